@@ -1,0 +1,1 @@
+"""The books pipeline: its assets, and the plain functions behind them."""

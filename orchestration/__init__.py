@@ -1,0 +1,1 @@
+"""Dagster definitions, the runner and the command line."""

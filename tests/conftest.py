@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ.update(DAGSTER_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    """The sample corpus, which users do not have."""
+    path = Path(os.environ.get("TYPECASE_CORPUS", Path(__file__).parents[2] / "shared/data"))
+    if not (path / "books").is_dir():
+        pytest.skip("the sample corpus is absent: set TYPECASE_CORPUS")
+    return path.resolve()

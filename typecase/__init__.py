@@ -1,0 +1,1 @@
+"""What the books and newspapers pipelines share, and what users import."""

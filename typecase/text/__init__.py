@@ -1,0 +1,1 @@
+"""Text tools: normalising, hashing, languages, hyphens and sentences."""

@@ -1,0 +1,49 @@
+"""Soft normalisation, which is stored, and hard normalisation, which is for matching only."""
+
+import re
+import unicodedata
+
+DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe58\ufe63\uff0d"
+
+_INVISIBLE = re.compile("[\u200b\ufeff\x00]")
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
+_SPACE_RUN = re.compile("  +")
+_HARD_FORMS = {
+    "\u00ad": "",
+    **dict.fromkeys(DASHES, "-"),
+    **dict.fromkeys("\u2018\u2019\u201a\u201b`", "'"),
+    **dict.fromkeys("\u201c\u201d\u201e\u201f", '"'),
+}
+_FOLDED_FORMS = {
+    **dict.fromkeys("\u2018\u2019\u201a\u201b", "'"),
+    **dict.fromkeys("\u201c\u201d\u201e\u201f", '"'),
+    **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
+    "ſ": "s",
+}
+
+
+def soft(text: str) -> str:
+    """Compose accents, unify spaces and line ends, and trim each line. Ligatures, quotes and dashes stay."""
+    if not text.isascii() or "\x00" in text:
+        text = unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
+    return "\n".join([line.strip() for line in _SPACE_RUN.sub(" ", text).splitlines()]).strip("\n")
+
+
+def hard(text: str) -> str:
+    """One line, with compatibility forms, dashes and quotes flattened. Case is kept."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
+    return " ".join(_replace(text, _HARD_FORMS).split())
+
+
+def fold(text: str) -> str:
+    """Flatten ligatures, curly quotes and long s, for readers and tools that do not know them."""
+    return _replace(text, _FOLDED_FORMS)
+
+
+def _replace(text: str, forms: dict[str, str]) -> str:
+    # A scan for each form is far quicker than `str.translate`, which looks up every character.
+    for old, new in forms.items():
+        if old in text:
+            text = text.replace(old, new)
+    return text
