@@ -1,0 +1,134 @@
+"""The 128-bit simhash of the Institutional Books pipeline, bit for bit.
+
+Features are the lower-cased character 9-grams of the hard-normalised text, hashed with MurmurHash3 x64-128.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from typecase.text.normalise import hard
+
+GRAM = 9
+FEWEST_DISTINCT = 4
+"""A 9-gram with fewer distinct characters, such as a dot leader, is no feature."""
+SHORTEST_TEXT = 2 * GRAM
+"""A shorter text is hashed whole."""
+
+_C1 = np.uint64(0x87C37B91114253D5)
+_C2 = np.uint64(0x4CF5AD432745937F)
+_LOW_BIT_OF_EACH_BYTE = np.uint64(0x0101010101010101)
+_PADDING = bytes(24)
+
+
+def simhashes(texts: Sequence[str]) -> list[int]:
+    """One unsigned 128-bit hash for each text. Texts that share most of their 9-grams differ in few bits."""
+    hashes = []
+    for text in texts:
+        encoded = hard(text).lower().encode(errors="surrogatepass")
+        low, high = _simhash(np.frombuffer(encoded + _PADDING, np.uint8), len(encoded))
+        hashes.append(int(high) << 64 | int(low))
+    return hashes
+
+
+@njit(cache=True, nogil=True)
+def _simhash(utf8: NDArray[np.uint8], size: int) -> tuple[np.uint64, np.uint64]:
+    # `words[i]` is the eight bytes from `i` on, so that a 9-gram is read in two loads.
+    words = np.empty(size + 16, np.uint64)
+    word = np.uint64(0)
+    for at in range(size + 15, -1, -1):
+        word = word << np.uint64(8) | np.uint64(utf8[at])
+        words[at] = word
+
+    starts = np.empty(size + 1, np.int64)
+    count = 0
+    for at in range(size):
+        starts[count] = at
+        count += utf8[at] & 0xC0 != 0x80
+    starts[count] = size
+    if count < SHORTEST_TEXT:
+        return _murmur(words, 0, size)
+
+    characters = np.empty(count, np.uint64)
+    for index in range(count):
+        characters[index] = _first_bytes(words[starts[index]], starts[index + 1] - starts[index])
+    lows, highs = np.empty(count, np.uint64), np.empty(count, np.uint64)
+    features = 0
+    for index in range(count - GRAM + 1):
+        if _is_varied(characters, index):
+            lows[features], highs[features] = _murmur(words, starts[index], starts[index + GRAM] - starts[index])
+            features += 1
+    return _majority(lows[:features]), _majority(highs[:features])
+
+
+@njit(cache=True, inline="always")
+def _is_varied(characters: NDArray[np.uint64], start: int) -> bool:
+    first = second = third = characters[start]
+    distinct = 1
+    for index in range(start + 1, start + GRAM):
+        character = characters[index]
+        if (character != first) & (character != second) & (character != third):
+            distinct += 1
+            if distinct == FEWEST_DISTINCT:
+                return True
+            second, third = third, character
+    return False
+
+
+@njit(cache=True)
+def _majority(hashes: NDArray[np.uint64]) -> np.uint64:
+    """Each bit as at least half of the hashes have it."""
+    ones = np.zeros(64, np.int64)
+    # Eight counters share one integer, a byte each, and are emptied before a byte can overflow.
+    for start in range(0, len(hashes), 255):
+        batch = hashes[start : start + 255]
+        for bit in range(8):
+            counters = np.uint64(0)
+            for index in range(len(batch)):
+                counters += batch[index] >> np.uint64(bit) & _LOW_BIT_OF_EACH_BYTE
+            for byte in range(8):
+                ones[8 * byte + bit] += np.int64(counters >> np.uint64(8 * byte) & np.uint64(255))
+    majority = np.uint64(0)
+    for bit in range(64):
+        if 2 * ones[bit] >= len(hashes):
+            majority |= np.uint64(1) << np.uint64(bit)
+    return majority
+
+
+@njit(cache=True, inline="always")
+def _murmur(words: NDArray[np.uint64], start: int, size: int) -> tuple[np.uint64, np.uint64]:
+    """MurmurHash3 x64-128 with seed 0, as its low and high halves."""
+    low = high = np.uint64(0)
+    tail = start + (size & ~15)
+    while start < tail:
+        low ^= _rotate(words[start] * _C1, 31) * _C2
+        low = (_rotate(low, 27) + high) * np.uint64(5) + np.uint64(0x52DCE729)
+        high ^= _rotate(words[start + 8] * _C2, 33) * _C1
+        high = (_rotate(high, 31) + low) * np.uint64(5) + np.uint64(0x38495AB5)
+        start += 16
+    low ^= _rotate(_first_bytes(words[tail], size & 15) * _C1, 31) * _C2 ^ np.uint64(size)
+    high ^= _rotate(_first_bytes(words[tail + 8], max((size & 15) - 8, 0)) * _C2, 33) * _C1 ^ np.uint64(size)
+    low += high
+    high += low
+    low, high = _avalanche(low), _avalanche(high)
+    low += high
+    return low, high + low
+
+
+@njit(cache=True, inline="always")
+def _first_bytes(word: np.uint64, count: int) -> np.uint64:
+    return word if count >= 8 else word & (np.uint64(1) << np.uint64(8 * count)) - np.uint64(1)
+
+
+@njit(cache=True, inline="always")
+def _rotate(word: np.uint64, bits: int) -> np.uint64:
+    return word << np.uint64(bits) | word >> np.uint64(64 - bits)
+
+
+@njit(cache=True, inline="always")
+def _avalanche(word: np.uint64) -> np.uint64:
+    word = (word ^ word >> np.uint64(33)) * np.uint64(0xFF51AFD7ED558CCD)
+    word = (word ^ word >> np.uint64(33)) * np.uint64(0xC4CEB9FE1A85EC53)
+    return word ^ word >> np.uint64(33)
