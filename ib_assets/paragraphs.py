@@ -1,0 +1,129 @@
+"""A book's sentences gathered into paragraphs, and its paragraphs into sections."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from typecase.models import Model
+from typecase.settings import Chunker
+from typecase.text.tiling import Method, choose_cuts, strengths
+
+Span = tuple[int, int, int]
+"""A block's number, and a start and an end in its text."""
+
+# Sizes in characters: from a few sentences to about 500 tokens, and from a page to about a dozen.
+SHORTEST_PARAGRAPH, LONGEST_PARAGRAPH = 400, 2000
+SHORTEST_SECTION, LONGEST_SECTION = 2000, 24_000
+# How strong a change of subject must be, in standard deviations from the book's mean.
+PARAGRAPH_CUTOFF, SECTION_CUTOFF = -0.5, 0.5
+_HEADING_BONUS = 1.0
+
+_DIVISIONS = (
+    "chapter|chap|book|part|canto|act|lecture|letter|sermon|section|sect|chapitre|livre|partie|chant|acte|lettre"
+    "|[kc]apitel|buch|th?eil|abschnitt|abth?eilung|hauptstück|gesang|aufzug|capitolo|libro|parte|cap[ií]tulo|livro"
+    "|caput|cap|liber|pars|hoofdstuk|boek|deel|rozdział|глава|книга|часть|κεφ[αά]λαιον?"
+)
+_CHAPTER = re.compile(
+    rf"\W*(?:(?:\w+\.? ){{0,2}}(?i:{_DIVISIONS})\W*$"  # "Erstes Kapitel."
+    rf"|(?i:{_DIVISIONS})\b\W*(?:\d|[IVXLC]+\b|(?:\w+[ -])?\w+\s*(?:[.:—]|$))"  # "CHAPTER IV", "Book the First."
+    r"|[IVXLC]{1,8}(?:\.|$)"
+    r"|第.{1,5}[章回卷巻篇編]|[卷巻]之?第?[一二三四五六七八九十])"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class BlockText:
+    block: int
+    kind: str
+    text: str
+    sentences: Sequence[tuple[int, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    section: int
+    spans: list[Span]
+    """One for each block that the paragraph touches. Its text is theirs, joined by line breaks."""
+
+
+def make_paragraphs(blocks: Sequence[BlockText], chunker: Chunker, long_block: int, vectors: Model) -> list[Paragraph]:
+    """Tile the body's blocks. Every sentence lies in exactly one paragraph."""
+    blocks = [block for block in blocks if block.sentences]
+    if not blocks:
+        return []
+    sentences = [block.text[start:end] for block in blocks for start, end in block.sentences]
+    counts = [len(block.sentences) for block in blocks]
+    firsts = np.cumsum([0, *counts[:-1]]).tolist()
+    method: Method = "c99" if chunker == "c99" else "texttiling"
+
+    breaks, free = np.zeros(len(sentences), bool), np.ones(len(sentences), bool)
+    headings: list[int] = []
+    chapters: list[int] = []
+    if chunker != "texttiling_plain":
+        free = np.repeat([len(block.text) > long_block and block.kind != "heading" for block in blocks], counts)
+        free[firsts] = False
+        breaks[firsts] = [True] + [block.kind != "heading" for block in blocks[:-1]]
+        headings, chapters = _headings(blocks, firsts)
+
+    if chunker == "printed":
+        starts = np.flatnonzero(breaks).tolist()
+    else:
+        starts = choose_cuts(
+            strengths(sentences, method, vectors, breaks, free),
+            [len(sentence) + 1 for sentence in sentences],
+            cutoff=PARAGRAPH_CUTOFF,
+            shortest=min(SHORTEST_PARAGRAPH, long_block // 4),
+            longest=min(LONGEST_PARAGRAPH, long_block),
+            fixed=headings,
+        )
+    runs = list(pairwise([*starts, len(sentences)]))
+    texts = [" ".join(sentences[start:stop]) for start, stop in runs]
+    sections = _sections(
+        texts, method, vectors, np.searchsorted(starts, headings).tolist(), np.searchsorted(starts, chapters).tolist()
+    )
+    owners = np.repeat(np.arange(len(blocks)), counts).tolist()
+
+    def spans(start: int, stop: int) -> list[Span]:
+        found = []
+        for index in range(owners[start], owners[stop - 1] + 1):
+            block, first = blocks[index], firsts[index]
+            inside = block.sentences[max(start - first, 0) : stop - first]
+            found.append((block.block, inside[0][0], inside[-1][1]))
+        return found
+
+    return [Paragraph(section, spans(*run)) for section, run in zip(sections, runs, strict=True)]
+
+
+def _headings(blocks: Sequence[BlockText], firsts: Sequence[int]) -> tuple[list[int], list[int]]:
+    """The first sentence of each run of headings, and of each such run that opens a chapter."""
+    headings, chapters = [], []
+    for index, block in enumerate(blocks):
+        if block.kind == "heading":
+            if index == 0 or blocks[index - 1].kind != "heading":
+                headings.append(firsts[index])
+            if _CHAPTER.match(block.text[:200]):
+                chapters.append(headings[-1])
+    return headings, chapters
+
+
+def _sections(
+    texts: Sequence[str], method: Method, vectors: Model, headed: list[int], chapters: list[int]
+) -> list[int]:
+    """Each paragraph's section. A chapter always opens one, and any other heading is likelier to."""
+    breaks = np.zeros(len(texts), bool)
+    breaks[headed] = True
+    scores = strengths(texts, method, vectors, breaks, ~breaks) + _HEADING_BONUS * breaks
+    starts = choose_cuts(
+        scores,
+        [len(text) for text in texts],
+        cutoff=SECTION_CUTOFF,
+        shortest=SHORTEST_SECTION,
+        longest=LONGEST_SECTION,
+        fixed=chapters,
+    )
+    return [
+        section for section, (start, stop) in enumerate(pairwise([*starts, len(texts)])) for _ in range(start, stop)
+    ]

@@ -1,0 +1,100 @@
+"""Which model does each job, and what stands for it in a fingerprint."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import xxhash
+
+from typecase.errors import MachineFault
+from typecase.settings import Models
+
+Job = Literal["sentences", "tiling_vectors"]
+
+BUILT_IN: dict[Job, str] = {"sentences": "rules", "tiling_vectors": "lexical"}
+PROFILES: dict[str, dict[Job, str]] = {
+    "cpu": BUILT_IN,
+    "gpu": {"sentences": "segment-any-text/sat-3l-sm", "tiling_vectors": "minishlab/potion-multilingual-128M"},
+}
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+# Repositories often hold the same weights again for other runtimes.
+_UNUSED_FILES = ["*.onnx", "*.h5", "*.msgpack", "*.ot", "onnx/*", "openvino/*"]
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    setting: str
+    identity: str
+    folder: Path | None = None
+    """Where its files are. A built-in model has none."""
+
+
+def model_for(job: Job, models: Models) -> Model:
+    """The model that the settings name for a job. One from the Hub is downloaded on first use."""
+    name = getattr(models, job) or PROFILES[models.profile][job]
+    setting = f"models.{job}"
+    if name == BUILT_IN[job]:
+        return Model(name, setting, name)
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return Model(name, setting, f"folder@{_stamp(folder)}", folder.resolve())
+    if not _HUB_NAME.fullmatch(name):
+        raise MachineFault(
+            f"{setting} is {name!r}, which is neither {BUILT_IN[job]!r}, a folder, nor a Hub name such as "
+            f"{PROFILES['gpu'][job]!r}."
+        )
+    with loading(name, setting):
+        folder = _snapshot(name)
+    return Model(name, setting, f"{name}@{folder.name}", folder)
+
+
+@contextmanager
+def loading(name: str, setting: str) -> Iterator[None]:
+    """Report a failure to fetch or load a model as a fault of the machine, with its remedy."""
+    try:
+        yield
+    except ImportError as error:
+        raise MachineFault(
+            f"{setting} is {name!r}, which needs the neural extra ({error}). Run: pip install 'typecase[neural]'"
+        ) from error
+    except Exception as error:  # Model libraries share no base class for a missing or damaged file.
+        cause = str(error).strip().partition("\n")[0]
+        raise MachineFault(
+            f"{setting} is {name!r}, which cannot be loaded ({type(error).__name__}: {cause}). "
+            f"Set {setting} to a model that this machine can reach, or to a folder that holds one."
+        ) from error
+
+
+@cache
+def _snapshot(name: str) -> Path:
+    """The model's folder in the Hub cache, which is named for its revision."""
+    from huggingface_hub import snapshot_download
+
+    return Path(snapshot_download(name, ignore_patterns=_UNUSED_FILES))
+
+
+def _stamp(folder: Path) -> str:
+    """Follows the content, so that a model can be moved or copied and nothing goes stale."""
+    stamp = xxhash.xxh3_64()
+    for path in sorted(folder.rglob("*")):
+        inside = path.relative_to(folder)
+        if path.is_file() and not any(part.startswith(".") for part in inside.parts):
+            status = path.stat()
+            stamp.update(inside.as_posix().encode() + _digest(path, status.st_size, status.st_mtime_ns))
+    return stamp.hexdigest()
+
+
+@cache
+def _digest(path: Path, size: int, modified: int) -> bytes:
+    """Size and time are only the cache's key: a process reads unchanged weights once."""
+    digest = xxhash.xxh3_64()
+    with path.open("rb") as file:
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+    return digest.digest()

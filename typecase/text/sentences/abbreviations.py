@@ -1,0 +1,70 @@
+"""Abbreviations: Nupunkt proposes them from a sample, and a wider count of the text confirms them."""
+
+from typing import TYPE_CHECKING
+
+import regex
+
+from typecase.text.sentences.usage import Usage, word_in
+
+if TYPE_CHECKING:
+    from nupunkt import PunktParameters
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# A short book shows too little to learn even the commonest. Each list holds only forms that are no everyday word.
+TITLES = _words(
+    "Mr Mrs Ms Messrs Dr Drs Prof Rev Revd Hon Capt Col Gen Lieut Lt Maj Sgt Adm Gov Sen Rt Wm Thos Chas Jas Jno Geo "
+    "MM Mme Mmes Mlle Mgr Hr Hrn Frl Sr Sra Srta Sres Dra Dña Sig Dott Avv Dhr Mevr Jhr"
+)
+COMMON = _words(
+    "&c etc viz cf vs ibid op cit loc seq sq ca approx esq jun jr inc ltd co corp bros dept univ st ste mt ft "
+    "jan feb febr apr aug sept oct okt nov dec dez usw bzw vgl sog geb gest evtl inkl hl mio mrd bijv enz ecc av apr "
+    "ул гг вв им св тыс млн млрд руб др пр проф напр см κ κτλ βλ"
+)
+BEFORE_NUMBERS = _words(
+    "no nos nr nro num núm art arts vol vols pp pag pág page fig figs pl tab taf ch chap cap kap lib sec sect par ver "
+    "ps bd th thl abs blz col tom ed ann an anno ao mar стр гл рис ст σελ"
+)
+
+_SHAPE = regex.compile(r"&?(?:\p{L}\p{M}*){1,8}(?:\.(?:\p{L}\p{M}*){1,4})*")
+_CONFIRMING_USES = 3
+
+
+def train(text: str) -> "PunktParameters":
+    from nupunkt import PunktTrainer
+
+    trainer = PunktTrainer(include_common_abbrevs=False)
+    # Nupunkt would take these for a person's annotations.
+    trainer.train(text.replace("<|", " "))
+    return trainer.get_params()
+
+
+def confirmed(proposed: set[str], usage: Usage, fewest_uses: int) -> set[str]:
+    """The abbreviations that usage bears out, in lower case.
+
+    Nupunkt takes any short word that mostly has a full stop, so it proposes OCR junk and the verbs that close
+    Turkish or Korean sentences. It also misses what its sample lacks. Both are settled by what follows the word.
+    """
+    found = set()
+    for word, followers in usage.followers.items():
+        lower = word.lower()
+        uses = fewest_uses if lower in proposed else max(fewest_uses, _CONFIRMING_USES)
+        if len(followers) < uses or len(word) < 2 or not _SHAPE.fullmatch(word):
+            continue
+        if usage.dotted(word) < 3 * max(usage.bare(word), usage.bare(lower)):
+            continue
+        running_on = sum(token[0].islower() or token[0].isdigit() for token in followers)
+        running_on += usage.tokens[word + ".,"]
+        if running_on >= 0.4 * len(followers) or _precedes_names(word, followers, usage):
+            found.add(lower)
+    return found
+
+
+def _precedes_names(word: str, followers: list[str], usage: Usage) -> bool:
+    if not word.istitle() or len(word) > 5 or len(followers) < 2:
+        return False
+    names = sum(token.istitle() and not usage.opens_sentences(word_in(token)) for token in followers)
+    return names >= 0.8 * len(followers)

@@ -1,0 +1,178 @@
+"""Where one block's sentences end: at Unicode's sentence terminals, and at the stops that the judge accepts."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+
+from typecase.text.sentences.judge import Judge, Word
+from typecase.text.sentences.usage import OPENERS, word_in
+
+_LATIN_MARKS = ".!?…"
+_OWN_MARKS = {"ell": ";", "grc": ";", "hye": ":"}
+_INWARD_GUILLEMETS = frozenset({"ces", "dan", "deu", "hrv", "hun", "slk", "slv"})
+_CLOSERS = "”’)\\]}」』）》〉】〕*†‡¹²³⁰⁴-⁹_"
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}「『]")
+# Japanese carries a quotation on into its sentence with a particle.
+_PARTICLE = re.compile("と(?!ころ|ても|もかく|にかく)|って|など|[をがにのはでも](?![ぁ-ゖ])")
+# '"Why?" Tom asked.'
+_SPEAKER = re.compile(r"\w+ [a-z]+(?: [a-z]+ly)?(?: ?[.,;])")
+# Thai and Lao end a sentence with a space, and also put one between clauses and round names.
+_THAI_SPACE = re.compile("(?<=[\u0e01-\u0e2e\u0e30-\u0e45\u0e47-\u0eff”]) (?=[\u0e01-\u0e44\u0e81-\u0ec4“]\\S{14})")
+_SHORTEST_THAI_SENTENCE = 60
+_ROW_END = re.compile(r"\n(?:(?<=\d\n)|(?=\d+ \d))")
+_LONGEST_WORD = 40
+_LONGEST_QUOTATION = 2000
+
+
+class Boundaries:
+    """The rules, fitted to the marks and words of one book."""
+
+    def __init__(self, texts: str, language: str, judge: Judge) -> None:
+        self._judge = judge
+        self._script_marks = "".join(mark for mark in _terminals() if mark in texts)
+        self._stops = _stop_pattern(self._script_marks + _OWN_MARKS.get(language, ""), language in _INWARD_GUILLEMETS)
+        # Beside the danda or the ideographic stop, a dot is for abbreviations.
+        self._dots_abbreviate = sum(map(texts.count, self._script_marks)) > texts.count(". ")
+        self._thai = "\u0e32" in texts or "\u0eb2" in texts
+        self._lost_stops = _lost_stop_pattern(judge)
+
+    def cuts(self, text: str) -> list[int]:
+        """Offsets between the block's sentences, in order."""
+        cuts = list(self._marked(text))
+        if "\n" in text:
+            cuts += [match.start() for match in _ROW_END.finditer(text)]
+        if self._thai:
+            cuts += _thai_cuts(text)
+        if self._lost_stops:
+            cuts += [m.start() for m in self._lost_stops.finditer(text) if self._could_end(text, m.start())]
+        return sorted(cuts)
+
+    def _marked(self, text: str) -> Iterator[int]:
+        judge, opened = self._judge, 0
+        for match in self._stops.finditer(text):
+            marks, closers, gap, lead, after = match.groups()
+            if not after:
+                continue
+            start, cut = match.start(), match.end(2)
+            if marks[0] in self._script_marks or (not gap and _UNSPACED_LETTER.match(lead or after)):
+                if not _ends_unspaced(text, start, cut, marks):
+                    continue
+            elif not after[0].isalnum() and not (gap and after[0] in "$£€§&"):
+                continue
+            elif marks == ".":
+                before = _token_before(text, start)
+                if not judge.ends_sentence(before, after) and not (closers and self._closes(closers, after)):
+                    continue
+                if start - opened <= len(before) + 2 and judge.kind(before) is not Word.ORDINARY:
+                    continue  # The number of an item in a list.
+                if self._dots_abbreviate and len(before) <= 4 and before.lower() == before.upper():
+                    continue
+                if not gap and not lead and not (len(before) > 2 and judge.usage.opens_sentences(word_in(after))):
+                    continue  # Not a lost space, but "Amazon.Com" or "3.5".
+            elif not ((gap or lead) and self._ends_at_mark(text, match)):
+                continue
+            if lead[:1] == "—" and not gap:
+                cut += 1
+            elif '"' in lead and not closers and lead[:2] == '" ' and _in_quotation(text, match.start(4)):
+                cut = match.start(4) + 1
+            if not gap and closers[-1:] == '"' and not _in_quotation(text, cut - 1):
+                cut -= 1
+            opened = cut
+            yield cut
+
+    def _closes(self, closers: str, after: str) -> bool:
+        """A stop inside a closing quote ends the sentence, whatever word it follows."""
+        return closers[-1] in '"”»“«' and after[0].isupper()
+
+    def _ends_at_mark(self, text: str, match: re.Match[str]) -> bool:
+        """For question and exclamation marks, ellipses and dot leaders."""
+        marks, closers, _, lead, after = match.groups()
+        usage = self._judge.usage
+        if after[0].islower():
+            return not self._judge.capitalises and not closers
+        if not marks.strip(".… "):
+            if after[0].isupper():
+                return bool(closers or lead) or marks == ".." or usage.opens_sentences(word_in(after))
+            return after[0].isalpha() and len(marks) != 3
+        if closers[:1] in (")", "]") and text[match.start() - 1 : match.start()] in ("(", "["):
+            return False
+        if (closers and not lead) or lead == '" ':
+            return usage.opens_sentences(word_in(after)) or not _SPEAKER.match(text, match.start(5))
+        return True
+
+    def _could_end(self, text: str, end: int) -> bool:
+        """Whether the word before a lost stop is one that a sentence or a run-in heading might end in."""
+        before = _token_before(text, end)
+        if before.endswith(")") or before[-4:].isdigit():
+            return len(before) > 3
+        return len(before) > 3 and before.isalpha() and self._judge.usage.bare(before.lower()) < 10
+
+
+@cache
+def _terminals() -> str:
+    """Unicode's sentence terminals beyond the Latin ones, with the Tibetan shad, which it does not count."""
+    planes = "".join(map(chr, range(0x80, 0x20000)))
+    return "".join(regex.findall(r"[\p{Sentence_Terminal}\u0f0d\u0f0e]", planes)).replace("\u2024", "")
+
+
+@cache
+def _stop_pattern(other_marks: str, inward_guillemets: bool) -> re.Pattern[str]:
+    """Marks, what closes with them, the space, what opens the next sentence, and its first token."""
+    mark = f"[{_LATIN_MARKS}{other_marks}]"
+    closing = "«‹" if inward_guillemets else "»›"
+    closers = (
+        rf"""[{_CLOSERS}"]|['“‘«»‹›](?![^\s.,;)”])|\ [”’)\]{closing}](?!\w)"""
+        r"|(?<=[^\W\d]{3}\.)\d{1,2}(?=\ [A-Z])|\[\d{1,3}\]"  # The number of a footnote.
+    )
+    lead = rf"(?:[{re.escape(OPENERS)}•]\ ?){{0,4}}+"
+    return re.compile(rf"({mark}(?:\ ?{mark})*+)((?:{closers})*+)(?=(\s*+)({lead})(\S{{0,{_LONGEST_WORD}}}))")
+
+
+def _lost_stop_pattern(judge: Judge) -> re.Pattern[str] | None:
+    """The book's commonest sentence openers, such as "The", where no mark precedes them."""
+    usage = judge.usage
+    words = [
+        word
+        for word, count in usage.openings.most_common(30)
+        if count >= 3 and len(word) > 1 and word.isalpha() and word.istitle()
+        # A book that capitalises "He" for God, or runs its verse together, fails the second test.
+        if usage.opens_sentences(word) and usage.bare(word) < 3 * count
+    ]
+    return re.compile(rf" (?<=[\w)] )(?:{'|'.join(words)}) (?=[a-zß-ÿа-яά-ώ])") if words else None
+
+
+def _token_before(text: str, end: int) -> str:
+    tokens = text[max(0, end - _LONGEST_WORD) : end].rsplit(None, 1)
+    return tokens[-1] if tokens else ""
+
+
+def _ends_unspaced(text: str, start: int, cut: int, marks: str) -> bool:
+    """For a script's own marks, and for Latin ones inside Chinese or Japanese."""
+    if text[cut : cut + 1] in ("，", "、", ",", "،"):
+        return False
+    if marks[0] in ".…．":
+        return marks[-1] == "。" or (marks in ".．" and bool(_UNSPACED_LETTER.match(text[start - 1 : start])))
+    quoted = cut > start + len(marks) or marks[-1] in "!?！？"
+    return not (quoted and _PARTICLE.match(text, cut))
+
+
+def _in_quotation(text: str, position: int) -> bool:
+    """Whether the straight quote at `position` closes a quotation. Old print spaces both kinds alike."""
+    floor, closes = max(0, position - _LONGEST_QUOTATION), True
+    while (position := text.rfind('"', floor, position)) >= 0:
+        spaced_before = position == 0 or text[position - 1].isspace()
+        if spaced_before != text[position + 1].isspace():
+            return closes == spaced_before
+        closes = not closes
+    return not closes
+
+
+def _thai_cuts(text: str) -> Iterator[int]:
+    opened = 0
+    for match in _THAI_SPACE.finditer(text):
+        if match.start() - opened >= _SHORTEST_THAI_SENTENCE:
+            opened = match.start()
+            yield opened

@@ -1,0 +1,32 @@
+"""Segment any Text (SaT), through wtpsplit, for scripts that Nupunkt cannot split."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any
+
+from typecase.models import Model, loading
+
+_TOKENIZER = "FacebookAI/xlm-roberta-base"
+
+
+def sat_cuts(texts: Sequence[str], model: Model) -> list[list[int]]:
+    """For each text, the offsets between its sentences."""
+    splitter = _load(model)
+    # A line of verse is not a sentence, and wtpsplit would make it one.
+    lines = [text.replace("\n", " ") for text in texts if text.strip()]
+    pieces = iter(splitter.split(lines, split_on_input_newlines=False) if lines else ())
+    return [list(accumulate(map(len, next(pieces))))[:-1] if text.strip() else [] for text in texts]
+
+
+@lru_cache(maxsize=1)
+def _load(model: Model) -> Any:
+    with loading(model.name, model.setting):
+        import torch
+        from wtpsplit import SaT  # type: ignore[import-untyped]
+
+        has_tokenizer = model.folder is not None and (model.folder / "tokenizer.json").exists()
+        splitter = SaT(str(model.folder), tokenizer_name_or_path=str(model.folder) if has_tokenizer else _TOKENIZER)
+        if torch.cuda.is_available():
+            splitter.half().to("cuda")
+        return splitter

@@ -1,0 +1,68 @@
+"""How a book or a language uses its words: with a full stop or without, in capitals or not."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+OPENERS = "\"'“‘„‚«‹»›([{¿¡—–-_*「『（"
+_TRAILERS = "\"'”’“«»)]},;:.!?—"
+_STRETCH = 1000
+
+
+@dataclass(frozen=True)
+class Usage:
+    tokens: Counter[str]
+    """Space-separated tokens as written, punctuation included."""
+    followers: dict[str, list[str]]
+    """For each word seen with a full stop, the tokens that came next."""
+    openings: Counter[str]
+    """Words that follow what is plainly the end of a sentence."""
+
+    def bare(self, word: str) -> int:
+        return self.tokens.get(word, 0) + self.tokens.get(word + ",", 0)
+
+    def dotted(self, word: str) -> int:
+        return len(self.followers.get(word, ())) + self.tokens.get(word + ".,", 0)
+
+    def opens_sentences(self, word: str) -> bool:
+        """Whether a word's capital is better explained by a new sentence than by its being a name."""
+        if not word[:1].isupper():
+            return False
+        opening, lower = self.openings.get(word, 0), self.bare(word.lower())
+        unexplained = self.bare(word) - opening
+        return lower > unexplained or (opening >= 2 and opening > unexplained)
+
+    @property
+    def capitalises(self) -> bool:
+        """False for charters and modernist verse, where a small letter may open a sentence."""
+        small = sum(count for word, count in self.openings.items() if word[:1].islower())
+        return small < 10 or small < 0.4 * self.openings.total()
+
+
+def usage_of(text: str) -> Usage:
+    words = text.split()
+    tokens = Counter(words)
+    followers = defaultdict(list)
+    for word, follower in [pair for pair in pairwise(words) if pair[0][-1] == "."]:
+        followers[word[:-1].lstrip(OPENERS)].append(follower)
+    openings: Counter[str] = Counter()
+    for word, after in followers.items():
+        if len(word) > 3 and word.isalpha() and (word in tokens or len(word) > 6):
+            openings.update(map(word_in, after))
+    return Usage(tokens, dict(followers), openings)
+
+
+def word_in(token: str) -> str:
+    return token.lstrip(OPENERS).rstrip(_TRAILERS)
+
+
+def sample(texts: Sequence[str], size: int) -> str:
+    """At most `size` characters, in stretches spread evenly over the texts."""
+    whole = "\n\n".join(texts)
+    if len(whole) <= size:
+        return whole
+    count = size // _STRETCH
+    starts = (index * len(whole) // count for index in range(count))
+    # The words at a stretch's two ends are probably cut.
+    return "\n\n".join(whole[start : start + _STRETCH].partition(" ")[2].rpartition(" ")[0] for start in starts)

@@ -1,0 +1,113 @@
+"""How alike neighbouring texts are, by their words or by a Model2Vec model."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from typecase.models import Model, loading
+
+Band = NDArray[np.float32]
+"""`band[i, d]` is the cosine between text `i` and text `i + d`, and 0 past the last text."""
+
+# A word's first letters stand for its stem, in any language.
+_STEM = 5
+_SHORTEST_WORD = 3
+_TERM_BITS = 32
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_OTHER, _LETTER, _UNSPACED = 0, 1, 2
+_BATCH = 4096
+
+
+def similarities(texts: Sequence[str], model: Model, reach: int) -> Band:
+    """The cosines of each text with itself and the `reach - 1` texts after it."""
+    if not texts:
+        return np.zeros((0, reach), np.float32)
+    return _lexical(texts, reach) if model.folder is None else _embedded(texts, model, reach)
+
+
+def _lexical(texts: Sequence[str], reach: int) -> Band:
+    """Exact TF-IDF cosines, with the texts themselves as the collection."""
+    count = len(texts)
+    terms, owners = _terms(texts)
+    keys, uses = np.unique(terms << _TERM_BITS | owners.astype(np.uint64), return_counts=True)
+    owners = (keys & np.uint64(2**_TERM_BITS - 1)).astype(np.int64)
+    firsts = np.flatnonzero(np.r_[True, np.diff(keys >> _TERM_BITS) > 0][: len(keys)])
+    spread = np.diff(firsts, append=len(keys))
+    weights = (1 + np.log(uses)) * np.repeat(np.log((count + 1) / spread), spread)
+    weights /= np.sqrt(np.bincount(owners, weights**2, count))[owners]
+
+    band = np.zeros(count * reach, np.float32)
+    band[owners * reach] = 1
+    # Keys are sorted by term and then by text, so two that differ by under `reach` are one term in two near texts.
+    near = np.arange(len(keys))
+    for step in range(1, reach):
+        near = near[near + step < len(keys)]
+        distances = keys[near + step] - keys[near]
+        within = distances < reach
+        near = near[within]
+        cells = owners[near] * reach + distances[within].astype(np.int64)
+        np.add.at(band, cells, (weights[near] * weights[near + step]).astype(np.float32))
+    return band.reshape(count, reach)
+
+
+def _terms(texts: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    """A hash of each stem, or of each pair of letters where words are not spaced, and the text that it is in."""
+    whole = " " + " ".join(texts) + " " * _STEM
+    codes = np.frombuffer(whole.encode("utf-32-le", "surrogatepass"), np.uint32)
+    kinds_of, lower_of = _letter_tables()
+    kinds = kinds_of.take(codes, mode="clip")
+    letters = kinds == _LETTER
+    edges = np.flatnonzero(letters[1:] != letters[:-1]) + 1
+    starts, lengths = edges[::2], edges[1::2] - edges[::2]
+    starts, lengths = starts[lengths >= _SHORTEST_WORD], lengths[lengths >= _SHORTEST_WORD]
+    pairs = np.flatnonzero((kinds[1:] == _UNSPACED) & (kinds[:-1] == _UNSPACED))
+    starts, lengths = np.r_[starts, pairs], np.r_[lengths, np.full(len(pairs), 2)]
+
+    hashes = np.zeros(len(starts), np.uint64)
+    for place in range(_STEM):
+        hashes = (hashes + lower_of.take(codes[starts + place], mode="clip") * (lengths > place)) * _MIXER
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
+    return hashes >> (64 - _TERM_BITS), np.searchsorted(np.cumsum(sizes), starts, side="right").astype(np.int64)
+
+
+@cache
+def _letter_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
+    """The kind and the lower case of each code point of the basic plane."""
+    plane = "".join(map(chr, range(0x10000)))
+    kinds = np.full(len(plane), _OTHER, np.uint8)
+    unspaced = r"[\p{Han}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
+    for kind, pattern in ((_LETTER, r"[\p{L}\p{M}]+"), (_OTHER, r"\p{Hiragana}+"), (_UNSPACED, unspaced)):
+        for run in regex.finditer(pattern, plane):
+            kinds[run.start() : run.end()] = kind
+    lower = np.array([ord(letter.casefold()[0]) for letter in plane], np.uint32)
+    return kinds, lower
+
+
+def _embedded(texts: Sequence[str], model: Model, reach: int) -> Band:
+    encoder = _load(model)
+    vectors = encoder.encode(list(texts), max_length=None, batch_size=_BATCH, use_multiprocessing=False)
+    vectors = _unit(vectors.astype(np.float32))
+    # What the whole book has in common says nothing about where its subject changes.
+    vectors = _unit(vectors - vectors.mean(axis=0))
+    band = np.zeros((len(texts), reach), np.float32)
+    for distance in range(min(reach, len(texts))):
+        count = len(texts) - distance
+        band[:count, distance] = np.einsum("ij,ij->i", vectors[:count], vectors[distance:])
+    return band
+
+
+def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    lengths: NDArray[np.float32] = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.maximum(lengths, np.float32(1e-6))
+
+
+@lru_cache(maxsize=1)
+def _load(model: Model) -> Any:
+    with loading(model.name, model.setting):
+        from model2vec import StaticModel
+
+        return StaticModel.from_pretrained(str(model.folder))
