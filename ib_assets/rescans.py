@@ -11,12 +11,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import Levenshtein
 
 from typecase.text.normalise import hard
 
@@ -31,12 +33,15 @@ CANDIDATES_PER_PAGE = 4
 SURE_SIMILARITY, FAR_SIMILARITY, LEAST_SIMILARITY = 0.6, 0.85, 0.4
 SHINGLE = 5
 SAMPLED_PAGES = 40
+MOST_COMPARED_WORDS = 400
 
 _UNSPACED = "\u0e00-\u0eff\u0f00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
 # Without spaces, every three characters count as a word.
 _TRIPLE = re.compile(rf"(?=([{_UNSPACED}]{{3}}))")
+_NAME = re.compile(rf"\D{{4,}}|[{_UNSPACED}]{{3}}")
 _DIGITS = re.compile(r"\d+")
+_LOOK_ALIKE_DIGITS = {"06", "08", "09", "14", "17", "27", "35", "38", "39", "56", "58", "68", "89"}
 
 Pair = tuple[int, int]
 """An earlier and a later page."""
@@ -61,16 +66,17 @@ def find_rescans(pages: Sequence[str], hashes: Sequence[int]) -> list[Rescan]:
         return 1.0 if pages[first] == pages[second] else float(sketch(first).jaccard(sketch(second)))
 
     alike = {pair: share for pair in _candidates(pages, hashes) if (share := similarity(*pair)) >= LEAST_SIMILARITY}
-    changes = {(a, b): _NO_CHANGE if pages[a] == pages[b] else _changes(words(a), words(b)) for a, b in alike}
+    swaps = {(a, b): [] if pages[a] == pages[b] else _swaps(words(a), words(b)) for a, b in alike}
+    possible = {pair for pair in alike if _explained(swaps[pair], deviations=4, spare=1)}
     # A page with a look-alike that says something else is a form, and gets no benefit of the doubt.
-    forms = {page for pair, change in changes.items() if not change.within(4, spare=1) for page in pair}
-    sure, possible = set(), set()
-    for pair, change in changes.items():
-        if forms.isdisjoint(pair) or change.within(0):
-            if change.within(2) and _stands_alone(pair, alike[pair], pages):
-                sure.add(pair)
-            elif change.within(4, spare=1):
-                possible.add(pair)
+    forms = {page for pair in alike.keys() - possible for page in pair}
+    possible = {pair for pair in possible if forms.isdisjoint(pair) or _explained(swaps[pair], deviations=0)}
+    sure = {
+        pair
+        for pair in possible
+        if _same_printed_number(pair, pages)
+        or (_explained(swaps[pair], deviations=2) and _stands_alone(pair, alike[pair], pages))
+    }
 
     groups = _groups(_extend_runs(sure, possible))
     kept = _kept_copies(groups, pages) if groups else {}
@@ -125,43 +131,75 @@ def _sketch(text: str) -> Any:
     return sketch
 
 
-def _words(text: str) -> Counter[str]:
+class _Wording(NamedTuple):
+    words: Counter[str]
+    unspaced: str
+
+
+def _words(text: str) -> _Wording:
     text = hard(text).lower()
-    return Counter(_WORD.findall(text) + _TRIPLE.findall(text.replace(" ", "")))
+    unspaced = text.replace(" ", "").replace("-", "")
+    return _Wording(Counter(_WORD.findall(text) + _TRIPLE.findall(unspaced)), unspaced)
 
 
-class _Changes(NamedTuple):
-    """How many figures and words were swapped for others, and how many the OCR's error rate would account for."""
+class _Swaps(NamedTuple):
+    """How often one page has one thing where the other has another, and how often OCR errors alone would do that."""
 
-    figures: int
-    expected_figures: float
-    names: int
-    expected_names: float
-
-    def within(self, deviations: float, spare: int = 0) -> bool:
-        """Misreadings fall at random, so their counts are Poisson and deviate by the root of the mean."""
-        return all(
-            seen <= expected + deviations * sqrt(expected) + spare
-            for seen, expected in ((self.figures, self.expected_figures), (self.names, self.expected_names))
-        )
+    seen: int
+    expected: float
 
 
-_NO_CHANGE = _Changes(0, 0, 0, 0)
+def _explained(swaps: Sequence[_Swaps], deviations: float, spare: int = 0) -> bool:
+    """Misreadings fall at random, so their counts are Poisson and deviate by the root of the mean."""
+    return all(seen <= expected + deviations * sqrt(expected) + spare for seen, expected in swaps)
 
 
-def _changes(first: Counter[str], second: Counter[str]) -> _Changes:
+def _swaps(first: _Wording, second: _Wording) -> list[_Swaps]:
+    """Swaps of figures that look alike, of figures that do not, and of names and other words."""
     # Bags of words, because two scans often order columns and notes differently.
-    only = [list((first - second).elements()), list((second - first).elements())]
-    shapes = [Counter(_DIGITS.sub("0", word) for word in side if _DIGITS.search(word)) for side in only]
-    swapped = shapes[0] & shapes[1]
-    # Words of one or two letters are mostly specks.
-    ours, theirs = ([word for word in side if len(word) > 2 and _DIGITS.sub("0", word) not in swapped] for side in only)
-    resembles = process.cdist(ours[:1000], theirs[:1000], scorer=fuzz.ratio, score_cutoff=60) > 0
-    matched = int(resembles.any(axis=1).sum()), int(resembles.any(axis=0).sum())
-    misread, names = min(matched), min(resembles.shape[0] - matched[0], resembles.shape[1] - matched[1])
-    figures = sum(count for word, count in first.items() if _DIGITS.search(word))
-    error_rate = misread / max(1, first.total() - figures)
-    return _Changes(swapped.total(), figures * min(2 * error_rate, 0.2), names, misread / 10)
+    ours, theirs = _own_words(first, second), _own_words(second, first)
+    figures = [[word for word in side if _DIGITS.search(word)] for side in (ours, theirs)]
+    shapes = [Counter(_DIGITS.sub("0", word) for word in side) for side in figures]
+    swapped = (shapes[0] & shapes[1]).total()
+    one_digit_off = process.cdist(*figures, scorer=Levenshtein.distance, score_cutoff=1) == 1
+    for row, column in np.argwhere(one_digit_off):
+        digits = "".join(sorted(a + b for a, b in zip(figures[0][row], figures[1][column], strict=False) if a != b))
+        if len(figures[0][row]) == len(figures[1][column]) and digits.isdigit():
+            one_digit_off[row, column] = digits in _LOOK_ALIKE_DIGITS or digits[::-1] in _LOOK_ALIKE_DIGITS
+    look_alike = min(swapped, *(int(one_digit_off.any(axis).sum()) for axis in (0, 1)))
+
+    resembles = process.cdist(ours, theirs, scorer=fuzz.ratio, score_cutoff=50) > 0
+    names = min(
+        sum(not near and _NAME.fullmatch(word) is not None for word, near in zip(side, resembles.any(axis), strict=True))
+        for side, axis in ((ours, 1), (theirs, 0))
+    )
+    # The rates are those between second scans of three real books.
+    errors = max(0, (len(ours) + len(theirs)) / 2 - swapped - names)
+    printed = sum(count for word, count in first.words.items() if _DIGITS.search(word))
+    return [
+        _Swaps(look_alike, min(0.6 * errors, 0.25 * printed)),
+        _Swaps(swapped - look_alike, min(0.05 * errors, 0.08 * printed)),
+        _Swaps(names, errors * min(0.025 + errors / 500, 0.15)),
+    ]
+
+
+def _own_words(page: _Wording, other: _Wording) -> list[str]:
+    """The words that the other page lacks, even when split or run together."""
+    extra = islice((page.words - other.words).elements(), MOST_COMPARED_WORDS)
+    return [word for word in extra if page.unspaced.count(word) > other.unspaced.count(word)]
+
+
+def _same_printed_number(pair: Pair, pages: Sequence[str]) -> bool:
+    """Whether both pages bear one number, and it continues the count of the pages around them."""
+
+    def numbers(page: int) -> set[int]:
+        lines = pages[page].split("\n") if 0 <= page < len(pages) else [""]
+        edges = [words[end] for line in (*lines[:3], lines[-1]) if (words := line.split()) for end in (0, -1)]
+        return {int(word) for word in edges if word.isdecimal() and len(word) < 5}
+
+    earlier, later = pair
+    around = {n + 1 for n in numbers(earlier - 1)} | {n - 1 for n in numbers(later + 1)}
+    return later - earlier <= NEAR and bool(numbers(earlier) & numbers(later) & around)
 
 
 def _stands_alone(pair: Pair, similarity: float, pages: Sequence[str]) -> bool:
