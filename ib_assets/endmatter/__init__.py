@@ -1,0 +1,5 @@
+"""Front matter, body and back matter."""
+
+from ib_assets.endmatter.classifier import PageMatter, classify_pages
+
+__all__ = ["PageMatter", "classify_pages"]

@@ -1,0 +1,95 @@
+"""Scores each page with a small network, then takes the best unbroken run of pages as the body."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ib_assets.endmatter import counts
+from ib_assets.endmatter.features import Matrix, Pages, features, measure
+
+Matter = Literal["front", "body", "back"]
+Kind = Literal["body", "toc_index", "biblio", "otherendmatter", "blank"]
+
+KINDS: tuple[Kind, ...] = ("body", "toc_index", "biblio", "otherendmatter")
+"""In the order of the network's outputs."""
+WEIGHTS = Path(__file__).with_name("weights.npz")
+EXCERPT_PAGES = 8
+LEAST_BODY_SHARE = 0.15
+MOST_EVIDENCE = 6.0
+"""In log odds: no single page outweighs a run of others."""
+
+
+@dataclass(frozen=True, slots=True)
+class PageMatter:
+    matter: Matter
+    kind: Kind
+    confidence: float
+    """The network's probability for `kind`. It is low where a page's place overruled its looks."""
+
+
+class Network(NamedTuple):
+    """One hidden layer of rectified units."""
+
+    hidden_weights: Matrix
+    hidden_bias: Matrix
+    output_weights: Matrix
+    output_bias: Matrix
+
+    def probabilities(self, rows: Matrix) -> Matrix:
+        # einsum, because a threaded matrix product spins on cores that other workers need.
+        hidden = np.maximum(np.einsum("pf,fh->ph", rows, self.hidden_weights) + self.hidden_bias, 0)
+        scores = np.einsum("ph,hk->pk", hidden, self.output_weights) + self.output_bias
+        odds: Matrix = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+@cache
+def shipped_network() -> Network:
+    with np.load(WEIGHTS) as arrays:
+        return Network(**{name: arrays[name].astype(np.float64) for name in Network._fields})
+
+
+def classify_pages(pages: Sequence[str], network: Network | None = None) -> list[PageMatter]:
+    """One record for each page of a volume: front matter, then the body, then back matter."""
+    measured = measure(pages)
+    printed = measured.printed
+    if not len(printed):
+        return [PageMatter("body", "blank", 1.0)] * len(pages)
+    measured = measured.take(printed)
+    probabilities = (network or shipped_network()).probabilities(features(measured))
+    start, end = _body(probabilities[:, 0], measured)
+    kinds = 1 + probabilities[:, 1:].argmax(axis=1)
+    kinds[start:end] = 0
+
+    # Blank leaves at the very edge are endmatter only in a volume that has some there.
+    first = printed[start] if start else 0
+    last = printed[end - 1] if end < len(printed) else len(pages)
+    confidences = probabilities[np.arange(len(kinds)), kinds].round(4)
+    found = {int(page): (KINDS[kind], float(p)) for page, kind, p in zip(printed, kinds, confidences, strict=True)}
+    return [
+        PageMatter("front" if page < first else "back" if page > last else "body", *found.get(page, ("blank", 1.0)))
+        for page in range(len(pages))
+    ]
+
+
+def _body(probability: Matrix, pages: Pages) -> tuple[int, int]:
+    """The start and end of the run of pages whose evidence for being body has the greatest sum."""
+    evidence = np.clip(np.log(probability + 1e-9) - np.log(1 - probability + 1e-9), -MOST_EVIDENCE, MOST_EVIDENCE)
+    if len(evidence) <= EXCERPT_PAGES:
+        # A few pages give no measure of what is typical, so whatever is plain text is body.
+        plain = pages.counts[:, counts.UPPER] + 4 * pages.counts[:, counts.NUMBERS] <= 0.15 * pages.letters
+        evidence[plain] = MOST_EVIDENCE * EXCERPT_PAGES
+    totals = np.concatenate([[0], np.cumsum(evidence)])
+    end = int(np.argmax(totals - np.minimum.accumulate(totals)))
+    start = int(np.argmin(totals[: end + 1]))
+
+    size = pages.letters + pages.counts[:, counts.DIGIT]
+    if size[start:end].sum() < LEAST_BODY_SHARE * size.sum():
+        # The lists are the work itself, as in a concordance or a directory: the body takes in all the full pages.
+        full = np.flatnonzero(size >= np.median(size) / 4)
+        return int(full[0]), int(full[-1]) + 1
+    return start, end
