@@ -30,3 +30,27 @@ class Metadata:
     identifiers: dict[str, str] = field(default_factory=dict)
     """Catalogue ids by scheme, such as `lccn` or `oclc`."""
     ocr_engine: str | None = None
+
+    def over(self, other: "Metadata") -> "Metadata":
+        """These values, with the gaps filled from `other`."""
+        return Metadata(
+            title=self.title or other.title,
+            author=self.author or other.author,
+            year=self.year or other.year,
+            language=self.language or other.language,
+            rights=self.rights or other.rights,
+            identifiers=other.identifiers | self.identifiers,
+            ocr_engine=self.ocr_engine or other.ocr_engine,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """What one file holds. Its text is as the file has it: neither repaired nor normalised."""
+
+    format: str
+    pages: list[Page]
+    metadata: Metadata = field(default_factory=Metadata)
+    warnings: list[str] = field(default_factory=list)
+    has_page_marks: bool = True
+    """False when the file does not say where pages end, and all its text is in one `Page`."""

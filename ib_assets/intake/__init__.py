@@ -1,0 +1,18 @@
+"""From a library's files to volumes: finding them, registering them in shards, and reading their pages."""
+
+from ib_assets.intake.entry import Entry, description, load_shard, stamp
+from ib_assets.intake.reading import Volume, read_volume
+from ib_assets.intake.registry import Added, add_sources
+from typecase.shards import shard_keys
+
+__all__ = [
+    "Added",
+    "Entry",
+    "Volume",
+    "add_sources",
+    "description",
+    "load_shard",
+    "read_volume",
+    "shard_keys",
+    "stamp",
+]

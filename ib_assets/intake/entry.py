@@ -1,0 +1,122 @@
+"""The record of one volume to read: where it lies, and what the user said of it."""
+
+import json
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import xxhash
+
+from ib_assets.intake.names import item_stem, sidecar_names
+from typecase.errors import BadInput
+from typecase.formats.files import list_folder
+from typecase.shards import Record, load_records
+
+FolderMode = Literal["auto", "pages", "books"]
+Route = tuple[str, ...]
+"""Names that lead from `Entry.base` through folders and zips."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    volume_id: str
+    source: str
+    """The absolute path of the volume's own file or folder."""
+    language: str | None = None
+    catalogue: tuple[tuple[str, str], ...] = ()
+    """Values from the user's catalogue, by field."""
+    folder_mode: FolderMode = "auto"
+
+    kind: Literal["file", "pages", "row"] = "file"
+    format: str = ""
+    routes: tuple[Route, ...] = ()
+    """For `file` and `row`, the item in each of its formats, best first. For `pages`, the folders that hold them."""
+    sidecars: tuple[Route, ...] = ()
+    shapes: tuple[str, ...] = ()
+    """The shapes of the page files' names. With none, every text file is a page."""
+    prefix: str = ""
+    """What the page files' names begin with, where one folder holds several volumes."""
+    row: int = 0
+    """The row's line or position in its file, from 1."""
+    offset: int = 0
+
+    place: str = ""
+    """What tells this item from all others on this machine, whatever its content and formats."""
+    name: str = ""
+    library_id: str | None = None
+    digest: str = ""
+    """Of a sample of the content, to know the item again after a move. Empty if there is no content."""
+    fault: str | None = None
+    """Why the item cannot be read, where that was plain when it was added."""
+
+    @property
+    def base(self) -> Path:
+        """The folder that routes start from."""
+        return Path(self.source).parent
+
+
+_BLANK = Entry("", "")
+
+
+def to_record(entry: Entry) -> Record:
+    values = {
+        f.name: getattr(entry, f.name) for f in fields(Entry) if getattr(entry, f.name) != getattr(_BLANK, f.name)
+    }
+    record: Record = json.loads(json.dumps(values))
+    return record
+
+
+def load_shard(registry: Path, key: str) -> list[Entry]:
+    records = load_records(registry, key).values()
+    return [Entry(**{name: _frozen(value) for name, value in record.items()}) for record in records]
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def description(entry: Entry) -> str:
+    """What was said of the volume, and how it is to be read. With `stamp`, it decides what `read_volume` gives."""
+    said = (entry.source, entry.language, entry.catalogue, entry.fault)
+    return json.dumps([*said, entry.routes, entry.sidecars, entry.shapes, entry.prefix])
+
+
+def sidecar_routes(entry: Entry) -> list[Route]:
+    """The metadata files known when the volume was added, and those put beside it since under the usual names."""
+    usual = [] if entry.kind == "row" else sidecar_names(item_stem(Path(entry.source).name))
+    return list(dict.fromkeys([*entry.sidecars, *((name,) for name in usual if (entry.base / name).is_file())]))
+
+
+def stamp(entry: Entry) -> str | None:
+    """Changes when the volume's files do, and is None when its source is gone. No file is opened."""
+    source = Path(entry.source)
+    try:
+        source.stat()
+        paths = {source, *(_on_disk(entry.base, route) for route in (*entry.routes, *sidecar_routes(entry)))}
+    except OSError:
+        return None
+    return xxhash.xxh3_128_hexdigest(ascii([state for path in sorted(paths) for state in _states(path)]).encode())
+
+
+def _on_disk(path: Path, route: Route) -> Path:
+    for name in route:
+        if path.is_dir():
+            path /= name
+    return path
+
+
+def _states(path: Path) -> list[tuple[str, int, int]]:
+    try:
+        paths = [path / name for name in list_folder(path).files] if path.is_dir() else [path]
+    except (BadInput, OSError):
+        return []
+    return [_state(path) for path in paths]
+
+
+def _state(path: Path) -> tuple[str, int, int]:
+    try:
+        status = path.stat()
+    except OSError:
+        return path.name, -1, -1
+    # The mode counts, so that a file which was refused is read once its permissions are mended.
+    return f"{path.name} {status.st_mode}", status.st_size, status.st_mtime_ns

@@ -1,0 +1,53 @@
+"""What the names of a library's files say: which item they belong to, and its identifier."""
+
+import re
+
+_ARCHIVE_ROLES = "djvu|c?hocr|abbyy"
+_STEM = re.compile(
+    rf"(?:_(?:{_ARCHIVE_ROLES}|hocr_searchtext|hocr_pageindex|page_numbers|text|bw|meta|metadata|mets|mods|marc|dc|files"
+    r"|scandata|jp2|raw_jp2|orig_jp2|tif|images|daisy|archive)|\.(?:mets|mods|meta|abbyy|alto|hocr|djvu|tei))?"
+    r"(?:\.[a-z][a-z0-9]{1,6})?(?:\.gz)?$",
+    re.IGNORECASE,
+)
+_FROM_ARCHIVE = re.compile(rf"_(?:{_ARCHIVE_ROLES})(?:\.\w+)*$", re.IGNORECASE)
+_PAPERWORK = re.compile(
+    r"(?:read[ _-]?me|licen[cs]e|copying|(?:tag)?manifest(?:-\w+)?|checksums?|(?:md5|sha\d+)(?:sums?)?|bagit|bag-info)"
+    r"(?:\.\w+)?",
+    re.IGNORECASE,
+)
+_FORMAT_FOLDER = re.compile(
+    r"(?:gt[-_]|ocr[-_])?(?:alto|page|pages|hocr|abbyy|txt|text|plain|fulltext|ocr|xml|pdf)(?:[-_]?xml)?|ocr-d-.*",
+    re.IGNORECASE,
+)
+
+
+def item_stem(name: str) -> str:
+    """What `x_djvu.txt`, `x_meta.xml`, `x.mets.xml` and `x.pdf` share."""
+    return _STEM.sub("", name, count=1) or name
+
+
+def sidecar_names(stem: str) -> list[str]:
+    return [f"{stem}_meta.xml", f"{stem}.mets.xml", f"{stem}.json"]
+
+
+def is_from_internet_archive(name: str) -> bool:
+    return bool(_FROM_ARCHIVE.search(name))
+
+
+def is_paperwork(name: str) -> bool:
+    return bool(_PAPERWORK.fullmatch(name))
+
+
+def is_format_folder(name: str) -> bool:
+    """True for `ALTO`, `txt` and the like, which are parts of the volume in the folder above."""
+    return bool(_FORMAT_FOLDER.fullmatch(name))
+
+
+def file_safe(identifier: str) -> str:
+    """HathiTrust's way to write an identifier as a file's name."""
+    return identifier.replace(":", "+").replace("/", "=")
+
+
+def printable(text: str) -> str:
+    """Without the bytes of a file's name that are not UTF-8."""
+    return text.encode("utf-8", "replace").decode()

@@ -1,0 +1,208 @@
+"""Reads a registered volume into repaired, soft-normalised pages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ib_assets.intake.entry import Entry, Route, sidecar_routes
+from ib_assets.intake.names import item_stem
+from ib_assets.intake.page_files import Typed, choose_pages
+from ib_assets.intake.pagination import infer_pages
+from ib_assets.intake.rows import RowPlace, read_row
+from ib_assets.intake.sidecars import read_sidecars
+from typecase.errors import BadInput
+from typecase.formats.detect import format_of, read_document
+from typecase.formats.files import MB, File, Folder, disk_file, list_folder, open_zip, over_limit
+from typecase.formats.mets import Leaf
+from typecase.formats.records import Document, Metadata, Page
+from typecase.settings import Limits
+from typecase.text.normalise import soft
+from typecase.text.repair import repair_pages
+
+MOST_WARNINGS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Volume:
+    metadata: Metadata
+    pages: list[Page]
+    format: str
+    pages_inferred: bool
+    repairs: dict[str, int]
+    warnings: list[str]
+
+
+def read_volume(entry: Entry, limits: Limits) -> Volume:
+    if entry.fault:
+        raise BadInput(f"{entry.fault}.")
+    try:
+        sidecars = read_sidecars(_sidecar_files(entry, limits), limits)
+        if entry.kind == "row":
+            place = RowPlace(entry.row, entry.offset, entry.library_id, entry.digest)
+            document = _with_text(read_row(_file(entry, entry.routes[0], limits), entry.format, place, limits))
+        elif entry.kind == "pages":
+            document = _with_text(_read_page_files(entry, sidecars.leaves, limits))
+        else:
+            document = _read_best_format(entry, limits)
+    except BadInput as error:
+        row = f", row {entry.row}" if entry.kind == "row" else ""
+        raise BadInput(f"{'/'.join(entry.routes[0])}{row}: {error}.") from error
+
+    texts, repairs = repair_pages([page.text for page in document.pages])
+    if document.has_page_marks:
+        pages = [_normalised(page, text) for page, text in zip(document.pages, texts, strict=True)]
+    else:
+        pages = [Page(text) for text in infer_pages(soft(texts[0]))]
+    warnings = document.warnings + sidecars.warnings
+    if len(warnings) > MOST_WARNINGS:
+        warnings[MOST_WARNINGS:] = [f"and {len(warnings) - MOST_WARNINGS} more warnings"]
+    metadata = _said_by_user(entry).over(sidecars.metadata).over(document.metadata)
+    return Volume(metadata, pages, document.format, not document.has_page_marks, repairs, warnings)
+
+
+def _said_by_user(entry: Entry) -> Metadata:
+    values = dict(entry.catalogue)
+    return Metadata(
+        title=values.get("title"),
+        author=values.get("author"),
+        year=int(values["year"]) if "year" in values else None,
+        language=entry.language or values.get("language"),
+        rights=values.get("rights"),
+    )
+
+
+def _normalised(page: Page, text: str) -> Page:
+    if not page.boxes:
+        return Page(soft(text), (), page.width, page.height, page.label)
+    # A line at a time, as normalising can empty a line or split it, and each must keep its box.
+    lines, boxes, given = [], [], iter(page.boxes)
+    for line in text.split("\n"):
+        box = next(given) if line else None
+        if clean := soft(line).replace("\n", " "):
+            lines.append(clean)
+            boxes.append(box)
+        elif not line:
+            lines.append("")
+    return replace(page, text="\n".join(lines).strip("\n"), boxes=tuple(boxes))
+
+
+def _follow(entry: Entry, route: Route, limits: Limits) -> File | Folder:
+    path, rest = entry.base, list(route)
+    while rest and path.is_dir():
+        path /= rest.pop(0)
+    here: File | Folder = list_folder(path) if path.is_dir() else disk_file(path)
+    depth = 0
+    for name in rest:
+        if isinstance(here, File):
+            depth += 1
+            here = open_zip(here, limits, depth)
+        if name not in here.files and name not in here.folders:
+            raise BadInput(f"{name} is no longer in the zip. Add the zip again")
+        here = here.files.get(name) or here.enter(name)
+    return here
+
+
+def _file(entry: Entry, route: Route, limits: Limits) -> File:
+    file = _follow(entry, route, limits)
+    if isinstance(file, Folder):
+        raise BadInput("it is now a folder. Add it again")
+    if isinstance(file.place, tuple) and file.size > limits.expanded_mb * MB:
+        raise over_limit(f"it expands to {file.size / MB:,.0f} MB", "expanded_mb", limits)
+    return file
+
+
+def _sidecar_files(entry: Entry, limits: Limits) -> list[File]:
+    routes = [route for route in sidecar_routes(entry) if (entry.base / route[0]).exists()]
+    files = []
+    for route in routes:
+        try:
+            files.append(_file(entry, route, limits))
+        except BadInput:
+            continue  # It was removed. If its zip is at fault, reading the text will say so.
+    return files
+
+
+def _with_text(document: Document) -> Document:
+    if any(page.text.strip("\ufeff\x00 \t\r\n") for page in document.pages):
+        return document
+    if document.warnings:
+        raise BadInput(f"no text could be read; {document.warnings[0]}")
+    if document.format == "pdf":
+        raise BadInput("the PDF holds only images, with no text layer. Run OCR on it")
+    raise BadInput("it is empty: no page holds any text. Fetch it again, or run OCR on its scans")
+
+
+def _read_best_format(entry: Entry, limits: Limits) -> Document:
+    failures: list[tuple[str, BadInput]] = []
+    for route in entry.routes:
+        try:
+            file = _file(entry, route, limits)
+            document = _with_text(read_document(file.read(limits), format_of(file)))
+        except BadInput as error:
+            failures.append((route[-1], error))
+        else:
+            passed_over = [f"{file.name} was read in place of {name}: {error}" for name, error in failures]
+            return replace(document, warnings=passed_over + document.warnings)
+    raise failures[0][1]
+
+
+def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits) -> Document:
+    places = [_follow(entry, route, limits) for route in entry.routes]
+    folders = [open_zip(place, limits) if isinstance(place, File) else place for place in places]
+    files = choose_pages([folder.files.values() for folder in folders], entry.shapes, entry.prefix)
+    if not files:
+        raise BadInput("its page files are gone. Put them back, or add it again")
+    if (size := sum(page[0][0].size for page in files)) > limits.expanded_mb * MB:
+        raise over_limit(f"its pages come to {size / MB:,.0f} MB", "expanded_mb", limits)
+
+    ordered, warnings = _in_mets_order(files, leaves)
+    pages, metadata, held = [], Metadata(), 0
+    for formats, label in ordered:
+        document = _read_page(formats, limits, warnings)
+        if not pages:
+            metadata = document.metadata
+        pages += [replace(page, label=label) for page in document.pages] if label else document.pages
+        held += sum(len(page.text) for page in document.pages)
+        if held > limits.expanded_mb * MB:  # A gzipped page does not say beforehand how large it is.
+            raise over_limit("its pages expand too far", "expanded_mb", limits)
+    if entry.library_id and entry.format == "text" and files[0][0][0].name[:8].isdigit():
+        metadata = Metadata(identifiers={"hathitrust": entry.library_id.replace("+", ":").replace("=", "/")})
+    return Document(files[0][0][1], pages, metadata, warnings)
+
+
+def _read_page(formats: Sequence[Typed], limits: Limits, warnings: list[str]) -> Document:
+    """A page that cannot be read stays as a blank one, so that those after it keep their numbers."""
+    for file, form in formats:
+        try:
+            document = read_document(file.read(limits), form)
+        except BadInput as error:
+            warnings.append(f"{file.name} is lost: {error}")
+        else:
+            warnings += [f"{file.name}: {warning}" for warning in document.warnings]
+            if document.pages:
+                return document
+    return Document("text", [Page("")])
+
+
+def _in_mets_order(
+    pages: list[list[Typed]], leaves: list[Leaf]
+) -> tuple[Sequence[tuple[Sequence[Typed], str | None]], list[str]]:
+    """Each page's files and label. A scanned leaf that has no text is a blank page."""
+    if not leaves:
+        return [(page, None) for page in pages], []
+    unplaced = {item_stem(page[0][0].name).lower(): page for page in pages}
+    ordered: list[tuple[Sequence[Typed], str | None]] = []
+    missing = []
+    for leaf in leaves:
+        stem = next((stem for name in leaf.files if (stem := item_stem(name).lower()) in unplaced), "")
+        ordered.append((unplaced.pop(stem, []), leaf.label))
+        if not stem:
+            missing += [name for name in leaf.files if name.lower().endswith((".txt", ".xml"))][:1]
+    if sum(bool(files) for files, _ in ordered) * 2 <= len(pages):
+        return [(page, None) for page in pages], ["the METS file names other files, so pages are ordered by name"]
+    warnings = [f"{len(missing)} pages in the METS file are missing, the first {missing[0]}"] if missing else []
+    placed = {files[0][0].name for files, _ in ordered if files}
+    for page in pages:
+        if page[0][0].name not in placed:
+            ordered.append((page, None))
+            warnings.append(f"{page[0][0].name} is not in the METS file, and is put last")
+    return ordered, warnings

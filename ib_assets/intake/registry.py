@@ -1,0 +1,180 @@
+"""Adds what a search finds to the registry, and gives each volume an id that lasts."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import xxhash
+
+from ib_assets.intake.entry import Entry, FolderMode, load_shard, to_record
+from typecase.errors import BadSetting
+from typecase.settings import Limits
+from typecase.shards import save_records, shard_keys
+from typecase.text.language import language_code
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    volume_ids: list[str]
+    """Every volume that the paths name, new or known."""
+    new: int
+    notes: list[str]
+
+
+def add_sources(
+    registry: Path,
+    paths: Sequence[Path],
+    *,
+    shard_size: int,
+    limits: Limits,
+    language: str | None = None,
+    catalogue: Path | None = None,
+    folder: FolderMode = "auto",
+) -> Added:
+    """Register the volumes under `paths`. Those that a rescanned source no longer holds are removed."""
+    from ib_assets.intake.catalogue import apply_catalogue, read_catalogue
+    from ib_assets.intake.search import Search
+
+    roots = _checked(paths)
+    code = language and language_code(language)
+    if language is not None and not code:
+        raise BadSetting(f"{language!r} is not a language. Give an ISO 639 code, such as `eng` or `de`.")
+    rows = read_catalogue(catalogue) if catalogue else None
+
+    known = [entry for key in shard_keys(registry) for entry in load_shard(registry, key)]
+    search = Search(limits, folder, _chosen_modes(known))
+    found = list({entry.place: entry for entry in search.volumes(roots)}.values())
+    notes = search.notes + listed("Skipped, as no volume or page", [p for p in search.skipped if p != str(catalogue)])
+
+    roll = _Roll(known, found, set(roots))
+    volume_ids = list(dict.fromkeys(roll.enter(entry, code) for entry in found))
+    notes += listed("Already added from another place", roll.copies)
+    notes += listed("Removed, as their source no longer holds them", [e.volume_id for e in roll.lapsed() if e.digest])
+    entries = roll.entries()
+    if catalogue and rows is not None:
+        entries, unmatched = apply_catalogue(catalogue, rows, entries)
+        notes += listed(f"Rows of {catalogue.name} that match no volume", unmatched)
+    save_records(registry, {entry.volume_id: to_record(entry) for entry in entries}, shard_size)
+    return Added(volume_ids, len(set(volume_ids) - {entry.volume_id for entry in known}), notes)
+
+
+def listed(heading: str, names: Sequence[str], most: int = 5) -> list[str]:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return [f"{heading}: {', '.join(names[:most])}{more}."] if names else []
+
+
+def _checked(paths: Sequence[Path]) -> list[Path]:
+    for path in paths:
+        if not os.path.isfile(path) and not os.path.isdir(path):  # noqa: PTH112, PTH113  These never raise.
+            raise BadSetting(f"{path} does not exist, or is no file or folder. Check the path.")
+    # A linked file keeps its own name and neighbours, as it does when its folder is added.
+    return list(dict.fromkeys(path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths))
+
+
+def _chosen_modes(known: Iterable[Entry]) -> dict[Path, FolderMode]:
+    return {
+        Path(entry.source) if entry.kind == "pages" or len(entry.routes[0]) > 1 else entry.base: entry.folder_mode
+        for entry in known
+        if entry.folder_mode != "auto"
+    }
+
+
+class _Roll:
+    """Matches the items found to the volumes known."""
+
+    def __init__(self, known: list[Entry], found: list[Entry], roots: set[Path]) -> None:
+        self.volumes = {entry.volume_id: entry for entry in known}
+        self.copies: list[str] = []
+        self._roots = roots
+        self._found = {entry.place: entry for entry in found}
+        self._at_place = {entry.place: entry for entry in known}
+        self._claimed: set[str] = set()
+        self._alike: dict[str, list[str]] = defaultdict(list)
+        for entry in known:
+            self._note(entry)
+        self._lapsed = {entry.volume_id: entry for entry in known if self._has_lapsed(entry)}
+
+    def enter(self, item: Entry, language: str | None) -> str:
+        before = self._same_place(item) or self._moved(item)
+        if not before and (original := self._original(item)):
+            self.copies.append(item.source)
+            before = original
+            if not _is_better(item, original):
+                item = original
+        if before:
+            language = language or before.language
+            item = replace(item, volume_id=before.volume_id, language=language, catalogue=before.catalogue)
+        else:
+            item = replace(item, volume_id=self._new_id(item), language=language)
+        self.volumes[item.volume_id] = item
+        self._claimed.add(item.volume_id)
+        self._note(item)
+        return item.volume_id
+
+    def lapsed(self) -> list[Entry]:
+        return [entry for volume_id, entry in self._lapsed.items() if volume_id not in self._claimed]
+
+    def entries(self) -> list[Entry]:
+        dropped = {entry.volume_id for entry in self.lapsed()}
+        return [entry for entry in self.volumes.values() if entry.volume_id not in dropped]
+
+    def _note(self, entry: Entry) -> None:
+        for key in filter(None, (entry.digest, entry.library_id)):
+            self._alike[key].append(entry.volume_id)
+
+    def _has_lapsed(self, entry: Entry) -> bool:
+        """A volume whose source is gone stays, as it may have moved or be on a disk that is not mounted."""
+        source = Path(entry.source)
+        if self._roots.isdisjoint((source, *source.parents)):
+            return False
+        if (now := self._found.get(entry.place)) and _is_same_item(entry, now):
+            return False
+        return not entry.digest or os.path.exists(source)  # noqa: PTH110
+
+    def _same_place(self, item: Entry) -> Entry | None:
+        before = self._at_place.get(item.place)
+        return before if before and before.volume_id not in self._claimed and _is_same_item(before, item) else None
+
+    def _moved(self, item: Entry) -> Entry | None:
+        keys = filter(None, (item.library_id, item.digest))
+        gone = [
+            entry
+            for key in keys
+            for entry in map(self.volumes.__getitem__, self._alike[key])
+            if entry.volume_id not in self._claimed
+            and (entry.kind != "row" or entry.library_id == item.library_id)
+            and (entry.volume_id in self._lapsed or not os.path.exists(entry.source))  # noqa: PTH110
+        ]
+        return min(gone, key=lambda entry: (entry.digest != item.digest, entry.name != item.name), default=None)
+
+    def _original(self, item: Entry) -> Entry | None:
+        """The volume of which `item` is a copy, or another format."""
+        for entry in map(self.volumes.__getitem__, self._alike[item.library_id] if item.library_id else ()):
+            other_format = entry.kind == item.kind == "file" and entry.format != item.format
+            if not item.fault and (entry.digest == item.digest or (other_format and entry.name == item.name)):
+                return entry
+        return None
+
+    def _new_id(self, item: Entry) -> str:
+        digest = (item.digest or xxhash.xxh3_64_hexdigest(ascii((item.name, item.row)).encode()))[:8]
+        name = item.library_id or re.sub(r"[^\w.,+=-]+", "_", item.name)[:80].strip("._") or "volume"
+        volume_id, count = item.library_id or f"{name}-{digest}", 0
+        while volume_id in self.volumes:
+            count += 1
+            volume_id = f"{name}-{digest}" + (f"-{count}" if count > 1 else "")
+        return volume_id
+
+
+def _is_same_item(before: Entry, now: Entry) -> bool:
+    return not before.library_id or not now.library_id or before.library_id == now.library_id
+
+
+def _is_better(item: Entry, original: Entry) -> bool:
+    from typecase.formats.detect import TEXT_FORMATS
+
+    return item.kind == original.kind == "file" and TEXT_FORMATS.index(item.format) < TEXT_FORMATS.index(
+        original.format
+    )

@@ -1,0 +1,251 @@
+"""Finds the volumes in files, folders and zips."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ib_assets.intake.entry import Entry, FolderMode
+from ib_assets.intake.items import Sidecar, Spot, faulty, file_item, pages_item, row_items
+from ib_assets.intake.names import is_format_folder, is_paperwork, item_stem
+from ib_assets.intake.page_files import Typed, choose_pages, page_shapes, volume_prefixes
+from typecase.errors import BadInput
+from typecase.formats.detect import METADATA_FORMATS, TEXT_FORMATS, format_of
+from typecase.formats.files import HOME_MARKER, File, Folder, disk_file, list_folder, open_zip
+from typecase.formats.ordering import natural_key, page_name
+from typecase.settings import Limits
+
+NO_TEXT_LAYER = "it holds only images, with no text layer. Run OCR on them"
+_UNREAD = {
+    "image": NO_TEXT_LAYER,
+    "other_archive": "of archives, only zip and gzip are read. Unpack it",
+    "unknown": "it is no format that is read. Convert it to text, ALTO, hOCR or another listed in docs/inputs.md",
+    **dict.fromkeys(METADATA_FORMATS, "it holds only metadata. Put the volume's text beside it"),
+}
+_DEEPEST_FOLDER = 100
+
+
+@dataclass
+class Search:
+    limits: Limits
+    mode: FolderMode = "auto"
+    chosen_modes: Mapping[Path, FolderMode] = field(default_factory=dict)
+    """What the user said of a folder or zip in earlier calls."""
+    skipped: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    _entered: set[Path] = field(default_factory=set)
+
+    def volumes(self, paths: Sequence[Path]) -> Iterator[Entry]:
+        named: dict[Path, list[Path]] = defaultdict(list)
+        for path in paths:
+            if not path.is_dir():
+                named[path.parent].append(path)
+            elif (path / HOME_MARKER).exists():
+                self.notes.append(f"{path} is a Typecase home, and was skipped.")
+            elif path.resolve() not in self._entered:
+                found = list(self._enter(Spot(path), path, []))
+                yield from found or [faulty(Spot(path), "the folder holds no volume. Put OCR text in it")]
+        for parent, files in named.items():
+            yield from self._named_files(parent, files)
+
+    def _named_files(self, parent: Path, paths: list[Path]) -> Iterator[Entry]:
+        named = {path.name: disk_file(path) for path in paths}
+        if all(format_of(file) == "mets" for file in named.values()) and parent.resolve() not in self._entered:
+            # A METS file stands for the pages around it.
+            found = [entry for entry in self._enter(Spot(parent), parent, []) if entry.kind == "pages"]
+            if found := [entry for entry in found if any(route[-1] in named for route in entry.sidecars)]:
+                yield from found
+                return
+        stems = {item_stem(name).lower() for name in named}
+        try:
+            siblings = list_folder(parent).files
+        except BadInput:
+            siblings = {}
+        beside = {name: file for name, file in siblings.items() if item_stem(name).lower() in stems}
+        files = {name: file for name, file in beside.items() if format_of(file) in METADATA_FORMATS} | named
+        typed = [(file, format_of(file)) for file in files.values()]
+        if self.mode == "auto" and page_shapes([t for t in typed if t[1] in TEXT_FORMATS], self.limits):
+            self.notes.append(f"Files in {parent} were named one by one, so each is a volume. For one, add the folder.")
+        yield from self._books(Spot(parent), typed, "auto", named=set(named))
+
+    def _enter(self, spot: Spot, folder: Folder | Path, outer: list[Sidecar]) -> Iterator[Entry]:
+        """`outer` are metadata files that bear the name of this folder or zip."""
+        try:
+            if isinstance(folder, Path):
+                if folder.resolve() in self._entered:
+                    return
+                self._entered.add(folder.resolve())
+                folder = list_folder(folder)
+            if len(spot.inside) > _DEEPEST_FOLDER:
+                raise BadInput(f"folders are nested over {_DEEPEST_FOLDER} deep. Unpack it")
+            yield from self._folder(spot, folder, outer)
+        except BadInput as error:
+            yield faulty(spot, error)
+
+    def _folder(self, spot: Spot, folder: Folder, outer: list[Sidecar]) -> Iterator[Entry]:
+        mode = self.chosen_modes.get(spot.path, "auto") if self.mode == "auto" else self.mode
+        typed = _typed(folder)
+        sidecars = [(spot.child(file.name), file) for file, form in typed if form in METADATA_FORMATS]
+        has_mets = any(form == "mets" for _, form in typed)
+        parts = {(): folder} | {
+            (name,): folder.enter(name)
+            for name in folder.folders
+            if is_format_folder(name) or (has_mets and len(folder.folders) == 1)
+        }
+        shapes = {
+            key: found
+            for key, part in parts.items()
+            if (found := self._shapes(spot, _typed(part) if key else typed, mode, has_mets)) is not None
+        }
+        if shapes:
+            own = [(place, file) for place, file in sidecars if not _is_page(file, shapes.get((), {"none"}))]
+            yield from self._paged(spot, {key: parts[key] for key in shapes}, shapes, own + outer, mode)
+            typed = [(f, form) for f, form in typed if () not in shapes or not _is_page(f, shapes[()])]
+            typed = self._besides_pages(spot, typed)
+        # A zip often wraps its volume in one folder.
+        inherited = outer + sidecars if spot.depth and len(folder.folders) == 1 and not shapes else []
+        books = list(self._books(spot, typed, mode, outer=[] if shapes else outer))
+        yield from books
+
+        by_stem = _by_stem(typed)
+        inner = []
+        for name in sorted(folder.folders, key=natural_key):
+            if (name,) not in shapes:
+                beside = [(spot.child(f.name), f) for f, form in by_stem[name.lower()] if form in METADATA_FORMATS]
+                inner += self._enter(spot.child(name), folder.folders[name], beside or inherited)
+        if shapes or (len(books) == 1 and not books[0].fault and all(map(_lacks_text, inner))):
+            inner = [entry for entry in inner if not _lacks_text(entry)]  # These are the volume's own scans.
+        elif not books and not inner and any(form == "image" for _, form in typed):
+            inner = [faulty(spot, NO_TEXT_LAYER)]
+        yield from inner
+
+    def _shapes(self, spot: Spot, typed: list[Typed], mode: FolderMode, has_mets: bool) -> set[str] | None:
+        """None if the files are not pages, and an empty set if they all are."""
+        texts = [(file, form) for file, form in typed if form in TEXT_FORMATS]
+        if not texts or (mode == "books" and not self._is_packed_volume(spot)):
+            return None
+        if mode == "pages":
+            return set()
+        if len(texts) == 1 and (name := page_name(texts[0][0].name)) and name.shape == "#" and (has_mets or spot.depth):
+            return {"#"} if name.number <= 1 else None
+        return page_shapes(texts, self.limits) or None
+
+    def _is_packed_volume(self, spot: Spot) -> bool:
+        """In a folder of books, a zip of pages is one of the books."""
+        return bool(spot.depth) and spot.path.parent.resolve() in self._entered
+
+    def _paged(
+        self,
+        spot: Spot,
+        parts: Mapping[tuple[str, ...], Folder],
+        shapes: Mapping[tuple[str, ...], set[str]],
+        sidecars: list[Sidecar],
+        mode: FolderMode,
+    ) -> Iterator[Entry]:
+        known = sorted(set().union(*shapes.values()))
+        listings = [list(part.files.values()) for part in parts.values()]
+        names = [name for file in max(listings, key=len) if (name := page_name(file.name)) and name.shape in known]
+        prefixes = volume_prefixes(names)
+        if len(prefixes) > 1:
+            self.notes.append(
+                f"{spot.address} holds the pages of {len(prefixes)} volumes. For one, use --folder pages."
+            )
+        routes = tuple((*spot.route(spot.path), *key) for key in parts)
+        for prefix in prefixes:
+            entry = Entry("", str(spot.path), folder_mode=mode, routes=routes, shapes=tuple(known), prefix=prefix)
+            own = [(s, file) for s, file in sidecars if file.name.lower().startswith(prefix.strip(" ._-"))]
+            if pages := choose_pages(listings, known, prefix):
+                yield pages_item(entry, spot, pages, own, self.limits)
+
+    def _besides_pages(self, spot: Spot, typed: list[Typed]) -> list[Typed]:
+        """The files of a folder of pages that are books of their own: not a note, nor the same volume in one file."""
+        books = []
+        for file, form in typed:
+            is_note = form == "text" and file.size < 30_000 and "_djvu" not in file.name
+            if form in TEXT_FORMATS and (is_note or item_stem(file.name).lower() == item_stem(spot.name).lower()):
+                self.skipped.append(spot.child(file.name).address)
+            else:
+                books.append((file, form))
+        return books
+
+    def _books(
+        self,
+        spot: Spot,
+        typed: list[Typed],
+        mode: FolderMode,
+        named: set[str] | None = None,
+        outer: Sequence[Sidecar] = (),
+    ) -> Iterator[Entry]:
+        """The items among a folder's files. Files that share a stem are one item."""
+        stems = _by_stem(typed)
+        readable = [stem for stem, files in stems.items() if any(form in (*TEXT_FORMATS, "zip") for _, form in files)]
+        loose = [
+            (spot.child(file.name), file)
+            for stem, files in stems.items()
+            for file, form in files
+            if form in METADATA_FORMATS and len(readable) == 1 and stem not in readable
+        ]
+        for stem in sorted(stems, key=natural_key):
+            files = stems[stem]
+            sidecars = [(spot.child(file.name), file) for file, form in files if form in METADATA_FORMATS]
+            sidecars += [*loose, *outer] if len(readable) == 1 else []
+            texts = sorted((t for t in files if t[1] in TEXT_FORMATS), key=_preference)
+            found = [file_item(spot, texts, sidecars, mode, self.limits)] if texts else []
+            for file, form in files:
+                if form in ("jsonl", "parquet"):
+                    found += row_items(spot.child(file.name), file, form, self.limits)
+                elif form == "zip":
+                    found = _with_zip(found, self._zip(spot.child(file.name), file, sidecars))
+            for file, form in files if not found else ():
+                if file.name in (named or ()) or form == "other_archive":
+                    found.append(faulty(spot.child(file.name), _UNREAD[form]))
+                elif form == "unknown":
+                    self.skipped.append(spot.child(file.name).address)
+            yield from found
+
+    def _zip(self, spot: Spot, file: File, sidecars: list[Sidecar]) -> list[Entry]:
+        try:
+            folder = open_zip(file, self.limits, spot.depth + 1)
+        except BadInput as error:
+            return [faulty(spot, error)]
+        found = list(self._enter(replace(spot, depth=spot.depth + 1), folder, sidecars))
+        return found or [faulty(spot, "the zip holds no OCR text. Check what was packed")]
+
+
+def _typed(folder: Folder) -> list[Typed]:
+    return [(file, format_of(file)) for file in folder.files.values() if not is_paperwork(file.name)]
+
+
+def _by_stem(typed: list[Typed]) -> dict[str, list[Typed]]:
+    stems: dict[str, list[Typed]] = defaultdict(list)
+    for file, form in typed:
+        stems[item_stem(file.name).lower()].append((file, form))
+    return stems
+
+
+def _is_page(file: File, shapes: set[str]) -> bool:
+    if not shapes:
+        return format_of(file) in TEXT_FORMATS
+    name = page_name(file.name)
+    return name is not None and name.shape in shapes and format_of(file) != "mets"
+
+
+def _lacks_text(entry: Entry) -> bool:
+    return NO_TEXT_LAYER in (entry.fault or "")
+
+
+def _preference(typed: Typed) -> tuple[int, bool, str]:
+    file, form = typed
+    name = file.name.lower()
+    # These texts have no page marks, so a PDF's text layer is the better source. `_chocr` is a far larger `_hocr`.
+    rank = TEXT_FORMATS.index("damaged" if "_djvu.txt" in name or "_searchtext" in name else form)
+    return rank, "_chocr" in name or "_searchtext" in name, name
+
+
+def _with_zip(found: list[Entry], zipped: list[Entry]) -> list[Entry]:
+    """A zip that shares its stem with other files holds the same item, or its scans."""
+    if not found or len(zipped) > 1:
+        return found + zipped
+    if zipped[0].fault:
+        return found
+    return zipped if found[0].fault or (zipped[0].kind == "pages" and found[0].format in ("text", "pdf")) else found

@@ -1,0 +1,33 @@
+"""The metadata files that lie beside a volume's text."""
+
+from collections.abc import Iterable
+
+from typecase.errors import BadInput
+from typecase.formats.detect import format_of
+from typecase.formats.files import File
+from typecase.formats.internet_archive import read_meta_json, read_meta_xml
+from typecase.formats.mets import Leaf, Mets, read_mets
+from typecase.formats.records import Metadata
+from typecase.settings import Limits
+
+
+def read_sidecars(files: Iterable[File], limits: Limits) -> Mets:
+    """All that the files say. One that cannot be read costs only a warning."""
+    metadata = Metadata()
+    leaves: list[Leaf] = []
+    warnings: list[str] = []
+    for file in files:
+        try:
+            match format_of(file):
+                case "meta_json":
+                    metadata = metadata.over(read_meta_json(file.read(limits)))
+                case "meta_xml":
+                    metadata = metadata.over(read_meta_xml(file.read(limits)))
+                case _:
+                    mets = read_mets(file.read(limits))
+                    metadata = metadata.over(mets.metadata)
+                    leaves = max(leaves, mets.leaves, key=len)
+                    warnings += [f"{file.name}: {warning}" for warning in mets.warnings]
+        except BadInput as error:
+            warnings.append(f"{file.name} was not used: {error}")
+    return Mets(metadata, leaves, warnings)

@@ -1,0 +1,52 @@
+"""An Internet Archive item's metadata: `_meta.xml`, or the JSON that its metadata service gives."""
+
+import json
+from collections.abc import Mapping
+
+from typecase.errors import BadInput
+from typecase.formats.fields import joined, year_of
+from typecase.formats.markup import local_name, parse, text_of
+from typecase.formats.plain import decode
+from typecase.formats.records import Metadata
+from typecase.text.language import stated_language
+
+_SCHEMES = {
+    "identifier": "internet_archive",
+    "identifier-ark": "ark",
+    "lccn": "lccn",
+    "oclc-id": "oclc",
+    "isbn": "isbn",
+}
+
+
+def read_meta_xml(data: bytes) -> Metadata:
+    fields: dict[str, list[str | None]] = {}
+    for element in parse(data)[0]:
+        fields.setdefault(local_name(element), []).append(text_of(element))
+    return _metadata(fields)
+
+
+def read_meta_json(data: bytes) -> Metadata:
+    try:
+        record = json.loads(decode(data)[0])
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"it is not valid JSON ({error}). Fetch it again") from error
+    fields = record.get("metadata", record) if isinstance(record, dict) else None
+    if not isinstance(fields, dict):
+        raise BadInput("it is not an item's metadata record. Fetch it again")
+    return _metadata(fields)
+
+
+def _metadata(fields: Mapping[str, object]) -> Metadata:
+    def first(*names: str) -> str | None:
+        return next(filter(None, (joined(fields.get(name)) for name in names)), None)
+
+    return Metadata(
+        title=first("title"),
+        author=first("creator", "author"),
+        year=year_of(first("date")) or year_of(first("year")),
+        language=stated_language(first("language")),
+        rights=first("rights", "licenseurl", "possible-copyright-status"),
+        identifiers={scheme: value for name, scheme in _SCHEMES.items() if (value := first(name))},
+        ocr_engine=first("ocr"),
+    )

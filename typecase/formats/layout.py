@@ -1,0 +1,73 @@
+"""Builds pages from a flat run of page starts, block starts and lines, which is all that a format's reader gives.
+
+The run is flat so that a damaged file, whose elements nest wrongly, still yields each line once.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from typecase.formats.records import Box, Page
+
+
+class Line(NamedTuple):
+    text: str
+    box: Box | None = None
+
+
+class NewBlock:
+    pass
+
+
+Mark = Page | NewBlock | Line
+"""A `Page` with no text stands for the start of that page."""
+
+
+def assemble(marks: Iterable[Mark]) -> list[Page]:
+    pages: list[Page] = []
+    page: Page | None = None
+    lines: list[str] = []
+    boxes: list[Box | None] = []
+
+    def close() -> None:
+        if page or lines:
+            text = "\n".join(lines).removesuffix("\n")
+            pages.append(replace(page or Page(""), text=text, boxes=tuple(boxes) if any(boxes) else ()))
+
+    for mark in marks:
+        if isinstance(mark, Line):
+            if mark.text.strip():
+                lines.append(mark.text.replace("\n", " ").replace("\r", " "))
+                boxes.append(mark.box)
+        elif isinstance(mark, Page):
+            close()
+            page, lines, boxes = mark, [], []
+        elif lines and lines[-1]:
+            lines.append("")
+    close()
+    return pages
+
+
+def number(text: str | None) -> int | None:
+    try:
+        value = round(float(text or ""))
+    except (ValueError, OverflowError):
+        return None
+    return value if abs(value) < 1 << 30 else None
+
+
+def box_of(edges: Sequence[str | None]) -> Box | None:
+    """The box between two corners, given as x, y, x, y."""
+    values = [value for value in map(number, edges[:4]) if value is not None]
+    if len(values) < 4:
+        return None
+    x0, y0, x1, y1 = values
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def enclosing(boxes: Iterable[Box | None]) -> Box | None:
+    known = [box for box in boxes if box]
+    if not known:
+        return None
+    lefts, tops, rights, bottoms = zip(*known, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)

@@ -1,0 +1,116 @@
+"""XML parsing that streams by page, loads nothing from outside, and confines damage to its place."""
+
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from html.entities import html5
+from typing import Any
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from typecase.errors import BadInput
+from typecase.formats.layout import Mark, assemble
+from typecase.formats.plain import decode
+from typecase.formats.records import Page
+
+Element = Any
+"""An lxml element."""
+
+_SAFE = {"resolve_entities": "internal", "no_network": True, "load_dtd": False, "remove_comments": True}
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_START_TAG = re.compile(r"<([A-Za-z_][\w.:-]*)([^<>]*)")
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_UNKNOWN_REFERENCE = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)(\w{1,30};)?")
+_STRAY_BRACKET = re.compile(r"<(?![A-Za-z_/!?])")
+# Each end tag whose start was lost closes one element too many. These take the blow, and the root stays open.
+_PADDING = 64
+
+
+def root_name(head: str) -> str | None:
+    """The first element's name, without its prefix."""
+    tag = _START_TAG.search(_COMMENT.sub("", head))
+    return tag[1].rpartition(":")[2] if tag else None
+
+
+def local_name(element: Element) -> str:
+    tag = element.tag
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
+
+
+def text_of(element: Element | None) -> str | None:
+    return None if element is None else " ".join("".join(element.itertext()).split()) or None
+
+
+def parse(data: bytes) -> tuple[Element, list[str]]:
+    """The root of a whole document, and what was wrong with it."""
+    try:
+        return etree.fromstring(data, etree.XMLParser(**_SAFE)), []
+    except etree.XMLSyntaxError:
+        return _salvage(data)
+
+
+def parse_pages(
+    data: bytes,
+    page_tag: str,
+    marks: Callable[[Element], Iterable[Mark]],
+    is_page: Callable[[Element], bool] = lambda _: True,
+) -> tuple[list[Page], Element, list[str]]:
+    """The pages, the root with its pages emptied, and warnings. `marks` reads one page, or a whole damaged tree."""
+    parser = etree.iterparse(io.BytesIO(data), tag=f"{{*}}{page_tag}", **_SAFE)
+
+    def streamed() -> Iterator[Mark]:
+        for _, element in parser:
+            if is_page(element):
+                yield from marks(element)
+                element.clear()
+
+    try:
+        return assemble(streamed()), parser.root, []
+    except etree.XMLSyntaxError:
+        root, warnings = _salvage(data)
+        return assemble(marks(root)), root, warnings
+
+
+def _salvage(data: bytes) -> tuple[Element, list[str]]:
+    declared = re.match(rb"\s*<\?xml[^>]*encoding=.(?!utf)", data[:200], re.IGNORECASE)
+    damaged = data.decode("utf-8", "replace")
+    # A few bad bytes among sound UTF-8 are damage. Otherwise the file was saved in another encoding than it declares.
+    spoilt = damaged.count("\ufffd")
+    sound = len(damaged) - len(damaged.encode("ascii", "ignore")) - spoilt
+    text, warnings = decode(data) if declared or spoilt > sound else (damaged, [])
+    if spoilt and text is damaged:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        warnings.append(f"XML damaged at line {line}: {spoilt} bytes are not UTF-8, and their letters are lost")
+
+    prolog = _COMMENT.sub(lambda comment: " " * len(comment[0]), text[:65536])
+    root = _START_TAG.search(prolog)
+    if not root:
+        raise BadInput("it holds no XML. Fetch it again")
+    if not re.search(rf"</{re.escape(root[1])}\s*>", text[-4096:]):
+        raise BadInput(f"the XML is cut short: it ends before </{root[1]}>. Fetch it again")
+    # The prolog goes, and its entity declarations with it. Its line ends stay, so that line numbers hold.
+    opening = "\n" * text.count("\n", 0, root.start()) + text[root.start() : root.end() + 1]
+    rest = text[root.end() + 1 :]
+    try:
+        return etree.fromstring(opening + rest, etree.XMLParser(**_SAFE)), warnings
+    except etree.XMLSyntaxError as error:
+        cause = error.msg.split(", line ")[0].strip()
+        warnings.append(f"XML damaged at line {error.lineno} ({cause}): text at the damage may be lost")
+
+    rest = _STRAY_BRACKET.sub("&lt;", _UNKNOWN_REFERENCE.sub(_as_characters, _FORBIDDEN.sub("", rest)))
+    # After its first error libxml2 may drop named references, but it keeps numeric ones.
+    for name, character in (("amp", "&"), ("lt", "<"), ("gt", ">"), ("quot", '"'), ("apos", "'")):
+        rest = rest.replace(f"&{name};", f"&#{ord(character)};")
+    parser = etree.XMLParser(recover=True, huge_tree=True, **_SAFE)
+    tree = etree.fromstring(opening + "<padding>" * _PADDING + rest, parser)
+    if tree is None:
+        raise BadInput(f"{warnings[-1]}. Nothing could be read: fetch it again")
+    for padding in list(tree.iter("{*}padding")):
+        padding.tag = "padding"
+    etree.strip_tags(tree, "padding")
+    return tree, warnings
+
+
+def _as_characters(reference: re.Match[str]) -> str:
+    name = reference[1] or ""
+    return "".join(f"&#{ord(c)};" for c in html5[name]) if name in html5 else f"&amp;{name}"

@@ -1,0 +1,96 @@
+"""METS, for the order and labels of pages, and the MODS record inside it or alone."""
+
+import re
+from dataclasses import dataclass, replace
+from urllib.parse import unquote
+
+from typecase.formats.fields import joined, year_of
+from typecase.formats.layout import number
+from typecase.formats.markup import Element, local_name, parse, text_of
+from typecase.formats.records import Metadata
+from typecase.text.language import stated_language
+
+_AUTHOR_ROLES = {"aut", "author", "cre", "creator"}
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    files: tuple[str, ...]
+    """The names, without folders, of this page's images and texts."""
+    label: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Mets:
+    metadata: Metadata
+    leaves: list[Leaf]
+    warnings: list[str]
+
+
+def read_mets(data: bytes) -> Mets:
+    root, warnings = parse(data)
+    metadata = _mods(next(root.iter("{*}mods"), None))
+    if "hathitrust" in root.get("PROFILE", "") and root.get("OBJID"):
+        metadata = replace(metadata, identifiers=metadata.identifiers | {"hathitrust": root.get("OBJID")})
+    return Mets(metadata, _leaves(root), warnings)
+
+
+def _leaves(root: Element) -> list[Leaf]:
+    names = {
+        place.getparent().get("ID"): re.split(r"[/\\]", unquote(address))[-1]
+        for place in root.iter("{*}FLocat")
+        for key, address in place.items()
+        if key.endswith("href")
+    }
+    maps = list(root.iter("{*}structMap"))
+    physical = next((m for m in maps if m.get("TYPE", "").lower() == "physical"), maps[0] if maps else root)
+    divisions = [d for d in physical.iter("{*}div") if d.find("{*}fptr") is not None]
+    pages = [d for d in divisions if "page" in d.get("TYPE", "").lower()] or divisions
+    if all(number(page.get("ORDER")) is not None for page in pages):
+        pages.sort(key=lambda page: number(page.get("ORDER")) or 0)
+    return [Leaf(_files(page, names), _label(page.get("ORDERLABEL", "").strip())) for page in pages]
+
+
+def _files(page: Element, names: dict[str, str]) -> tuple[str, ...]:
+    ids = (e.get("FILEID") for pointer in page.iterchildren("{*}fptr") for e in pointer.iter("{*}*"))
+    return tuple(names[file] for file in ids if file in names)
+
+
+def _label(label: str) -> str | None:
+    # Cataloguers bracket a number that is not printed.
+    return label if any(map(str.isalnum, label)) and not label.startswith("[") else None
+
+
+def _mods(mods: Element | None) -> Metadata:
+    if mods is None:
+        return Metadata()
+    titles = sorted(mods.iterfind("{*}titleInfo"), key=lambda info: info.get("type") is not None)
+    title = [text_of(part) for part in (titles[0] if titles else ()) if local_name(part) in ("nonSort", "title")]
+    names = mods.findall("{*}name")
+    authors = [name for name in names if _roles(name) & _AUTHOR_ROLES] or [n for n in names if not _roles(n)][:1]
+    dates = [
+        text_of(date)
+        for origin in mods.iterfind("{*}originInfo")
+        if origin.get("eventType") != "digitization"
+        for date in origin.iterchildren("{*}dateIssued", "{*}dateCreated", "{*}copyrightDate")
+    ]
+    identifiers = {e.get("type", "local").lower(): text_of(e) for e in mods.iterfind("{*}identifier")}
+    identifiers["record"] = text_of(mods.find("{*}recordInfo/{*}recordIdentifier"))
+    return Metadata(
+        title=" ".join(filter(None, title)) or None,
+        author=joined([_name(author) for author in authors]),
+        year=next(filter(None, map(year_of, dates)), None),
+        language=stated_language(text_of(mods.find("{*}language/{*}languageTerm"))),
+        rights=text_of(mods.find("{*}accessCondition")),
+        identifiers={scheme: value for scheme, value in identifiers.items() if value},
+    )
+
+
+def _roles(name: Element) -> set[str]:
+    return {(text_of(role) or "").lower() for role in name.iter("{*}roleTerm")}
+
+
+def _name(name: Element) -> str:
+    parts = [part for part in name.iterfind("{*}namePart") if part.get("type") != "date"]
+    parts.sort(key=lambda part: part.get("type") != "family")
+    return text_of(name.find("{*}displayForm")) or ", ".join(filter(None, map(text_of, parts)))

@@ -1,0 +1,45 @@
+"""Plain text, whose pages end at form feeds or begin at `<pb>` marks."""
+
+import re
+
+from typecase.errors import BadInput
+from typecase.formats.records import Document, Page
+
+_PAGE_BEGINNING = re.compile(r"<pb(?:\s[^<>]{0,300})?/?>(?:([^<>\n]{0,20})</pb>)?", re.IGNORECASE)
+_LABEL = re.compile(r"""\bn\s*=\s*["']?([^"'<>/]+)""", re.IGNORECASE)
+
+
+def decode(data: bytes) -> tuple[str, list[str]]:
+    """The text, and a warning if its encoding had to be guessed."""
+    from bs4.dammit import UnicodeDammit
+
+    decoded = UnicodeDammit(data, user_encodings=["utf-8"])
+    encoding = decoded.original_encoding or "utf-8"
+    guessed = f"not UTF-8, so read as {encoding}; if letters look wrong, save it as UTF-8"
+    return decoded.unicode_markup or "", [] if encoding.startswith("utf") else [guessed]
+
+
+def read_string(data: bytes) -> tuple[str, list[str]]:
+    text, warnings = decode(data)
+    if "\x00" in text and text.count("\x00") > len(text) / 500 + 2:
+        raise BadInput("it holds binary data, not text. Save it as UTF-8 text, or fetch it again")
+    return text, warnings
+
+
+def read_text(data: bytes) -> Document:
+    text, warnings = read_string(data)
+    leaves = text.split("\f")
+    if len(leaves) > 1 and not leaves[-1].strip():
+        leaves.pop()  # A form feed ends a page, so the last one opens none.
+    pages = [page for leaf in leaves for page in _split_at_marks(leaf)]
+    return Document("text", pages, warnings=warnings, has_page_marks=len(pages) > 1 or pages[0].label is not None)
+
+
+def _split_at_marks(text: str) -> list[Page]:
+    pages, start, label = [], 0, None
+    for mark in _PAGE_BEGINNING.finditer(text):
+        if start or text[: mark.start()].strip():
+            pages.append(Page(text[start : mark.start()], label=label))
+        stated = _LABEL.search(mark[0])
+        start, label = mark.end(), (stated[1] if stated else mark[1] or "").strip() or None
+    return [*pages, Page(text[start:], label=label)]

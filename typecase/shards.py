@@ -1,0 +1,49 @@
+"""The registry that says which items are in which shard: one small JSON file a shard."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+Record = dict[str, Any]
+
+
+def shard_keys(registry: Path) -> list[str]:
+    return sorted((path.stem for path in registry.glob("*.json") if path.stem.isdigit()), key=int)
+
+
+def load_records(registry: Path, key: str) -> dict[str, Record]:
+    """A shard's items by id, in the order that they were added."""
+    records: dict[str, Record] = json.loads((registry / f"{key}.json").read_bytes())
+    return records
+
+
+def save_records(registry: Path, records: Mapping[str, Record], shard_size: int) -> None:
+    """Make `records` the registry's whole content. Known items keep their shard, and new ones fill the last.
+
+    Only shards that change are written, each atomically and in order, so a killed call is finished by repeating it.
+    The caller holds a lock.
+    """
+    stored = {key: load_records(registry, key) for key in shard_keys(registry)}
+    shards = {key: {item: records[item] for item in shard if item in records} for key, shard in stored.items()}
+    placed = {item for shard in stored.values() for item in shard}
+    last = max(map(int, stored), default=0)
+    for item, record in records.items():
+        if item not in placed:
+            if len(shards.get(f"{last:05d}", ())) >= shard_size:
+                last += 1
+            shards.setdefault(f"{last:05d}", {})[item] = record
+    for key, shard in shards.items():
+        if shard != stored.get(key):
+            _write(registry / f"{key}.json", shard)
+
+
+def _write(path: Path, shard: Mapping[str, Record]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    with partial.open("w", encoding="ascii") as out:
+        json.dump(shard, out)
+        out.flush()
+        os.fsync(out.fileno())
+    partial.replace(path)
