@@ -18,18 +18,24 @@ Span = tuple[int, int, int]
 SHORTEST_PARAGRAPH, LONGEST_PARAGRAPH = 400, 2000
 SHORTEST_SECTION, LONGEST_SECTION = 2000, 24_000
 # How strong a change of subject must be, in standard deviations from the book's mean.
-PARAGRAPH_CUTOFF, SECTION_CUTOFF = -0.5, 0.5
+PARAGRAPH_CUTOFF, SECTION_CUTOFF = -0.5, 1.0
 _HEADING_BONUS = 1.0
 
+_CHAPTERS = "chapter|chapitre|[kc]apitel|hauptstück|capitolo|cap[ií]tulo|caput|hoofdstuk|rozdział|глава|κεφ[αά]λαιον?"
+# These are also everyday words, so they count only with a number.
 _DIVISIONS = (
-    "chapter|chap|book|part|canto|act|lecture|letter|sermon|section|sect|chapitre|livre|partie|chant|acte|lettre"
-    "|[kc]apitel|buch|th?eil|abschnitt|abth?eilung|hauptstück|gesang|aufzug|capitolo|libro|parte|cap[ií]tulo|livro"
-    "|caput|cap|liber|pars|hoofdstuk|boek|deel|rozdział|глава|книга|часть|κεφ[αά]λαιον?"
+    "chap|cap|book|part|canto|act|lecture|letter|sermon|section|sect|livre|partie|chant|acte|lettre|buch|th?eil"
+    "|abschnitt|abth?eilung|gesang|aufzug|libro|parte|livro|liber|pars|boek|deel|книга|часть"
+)
+_ORDINALS = (
+    r"one|two|three|four|five|six|seven|eight|nine|ten|first|second[aeo]?|third|\w+th|premi\w+|\w+ième|\w+te[rs]"
+    r"|(?:prim|secund|segund|terti|terz|tercer|quart|quint)\w{1,3}|(?:перв|втор|трет|четв[её]рт|пят)\w\w"
 )
 _CHAPTER = re.compile(
-    rf"\W*(?:(?:\w+\.? ){{0,2}}(?i:{_DIVISIONS})\W*$"  # "Erstes Kapitel."
-    rf"|(?i:{_DIVISIONS})\b\W*(?:\d|[IVXLC]+\b|(?:\w+[ -])?\w+\s*(?:[.:—]|$))"  # "CHAPTER IV", "Book the First."
-    r"|[IVXLC]{1,8}(?:\.|$)"
+    rf"\W*(?:(?i:(?:\w+\.? ){{0,2}}(?:{_CHAPTERS})\b)"  # "Zweites Kapitel."
+    rf"|(?i:{_DIVISIONS})\b\W*(?:\d|[IVXLC]+\b|(?i:(?:the )?(?:{_ORDINALS})\b))"  # "BOOK IV", "Part the First."
+    rf"|(?i:(?:the )?(?:{_ORDINALS}) (?:{_DIVISIONS})\b)"  # "Erster Theil."
+    r"|[IVXLC]{1,8}\W*$|(?:[IVX]|[IVXLC]{2,8})\.\W"  # "XII.", "IV. The Storm"
     r"|第.{1,5}[章回卷巻篇編]|[卷巻]之?第?[一二三四五六七八九十])"
 )
 

@@ -17,6 +17,8 @@ Mask = NDArray[np.bool_]
 _WINDOW = 5
 _C99_BAND, _C99_MARGIN, _C99_MASK = 80, 16, 9
 _C99_SHORTEST = 3
+# Puts C99's usual cut-off, 1.2 standard deviations, at 1, so that callers need one scale for both methods.
+_C99_SHIFT = 0.2
 _UNCHOSEN = -9.0
 
 
@@ -34,9 +36,8 @@ def strengths(texts: Sequence[str], method: Method, vectors: Model, breaks: Mask
         scores = _c99(similarities(texts, vectors, _C99_BAND), allowed)
     else:
         depths, valleys = _depths(_cohesion(similarities(texts, vectors, 2 * _WINDOW)))
-        chosen = allowed & (breaks | valleys)
-        scores = np.full(len(texts), _UNCHOSEN)
-        scores[chosen] = _standardised(depths[chosen])
+        # A slope is no place to cut, unless nothing better is in reach.
+        scores = _standardised(depths) + np.where(breaks | valleys, 0, _UNCHOSEN)
     return np.where(allowed, scores, -np.inf)
 
 
@@ -133,11 +134,13 @@ def _divide(ranks: Scores, allowed: Mask) -> Scores:
         areas = area - 2 * (gaps - left) * (right - gaps)
         best = (totals / areas).argmax()
         cut, total, area = gaps[best], totals[best], areas[best]
+        if total / area <= densities[-1]:
+            break
         left = np.where((left < cut) & (cut <= gaps), cut, left)
         right = np.where((gaps < cut) & (cut < right), cut, right)
         cuts.append(cut)
         densities.append(total / area)
     scores = np.full(size, _UNCHOSEN)
     # A cut is at least as strong as any later one, which it made possible.
-    scores[cuts] = np.maximum.accumulate(_standardised(np.diff(densities))[::-1])[::-1]
+    scores[cuts] = np.maximum.accumulate(_standardised(np.diff(densities))[::-1])[::-1] - _C99_SHIFT
     return scores

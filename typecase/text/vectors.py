@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
-import regex
+import regex  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from typecase.models import Model, loading
@@ -16,7 +16,7 @@ Band = NDArray[np.float32]
 # A word's first letters stand for its stem, in any language.
 _STEM = 5
 _SHORTEST_WORD = 3
-_TERM_BITS = 32
+_OWNER_MASK = np.uint64(2**32 - 1)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _OTHER, _LETTER, _UNSPACED = 0, 1, 2
 _BATCH = 4096
@@ -32,30 +32,28 @@ def similarities(texts: Sequence[str], model: Model, reach: int) -> Band:
 def _lexical(texts: Sequence[str], reach: int) -> Band:
     """Exact TF-IDF cosines, with the texts themselves as the collection."""
     count = len(texts)
-    terms, owners = _terms(texts)
-    keys, uses = np.unique(terms << _TERM_BITS | owners.astype(np.uint64), return_counts=True)
-    owners = (keys & np.uint64(2**_TERM_BITS - 1)).astype(np.int64)
-    firsts = np.flatnonzero(np.r_[True, np.diff(keys >> _TERM_BITS) > 0][: len(keys)])
+    keys, uses = np.unique(_terms(texts), return_counts=True)
+    owners = (keys & _OWNER_MASK).astype(np.int64)
+    firsts = np.flatnonzero(np.r_[True, np.diff(keys & ~_OWNER_MASK) > 0][: len(keys)])
     spread = np.diff(firsts, append=len(keys))
     weights = (1 + np.log(uses)) * np.repeat(np.log((count + 1) / spread), spread)
     weights /= np.sqrt(np.bincount(owners, weights**2, count))[owners]
+    weights = weights.astype(np.float32)
 
     band = np.zeros(count * reach, np.float32)
     band[owners * reach] = 1
     # Keys are sorted by term and then by text, so two that differ by under `reach` are one term in two near texts.
-    near = np.arange(len(keys))
+    near = np.flatnonzero(np.diff(keys) < reach)
     for step in range(1, reach):
-        near = near[near + step < len(keys)]
-        distances = keys[near + step] - keys[near]
-        within = distances < reach
-        near = near[within]
-        cells = owners[near] * reach + distances[within].astype(np.int64)
-        np.add.at(band, cells, (weights[near] * weights[near + step]).astype(np.float32))
+        cells = owners[near] * (reach - 1) + owners[near + step]
+        np.add.at(band, cells, weights[near] * weights[near + step])
+        near = near[: np.searchsorted(near, len(keys) - step - 1)]
+        near = near.compress(keys[near + step + 1] - keys[near] < reach)
     return band.reshape(count, reach)
 
 
-def _terms(texts: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    """A hash of each stem, or of each pair of letters where words are not spaced, and the text that it is in."""
+def _terms(texts: Sequence[str]) -> NDArray[np.uint64]:
+    """A key for each stem, or pair of letters where words are not spaced: its hash above, its text's number below."""
     whole = " " + " ".join(texts) + " " * _STEM
     codes = np.frombuffer(whole.encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds_of, lower_of = _letter_tables()
@@ -63,7 +61,8 @@ def _terms(texts: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]
     letters = kinds == _LETTER
     edges = np.flatnonzero(letters[1:] != letters[:-1]) + 1
     starts, lengths = edges[::2], edges[1::2] - edges[::2]
-    starts, lengths = starts[lengths >= _SHORTEST_WORD], lengths[lengths >= _SHORTEST_WORD]
+    kept = np.flatnonzero(lengths >= _SHORTEST_WORD)
+    starts, lengths = starts[kept], lengths[kept]
     pairs = np.flatnonzero((kinds[1:] == _UNSPACED) & (kinds[:-1] == _UNSPACED))
     starts, lengths = np.r_[starts, pairs], np.r_[lengths, np.full(len(pairs), 2)]
 
@@ -71,7 +70,8 @@ def _terms(texts: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.int64]]
     for place in range(_STEM):
         hashes = (hashes + lower_of.take(codes[starts + place], mode="clip") * (lengths > place)) * _MIXER
     sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
-    return hashes >> (64 - _TERM_BITS), np.searchsorted(np.cumsum(sizes), starts, side="right").astype(np.int64)
+    owners = np.repeat(np.arange(len(texts), dtype=np.uint32), sizes)[starts - 1]
+    return np.asarray(hashes & ~_OWNER_MASK | owners)
 
 
 @cache
@@ -102,7 +102,7 @@ def _embedded(texts: Sequence[str], model: Model, reach: int) -> Band:
 
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     lengths: NDArray[np.float32] = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.maximum(lengths, np.float32(1e-6))
+    return np.asarray(vectors / np.maximum(lengths, 1e-6), np.float32)
 
 
 @lru_cache(maxsize=1)

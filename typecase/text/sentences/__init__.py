@@ -1,9 +1,9 @@
 """Sentences: Nupunkt, trained for the language and adapted to the book; Unicode rules; or SaT."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-import regex
+import regex  # type: ignore[import-untyped]
 
 from typecase.models import Model
 from typecase.text.sentences.abbreviations import confirmed, train
@@ -14,7 +14,7 @@ from typecase.text.sentences.usage import sample, usage_of
 
 # Sample sizes in characters. Nupunkt trains at about 1 s/MB; counting words is twenty times quicker.
 _LANGUAGE_TRAINING, _LANGUAGE_COUNTING = 400_000, 3_000_000
-_BOOK_TRAINING, _BOOK_COUNTING = 20_000, 400_000
+_BOOK_TRAINING, _BOOK_COUNTING = 16_000, 300_000
 _SCRIPT_SAMPLE = 10_000
 LONGEST_SENTENCE = 2000
 
@@ -50,7 +50,7 @@ def split_sentences(texts: Sequence[str], language: str, abbreviations: Collecti
         learnt.abbrev_types = confirmed(learnt.abbrev_types, usage, fewest_uses=1).union(abbreviations)
         boundaries = Boundaries("\n".join(texts), language, Judge(language, learnt.abbrev_types, usage, learnt))
         cuts = list(map(boundaries.cuts, texts))
-    return Split([list(_spans(text, own)) for text, own in zip(texts, cuts, strict=True)], splitter)
+    return Split([_spans(text, own) for text, own in zip(texts, cuts, strict=True)], splitter)
 
 
 def _suits_punkt(texts: Sequence[str]) -> bool:
@@ -60,16 +60,16 @@ def _suits_punkt(texts: Sequence[str]) -> bool:
     return 2 * sum(map(len, _PUNKT_LETTERS.findall(letters))) >= len(letters)
 
 
-def _spans(text: str, cuts: list[int]) -> Iterator[tuple[int, int]]:
-    start = 0
+def _spans(text: str, cuts: list[int]) -> list[tuple[int, int]]:
+    spans, start = [], 0
     for cut in (*cuts, len(text)):
         while start < cut:
             end = cut if cut - start <= LONGEST_SENTENCE else _pause(text, start)
-            piece = text[start:end].lstrip()
-            if piece:
+            if piece := text[start:end].lstrip():
                 first = end - len(piece)
-                yield first, first + len(piece.rstrip())
+                spans.append((first, first + len(piece.rstrip())))
             start = end
+    return spans
 
 
 def _pause(text: str, start: int) -> int:

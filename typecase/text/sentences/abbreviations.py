@@ -1,8 +1,9 @@
 """Abbreviations: Nupunkt proposes them from a sample, and a wider count of the text confirms them."""
 
+import re
 from typing import TYPE_CHECKING
 
-import regex
+import regex  # type: ignore[import-untyped]
 
 from typecase.text.sentences.usage import Usage, word_in
 
@@ -14,14 +15,14 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# A short book shows too little to learn even the commonest. Each list holds only forms that are no everyday word.
+# A short book shows too little to learn even the commonest. A book that uses one of `COMMON` as a word overrules it.
 TITLES = _words(
     "Mr Mrs Ms Messrs Dr Drs Prof Rev Revd Hon Capt Col Gen Lieut Lt Maj Sgt Adm Gov Sen Rt Wm Thos Chas Jas Jno Geo "
     "MM Mme Mmes Mlle Mgr Hr Hrn Frl Sr Sra Srta Sres Dra Dña Sig Dott Avv Dhr Mevr Jhr"
 )
 COMMON = _words(
     "&c etc viz cf vs ibid op cit loc seq sq ca approx esq jun jr inc ltd co corp bros dept univ st ste mt ft "
-    "jan feb febr apr aug sept oct okt nov dec dez usw bzw vgl sog geb gest evtl inkl hl mio mrd bijv enz ecc av apr "
+    "jan feb febr apr aug sept oct okt nov dec dez usw bzw vgl sog geb gest evtl inkl hl mio mrd bijv enz ecc av "
     "ул гг вв им св тыс млн млрд руб др пр проф напр см κ κτλ βλ"
 )
 BEFORE_NUMBERS = _words(
@@ -29,7 +30,11 @@ BEFORE_NUMBERS = _words(
     "ps bd th thl abs blz col tom ed ann an anno ao mar стр гл рис ст σελ"
 )
 
-_SHAPE = regex.compile(r"&?(?:\p{L}\p{M}*){1,8}(?:\.(?:\p{L}\p{M}*){1,4})*")
+ROMAN = re.compile(
+    r"(?=.)(?:M{0,2}(?:CM|CD|D?C{0,4})(?:XC|XL|L?X{0,4})(?:IX|IV|V?I{0,4})"
+    r"|c{0,3}(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,3}j?))"
+)
+_SHAPE = regex.compile(r"&?(?:\p{L}\p{M}*){1,7}(?:\.(?:\p{L}\p{M}*){1,4})*")
 _CONFIRMING_USES = 3
 
 
@@ -50,14 +55,23 @@ def confirmed(proposed: set[str], usage: Usage, fewest_uses: int) -> set[str]:
     """
     found = set()
     for word, followers in usage.followers.items():
+        if len(followers) < fewest_uses:
+            continue
         lower = word.lower()
-        uses = fewest_uses if lower in proposed else max(fewest_uses, _CONFIRMING_USES)
-        if len(followers) < uses or len(word) < 2 or not _SHAPE.fullmatch(word):
+        if lower not in proposed and (len(followers) < _CONFIRMING_USES or len(word) > 5):
             continue
-        if usage.dotted(word) < 3 * max(usage.bare(word), usage.bare(lower)):
+        if len(word) < 2 or not _SHAPE.fullmatch(word):
             continue
-        running_on = sum(token[0].islower() or token[0].isdigit() for token in followers)
-        running_on += usage.tokens[word + ".,"]
+        if ROMAN.fullmatch(word) or usage.dotted(word) < 3 * sum(map(usage.bare, {word, lower, word.title()})):
+            continue
+        running_on = usage.tokens[word + ".,"]
+        if usage.capitalises:
+            running_on += sum(token[0].islower() for token in followers)
+        # In indexes and running heads, whole words too have a stop and then a number.
+        if len(word) <= (4 if len(followers) > 1 else 3) and not word.isupper():
+            running_on += sum(token[0].isdigit() for token in followers)
+        elif word.isupper() and word.isalpha():
+            continue
         if running_on >= 0.4 * len(followers) or _precedes_names(word, followers, usage):
             found.add(lower)
     return found

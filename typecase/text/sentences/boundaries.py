@@ -4,98 +4,100 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-import regex
+import regex  # type: ignore[import-untyped]
 
+from typecase.text.sentences.abbreviations import BEFORE_NUMBERS
 from typecase.text.sentences.judge import Judge, Word
 from typecase.text.sentences.usage import OPENERS, word_in
 
 _LATIN_MARKS = ".!?…"
 _OWN_MARKS = {"ell": ";", "grc": ";", "hye": ":"}
 _INWARD_GUILLEMETS = frozenset({"ces", "dan", "deu", "hrv", "hun", "slk", "slv"})
-_CLOSERS = "”’)\\]}」』）》〉】〕*†‡¹²³⁰⁴-⁹_"
+_CLOSERS = "”’)\\]}」』）》〉】〕*†‡¹²³⁰⁴-⁹_^■•"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _UNSPACED_LETTER = re.compile(f"[{_UNSPACED}「『]")
 # Japanese carries a quotation on into its sentence with a particle.
 _PARTICLE = re.compile("と(?!ころ|ても|もかく|にかく)|って|など|[をがにのはでも](?![ぁ-ゖ])")
 # '"Why?" Tom asked.'
-_SPEAKER = re.compile(r"\w+ [a-z]+(?: [a-z]+ly)?(?: ?[.,;])")
+_SPEAKER = re.compile(r"\w+ (?:[a-z]+ed|said|says|asks|thought)(?: [a-z]+ly)? ?[.,;]")
 # Thai and Lao end a sentence with a space, and also put one between clauses and round names.
 _THAI_SPACE = re.compile("(?<=[\u0e01-\u0e2e\u0e30-\u0e45\u0e47-\u0eff”]) (?=[\u0e01-\u0e44\u0e81-\u0ec4“]\\S{14})")
 _SHORTEST_THAI_SENTENCE = 60
 _ROW_END = re.compile(r"\n(?:(?<=\d\n)|(?=\d+ \d))")
-_LONGEST_WORD = 40
-_LONGEST_QUOTATION = 2000
+_LONGEST_WORD, _LONGEST_LABEL = 40, 16
+_LONGEST_QUOTATION, _QUOTES_COUNTED = 2000, 24
 
 
 class Boundaries:
     """The rules, fitted to the marks and words of one book."""
 
-    def __init__(self, texts: str, language: str, judge: Judge) -> None:
+    def __init__(self, book: str, language: str, judge: Judge) -> None:
         self._judge = judge
-        self._script_marks = "".join(mark for mark in _terminals() if mark in texts)
+        self._script_marks = "".join(mark for mark in _terminals() if mark in book)
         self._stops = _stop_pattern(self._script_marks + _OWN_MARKS.get(language, ""), language in _INWARD_GUILLEMETS)
         # Beside the danda or the ideographic stop, a dot is for abbreviations.
-        self._dots_abbreviate = sum(map(texts.count, self._script_marks)) > texts.count(". ")
-        self._thai = "\u0e32" in texts or "\u0eb2" in texts
+        own_stops = sum(book.count(mark) for mark in self._script_marks if mark not in "؟？！")
+        self._dots_abbreviate = own_stops > book.count(". ")
+        self._thai = "\u0e32" in book or "\u0eb2" in book
         self._lost_stops = _lost_stop_pattern(judge)
 
     def cuts(self, text: str) -> list[int]:
         """Offsets between the block's sentences, in order."""
-        cuts = list(self._marked(text))
+        cuts = self._marked(text)
         if "\n" in text:
             cuts += [match.start() for match in _ROW_END.finditer(text)]
         if self._thai:
             cuts += _thai_cuts(text)
-        if self._lost_stops:
+        if self._lost_stops and len(text) > _LONGEST_WORD:
             cuts += [m.start() for m in self._lost_stops.finditer(text) if self._could_end(text, m.start())]
         return sorted(cuts)
 
-    def _marked(self, text: str) -> Iterator[int]:
-        judge, opened = self._judge, 0
+    def _marked(self, text: str) -> list[int]:
+        cuts = [0]
         for match in self._stops.finditer(text):
             marks, closers, gap, lead, after = match.groups()
             if not after:
                 continue
-            start, cut = match.start(), match.end(2)
+            cut = match.end(2)
             if marks[0] in self._script_marks or (not gap and _UNSPACED_LETTER.match(lead or after)):
-                if not _ends_unspaced(text, start, cut, marks):
-                    continue
+                ends = _ends_unspaced(text, match.start(), cut, marks)
             elif not after[0].isalnum() and not (gap and after[0] in "$£€§&"):
-                continue
+                ends = False
             elif marks == ".":
-                before = _token_before(text, start)
-                if not judge.ends_sentence(before, after) and not (closers and self._closes(closers, after)):
-                    continue
-                if start - opened <= len(before) + 2 and judge.kind(before) is not Word.ORDINARY:
-                    continue  # The number of an item in a list.
-                if self._dots_abbreviate and len(before) <= 4 and before.lower() == before.upper():
-                    continue
-                if not gap and not lead and not (len(before) > 2 and judge.usage.opens_sentences(word_in(after))):
-                    continue  # Not a lost space, but "Amazon.Com" or "3.5".
-            elif not ((gap or lead) and self._ends_at_mark(text, match)):
-                continue
-            if lead[:1] == "—" and not gap:
-                cut += 1
-            elif '"' in lead and not closers and lead[:2] == '" ' and _in_quotation(text, match.start(4)):
-                cut = match.start(4) + 1
-            if not gap and closers[-1:] == '"' and not _in_quotation(text, cut - 1):
-                cut -= 1
-            opened = cut
-            yield cut
+                ends = self._ends_at_stop(text, match, cuts[-1])
+            else:
+                ends = bool(gap or lead) and self._ends_at_mark(text, match)
+            if ends:
+                cuts.append(_share_out(text, match) if closers or lead else cut)
+        return cuts[1:]
 
-    def _closes(self, closers: str, after: str) -> bool:
-        """A stop inside a closing quote ends the sentence, whatever word it follows."""
-        return closers[-1] in '"”»“«' and after[0].isupper()
+    def _ends_at_stop(self, text: str, match: re.Match[str], opened: int) -> bool:
+        """For one full stop, in a sentence that began at `opened`."""
+        _, closers, gap, lead, after = match.groups()
+        judge, stop = self._judge, match.start()
+        before = _token_before(text, stop)
+        if closers and closers[-1] in '"”»“«' and after[0].isupper():
+            return True
+        if not judge.ends_sentence(before, after):
+            return False
+        if stop - opened < _LONGEST_LABEL and judge.kind(before) is not Word.ORDINARY:
+            words = text[opened:stop].lstrip(OPENERS + " ").split()
+            if len(words) < 2 or (len(words) == 2 and words[0].rstrip(".").lower() in BEFORE_NUMBERS):
+                return False  # "3." and "Art. 3." belong to what they number.
+        if self._dots_abbreviate and len(before) <= 4 and before.lower() == before.upper():
+            return False
+        # With no space it is "Amazon.Com" or "3.5", unless the OCR lost one.
+        return bool(gap or lead) or (len(before) > 2 and judge.usage.opens_sentences(word_in(after)))
 
     def _ends_at_mark(self, text: str, match: re.Match[str]) -> bool:
         """For question and exclamation marks, ellipses and dot leaders."""
         marks, closers, _, lead, after = match.groups()
         usage = self._judge.usage
         if after[0].islower():
-            return not self._judge.capitalises and not closers
+            return not usage.capitalises and not closers
         if not marks.strip(".… "):
             if after[0].isupper():
-                return bool(closers or lead) or marks == ".." or usage.opens_sentences(word_in(after))
+                return bool(closers or lead) or marks.count(".") in (2, 4) or usage.opens_sentences(word_in(after))
             return after[0].isalpha() and len(marks) != 3
         if closers[:1] in (")", "]") and text[match.start() - 1 : match.start()] in ("(", "["):
             return False
@@ -127,25 +129,39 @@ def _stop_pattern(other_marks: str, inward_guillemets: bool) -> re.Pattern[str]:
         rf"""[{_CLOSERS}"]|['“‘«»‹›](?![^\s.,;)”])|\ [”’)\]{closing}](?!\w)"""
         r"|(?<=[^\W\d]{3}\.)\d{1,2}(?=\ [A-Z])|\[\d{1,3}\]"  # The number of a footnote.
     )
-    lead = rf"(?:[{re.escape(OPENERS)}•]\ ?){{0,4}}+"
+    lead = rf"(?:[{re.escape(OPENERS)}]\ ?){{0,4}}+"
     return re.compile(rf"({mark}(?:\ ?{mark})*+)((?:{closers})*+)(?=(\s*+)({lead})(\S{{0,{_LONGEST_WORD}}}))")
 
 
 def _lost_stop_pattern(judge: Judge) -> re.Pattern[str] | None:
     """The book's commonest sentence openers, such as "The", where no mark precedes them."""
     usage = judge.usage
+    fewest = max(3, usage.openings.total() // 50)
     words = [
         word
         for word, count in usage.openings.most_common(30)
-        if count >= 3 and len(word) > 1 and word.isalpha() and word.istitle()
+        if count >= fewest and len(word) > 1 and word.isalpha() and word.istitle()
         # A book that capitalises "He" for God, or runs its verse together, fails the second test.
         if usage.opens_sentences(word) and usage.bare(word) < 3 * count
     ]
     return re.compile(rf" (?<=[\w)] )(?:{'|'.join(words)}) (?=[a-zß-ÿа-яά-ώ])") if words else None
 
 
+def _share_out(text: str, match: re.Match[str]) -> int:
+    """The cut among the quotes and dashes that lie between two sentences."""
+    _, closers, gap, lead, _ = match.groups()
+    cut = match.end(2)
+    if lead[:1] == "—" and not gap:
+        return cut + 1
+    if lead[:2] == '" ' and not closers and _in_quotation(text, match.start(4)):
+        return match.start(4) + 1
+    if closers[-1:] == '"' and not gap and not lead and not _in_quotation(text, cut - 1):
+        return cut - 1
+    return cut
+
+
 def _token_before(text: str, end: int) -> str:
-    tokens = text[max(0, end - _LONGEST_WORD) : end].rsplit(None, 1)
+    tokens = text[end - _LONGEST_WORD if end > _LONGEST_WORD else 0 : end].rsplit(None, 1)
     return tokens[-1] if tokens else ""
 
 
@@ -162,7 +178,9 @@ def _ends_unspaced(text: str, start: int, cut: int, marks: str) -> bool:
 def _in_quotation(text: str, position: int) -> bool:
     """Whether the straight quote at `position` closes a quotation. Old print spaces both kinds alike."""
     floor, closes = max(0, position - _LONGEST_QUOTATION), True
-    while (position := text.rfind('"', floor, position)) >= 0:
+    for _ in range(_QUOTES_COUNTED):
+        if (position := text.rfind('"', floor, position)) < 0:
+            break
         spaced_before = position == 0 or text[position - 1].isspace()
         if spaced_before != text[position + 1].isspace():
             return closes == spaced_before

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from functools import cache
 from typing import TYPE_CHECKING
 
-import regex
+import regex  # type: ignore[import-untyped]
 
-from typecase.text.sentences.abbreviations import BEFORE_NUMBERS, COMMON, TITLES
+from typecase.text.sentences.abbreviations import BEFORE_NUMBERS, COMMON, ROMAN, TITLES
 from typecase.text.sentences.usage import OPENERS, Usage, word_in
 
 if TYPE_CHECKING:
@@ -17,9 +17,6 @@ if TYPE_CHECKING:
 # Languages that write "the third" as "3.".
 _ORDINAL_LANGUAGES = frozenset(
     "bos ces dan deu ekk est eus fao fin gsw hrv hun isl lav ltz lvs nds nno nob nor pol slk slv srp tur".split()  # noqa: SIM905
-)
-_ROMAN = re.compile(
-    r"(?=.)(?:M{0,2}(?:CM|CD|D?C{0,4})(?:XC|XL|L?X{0,4})(?:IX|IV|V?I{0,4})|c{0,3}(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,3}j?))"
 )
 _INITIAL = regex.compile(r"\p{L}\p{M}*")
 _DOTTED = regex.compile(r"(?:(?:\p{L}\p{M}*){1,3}\.-?)+(?:\p{L}\p{M}*){1,2}")
@@ -45,7 +42,6 @@ class Judge:
         from nupunkt import PunktSentenceTokenizer
 
         self.usage = usage
-        self.capitalises = usage.capitalises
         self._ordinals = language in _ORDINAL_LANGUAGES
         self._abbreviations = COMMON.union(abbreviations)
         self._learnt = learnt
@@ -58,13 +54,13 @@ class Judge:
         """`before` is the token up to the stop, and `after` the next one from its first letter or digit."""
         kind, first = self.kind(before), after[0]
         if first.islower():
-            return kind is Word.ORDINARY and not self.capitalises
+            return kind is Word.ORDINARY and not self.usage.capitalises
         if first.isdigit():
             if kind is Word.NUMBER:
                 return len(before) == 4 and not after.endswith(".")  # A year, and no list of verses or pages.
             return kind is Word.ORDINARY and not self._takes_numbers(before.lstrip(OPENERS))
         if kind is Word.ORDINARY:
-            return not (after[-1] in ".," and _ROMAN.fullmatch(after[:-1]) and self._takes_numbers(before))
+            return not (after[-1] in ".," and ROMAN.fullmatch(after[:-1]) and self._takes_numbers(before))
         if kind is Word.NUMBER:
             return True
         if kind is Word.TITLE or not first.isupper() or after[1:2] == ".":
@@ -86,7 +82,8 @@ class Judge:
     def _takes_numbers(self, word: str) -> bool:
         if word.lower() in BEFORE_NUMBERS:
             return True
-        return len(word) <= 4 and word.isalpha() and not self.usage.bare(word) and not word.isupper()
+        short = len(word) <= (4 if word.istitle() else 3)
+        return short and word.isalpha() and not word.isupper() and not self.usage.bare(word)
 
     def _kind(self, token: str) -> Word:
         word = token.lstrip(OPENERS)
@@ -101,7 +98,7 @@ class Judge:
             return Word.INITIAL if not word.islower() else Word.ABBREVIATION
         if _DOTTED.fullmatch(word):
             return Word.INITIAL if word.isupper() else Word.ABBREVIATION
-        if _ROMAN.fullmatch(word):
+        if ROMAN.fullmatch(word):
             return Word.ORDINAL
         if word.lower() in self._abbreviations or _NO_VOWEL.fullmatch(word):
             # Another book's abbreviation may be a word in this one.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 from typecase.models import Model, loading
@@ -15,8 +16,13 @@ def sat_cuts(texts: Sequence[str], model: Model) -> list[list[int]]:
     splitter = _load(model)
     # A line of verse is not a sentence, and wtpsplit would make it one.
     lines = [text.replace("\n", " ") for text in texts if text.strip()]
-    pieces = iter(splitter.split(lines, split_on_input_newlines=False) if lines else ())
+    pieces = iter(splitter.split(lines, threshold=_threshold(model)) if lines else ())
     return [list(accumulate(map(len, next(pieces))))[:-1] if text.strip() else [] for text in texts]
+
+
+def _threshold(model: Model) -> float:
+    """wtpsplit's own defaults. It would pick one by finding "sm" anywhere in the folder's path."""
+    return 0.25 if Path(model.name).name.endswith("-sm") else 0.025
 
 
 @lru_cache(maxsize=1)

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
-OPENERS = "\"'“‘„‚«‹»›([{¿¡—–-_*「『（"
+OPENERS = "\"'“‘„‚«‹»›([{¿¡—–-_*^■•「『（"
 _TRAILERS = "\"'”’“«»)]},;:.!?—"
 _STRETCH = 1000
 
@@ -15,7 +16,7 @@ class Usage:
     tokens: Counter[str]
     """Space-separated tokens as written, punctuation included."""
     followers: dict[str, list[str]]
-    """For each word seen with a full stop, the tokens that came next."""
+    """For each word seen with a full stop, the tokens that came next, less any stop of their own."""
     openings: Counter[str]
     """Words that follow what is plainly the end of a sentence."""
 
@@ -33,7 +34,7 @@ class Usage:
         unexplained = self.bare(word) - opening
         return lower > unexplained or (opening >= 2 and opening > unexplained)
 
-    @property
+    @cached_property
     def capitalises(self) -> bool:
         """False for charters and modernist verse, where a small letter may open a sentence."""
         small = sum(count for word, count in self.openings.items() if word[:1].islower())
@@ -44,12 +45,15 @@ def usage_of(text: str) -> Usage:
     words = text.split()
     tokens = Counter(words)
     followers = defaultdict(list)
-    for word, follower in [pair for pair in pairwise(words) if pair[0][-1] == "."]:
-        followers[word[:-1].lstrip(OPENERS)].append(follower)
+    for before, after in pairwise(" ".join(words).split(". ")):
+        followers[before.rpartition(" ")[2].lstrip(OPENERS)].append(after.partition(" ")[0] or ".")
     openings: Counter[str] = Counter()
     for word, after in followers.items():
-        if len(word) > 3 and word.isalpha() and (word in tokens or len(word) > 6):
-            openings.update(map(word_in, after))
+        if len(word) > 3 and word.isalpha():
+            if word in tokens or len(word) > 6:
+                openings.update(map(word_in, after))
+            elif word.islower():  # It may be an abbreviation, unless a capital follows.
+                openings.update(word_in(token) for token in after if not token.islower())
     return Usage(tokens, dict(followers), openings)
 
 

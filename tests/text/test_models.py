@@ -1,0 +1,108 @@
+"""The choice of models, and the neural paths on tiny models of the real architectures."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from ib_assets.paragraphs import BlockText, make_paragraphs
+from typecase.errors import MachineFault
+from typecase.models import model_for
+from typecase.settings import Models
+from typecase.text.sentences import split_sentences
+from typecase.text.vectors import similarities
+
+
+def tokenizer_of(tokens, split):
+    tokenizers = pytest.importorskip("tokenizers")
+    vocabulary = {token: index for index, token in enumerate(["<s>", "<pad>", "</s>", "<unk>", *tokens])}
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, unk_token="<unk>"))
+    tokenizer.pre_tokenizer = tokenizers.pre_tokenizers.Split(tokenizers.Regex(split), "removed", invert=True)
+    return tokenizer
+
+
+def test_the_cpu_profile_is_built_in_and_a_cell_overrules_the_profile():
+    assert model_for("sentences", Models()).identity == "rules"
+    model = model_for("tiling_vectors", Models(profile="gpu", tiling_vectors="lexical"))
+    assert (model.name, model.setting, model.folder) == ("lexical", "models.tiling_vectors", None)
+
+
+@pytest.mark.parametrize("name", ["lexical", "/no/such/folder", "./missing"])
+def test_a_name_that_is_no_model_names_its_setting(name):
+    with pytest.raises(MachineFault, match=r"models\.sentences"):
+        model_for("sentences", Models(sentences=name))
+
+
+def test_a_hub_model_is_known_by_its_revision_or_is_a_fault(tmp_path, monkeypatch):
+    hub = pytest.importorskip("huggingface_hub.constants")
+    monkeypatch.setattr(hub, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(hub, "HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(MachineFault, match=r"models\.sentences is 'segment-any-text/sat-3l-sm'"):
+        model_for("sentences", Models(profile="gpu"))
+
+    revision, cached = "a" * 40, tmp_path / "models--someone--vectors"
+    (cached / "snapshots" / revision).mkdir(parents=True)
+    (cached / "refs").mkdir()
+    (cached / "refs/main").write_text(revision)
+    assert (
+        model_for("tiling_vectors", Models(tiling_vectors="someone/vectors")).identity == f"someone/vectors@{revision}"
+    )
+
+
+def test_a_folder_is_known_by_its_content(tmp_path):
+    def identity(name):
+        return model_for("sentences", Models(sentences=str(tmp_path / name))).identity
+
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/weights").write_bytes(b"first")
+    shutil.copytree(tmp_path / "a", tmp_path / "b")
+    assert identity("a") == identity("b")
+    (tmp_path / "b/weights").write_bytes(b"second")
+    assert identity("a") != identity("b")
+
+
+def test_a_folder_without_a_model_is_a_fault(tmp_path):
+    with pytest.raises(MachineFault, match=r"models\.tiling_vectors"):
+        similarities(["a"], model_for("tiling_vectors", Models(tiling_vectors=str(tmp_path))), 2)
+
+
+def test_model2vec_finds_a_change_of_subject_that_shares_no_words(tmp_path):
+    model2vec = pytest.importorskip("model2vec")
+    words = [f"{subject}{number}" for subject in ("sea", "farm") for number in range(20)]
+    vectors = np.random.default_rng(0).normal(0, 0.05, (44, 8)).astype(np.float32)
+    vectors[4:24, 0] = vectors[24:, 1] = 1
+    model2vec.StaticModel(vectors, tokenizer_of(words, r"\w+")).save_pretrained(tmp_path)
+    model = model_for("tiling_vectors", Models(tiling_vectors=str(tmp_path)))
+
+    blocks = [
+        BlockText(index, "paragraph", (word + " ") * 5, [(0, 5 * len(word) + 4)]) for index, word in enumerate(words)
+    ]
+    for chunker in ("texttiling", "c99"):
+        assert [paragraph.spans[0][0] for paragraph in make_paragraphs(blocks, chunker, 3000, model)] == [0, 20]
+
+
+def test_sat_splits_scripts_that_nupunkt_cannot(tmp_path):
+    torch = pytest.importorskip("torch")
+    pytest.importorskip("wtpsplit")
+    from transformers import PreTrainedTokenizerFast
+    from wtpsplit.configs import SubwordXLMConfig
+    from wtpsplit.models import SubwordXLMForTokenClassification
+
+    specials = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer_of("也", r"\S"), **specials).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    torch.manual_seed(0)
+    network = SubwordXLMForTokenClassification(
+        SubwordXLMConfig(vocab_size=5, max_position_embeddings=514, num_labels=1, **sizes)
+    )
+    # Weights set so that a sentence ends at the particle 也, as in unpunctuated classical Chinese.
+    with torch.no_grad():
+        network.roberta.embeddings.word_embeddings.weight[:, 0] = torch.tensor([-9.0, -9, -9, -9, 9])
+        network.classifier.weight[0] = 5 * torch.eye(8)[0]
+    network.save_pretrained(tmp_path)
+    model = model_for("sentences", Models(sentences=str(tmp_path)))
+
+    split = split_sentences(["仁者人也義者\n宜也 禮者理也", "", "天地也" * 400], "lzh", [], model)
+    assert split.splitter == str(tmp_path)
+    assert split.spans == [[(0, 4), (4, 9), (10, 14)], [], [(start, start + 3) for start in range(0, 1200, 3)]]
+    assert split_sentences(["It rained. We left."], "eng", [], model).splitter == "nupunkt"
