@@ -170,7 +170,9 @@ def _swaps(first: _Wording, second: _Wording) -> list[_Swaps]:
 
     resembles = process.cdist(ours, theirs, scorer=fuzz.ratio, score_cutoff=50) > 0
     names = min(
-        sum(not near and _NAME.fullmatch(word) is not None for word, near in zip(side, resembles.any(axis), strict=True))
+        sum(
+            not near and _NAME.fullmatch(word) is not None for word, near in zip(side, resembles.any(axis), strict=True)
+        )
         for side, axis in ((ours, 1), (theirs, 0))
     )
     # The rates are those between second scans of three real books.

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ib_assets.endmatter import counts
+from ib_assets.endmatter.edges import best_run, gap_features
 from ib_assets.endmatter.features import Matrix, Pages, features, measure
 
 Matter = Literal["front", "body", "back"]
@@ -19,8 +20,6 @@ KINDS: tuple[Kind, ...] = ("body", "toc_index", "biblio", "otherendmatter")
 WEIGHTS = Path(__file__).with_name("weights.npz")
 EXCERPT_PAGES = 8
 LEAST_BODY_SHARE = 0.15
-MOST_EVIDENCE = 6.0
-"""In log odds: no single page outweighs a run of others."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,21 +46,31 @@ class Network(NamedTuple):
         return odds / odds.sum(axis=1, keepdims=True)
 
 
+class Model(NamedTuple):
+    network: Network
+    start_weights: Matrix
+    end_weights: Matrix
+
+    def save(self, path: Path) -> None:
+        arrays = (*self.network, self.start_weights, self.end_weights)
+        np.savez_compressed(path, *(array.astype(np.float32) for array in arrays))
+
+
 @cache
-def shipped_network() -> Network:
-    with np.load(WEIGHTS) as arrays:
-        return Network(**{name: arrays[name].astype(np.float64) for name in Network._fields})
+def shipped_model() -> Model:
+    with np.load(WEIGHTS) as stored:
+        *layers, start_weights, end_weights = (stored[name].astype(np.float64) for name in stored.files)
+    return Model(Network(*layers), start_weights, end_weights)
 
 
-def classify_pages(pages: Sequence[str], network: Network | None = None) -> list[PageMatter]:
+def classify_pages(pages: Sequence[str], model: Model | None = None) -> list[PageMatter]:
     """One record for each page of a volume: front matter, then the body, then back matter."""
-    measured = measure(pages)
-    printed = measured.printed
+    printed, measured = measure(pages)
     if not len(printed):
         return [PageMatter("body", "blank", 1.0)] * len(pages)
-    measured = measured.take(printed)
-    probabilities = (network or shipped_network()).probabilities(features(measured))
-    start, end = _body(probabilities[:, 0], measured)
+    model = model or shipped_model()
+    probabilities = model.network.probabilities(features(measured))
+    start, end = _body(probabilities[:, 0], measured, model)
     kinds = 1 + probabilities[:, 1:].argmax(axis=1)
     kinds[start:end] = 0
 
@@ -76,16 +85,14 @@ def classify_pages(pages: Sequence[str], network: Network | None = None) -> list
     ]
 
 
-def _body(probability: Matrix, pages: Pages) -> tuple[int, int]:
-    """The start and end of the run of pages whose evidence for being body has the greatest sum."""
-    evidence = np.clip(np.log(probability + 1e-9) - np.log(1 - probability + 1e-9), -MOST_EVIDENCE, MOST_EVIDENCE)
-    if len(evidence) <= EXCERPT_PAGES:
-        # A few pages give no measure of what is typical, so whatever is plain text is body.
-        plain = pages.counts[:, counts.UPPER] + 4 * pages.counts[:, counts.NUMBERS] <= 0.15 * pages.letters
-        evidence[plain] = MOST_EVIDENCE * EXCERPT_PAGES
-    totals = np.concatenate([[0], np.cumsum(evidence)])
-    end = int(np.argmax(totals - np.minimum.accumulate(totals)))
-    start = int(np.argmin(totals[: end + 1]))
+def _body(probability: Matrix, pages: Pages, model: Model) -> tuple[int, int]:
+    as_start, as_end = gap_features(probability, pages)
+    start, end = best_run(as_start @ model.start_weights, as_end @ model.end_weights)
+    if len(probability) <= EXCERPT_PAGES:
+        # A few pages give no measure of what is usual, so whatever is plain text is body.
+        marked = pages.counts[:, counts.UPPER] + 4 * pages.counts[:, counts.NUMBERS]
+        if len(plain := np.flatnonzero(marked <= 0.2 * pages.letters)):
+            start, end = min(start, int(plain[0])), max(end, int(plain[-1]) + 1)
 
     size = pages.letters + pages.counts[:, counts.DIGIT]
     if size[start:end].sum() < LEAST_BODY_SHARE * size.sum():

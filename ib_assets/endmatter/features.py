@@ -10,7 +10,7 @@ from ib_assets.endmatter import counts as c
 
 Matrix = NDArray[np.float64]
 
-# Headings are hints. Many training volumes are shown without them, for the languages that are not listed.
+# Headings are hints. A quarter of the training volumes are shown without them, for the languages that are not listed.
 _HEADINGS = (
     "contents|illustrations|inhalt|inhoud|inneh[aå]l|indhold|table des|sommaire|sumario|sommario|spis |obsah|tartalom"
     "|[iíì]nd[ei][xck]|regist[er]|оглавлен|содержан|указател|περιεχ|ευρετ|فهرس|תוכן|目[录錄次]|索引|목차|विषय|สารบัญ",
@@ -19,58 +19,96 @@ _HEADINGS = (
     "pr[eéæ]+fa[ctz]|foreword|dedicat|letter o|advertisement|vorrede|vorwort|voorwoord|voorrede|avant-propos"
     "|avertissement|pr[oó]logo|f[oö]r+ord|przedmowa|предислов|πρ[οό]λογ|הקדמה|序",
     "errata|corrigenda|corrections|druckfehler|berichtig|verbesserung|опечатк|publications|published|new books",
+    r"\b(?:chap|[ck]ap[iíu]t|hoofdstuk|introdu|einleitung|inleiding|part[ei]?\b|book i|erste|premi|глава|введен)|第[一1]",
 )
+TOC, BIBLIOGRAPHY, PREFACE, NOTICE, OPENING = range(5)
 _ROMAN_FOLIO = r"(?m)^\W*[ivx][ivxl]{1,6}\b\W*$|\A\W*[ivx][ivxl]{0,6} \p{L}{3}|\A.* [ivx][ivxl]{0,6}$"
-_ARABIC_FOLIO = r"(?m)^\W*\d{1,3}\b|\b\d{1,3}\W*$"
-_HEAD_LENGTH = 70
+_ARABIC_FOLIO = r"(?m)^\W*([0-9]{1,3})\b|\b([0-9]{1,3})\W*$"
+_FOOT_FOLIO = r"\n\W*([0-9]{1,3})\W*$"
+_HEAD_LENGTH, _TAIL_LENGTH = 70, 12
 
 
 class Pages(NamedTuple):
-    """What can be measured on each page alone."""
+    """What can be measured on each page alone. Blank pages have no row."""
 
     counts: Matrix
     headings: Matrix
-    folios: Matrix
+    roman: Matrix
+    """Whether the page bears a roman number."""
+    number: Matrix
+    """The arabic number at its head or foot, or 0."""
+    runs_on: Matrix
+    """Whether it stops in the middle of a sentence."""
+    blanks_before: Matrix
 
     def take(self, rows: NDArray[np.intp]) -> "Pages":
         return Pages(*(part[rows] for part in self))
 
     @property
     def letters(self) -> Matrix:
-        """An ideograph does the work of about three letters."""
-        return self.counts[:, c.LOWER] + self.counts[:, c.UPPER] + 3 * self.counts[:, c.IDEOGRAPH]
-
-    @property
-    def printed(self) -> NDArray[np.intp]:
-        """The numbers of the pages that are not blank."""
-        return np.flatnonzero(self.letters + self.counts[:, c.DIGIT] > 0)
+        return _letters(self.counts)
 
 
-def measure(pages: Sequence[str]) -> Pages:
+def _letters(counts: Matrix) -> Matrix:
+    # An ideograph does the work of about three letters.
+    return counts[:, c.LOWER] + counts[:, c.UPPER] + 3 * counts[:, c.IDEOGRAPH]
+
+
+def measure(pages: Sequence[str]) -> tuple[NDArray[np.intp], Pages]:
+    """The numbers of the pages that hold a letter or a digit, and their measurements."""
     import polars as pl
 
-    head = pl.col("head")
+    counts = c.count_pages(pages)
+    printed = np.flatnonzero(_letters(counts) + counts[:, c.DIGIT] > 0)
+    edges = {
+        "head": [pages[page][:_HEAD_LENGTH] for page in printed],
+        "tail": [pages[page][-_TAIL_LENGTH:] for page in printed],
+    }
+    head, tail = pl.col("head"), pl.col("tail")
+    numbers = head.str.extract(_ARABIC_FOLIO, 1), head.str.extract(_ARABIC_FOLIO, 2), tail.str.extract(_FOOT_FOLIO)
     found = (
-        pl.DataFrame({"head": [page[:_HEAD_LENGTH] for page in pages]}, schema={"head": pl.String})
-        .select(head.str.to_lowercase().str.replace_all("\n+", "\n").str.extract(r"\A((?:.*\n){0,2}.*)"))
-        .select(head.str.contains(cue).alias(cue) for cue in (*_HEADINGS, _ROMAN_FOLIO, _ARABIC_FOLIO))
+        pl.DataFrame(edges, schema=dict.fromkeys(edges, pl.String))
+        .with_columns(head.str.to_lowercase().str.replace_all("\n+", "\n").str.extract(r"\A((?:.*\n){0,2}.*)"))
+        .select(
+            *(head.str.contains(cue).alias(cue) for cue in (*_HEADINGS, _ROMAN_FOLIO)),
+            number=pl.coalesce(*numbers, pl.lit("0")).cast(pl.Int32),
+            runs_on=tail.str.contains(r"(?:\p{Ll}{2}|\p{L}[-,¬⸗])$"),
+        )
         .to_numpy()
         .astype(np.float64)
     )
-    return Pages(c.count_pages(pages), found[:, :-2], found[:, -2:])
+    blanks_before = np.diff(printed, prepend=printed[:1] - 1) - 1.0
+    return printed, Pages(counts[printed], found[:, :-3], found[:, -3], found[:, -2], found[:, -1], blanks_before)
+
+
+def printed_numbers(pages: Pages) -> Matrix:
+    """Each page's number by the first count that three pages agree on: under 1 before it starts, NaN without one."""
+    place = np.cumsum(1 + pages.blanks_before)
+    offsets = (place - pages.number)[pages.number > 0][:40]
+    for index, offset in enumerate(offsets):
+        if np.count_nonzero(offsets[index : index + 10] == offset) >= 3:
+            return place - float(offset)
+    return np.full(len(place), np.nan)
+
+
+def usual(values: Matrix) -> Matrix:
+    """The median from early in the volume, which is body even where an index fills its second half."""
+    median: Matrix = np.median(values[len(values) // 8 : len(values) // 2 + 1], axis=0)
+    return median
 
 
 def features(pages: Pages) -> Matrix:
     """One row for each page of a volume from which the blank ones have been taken."""
     own = _make_up(pages)
     count = len(own)
-    typical = np.median(own, axis=0)
+    typical = usual(own)
     unlike = np.abs(own - typical)
-    hints = np.column_stack([pages.headings, pages.folios, _listing(pages), own[:, 0] < 0.6])
+    hints = np.column_stack([pages.headings, pages.roman, pages.number > 0, _listing(pages), own[:, 0] < 0.6])
     padded = np.vstack([own[:1], own, own[-1:]])
     before, after = np.arange(count), np.arange(count)[::-1]
     place = [
         *(np.exp(-distance / reach) for distance in (before, after) for reach in (1, 6, 30)),
+        printed_numbers(pages) < 1,
         before / count,
         np.minimum(before, after) / count,
         np.full(count, np.exp(-count / 15)),

@@ -1,0 +1,193 @@
+"""Trains the shipped network: `python -m ib_assets.endmatter.train`.
+
+A few dozen volumes are too few to learn from as they stand, so their parts are rebound into many new ones.
+"""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ib_assets.endmatter.classifier import KINDS, WEIGHTS, Kind, Model, Network
+from ib_assets.endmatter.edges import gap_features
+from ib_assets.endmatter.features import Matrix, Pages, features, measure
+from ib_assets.endmatter.generated import generated_pages
+from ib_assets.endmatter.labels import LabelledVolume, corpus_folder, labelled_volumes
+
+REBOUND_VOLUMES = 900
+ROWS_PER_PART = 10
+NETWORKS, HIDDEN_UNITS = 4, 24
+SHARE_WITHOUT_HEADINGS = 0.25
+RIDGE = 30
+EVIDENCE_WEIGHT = 0.4
+"""Fixed, because when it is learnt one misjudged index of 200 pages drives it to nothing."""
+UNLABELLED = -1
+
+
+class Part(NamedTuple):
+    """A run of printed pages, with the index in `KINDS` of each."""
+
+    pages: Pages
+    kinds: NDArray[np.intp]
+
+    def take(self, rows: NDArray[np.intp]) -> "Part":
+        return Part(self.pages.take(rows), self.kinds[rows])
+
+
+class Unbound(NamedTuple):
+    front: Part
+    body: Part
+    back: Part
+    generated: dict[Kind, list[Part]]
+
+
+def unbind(volume: LabelledVolume) -> list[Unbound]:
+    """The volume's parts as printed, with each page as one line, and as if its script had no capitals or spaces."""
+    body = [page for page, kind in volume.labels.items() if kind == "body"]
+    first, last = min(body), max(body) + 1
+    labels = dict.fromkeys(range(first, last), "body") | volume.labels
+    kinds = [KINDS.index(labels[page]) if page in labels else UNLABELLED for page in range(len(volume.pages))]
+    random, text = Random(volume.name), " ".join(volume.pages[first:last])[:50_000]
+    sections = {kind: [generated_pages(kind, text, random) for _ in range(4)] for kind in KINDS[1:]}
+
+    versions = []
+    for restyle in (str, _reflowed, _caseless):
+
+        def part(pages: Sequence[str], kinds: Sequence[int], restyle: Callable[[str], str] = restyle) -> Part:
+            printed, measured = measure([restyle(page) for page in pages])
+            return Part(measured, np.array(kinds, np.intp)[printed])
+
+        spans = (slice(first), slice(first, last), slice(last, None))
+        front, middle, back = (part(volume.pages[span], kinds[span]) for span in spans)
+        generated = {k: [part(s, [KINDS.index(k)] * len(s)) for s in own] for k, own in sections.items()}
+        versions.append(Unbound(front, middle, back, generated))
+    return versions
+
+
+def _reflowed(page: str) -> str:
+    return " ".join(page.replace("-\n", "").split())
+
+
+def _caseless(page: str) -> str:
+    return re.sub(r"(?<=[^\W\d]) (?=[a-m])", "", page.lower())
+
+
+def _rebound(volumes: Sequence[list[Unbound]], count: int, random: Random) -> Iterator[list[Part]]:
+    """Each volume as it is, then volumes and excerpts put together from the parts of several."""
+    for versions in volumes:
+        yield from [list(versions[0][:3])] * 4
+    for _ in range(count):
+        style = random.choices(range(3), [7, 1, 2])[0]
+        source, opening, closing = (random.choice(volumes)[style] for _ in range(3))
+        length = len(source.body.kinds)
+        if random.random() < 0.25:
+            start = random.choice([0, random.randrange(length)])
+            yield [source.body.take(np.arange(start, min(length, start + random.choice([1, 3, 8, 20, 60]))))]
+            continue
+        half = min(length // 2, random.choice([5, 15, 50, 500]))
+        body = source.body.take(np.r_[:half, length - half : length])
+        title, listing, bibliography, index = (
+            random.choice(source.generated[kind]) for kind in ("otherendmatter", "toc_index", "biblio", "toc_index")
+        )
+        front = random.choices([[opening.front], [source.front], [title, listing], [title], []], [5, 3, 1, 1, 1])[0]
+        back = random.choices([[closing.back], [source.back], [index], []], [4, 2, 1, 2])[0]
+        yield [*front, body, *([bibliography] if random.random() < 0.2 else []), *back]
+
+
+def _bind(parts: list[Part], random: Random) -> Part:
+    pages = Pages(*(np.concatenate(arrays) for arrays in zip(*(part.pages for part in parts), strict=True)))
+    if random.random() < SHARE_WITHOUT_HEADINGS:
+        pages.headings[:] = 0
+    return Part(pages, np.concatenate([part.kinds for part in parts]))
+
+
+def _examples(parts: list[Part], random: Random) -> tuple[Matrix, NDArray[np.intp]]:
+    """A few pages of each part, and always those at its edges, where the mistakes are made."""
+    pages, kinds = _bind(parts, random)
+    rows, start = set(), 0
+    for part in parts:
+        span = range(start, start := start + len(part.kinds))
+        near = [*span[:15], *span[-15:]]
+        rows |= {*span[:2], *span[-2:], *(row for pool in (span, near) for row in _some(pool, random))}
+    chosen = sorted(row for row in rows if kinds[row] != UNLABELLED)
+    return features(pages)[chosen], kinds[chosen]
+
+
+def _some(rows: Sequence[int], random: Random) -> list[int]:
+    return random.sample(rows, min(len(rows), ROWS_PER_PART))
+
+
+def _fit_network(volumes: Sequence[list[Unbound]]) -> Network:
+    from sklearn.exceptions import ConvergenceWarning  # type: ignore[import-untyped]
+    from sklearn.neural_network import MLPClassifier  # type: ignore[import-untyped]
+
+    random = Random(0)
+    examples = [_examples(parts, random) for parts in _rebound(volumes, REBOUND_VOLUMES, random)]
+    rows, kinds = (np.concatenate(arrays) for arrays in zip(*examples, strict=True))
+    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 0.05
+    scaled = ((rows - mean) / spread).astype(np.float32)
+    # Training stops early on purpose: longer runs learn the volumes by heart.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        fitted = [
+            MLPClassifier((HIDDEN_UNITS,), alpha=1, max_iter=8, random_state=seed).fit(scaled, kinds)
+            for seed in range(NETWORKS)
+        ]
+    # Side by side, the networks are one wider network that averages their scores.
+    hidden = np.hstack([model.coefs_[0] for model in fitted]) / spread[:, None]
+    return Network(
+        hidden,
+        np.hstack([model.intercepts_[0] for model in fitted]) - mean @ hidden,
+        np.vstack([model.coefs_[1] for model in fitted]) / NETWORKS,
+        np.mean([model.intercepts_[1] for model in fitted], axis=0),
+    )
+
+
+def _fit_choice(choices: list[tuple[Matrix, int]]) -> Matrix:
+    """Weights under which the right row of each matrix is likeliest: a conditional logit, by Newton's method."""
+    weights = np.zeros(choices[0][0].shape[1])
+    weights[0] = EVIDENCE_WEIGHT
+    for _ in range(10):
+        gradient, curvature = RIDGE * weights, RIDGE * np.eye(len(weights))
+        for rows, right in choices:
+            scores = rows @ weights
+            odds = np.exp(scores - scores.max())
+            centred = rows - odds @ rows / odds.sum()
+            gradient -= centred[right]
+            curvature += centred.T * odds @ centred / odds.sum()
+        weights[1:] -= 0.7 * np.linalg.solve(curvature[1:, 1:], gradient[1:])
+    return weights
+
+
+def train(works: Sequence[list[list[Unbound]]]) -> Model:
+    """`works` holds the copies of each work."""
+    starts, ends, random = [], [], Random(1)
+    # The edges learn how far to trust the network from volumes that it has not seen.
+    for fold in range(3):
+        network = _fit_network([copy for index, work in enumerate(works) if index % 3 != fold for copy in work])
+        for parts in _rebound([copy for work in works[fold::3] for copy in work], REBOUND_VOLUMES // 6, random):
+            pages, kinds = _bind(parts, random)
+            as_start, as_end = gap_features(network.probabilities(features(pages))[:, 0], pages)
+            body = np.flatnonzero(kinds == 0)
+            starts.append((as_start[: body[-1] + 1], int(body[0])))
+            ends.append((as_end[body[0] + 1 :], len(body) - 1))
+    return Model(_fit_network([copy for work in works for copy in work]), _fit_choice(starts), _fit_choice(ends))
+
+
+def unbind_works(volumes: Sequence[LabelledVolume]) -> dict[str, list[list[Unbound]]]:
+    works: dict[str, list[list[Unbound]]] = {}
+    for volume in volumes:
+        works.setdefault(volume.work, []).append(unbind(volume))
+    return works
+
+
+def main() -> None:
+    train(list(unbind_works(labelled_volumes(corpus_folder())).values())).save(WEIGHTS)
+    print(f"Wrote {WEIGHTS}")
+
+
+if __name__ == "__main__":
+    main()
