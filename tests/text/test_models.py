@@ -89,7 +89,7 @@ def test_sat_splits_scripts_that_nupunkt_cannot(tmp_path):
     from wtpsplit.models import SubwordXLMForTokenClassification
 
     specials = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer_of("也", r"\S"), **specials).save_pretrained(tmp_path)
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer_of("也", r"\p{L}"), **specials).save_pretrained(tmp_path)
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
     torch.manual_seed(0)
     network = SubwordXLMForTokenClassification(
@@ -105,4 +105,5 @@ def test_sat_splits_scripts_that_nupunkt_cannot(tmp_path):
     split = split_sentences(["仁者人也義者\n宜也 禮者理也", "", "天地也" * 400], "lzh", [], model)
     assert split.splitter == str(tmp_path)
     assert split.spans == [[(0, 4), (4, 9), (10, 14)], [], [(start, start + 3) for start in range(0, 1200, 3)]]
+    assert split_sentences(["仁者人也義者", "\u200d"], "lzh", [], model).spans == [[(0, 4), (4, 6)], [(0, 1)]]
     assert split_sentences(["It rained. We left."], "eng", [], model).splitter == "nupunkt"

@@ -43,6 +43,7 @@ CASES = [
     ("eng", "Alas! what a night. |It was . . . well, it was cold . . . |The fire died."),
     ("eng", "It was cold.—|The fire died.* |It was dark.3 |He slept."),
     ("eng", "The night was cold.|The fire died."),
+    ("eng", "MUTTON.--|If it be young, it is tender."),
     ("eng", "He came home . |The door was shut ."),
     ("eng", "He did not deserve it.^ |It was a speck."),
     ("eng", "The road was long. and the comma was misread."),

@@ -61,7 +61,7 @@ def choose_cuts(
 def _cohesion(band: Band) -> Scores:
     """Before each text, the cosine between the sums of the `_WINDOW` vectors on either side, smoothed."""
     count = len(band)
-    sums = np.cumsum(np.pad(band.astype(np.float64), ((_WINDOW + 1, _WINDOW), (0, 0))), axis=0).T
+    sums = np.cumsum(np.pad(band, ((_WINDOW + 1, _WINDOW), (0, 0))), axis=0, dtype=np.float64).T
 
     def pairs(distance: int, first: int, stop: int) -> Scores:
         """For each gap, the sum of `band[i, distance]` over `gap + first <= i < gap + stop`."""

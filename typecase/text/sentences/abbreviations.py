@@ -68,7 +68,7 @@ def confirmed(proposed: set[str], usage: Usage, fewest_uses: int) -> set[str]:
         if usage.capitalises:
             running_on += sum(token[0].islower() for token in followers)
         # In indexes and running heads, whole words too have a stop and then a number.
-        if len(word) <= (4 if len(followers) > 1 else 3) and not word.isupper():
+        if len(word) <= (4 if len(followers) > 2 else 3) and not word.isupper():
             running_on += sum(token[0].isdigit() for token in followers)
         elif word.isupper() and word.isalpha():
             continue

@@ -151,8 +151,8 @@ def _share_out(text: str, match: re.Match[str]) -> int:
     """The cut among the quotes and dashes that lie between two sentences."""
     _, closers, gap, lead, _ = match.groups()
     cut = match.end(2)
-    if lead[:1] == "—" and not gap:
-        return cut + 1
+    if lead.startswith(("—", "--")) and not gap:
+        return cut + len(lead) - len(lead.lstrip("—-"))
     if lead[:2] == '" ' and not closers and _in_quotation(text, match.start(4)):
         return match.start(4) + 1
     if closers[-1:] == '"' and not gap and not lead and not _in_quotation(text, cut - 1):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, compress
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,12 @@ _TOKENIZER = "FacebookAI/xlm-roberta-base"
 def sat_cuts(texts: Sequence[str], model: Model) -> list[list[int]]:
     """For each text, the offsets between its sentences."""
     splitter = _load(model)
+    # wtpsplit crashes on a text in which its tokenizer finds nothing.
+    worded = [any(map(str.isalnum, text)) for text in texts]
     # A line of verse is not a sentence, and wtpsplit would make it one.
-    lines = [text.replace("\n", " ") for text in texts if text.strip()]
+    lines = [text.replace("\n", " ") for text in compress(texts, worded)]
     pieces = iter(splitter.split(lines, threshold=_threshold(model)) if lines else ())
-    return [list(accumulate(map(len, next(pieces))))[:-1] if text.strip() else [] for text in texts]
+    return [list(accumulate(map(len, next(pieces))))[:-1] if has_words else [] for has_words in worded]
 
 
 def _threshold(model: Model) -> float:

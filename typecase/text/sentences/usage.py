@@ -48,12 +48,12 @@ def usage_of(text: str) -> Usage:
     for before, after in pairwise(" ".join(words).split(". ")):
         followers[before.rpartition(" ")[2].lstrip(OPENERS)].append(after.partition(" ")[0] or ".")
     openings: Counter[str] = Counter()
-    for word, after in followers.items():
+    for word, following in followers.items():
         if len(word) > 3 and word.isalpha():
             if word in tokens or len(word) > 6:
-                openings.update(map(word_in, after))
+                openings.update(map(word_in, following))
             elif word.islower():  # It may be an abbreviation, unless a capital follows.
-                openings.update(word_in(token) for token in after if not token.islower())
+                openings.update(word_in(token) for token in following if not token.islower())
     return Usage(tokens, dict(followers), openings)
 
 
