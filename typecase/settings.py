@@ -12,37 +12,43 @@ class Section(BaseModel):
 
 
 class Books(Section):
-    shard_size: int = Field(200, ge=1, description="Volumes in a shard. Volumes already added stay where they are.")
-    model_volumes: int = Field(30, ge=1, description="Volumes sampled for each language's model.")
+    shard_size: int = Field(
+        default=200, ge=1, description="Volumes in a shard. Volumes already added stay where they are."
+    )
+    model_volumes: int = Field(default=30, ge=1, description="Volumes sampled for each language's model.")
     chunker: Chunker = Field(
-        "texttiling",
+        default="texttiling",
         description="How sentences become paragraphs: `texttiling` and `c99` cut at printed breaks, "
         "`texttiling_plain` ignores print, and `printed` keeps the printed blocks.",
     )
     long_block: int = Field(
-        3000, ge=200, description="Characters above which a printed block may be cut into several paragraphs."
+        default=3000, ge=200, description="Characters above which a printed block may be cut into several paragraphs."
     )
 
 
 class Models(Section):
-    profile: Literal["cpu", "gpu"] = Field("cpu", description="Picks the model of every job that is not set alone.")
+    profile: Literal["cpu", "gpu"] = Field(
+        default="cpu", description="Picks the model of every job that is not set alone."
+    )
     sentences: str = Field(
-        "",
+        default="",
         description="Splitter for languages that Nupunkt cannot split: `rules`, or a SaT model's Hub name or folder. "
         "Empty follows the profile.",
     )
     tiling_vectors: str = Field(
-        "",
+        default="",
         description="Vectors for paragraphs and sections: `lexical`, or a Model2Vec model's Hub name or folder. "
         "Empty follows the profile.",
     )
 
 
 class Limits(Section):
-    file_mb: int = Field(1024, ge=1, description="Largest file, or row of a dataset, that is read as one volume.")
-    expanded_mb: int = Field(2048, ge=1, description="Most that one volume's archive may expand to.")
-    archive_depth: int = Field(3, ge=1, description="Deepest nesting of archives within archives.")
-    archive_members: int = Field(100_000, ge=1, description="Most files in one archive.")
+    file_mb: int = Field(
+        default=1024, ge=1, description="Largest file, or row of a dataset, that is read as one volume."
+    )
+    expanded_mb: int = Field(default=2048, ge=1, description="Most that one volume's archive may expand to.")
+    archive_depth: int = Field(default=3, ge=1, description="Deepest nesting of archives within archives.")
+    archive_members: int = Field(default=100_000, ge=1, description="Most files in one archive.")
 
 
 class Settings(Section):

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+# `make install EXTRAS=dev` leaves out torch, which only the optional neural models need.
+EXTRAS ?= dev,neural
+BIN := .venv/bin
+
+.PHONY: install demo test lint docs
+
+install: .venv/installed-$(EXTRAS)
+
+.venv/installed-$(EXTRAS): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	touch $@
+
+demo: install
+	$(BIN)/typecase demo
+
+test: install
+	$(BIN)/pytest
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+docs: install
+	$(BIN)/python -m orchestration.reference docs

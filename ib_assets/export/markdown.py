@@ -1,0 +1,129 @@
+"""The Markdown export: headings, footnotes and printed page numbers, with the book's own text kept as text."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from ib_assets.export.volume import CleanVolume
+from ib_assets.layout.cues import DIVISION
+
+_HEADER_FIELDS = ("title", "author", "year", "language", "rights", "volume_id", "source")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)")
+_OPENS_STRUCTURE = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+=#:]))", re.MULTILINE)
+_NOTE_MARK = re.compile(r"[(\[]?(\*{1,3}|[†‡‖¶§]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|\d{1,3}(?!\d))")
+
+Block = dict[str, Any]
+Insert = tuple[int, int, str]
+"""Markup that takes the place of the text from one offset to another."""
+
+
+def as_markdown(volume: CleanVolume) -> str:
+    blocks = volume.blocks.select("block", "kind", "text", "lines", "first_page", "last_page").to_dicts()
+    text = [block for block in blocks if block["kind"] != "footnote"]
+    inserts: dict[int, list[Insert]] = defaultdict(list)
+    _place_page_numbers(text, volume.printed, inserts)
+    notes = _place_notes(text, [block for block in blocks if block["kind"] == "footnote"], inserts)
+    parts = [_header(volume)]
+    for block in text:
+        parts.append(_render(block, sorted(inserts[block["block"]]), volume))
+        parts += (f"[^{number}]: {_escape(volume.shown(note['text']))}" for number, note in notes[block["block"]])
+    return "\n\n".join(parts) + "\n"
+
+
+def _header(volume: CleanVolume) -> str:
+    # A JSON string is a YAML string too. Readers that show the header as text must not meet a tag in it.
+    values = {name: json.dumps(volume.record[name], ensure_ascii=False) for name in _HEADER_FIELDS}
+    fields = (f"{name}: " + value.replace("<", "\\u003c") for name, value in values.items() if value != "null")
+    return "\n".join(("---", *fields, "---"))
+
+
+def _place_page_numbers(blocks: list[Block], printed: dict[int, str], inserts: dict[int, list[Insert]]) -> None:
+    reached = -1
+    for block in blocks:
+        for line in block["lines"]:
+            if line["page"] > reached:
+                reached, at = line["page"], line["start"]
+                if reached in printed:
+                    # A word that the page turn broke is not broken again.
+                    if (
+                        at
+                        and block["text"][at - 1] not in " \n"
+                        and (space := block["text"].find(" ", at, at + 30)) > 0
+                    ):
+                        at = space + 1
+                    inserts[block["block"]].append((at, at, f"[p. {_escape(printed[reached])}] "))
+
+
+def _place_notes(
+    blocks: list[Block], notes: list[Block], inserts: dict[int, list[Insert]]
+) -> dict[int, list[tuple[int, Block]]]:
+    """Tie each note to its mark in the text, else to the last text on its page. Returns each block's notes."""
+    on_page: dict[int, list[tuple[Block, int, int]]] = defaultdict(list)
+    for block in blocks:
+        for page, start, stop in _page_spans(block):
+            on_page[page].append((block, start, stop))
+    placed: dict[int, list[tuple[int, Block]]] = defaultdict(list)
+    for number, note in enumerate(notes, 1):
+        # A note stands under text, so its page has some.
+        spans = [span for span in on_page[note["first_page"]] if span[0]["kind"] != "table"]
+        block, start, stop = _call_of(note, spans, inserts) or _end_of(spans or on_page[note["first_page"]], blocks)
+        inserts[block["block"]].append((start, stop, f"[^{number}]"))
+        placed[block["block"]].append((number, note))
+    return placed
+
+
+def _page_spans(block: Block) -> Iterator[tuple[int, int, int]]:
+    starts: dict[int, int] = {}
+    for line in block["lines"]:
+        starts.setdefault(line["page"], line["start"])
+    stops = [*list(starts.values())[1:], len(block["text"])]
+    return ((page, start, stop) for (page, start), stop in zip(starts.items(), stops, strict=True))
+
+
+def _call_of(
+    note: Block, spans: list[tuple[Block, int, int]], inserts: dict[int, list[Insert]]
+) -> tuple[Block, int, int] | None:
+    mark = _NOTE_MARK.match(note["text"])
+    if not mark:
+        return None
+    attached = r"(?<=[^\W\d]{2}|[^\W\d][.,;:!?\"”’')]|[.,;!?][\"”’')])" if mark[1].isdecimal() else r"(?<=[^\s*]) ?"
+    call = re.compile(rf"{attached}{re.escape(mark[1])}(?![\w*]|[.,]\d)")
+    for block, start, stop in spans:
+        for found in call.finditer(block["text"], start, stop):
+            if not any(found.start() < end and begin < found.end() for begin, end, _ in inserts[block["block"]]):
+                return block, *found.span()
+    return None
+
+
+def _end_of(spans: list[tuple[Block, int, int]], blocks: list[Block]) -> tuple[Block, int, int]:
+    block = spans[-1][0] if spans else blocks[-1]
+    return block, len(block["text"]), len(block["text"])
+
+
+def _render(block: Block, inserts: list[Insert], volume: CleanVolume) -> str:
+    text, kind = block["text"], block["kind"]
+    if kind == "table":
+        # Indented lines are shown as they stand, whatever they hold.
+        rows = "\n".join(f"    {row}" for row in volume.shown(text).split("\n"))
+        marks = "".join(markup for _, _, markup in inserts).strip()
+        return f"{marks}\n\n{rows}" if marks else rows
+    before, pieces, done = "", [], 0
+    for start, stop, markup in inserts:
+        if kind == "heading" and markup.startswith("[p."):
+            before += markup.strip() + "\n\n"
+        else:
+            pieces += [_escape(volume.shown(text[done:start]), after_markup=bool(pieces)), markup]
+            done = stop
+    pieces.append(_escape(volume.shown(text[done:]), after_markup=bool(pieces)))
+    marked = _OPENS_STRUCTURE.sub(r"\1\\", "".join(pieces))
+    if kind == "heading":
+        return f"{before}{'##' if DIVISION.match(text) else '###'} {marked}"
+    return f"> {marked}" if kind == "caption" else marked.replace("\n", "  \n")
+
+
+def _escape(text: str, *, after_markup: bool = False) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", text)
+    # A bracket or a colon straight after a note's call would make a link or a definition of it.
+    return f"\\{escaped}" if after_markup and escaped.startswith(("(", ":")) else escaped

@@ -1,0 +1,91 @@
+"""A language's word counts and abbreviations, from capped samples of its volumes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+import polars as pl
+
+from ib_assets import tables
+from typecase.settings import Settings
+from typecase.steps import Columns, Scope, Work
+from typecase.storage import Partition, digest_of, rows_digest
+from typecase.text.vocabulary import Vocabulary, count_words
+
+_SAMPLE_CHARACTERS = 400_000
+_MOST_WORDS = 100_000
+_loaded: dict[str, Vocabulary] = {}
+
+
+def volumes_by_language(volumes: Iterable[Partition]) -> dict[str, list[str]]:
+    """Each language's volume ids, in the order in which they are sampled."""
+    grouped = defaultdict(list)
+    for partition in volumes:
+        for item in partition.items.values():
+            if item.language and not item.error:
+                grouped[item.language].append(item.key)
+    return {language: sorted(grouped[language], key=digest_of) for language in sorted(grouped)}
+
+
+def language_work(scope: Scope) -> list[Work]:
+    """A model depends on no volume: once built it is pinned, so that new volumes make no old one stale."""
+    pages = {
+        key: part for part in scope.inputs[tables.PAGES.name] for key, item in part.items.items() if not item.error
+    }
+    return [
+        Work(
+            language,
+            f"the {language} language model",
+            [language],
+            partial(_arguments, scope.settings, language, volumes, pages),
+        )
+        for language, volumes in volumes_by_language(scope.inputs[tables.VOLUMES.name]).items()
+    ]
+
+
+def _arguments(
+    settings: Settings, language: str, volumes: Sequence[str], pages: Mapping[str, Partition]
+) -> tuple[Settings, str, dict[str, list[str]]]:
+    chosen = [volume for volume in volumes if volume in pages][: settings.books.model_volumes]
+    samples = {}
+    for volume in chosen:
+        samples[volume] = _middle(pages[volume].rows(volume)["text"])
+        pages[volume].close()
+    return settings, language, samples
+
+
+def _middle(pages: pl.Series) -> list[str]:
+    """The middle of a volume, which is the least likely to be contents or index."""
+    ends = pages.str.len_chars().cum_sum()
+    start = (ends[-1] - _SAMPLE_CHARACTERS) / 2 if len(ends) else 0
+    inside = (ends > start) & (ends.shift(1, fill_value=0) < start + _SAMPLE_CHARACTERS)
+    return pages.filter(inside).str.head(_SAMPLE_CHARACTERS).to_list()
+
+
+def build_model(settings: Settings, language: str, samples: Mapping[str, Sequence[str]]) -> Columns:
+    from typecase.text.sentences import learn_abbreviations
+
+    pages = [page for sample in samples.values() for page in sample]
+    counts = count_words([line for page in pages for line in page.split("\n") if line]).counts
+    # A word seen once is as likely to be a misreading.
+    words = sorted((word for word, count in counts.items() if count > 1), key=lambda word: (-counts[word], word))
+    return {
+        "volumes": [list(samples)],
+        "provisional": [len(samples) < settings.books.model_volumes],
+        "words": [words[:_MOST_WORDS]],
+        "counts": [[counts[word] for word in words[:_MOST_WORDS]]],
+        "abbreviations": [learn_abbreviations(pages, language)],
+    }
+
+
+def vocabulary_of(model: pl.DataFrame) -> Vocabulary:
+    """Volumes of one language tend to come together, so a worker keeps the last model that it loaded."""
+    digest = rows_digest(model)
+    if digest not in _loaded:
+        _loaded.clear()
+        _loaded[digest] = Vocabulary(dict(zip(model["words"][0].to_list(), model["counts"][0].to_list(), strict=True)))
+    return _loaded[digest]
+
+
+def abbreviations_of(model: pl.DataFrame) -> list[str]:
+    return list(model["abbreviations"][0])

@@ -1,0 +1,42 @@
+"""Gives every line of a volume a role and a reason, and finds where printed blocks open."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ib_assets.layout.breaks import mark_breaks
+from ib_assets.layout.cues import breaks_off
+from ib_assets.layout.debris import mark_debris
+from ib_assets.layout.feet import mark_feet
+from ib_assets.layout.folios import Folio
+from ib_assets.layout.footnotes import mark_footnotes
+from ib_assets.layout.heads import mark_heads
+from ib_assets.layout.interruptions import bridge_interruptions, mark_margins
+from ib_assets.layout.kinds import mark_kinds
+from ib_assets.layout.lines import Sheet, book_measure, discount_line_spacing, measure_lines
+from ib_assets.layout.stamps import mark_stamps
+from typecase.text.vocabulary import count_words
+
+
+def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
+    """Each rule claims lines that are still `body`, from the edges of the page inwards."""
+    discount_line_spacing(sheets)
+    measure = book_measure(sheets)
+    for sheet in sheets:
+        measure_lines(sheet.lines, measure)
+        mark_stamps(sheet)
+    inner = Counter(line.text for sheet in sheets for line in sheet.lines[2:-1])
+    mark_heads(sheets, folios, inner)
+    mark_feet(sheets, folios, inner)
+    mark_debris(sheets, count_words([line.text for sheet in sheets for line in sheet.body()]))
+    for sheet in sheets:
+        mark_margins(sheet)
+    mark_footnotes(sheets, measure)
+    unfinished = False
+    for sheet in sheets:
+        if any(line.role == "footnote" for line in sheet.lines[-5:]):
+            measure_lines(sheet.body(), measure)
+        mark_kinds(sheet, unfinished)
+        if body := sheet.body():
+            unfinished = breaks_off(body[-1].text)
+    lines = [line for sheet in sheets for line in sheet.lines]
+    mark_breaks(lines, bridge_interruptions(lines))

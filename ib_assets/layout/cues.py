@@ -1,0 +1,78 @@
+"""What a line's own text says of its place in the book."""
+
+import re
+
+_CLOSERS = "\"'”’»«›)]*†‡^¹²³⁴⁵⁶⁷⁸⁹⁰ 」』）"
+_OPENERS = "\"'“”‘’„‚«»‹([¿¡*—–-_ .,•^|"
+_STOPS = tuple(".!?…。！？।॥؟۔։።")
+_NOTE_CALL = re.compile(r"(?<=[^\d\s][.!?\"”’']) ?\d{1,2}$")
+_DIVISIONS = (
+    "chapter|chap|book|part|section|sect|canto|letter|act|scene|lecture|sermon|psalm|hymn|sonnet|ode|article|art"
+    "|appendix|lesson|essay|epistle|dialogue|discourse|tale|fable|title"
+    "|chapitre|livre|partie|lettre|acte|scène|chant|titre"
+    "|kapitel|capitel|buch|theil|teil|abschnitt|abtheilung|brief|aufzug|auftritt|gesang"
+    "|capitolo|capo|libro|parte|lettera|atto|scena|cap[ií]tulo|carta|acto|escena|livro"
+    "|caput|cap|liber|lib|pars|epistola|hoofdstuk|boek|deel|rozdział|глава|часть|книга|письмо|κεφάλαιον?"
+)
+_COUNT = (
+    r"[IVXLCHYUnlij1]+|[ivxlc]+|\d+|(?i:(?:the )?(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth"
+    r"|last|one|two|three|four|five|six|seven|eight|nine|ten|premi[eè]re?|\w+i[eè]me|prim\w+|se[cg][uo]nd\w+))"
+)
+DIVISION = re.compile(
+    rf"(?=[^a-zа-я])(?:(?i:{_DIVISIONS})\.? ?(?<=[. ])(?:{_COUNT})(?!\w)"
+    rf"|(?i:\w+te[sr] (?:{_DIVISIONS}))\W*$|第[〇一二三四五六七八九十百\d]+[章回卷節节篇])"
+)
+"""Opens a numbered division, such as "CHAPTER IV." or "Erstes Kapitel"."""
+CAPTION = re.compile(
+    r"(?:F[iI][gGoOaQ][sS]?|Figure|FIGURE|Figur[a]?|Plate|PLATE|Pl|Planche|Tafel|Taf|Abb|Abbildung|Tav|Tavola|Lámina|Рис)"
+    r"[.,]? ?(?:\d+|[IVXL]+)[a-z]?(?:[.:]|$| ?[—–-])"
+)
+"""Opens a figure's caption."""
+_LETTER_RUN = re.compile(r"[^\W\d_]+")
+
+
+def ends_sentence(text: str) -> bool:
+    last = text[-1]
+    if last.isalpha():
+        return False
+    if last.isdigit():
+        text = _NOTE_CALL.sub("", text[-8:])
+    return text.rstrip(_CLOSERS).endswith(_STOPS)
+
+
+def breaks_off(text: str) -> bool:
+    """The line stops where no paragraph would: in a word, after one, or at a comma."""
+    last = text[-1]
+    return last.isalpha() or last in ",;¬⸗\u00ad，、" or (last in "-=" and text[-2:-1].isalpha())
+
+
+def ends_in_hyphen(text: str) -> bool:
+    return text[-1] in "-¬⸗=\u00ad‐" and text[-2:-1].isalpha()
+
+
+def opens_lower(text: str) -> bool:
+    return text[0].islower() or (not text[0].isalnum() and text.lstrip(_OPENERS)[:1].islower())
+
+
+def opens_upper(text: str) -> bool:
+    return text[0].isupper() or (not text[0].isalnum() and text.lstrip(_OPENERS)[:1].isupper())
+
+
+def in_capitals(text: str) -> bool:
+    """Mostly capitals. OCR reads some small capitals as lower case."""
+    if text.isupper():
+        return True
+    if text[1:].islower():
+        return False
+    head = text[:80]
+    return sum(map(str.isupper, head)) > 1.5 * sum(map(str.islower, head))
+
+
+def in_title_case(text: str) -> bool:
+    long_words = [word for word in _LETTER_RUN.findall(text) if len(word) > 3]
+    return bool(long_words) and sum(word[0].isupper() for word in long_words) >= 0.66 * len(long_words)
+
+
+def letters_of(text: str) -> str:
+    """The key by which repeated lines are matched."""
+    return "".join(_LETTER_RUN.findall(text[:120])).casefold()

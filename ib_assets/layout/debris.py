@@ -1,0 +1,102 @@
+"""Tells what OCR made of figures and specks from text, by the book's own words and with no dictionary."""
+
+import re
+from collections.abc import Sequence
+
+from ib_assets.layout.cues import CAPTION, DIVISION, breaks_off, ends_in_hyphen, ends_sentence
+from ib_assets.layout.lines import Line, Sheet
+from typecase.text.numerals import read_numeral
+from typecase.text.vocabulary import Vocabulary, matching_form
+
+# Two well-formed words side by side clear nearly every line of prose at once.
+_PROSE = re.compile(r"[a-zà-ÿſа-яα-ω]{3}[,;]? [A-ZА-Я]?[a-zà-ÿſа-яα-ω]{3}")
+_PUNCTUATION = ".,;:!?\"'“”‘’„«»()[]—–-*"
+_FIGURE = re.compile(r"[$£€§№+±−]?\d[\d.,:/'°′″%½¼¾⅓⅔⅛–—-]*(?:[a-z]{1,2}|°)?")
+_PARTS = re.compile(r"[-—–'’.,/]+")
+_FORMULA = re.compile(r"[\w)\]²³'] ?[=≡≤≥≠→] ?[-−]?[\w(\[√∫∑]|[\w)] [+×÷±] [\w(]|[\w)][+×][\w(].*[+×()]|[√∫∑∞∂]")
+_NEVER_IN_FORMULAS = re.compile(r"[■•«»\\^~]")
+_LEADERS = re.compile(r"(?:\. ?){4,}")
+_LEAST_SOUND = 0.4
+
+
+def mark_debris(sheets: Sequence[Sheet], words: Vocabulary) -> None:
+    for sheet in sheets:
+        body = sheet.body()
+        soundness = [1.0 if _PROSE.search(line.text) else _soundness(line.text, words) for line in body]
+        for place, line in enumerate(body):
+            if soundness[place] >= 0.75:
+                continue
+            beside = soundness[max(0, place - 2) : place] + soundness[place + 1 : place + 3]
+            # Among other debris, a line has to be sounder to stay.
+            in_figure = bool(beside) and sum(beside) / len(beside) < 0.3
+            if soundness[place] < (0.6 if in_figure else _LEAST_SOUND) and not _belongs(body, place, in_figure):
+                line.mark("debris", "few letters, and few words that the book uses elsewhere")
+
+
+def is_formula(text: str) -> bool:
+    return bool(_FORMULA.search(text)) and len(_NEVER_IN_FORMULAS.findall(text)) <= len(text) // 12
+
+
+def _soundness(text: str, words: Vocabulary) -> float:
+    """The share of the line's characters that lie in words or figures."""
+    sound = whole = 0.0
+    for token in _LEADERS.sub(" ", text[:400]).split():
+        core = token.strip(_PUNCTUATION)
+        if not core:
+            whole += len(token) / 2
+            continue
+        whole += len(core)
+        if _FIGURE.fullmatch(core):
+            sound += len(core) if len(core) > 1 else 0.5
+        elif core.isalpha():
+            sound += len(core) * _word_soundness(core, words)
+        else:
+            parts = _PARTS.split(core)
+            sound += sum((len(part) + 1) * _word_soundness(part, words) for part in parts if part) * 0.9
+    return sound / whole if whole else 0
+
+
+def _word_soundness(word: str, words: Vocabulary) -> float:
+    if word[0] > "\u0590" and word.lower() == word.upper() and word[0].isalpha():
+        return 1  # Scripts without case may have no spaces either, so their words cannot be counted.
+    count = words[matching_form(word)]
+    if len(word) <= 2:
+        return 0.3 if len(word) == 1 and word.isalnum() else 0.8 if count > words.total / 1500 else 0.1
+    formed = word.islower() or word.istitle() or word.isupper()
+    varied = len(set(word.lower())) > min(3, len(word) / 2)
+    if count >= 2 and varied:
+        return 1 if formed or len(word) > 3 else 0.3
+    if not varied:
+        return 0
+    letters = sum(map(str.isalpha, word))
+    if letters == len(word) and formed:
+        return 1 if len(word) > 4 else 0.5
+    # A long word with one misread character is still a word.
+    return 0.6 if letters >= 5 and letters >= 0.8 * len(word) and sum(map(str.isupper, word[1:])) <= 1 else 0
+
+
+def _belongs(body: Sequence[Line], place: int, in_figure: bool) -> bool:
+    """Whether a line with few words is still part of the text."""
+    line = body[place]
+    text = line.text
+    if is_formula(text) or DIVISION.match(text) or CAPTION.match(text):
+        return True
+    above = body[place - 1] if place and body[place - 1].role == "body" else None
+    below = body[place + 1] if place + 1 < len(body) else None
+    alphanumeric = sum(map(str.isalnum, text[:400]))
+    if above and not line.gap and alphanumeric and above.fill > 0.8 and _PROSE.search(above.text):
+        wrapped = breaks_off(above.text) or ends_sentence(text)
+        if ends_in_hyphen(above.text) or (wrapped and (alphanumeric > 1 or len(text) > 1)) or line.fill > 0.8:
+            return True
+    if in_figure:
+        return False
+    if not place and line.text[0].islower() and ends_sentence(text) and alphanumeric > 1:
+        return True
+    if sum(_is_figures(other.text) for other in (above, below) if other) and alphanumeric:
+        return True
+    # The number of a section or a stanza.
+    return bool(below and below.text[0].isupper() and text.endswith(".") and read_numeral(text.strip("§. ")))
+
+
+def _is_figures(text: str) -> bool:
+    return 2 * sum(map(str.isdigit, text[:400])) > len(text[:400].replace(" ", ""))

@@ -1,0 +1,106 @@
+"""What stands under the text: page numbers, signatures, catchwords and running feet."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from rapidfuzz import fuzz
+
+from ib_assets.layout.cues import breaks_off, ends_sentence, in_capitals, in_title_case, letters_of, opens_lower
+from ib_assets.layout.folios import Folio, bare_number, stands_alone
+from ib_assets.layout.footnotes import opens_note
+from ib_assets.layout.lines import Line, Sheet
+from ib_assets.layout.repeats import NEAR_PAGES, Repeats
+
+_FOOT_LINES = 4
+_VOLUME = r"(?:[VY][Oo0][LlIi]|T[Oo][Mm][EeOo]?|B[Aa][Nn][Dd]|Bd|P[Aa][Rr][Tt])[.,]? ?[IVXLivxlHnU1-9]{1,6}[.,]*"
+_GATHERING = r"(?:[1-9] ?)?(?:[A-Z][A-Za-z]?|[a-z])(?: ?[1-8]| [ij]{1,3}| i?v)?|\d{1,2}(?: ?\*|[—–-]\d)?|\)\( ?\d?"
+_SIGNATURE = re.compile(rf"(?:{_VOLUME}[ —–-]*)?(?:{_GATHERING})|{_VOLUME}(?: \S{{1,3}}){{0,2}}")
+_SIGNED_CATCHWORD = re.compile(rf"(?:{_VOLUME}[ —–-]*)?(?:{_GATHERING}) (.+)")
+_SHEET_NUMBER = re.compile(r"[ —–-]\d{1,2}\*?$")
+
+
+def mark_feet(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Counter[str]) -> None:
+    bodies = [sheet.body() for sheet in sheets]
+    repeats = Repeats([body[-2:] for body in bodies], inner)
+    numbered = [_mark_number(sheet, body, folios.get(sheet.page)) for sheet, body in zip(sheets, bodies, strict=True)]
+    for place, body in enumerate(bodies):
+        opening = next((later[0].text for later in bodies[place + 1 : place + 4] if later), "")
+        near = numbered[max(0, place - NEAR_PAGES) : place + NEAR_PAGES + 1]
+        number_due = not numbered[place] and sum(near) >= 0.4 * len(near)
+        for depth in range(len(body) - 1, max(0, len(body) - 1 - _FOOT_LINES), -1):
+            line, above = body[depth], body[depth - 1]
+            if line.role != "body" or not any(map(str.isalnum, line.text)):
+                continue
+            if number_due and _is_garbled_number(line, above):
+                line.mark("page_number", "stands where the pages around it have their number")
+                number_due = False
+            elif _is_catchword(line, opening):
+                line.mark("catchword", "repeats the first word of the next page")
+                opening = ""
+            elif reason := _why_signature(line, above, opening, repeats.anywhere(place, line)):
+                line.mark("signature", reason)
+            elif _is_running_foot(place, line, above, opening, repeats):
+                line.mark("running_head", "comes back at the foot of other pages")
+            else:
+                break
+
+
+def _mark_number(sheet: Sheet, body: Sequence[Line], folio: Folio | None) -> bool:
+    if not folio or folio.line is None or (line := sheet.lines[folio.line]) not in body[-_FOOT_LINES - 1 :]:
+        return False
+    if stands_alone(line.text):
+        line.mark("page_number", "counts with the pages")
+    elif not opens_note(line.text) or in_capitals(line.text):
+        line.mark("running_head", "carries the page number, at the foot")
+    return line.role != "body"
+
+
+def _is_garbled_number(line: Line, above: Line) -> bool:
+    bare = bare_number(line.text)
+    if len(line.text) > 10 or not 0 < len(bare) <= 4 or len(letters_of(above.text)) < 3:
+        return False
+    return any(map(str.isdigit, bare)) and not (line.text.endswith(".") and breaks_off(above.text))
+
+
+def _is_catchword(line: Line, opening: str) -> bool:
+    if line.fill > 0.6 and len(line.text) > 20:
+        return False
+    signed = _SIGNED_CATCHWORD.fullmatch(line.text)
+    for text in (line.text, signed[1] if signed else ""):
+        key = letters_of(text)
+        if key and text.count(" ") <= 2 and sum(map(str.isdigit, text)) < len(key):
+            start = letters_of(opening)[: len(key)]
+            if start == key or (len(key) >= 4 and fuzz.ratio(start, key) >= 75):
+                return True
+    return False
+
+
+def _why_signature(line: Line, above: Line, opening: str, repeats: int) -> str | None:
+    text = line.text
+    if len(text) > 50 or len(letters_of(above.text)) < 3:
+        return None
+    runs_on = bool(opening) and opens_lower(opening)
+    if _SIGNATURE.fullmatch(text.rstrip(".") if runs_on or line.gap else text):
+        # "Ibid. vol. ii." can wrap so as to leave a volume number alone on the line.
+        wrapped = len(text) > 5 and text.endswith(".") and not line.gap and not text.isupper()
+        return None if wrapped else "a printer's mark for the gathering"
+    if repeats >= 3 and _SHEET_NUMBER.search(text) and line.fill < 0.7 and not text[0].islower():
+        return "a short title and sheet number, which comes back"
+    if runs_on and line.gap and line.fill < 0.6 and not opens_note(text) and not opens_lower(text):
+        figures = sum(map(str.isdigit, text))
+        if _SHEET_NUMBER.search(text) and (figures >= 4 or len(text) <= 16) and breaks_off(above.text):
+            return "a sheet number that interrupts a sentence"
+    return None
+
+
+def _is_running_foot(place: int, line: Line, above: Line, opening: str, repeats: Repeats) -> bool:
+    text = line.text
+    if opens_note(text) or opens_lower(text) or repeats.belongs_to_text(place, line) or len(letters_of(text)) < 5:
+        return False
+    # A refrain or a citation comes back too, but reads as a sentence.
+    label = in_capitals(text) or (in_title_case(text) and not ends_sentence(text) and text[-1] not in ",;:")
+    interrupts = breaks_off(above.text) and above.fill > 0.8 and line.fill < 0.7 and opens_lower(opening or ".")
+    if not (label or interrupts):
+        return False
+    return len(repeats.near(place, line)) >= (2 if label else 5)

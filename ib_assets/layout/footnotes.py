@@ -1,0 +1,138 @@
+"""Finds where a page's footnotes begin, from their marks, their smaller type and the sentence that they cut."""
+
+import re
+from collections.abc import Sequence
+from statistics import median
+
+from ib_assets.layout.cues import DIVISION, breaks_off, ends_in_hyphen, ends_sentence, in_capitals, opens_lower
+from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines
+
+_OPENING = r"[\"'“‘„«(\[]? ?[^\W\d_a-zà-ÿа-я]"
+_SYMBOL = re.compile(r"(?:\(?(?:\*{1,3}|[†‡‖¶]{1,2})\)?|[¹²³⁴⁵⁶⁷⁸⁹][⁰¹²³⁴⁵⁶⁷⁸⁹]?\)?) ?[\"'“‘„«(\[]? ?\w")
+_NUMBER = re.compile(rf"(?:(\d{{1,3}}) ?|[(\[]?(\d{{1,3}}|[a-z]) ?[)\]] ?){_OPENING}")
+_LISTED = re.compile(rf"(\d{{1,3}})\. {_OPENING}")
+# What OCR makes of a raised figure or a dagger.
+_MISREAD = re.compile(rf"(?:[\^'’‘`•°®§«»■+|>%?!=~]{{1,2}}\)? ?|[tfJXaibsl] |\" (?=See|Ibid)){_OPENING}")
+_CITATION = re.compile(
+    r"\b(?:[Ii]bid|[Oo]p\. cit|[Ll]oc\. cit|[Cc]f\.|[Vv]gl\.|Vergl|Voy\.|Voyez|Vide|See |Siehe|Comp\.|[Vv]ol\. "
+    r"|pp?\. ?\d|pag\. ?\d|S\. ?\d|[Ll]ib\. |[Cc]h?ap\. |[Tt]om\. |[ivx]+\. \d)"
+)
+_SMALL_TYPE = 1.09
+_ENOUGH = 4.0
+
+
+def opens_note(text: str) -> bool:
+    return bool(_SYMBOL.match(text) or _NUMBER.match(text))
+
+
+def mark_footnotes(sheets: Sequence[Sheet], measure: float) -> None:
+    bodies = [sheet.body() for sheet in sheets]
+    gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
+    unfinished = False
+    for place, (sheet, body) in enumerate(zip(sheets, bodies, strict=True)):
+        if sheet.kind == "toc_index" or len(body) < 2:
+            continue
+        opening = next((later[0].text for later in bodies[place + 1 : place + 4] if len(later) > 3), ".")
+        start = _first_note(body, measure, gapped, opens_lower(opening), unfinished)
+        notes = body[start:] if start else []
+        for position, line in enumerate(notes):
+            line.mark("footnote", "under the text, with a note's mark or in smaller type")
+            if position:
+                above = notes[position - 1].text
+                marked = _mark_weight(line.text) > 0 and not (breaks_off(above) and not line.gap)
+                line.opens_block = marked or bool(line.gap and ends_sentence(above))
+            else:
+                line.opens_block = not unfinished or _mark_weight(line.text) > 0
+        unfinished = bool(notes) and breaks_off(notes[-1].text) and len(notes[-1].text) > 0.9 * measure
+
+
+def _mark_weight(text: str) -> float:
+    if text[0].isalpha() and text[1:2].isalpha():
+        return 0
+    if _SYMBOL.match(text):
+        return 3
+    if _NUMBER.match(text):
+        return 2
+    return 1 if _MISREAD.match(text) or _LISTED.match(text) else 0
+
+
+def _first_note(body: Sequence[Line], measure: float, gapped: bool, runs_on: bool, unfinished: bool) -> int | None:
+    # A page has few notes. Trying only the last candidates keeps an enormous page linear.
+    starts = [place for place in range(1, len(body)) if body[place].gap or _mark_weight(body[place].text)][-40:]
+    for start in starts:
+        mark, line, above = _mark_weight(body[start].text), body[start], body[start - 1]
+        if not mark and (ends_sentence(above.text) and not unfinished):
+            continue
+        if len(line.text) > 4 * REFLOWED or in_capitals(line.text) or DIVISION.match(line.text):
+            continue
+        cut = breaks_off(above.text) and above.fill > 0.8
+        if cut and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:
+            continue
+        notes, text = body[start:], body[:start]
+        size = _size_against(notes, text, measure)
+        score = mark + _type_score(size, notes, text, measure) + _call_score(line.text, text)
+        if cut and line.gap and not opens_lower(line.text):
+            score += 1.5
+        if ends_in_hyphen(above.text) and not line.text[0].islower():
+            score += 1
+        if runs_on and ends_sentence(notes[-1].text) and not ends_sentence(above.text):
+            score += 2
+        if gapped and not line.gap:
+            score -= 1.5
+        if not gapped and cut and mark < 3 and not runs_on:
+            score -= 1
+        if _CITATION.search(" ".join(note.text for note in notes[:2])):
+            score += 1
+        if unfinished and not mark and size and size >= _SMALL_TYPE:
+            score += 2
+        if above.text.endswith((":", ":—", ": —", ":-")):
+            score -= 2
+        if score + (len(notes) <= 2) * 0.5 >= _ENOUGH:
+            return start
+    return None
+
+
+def _per_line(lines: Sequence[Line]) -> float | None:
+    """Characters in a full line of this type."""
+    lengths = [len(line.text) for line in full_lines(lines)]
+    return median(lengths) if lengths else None
+
+
+def _size_against(notes: Sequence[Line], text: Sequence[Line], measure: float) -> float | None:
+    """How many more characters a line of `notes` holds than one of `text`. None when too short to tell."""
+    above = _per_line(text) if len(text) > 5 else None
+    main = min(above, measure * 1.04) if above and above > 0.85 * measure else measure
+    own = _per_line(notes[:12])
+    longest = max(len(line.text) for line in notes[:12])
+    if own and own > 0.8 * main:
+        return own / main
+    return longest / main if longest > 1.15 * main else None
+
+
+def _type_score(size: float | None, notes: Sequence[Line], text: Sequence[Line], measure: float) -> float:
+    if size is None:
+        return -2 if len(notes) > 12 else 0
+    if size < _SMALL_TYPE - 0.03:
+        return 0 if len(notes) <= 2 else -1.5 if len(notes) <= 5 else -3
+    # Small type that gives way to the main type again was a quotation.
+    last = _size_against(notes[-5:], text, measure) if len(notes) > 5 else None
+    if last and last < 1.03 and len(full_lines(notes[-5:])) >= 3:
+        return -4
+    return 2 if size >= _SMALL_TYPE else 0.5
+
+
+def _call_score(note: str, text: Sequence[Line]) -> float:
+    """Whether the note's mark also stands after a word above it."""
+    numbered = _NUMBER.match(note) or _LISTED.match(note)
+    mark = (numbered[1] or numbered[2]) if numbered else note.lstrip("(")[:1]
+    if not numbered and not _SYMBOL.match(note):
+        return 0
+    above = "\n".join(line.text for line in text[-80:])
+    at = above.find(mark)
+    while at > 0:
+        before, after = above[max(0, at - 2) : at], above[at + len(mark) : at + len(mark) + 1]
+        attached = before[-1] not in " \n" and not any(map(str.isdigit, before))
+        if not after.isalnum() and (attached or not numbered):
+            return 1.5
+        at = above.find(mark, at + 1)
+    return 0

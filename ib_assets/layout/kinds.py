@@ -1,0 +1,153 @@
+"""Tells headings, verse, tables and captions from prose."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from ib_assets.layout.cues import (
+    CAPTION,
+    DIVISION,
+    breaks_off,
+    ends_in_hyphen,
+    ends_sentence,
+    in_capitals,
+    in_title_case,
+    opens_lower,
+    opens_upper,
+)
+from ib_assets.layout.debris import is_formula
+from ib_assets.layout.lines import REFLOWED, Line, Sheet
+from typecase.text.numerals import read_numeral
+
+_DIGIT = re.compile(r"\d")
+_LEADERS = re.compile(r"(?:\. ?){5,}|\t|\|.*\|.*\|")
+_WORD = re.compile(r"[^\W\d_]{3}")
+_ENTRY = re.compile(r"\d\W?$")
+
+
+def mark_kinds(sheet: Sheet, unfinished: bool) -> None:
+    """`unfinished` says that the page before broke off in a sentence."""
+    _mark_captions(sheet.body())
+    if sheet.kind == "toc_index":
+        for line in sheet.body():
+            if _ENTRY.search(line.text) or not in_capitals(line.text):
+                line.mark("table", "an entry in the contents or index")
+    _mark_tables(sheet.body())
+    _mark_headings(sheet.body(), unfinished)
+    _mark_verse(sheet.body())
+
+
+def _mark_captions(body: Sequence[Line]) -> None:
+    for place, line in enumerate(body):
+        if not CAPTION.match(line.text) or (place and not line.gap and not ends_sentence(body[place - 1].text)):
+            continue
+        line.mark("caption", "opens with a figure's number")
+        for above, below in zip(body[place : place + 8], body[place + 1 : place + 9], strict=False):
+            if below.gap or (ends_sentence(above.text) and above.fill < 0.9):
+                break
+            below.mark("caption", "goes on from a caption")
+
+
+def _is_row(text: str) -> bool:
+    if len(text) > REFLOWED:
+        return False
+    if not _DIGIT.search(text):
+        return False
+    cells = text.split()
+    figures = sum(not cell[-1].isalpha() and not _WORD.search(cell) and bool(_DIGIT.search(cell)) for cell in cells)
+    return (figures >= len(cells) / 2 and not text.endswith((",", ";"))) or bool(_LEADERS.search(text))
+
+
+def _mark_tables(body: Sequence[Line]) -> None:
+    rows = [place for place, line in enumerate(body) if _is_row(line.text)]
+    runs: list[list[int]] = []
+    for place in rows:
+        # Labels between rows of figures belong to the table, and prose ends it.
+        between = body[runs[-1][-1] + 1 : place] if runs else ()
+        if runs and len(between) <= 3 and all(line.fill < 0.7 for line in between):
+            runs[-1].append(place)
+        else:
+            runs.append([place])
+    for run in runs:
+        if len(run) >= 3 or (len(run) == 2 and body[run[0]].gap):
+            for line in body[run[0] : run[-1] + 1]:
+                line.mark("table", "among rows of figures")
+
+
+def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:
+    for place, line in enumerate(body):
+        text = line.text
+        if len(text) > 100 or text[0].islower() or (line.fill > 0.85 and text[-4:].islower() and text[-1] != "."):
+            continue
+        above = body[place - 1] if place else None
+        below = body[place + 1] if place + 1 < len(body) else None
+        if above and above.role == "body" and not line.gap and breaks_off(above.text) and above.fill > 0.8:
+            continue
+        runs_on = bool(below and not below.gap and below.text[0].islower())
+        if runs_on or (not above and unfinished and line.fill > 0.8):
+            continue
+        apart = (not above or line.gap or above.role == "heading") and (not below or below.gap)
+        if (division := DIVISION.match(text)) and (len(text) - division.end() < 4 or apart or in_capitals(text)):
+            line.mark("heading", "opens a numbered division")
+        elif in_capitals(text) and _WORD.search(text) and not is_formula(text) and text[0] not in "\"“'‘":
+            line.mark("heading", "in capitals, on a line of its own")
+        elif below and opens_upper(below.text) and text.endswith(".") and read_numeral(text.strip("§. ")):
+            line.mark("heading", "a number on a line of its own")
+        elif apart and below and _is_title(line, below) and not (above and breaks_off(above.text) and above.fill > 0.8):
+            line.mark("heading", "a short title, set apart")
+        elif above and above.reason == "opens a numbered division" and line.fill < 0.75 and in_title_case(text):
+            line.mark("heading", "the title of a numbered division")
+
+
+def _is_title(line: Line, below: Line) -> bool:
+    text = line.text
+    if line.fill > 0.7 or not text[0].isalnum() or not (text[-1].isalpha() or text[-1] == "."):
+        return False
+    return in_title_case(text) and opens_upper(below.text) and below.fill > 0.75
+
+
+def _mark_verse(body: Sequence[Line]) -> None:
+    """Verse opens each line with a capital, whether or not a sentence ended in the line above."""
+    for capitalised, group in groupby(enumerate(body), lambda each: _could_be_verse(body, each[0])):
+        if not capitalised:
+            continue
+        places = [place for place, _ in group]
+        # The first line of the next paragraph also opens with a capital.
+        if places[-1] + 1 < len(body) and opens_lower(body[places[-1] + 1].text):
+            places.pop()
+        if len(places) < 2:
+            continue
+        lines = [body[place] for place in places]
+        run_on = [
+            place
+            for place, (line, below) in enumerate(zip(lines, lines[1:], strict=False))
+            if not ends_sentence(line.text) and line.text[-1] not in ":—" and not below.gap and opens_upper(below.text)
+        ]
+        short = sum(lines[place].fill < 0.88 for place in run_on)
+        if not run_on or (len(run_on) < 6 and short < 0.6 * len(run_on)) or (len(run_on) == 1 and len(lines) > 3):
+            continue
+        first, last = run_on[0], run_on[-1] + 1
+        if len(run_on) > len(lines) / 3:
+            while first and not lines[first].gap and lines[first - 1].text[-1] not in ":—":
+                first -= 1
+            while last + 1 < len(lines) and not lines[last + 1].gap:
+                last += 1
+        for line in lines[first : last + 1]:
+            line.mark("verse", "short lines that each open with a capital")
+
+
+def _could_be_verse(body: Sequence[Line], place: int) -> bool:
+    line = body[place]
+    if len(line.text) > 90:
+        return False
+    if not line.text[0].islower():
+        return opens_upper(line.text) or not line.text[0].isalnum()
+    # A long verse turns over into a short line.
+    if line.fill > 0.35 or not 0 < place < len(body) - 1 or not opens_upper(body[place - 1].text):
+        return False
+    return not ends_sentence(line.text) or (
+        place > 1
+        and opens_upper(body[place - 2].text)
+        and not line.gap
+        and (not ends_in_hyphen(body[place - 2].text) and not ends_sentence(body[place - 2].text))
+    )

@@ -1,0 +1,113 @@
+"""The lines of a volume, as the layout rules see them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median, median_low
+
+from ib_assets.layout.cues import ends_sentence
+from typecase.formats.records import Box
+
+# A line this long is a whole paragraph that was already reflowed.
+REFLOWED = 250
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    page: int
+    line: int
+    text: str
+    gap: int
+    """Blank lines above it."""
+    box: Box | None = None
+    role: str = "body"
+    reason: str = "running text"
+    opens_block: bool = False
+    fill: float = 1.0
+    """Its length as a share of a full line's."""
+    indented: bool = False
+
+    def mark(self, role: str, reason: str) -> None:
+        self.role, self.reason = role, reason
+
+
+@dataclass(slots=True, eq=False)
+class Sheet:
+    """One page."""
+
+    page: int
+    lines: list[Line]
+    kind: str = "body"
+
+    def body(self) -> list[Line]:
+        """The lines that no rule has claimed yet."""
+        return [line for line in self.lines if line.role == "body"]
+
+
+def sheet_of(page: int, text: str, boxes: Sequence[Box | None] | None = None) -> Sheet:
+    lines: list[Line] = []
+    gap = 0
+    for row in text.split("\n"):
+        if row:
+            lines.append(Line(page, len(lines), row, gap))
+            gap = 0
+        else:
+            gap += 1
+    if boxes and len(boxes) == len(lines):
+        for line, box in zip(lines, boxes, strict=True):
+            line.box = box
+    return Sheet(page, lines)
+
+
+def full_lines(lines: Sequence[Line]) -> list[Line]:
+    """Lines that must have reached the margin, because their sentence goes on in the next."""
+    return [
+        line
+        for line, below in pairwise(lines)
+        if below.text[0].islower() or (not below.text[0].isascii() and _caseless_run_on(line.text, below.text))
+    ]
+
+
+def _caseless_run_on(line: str, below: str) -> bool:
+    return below[0].isalpha() and not below[0].isupper() and not ends_sentence(line)
+
+
+def book_measure(sheets: Sequence[Sheet]) -> float:
+    """Characters in a full line of the main text."""
+    lengths = [len(line.text) for sheet in sheets for line in full_lines(sheet.lines) if len(line.text) > 12]
+    every = sorted(len(line.text) for sheet in sheets for line in sheet.lines)
+    if len(lengths) > len(every) / 10:
+        return median(lengths)
+    return every[len(every) * 9 // 10] if every else 1
+
+
+def discount_line_spacing(sheets: Sequence[Sheet]) -> None:
+    """Some OCR leaves a blank line under every line. There only a wider gap is one."""
+    gaps = [
+        below.gap
+        for sheet in sheets[:: max(1, len(sheets) // 60)]
+        for line, below in pairwise(sheet.lines)
+        if len(line.text) > 25 and not ends_sentence(line.text) and below.text[0].islower()
+    ]
+    if len(gaps) >= 3 and (usual := median_low(gaps)):
+        for sheet in sheets:
+            for line in sheet.lines:
+                line.gap = max(0, line.gap - usual)
+
+
+def measure_lines(lines: Sequence[Line], measure: float) -> None:
+    """Set `fill` and `indented` for a page's lines, against its own full lines where it has enough of them."""
+    full = [line for line in full_lines(lines) if len(line.text) > 0.4 * measure]
+    if len(full) >= 4:
+        measure = median(len(line.text) for line in full)
+    for line in lines:
+        line.fill = len(line.text) / measure
+    boxes = [line.box for line in full if line.box]
+    if len(boxes) < 4 or (width := median(box[2] - box[0] for box in boxes)) <= 0:
+        return
+    for place, line in enumerate(lines):
+        if line.box:
+            line.fill = (line.box[2] - line.box[0]) / width
+            # Against the lines beside it, so that a skewed page or a second column does not count.
+            beside = [other.box[0] for other in lines[max(0, place - 2) : place + 3] if other.box]
+            line.indented = 0.022 < (line.box[0] - min(beside)) / width < 0.2

@@ -1,0 +1,47 @@
+"""Finds the lines at one edge of the page that come back on other pages, however they were misread."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz, process
+
+from ib_assets.layout.cues import letters_of
+from ib_assets.layout.lines import Line
+
+NEAR_PAGES = 6
+_LONGEST = 120
+
+
+class Repeats:
+    def __init__(self, edges: Sequence[Sequence[Line]], inner: Counter[str]) -> None:
+        """`edges` has each page's lines at the edge, and `inner` counts the lines that lie at no edge."""
+        self._keys = [
+            {line: key for line in edge if len(line.text) <= _LONGEST and len(key := letters_of(line.text)) > 1}
+            for edge in edges
+        ]
+        self._everywhere = Counter(key for keys in self._keys for key in set(keys.values()))
+        self._inner = inner
+
+    def near(self, place: int, line: Line) -> list[Line]:
+        """Lines like this one at the same edge of the pages near it."""
+        key = self._keys[place].get(line)
+        if not key:
+            return []
+        others = {
+            other: other_key
+            for keys in self._keys[max(0, place - NEAR_PAGES) : place + NEAR_PAGES + 1]
+            if line not in keys
+            for other, other_key in keys.items()
+        }
+        least = 100 if len(key) < 5 else 76
+        return [
+            other for _, _, other in process.extract(key, others, scorer=fuzz.ratio, score_cutoff=least, limit=None)
+        ]
+
+    def anywhere(self, place: int, line: Line) -> int:
+        """Pages of the whole volume with just these letters at this edge."""
+        return self._everywhere[self._keys[place].get(line, "")]
+
+    def belongs_to_text(self, place: int, line: Line) -> bool:
+        """A refrain or a speaker's name comes back in the middle of pages too."""
+        return self._inner[line.text] >= max(2, self.anywhere(place, line) / 2)

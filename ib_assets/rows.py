@@ -1,0 +1,172 @@
+"""One function for each table: from a volume's rows in the tables before it, to its own columns."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from operator import attrgetter
+
+import polars as pl
+
+from ib_assets import tables
+from ib_assets.blocks import make_blocks
+from ib_assets.endmatter import classify_pages
+from ib_assets.intake import Entry, read_volume
+from ib_assets.language_models import abbreviations_of, vocabulary_of
+from ib_assets.layout import assign_roles
+from ib_assets.layout.folios import Folio, find_folios
+from ib_assets.layout.lines import Line, Sheet, sheet_of
+from ib_assets.paragraph_text import paragraph_texts
+from ib_assets.paragraphs import BlockText, make_paragraphs
+from ib_assets.rescans import find_rescans
+from typecase.models import model_for
+from typecase.settings import Settings
+from typecase.steps import Columns
+from typecase.tables import record_lists
+from typecase.text.language import volume_language
+from typecase.text.sentences import split_sentences
+from typecase.text.simhash import simhashes
+
+Rows = pl.DataFrame
+
+
+def volumes(settings: Settings, entry: Entry) -> Columns:
+    volume = read_volume(entry, settings.limits)
+    stated = volume.metadata
+    row = {
+        "source": entry.source,
+        "format": volume.format,
+        "language": stated.language or volume_language([page.text for page in volume.pages]),
+        "language_detected": not stated.language,
+        **{name: getattr(stated, name) for name in ("title", "author", "year", "rights", "ocr_engine")},
+        "identifiers": [{"scheme": scheme, "value": value} for scheme, value in sorted(stated.identifiers.items())],
+        "page_count": len(volume.pages),
+        "pages_inferred": volume.pages_inferred,
+        "repairs": [{"kind": kind, "count": count} for kind, count in sorted(volume.repairs.items()) if count],
+        "warnings": volume.warnings,
+    }
+    return {name: [value] for name, value in row.items()}
+
+
+def pages(settings: Settings, entry: Entry) -> Columns:
+    read = read_volume(entry, settings.limits).pages
+    boxes = [[list(box) if box else None for box in page.boxes] if any(page.boxes) else None for page in read]
+    return {"page": range(len(read)), "line_boxes": boxes, **_columns(read, "text", "label", "width", "height")}
+
+
+def page_simhashes(_: Settings, pages: Rows) -> Columns:
+    return {"page": pages["page"], "simhash": _hex_simhashes(pages["text"].to_list())}
+
+
+def duplicate_pages(_: Settings, pages: Rows, hashes: Rows) -> Columns:
+    rescans = find_rescans(pages["text"].to_list(), [int(digits, 16) for digits in hashes["simhash"]])
+    return _columns(rescans, "page", "duplicate_of", "similarity")
+
+
+def endmatter(_: Settings, pages: Rows) -> Columns:
+    return {"page": pages["page"], **_columns(classify_pages(pages["text"].to_list()), "matter", "kind", "confidence")}
+
+
+def page_numbers(_: Settings, pages: Rows, duplicates: Rows) -> Columns:
+    kept_copy = dict(duplicates.select("page", "duplicate_of").iter_rows())
+    folios = find_folios([sheet for sheet in _sheets(pages) if sheet.page not in kept_copy])
+    for page, label in pages.select("page", "label").drop_nulls().iter_rows():
+        folios.setdefault(page, Folio(label, "source"))
+    folios |= {page: Folio(folios[kept].printed, "inferred") for page, kept in kept_copy.items() if kept in folios}
+    numbered = sorted(folios)
+    return {"page": numbered, **_columns([folios[page] for page in numbered], "printed", "basis", "line")}
+
+
+def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: Rows) -> Columns:
+    sheets = _sheets(pages)
+    for sheet, kind in zip(sheets, endmatter["kind"], strict=True):
+        sheet.kind = kind
+    kept_copy = dict(duplicates.select("page", "duplicate_of").iter_rows())
+    for page, kept in kept_copy.items():
+        for line in sheets[page].lines:
+            line.mark("duplicate_page", f"another scan of page {kept}")
+    folios = {page: Folio(*rest) for page, *rest in numbers.select("page", "printed", "basis", "line").iter_rows()}
+    assign_roles([sheet for sheet in sheets if sheet.page not in kept_copy], folios)
+    return _columns([line for sheet in sheets for line in sheet.lines], "page", "line", "role", "reason", "opens_block")
+
+
+def blocks(_: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows) -> Columns:
+    texts = (text for page in pages["text"] for text in page.split("\n") if text)
+    stored = (lines[name].to_list() for name in ("page", "line", "role", "opens_block"))
+    read = [
+        Line(page, line, text, 0, role=role, opens_block=opens)
+        for text, page, line, role, opens in zip(texts, *stored, strict=True)
+    ]
+    made = make_blocks(read, endmatter["matter"].to_list(), model["language"][0], vocabulary_of(model))
+    schema = tables.BLOCKS.schema
+    return {
+        "block": range(len(made)),
+        **_columns(made, "kind", "matter", "text"),
+        "first_page": [block.lines[0].page for block in made],
+        "last_page": [block.lines[-1].page for block in made],
+        "lines": record_lists(schema["lines"], [block.lines for block in made]),
+        "edits": record_lists(schema["edits"], [block.edits for block in made]),
+    }
+
+
+def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:
+    splitter = model_for("sentences", settings.models)
+    split = split_sentences(blocks["text"].to_list(), model["language"][0], abbreviations_of(model), splitter)
+    spans = [span for own in split.spans for span in own]
+    return {
+        "sentence": range(len(spans)),
+        "block": [block for block, own in enumerate(split.spans) for _ in own],
+        "start": [start for start, _ in spans],
+        "stop": [stop for _, stop in spans],
+        "splitter": [split.splitter] * len(spans),
+    }
+
+
+def paragraphs(settings: Settings, blocks: Rows, sentences: Rows) -> Columns:
+    spans: list[list[tuple[int, int]]] = [[] for _ in range(blocks.height)]
+    for block, start, stop in sentences.select("block", "start", "stop").iter_rows():
+        spans[block].append((start, stop))
+    body = blocks.filter(pl.col("matter") == "body", pl.col("kind") != "footnote").select("block", "kind", "text")
+    vectors = model_for("tiling_vectors", settings.models)
+    made = make_paragraphs(
+        [BlockText(block, kind, text, spans[block]) for block, kind, text in body.iter_rows() if spans[block]],
+        settings.books.chunker,
+        settings.books.long_block,
+        vectors,
+    )
+    placed = blocks.select(
+        pl.col("lines").list.eval(pl.element().struct.field(name)).alias(name) for name in ("page", "line", "start")
+    ).rows()
+
+    def line_at(block: int, offset: int) -> tuple[int, int]:
+        pages, lines, starts = placed[block]
+        place = bisect_right(starts, offset) - 1
+        return pages[place], lines[place]
+
+    firsts = [line_at(*paragraph.spans[0][:2]) for paragraph in made]
+    # A caption follows the paragraph that it interrupts, so the last span need not reach furthest.
+    lasts = [max(line_at(block, stop - 1) for block, _, stop in paragraph.spans) for paragraph in made]
+    return {
+        "paragraph": range(len(made)),
+        "section": [paragraph.section for paragraph in made],
+        "first_page": [page for page, _ in firsts],
+        "first_line": [line for _, line in firsts],
+        "last_page": [page for page, _ in lasts],
+        "last_line": [line for _, line in lasts],
+        "spans": record_lists(tables.PARAGRAPHS.schema["spans"], [paragraph.spans for paragraph in made]),
+        "method": [f"{settings.books.chunker}, {vectors.identity}"] * len(made),
+    }
+
+
+def paragraph_simhashes(_: Settings, blocks: Rows, paragraphs: Rows) -> Columns:
+    return {"paragraph": paragraphs["paragraph"], "simhash": _hex_simhashes(paragraph_texts(blocks, paragraphs))}
+
+
+def _sheets(pages: Rows) -> list[Sheet]:
+    return [sheet_of(*row) for row in pages.select("page", "text", "line_boxes").iter_rows()]
+
+
+def _hex_simhashes(texts: Sequence[str]) -> list[str]:
+    return [f"{simhash:032x}" for simhash in simhashes(texts)]
+
+
+def _columns(records: Sequence[object], *names: str) -> Columns:
+    return {name: list(map(attrgetter(name), records)) for name in names}

@@ -1,0 +1,172 @@
+"""The `typecase` command. Each command imports what it needs, so that `--help` answers at once."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from typecase.errors import BadSetting, TypecaseError
+
+FAILED, WRONG_USAGE, FINISHED_WITH_REJECTS, INTERRUPTED = 1, 2, 3, 130
+
+Command = Callable[..., Any]
+
+home_option = click.option(
+    "--home", metavar="DIR", help="The collection's folder. [default: TYPECASE_HOME, else ./typecase-home]"
+)
+workers_option = click.option("--workers", type=click.IntRange(1), metavar="N", help="[default: one for each core]")
+
+
+def run_options(command: Command) -> Command:
+    for option in (
+        click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Save a setting in the home."),
+        click.option("--until", metavar="ASSET", help="Stop at this asset, and run only what it needs."),
+        workers_option,
+        home_option,
+    ):
+        command = option(command)
+    return command
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="typecase")
+def cli() -> None:
+    """Turn a library's OCR'd books into clean, citable text."""
+
+
+@cli.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--metadata", type=click.Path(path_type=Path), metavar="CSV", help="A catalogue of titles and authors.")
+@click.option("--language", metavar="ISO", help="The language of these sources. [default: from metadata, then text]")
+@click.option(
+    "--folder",
+    type=click.Choice(["auto", "pages", "books"]),
+    default="auto",
+    help="Whether a folder's files are the pages of one book, or a book each.",
+)
+@run_options
+def books(
+    paths: tuple[Path, ...],
+    metadata: Path | None,
+    language: str | None,
+    folder: Literal["auto", "pages", "books"],
+    home: str | None,
+    workers: int | None,
+    until: str | None,
+    assignments: tuple[str, ...],
+) -> None:
+    """Add files or folders of books, and clean them."""
+    from orchestration.commands import BookSources, update
+
+    if not paths and not metadata:
+        raise click.UsageError("Name the files or folders to add.")
+    rejected = update(home, workers, until, assignments, sources=BookSources(paths, metadata, language, folder))
+    sys.exit(FINISHED_WITH_REJECTS if rejected else 0)
+
+
+@cli.command()
+@click.option("--redo", multiple=True, metavar="ASSET", help="Compute this asset again, and whatever that changes.")
+@run_options
+def run(
+    redo: tuple[str, ...], home: str | None, workers: int | None, until: str | None, assignments: tuple[str, ...]
+) -> None:
+    """Bring everything up to date."""
+    from orchestration.commands import update
+
+    sys.exit(FINISHED_WITH_REJECTS if update(home, workers, until, assignments, redo=redo) else 0)
+
+
+@cli.command()
+@home_option
+def status(home: str | None) -> None:
+    """Say what is done, stale and rejected, and why."""
+    from orchestration.status import report
+    from typecase.home import open_home
+
+    click.echo(report(open_home(home)))
+
+
+@cli.command()
+@click.argument("query")
+@click.option("--format", "style", type=click.Choice(["table", "jsonl", "csv"]), default="table")
+@home_option
+def sql(query: str, style: str, home: str | None) -> None:
+    """Query the tables with DuckDB."""
+    from orchestration.query import print_query
+    from typecase.home import open_home
+
+    print_query(open_home(home), query, style)
+
+
+@cli.group()
+def export() -> None:
+    """Write the cleaned text into a folder."""
+
+
+@export.command("books")
+@click.argument("out", type=click.Path(path_type=Path, file_okay=False))
+@click.option(
+    "--format", "style", type=click.Choice(["text", "markdown", "jsonl"]), required=True, help="One file a volume."
+)
+@click.option("--fold", is_flag=True, help="Flatten ligatures, curly quotes and long s.")
+@home_option
+def export_books(out: Path, style: str, fold: bool, home: str | None) -> None:
+    """Write every volume into the folder OUT."""
+    from orchestration.commands import export_books
+    from typecase.home import open_home
+
+    export_books(open_home(home), out, style, fold)
+
+
+@cli.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
+@home_option
+def ui(port: int, home: str | None) -> None:
+    """Serve the Dagster UI and daemon on this home."""
+    from orchestration.ui import serve
+    from typecase.home import open_home
+
+    serve(open_home(home), port)
+
+
+@cli.command()
+@home_option
+def doctor(home: str | None) -> None:
+    """Check the installation and the home."""
+    from orchestration.doctor import examine
+
+    sys.exit(0 if examine(home) else FAILED)
+
+
+@cli.command()
+@workers_option
+@click.option("--home", metavar="DIR", default="typecase-demo", show_default=True, help="Where the demo is made.")
+def demo(home: str, workers: int | None) -> None:
+    """Make a small sample collection, and clean it."""
+    from orchestration.demo import run_demo
+
+    run_demo(home, workers)
+
+
+def main() -> None:
+    from orchestration.workers import limit_threads
+
+    limit_threads()
+    try:
+        cli(prog_name="typecase", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        _fail("Stopped. Finished work is kept, and the same command goes on from there.", INTERRUPTED)
+    except TypecaseError as error:
+        _fail(f"Error: {error}", WRONG_USAGE if isinstance(error, BadSetting) else FAILED)
+    except OSError as error:
+        _fail(f"Error: {error}. Check the path, its permissions and the disk's free space.", FAILED)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(message, err=True)
+    sys.exit(status)

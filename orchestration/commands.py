@@ -1,0 +1,101 @@
+"""What the commands that change or export a home do, and what they say when they end."""
+
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ib_assets import intake, tables
+from ib_assets.assets import BOOKS
+from orchestration.freshness import staleness
+from orchestration.pipelines import step_named
+from orchestration.workers import core_count
+from typecase.errors import BadSetting
+from typecase.home import Home, open_home
+from typecase.settings_file import load_settings, save_settings
+from typecase.storage import Partition
+from typecase.wording import counted, printable
+
+_REJECTS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class BookSources:
+    paths: Sequence[Path]
+    catalogue: Path | None = None
+    language: str | None = None
+    folder: Literal["auto", "pages", "books"] = "auto"
+
+
+def update(
+    path: str | None,
+    workers: int | None = None,
+    until: str | None = None,
+    assignments: Sequence[str] = (),
+    *,
+    sources: BookSources | None = None,
+    redo: Sequence[str] = (),
+) -> int:
+    """Save the settings, add the sources and run what is stale. Returns how many items this run rejected."""
+    from orchestration.runner import Request, bring_up_to_date, exclusive
+
+    started = time.monotonic()
+    _check_assets(until, redo)
+    for source in sources.paths if sources else ():
+        if not source.exists():
+            raise BadSetting(f"{source} does not exist. Check its spelling.")
+    home = open_home(path, create=bool(sources and sources.paths))
+    with exclusive(home):
+        settings = load_settings(home.settings_file, assignments)
+        named: set[str] = set()
+        if sources:
+            added = intake.add_sources(
+                home.registry(BOOKS.name),
+                sources.paths,
+                shard_size=settings.books.shard_size,
+                limits=settings.limits,
+                language=sources.language,
+                catalogue=sources.catalogue,
+                folder=sources.folder,
+            )
+            named = set(added.volume_ids)
+            _say(*added.notes, f"Found {counted(len(named), 'volume')}, {added.new} new.")
+        save_settings(home.settings_file, assignments)
+        outcome = bring_up_to_date(home, Request(workers or core_count(), until, redo, named))
+    volumes = [item for key in BOOKS.shards(home) for item in Partition(home, tables.VOLUMES, key).items.values()]
+    done = f"Made {counted(outcome.partitions_made, 'partition')}" if outcome.partitions_made else "Nothing was stale"
+    read = counted(sum(not item.error for item in volumes), "volume")
+    print(f"{done} in {time.monotonic() - started:.0f} s. {home.path} holds {read}.")
+    if outcome.rejects:
+        print(f"{counted(len(outcome.rejects), 'item')} rejected; `typecase status` lists them too:")
+        for item in outcome.rejects[:_REJECTS_SHOWN]:
+            print(f"  {printable(item.error or '')}")
+    return len(outcome.rejects)
+
+
+def export_books(home: Home, out: Path, style: str, fold: bool) -> None:
+    from ib_assets.export import FORMATS, write_volumes
+    from orchestration.progress import with_progress
+
+    last = FORMATS[style].last_table
+    if not any(Partition(home, last, key).manifest for key in BOOKS.shards(home)):
+        raise BadSetting(f"{home.path} has no {last.name} to export yet. Run `typecase run` first.")
+    if any(staleness(BOOKS, home, load_settings(home.settings_file), BOOKS.needed_for(last.name)).values()):
+        _say("Some volumes are stale or not cleaned yet. `typecase run` brings them up to date.")
+    total = sum(not item.error for key in BOOKS.shards(home) for item in Partition(home, last, key).items.values())
+    written = sum(1 for _ in with_progress(write_volumes(home, out, style, fold=fold), "export", total))
+    print(f"Wrote {counted(written, 'volume')} to {out.resolve()}.")
+
+
+def _check_assets(until: str | None, redo: Sequence[str]) -> None:
+    for name in redo:
+        step_named(name)
+    if until and (beyond := set(redo) - {step.name for step in step_named(until)[0].needed_for(until)}):
+        raise BadSetting(f"--until {until} does not reach {', '.join(sorted(beyond))}. Leave out one of the options.")
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)

@@ -1,0 +1,57 @@
+"""A small collection, written for Typecase, with the faults of real scans."""
+
+import json
+import shlex
+import zipfile
+from importlib.resources import files
+from pathlib import Path
+
+from orchestration.commands import BookSources, export_books, update
+from orchestration.demo.typesetting import typeset
+from typecase.files import replacing, write_text
+from typecase.home import open_home
+
+_TITLE_PAGE = "THE\n\nFERRY AT WEND\n\nA PARISH HISTORY\n\nPRINTED FOR THE SUBSCRIBERS\n\n1871"
+_CONTENTS = (
+    "CONTENTS.\n\nPAGE\nI. The Crossing . . . . . . 1\nII. The Printer . . . . . . 4\nIII. The Bridge . . . . . . 7"
+)
+_PLATE = "^ .,-■ ii' /\\\n\n|l ~'j ^^ ;: •\n\n,, _ -^ r'/ ■■\n\nFig. 1. The ferry, from the northern bank."
+
+
+def manuscript(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def ferry_pages() -> list[str]:
+    """A book with front matter, a plate in the middle of a sentence, a page scanned twice and a scanner's stamp."""
+    body = typeset(manuscript("ferry.txt"), "THE FERRY AT WEND.")
+    body.insert(5, body[4].replace("the", "tlie", 2).replace("m", "rn", 2))
+    body.insert(1, _PLATE)
+    return [f"{page}\n\nDigitized by Google" if page else "" for page in (_TITLE_PAGE, "", _CONTENTS, *body)]
+
+
+def write_sample(folder: Path) -> list[Path]:
+    """A zip of page files and a dataset row."""
+    archive, rows = folder / "ferry-at-wend.zip", folder / "institutional-rows.jsonl"
+    with replacing(archive) as scratch, zipfile.ZipFile(scratch, "w") as pages:
+        for number, page in enumerate(ferry_pages(), 1):
+            # A `ZipInfo` has a fixed date, so the archive is the same every time.
+            pages.writestr(zipfile.ZipInfo(f"ferry-at-wend/{number:08}.txt"), page)
+    row = {
+        "barcode_src": "turmuhr",
+        "title_src": "Die Turmuhr",
+        "language_gen": "deu",
+        "text_by_page_src": typeset(manuscript("uhr.txt"), "Die Turmuhr.", "⸗"),
+    }
+    write_text(rows, json.dumps(row, ensure_ascii=False) + "\n")
+    return [archive, rows]
+
+
+def run_demo(path: str, workers: int | None) -> None:
+    home = open_home(path, create=True)
+    update(path, workers, sources=BookSources(write_sample(home.path / "sample")))
+    export_books(home, home.path / "exports" / "markdown", "markdown", fold=False)
+    where = f"--home {shlex.quote(path)}"
+    print("\nNext, read the Markdown, or try:")
+    print(f"  typecase sql \"select page, role, text from book_lines where role <> 'body'\" {where}")
+    print(f"  typecase ui {where}")

@@ -1,0 +1,98 @@
+"""Checks that the installation works, by using each part of it."""
+
+import importlib
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import requires, version
+from importlib.util import find_spec
+from typing import get_args
+
+from typecase.errors import MachineFault, TypecaseError
+from typecase.home import home_at, open_home
+
+_LEAST_FREE_GB = 1
+
+
+def examine(path: str | None) -> bool:
+    checks: dict[str, Callable[[], str]] = {
+        "libraries": _libraries,
+        "DuckDB": _duckdb,
+        "cleaning": _cleaning,
+        "graph": partial(_graph, path),
+        "home": partial(_home, path),
+        "models": partial(_models, path),
+    }
+    healthy = True
+    for name, check in checks.items():
+        try:
+            print(f"ok    {name:10} {check()}")
+        except TypecaseError as error:
+            healthy = False
+            print(f"FAIL  {name:10} {error}")
+        except Exception as error:  # A broken library can raise anything, and the other checks should still run.
+            healthy = False
+            print(f"FAIL  {name:10} {type(error).__name__}: {error}. Run `make install` again.")
+    return healthy
+
+
+def _libraries() -> str:
+    from packaging.requirements import Requirement
+
+    needed = [need for need in map(Requirement, requires("typecase") or ()) if not need.marker]
+    for need in needed:
+        if not need.specifier.contains(version(need.name), prereleases=True):
+            raise MachineFault(f"{need.name} is {version(need.name)}, and {need} is needed. Run `make install`.")
+    neural = "with" if all(map(find_spec, ("torch", "wtpsplit", "model2vec"))) else "without"
+    return f"Python {sys.version.split()[0]}, {len(needed)} libraries, {neural} the neural extra"
+
+
+def _duckdb() -> str:
+    import duckdb
+
+    with duckdb.connect(config={"autoinstall_known_extensions": "false"}) as connection:
+        connection.execute("load parquet; load json")
+    return f"{version('duckdb')}, with Parquet and JSON"
+
+
+def _cleaning() -> str:
+    from ib_assets.endmatter import classify_pages
+    from typecase.text.simhash import simhashes
+
+    importlib.import_module("ib_assets.rows")
+    pages = ["The compositor took each letter from its box in the case."]
+    classify_pages(pages)
+    simhashes(pages)
+    return "the compiled code and the page classifier run"
+
+
+def _graph(path: str | None) -> str:
+    import dagster as dg
+
+    from orchestration.graph import build_definitions
+
+    definitions = build_definitions(home_at(path))
+    dg.Definitions.validate_loadable(definitions)
+    return f"{len(definitions.resolve_all_asset_keys())} assets load in Dagster {version('dagster')}"
+
+
+def _home(path: str | None) -> str:
+    home = home_at(path)
+    made = home.marker.exists() and open_home(path)
+    existing = next(folder for folder in (home.path, *home.path.parents) if folder.exists())
+    free = shutil.disk_usage(existing).free / 1e9
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        raise MachineFault(f"{existing} is not a folder that you can write to. Choose another --home.")
+    if free < _LEAST_FREE_GB:
+        raise MachineFault(f"{existing} has {free:.1f} GB free. Free some space, or choose another --home.")
+    return f"{home.path}{'' if made else ' (not made yet)'}, {free:.0f} GB free"
+
+
+def _models(path: str | None) -> str:
+    from typecase.models import Job, model_for
+    from typecase.settings_file import load_settings
+
+    models = load_settings(home_at(path).settings_file).models
+    return ", ".join(f"{job}: {model_for(job, models).identity}" for job in get_args(Job))

@@ -1,0 +1,33 @@
+"""Assembles the assets, jobs and resources for a home."""
+
+import dagster as dg
+
+from orchestration.assets import build_asset
+from orchestration.io_manager import parquet_io_manager
+from orchestration.pipelines import PIPELINES, phases
+from typecase.home import Home
+from typecase.settings_file import load_settings
+from typecase.steps import Pipeline, Step
+
+
+def job_name(pipeline: Pipeline, phase: list[Step]) -> str:
+    return f"{pipeline.name}_phase_{phases(pipeline).index(phase) + 1}"
+
+
+def build_definitions(home: Home) -> dg.Definitions:
+    settings = load_settings(home.settings_file)
+    return dg.Definitions(
+        assets=[build_asset(pipeline, step, settings) for pipeline in PIPELINES for step in pipeline.steps],
+        jobs=[
+            dg.define_asset_job(
+                job_name(pipeline, phase),
+                [step.name for step in phase],
+                description=", ".join(step.name for step in phase),
+            )
+            for pipeline in PIPELINES
+            for phase in phases(pipeline)
+        ],
+        resources={"io_manager": parquet_io_manager(home)},
+        # A step spreads its items over every core, so a process for each step would only add start-up time.
+        executor=dg.in_process_executor,
+    )

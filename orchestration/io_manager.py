@@ -1,0 +1,128 @@
+"""The IO manager: DuckDB writes one Parquet file for each asset and partition, and reads it back into Polars."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import dagster as dg
+import duckdb
+import polars as pl
+import pyarrow as pa  # type: ignore[import-untyped]
+from dagster_duckdb import DuckDBResource
+
+from orchestration.items import Batch
+from orchestration.pipelines import TABLES, step_named
+from orchestration.preview import preview
+from typecase.catalog import DUCKDB_CONFIG, quoted, refresh_catalog
+from typecase.errors import MachineFault
+from typecase.files import publish, unfinished_name
+from typecase.home import Home
+from typecase.storage import MANIFEST_KEY, WHOLE_COLLECTION, ItemRecord, Manifest, Partition, partition_path
+from typecase.tables import Table
+
+_ROW_GROUP_BYTES = 16 << 20
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A partition that is ready to be published."""
+
+    manifest: Manifest
+    file: Path | None = None
+    """None when the stored file is already right."""
+
+
+class ParquetIOManager(dg.ConfigurableIOManager):
+    home: str
+    database: DuckDBResource
+
+    def partition(self, table: Table, key: str) -> Partition:
+        return Partition(Home(Path(self.home)), table, key, self.database.get_connection)
+
+    def stage(self, stored: Partition, recipe: dict[str, str], batches: Iterable[Batch]) -> Staged:
+        """Stream the batches to disk. Dagster needs their data version before it calls `handle_output`."""
+        with _disk_faults(stored.path), _scratch_beside(stored.path) as spool:
+            # The manifest goes in the footer, and DuckDB wants it before the first row, so rows wait in a spool.
+            manifest = Manifest(recipe, _spool(stored.table, batches, spool))
+            if manifest == stored.manifest:
+                return Staged(manifest)
+            file = unfinished_name(stored.path)
+            try:
+                self._write(spool, manifest, file)
+            except BaseException:
+                file.unlink(missing_ok=True)
+                raise
+        return Staged(manifest, file)
+
+    def handle_output(self, context: dg.OutputContext, obj: Staged) -> None:
+        home, table = Home(Path(self.home)), step_named(context.asset_key.path[-1])[1].table
+        key = context.asset_partition_key if context.has_asset_partitions else WHOLE_COLLECTION
+        path = partition_path(home, table, key)
+        with _disk_faults(path):
+            if obj.file:
+                publish(obj.file, path)
+            refresh_catalog(home, TABLES)
+        with self.database.get_connection() as connection:
+            shown = preview(connection, home, table, key, obj.manifest)
+        context.add_output_metadata(
+            {
+                "dagster/partition_row_count" if context.has_asset_partitions else "dagster/row_count": (
+                    obj.manifest.rows
+                ),
+                "items": len(obj.manifest.items),
+                "rejects": len(obj.manifest.rejects),
+                "file": dg.MetadataValue.path(path.relative_to(home.path)),
+                "preview": dg.MetadataValue.table(shown) if shown else "no rows",
+            }
+        )
+
+    def load_input(self, context: dg.InputContext) -> list[Partition]:
+        """Readers, not rows: a step loads one item at a time, and only those that it has to compute."""
+        table = step_named(context.asset_key.path[-1])[1].table
+        keys = context.asset_partition_keys if context.has_asset_partitions else [WHOLE_COLLECTION]
+        return [self.partition(table, key) for key in sorted(keys)]
+
+    def _write(self, spool: Path, manifest: Manifest, file: Path) -> None:
+        group_rows = min(122_880, max(2048, manifest.rows * _ROW_GROUP_BYTES // spool.stat().st_size))
+        with self.database.get_connection() as connection, pa.OSFile(str(spool)) as stream:
+            connection.register("rows", pa.ipc.open_stream(stream))
+            connection.execute(
+                f"""copy rows to {quoted(str(file))} (format parquet, compression zstd, row_group_size {group_rows},
+                    kv_metadata {{{MANIFEST_KEY}: ?}})""",
+                [manifest.to_json()],
+            )
+
+
+def parquet_io_manager(home: Home) -> ParquetIOManager:
+    config = {**DUCKDB_CONFIG, "threads": "1", "temp_directory": str(home.path / "spill")}
+    return ParquetIOManager(home=str(home.path), database=DuckDBResource(database=":memory:", connection_config=config))
+
+
+def _spool(table: Table, batches: Iterable[Batch], spool: Path) -> dict[str, ItemRecord]:
+    records = {}
+    with pa.ipc.new_stream(str(spool), pl.DataFrame(schema=table.schema).to_arrow().schema) as writer:
+        for record, rows in batches:
+            records[record.key] = record
+            if rows is not None and rows.height:
+                writer.write_table(rows.to_arrow())
+    return records
+
+
+@contextmanager
+def _scratch_beside(target: Path) -> Iterator[Path]:
+    scratch = unfinished_name(target)
+    try:
+        yield scratch
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def _disk_faults(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, duckdb.IOException) as error:
+        raise MachineFault(
+            f"{target} could not be written: {error}. Check the disk's free space and permissions, and run again."
+        ) from error

@@ -1,0 +1,72 @@
+"""Carrying out a plan: each item is reused, computed in a worker, or rejected with its reason."""
+
+import errno
+import pkgutil
+import traceback
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from orchestration.workers import Workers
+from typecase.errors import BadInput, BadSetting, MachineFault
+from typecase.steps import Plan, Step, Task
+from typecase.storage import ItemRecord, Partition, rows_digest
+from typecase.tables import Table, rows_of
+
+Batch = tuple[ItemRecord, pl.DataFrame | None]
+
+_MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EROFS)
+
+
+@dataclass(frozen=True)
+class _Job:
+    table: Table
+    compute: str
+    arguments: tuple[Any, ...]
+    record: ItemRecord
+
+
+def batches(step: Step, plan: Plan, stored: Partition, workers: Workers) -> Iterator[Batch]:
+    """Each item's record and rows, in the plan's order."""
+    jobs = (_job(step, task) for task in plan.tasks if not task.reuse)
+    computed = workers.map(_compute, jobs, _crashed)
+    for task in plan.tasks:
+        yield (task.reuse, stored.rows(task.reuse.key)) if task.reuse else next(computed)
+
+
+def _job(step: Step, task: Task) -> _Job:
+    record = ItemRecord(task.work.key, task.work.source, task.fingerprint, language=task.work.language)
+    return _Job(step.table, step.compute, task.work.arguments(), record)
+
+
+def _compute(job: _Job) -> Batch:
+    compute = pkgutil.resolve_name(job.compute)
+    try:
+        rows = rows_of(job.table, job.record.key, compute(*job.arguments))
+    except BadInput as error:
+        return replace(job.record, error=str(error)), None
+    except (BadSetting, MachineFault, ImportError):
+        raise
+    except Exception as error:
+        # Whatever one item does to the code, its shard has to finish.
+        if isinstance(error, OSError) and error.errno in _MACHINE_ERRORS:
+            raise
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        reason = (
+            f"{job.record.source}: Typecase failed on this item ({type(error).__name__}: {error}, in "
+            f"{Path(place.filename).name} line {place.lineno}). Please report it with the file."
+        )
+        return replace(job.record, error=reason), None
+    language = rows["language"][0] if "language" in rows and rows.height == 1 else job.record.language
+    return replace(job.record, digest=rows_digest(rows), rows=rows.height, language=language), rows
+
+
+def _crashed(job: _Job) -> Batch:
+    reason = (
+        f"{job.record.source}: the worker died twice on this item, most likely for lack of memory. "
+        "Free some memory or split the file, and add it again."
+    )
+    return replace(job.record, error=reason), None

@@ -1,0 +1,52 @@
+"""Prints the result of `typecase sql`."""
+
+import csv
+import shutil
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import duckdb
+
+from orchestration.pipelines import TABLES
+from typecase.catalog import connect, refresh_if_writable
+from typecase.errors import BadSetting
+from typecase.home import Home
+
+_TABLE_ROWS = 200
+_FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def print_query(home: Home, query: str, style: str) -> None:
+    refresh_if_writable(home, TABLES)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    with connect(home, TABLES) as connection:
+        try:
+            result = connection.sql(query)
+            if result is None:
+                return
+            if style == "jsonl":
+                as_json = result.query("typecase_result", "select to_json(typecase_result) from typecase_result")
+                sys.stdout.writelines(f"{line}\n" for (line,) in _rows(as_json))
+            elif style == "csv":
+                _print_csv(result)
+            else:
+                result.show(max_rows=_TABLE_ROWS, max_width=shutil.get_terminal_size((200, 0)).columns)
+        except duckdb.Error as error:
+            raise BadSetting(f'The query failed. `typecase sql "show tables"` lists the tables.\n{error}') from error
+
+
+def _print_csv(result: duckdb.DuckDBPyRelation) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_as_text, result.columns))
+    writer.writerows(map(_as_text, row) for row in _rows(result))
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a cell of OCR text that opens like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_OPENINGS) else cell
+
+
+def _rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
+    while batch := result.fetchmany(2048):
+        yield from batch

@@ -1,0 +1,136 @@
+"""Brings a home up to date from the command line, recording to the instance that the UI shows."""
+
+import sys
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+
+import dagster as dg
+from filelock import FileLock, Timeout
+
+from orchestration.freshness import plan_for
+from orchestration.graph import build_definitions, job_name
+from orchestration.instance import COMMAND_LINE_TAG, close_killed_runs, open_instance
+from orchestration.pipelines import PIPELINES, TABLES, phases, step_named
+from orchestration.workers import shared_workers
+from typecase.catalog import refresh_catalog
+from typecase.files import UNFINISHED
+from typecase.home import Home
+from typecase.settings_file import load_settings
+from typecase.steps import Pipeline, Step
+from typecase.storage import WHOLE_COLLECTION, ItemRecord, Partition
+
+# A run in the UI may be writing too, so only files that nobody has touched for this long are leftovers.
+_LEFTOVER_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Request:
+    workers: int
+    until: str | None = None
+    redo: Collection[str] = ()
+    named: Collection[str] = ()
+    """Ids of the items that the user named. Those that were rejected are tried again."""
+
+
+@dataclass
+class Outcome:
+    partitions_made: int = 0
+    rejects: list[ItemRecord] = field(default_factory=list)
+    """Items that this run rejected."""
+
+
+@contextmanager
+def exclusive(home: Home) -> Iterator[None]:
+    """One command at a time changes a home."""
+    lock = FileLock(home.path / ".lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        print(f"Waiting for another typecase command to finish with {home.path}", file=sys.stderr)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline] = PIPELINES) -> Outcome:
+    """Run what is stale, shard by shard. The caller holds `exclusive(home)`."""
+    wanted = None
+    if request.until:
+        wanted = {step.name for step in step_named(request.until)[0].needed_for(request.until)}
+    outcome, definitions, settings = Outcome(), build_definitions(home), load_settings(home.settings_file)
+    _remove_leftovers(home)
+    with open_instance(home) as instance, shared_workers(request.workers):
+        close_killed_runs(instance)
+        for pipeline in pipelines:
+            for phase in phases(pipeline):
+                steps = [step for step in phase if wanted is None or step.name in wanted]
+                recorded = {step.name: _recorded(instance, step) for step in steps}
+                for key in pipeline.partitions(phase[0], home):
+                    due: list[Step] = []
+                    for step in steps:
+                        if (
+                            step.name in request.redo
+                            or key not in recorded[step.name]
+                            or any(other.table in step.inputs for other in due)
+                            or plan_for(pipeline, step, home, key, settings, request.named).stale_because
+                        ):
+                            due.append(step)
+                    if due:
+                        job = definitions.resolve_job_def(job_name(pipeline, phase))
+                        _run(job, instance, home, due, key, request, outcome)
+    refresh_catalog(home, TABLES)
+    return outcome
+
+
+def _run(
+    job: dg.JobDefinition,
+    instance: dg.DagsterInstance,
+    home: Home,
+    steps: list[Step],
+    key: str,
+    request: Request,
+    outcome: Outcome,
+) -> None:
+    before = {step.name: Partition(home, step.table, key) for step in steps}
+    retry = {
+        name: [item.key for item in stored.items.values() if item.error and item.key in request.named]
+        for name, stored in before.items()
+    }
+    job.execute_in_process(
+        run_config={
+            "ops": {name: {"config": {"redo": name in request.redo, "retry": retry[name]}} for name in before},
+            "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+        },
+        instance=instance,
+        partition_key=key if steps[0].sharded else None,
+        asset_selection=[dg.AssetKey(name) for name in before],
+        tags=COMMAND_LINE_TAG,
+    )
+    for step in steps:
+        old, new = before[step.name], Partition(home, step.table, key)
+        outcome.partitions_made += new.manifest != old.manifest or step.name in request.redo
+        outcome.rejects += [
+            item
+            for item in new.items.values()
+            if item.error
+            and (item != old.items.get(item.key) or item.key in request.named or step.name in request.redo)
+        ]
+
+
+def _recorded(instance: dg.DagsterInstance, step: Step) -> set[str]:
+    """Partitions that the UI knows of. A kill can fall between writing a file and recording it."""
+    key = dg.AssetKey(step.name)
+    if step.sharded:
+        return instance.get_materialized_partitions(key)
+    return {WHOLE_COLLECTION} if instance.get_latest_materialization_event(key) else set()
+
+
+def _remove_leftovers(home: Home) -> None:
+    for leftover in home.tables.glob(f"*/.*{UNFINISHED}"):
+        with suppress(FileNotFoundError):
+            if time.time() - leftover.stat().st_mtime > _LEFTOVER_SECONDS:
+                leftover.unlink()

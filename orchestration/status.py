@@ -1,0 +1,75 @@
+"""The text of `typecase status`."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ib_assets import intake, tables
+from ib_assets.assets import BOOKS
+from ib_assets.language_models import volumes_by_language
+from orchestration.freshness import staleness
+from orchestration.pipelines import PIPELINES, TABLES
+from typecase.catalog import connect, refresh_if_writable
+from typecase.home import Home
+from typecase.settings import Settings
+from typecase.settings_file import load_settings
+from typecase.steps import Pipeline
+from typecase.storage import Partition
+from typecase.wording import counted, printable
+
+_MOST_SHOWN = 20
+
+
+def report(home: Home) -> str:
+    settings = load_settings(home.settings_file)
+    refresh_if_writable(home, TABLES)
+    lines = [f"Home: {home.path}"]
+    for pipeline in PIPELINES:
+        lines += _assets(pipeline, home, settings)
+    with connect(home, TABLES) as connection:
+        rejects = connection.execute("select asset || ': ' || reason from rejects order by source").fetchall()
+        damage = connection.execute("select unnest(warnings) from book_volumes").fetchall()
+        models = dict(connection.execute("select language, len(volumes) from book_language_models").fetchall())
+    lines += _section("Rejected", [reason for (reason,) in rejects], "select * from rejects")
+    lines += _section("Read in part", [warning for (warning,) in damage], "select source, warnings from book_volumes")
+    lines += _section("Sources that are gone (their text is kept; add them from where they are now)", _gone(home))
+    lines += _section("Provisional language models", list(_outgrown(home, settings, models)))
+    return "\n".join(map(printable, lines))
+
+
+def _assets(pipeline: Pipeline, home: Home, settings: Settings) -> Iterator[str]:
+    stale = staleness(pipeline, home, settings)
+    yield ""
+    yield f"{pipeline.name}: {counted(len(pipeline.shards(home)), 'shard')}"
+    yield f"  {'asset':26} {'done':>9} {'rows':>13}  stale"
+    for step in pipeline.steps:
+        keys = pipeline.partitions(step, home)
+        rows = sum(manifest.rows for key in keys if (manifest := Partition(home, step.table, key).manifest))
+        reasons = Counter(stale[step.name].values()).most_common(3)
+        why = "; ".join(f"{reason} ({counted(count, 'partition')})" for reason, count in reasons)
+        done = f"{len(keys) - len(stale[step.name])}/{len(keys)}"
+        yield f"  {step.name:26} {done:>9} {rows:>13,}  {why}".rstrip()
+    yield "  `typecase run` brings them up to date." if any(stale.values()) else "  Everything is up to date."
+
+
+def _gone(home: Home) -> list[str]:
+    entries = (entry for key in BOOKS.shards(home) for entry in intake.load_shard(home.registry(BOOKS.name), key))
+    return sorted({entry.source for entry in entries if intake.stamp(entry) is None})
+
+
+def _outgrown(home: Home, settings: Settings, sampled: dict[str, int]) -> Iterator[str]:
+    volumes = volumes_by_language(Partition(home, tables.VOLUMES, key) for key in BOOKS.shards(home))
+    for language, count in sampled.items():
+        if count < min(settings.books.model_volumes, now := len(volumes.get(language, ()))):
+            yield (
+                f"{language} was built from {counted(count, 'volume')}, and there are now {now:,}. "
+                "Rebuild it with `typecase run --redo book_language_models`."
+            )
+
+
+def _section(title: str, entries: list[str], query: str | None = None) -> list[str]:
+    if not entries:
+        return []
+    lines = ["", f"{title}: {len(entries):,}", *(f"  {entry}" for entry in entries[:_MOST_SHOWN])]
+    if len(entries) > _MOST_SHOWN:
+        lines.append(f"  and {len(entries) - _MOST_SHOWN:,} more" + (f': typecase sql "{query}"' if query else ""))
+    return lines

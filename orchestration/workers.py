@@ -1,0 +1,115 @@
+"""The worker processes that all the items of a run share."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import TypeVar
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_THREAD_LIMITS = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# Results come back in order, so this many may wait behind one slow item before a worker idles.
+_WAITING_PER_WORKER = 6
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def limit_threads() -> None:
+    """Items run side by side, so threads inside a library would only fight them. Call it before any import."""
+    for name in _THREAD_LIMITS:
+        os.environ.setdefault(name, "1")
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._executor: ProcessPoolExecutor | None = None
+
+    def map(
+        self, run: Callable[[Job], Result], jobs: Iterable[Job], crashed: Callable[[Job], Result]
+    ) -> Iterator[Result]:
+        """Results in order, with few jobs loaded at once. A job that kills its worker costs only itself."""
+        pending: deque[tuple[Job, Future[Result]]] = deque()
+        try:
+            for job in jobs:
+                pending.append((job, self._submit(run, job)))
+                while len(running := [future for _, future in pending if not future.done()]) > self.count:
+                    wait(running, return_when=FIRST_COMPLETED)
+                while pending and (pending[0][1].done() or len(pending) > _WAITING_PER_WORKER * self.count):
+                    yield self._first_result(pending, run, crashed)
+            while pending:
+                yield self._first_result(pending, run, crashed)
+        finally:
+            for _, future in pending:
+                future.cancel()
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.shutdown(cancel_futures=True)
+            self._executor = None
+
+    def _first_result(
+        self,
+        pending: deque[tuple[Job, Future[Result]]],
+        run: Callable[[Job], Result],
+        crashed: Callable[[Job], Result],
+    ) -> Result:
+        job, future = pending.popleft()
+        if isinstance(future.exception(), BrokenProcessPool):
+            # Any job in flight may be the culprit, so each is tried again alone.
+            self.close()
+            future = self._submit(run, job)
+            if isinstance(future.exception(), BrokenProcessPool):
+                self.close()
+                return crashed(job)
+        return future.result()
+
+    def _submit(self, run: Callable[[Job], Result], job: Job) -> Future[Result]:
+        if self._executor is None:
+            limit_threads()
+            self._executor = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _start_worker)
+        try:
+            return self._executor.submit(run, job)
+        except BrokenProcessPool as error:
+            failed: Future[Result] = Future()
+            failed.set_exception(error)
+            return failed
+
+
+_shared: Workers | None = None
+
+
+@contextmanager
+def shared_workers(count: int) -> Iterator[Workers]:
+    """The process's workers. The outermost caller sets their number, and waits for them to end."""
+    global _shared
+    if _shared:
+        yield _shared
+        return
+    _shared = Workers(count)
+    try:
+        yield _shared
+    finally:
+        _shared.close()
+        _shared = None
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)

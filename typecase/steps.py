@@ -1,0 +1,151 @@
+"""How a pipeline declares its assets, and the one rule that says what has to be computed."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from typecase.home import Home
+from typecase.settings import Settings
+from typecase.settings_file import setting_value
+from typecase.storage import WHOLE_COLLECTION, ItemRecord, Manifest, Partition, digest_of
+from typecase.tables import Table
+
+Columns = Mapping[str, Any]
+"""One item's rows, as a sequence for each column."""
+
+
+@dataclass(frozen=True)
+class Needs:
+    cpus: int
+    memory_gb: int
+    gpus: int = 0
+
+
+LIGHT = Needs(cpus=1, memory_gb=2)
+
+
+@dataclass(frozen=True)
+class Work:
+    """One item of a partition."""
+
+    key: str
+    source: str
+    made_from: Sequence[object] | None
+    """What the rows depend on beside the recipe. None when the source is gone: its stored rows are kept."""
+    arguments: Callable[[], tuple[Any, ...]]
+    """Loads the arguments of the step's `compute`. Called only for an item that has to be computed."""
+    language: str | None = None
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a step sees of one partition's work."""
+
+    home: Home
+    partition: str
+    settings: Settings
+    inputs: Mapping[str, Sequence[Partition]]
+    """By table: this shard's partition, or every shard's for a step over the whole collection."""
+
+    def input(self, table: Table) -> Partition:
+        (partition,) = self.inputs[table.name]
+        return partition
+
+
+@dataclass(frozen=True)
+class Step:
+    table: Table
+    version: int
+    """Raise it whenever the same input would give other rows."""
+    compute: str
+    """The `module:function` that makes one item's `Columns`. Only workers import it, with all that it needs."""
+    work: Callable[[Scope], Sequence[Work]]
+    inputs: tuple[Table, ...] = ()
+    settings: tuple[str, ...] = ()
+    model: Callable[[Settings], str] | None = None
+    """Gives the name and revision of the model that the step uses."""
+    sharded: bool = True
+    needs: Callable[[Settings], Needs] = field(default=lambda _: LIGHT)
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    name: Literal["books", "newspapers"]
+    item: str
+    """What one item is called, such as "volume"."""
+    steps: tuple[Step, ...]
+    """Each after its inputs."""
+    shard_keys: Callable[[Path], list[str]]
+
+    def shards(self, home: Home) -> list[str]:
+        return self.shard_keys(home.registry(self.name))
+
+    def partitions(self, step: Step, home: Home) -> list[str]:
+        shards = self.shards(home)
+        return shards if step.sharded or not shards else [WHOLE_COLLECTION]
+
+    def input_partitions(self, step: Step, table: Table, home: Home, partition: str) -> list[str]:
+        upstream = next(other for other in self.steps if other.name == table.name)
+        return [partition] if step.sharded and upstream.sharded else self.partitions(upstream, home)
+
+    def needed_for(self, name: str) -> tuple[Step, ...]:
+        """The step of that name, with all that it needs."""
+        wanted = {name}
+        for step in reversed(self.steps):
+            if step.name in wanted:
+                wanted.update(table.name for table in step.inputs)
+        return tuple(step for step in self.steps if step.name in wanted)
+
+
+@dataclass(frozen=True)
+class Task:
+    work: Work
+    fingerprint: str
+    reuse: ItemRecord | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: dict[str, str]
+    tasks: list[Task]
+    stale_because: str | None
+
+
+def make_plan(
+    step: Step, scope: Scope, stored: Manifest | None, *, redo: bool = False, retry: Collection[str] = ()
+) -> Plan:
+    """Decide, for each item, whether its stored rows still stand. Reads footers, never rows."""
+    recipe = {"code version": str(step.version)}
+    recipe |= {name: str(setting_value(scope.settings, name)) for name in step.settings}
+    if step.model:
+        recipe["model"] = step.model(scope.settings)
+    tasks = []
+    for work in step.work(scope):
+        fingerprint = digest_of([recipe, work.made_from])
+        old = stored.items.get(work.key) if stored else None
+        if old and work.made_from is None:
+            tasks.append(Task(work, old.fingerprint, old))
+        elif old and old.fingerprint == fingerprint and not redo and not (old.error and work.key in retry):
+            tasks.append(Task(work, fingerprint, old))
+        else:
+            tasks.append(Task(work, fingerprint, None))
+    return Plan(recipe, tasks, _why_stale(recipe, tasks, stored))
+
+
+def _why_stale(recipe: dict[str, str], tasks: list[Task], stored: Manifest | None) -> str | None:
+    if stored is None:
+        return "not made yet"
+    if changed := [name for name, value in recipe.items() if stored.recipe.get(name) != value]:
+        return "; ".join(f"{name} changed from {stored.recipe.get(name)} to {recipe[name]}" for name in changed)
+    keys = {task.work.key for task in tasks}
+    counts = {
+        "new": len(keys - stored.items.keys()),
+        "changed": sum(not task.reuse and task.work.key in stored.items for task in tasks),
+        "gone": len(stored.items.keys() - keys),
+    }
+    return ", ".join(f"{count} {what}" for what, count in counts.items() if count) or None

@@ -1,0 +1,144 @@
+"""A partition on disk: one Parquet file, whose footer says what each item's rows were made from."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+import xxhash
+
+from typecase.errors import MachineFault
+from typecase.home import Home
+from typecase.tables import Table
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+WHOLE_COLLECTION = "all"
+MANIFEST_KEY = "typecase"
+_BATCH_ROWS = 2048
+_MOST_ROWS_SKIPPED = 50_000
+
+Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
+
+
+@dataclass(frozen=True, slots=True)
+class ItemRecord:
+    key: str
+    source: str
+    fingerprint: str
+    """Of the code version, settings, model and inputs that made the rows."""
+    digest: str = ""
+    """Of the rows themselves."""
+    rows: int = 0
+    language: str | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    recipe: dict[str, str]
+    """The code version, settings and model, by name."""
+    items: dict[str, ItemRecord]
+    """In the order of their rows."""
+
+    @property
+    def data_version(self) -> str:
+        return digest_of([(item.key, item.digest, item.error) for item in self.items.values()])
+
+    @property
+    def rows(self) -> int:
+        return sum(item.rows for item in self.items.values())
+
+    @property
+    def rejects(self) -> list[ItemRecord]:
+        return [item for item in self.items.values() if item.error]
+
+    def to_json(self) -> str:
+        return json.dumps({"recipe": self.recipe, "items": [asdict(item) for item in self.items.values()]})
+
+
+def digest_of(value: object) -> str:
+    return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())
+
+
+def rows_digest(rows: pl.DataFrame) -> str:
+    # Polars may hash differently in another release, which costs one needless recomputation and no more.
+    return xxhash.xxh3_64_hexdigest(rows.hash_rows().to_numpy().tobytes())
+
+
+def literal_pattern(path: Path) -> str:
+    """DuckDB reads every path as a glob pattern."""
+    return "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
+
+
+def partition_path(home: Home, table: Table, partition: str) -> Path:
+    return home.tables / table.name / f"{partition}.parquet"
+
+
+class Partition:
+    """Reads one stored partition an item at a time. Items read in their stored order cost one scan."""
+
+    def __init__(self, home: Home, table: Table, partition: str, connect: Connect | None = None) -> None:
+        self.table = table
+        self.path = partition_path(home, table, partition)
+        self._connect = connect
+        self._open = ExitStack()
+        self._batches: Iterator[pl.DataFrame] | None = None
+        self._held = pl.DataFrame(schema=table.schema)
+        self._position = 0
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        """None when the file is absent or damaged: either way it has to be made."""
+        try:
+            with self.path.open("rb") as file:
+                stored = json.loads(pl.read_parquet_metadata(file)[MANIFEST_KEY])
+        except (FileNotFoundError, KeyError, pl.exceptions.ComputeError):
+            return None
+        return Manifest(stored["recipe"], {item["key"]: ItemRecord(**item) for item in stored["items"]})
+
+    @property
+    def items(self) -> dict[str, ItemRecord]:
+        return self.manifest.items if self.manifest else {}
+
+    @cached_property
+    def _starts(self) -> dict[str, int]:
+        return dict(zip(self.items, accumulate((item.rows for item in self.items.values()), initial=0), strict=False))
+
+    def rows(self, key: str) -> pl.DataFrame:
+        start, count = self._starts[key], self.items[key].rows
+        if not count:
+            return self._held.clear()
+        if self._batches is None or not 0 <= start - self._position <= _MOST_ROWS_SKIPPED:
+            self._batches = self._scan(start)
+        held, skip = [self._held], start - self._position
+        height = self._held.height
+        while height < skip + count and (batch := next(self._batches, None)) is not None:
+            held.append(batch)
+            height += batch.height
+        joined = pl.concat(held)
+        rows, self._held, self._position = joined.slice(skip, count), joined.slice(skip + count), start + count
+        if rows.height != count or not (rows[self.table.key[0]] == key).all():
+            raise MachineFault(f"{self.path} was replaced while it was being read. Run again.")
+        return rows.rechunk()
+
+    def close(self) -> None:
+        self._batches = None
+        self._open.close()
+
+    def _scan(self, start: int) -> Iterator[pl.DataFrame]:
+        assert self._connect, "this partition was opened for its manifest alone"
+        self.close()
+        self._held, self._position = self._held.clear(), start
+        connection = self._open.enter_context(self._connect())
+        query = """select * exclude (file_row_number)
+                   from read_parquet(?, file_row_number = true, hive_partitioning = false)
+                   where file_row_number >= ?"""
+        reader = connection.sql(query, params=[literal_pattern(self.path), start]).to_arrow_reader(_BATCH_ROWS)
+        return (pl.DataFrame(batch) for batch in reader)

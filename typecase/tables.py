@@ -1,0 +1,108 @@
+"""How a table is declared. Its validation, its Dagster schema, its view and its docs all come from this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, chain
+from typing import Any, Literal
+
+import polars as pl
+
+Origin = Literal["source", "looked up", "generated", "experimental"]
+
+TEXT, INTEGER, REAL, BOOLEAN = pl.String(), pl.Int32(), pl.Float32(), pl.Boolean()
+_SQL_TYPES: dict[object, str] = {TEXT: "VARCHAR", INTEGER: "INTEGER", REAL: "FLOAT", BOOLEAN: "BOOLEAN"}
+
+
+class InvalidRows(ValueError):
+    """Rows do not fit their table's declaration."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: pl.DataType
+    description: str
+    origin: Origin = "generated"
+    made_from: tuple[str, ...] = ()
+    """Columns upstream, as `table.column`."""
+    nullable: bool = False
+    choices: tuple[str, ...] = ()
+    stored: bool = True
+    """False where the table's view supplies the column."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    key: tuple[str, ...]
+    """Columns that identify a row. The first names the item, such as a volume, that the row belongs to."""
+    columns: tuple[Column, ...]
+    view: str | None = None
+    """SQL over the `stored` schema that supplies the columns that are not stored."""
+    view_reads: tuple[str, ...] = ()
+    """The other tables that `view` reads."""
+
+    @property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({column.name: column.type for column in self.columns if column.stored})
+
+
+def records(**fields: pl.DataType) -> pl.DataType:
+    return pl.List(pl.Struct(fields))
+
+
+def record_lists(kind: Any, lists: Sequence[Sequence[Sequence[Any]]]) -> pl.Series:
+    """A `records` column from lists of tuples. Polars is many times slower at this when left to itself."""
+    import pyarrow as pa  # type: ignore[import-untyped]
+
+    fields = {field.name: field.dtype for field in kind.inner.fields}
+    values = list(zip(*chain.from_iterable(lists), strict=True)) or [()] * len(fields)
+    flat = pl.DataFrame(dict(zip(fields, values, strict=True)), fields).to_struct()
+    offsets = pa.array(accumulate(map(len, lists), initial=0), pa.int64())
+    return pl.Series(pa.LargeListArray.from_arrays(offsets, flat.to_arrow()))
+
+
+def sql_type(kind: Any) -> str:
+    if isinstance(kind, pl.List):
+        return f"{sql_type(kind.inner)}[]"
+    if isinstance(kind, pl.Struct):
+        return f"STRUCT({', '.join(f'{field.name} {sql_type(field.dtype)}' for field in kind.fields)})"
+    return _SQL_TYPES[kind]
+
+
+def rows_of(table: Table, item: str, columns: Mapping[str, Any]) -> pl.DataFrame:
+    """One item's validated rows, from a sequence for each stored column but the first."""
+    schema = table.schema
+    if odd := {table.key[0], *columns} ^ set(schema):
+        raise InvalidRows(f"{table.name}: columns {sorted(odd)} are missing or undeclared")
+    rows = pl.DataFrame([_series(table, name, values) for name, values in columns.items()])
+    rows = rows.with_columns(pl.repeat(item, rows.height, dtype=TEXT, eager=True).alias(table.key[0]))
+    rows = rows.select(schema.names())
+    _validate(table, rows)
+    return rows
+
+
+def _series(table: Table, name: str, values: Any) -> pl.Series:
+    kind = table.schema[name]
+    try:
+        series = values.alias(name) if isinstance(values, pl.Series) else pl.Series(name, values, dtype=kind)
+    except (TypeError, pl.exceptions.PolarsError) as error:
+        raise InvalidRows(f"{table.name}.{name} is not {sql_type(kind)}: {error}") from error
+    if series.dtype != kind:
+        raise InvalidRows(f"{table.name}.{name} is {series.dtype}, not {kind}")
+    return series
+
+
+def _validate(table: Table, rows: pl.DataFrame) -> None:
+    for column in table.columns:
+        if not column.stored:
+            continue
+        values = rows[column.name]
+        if not column.nullable and values.null_count():
+            raise InvalidRows(f"{table.name}.{column.name} holds a null")
+        if column.choices and (odd := set(values.drop_nulls().unique()) - set(column.choices)):
+            raise InvalidRows(f"{table.name}.{column.name} holds {sorted(odd)}, which it does not declare")
+    distinct = rows.n_unique(table.key[1:]) if len(table.key) > 1 else min(rows.height, 1)
+    if distinct != rows.height:
+        raise InvalidRows(f"{table.name}: two rows have the same {', '.join(table.key)}")

@@ -1,0 +1,212 @@
+"""How two printed lines join: with a space, with nothing, or with a hyphen that belongs to the word."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import regex  # type: ignore[import-untyped]
+
+from typecase.text.compounds import Spelling, spelling_of
+from typecase.text.vocabulary import Vocabulary, count_words, matching_form
+
+SOFT_HYPHEN = "\u00ad"
+HYPHENS = "-‐‑⸗¬=־֊" + SOFT_HYPHEN
+_DASHES = "—–―−‒"
+_LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])+"
+_OPENING_WORD = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*")
+_SPECKS = ".,'’*^>•·~_"
+_OPERATOR = re.compile(r"[=+×÷√∫∑≤≥<>]")
+_UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\u3000-\u303f\u30fc\uff01-\uff65]"
+)
+# With this share of its lines ending in half a word and no mark, a book's OCR has been dropping hyphens.
+_DROPPING_SHARE = 0.01
+
+Edit = Literal["hyphen_removed", "hyphen_kept", "word_rejoined"]
+
+
+class Join(NamedTuple):
+    cut: int
+    """Characters taken off the end of the first line."""
+    glue: str
+    edit: Edit | None = None
+
+
+_SPACE, _TIGHT = Join(0, " "), Join(0, "")
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What is known of how a book spells its words."""
+
+    book: Vocabulary
+    model: Vocabulary
+    spelling: Spelling
+    drops_hyphens: bool = False
+
+    def count(self, word: str) -> int:
+        return self.book[word] + self.model[word]
+
+
+def learn_usage(lines: Sequence[str], language: str, model: Vocabulary | None = None) -> Usage:
+    book = count_words(lines)
+    # Every fourth pair of lines is sample enough.
+    pairs = list(zip(lines[::4], lines[1::4], strict=False))
+    halves = 0
+    for first, second in pairs:
+        if first[-1].islower() and second[0].islower():
+            left, right = _closing_word(first), _opening_word(second)
+            halves += bool(book[left + right] and not book[right])
+    drops = halves >= max(3, _DROPPING_SHARE * len(pairs))
+    return Usage(book, model or Vocabulary({}), spelling_of(language), drops)
+
+
+def join_lines(lines: Sequence[str], usage: Usage) -> str:
+    """Run non-blank printed lines together."""
+    pieces = []
+    for first, second in pairwise(lines):
+        join = line_join(first, second, usage)
+        pieces += [first[: len(first) - join.cut], join.glue]
+    return "".join([*pieces, *lines[-1:]]).replace(SOFT_HYPHEN, "")
+
+
+def line_join(first: str, second: str, usage: Usage) -> Join:
+    last = first[-1]
+    if last in HYPHENS:
+        return _after_hyphen(first, second, usage)
+    if last in _DASHES:
+        return _SPACE if first[-2:-1] in (" ", "") else _TIGHT
+    if second[0].islower():
+        if last.islower() and _lost_its_hyphen(first, second, usage):
+            return Join(0, "", "word_rejoined")
+        if last in _SPECKS and (cut := _misread_hyphen(first, second, usage)):
+            return Join(cut, "", "word_rejoined")
+    if max(last, second[0]) >= "\u0e00" and _runs_unspaced(last, second[0]):
+        return _TIGHT
+    return _SPACE
+
+
+def _runs_unspaced(last: str, first: str) -> bool:
+    before, after = _UNSPACED.match(last), _UNSPACED.match(first)
+    return bool((before and after) or (before and not first.isalpha()) or (after and not last.isalpha()))
+
+
+def _after_hyphen(first: str, second: str, usage: Usage) -> Join:
+    mark, stem = first[-1], first.rstrip(HYPHENS)
+    cut = len(first) - len(stem)
+    if mark == SOFT_HYPHEN:
+        return Join(cut, "", "hyphen_removed")
+    left, right = _closing_word(stem.rstrip(" " + _SPECKS)), _opening_word(second)
+    if not _closing_word(stem) or first.endswith("--"):
+        # A mark that does not touch a letter is a dash, a minus or a range, unless it stands in a known word.
+        if len(left) > 1 and len(right) > 1 and second[0].islower() and _only_whole(left, right, usage):
+            return Join(len(first) - len(stem.rstrip(" " + _SPECKS)), "", "hyphen_removed")
+        return _SPACE if not stem or stem[-1] == " " or mark == "=" else _TIGHT
+    if not right:
+        return _SPACE if mark == "=" else _TIGHT
+    if _in_formula(stem, left, right, mark, usage):
+        return _TIGHT
+    kept = Join(cut, "-" if mark in "¬=" else mark, "hyphen_kept")
+    if _suspended(left, right, second, usage):
+        return kept._replace(glue=kept.glue + " ")
+    capital = second[0].isupper() and stem[-1].islower() and not second[1:2].isupper()
+    return kept if _is_compound(left, right, capital, usage) else Join(cut, "", "hyphen_removed")
+
+
+def _in_formula(stem: str, left: str, right: str, mark: str, usage: Usage) -> bool:
+    if usage.count(left + right) > 1 and len(left + right) > 3:
+        return False
+    term = stem[-40:].rsplit(" ", 1)[-1]
+    short = len(left) <= 3 and len(right) <= 3
+    if mark == "=":
+        return len(left) == 1 and len(right) <= 3
+    return short and (any(map(str.isdigit, term)) or bool(_OPERATOR.search(stem[-len(term) - 6 :])))
+
+
+def _suspended(left: str, right: str, second: str, usage: Usage) -> bool:
+    if right not in usage.spelling.conjunctions or usage.count(left + right):
+        return False
+    following = second[len(right) : len(right) + 40]
+    if not following.startswith((" ", ". ")):
+        return False
+    # The conjunction leads to a whole compound: one with a hyphen, a capital, or at least some length.
+    word = following.lstrip(". ").split(" ", 1)[0]
+    if usage.spelling.open_compounds:
+        return "-" in word or bool(usage.book.compound_parts[f"{left}-"])
+    return "-" in word or word[:1].isupper() or len(word) > 7
+
+
+def _is_compound(left: str, right: str, capital: bool, usage: Usage) -> bool:
+    before, after = left.rsplit("-", 1)[-1], right.split("-", 1)[0]
+    pair = f"{before}-{after}"
+    for source in (usage.book, usage.model):
+        joined = source[left + right] or source[before + after]
+        hyphenated = source[f"{left}-{right}"] or source.compound_parts[pair]
+        if not joined and not hyphenated and len(after) > 3:
+            # Singular and plural are spelt alike.
+            other = after.removesuffix("s") if after.endswith("s") else after + "s"
+            joined, hyphenated = source[before + other], source[f"{before}-{other}"]
+        if joined or hyphenated:
+            return hyphenated > joined
+    pattern = usage.spelling.compound
+    if pattern and (pattern.fullmatch(pair) or pattern.fullmatch(f"{left}-{right}")):
+        return True
+    if capital:
+        return before not in ("mc", "mac", "fitz")
+    return _two_words(before, after, "-" in left + right, usage)
+
+
+def _two_words(before: str, after: str, in_compound: bool, usage: Usage) -> bool:
+    """Whether two halves that were never seen together are words that such a book would hyphenate."""
+    spelling, parts = usage.spelling, usage.book.compound_parts
+    if not (usage.count(before) and usage.count(after)) or after in spelling.endings:
+        return False
+    if in_compound:
+        return True
+    if len(before) < 3 or len(after) < 3:
+        return False
+    habits = parts[f"{before}-"] + parts[f"-{after}"]
+    if spelling.open_compounds and before not in spelling.prefixes:
+        return bool(habits) or len(after) > 3
+    return habits >= 3 and len(after) > 3
+
+
+def _lost_its_hyphen(first: str, second: str, usage: Usage) -> bool:
+    # Most line ends fall between two words, and plain splitting clears those quickly.
+    left, right = matching_form(first[first.rfind(" ") + 1 :]), _opening_word(second)
+    joined = usage.book[left + right]
+    if not usage.drops_hyphens:
+        return bool(joined) and len(left) > 1 and len(right) > 1 and _only_whole(left, right, usage)
+    left = _closing_word(first)
+    joined = usage.count(left + right)
+    if not joined or len(left) < 2 or len(right) < 2:
+        return False
+    # Set the word against the chance that the two halves meet as words. Common words meet far more often than chance.
+    total = usage.book.total + usage.model.total
+    return joined > 10 * usage.count(left) * usage.count(right) / total
+
+
+def _misread_hyphen(first: str, second: str, usage: Usage) -> int:
+    """The length of the specks that stand for a hyphen, or hide one, in a word that the book attests."""
+    stem = first.rstrip(_SPECKS + "- ")
+    left, right = _closing_word(stem), _opening_word(second)
+    fits = len(first) - len(stem) <= 3 and len(left) > 1 and len(right) > 1
+    return len(first) - len(stem) if fits and usage.book[left + right] and _only_whole(left, right, usage) else 0
+
+
+def _only_whole(left: str, right: str, usage: Usage) -> bool:
+    """The halves make a known word, and one of them is hardly a word by itself."""
+    joined = usage.count(left + right)
+    return joined > 2 * min(usage.count(left), usage.count(right))
+
+
+def _opening_word(line: str) -> str:
+    word = _OPENING_WORD.match(line, 0, 80)
+    return matching_form(word[0]) if word else ""
+
+
+def _closing_word(line: str) -> str:
+    word = _OPENING_WORD.match(line[:-81:-1])
+    return matching_form(word[0][::-1]) if word else ""
