@@ -92,8 +92,8 @@ def find_rescans(pages: Sequence[str], hashes: Sequence[int]) -> list[Rescan]:
 def _candidates(pages: Sequence[str], hashes: Sequence[int]) -> list[Pair]:
     """For each page, the few earlier ones with the closest simhashes."""
     numbers = np.flatnonzero([len(page.strip()) >= SHORTEST_PAGE for page in pages])
-    low = np.array([hashes[page] & (1 << 64) - 1 for page in numbers], np.uint64)
-    high = np.array([hashes[page] >> 64 for page in numbers], np.uint64)
+    low = np.array([hashes[page] & (1 << 64) - 1 for page in numbers.tolist()], np.uint64)
+    high = np.array([hashes[page] >> 64 for page in numbers.tolist()], np.uint64)
     pairs = []
     for start in range(0, len(numbers), 64):
         later, earlier = slice(start, start + 64), slice(max(0, start - FAR), start + 64)
@@ -168,12 +168,14 @@ def _swaps(first: _Wording, second: _Wording) -> list[_Swaps]:
             one_digit_off[row, column] = digits in _LOOK_ALIKE_DIGITS or digits[::-1] in _LOOK_ALIKE_DIGITS
     look_alike = min(swapped, *(int(one_digit_off.any(axis).sum()) for axis in (0, 1)))
 
-    resembles = process.cdist(ours, theirs, scorer=fuzz.ratio, score_cutoff=50) > 0
+    # A faint likeness counts only between words that resemble nothing else more.
+    likeness = process.cdist(ours, theirs, scorer=fuzz.ratio, score_cutoff=50)
+    closest = np.maximum(likeness.max(axis=0, initial=50), likeness.max(axis=1, initial=50, keepdims=True))
+    resembles = likeness >= np.minimum(closest, 65)
+    strangers = (np.flatnonzero(~resembles.any(axis=1)), np.flatnonzero(~resembles.any(axis=0)))
     names = min(
-        sum(
-            not near and _NAME.fullmatch(word) is not None for word, near in zip(side, resembles.any(axis), strict=True)
-        )
-        for side, axis in ((ours, 1), (theirs, 0))
+        sum(_NAME.fullmatch(side[index]) is not None for index in indices.tolist())
+        for side, indices in zip((ours, theirs), strangers, strict=True)
     )
     # The rates are those between second scans of three real books.
     errors = max(0, (len(ours) + len(theirs)) / 2 - swapped - names)

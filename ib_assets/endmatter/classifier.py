@@ -43,7 +43,8 @@ class Network(NamedTuple):
         hidden = np.maximum(np.einsum("pf,fh->ph", rows, self.hidden_weights) + self.hidden_bias, 0)
         scores = np.einsum("ph,hk->pk", hidden, self.output_weights) + self.output_bias
         odds: Matrix = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
 
 class Model(NamedTuple):
@@ -89,9 +90,9 @@ def _body(probability: Matrix, pages: Pages, model: Model) -> tuple[int, int]:
     as_start, as_end = gap_features(probability, pages)
     start, end = best_run(as_start @ model.start_weights, as_end @ model.end_weights)
     if len(probability) <= EXCERPT_PAGES:
-        # A few pages give no measure of what is usual, so whatever is plain text is body.
-        marked = pages.counts[:, counts.UPPER] + 4 * pages.counts[:, counts.NUMBERS]
-        if len(plain := np.flatnonzero(marked <= 0.2 * pages.letters)):
+        # A few pages give no measure of what is usual, so only pages thick with capitals or figures are left out.
+        marks = pages.counts[:, counts.UPPER] + 10 * pages.counts[:, counts.NUMBERS]
+        if len(plain := np.flatnonzero(marks <= pages.letters / 2)):
             start, end = min(start, int(plain[0])), max(end, int(plain[-1]) + 1)
 
     size = pages.letters + pages.counts[:, counts.DIGIT]

@@ -55,9 +55,9 @@ def count_pages(pages: Sequence[str]) -> NDArray[np.float64]:
 
 @cache
 def _classes() -> NDArray[np.uint8]:
-    # Beyond this table lie rare ideographs and historic scripts.
+    # The gaps hold kana and ideographs, and so, mostly, do the planes beyond this table.
     classes = np.full(0x10000, IDEOGRAPH, np.uint8)
-    for code in (*range(0x3400), *range(0xA000, 0xAC00), *range(0xD800, 0xF900), *range(0xFB00, 0xFFFF)):
+    for code in (*range(0x3040), *range(0xA000, 0xAC00), *range(0xD800, 0xF900), *range(0xFB00, 0xFFFF)):
         category = unicodedata.category(chr(code))
         classes[code] = _BY_CHARACTER.get(chr(code), _BY_CATEGORY.get(category, _BY_CATEGORY.get(category[0], SYMBOL)))
     return classes
@@ -84,9 +84,11 @@ def _count_runs(codes: NDArray[np.uint32], kinds: NDArray[np.uint8], row: NDArra
         size = end - start
         row[kind] += size
         if kind in (LOWER, IDEOGRAPH):
-            clause += size if kind == LOWER else 3 * size
+            letters = size if kind == LOWER else 3 * size
+            clause += letters
             row[CAPITALISED] += start > 0 and kinds[start - 1] == UPPER
-            row[LONG_WORDS] += size >= 4
+            # A longer run than this is several words of a script without spaces.
+            row[LONG_WORDS] += size >= 4 if kind == LOWER and size < 20 else letters / 9
             row[LONE_LETTERS] += size == 1 and kind == LOWER
         elif kind == DIGIT:
             row[NUMBERS] += 1
@@ -108,7 +110,9 @@ def _count_runs(codes: NDArray[np.uint32], kinds: NDArray[np.uint8], row: NDArra
 @njit(cache=True)
 def _count_lines(codes: NDArray[np.uint32], kinds: NDArray[np.uint8], row: NDArray[np.float64]) -> None:
     start, initial, locator = 0, 0, 0
-    for end in np.flatnonzero(kinds == BREAK):
+    for end in range(len(kinds)):
+        if kinds[end] != BREAK:
+            continue
         if end > start:
             row[LINES] += 1
             row[SCRAP_LINES] += end - start <= 4

@@ -5,9 +5,10 @@ like a break in the book. Gap `n` lies before page `n`.
 """
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from ib_assets.endmatter import counts as c
-from ib_assets.endmatter.features import OPENING, PREFACE, Matrix, Pages, printed_numbers, usual
+from ib_assets.endmatter.features import OPENING, PREFACE, Matrix, Pages, echo, printed_numbers, usual
 
 BODY_BIAS = 1.3
 """In log odds: losing a page of text is worse than keeping a page of preface."""
@@ -23,14 +24,22 @@ def gap_features(probability: Matrix, pages: Pages) -> tuple[Matrix, Matrix]:
     evidence = np.clip(np.log(probability + 1e-9) - np.log(1 - probability + 1e-9), -MOST_EVIDENCE, MOST_EVIDENCE)
     size = pages.letters + pages.counts[:, c.DIGIT]
     fullness = np.minimum(size / usual(size), 1)
+    preface = np.maximum(pages.headings[:, PREFACE], pages.roman)
+    # The network has seen few books. Whatever it thinks, plain text is endmatter only with some sign of a preface.
+    unmarked = np.maximum(preface, echo(preface[:, None], 0.9)[:, 0]) < 0.7
+    evidence = np.where(_is_plain(pages) & unmarked, np.maximum(evidence, 0), evidence)
     # Plates and half-titles occur inside the body too, so a nearly empty page says less.
+    preface = np.maximum(pages.headings[:, PREFACE], pages.roman)
+    # The network has seen few books. Whatever it thinks, plain text is endmatter only with some sign of a preface.
+    unmarked = np.maximum(preface, echo(preface[:, None], 0.9)[:, 0]) < 0.7
+    evidence = np.where(_is_plain(pages) & unmarked, np.maximum(evidence, 0), evidence)
     # Plates and half-titles occur inside the body too, so a nearly empty page says less.
     before = np.concatenate([[0], np.cumsum((evidence + BODY_BIAS) * np.maximum(fullness, 0.25))])
 
-    def previous(values: Matrix) -> Matrix:
+    def previous(values: ArrayLike) -> Matrix:
         return np.concatenate([[0], values])
 
-    def following(values: Matrix) -> Matrix:
+    def following(values: ArrayLike) -> Matrix:
         return np.concatenate([values, [0]])
 
     gaps = np.arange(len(size) + 1)
@@ -48,7 +57,7 @@ def gap_features(probability: Matrix, pages: Pages) -> tuple[Matrix, Matrix]:
         previous(np.convolve(evidence, np.ones(5) / 20)[:-4]),
         following(np.convolve(evidence, np.ones(5) / 20)[4:]),
     ]
-    number, preface = printed_numbers(pages), np.maximum(pages.headings[:, PREFACE], pages.roman)
+    number = printed_numbers(pages)
     start = [
         gaps == 0,
         following((number >= 1) & (number <= 3) & (previous(np.nan_to_num(number))[:-1] < 1)),
@@ -58,6 +67,12 @@ def gap_features(probability: Matrix, pages: Pages) -> tuple[Matrix, Matrix]:
     ]
     end = [gaps == len(size), previous(pages.number > 0)]
     return np.column_stack([-before, *a_break, *start]), np.column_stack([before - before[-1], *a_break, *end])
+
+
+def _is_plain(pages: Pages) -> NDArray[np.bool_]:
+    """Prose or verse: whole words, with few capitals, figures and symbols."""
+    marks = pages.counts[:, c.UPPER] + pages.counts[:, c.SYMBOL] + 6 * pages.counts[:, c.NUMBERS]
+    return (marks <= 0.12 * pages.letters) & (14 * pages.counts[:, c.LONG_WORDS] >= pages.letters)
 
 
 def best_run(start_scores: Matrix, end_scores: Matrix) -> tuple[int, int]:

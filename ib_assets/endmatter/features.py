@@ -19,9 +19,10 @@ _HEADINGS = (
     "pr[eéæ]+fa[ctz]|foreword|dedicat|letter o|advertisement|vorrede|vorwort|voorwoord|voorrede|avant-propos"
     "|avertissement|pr[oó]logo|f[oö]r+ord|przedmowa|предислов|πρ[οό]λογ|הקדמה|序",
     "errata|corrigenda|corrections|druckfehler|berichtig|verbesserung|опечатк|publications|published|new books",
-    r"\b(?:chap|[ck]ap[iíu]t|hoofdstuk|introdu|einleitung|inleiding|part[ei]?\b|book i|erste|premi|глава|введен)|第[一1]",
+    r"\b(?:chap|[ck]ap[iíu]t|hoofdstuk|introdu|einleitung|inleiding"
+    r"|part[ei]?\b|book i|erste|premi|глава|введен)|第[一1]",
 )
-TOC, BIBLIOGRAPHY, PREFACE, NOTICE, OPENING = range(5)
+CONTENTS, BIBLIOGRAPHY, PREFACE, NOTICE, OPENING = range(5)
 _ROMAN_FOLIO = r"(?m)^\W*[ivx][ivxl]{1,6}\b\W*$|\A\W*[ivx][ivxl]{0,6} \p{L}{3}|\A.* [ivx][ivxl]{0,6}$"
 _ARABIC_FOLIO = r"(?m)^\W*([0-9]{1,3})\b|\b([0-9]{1,3})\W*$"
 _FOOT_FOLIO = r"\n\W*([0-9]{1,3})\W*$"
@@ -61,8 +62,8 @@ def measure(pages: Sequence[str]) -> tuple[NDArray[np.intp], Pages]:
     counts = c.count_pages(pages)
     printed = np.flatnonzero(_letters(counts) + counts[:, c.DIGIT] > 0)
     edges = {
-        "head": [pages[page][:_HEAD_LENGTH] for page in printed],
-        "tail": [pages[page][-_TAIL_LENGTH:] for page in printed],
+        "head": [pages[page][:_HEAD_LENGTH] for page in printed.tolist()],
+        "tail": [pages[page][-_TAIL_LENGTH:] for page in printed.tolist()],
     }
     head, tail = pl.col("head"), pl.col("tail")
     numbers = head.str.extract(_ARABIC_FOLIO, 1), head.str.extract(_ARABIC_FOLIO, 2), tail.str.extract(_FOOT_FOLIO)
@@ -121,8 +122,8 @@ def features(pages: Pages) -> Matrix:
             unlike.mean(axis=1),
             hints,
             np.broadcast_to(hints.mean(axis=0), hints.shape),
-            *(_echo(hints, fading) for fading in (0.5, 0.9)),
-            *(_echo(hints[::-1], fading)[::-1] for fading in (0.5, 0.9)),
+            *(echo(hints, fading) for fading in (0.5, 0.9)),
+            *(echo(hints[::-1], fading)[::-1] for fading in (0.5, 0.9)),
             *place,
         ]
     )
@@ -147,7 +148,7 @@ def _listing(pages: Pages) -> Matrix:
     return np.minimum(3 * rising, 1)
 
 
-def _echo(hints: Matrix, fading: float) -> Matrix:
+def echo(hints: Matrix, fading: float) -> Matrix:
     """The strongest of each hint on the pages before, faded by its distance."""
     fade = np.arange(len(hints))[:, None] * np.log(fading)
     strongest = np.exp(np.maximum.accumulate(np.log(hints + 1e-9) - fade, axis=0) + fade)

@@ -19,10 +19,8 @@ def generated_pages(kind: Kind, text: str, random: Random) -> list[str]:
         return [
             "\n".join([*(case(phrase(1, 5)) for _ in range(random.randint(2, 7))), str(random.randint(1700, 1990))])
         ]
-    if kind == "biblio":
-        lines = _bibliography(phrase, random)
-    else:
-        lines = random.choice([_contents, _index])(phrase, random)
+    write = _bibliography if kind == "biblio" else random.choice([_contents, _index])
+    lines = write(phrase, random)
     heading = random.choice(["BIBLIOGRAPHY" if kind == "biblio" else "INDEX", phrase(1, 2).upper()])
     height = random.randint(25, 60)
     return ["\n".join([heading, *lines[start : start + height]]) for start in range(0, len(lines) - 5, height)]

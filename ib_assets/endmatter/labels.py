@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ib_assets.endmatter.classifier import KINDS, Kind
 from ib_assets.intake import add_sources, load_shard, read_volume, shard_keys
-from typecase.settings import Limits
+from typecase.settings import Settings
 from typecase.text.normalise import soft
 
 
@@ -39,9 +39,9 @@ def read_pages(folder: Path) -> list[str]:
     """The soft-normalised pages of the one volume in a folder."""
     with TemporaryDirectory() as scratch:
         registry = Path(scratch)
-        add_sources(registry, [folder], shard_size=1, limits=Limits())
+        add_sources(registry, [folder], shard_size=1, limits=Settings().limits)
         (entry,) = (entry for key in shard_keys(registry) for entry in load_shard(registry, key))
-    return [soft(page.text) for page in read_volume(entry, Limits()).pages]
+    return [soft(page.text) for page in read_volume(entry, Settings().limits).pages]
 
 
 def _numbers(ranges: str) -> list[int]:

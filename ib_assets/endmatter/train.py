@@ -46,7 +46,7 @@ class Unbound(NamedTuple):
 
 
 def unbind(volume: LabelledVolume) -> list[Unbound]:
-    """The volume's parts as printed, with each page as one line, and as if its script had no capitals or spaces."""
+    """The volume's parts as printed, with each page as one line, in a script without capitals, and on small pages."""
     body = [page for page, kind in volume.labels.items() if kind == "body"]
     first, last = min(body), max(body) + 1
     labels = dict.fromkeys(range(first, last), "body") | volume.labels
@@ -55,7 +55,7 @@ def unbind(volume: LabelledVolume) -> list[Unbound]:
     sections = {kind: [generated_pages(kind, text, random) for _ in range(4)] for kind in KINDS[1:]}
 
     versions = []
-    for restyle in (str, _reflowed, _caseless):
+    for restyle in (str, _reflowed, _caseless, _pocket_sized):
 
         def part(pages: Sequence[str], kinds: Sequence[int], restyle: Callable[[str], str] = restyle) -> Part:
             printed, measured = measure([restyle(page) for page in pages])
@@ -76,12 +76,16 @@ def _caseless(page: str) -> str:
     return re.sub(r"(?<=[^\W\d]) (?=[a-m])", "", page.lower())
 
 
+def _pocket_sized(page: str) -> str:
+    return page[len(page) // 2 :][: 80 + len(page) % 300].strip() if len(page) > 600 else page[:200]
+
+
 def _rebound(volumes: Sequence[list[Unbound]], count: int, random: Random) -> Iterator[list[Part]]:
     """Each volume as it is, then volumes and excerpts put together from the parts of several."""
     for versions in volumes:
         yield from [list(versions[0][:3])] * 4
     for _ in range(count):
-        style = random.choices(range(3), [7, 1, 2])[0]
+        style = random.choices(range(4), [12, 2, 3, 3])[0]
         source, opening, closing = (random.choice(volumes)[style] for _ in range(3))
         length = len(source.body.kinds)
         if random.random() < 0.25:
@@ -89,13 +93,17 @@ def _rebound(volumes: Sequence[list[Unbound]], count: int, random: Random) -> It
             yield [source.body.take(np.arange(start, min(length, start + random.choice([1, 3, 8, 20, 60]))))]
             continue
         half = min(length // 2, random.choice([5, 15, 50, 500]))
-        body = source.body.take(np.r_[:half, length - half : length])
+        body = [source.body.take(np.r_[:half, length - half : length])]
+        if random.random() < 0.3:
+            # A periodical or a miscellany may open or close with something quite unlike the rest.
+            piece = random.choice(volumes)[style].body
+            body.insert(random.randint(0, 1), piece.take(np.arange(min(len(piece.kinds), random.randint(3, 30)))))
         title, listing, bibliography, index = (
             random.choice(source.generated[kind]) for kind in ("otherendmatter", "toc_index", "biblio", "toc_index")
         )
         front = random.choices([[opening.front], [source.front], [title, listing], [title], []], [5, 3, 1, 1, 1])[0]
         back = random.choices([[closing.back], [source.back], [index], []], [4, 2, 1, 2])[0]
-        yield [*front, body, *([bibliography] if random.random() < 0.2 else []), *back]
+        yield [*front, *body, *([bibliography] if random.random() < 0.2 else []), *back]
 
 
 def _bind(parts: list[Part], random: Random) -> Part:
