@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import tomlkit
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -13,6 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from typecase.errors import BadSetting
 from typecase.files import write_text
+from typecase.formats.plain import decode
 from typecase.settings import Settings
 
 
@@ -60,11 +60,9 @@ def save_settings(path: Path, assignments: Sequence[str]) -> None:
 def _document(path: Path) -> tomlkit.TOMLDocument:
     if not path.exists():
         return tomlkit.document()
-    text = charset_normalizer.from_path(path).best()
-    if text is None:
-        raise BadSetting(f"{path} is not text. Save it as UTF-8, or delete it to use the defaults.")
+    text, _ = decode(path.read_bytes())
     try:
-        return tomlkit.parse(str(text))
+        return tomlkit.parse(text)
     except TOMLKitError as error:
         raise BadSetting(f"{path} is not valid TOML: {error}. Mend that line.") from error
 

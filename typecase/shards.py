@@ -1,10 +1,11 @@
 """The registry that says which items are in which shard: one small JSON file a shard."""
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+from typecase.files import write_text
 
 Record = dict[str, Any]
 
@@ -36,14 +37,4 @@ def save_records(registry: Path, records: Mapping[str, Record], shard_size: int)
             shards.setdefault(f"{last:05d}", {})[item] = record
     for key, shard in shards.items():
         if shard != stored.get(key):
-            _write(registry / f"{key}.json", shard)
-
-
-def _write(path: Path, shard: Mapping[str, Record]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    with partial.open("w", encoding="ascii") as out:
-        json.dump(shard, out)
-        out.flush()
-        os.fsync(out.fileno())
-    partial.replace(path)
+            write_text(registry / f"{key}.json", json.dumps(shard))

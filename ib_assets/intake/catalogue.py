@@ -46,12 +46,13 @@ class CatalogueRow:
     values: dict[str, str]
 
 
-def read_catalogue(path: Path) -> list[CatalogueRow]:
+def read_catalogue(path: Path) -> tuple[list[CatalogueRow], list[str]]:
+    """The rows, and what the user should know of how they were read."""
     try:
-        text = unicodedata.normalize("NFC", decode(path.read_bytes())[0])
+        text, warnings = decode(path.read_bytes())
     except OSError as error:
         raise BadSetting(f"The catalogue {path} cannot be read ({error.strerror}). Check the path.") from error
-    lines = list(io.StringIO(text, newline=None))
+    lines = list(io.StringIO(unicodedata.normalize("NFC", text), newline=None))
     start, separator, header = _find_header(path, lines)
     keys = [i for key in _KEYS for i, name in enumerate(header) if name == key]
     columns = {}
@@ -78,7 +79,7 @@ def read_catalogue(path: Path) -> list[CatalogueRow]:
                 rows.append(CatalogueRow(line, names_given, {f: value for f, value in values.items() if value}))
     except csv.Error as error:
         raise BadSetting(f"{path}, line {start + 1 + reader.line_num}: {error}. Check its quotation marks.") from error
-    return rows
+    return rows, [f"{path.name}: {warning}." for warning in warnings]
 
 
 def _column(heading: str) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 import xxhash
 
 from ib_assets.intake.entry import Entry, FolderMode, Route
-from ib_assets.intake.names import file_safe, is_from_internet_archive, item_stem
+from ib_assets.intake.names import file_safe, is_from_internet_archive, item_stem, printable
 from ib_assets.intake.page_files import Typed
 from ib_assets.intake.rows import list_rows
 from ib_assets.intake.sidecars import read_sidecars
@@ -49,7 +49,7 @@ Sidecar = tuple[Spot, File]
 
 def faulty(spot: Spot, cause: object) -> Entry:
     fault = f"{'/'.join(spot.route(spot.path))}: {cause}, then add it again"
-    return Entry("", str(spot.path), place=spot.address, name=item_stem(spot.name), fault=fault)
+    return Entry("", str(spot.path), place=spot.address, name=item_stem(spot.name), fault=printable(fault))
 
 
 def row_items(spot: Spot, file: File, form: str, limits: Limits) -> Iterator[Entry]:
@@ -86,7 +86,7 @@ def file_item(
     stem, source = item_stem(best.name), folder.child(best.name).path
     library_id = _library_id(sidecars, limits)
     if is_from_internet_archive(best.name):
-        library_id = library_id or stem
+        library_id = library_id or printable(stem)
     return Entry(
         "",
         str(source),

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import median
 
-from ib_assets.intake.names import is_from_internet_archive, is_paperwork
+from ib_assets.intake.names import is_from_internet_archive, is_paperwork, item_stem
 from typecase.errors import BadInput
 from typecase.formats.detect import TEXT_FORMATS, extension, format_of, read_document
 from typecase.formats.files import MB, File
+from typecase.formats.mets import Leaf
 from typecase.formats.ordering import PageName, in_page_order, natural_key, page_name
 from typecase.settings import Limits
 
-# A dense folio page of Cyrillic or Greek comes to about 20 kB of text, and to a few MB as ALTO.
+# In bytes. A dense folio page has under 15,000 characters, of two bytes in Greek or Cyrillic, and a few MB of ALTO.
 LARGEST_TEXT_PAGE = 30_000
 LARGEST_MARKUP_PAGE = 8 * MB
 
@@ -56,7 +57,10 @@ def _is_single(file: File, form: str, largest: int, limits: Limits) -> bool | No
 
             return count_pages(file.read(limits)) == 1
         data = file.head(largest + 1)
-        return len(data) <= largest and len(read_document(data, form).pages) <= 1
+        if len(data) > largest:
+            return False
+        pages = read_document(data, form).pages
+        return len(pages) <= 1 and not (form == "text" and len(pages[0].text) > LARGEST_TEXT_PAGE / 2)
     except BadInput:
         return None
 
@@ -99,3 +103,29 @@ def _pages_in(files: Iterable[File], shapes: set[str], prefix: str) -> dict[Page
 
 def _rank(typed: Typed) -> int:
     return TEXT_FORMATS.index(typed[1])
+
+
+def in_mets_order(
+    pages: list[list[Typed]], leaves: list[Leaf]
+) -> tuple[list[tuple[list[Typed], str | None]], list[str]]:
+    """Each page's files and label, and warnings. A scanned leaf that has no text is a blank page."""
+    if not leaves:
+        return [(page, None) for page in pages], []
+    leaf_of = {item_stem(name).lower(): i for i, leaf in enumerate(leaves) for name in leaf.files}
+    places = [leaf_of.get(item_stem(page[0][0].name).lower()) for page in pages]
+    taken = set(places) - {None}
+    if 2 * len(taken) <= len(pages):
+        return [(page, None) for page in pages], ["the METS file names other files, so pages are ordered by name"]
+
+    on_leaf: dict[int, list[list[Typed]]] = defaultdict(list)
+    warnings, leaf = [], 0
+    for page, place in zip(pages, places, strict=True):
+        if place is None:
+            warnings.append(f"{page[0][0].name} is not in the METS file's order, and is placed by its name")
+            place = leaf + 1 if leaf + 1 < len(leaves) and leaf + 1 not in taken and on_leaf else leaf
+        leaf = place
+        on_leaf[leaf].append(page)
+    wanted = (name for i, leaf in enumerate(leaves) if i not in on_leaf for name in leaf.files)
+    if missing := [name for name in wanted if extension(name) in ("txt", "xml")]:
+        warnings.append(f"{len(missing)} page files that the METS file names are missing, the first {missing[0]}")
+    return [(page, leaf.label) for i, leaf in enumerate(leaves) for page in on_leaf.get(i, [[]])], warnings

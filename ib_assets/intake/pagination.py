@@ -14,6 +14,7 @@ from statistics import median
 DEFAULT_PAGE = 2000
 """Characters on a page, where the text gives no clue."""
 SHORTEST_PAGE, LONGEST_PAGE = 150, 12_000
+SMALL_PAGE = 700
 LONGEST_HEAD = 70
 MOST_SKIPPED = 8
 """The longest step between two page numbers that still belong to one run."""
@@ -62,8 +63,13 @@ def infer_pages(text: str) -> list[str]:
         return [""]
 
     folios = _folios(book)
-    run = _best_run(book, folios, None)
-    size = _page_size(book, run)
+    # Numbers within heads are surer than those alone, so they measure the page if they can.
+    headed = [folio for folio in folios if not folio.alone and folio.line in book.heads]
+    size = (
+        _page_size(book, _best_run(book, headed, None), 1 / 4)
+        or _page_size(book, _best_run(book, folios, None), 1 / 8)
+        or _head_spacing(book)
+    )
     run = _best_run(book, folios, size)
     at_foot = _numbered_at_foot(book, run)
     turns = {0: 0, len(lines): 0} | {_turn(book, folio, at_foot): folio.value for folio in run}
@@ -128,8 +134,7 @@ def _best_run(book: _Text, folios: list[_Folio], size: float | None) -> list[_Fo
             for j in by_value.get(folio.value - step, [])[-4:]:
                 length = (here - book.starts[folios[j].line]) / step
                 if (size / 20 if size else SHORTEST_PAGE) <= length <= LONGEST_PAGE:
-                    misfit = math.log(length / size) if size else 0
-                    linked = scores[j] - 0.15 * (step - 1) - (2 * misfit if misfit > 0 else -0.7 * misfit)
+                    linked = scores[j] - 0.15 * (step - 1) - _misfit(length, size)
                     if linked > score:
                         score, origin = linked, j
         scores.append(score + folio.weight)
@@ -145,14 +150,27 @@ def _best_run(book: _Text, folios: list[_Folio], size: float | None) -> list[_Fo
     return run[::-1]
 
 
-def _page_size(book: _Text, run: list[_Folio]) -> float:
-    steps = [book.starts[b.line] - book.starts[a.line] for a, b in pairwise(run) if b.value == a.value + 1]
-    spans = [book.starts[b] - book.starts[a] for a, b in pairwise(sorted(book.heads))]
-    for lengths in (steps, [span for span in spans if 400 <= span <= LONGEST_PAGE]):
-        # A few numbered pages in a long text are more likely a list or a table.
-        if len(lengths) >= 2 and sum(lengths) > book.starts[-1] / 8:
-            return float(median(lengths))
-    return DEFAULT_PAGE
+def _misfit(length: float, size: float | None) -> float:
+    """The cost of a page of this length. Numbers that rise every few lines count a table's rows, not pages."""
+    if not size:
+        return 2 * max(0, math.log(SMALL_PAGE / length))
+    return 2 * math.log(length / size) if length > size else 0.7 * math.log(size / length)
+
+
+def _page_size(book: _Text, run: list[_Folio], least_share: float) -> float | None:
+    steps = ((book.starts[b.line] - book.starts[a.line], b.value - a.value) for a, b in pairwise(run))
+    lengths = [length / pages for length, pages in steps if 0 < pages <= 2 for _ in range(pages)]
+    return _typical(book, lengths, least_share)
+
+
+def _head_spacing(book: _Text) -> float:
+    spans = (book.starts[b] - book.starts[a] for a, b in pairwise(sorted(book.heads)))
+    return _typical(book, [span for span in spans if SMALL_PAGE <= span <= LONGEST_PAGE], 1 / 8) or DEFAULT_PAGE
+
+
+def _typical(book: _Text, lengths: list[float], least_share: float) -> float | None:
+    # A few numbered pages in a long text are more likely a list or a table.
+    return median(lengths) if len(lengths) >= 2 and sum(lengths) > least_share * book.starts[-1] else None
 
 
 def _numbered_at_foot(book: _Text, run: list[_Folio]) -> bool:
@@ -204,5 +222,5 @@ def _turn_score(book: _Text, line: int) -> float:
     numbered = short and (text[0].isdigit() or text[-1].isdigit())
     # The second part of a head is no turn, as the first part is.
     follows_head = line - 1 in book.heads or (book.gaps[line - 1] > 1 and len(book.lines[line - 1]) < 6)
-    head = 2.0 * (line in book.heads) + 0.7 * (short and text.isupper()) + 0.7 * numbered
+    head = 2.0 * (line in book.heads) + 0.3 * (short and gap > 0) + 0.7 * (short and text.isupper()) + 0.7 * numbered
     return 0.6 * min(gap, 3) + head - 1.0 * follows_head

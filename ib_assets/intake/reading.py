@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ib_assets.intake.entry import Entry, Route, sidecar_routes
-from ib_assets.intake.names import item_stem
-from ib_assets.intake.page_files import Typed, choose_pages
+from ib_assets.intake.page_files import Typed, choose_pages, in_mets_order
 from ib_assets.intake.pagination import infer_pages
 from ib_assets.intake.rows import RowPlace, read_row
 from ib_assets.intake.sidecars import read_sidecars
@@ -154,8 +153,9 @@ def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits) -> Docume
     if (size := sum(page[0][0].size for page in files)) > limits.expanded_mb * MB:
         raise over_limit(f"its pages come to {size / MB:,.0f} MB", "expanded_mb", limits)
 
-    ordered, warnings = _in_mets_order(files, leaves)
-    pages, metadata, held = [], Metadata(), 0
+    ordered, warnings = in_mets_order(files, leaves)
+    pages: list[Page] = []
+    metadata, held = Metadata(), 0
     for formats, label in ordered:
         document = _read_page(formats, limits, warnings)
         if not pages:
@@ -181,28 +181,3 @@ def _read_page(formats: Sequence[Typed], limits: Limits, warnings: list[str]) ->
             if document.pages:
                 return document
     return Document("text", [Page("")])
-
-
-def _in_mets_order(
-    pages: list[list[Typed]], leaves: list[Leaf]
-) -> tuple[Sequence[tuple[Sequence[Typed], str | None]], list[str]]:
-    """Each page's files and label. A scanned leaf that has no text is a blank page."""
-    if not leaves:
-        return [(page, None) for page in pages], []
-    unplaced = {item_stem(page[0][0].name).lower(): page for page in pages}
-    ordered: list[tuple[Sequence[Typed], str | None]] = []
-    missing = []
-    for leaf in leaves:
-        stem = next((stem for name in leaf.files if (stem := item_stem(name).lower()) in unplaced), "")
-        ordered.append((unplaced.pop(stem, []), leaf.label))
-        if not stem:
-            missing += [name for name in leaf.files if name.lower().endswith((".txt", ".xml"))][:1]
-    if sum(bool(files) for files, _ in ordered) * 2 <= len(pages):
-        return [(page, None) for page in pages], ["the METS file names other files, so pages are ordered by name"]
-    warnings = [f"{len(missing)} pages in the METS file are missing, the first {missing[0]}"] if missing else []
-    placed = {files[0][0].name for files, _ in ordered if files}
-    for page in pages:
-        if page[0][0].name not in placed:
-            ordered.append((page, None))
-            warnings.append(f"{page[0][0].name} is not in the METS file, and is put last")
-    return ordered, warnings

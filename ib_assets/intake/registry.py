@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -42,19 +42,23 @@ def add_sources(
     code = language and language_code(language)
     if language is not None and not code:
         raise BadSetting(f"{language!r} is not a language. Give an ISO 639 code, such as `eng` or `de`.")
-    rows = read_catalogue(catalogue) if catalogue else None
+    rows, notes = read_catalogue(catalogue) if catalogue else ([], [])
 
     known = [entry for key in shard_keys(registry) for entry in load_shard(registry, key)]
     search = Search(limits, folder, _chosen_modes(known))
-    found = list({entry.place: entry for entry in search.volumes(roots)}.values())
-    notes = search.notes + listed("Skipped, as no volume or page", [p for p in search.skipped if p != str(catalogue)])
+    found = list({entry.place: entry for entry in _keeping_broken(search.volumes(roots), known)}.values())
+    skipped = [path for path in search.skipped if not catalogue or path != str(catalogue.resolve())]
+    notes += search.notes + listed("Skipped, as no volume or page", skipped)
 
     roll = _Roll(known, found, set(roots))
-    volume_ids = list(dict.fromkeys(roll.enter(entry, code) for entry in found))
+    # Volumes that are where they were go first, so that no copy of one is taken for it.
+    places = {entry.place for entry in known}
+    ids = {entry.place: roll.enter(entry, code) for entry in sorted(found, key=lambda entry: entry.place not in places)}
+    volume_ids = list(dict.fromkeys(ids[entry.place] for entry in found))
     notes += listed("Already added from another place", roll.copies)
     notes += listed("Removed, as their source no longer holds them", [e.volume_id for e in roll.lapsed() if e.digest])
     entries = roll.entries()
-    if catalogue and rows is not None:
+    if catalogue:
         entries, unmatched = apply_catalogue(catalogue, rows, entries)
         notes += listed(f"Rows of {catalogue.name} that match no volume", unmatched)
     save_records(registry, {entry.volume_id: to_record(entry) for entry in entries}, shard_size)
@@ -72,6 +76,17 @@ def _checked(paths: Sequence[Path]) -> list[Path]:
             raise BadSetting(f"{path} does not exist, or is no file or folder. Check the path.")
     # A linked file keeps its own name and neighbours, as it does when its folder is added.
     return list(dict.fromkeys(path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths))
+
+
+def _keeping_broken(found: Iterable[Entry], known: Iterable[Entry]) -> Iterator[Entry]:
+    """Volumes whose file has since broken keep their ids and shards. Reading them will give the cause."""
+    by_source = defaultdict(list)
+    for entry in known:
+        if entry.digest:
+            by_source[entry.source].append(entry)
+    for entry in found:
+        is_broken_file = entry.fault and entry.place == entry.source and Path(entry.source).is_file()
+        yield from (is_broken_file and by_source.get(entry.source)) or [entry]
 
 
 def _chosen_modes(known: Iterable[Entry]) -> dict[Path, FolderMode]:

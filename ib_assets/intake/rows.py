@@ -43,7 +43,7 @@ def list_rows(file: File, form: str, limits: Limits) -> list[RowPlace]:
         places.append(RowPlace(places[-1].row + 1, fault=f"after row {places[-1].row}, {error}"))
     if not places:
         raise BadInput("the file is empty. Fetch it again")
-    if all(place.fault and not place.barcode for place in places):
+    if not any(place.barcode or place.digest for place in places):
         raise BadInput(f"no row can be read; {places[0].fault}")
     return places
 
@@ -114,6 +114,10 @@ def _jsonl_places(file: File, limits: Limits) -> Iterator[RowPlace]:
             number += 1
             if number == 1 and line.startswith((b"\xff\xfe", b"\xfe\xff")):
                 raise BadInput("it is UTF-16, and JSON Lines must be UTF-8. Save it as UTF-8")
+            if number == 1 and line.lstrip(b"\xef\xbb\xbf \t").startswith(b"["):
+                raise BadInput("it is one JSON array, not JSON Lines. Write each row on a line of its own")
+            if number == 1 and b"}\r{" in line:
+                raise BadInput("its lines end in a bare carriage return. Save it with Unix or Windows line ends")
             try:
                 if line.strip(b"\xef\xbb\xbf\x1a \t\r\n"):
                     yield _place(_parse(line, limits), number, offset, "line")

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ib_assets.intake.entry import Entry, FolderMode
+from ib_assets.intake.entry import Entry, FolderMode, Route
 from ib_assets.intake.items import Sidecar, Spot, faulty, file_item, pages_item, row_items
 from ib_assets.intake.names import is_format_folder, is_paperwork, item_stem
-from ib_assets.intake.page_files import Typed, choose_pages, page_shapes, volume_prefixes
+from ib_assets.intake.page_files import LARGEST_TEXT_PAGE, Typed, choose_pages, page_shapes, volume_prefixes
 from typecase.errors import BadInput
 from typecase.formats.detect import METADATA_FORMATS, TEXT_FORMATS, format_of
 from typecase.formats.files import HOME_MARKER, File, Folder, disk_file, list_folder, open_zip
@@ -23,6 +23,8 @@ _UNREAD = {
     **dict.fromkeys(METADATA_FORMATS, "it holds only metadata. Put the volume's text beside it"),
 }
 _DEEPEST_FOLDER = 100
+_FOLDER_WIDE = ("mets", "mods", "meta", "metadata")
+"""Stems of metadata files that describe the one book in their folder, whatever its name."""
 
 
 @dataclass
@@ -37,7 +39,10 @@ class Search:
 
     def volumes(self, paths: Sequence[Path]) -> Iterator[Entry]:
         named: dict[Path, list[Path]] = defaultdict(list)
+        given = set(paths)
         for path in paths:
+            if not given.isdisjoint(path.parents):
+                continue
             if not path.is_dir():
                 named[path.parent].append(path)
             elif (path / HOME_MARKER).exists():
@@ -87,7 +92,8 @@ class Search:
         typed = _typed(folder)
         sidecars = [(spot.child(file.name), file) for file, form in typed if form in METADATA_FORMATS]
         has_mets = any(form == "mets" for _, form in typed)
-        parts = {(): folder} | {
+        parts: dict[Route, Folder] = {(): folder}
+        parts |= {
             (name,): folder.enter(name)
             for name in folder.folders
             if is_format_folder(name) or (has_mets and len(folder.folders) == 1)
@@ -98,17 +104,19 @@ class Search:
             if (found := self._shapes(spot, _typed(part) if key else typed, mode, has_mets)) is not None
         }
         if shapes:
-            own = [(place, file) for place, file in sidecars if not _is_page(file, shapes.get((), {"none"}))]
-            yield from self._paged(spot, {key: parts[key] for key in shapes}, shapes, own + outer, mode)
-            typed = [(f, form) for f, form in typed if () not in shapes or not _is_page(f, shapes[()])]
+            typed = [(file, form) for file, form in typed if () not in shapes or not _is_page(file, shapes[()])]
             typed = self._besides_pages(spot, typed)
+            others = {item_stem(file.name) for file, form in typed if form in TEXT_FORMATS}
+            left = {file.name for file, _ in typed if item_stem(file.name) not in others}
+            own = [(place, file) for place, file in sidecars if file.name in left]
+            yield from self._paged(spot, {key: parts[key] for key in shapes}, shapes, own + outer, mode)
         # A zip often wraps its volume in one folder.
         inherited = outer + sidecars if spot.depth and len(folder.folders) == 1 and not shapes else []
         books = list(self._books(spot, typed, mode, outer=[] if shapes else outer))
         yield from books
 
         by_stem = _by_stem(typed)
-        inner = []
+        inner: list[Entry] = []
         for name in sorted(folder.folders, key=natural_key):
             if (name,) not in shapes:
                 beside = [(spot.child(f.name), f) for f, form in by_stem[name.lower()] if form in METADATA_FORMATS]
@@ -137,8 +145,8 @@ class Search:
     def _paged(
         self,
         spot: Spot,
-        parts: Mapping[tuple[str, ...], Folder],
-        shapes: Mapping[tuple[str, ...], set[str]],
+        parts: Mapping[Route, Folder],
+        shapes: Mapping[Route, set[str]],
         sidecars: list[Sidecar],
         mode: FolderMode,
     ) -> Iterator[Entry]:
@@ -161,7 +169,7 @@ class Search:
         """The files of a folder of pages that are books of their own: not a note, nor the same volume in one file."""
         books = []
         for file, form in typed:
-            is_note = form == "text" and file.size < 30_000 and "_djvu" not in file.name
+            is_note = form == "text" and file.size < LARGEST_TEXT_PAGE and "_djvu" not in file.name
             if form in TEXT_FORMATS and (is_note or item_stem(file.name).lower() == item_stem(spot.name).lower()):
                 self.skipped.append(spot.child(file.name).address)
             else:
@@ -183,12 +191,12 @@ class Search:
             (spot.child(file.name), file)
             for stem, files in stems.items()
             for file, form in files
-            if form in METADATA_FORMATS and len(readable) == 1 and stem not in readable
+            if form in METADATA_FORMATS and stem in (*_FOLDER_WIDE, item_stem(spot.name).lower())
         ]
         for stem in sorted(stems, key=natural_key):
             files = stems[stem]
             sidecars = [(spot.child(file.name), file) for file, form in files if form in METADATA_FORMATS]
-            sidecars += [*loose, *outer] if len(readable) == 1 else []
+            sidecars += [s for s in (*loose, *outer) if s not in sidecars] if len(readable) == 1 else []
             texts = sorted((t for t in files if t[1] in TEXT_FORMATS), key=_preference)
             found = [file_item(spot, texts, sidecars, mode, self.limits)] if texts else []
             for file, form in files:

@@ -48,8 +48,11 @@ class File:
         if self.size > most:
             raise over_limit(f"it is {self.size / MB:,.0f} MB", "file_mb", limits)
         if not self.is_gzip:
-            with self.open() as stream:
-                return stream.read() if isinstance(self.place, Path) else stream.read(self.size + 1)
+            with reading():
+                if isinstance(self.place, Path):
+                    return self.place.read_bytes()
+                with self._member() as stream:
+                    return stream.read(self.size + 1)  # A size that lies then expands no further.
         setting = "file_mb" if limits.file_mb <= limits.expanded_mb else "expanded_mb"
         with self.open() as stream, io.BytesIO() as content:
             while chunk := stream.read(MB):

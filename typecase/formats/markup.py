@@ -72,16 +72,7 @@ def parse_pages(
 
 
 def _salvage(data: bytes) -> tuple[Element, list[str]]:
-    declared = re.match(rb"\s*<\?xml[^>]*encoding=.(?!utf)", data[:200], re.IGNORECASE)
-    damaged = data.decode("utf-8", "replace")
-    # A few bad bytes among sound UTF-8 are damage. Otherwise the file was saved in another encoding than it declares.
-    spoilt = damaged.count("\ufffd")
-    sound = len(damaged) - len(damaged.encode("ascii", "ignore")) - spoilt
-    text, warnings = decode(data) if declared or spoilt > sound else (damaged, [])
-    if spoilt and text is damaged:
-        line = text.count("\n", 0, text.index("\ufffd")) + 1
-        warnings.append(f"XML damaged at line {line}: {spoilt} bytes are not UTF-8, and their letters are lost")
-
+    text, warnings = decode(data)
     prolog = _COMMENT.sub(lambda comment: " " * len(comment[0]), text[:65536])
     root = _START_TAG.search(prolog)
     if not root:

@@ -1,10 +1,13 @@
 """PAGE-XML, with its regions in the stated reading order."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from typecase.formats.layout import Line, Mark, NewBlock, assemble, box_of, enclosing, number
 from typecase.formats.markup import Element, parse
 from typecase.formats.records import Box, Document, Page
+
+_REGIONS = ("{*}TextRegion", "{*}TableCell")
 
 
 def read_page_xml(data: bytes) -> Document:
@@ -16,20 +19,26 @@ def _marks(root: Element) -> Iterator[Mark]:
     page = root.find(".//{*}Page")
     if page is not None:
         yield Page("", width=number(page.get("imageWidth")), height=number(page.get("imageHeight")))
+    # In a damaged file a line may lie deeper in its region than it should, or in none.
+    lines: dict[Element, list[Line]] = defaultdict(list)
+    for line in root.iter("{*}TextLine"):
+        if text := _text(line) or _words(line):
+            lines[next(line.iterancestors(*_REGIONS), None)].append(Line(text, _box(line)))
     for region in _in_reading_order(root):
         yield NewBlock()
-        lines = [Line(_text(line) or _words(line), _box(line)) for line in region.iterchildren("{*}TextLine")]
-        if any(line.text for line in lines):
-            yield from lines
+        if region in lines:
+            yield from lines[region]
         elif region.find(".//{*}TextRegion") is None:
             yield from map(Line, _text(region).split("\n"))
+    yield NewBlock()
+    yield from lines[None]
 
 
 def _in_reading_order(root: Element) -> list[Element]:
     """Regions that the order leaves out, such as heads and page numbers, go first if above it and last if not."""
     place = {name: i for i, name in enumerate(_references(root.find(".//{*}ReadingOrder")))}
     listed, unlisted = [], []
-    for region in root.iter("{*}TextRegion", "{*}TableCell"):
+    for region in root.iter(*_REGIONS):
         places = [place[name] for e in (region, *region.iterancestors()) if (name := e.get("id")) in place]
         if places:
             listed.append((places[0], region))

@@ -1,19 +1,25 @@
 """Plain text, whose pages end at form feeds or begin at `<pb>` marks."""
 
+import logging
 import re
+
+from bs4.dammit import UnicodeDammit
 
 from typecase.errors import BadInput
 from typecase.formats.records import Document, Page
 
 _PAGE_BEGINNING = re.compile(r"<pb(?:\s[^<>]{0,300})?/?>(?:([^<>\n]{0,20})</pb>)?", re.IGNORECASE)
+# Short Western text is often taken for one of these, which no library still writes.
+_UNLIKELY = ("maccyrillic", "macgreek", "maciceland", "maclatin2", "macturkish", "cp037", "cp500", "cp1026")
 _LABEL = re.compile(r"""\bn\s*=\s*["']?([^"'<>/]+)""", re.IGNORECASE)
+
+# It takes a blank page for one that it could not decode.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def decode(data: bytes) -> tuple[str, list[str]]:
     """The text, and a warning if its encoding had to be guessed."""
-    from bs4.dammit import UnicodeDammit
-
-    decoded = UnicodeDammit(data, user_encodings=["utf-8"])
+    decoded = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY)
     encoding = decoded.original_encoding or "utf-8"
     guessed = f"not UTF-8, so read as {encoding}; if letters look wrong, save it as UTF-8"
     return decoded.unicode_markup or "", [] if encoding.startswith("utf") else [guessed]

@@ -1,5 +1,6 @@
 """TEI, and any XML whose pages begin at `<pb>`."""
 
+import re
 from collections.abc import Iterator
 
 from typecase.formats.fields import year_of
@@ -8,48 +9,9 @@ from typecase.formats.records import Document, Metadata, Page
 from typecase.text.language import stated_language
 
 # Any other element is a block, so that words either side of an unknown tag are not run together.
-_INLINE = frozenset(
-    [
-        "abbr",
-        "add",
-        "b",
-        "c",
-        "choice",
-        "corr",
-        "date",
-        "del",
-        "em",
-        "emph",
-        "expan",
-        "foreign",
-        "g",
-        "gap",
-        "hi",
-        "i",
-        "name",
-        "num",
-        "orgName",
-        "orig",
-        "pc",
-        "persName",
-        "placeName",
-        "q",
-        "ref",
-        "reg",
-        "rs",
-        "s",
-        "seg",
-        "sic",
-        "span",
-        "sub",
-        "sup",
-        "supplied",
-        "term",
-        "title",
-        "u",
-        "unclear",
-        "w",
-    ]
+_INLINE = re.compile(
+    "abbr|add|b|c|choice|corr|date|del|em|emph|expan|foreign|g|gap|hi|i|name|num|orig|pc|[a-z]+Name"
+    "|q|ref|reg|rs|s|seg|sic|span|sub|sup|supplied|term|title|u|unclear|w"
 )
 _LINES = frozenset({"lb", "br", "l", "item", "row"})
 _EDITORS_READINGS = frozenset({"corr", "expan", "reg"})
@@ -78,7 +40,7 @@ def _pieces(element: Element, keeps_line_ends: bool) -> Iterator[str | Page]:
         return text or "" if keeps_line_ends else (text or "").replace("\n", " ")
 
     name = local_name(element)
-    edge = "" if name in _INLINE else "\n" if name in _LINES else " " if name == "cell" else "\v"
+    edge = "" if _INLINE.fullmatch(name) else "\n" if name in _LINES else " " if name == "cell" else "\v"
     if name == "pb":
         label = (element.get("n") or element.text or "").strip()
         yield Page("", label=label if 0 < len(label) <= 20 else None)

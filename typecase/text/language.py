@@ -54,7 +54,7 @@ def language_code(name: str) -> str | None:
         name = tagged[1]
     if name in _ALIASES:
         return _ALIASES[name]
-    fields = {2: ("alpha_2",), 3: ("alpha_3", "bibliographic", "name")}.get(len(name), ("name", "inverted_name"))
+    fields = {2: ("alpha_2",), 3: ("alpha_3", "bibliographic", "name")}.get(len(name), ("name",))
     for field in fields:
         if language := pycountry.languages.get(**{field: name}):
             return str(language.alpha_3)

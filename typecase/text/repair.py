@@ -11,13 +11,17 @@ _FOLLOWER = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜
 _MISREAD = re.compile(
     f"[\xc2-\xf0]{_FOLLOWER}(?:(?<=[\xc2-\xdf].)|(?<=[\xe0-\xef].){_FOLLOWER}|(?<=\xf0.){_FOLLOWER}{{2}})"
 )
+# A byte order mark, also after a later step has put ASCII stand-ins for two of its three characters.
+_MISREAD_BOM = re.compile(r"ï(?:»¿|~~|\?\?)")
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _DEEPEST_DAMAGE = 3
 
 
 def repair_pages(pages: Sequence[str]) -> tuple[list[str], dict[str, int]]:
     """The repaired pages of one item, and the number of each kind of repair. No line is added or removed."""
-    repaired, counts = list(pages), {}
+    repaired = [page[3:] if _MISREAD_BOM.match(page) else page for page in pages]
+    marks = sum(new is not old for new, old in zip(repaired, pages, strict=True))
+    counts = {"double_encoding": marks} if marks else {}
     for kind, repair in (("entities", _repair_entities), ("double_encoding", _repair_encoding)):
         for _ in range(_DEEPEST_DAMAGE):
             repaired, count = repair(repaired)
@@ -69,7 +73,7 @@ def _explains(hits: list[str], text: str) -> bool:
 @lru_cache(maxsize=4096)
 def _is_telling(hit: str) -> bool:
     """False for a letter and a closing mark, which is how a word ends in sound text."""
-    return hit[0] in "ÂÃ" or len(hit) > 2 or hit[1] not in "«»‹›‘’“”…–—\xa0\xad"
+    return hit in ("Â«", "Â»", "Â\xa0", "Ã\xa0") or len(hit) > 2 or hit[1] not in "«»‹›‘’“”…–—\xa0\xad"
 
 
 @lru_cache(maxsize=4096)
