@@ -1,7 +1,7 @@
 """The `typecase` command. Each command imports what it needs, so that `--help` answers at once."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -150,12 +150,12 @@ def demo(home: str, workers: int | None) -> None:
     run_demo(home, workers)
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     from orchestration.workers import limit_threads
 
     limit_threads()
     try:
-        cli(prog_name="typecase", standalone_mode=False)
+        cli(arguments, prog_name="typecase", standalone_mode=False)
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)

@@ -13,7 +13,7 @@ from typecase.catalog import connect, refresh_if_writable
 from typecase.errors import BadSetting
 from typecase.home import Home
 
-_TABLE_ROWS = 200
+_TABLE_ROWS, _BATCH_ROWS = 200, 2048
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -39,14 +39,17 @@ def print_query(home: Home, query: str, style: str) -> None:
 def _print_csv(result: duckdb.DuckDBPyRelation) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(map(_as_text, result.columns))
-    writer.writerows(map(_as_text, row) for row in _rows(result))
+    is_text = [str(kind).startswith(("VARCHAR", "ENUM")) for kind in result.types]
+    # DuckDB spells lists, dates and floats as it would read them back, and Python does not.
+    for row in _rows(result.query("typecase_result", "select columns(*)::varchar from typecase_result")):
+        writer.writerow(_as_text(cell) if text else cell for cell, text in zip(row, is_text, strict=True))
 
 
-def _as_text(cell: object) -> object:
+def _as_text(cell: str | None) -> str | None:
     """A spreadsheet would run a cell of OCR text that opens like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_OPENINGS) else cell
+    return f"'{cell}" if cell and cell.startswith(_FORMULA_OPENINGS) else cell
 
 
 def _rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
-    while batch := result.fetchmany(2048):
-        yield from batch
+    for batch in result.to_arrow_reader(_BATCH_ROWS):
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
