@@ -93,6 +93,8 @@ def _block(lines: Sequence[Line], matter: str, usage: Usage, numbered: Mapping[L
     for place, line in enumerate(lines):
         text, edits = trimmed[place]
         block.lines.append(Placed(line.page, line.line, length))
+        if line.head:
+            block.edits.append(Edit(length, "running_head", line.head))
         glue, joined = "", None
         if place + 1 < len(lines):
             following = trimmed[place + 1][0]

@@ -171,7 +171,7 @@ def _swaps(first: _Wording, second: _Wording) -> list[_Swaps]:
     # A faint likeness counts only between words that resemble nothing else more.
     likeness = process.cdist(ours, theirs, scorer=fuzz.ratio, score_cutoff=50)
     closest = np.maximum(likeness.max(axis=0, initial=50), likeness.max(axis=1, initial=50, keepdims=True))
-    resembles = likeness >= np.minimum(closest, 65)
+    resembles = likeness >= np.minimum(closest, 75)
     strangers = (np.flatnonzero(~resembles.any(axis=1)), np.flatnonzero(~resembles.any(axis=0)))
     names = min(
         sum(_NAME.fullmatch(side[index]) is not None for index in indices.tolist())

@@ -85,15 +85,19 @@ def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: 
             line.mark("duplicate_page", f"another scan of page {kept}")
     folios = {page: Folio(*rest) for page, *rest in numbers.select("page", "printed", "basis", "line").iter_rows()}
     assign_roles([sheet for sheet in sheets if sheet.page not in kept_copy], folios)
-    return _columns([line for sheet in sheets for line in sheet.lines], "page", "line", "role", "reason", "opens_block")
+    every = [line for sheet in sheets for line in sheet.lines]
+    return {
+        "head_length": [len(line.head) for line in every],
+        **_columns(every, "page", "line", "role", "reason", "opens_block"),
+    }
 
 
 def blocks(_: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows) -> Columns:
     texts = (text for page in pages["text"] for text in page.split("\n") if text)
-    stored = (lines[name].to_list() for name in ("page", "line", "role", "opens_block"))
+    stored = (lines[name].to_list() for name in ("page", "line", "role", "opens_block", "head_length"))
     read = [
-        Line(page, line, text, 0, role=role, opens_block=opens)
-        for text, page, line, role, opens in zip(texts, *stored, strict=True)
+        Line(page, line, text[head:], 0, role=role, opens_block=opens, head=text[:head])
+        for text, page, line, role, opens, head in zip(texts, *stored, strict=True)
     ]
     made = make_blocks(read, endmatter["matter"].to_list(), model["language"][0], vocabulary_of(model))
     schema = tables.BLOCKS.schema

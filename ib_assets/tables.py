@@ -131,6 +131,12 @@ LINES = Table(
         Column("reason", TEXT, "Why it was given that role.", made_from=_PAGE_TEXT),
         Column("opens_block", BOOLEAN, "Whether a printed block begins here.", made_from=_PAGE_TEXT),
         Column(
+            "head_length",
+            INTEGER,
+            "Characters at its start that are a running head, where the OCR ran one into the text. Mostly 0.",
+            made_from=_PAGE_TEXT,
+        ),
+        Column(
             "box",
             pl.List(INTEGER),
             "Left, top, right and bottom.",
@@ -141,7 +147,7 @@ LINES = Table(
         ),
     ),
     view="""
-        select volume_id, page, line, text, role, reason, opens_block, box
+        select volume_id, page, line, text, role, reason, opens_block, head_length, box
         from (
             select volume_id, page, generate_subscripts(texts, 1)::integer - 1 as line,
                    unnest(texts) as text, unnest(line_boxes) as box

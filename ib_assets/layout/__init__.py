@@ -11,6 +11,7 @@ from ib_assets.layout.folios import Folio
 from ib_assets.layout.footnotes import mark_footnotes
 from ib_assets.layout.heads import mark_heads
 from ib_assets.layout.interruptions import bridge_interruptions, mark_margins
+from ib_assets.layout.joined_heads import part_joined_heads
 from ib_assets.layout.kinds import mark_kinds
 from ib_assets.layout.lines import Sheet, book_measure, discount_line_spacing, measure_lines
 from ib_assets.layout.stamps import mark_stamps
@@ -26,16 +27,19 @@ def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
         mark_stamps(sheet)
     inner = Counter(line.text for sheet in sheets for line in sheet.lines[2:-1])
     mark_heads(sheets, folios, inner)
+    part_joined_heads(sheets, folios)
     mark_feet(sheets, folios, inner)
     mark_debris(sheets, count_words([line.text for sheet in sheets for line in sheet.body()]))
     for sheet in sheets:
         mark_margins(sheet)
     mark_footnotes(sheets, measure)
-    unfinished = False
+    unfinished = in_verse = False
     for sheet in sheets:
         if any(line.role == "footnote" for line in sheet.lines[-5:]):
             measure_lines(sheet.body(), measure)
-        mark_kinds(sheet, unfinished)
+        flow = sheet.body()
+        mark_kinds(sheet, unfinished, in_verse)
+        in_verse = flow[-1].role == "verse" if flow else in_verse
         if body := sheet.body():
             unfinished = breaks_off(body[-1].text)
     lines = [line for sheet in sheets for line in sheet.lines]

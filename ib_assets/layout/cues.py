@@ -2,6 +2,8 @@
 
 import re
 
+from typecase.text.numerals import read_numeral
+
 _CLOSERS = "\"'”’»«›)]*†‡^¹²³⁴⁵⁶⁷⁸⁹⁰ 」』）"
 _OPENERS = "\"'“”‘’„‚«»‹([¿¡*—–-_ .,•^|"
 _STOPS = tuple(".!?…。！？।॥؟۔։።")
@@ -28,6 +30,8 @@ CAPTION = re.compile(
     r"[.,]? ?(?:\d+|[IVXL]+)[a-z]?(?:[.:]|$| ?[—–-])"
 )
 """Opens a figure's caption."""
+_ROMAN_AS_READ = re.compile(r"[IVXL][IVXLl]{0,6}")
+_OPEN_RANGE = re.compile(r"\d[-–]$")
 _LETTER_RUN = re.compile(r"[^\W\d_]+")
 
 
@@ -43,7 +47,12 @@ def ends_sentence(text: str) -> bool:
 def breaks_off(text: str) -> bool:
     """The line stops where no paragraph would: in a word, after one, or at a comma."""
     last = text[-1]
-    return last.isalpha() or last in ",;¬⸗\u00ad，、" or (last in "-=" and text[-2:-1].isalpha())
+    return (
+        last.isalpha()
+        or last in ",;¬⸗\u00ad，、"
+        or (last in "-=" and text[-2:-1].isalpha())
+        or bool(_OPEN_RANGE.search(text[-3:]))
+    )
 
 
 def ends_in_hyphen(text: str) -> bool:
@@ -71,6 +80,13 @@ def in_capitals(text: str) -> bool:
 def in_title_case(text: str) -> bool:
     long_words = [word for word in _LETTER_RUN.findall(text) if len(word) > 3]
     return bool(long_words) and sum(word[0].isupper() for word in long_words) >= 0.66 * len(long_words)
+
+
+def numbers_a_section(text: str, below: str) -> bool:
+    """The number of a section or a stanza has a full stop after it, or a title under it."""
+    if text.endswith("."):
+        return opens_upper(below) and read_numeral(text.strip("§. ")) is not None
+    return bool(_ROMAN_AS_READ.fullmatch(text)) and in_capitals(below) and len(letters_of(below)) > 4
 
 
 def letters_of(text: str) -> str:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ib_assets.layout.cues import CAPTION, DIVISION, breaks_off, ends_in_hyphen, ends_sentence
+from ib_assets.layout.cues import CAPTION, DIVISION, breaks_off, ends_in_hyphen, ends_sentence, numbers_a_section
 from ib_assets.layout.lines import Line, Sheet
-from typecase.text.numerals import read_numeral
 from typecase.text.vocabulary import Vocabulary, matching_form
 
 # Two well-formed words side by side clear nearly every line of prose at once.
@@ -16,6 +15,7 @@ _PARTS = re.compile(r"[-—–'’.,/]+")
 _FORMULA = re.compile(r"[\w)\]²³'] ?[=≡≤≥≠→] ?[-−]?[\w(\[√∫∑]|[\w)] [+×÷±] [\w(]|[\w)][+×][\w(].*[+×()]|[√∫∑∞∂]")
 _NEVER_IN_FORMULAS = re.compile(r"[■•«»\\^~]")
 _LEADERS = re.compile(r"(?:\. ?){4,}")
+_SPEECH = re.compile(r"[\"“«„] ?[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+)*[ .!?—…-]+[\"”»“]")
 _LEAST_SOUND = 0.4
 
 
@@ -94,8 +94,7 @@ def _belongs(body: Sequence[Line], place: int, in_figure: bool) -> bool:
         return True
     if sum(_is_figures(other.text) for other in (above, below) if other) and alphanumeric:
         return True
-    # The number of a section or a stanza.
-    return bool(below and below.text[0].isupper() and text.endswith(".") and read_numeral(text.strip("§. ")))
+    return bool(_SPEECH.fullmatch(text) or (below and numbers_a_section(text, below.text)))
 
 
 def _is_figures(text: str) -> bool:

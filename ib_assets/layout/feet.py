@@ -85,6 +85,10 @@ def _why_signature(line: Line, above: Line, opening: str, repeats: int) -> str |
         # "Ibid. vol. ii." can wrap so as to leave a volume number alone on the line.
         wrapped = len(text) > 5 and text.endswith(".") and not line.gap and not text.isupper()
         return None if wrapped else "a printer's mark for the gathering"
+    cut = runs_on and breaks_off(above.text) and above.fill > 0.8
+    # A line of the text would be full, since its sentence goes on.
+    if cut and len(text) <= 5 and len(max(text.split(), key=len)) <= 2 and not (text.isalpha() and text.islower()):
+        return "a mark under the text that interrupts a sentence"
     if repeats >= 3 and _SHEET_NUMBER.search(text) and line.fill < 0.7 and not text[0].islower():
         return "a short title and sheet number, which comes back"
     if runs_on and line.gap and line.fill < 0.6 and not opens_note(text) and not opens_lower(text):

@@ -18,6 +18,8 @@ _CITATION = re.compile(
     r"|pp?\. ?\d|pag\. ?\d|S\. ?\d|[Ll]ib\. |[Cc]h?ap\. |[Tt]om\. |[ivx]+\. \d)"
 )
 _SMALL_TYPE = 1.09
+# No type is so small: the OCR ran lines together.
+_JOINED_LINES = 1.9
 _ENOUGH = 4.0
 
 
@@ -59,8 +61,12 @@ def _mark_weight(text: str) -> float:
 def _first_note(body: Sequence[Line], measure: float, gapped: bool, runs_on: bool, unfinished: bool) -> int | None:
     # A page has few notes. Trying only the last candidates keeps an enormous page linear.
     starts = [place for place in range(1, len(body)) if body[place].gap or _mark_weight(body[place].text)][-40:]
+    # OCR reads the quotation marks down a margin as stars. A page has one starred note.
+    quoting = sum(line.text.startswith("* ") for line in body) > 1
     for start in starts:
         mark, line, above = _mark_weight(body[start].text), body[start], body[start - 1]
+        if line.text.startswith("* ") and not line.gap and (quoting or line.text[2].islower()):
+            continue
         if not mark and (ends_sentence(above.text) and not unfinished):
             continue
         if len(line.text) > 4 * REFLOWED or in_capitals(line.text) or DIVISION.match(line.text):
@@ -71,7 +77,7 @@ def _first_note(body: Sequence[Line], measure: float, gapped: bool, runs_on: boo
         notes, text = body[start:], body[:start]
         size = _size_against(notes, text, measure)
         score = mark + _type_score(size, notes, text, measure) + _call_score(line.text, text)
-        if cut and line.gap and not opens_lower(line.text):
+        if cut and line.gap and (mark or not opens_lower(line.text)):
             score += 1.5
         if ends_in_hyphen(above.text) and not line.text[0].islower():
             score += 1
@@ -85,7 +91,9 @@ def _first_note(body: Sequence[Line], measure: float, gapped: bool, runs_on: boo
             score += 1
         if unfinished and not mark and size and size >= _SMALL_TYPE:
             score += 2
-        if above.text.endswith((":", ":—", ": —", ":-")):
+        if line.text.startswith("1 ") and not gapped and len(notes) <= 3 and notes[-1].fill < 0.9:
+            score += 1.5
+        if above.text.endswith((":", ":—", ": —", ":-")) and not runs_on:
             score -= 2
         if score + (len(notes) <= 2) * 0.5 >= _ENOUGH:
             return start
@@ -104,6 +112,8 @@ def _size_against(notes: Sequence[Line], text: Sequence[Line], measure: float) -
     main = min(above, measure * 1.04) if above and above > 0.85 * measure else measure
     own = _per_line(notes[:12])
     longest = max(len(line.text) for line in notes[:12])
+    if longest > _JOINED_LINES * main:
+        return 1.0
     if own and own > 0.8 * main:
         return own / main
     return longest / main if longest > 1.15 * main else None

@@ -37,7 +37,7 @@ def bridge_interruptions(lines: Sequence[Line]) -> dict[Line, Line]:
         place += 1
         if not (following.gap or following.page != line.page or following.role != "body"):
             continue
-        if line.role != "body" or line.fill < 0.8 or not breaks_off(line.text) or _takes_up(following):
+        if line.role != "body" or line.fill < 0.8 or not breaks_off(line.text) or _takes_up(flow, place):
             continue
         end = _resumption(flow, place)
         if end and _lift(line, flow[place:end], flow[end]):
@@ -46,8 +46,14 @@ def bridge_interruptions(lines: Sequence[Line]) -> dict[Line, Line]:
     return resumed
 
 
-def _takes_up(line: Line) -> bool:
-    return line.role == "body" and line.text[0].islower() and (line.fill > 0.7 or ends_sentence(line.text))
+def _takes_up(flow: Sequence[Line], place: int) -> bool:
+    line = flow[place]
+    if line.role != "body" or not line.text[0].islower():
+        return False
+    # Text set round a picture has short lines.
+    narrow = [other for other in flow[place + 1 : place + 4] if other.role == "body" and not other.gap]
+    beside_picture = len(narrow) == 3 and len(line.text) > 15 and sum(each.text[0].islower() for each in narrow) >= 2
+    return line.fill > 0.7 or ends_sentence(line.text) or beside_picture
 
 
 def _resumption(flow: Sequence[Line], start: int) -> int | None:
@@ -57,11 +63,15 @@ def _resumption(flow: Sequence[Line], start: int) -> int | None:
         line, above = flow[place], flow[place - 1]
         if line.page > flow[start].page + _MOST_PAGES:
             return None
-        if line.role != "body" or line.fill < 0.8:
+        if line.role != "body" or (
+            line.fill < 0.8 and not (line.page != flow[start - 1].page and line.gap and _takes_up(flow, place))
+        ):
             continue
         apart = line.gap or line.page != above.page or above.role != "body"
-        if place > start and apart and not (above.role == "body" and above.fill > 0.8 and breaks_off(above.text)):
-            if _takes_up(line):
+        # On a page with a picture, `fill` is against the narrow lines beside it.
+        full = above.role == "body" and above.fill > 0.8 and len(above.text) > 0.6 * len(line.text)
+        if place > start and apart and not (full and breaks_off(above.text)):
+            if _takes_up(flow, place) or (place == start + 1 and _is_label_at_foot(flow[start - 1], above, line)):
                 return place
             # After whole pages of plates, the sentence may as well go on with a name.
             if line.page > above.page > flow[start - 1].page and flow[start].page > flow[start - 1].page and not prose:
@@ -75,6 +85,16 @@ def _resumption(flow: Sequence[Line], start: int) -> int | None:
         if prose > 4:
             return None
     return None
+
+
+def _is_label_at_foot(before: Line, line: Line, after: Line) -> bool:
+    """A short line set apart under an unfinished sentence, which may go on with a name on the next page."""
+    cut = before.text[-1].isalpha() and before.fill > 0.85 and before.page == line.page < after.page
+    return cut and line.role == "body" and len(line.text) < 0.7 * len(before.text) and opens_upper(line.text)
+
+
+def _is_label(line: Line) -> bool:
+    return len(line.text) < 45 and opens_upper(line.text) and not line.text.endswith(".")
 
 
 def _lift(before: Line, between: Sequence[Line], after: Line) -> bool:
@@ -93,7 +113,7 @@ def _lift(before: Line, between: Sequence[Line], after: Line) -> bool:
             line.mark("debris", "a stray mark in the middle of a sentence")
         elif not turned and line.fill < 0.35:
             line.mark("marginal_note", "a short note in the middle of a sentence")
-        elif turned and line.page == before.page:
+        elif turned and line.page == before.page and not (len(between) == 1 and _is_label(line)):
             line.mark("footnote", "under the text, in the middle of a sentence")
             line.opens_block = line is between[0] or bool(line.gap)
         else:

@@ -12,12 +12,12 @@ from ib_assets.layout.cues import (
     ends_sentence,
     in_capitals,
     in_title_case,
+    numbers_a_section,
     opens_lower,
     opens_upper,
 )
 from ib_assets.layout.debris import is_formula
 from ib_assets.layout.lines import REFLOWED, Line, Sheet
-from typecase.text.numerals import read_numeral
 
 _DIGIT = re.compile(r"\d")
 _LEADERS = re.compile(r"(?:\. ?){5,}|\t|\|.*\|.*\|")
@@ -25,8 +25,8 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 _ENTRY = re.compile(r"\d\W?$")
 
 
-def mark_kinds(sheet: Sheet, unfinished: bool) -> None:
-    """`unfinished` says that the page before broke off in a sentence."""
+def mark_kinds(sheet: Sheet, unfinished: bool, in_verse: bool) -> None:
+    """The flags say that the page before broke off in a sentence, and that it ended in verse."""
     _mark_captions(sheet.body())
     if sheet.kind == "toc_index":
         for line in sheet.body():
@@ -34,7 +34,7 @@ def mark_kinds(sheet: Sheet, unfinished: bool) -> None:
                 line.mark("table", "an entry in the contents or index")
     _mark_tables(sheet.body())
     _mark_headings(sheet.body(), unfinished)
-    _mark_verse(sheet.body())
+    _mark_verse(sheet.body(), in_verse)
 
 
 def _mark_captions(body: Sequence[Line]) -> None:
@@ -91,7 +91,7 @@ def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:
             line.mark("heading", "opens a numbered division")
         elif in_capitals(text) and _WORD.search(text) and not is_formula(text) and text[0] not in "\"“'‘":
             line.mark("heading", "in capitals, on a line of its own")
-        elif below and opens_upper(below.text) and text.endswith(".") and read_numeral(text.strip("§. ")):
+        elif below and numbers_a_section(text, below.text):
             line.mark("heading", "a number on a line of its own")
         elif apart and below and _is_title(line, below) and not (above and breaks_off(above.text) and above.fill > 0.8):
             line.mark("heading", "a short title, set apart")
@@ -106,14 +106,14 @@ def _is_title(line: Line, below: Line) -> bool:
     return in_title_case(text) and opens_upper(below.text) and below.fill > 0.75
 
 
-def _mark_verse(body: Sequence[Line]) -> None:
+def _mark_verse(body: Sequence[Line], in_verse: bool) -> None:
     """Verse opens each line with a capital, whether or not a sentence ended in the line above."""
     for capitalised, group in groupby(enumerate(body), lambda each: _could_be_verse(body, each[0])):
         if not capitalised:
             continue
         places = [place for place, _ in group]
         # The first line of the next paragraph also opens with a capital.
-        if places[-1] + 1 < len(body) and opens_lower(body[places[-1] + 1].text):
+        if opens_lower(body[places[-1] + 1].text) if places[-1] + 1 < len(body) else ends_in_hyphen(body[-1].text):
             places.pop()
         if len(places) < 2:
             continue
@@ -124,10 +124,12 @@ def _mark_verse(body: Sequence[Line]) -> None:
             if not ends_sentence(line.text) and line.text[-1] not in ":—" and not below.gap and opens_upper(below.text)
         ]
         short = sum(lines[place].fill < 0.88 for place in run_on)
-        if not run_on or (len(run_on) < 6 and short < 0.6 * len(run_on)) or (len(run_on) == 1 and len(lines) > 3):
+        goes_on = in_verse and not places[0]
+        doubtful = (len(run_on) < 6 and short < 0.6 * len(run_on)) or (len(run_on) == 1 and len(lines) > 3)
+        if not run_on or (doubtful and not goes_on):
             continue
         first, last = run_on[0], run_on[-1] + 1
-        if len(run_on) > len(lines) / 3:
+        if goes_on or len(run_on) > len(lines) / 3:
             while first and not lines[first].gap and lines[first - 1].text[-1] not in ":—":
                 first -= 1
             while last + 1 < len(lines) and not lines[last + 1].gap:

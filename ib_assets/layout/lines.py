@@ -26,6 +26,8 @@ class Line:
     fill: float = 1.0
     """Its length as a share of a full line's."""
     indented: bool = False
+    head: str = ""
+    """A running head that stood before `text` on the same line."""
 
     def mark(self, role: str, reason: str) -> None:
         self.role, self.reason = role, reason

@@ -3,6 +3,7 @@ import pytest
 from typecase.errors import BadInput
 from typecase.formats.detect import read_document
 from typecase.formats.mets import read_mets
+from typecase.text.repair import repair_pages
 
 
 def read(text, form, encoding="utf-8"):
@@ -129,7 +130,7 @@ def test_damage_loses_only_its_place(sound, damaged):
 
 def test_a_bad_byte_spoils_no_other_letter():
     document = read_document(djvu("één", "twXo", "drië").encode().replace(b"twXo", b"tw\xffo"), "djvu_xml")
-    assert texts(document) == ["één", "tw\ufffdo", "drië"]
+    assert repair_pages(texts(document))[0] == ["één", "twÿo", "drië"]
     assert document.warnings
 
 
@@ -165,8 +166,8 @@ def test_mods_names_and_dates():
 
 def test_a_bad_byte_in_text_spoils_no_other_letter():
     document = read_document("Grüße\naus ".encode() + b"\xff" + " Köln".encode(), "text")
-    assert texts(document) == ["Grüße\naus \ufffd Köln"]
-    assert "line 2" in document.warnings[0]
+    assert repair_pages(texts(document))[0] == ["Grüße\naus ÿ Köln"]
+    assert "not UTF-8" in document.warnings[0]
 
 
 def test_short_western_text_is_not_taken_for_cyrillic():

@@ -9,8 +9,13 @@ from typecase.errors import BadInput
 from typecase.formats.records import Document, Page
 
 _PAGE_BEGINNING = re.compile(r"<pb(?:\s[^<>]{0,300})?/?>(?:([^<>\n]{0,20})</pb>)?", re.IGNORECASE)
-# Short Western text is often taken for one of these, which no library still writes.
-_UNLIKELY = ("maccyrillic", "macgreek", "maciceland", "maclatin2", "macturkish", "cp037", "cp500", "cp1026")
+# Guesses among the Latin code pages are often wrong, so all of them give way to the commonest, Windows-1252.
+_UNLIKELY = (
+    *(f"{family}{page}" for family in ("cp", "windows-") for page in (1250, 1254, 1257, 1258)),
+    *(f"iso8859_{part}" for part in (2, 3, 4, 9, 10, 13, 14, 15, 16)),
+    *(f"cp{page}" for page in ("037", 273, 437, 500, 775, 850, 852, 857, 858, 860, 861, 863, 865, 1026, 1140)),
+    *("hp_roman8", "maccyrillic", "macgreek", "maciceland", "maclatin2", "macroman", "macturkish"),
+)
 _LABEL = re.compile(r"""\bn\s*=\s*["']?([^"'<>/]+)""", re.IGNORECASE)
 
 # It takes a blank page for one that it could not decode.

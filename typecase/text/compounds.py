@@ -14,6 +14,8 @@ class Spelling:
     """Whether two whole words that are never seen joined most likely keep their hyphen."""
     endings: frozenset[str] = frozenset()
     """Words that also close other words, and so say nothing of a compound."""
+    inflections: tuple[str, ...] = ()
+    """Endings that leave a word a word."""
     prefixes: frozenset[str] = frozenset()
     """Words that also open other words."""
 
@@ -31,12 +33,14 @@ _SPELLINGS = {
             r"|first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)s?"
             r"|(one|two|three|four|five|six|seven|eight|nine)-(half|thirds?|quarters?|(four|fif|six|seven|eigh|nin|ten)ths?)"
             r"|.*-in-(law|chief|arms|waiting)|(son|daughter|father|mother|brother|sister)s?-in|.*-of-(war|arms)"
+            r"|p?re-e.{4,}|co-o.{4,}|.{5,}-like"
         ),
         open_compounds=True,
         endings=_words(
-            "able age ages ally ant ants ate bed den fully hood ice king kings led less man men ness red rent "
-            "ring ship ships sing some son ted ten tent ting tic tor try ward wards wise"
+            "able age ages ally ant ants ate bed den est fully hood ice king kings led less lest lier man men ming most "
+            "ness red rent ring ship ships sing some son ted ten tent ting tic tor try ward wards wise"
         ),
+        inflections=("s", "ed", "d"),
         prefixes=_words(
             "a an as at be car con counter for fore gene imp in inter man mis out over par pen per pro sub under"
         ),

@@ -161,7 +161,9 @@ def _is_compound(left: str, right: str, capital: bool, usage: Usage) -> bool:
 def _two_words(before: str, after: str, in_compound: bool, usage: Usage) -> bool:
     """Whether two halves that were never seen together are words that such a book would hyphenate."""
     spelling, parts = usage.spelling, usage.book.compound_parts
-    if not (usage.count(before) and usage.count(after)) or after in spelling.endings:
+    stems = (after[: -len(ending)] for ending in spelling.inflections if after.endswith(ending))
+    known = usage.count(after) or any(len(stem) > 3 and usage.count(stem) for stem in stems)
+    if not (usage.count(before) and known) or after in spelling.endings:
         return False
     if in_compound:
         return True
@@ -189,11 +191,11 @@ def _lost_its_hyphen(first: str, second: str, usage: Usage) -> bool:
 
 
 def _misread_hyphen(first: str, second: str, usage: Usage) -> int:
-    """The length of the specks that stand for a hyphen, or hide one, in a word that the book attests."""
+    """The length of the specks that stand for a hyphen, or hide one, in a known word."""
     stem = first.rstrip(_SPECKS + "- ")
     left, right = _closing_word(stem), _opening_word(second)
     fits = len(first) - len(stem) <= 3 and len(left) > 1 and len(right) > 1
-    return len(first) - len(stem) if fits and usage.book[left + right] and _only_whole(left, right, usage) else 0
+    return len(first) - len(stem) if fits and _only_whole(left, right, usage) else 0
 
 
 def _only_whole(left: str, right: str, usage: Usage) -> bool:

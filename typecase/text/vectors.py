@@ -19,7 +19,6 @@ _SHORTEST_WORD = 3
 _OWNER_MASK = np.uint64(2**32 - 1)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _OTHER, _LETTER, _UNSPACED = 0, 1, 2
-_BATCH = 4096
 
 
 def similarities(texts: Sequence[str], model: Model, reach: int) -> Band:
@@ -89,7 +88,7 @@ def _letter_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
 
 def _embedded(texts: Sequence[str], model: Model, reach: int) -> Band:
     encoder = _load(model)
-    vectors = encoder.encode(list(texts), max_length=None, batch_size=_BATCH, use_multiprocessing=False)
+    vectors = encoder.encode(list(texts), max_length=None)
     vectors = _unit(vectors.astype(np.float32))
     # What the whole book has in common says nothing about where its subject changes.
     vectors = _unit(vectors - vectors.mean(axis=0))
