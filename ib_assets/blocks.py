@@ -89,7 +89,8 @@ def _block(lines: Sequence[Line], matter: str, usage: Usage, numbered: Mapping[L
     block = Block(KIND_OF_ROLE[lines[0].role], matter)
     lined = block.kind in ("verse", "table")
     trimmed = [_trim(line, numbered.get(line)) for line in lines]
-    pieces, length = [], 0
+    pieces: list[str] = []
+    length = 0
     for place, line in enumerate(lines):
         text, edits = trimmed[place]
         block.lines.append(Placed(line.page, line.line, length))

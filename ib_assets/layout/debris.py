@@ -3,19 +3,28 @@
 import re
 from collections.abc import Sequence
 
-from ib_assets.layout.cues import CAPTION, DIVISION, breaks_off, ends_in_hyphen, ends_sentence, numbers_a_section
+from ib_assets.layout.cues import (
+    CAPTION,
+    DIVISION,
+    breaks_off,
+    ends_in_hyphen,
+    ends_sentence,
+    letters_of,
+    numbers_a_section,
+)
 from ib_assets.layout.lines import Line, Sheet
 from typecase.text.vocabulary import Vocabulary, matching_form
 
 # Two well-formed words side by side clear nearly every line of prose at once.
 _PROSE = re.compile(r"[a-zà-ÿſа-яα-ω]{3}[,;]? [A-ZА-Я]?[a-zà-ÿſа-яα-ω]{3}")
-_PUNCTUATION = ".,;:!?\"'“”‘’„«»()[]—–-*"
+_PUNCTUATION = ".,;:!?\"'“”‘’„«»()[]{}—–-*"
 _FIGURE = re.compile(r"[$£€§№+±−]?\d[\d.,:/'°′″%½¼¾⅓⅔⅛–—-]*(?:[a-z]{1,2}|°)?")
 _PARTS = re.compile(r"[-—–'’.,/]+")
 _FORMULA = re.compile(r"[\w)\]²³'] ?[=≡≤≥≠→] ?[-−]?[\w(\[√∫∑]|[\w)] [+×÷±] [\w(]|[\w)][+×][\w(].*[+×()]|[√∫∑∞∂]")
 _NEVER_IN_FORMULAS = re.compile(r"[■•«»\\^~]")
 _LEADERS = re.compile(r"(?:\. ?){4,}")
 _SPEECH = re.compile(r"[\"“«„] ?[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+)*[ .!?—…-]+[\"”»“]")
+_SPACED_LETTERS = re.compile(r"(?:\b[^\W\d_] ){3}")
 _LEAST_SOUND = 0.4
 
 
@@ -24,7 +33,7 @@ def mark_debris(sheets: Sequence[Sheet], words: Vocabulary) -> None:
         body = sheet.body()
         soundness = [1.0 if _PROSE.search(line.text) else _soundness(line.text, words) for line in body]
         for place, line in enumerate(body):
-            if soundness[place] >= 0.75:
+            if soundness[place] >= 0.75 or _is_letter_spaced(line.text, words):
                 continue
             beside = soundness[max(0, place - 2) : place] + soundness[place + 1 : place + 3]
             # Among other debris, a line has to be sounder to stay.
@@ -62,7 +71,7 @@ def _word_soundness(word: str, words: Vocabulary) -> float:
     count = words[matching_form(word)]
     if len(word) <= 2:
         return 0.3 if len(word) == 1 and word.isalnum() else 0.8 if count > words.total / 1500 else 0.1
-    formed = word.islower() or word.istitle() or word.isupper()
+    formed = word.islower() or word.istitle() or word.isupper() or _is_headword(word)
     varied = len(set(word.lower())) > min(3, len(word) / 2)
     if count >= 2 and varied:
         return 1 if formed or len(word) > 3 else 0.3
@@ -73,6 +82,22 @@ def _word_soundness(word: str, words: Vocabulary) -> float:
         return 1 if len(word) > 4 else 0.5
     # A long word with one misread character is still a word.
     return 0.6 if letters >= 5 and letters >= 0.8 * len(word) and sum(map(str.isupper, word[1:])) <= 1 else 0
+
+
+def _is_headword(word: str) -> bool:
+    """Dictionaries set a stem in capitals and its ending in small letters, and OCR reads small capitals either way."""
+    return len(word) > 6 and word[:4].isupper()
+
+
+def _is_letter_spaced(text: str, words: Vocabulary) -> bool:
+    """A title whose letters the OCR took for words, as in `C A P V T. X I.`"""
+    if not _SPACED_LETTERS.search(text):
+        return False
+    letters = matching_form(letters_of(text))
+    spans = (
+        (start, stop) for start in range(len(letters)) for stop in range(start + 5, min(len(letters), start + 15) + 1)
+    )
+    return any(words[letters[start:stop]] and 3 * (stop - start) >= len(letters) for start, stop in spans)
 
 
 def _belongs(body: Sequence[Line], place: int, in_figure: bool) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from statistics import median
 
-from ib_assets.layout.cues import DIVISION, breaks_off, ends_in_hyphen, ends_sentence, in_capitals, opens_lower
+from ib_assets.layout.cues import CAPTION, DIVISION, breaks_off, ends_in_hyphen, ends_sentence, in_capitals, opens_lower
 from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines
 
 _OPENING = r"[\"'“‘„«(\[]? ?[^\W\d_a-zà-ÿа-я]"
@@ -69,7 +69,12 @@ def _first_note(body: Sequence[Line], measure: float, gapped: bool, runs_on: boo
             continue
         if not mark and (ends_sentence(above.text) and not unfinished):
             continue
-        if len(line.text) > 4 * REFLOWED or in_capitals(line.text) or DIVISION.match(line.text):
+        if (
+            len(line.text) > 4 * REFLOWED
+            or in_capitals(line.text)
+            or DIVISION.match(line.text)
+            or CAPTION.match(line.text)
+        ):
             continue
         cut = breaks_off(above.text) and above.fill > 0.8
         if cut and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:

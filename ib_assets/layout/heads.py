@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from ib_assets.layout.cues import (
     CAPTION,
@@ -120,7 +121,7 @@ def _mark_by_habit(top: Sequence[Line], near: Sequence[tuple[bool, bool]], previ
     heads, numbers = (sum(flags) / len(near) for flags in zip(*near, strict=True))
     headed, has_number = _habit(top)
     rest = [line for line in top if line.role == "body"]
-    for line, below in zip(rest[:2], rest[1:], strict=False):
+    for line, below in pairwise(rest[:3]):
         if DIVISION.match(line.text) or CAPTION.match(line.text) or not _could_be_head(line):
             return
         runs_on = opens_lower(below.text) and below.fill > 0.7 and bool(previous and _left_unfinished(previous))

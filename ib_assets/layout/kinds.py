@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ib_assets.layout.cues import (
     CAPTION,
@@ -89,7 +89,12 @@ def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:
         apart = (not above or line.gap or above.role == "heading") and (not below or below.gap)
         if (division := DIVISION.match(text)) and (len(text) - division.end() < 4 or apart or in_capitals(text)):
             line.mark("heading", "opens a numbered division")
-        elif in_capitals(text) and _WORD.search(text) and not is_formula(text) and text[0] not in "\"“'‘":
+        elif (
+            in_capitals(text)
+            and _WORD.search(text.replace(" ", "") if apart else text)
+            and not is_formula(text)
+            and text[0] not in "\"“'‘"
+        ):
             line.mark("heading", "in capitals, on a line of its own")
         elif below and numbers_a_section(text, below.text):
             line.mark("heading", "a number on a line of its own")
@@ -120,7 +125,7 @@ def _mark_verse(body: Sequence[Line], in_verse: bool) -> None:
         lines = [body[place] for place in places]
         run_on = [
             place
-            for place, (line, below) in enumerate(zip(lines, lines[1:], strict=False))
+            for place, (line, below) in enumerate(pairwise(lines))
             if not ends_sentence(line.text) and line.text[-1] not in ":—" and not below.gap and opens_upper(below.text)
         ]
         short = sum(lines[place].fill < 0.88 for place in run_on)

@@ -37,8 +37,8 @@ _SPELLINGS = {
         ),
         open_compounds=True,
         endings=_words(
-            "able age ages ally ant ants ate bed den est fully hood ice king kings led less lest lier man men ming most "
-            "ness red rent ring ship ships sing some son ted ten tent ting tic tor try ward wards wise"
+            "able age ages ally ant ants ate bed den est fully hood ice king kings led less lest lier man men ming "
+            "most ness red rent ring ship ships sing some son ted ten tent ting tic tor try ward wards wise"
         ),
         inflections=("s", "ed", "d"),
         prefixes=_words(

@@ -16,7 +16,7 @@ HYPHENS = "-‐‑⸗¬=־֊" + SOFT_HYPHEN
 _DASHES = "—–―−‒"
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])+"
 _OPENING_WORD = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*")
-_SPECKS = ".,'’*^>•·~_"
+_SPECKS = ".,'’*^>»«•·~_"
 _OPERATOR = re.compile(r"[=+×÷√∫∑≤≥<>]")
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\u3000-\u303f\u30fc\uff01-\uff65]"

@@ -42,8 +42,8 @@ class Vocabulary:
 def count_words(lines: Sequence[str]) -> Vocabulary:
     """Count the words of consecutive printed lines, but for those on either side of a possible break."""
     line = pl.col("line")
-    # A line that ends in a letter may have lost its hyphen.
-    broken = line.str.slice(-1).str.contains(r"[\p{L}\-¬⸗=\u00ad‐]")
+    # A line that ends in a letter may have lost its hyphen, and OCR reads some hyphens as other marks.
+    broken = line.str.slice(-1).str.contains(r"[\p{L}\-¬⸗=\u00ad‐*^»]")
     tokens = line.str.to_lowercase().str.split(" ")
     first = broken.shift(1, fill_value=False).cast(pl.Int64)
     count = (tokens.list.len().cast(pl.Int64) - first - broken.cast(pl.Int64)).clip(0)

@@ -1,0 +1,200 @@
+"""From pages to roles and blocks, on pages typeset from invented words."""
+
+from random import Random
+from textwrap import wrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ib_assets.blocks import KIND_OF_ROLE, make_blocks
+from ib_assets.layout import assign_roles
+from ib_assets.layout.folios import find_folios
+from ib_assets.layout.lines import sheet_of
+from typecase.text.normalise import soft
+from typecase.text.vocabulary import Vocabulary
+
+SYLLABLES = [a + b + c for a in "bdhlmnrst" for b in "aeiou" for c in "nrl"]
+WORDS = ["".join(Random(n).choices(SYLLABLES, k=1 + n % 2)) for n in range(200)]
+
+
+def prose(seed, lines=12):
+    """Full lines of a sentence that neither begins nor ends on the page."""
+    return "\n".join(wrap(" ".join(Random(seed).choices(WORDS, k=12 * lines)), 56)[:lines])
+
+
+def book(top="", foot="", pages=10, first=21):
+    return [f"{top}\n\n{prose(n)}\n\n{foot}".format(n=n).strip() for n in range(first, first + pages)]
+
+
+class Cleaned:
+    def __init__(self, pages):
+        sheets = [sheet_of(page, soft(text)) for page, text in enumerate(pages)]
+        self.folios = find_folios(sheets)
+        assign_roles(sheets, self.folios)
+        self.lines = [line for sheet in sheets for line in sheet.lines]
+        self.blocks = make_blocks(self.lines, ["body"] * len(pages), "eng", Vocabulary({}))
+
+    def roles(self, text):
+        return {line.role for line in self.lines if line.text == text}
+
+    def texts(self, kind):
+        return [block.text for block in self.blocks if block.kind == kind]
+
+
+def running_text(pages=10, first=21):
+    return " ".join(prose(n) for n in range(first, first + pages)).replace("\n", " ")
+
+
+@pytest.mark.parametrize(
+    ("top", "foot"),
+    [
+        ("{n} THE FERRY AT WEND.", ""),
+        ("The Ferry at Wend. {n}", ""),
+        ("WEND.", "{n}"),
+        ("( {n} )", ""),
+        ("", "— {n} —"),
+        ("", "Page {n}"),
+        ("4,0{n}", ""),
+        ("{n}", "THE PARISH MAGAZINE"),
+        ("{n}", "Digitized by\nGoogle"),
+    ],
+)
+def test_furniture_is_set_aside_and_the_sentence_runs_on(top, foot):
+    cleaned = Cleaned(book(top, foot))
+    assert cleaned.texts("paragraph") == [running_text()]
+    assert cleaned.folios[4].printed.endswith("25")
+
+
+def test_heads_that_change_with_the_page_or_are_garbled():
+    pages = book("{n} THE FERRY AT WEND.")
+    pages[3] = f"THE FLOOD OF MARCH. 24\n\n{prose(24)}"
+    pages[6] = f"2J TIIE FEKRY AT WKND,\n\n{prose(27)}"
+    cleaned = Cleaned(pages)
+    assert cleaned.texts("paragraph") == [running_text()]
+    assert (cleaned.folios[6].printed, cleaned.folios[6].basis) == ("27", "inferred")
+
+
+def test_a_head_run_into_the_first_line():
+    pages = book("{n} THE FERRY AT WEND.")
+    pages[4] = f"25 THE FERRY AT WEND.' {prose(25)}"
+    (block,) = Cleaned(pages).blocks
+    assert block.text == running_text()
+    assert [(edit.kind, edit.removed) for edit in block.edits] == [("running_head", "25 THE FERRY AT WEND.' ")]
+
+
+@pytest.mark.parametrize(
+    ("mark", "role"),
+    [("B 2", "signature"), ("VOL. II. C", "signature"), ("^ 3", "signature"), (prose(25).split()[0], "catchword")],
+)
+def test_printers_marks(mark, role):
+    pages = book("{n}")
+    pages[3] += f"\n{mark}"
+    cleaned = Cleaned(pages)
+    assert cleaned.roles(mark) == {role}
+    assert cleaned.texts("paragraph") == [running_text()]
+
+
+@pytest.mark.parametrize(
+    "title", ["CHAPTER IV.\n\nTHE CROSSING.", "V\n\nTHE CROSSING.", "C A P V T XI.\n\nTHE CROSSING."]
+)
+def test_a_chapters_title_stays_though_the_heads_repeat_it(title):
+    pages = [f"{title}\n\nIt was {prose(20)}\nand a capvt there", *book("THE CROSSING. {n}")]
+    cleaned = Cleaned(pages)
+    assert " ".join(cleaned.texts("heading")) == title.replace("\n\n", " ")
+    assert cleaned.roles("THE CROSSING. 23") == {"running_head"}
+
+
+def test_refrains_and_speakers_stay():
+    refrain = "And the tide goes out again."
+    stanzas = ["\n".join(f"{line[:30].title()}," for line in prose(n, 3).split("\n")) for n in range(16)]
+    songs = [f"{a}\n{refrain}\n\n{b}\n{refrain}" for a, b in zip(stanzas[::2], stanzas[1::2], strict=True)]
+    assert Cleaned(songs).roles(refrain) == {"verse"}
+    play = ["\n".join(f"{name}\nSo {prose(n + len(name), 3)}." for name in ("ANNE.", "WALTER.") * 2) for n in range(8)]
+    assert Cleaned(play).roles("ANNE.") <= KIND_OF_ROLE.keys()
+
+
+@pytest.mark.parametrize(
+    "note", ["\n* See the parish book, vol. ii. p. 14.", "\nt Wend is a village on the river.", "1 See note on page i."]
+)
+def test_a_footnote_is_lifted_out_of_its_sentence(note):
+    pages = book("{n}")
+    pages[3] += f"\n{note}"
+    cleaned = Cleaned(pages)
+    assert cleaned.texts("paragraph") == [running_text()]
+    assert cleaned.texts("footnote") == [note.strip()]
+
+
+def test_stars_down_the_margin_of_a_quotation_are_no_notes():
+    pages = book("{n}")
+    pages[3] = pages[3].replace("\n", "\n* ").replace("* \n", "\n")
+    assert Cleaned(pages).texts("footnote") == []
+
+
+@pytest.mark.parametrize("caption", ["Fig. 3. The ferry from the bank.", "The Ferry at Low Water"])
+def test_a_plate_in_the_middle_of_a_sentence(caption):
+    pages = book("{n}")
+    pages[3] += f"\n\n^ .,-■ ii' /\\\n\n|l ~'j ^^ ;: •\n\n[graphic]\n\n{caption}"
+    cleaned = Cleaned(pages)
+    assert cleaned.texts("paragraph") == [running_text()]
+    assert cleaned.texts("caption") == [caption]
+    assert (cleaned.roles("|l ~'j ^^ ;: •"), cleaned.roles("[graphic]")) == ({"debris"}, {"figure_marker"})
+
+
+def test_text_either_side_of_a_figure_is_not_run_together():
+    page = f"{prose(1)}.\n^ .,-■ ii' /\\\n|l ~'j ^^ ;: •\nThe {prose(2)}."
+    assert len(Cleaned([page]).texts("paragraph")) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x² + 2ax = b² − (c + d)",
+        "1841 2,310 17.5 4,122",
+        "Zygophyllum, Quassia, Xanthoxylon.",
+        '"I am . . ."',
+        "« KATAWÂTEYImew, {v. a.) ttam,",
+    ],
+)
+def test_what_only_looks_like_debris(text):
+    assert Cleaned([f"{prose(1)}.\n\n{text}\n\nThe {prose(2)}."]).roles(text) <= KIND_OF_ROLE.keys()
+
+
+def test_a_word_broken_by_a_page_turn():
+    pages = book("{n} THE FERRY AT WEND.")
+    pages[3] += " har-"
+    pages[4] = pages[4].replace("\n\n", "\n\nbour ")
+    (block,) = Cleaned(pages).blocks
+    (edit,) = block.edits
+    assert (block.text[edit.start - 3 : edit.start + 4], edit.kind, edit.removed) == ("harbour", "hyphen_removed", "-")
+
+
+def test_a_range_broken_at_a_line_end_stays_in_its_paragraph():
+    (block,) = Cleaned([f"{prose(1)}\nas is told at length on pages 211-\n230, and {prose(2)}."]).blocks
+    assert "211-230" in block.text
+
+
+def test_stray_marks_at_a_lines_edge_are_recorded():
+    lines = prose(1).split("\n")
+    lines[3], lines[6] = f"| {lines[3]}", f"{lines[6]} ■"
+    (block,) = Cleaned(["\n".join(lines)]).blocks
+    assert block.text == prose(1).replace("\n", " ")
+    assert [edit.removed for edit in block.edits] == ["| ", " ■"]
+
+
+def test_tables_and_verse_keep_their_lines():
+    table = "1841 2,310 17\n1851 2,874 21\n1861 3,002 19"
+    verse = "The river runs by Wend all day\nAnd takes the reeds along,\nThe ferryman has gone away\nAnd left his song."
+    cleaned = Cleaned([f"{prose(1)}.\n\n{table}\n\nThe {prose(2)}:\n\n{verse}\n\nThe {prose(3)}."])
+    assert (cleaned.texts("table"), cleaned.texts("verse")) == ([table], [verse])
+
+
+FRAGMENTS = ["", "12", "xiv", "* See", "CHAPTER I.", "har-", "bour", "-", "■ ^", "Fig. 2.", "THE END.", "。", "a", '"']
+
+
+@given(st.lists(st.lists(st.sampled_from([*FRAGMENTS, *prose(1, 4).split("\n")]) | st.text(), max_size=14), max_size=6))
+def test_every_kept_line_lies_in_exactly_one_block(pages):
+    cleaned = Cleaned(["\n".join(lines) for lines in pages])
+    kept = [(line.page, line.line) for line in cleaned.lines if line.role in KIND_OF_ROLE]
+    assert sorted((line.page, line.line) for block in cleaned.blocks for line in block.lines) == kept
+    assert all(line.start <= len(block.text) for block in cleaned.blocks for line in block.lines)
