@@ -255,5 +255,5 @@ def _with_zip(found: list[Entry], zipped: list[Entry]) -> list[Entry]:
     if not found or len(zipped) > 1:
         return found + zipped
     if zipped[0].fault:
-        return found
+        return found if _lacks_text(zipped[0]) else found + zipped
     return zipped if found[0].fault or (zipped[0].kind == "pages" and found[0].format in ("text", "pdf")) else found

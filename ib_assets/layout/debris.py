@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import regex  # type: ignore[import-untyped]
+
 from ib_assets.layout.cues import (
     CAPTION,
     DIVISION,
@@ -25,6 +27,7 @@ _NEVER_IN_FORMULAS = re.compile(r"[■•«»\\^~]")
 _LEADERS = re.compile(r"(?:\. ?){4,}")
 _SPEECH = re.compile(r"[\"“«„] ?[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+)*[ .!?—…-]+[\"”»“]")
 _SPACED_LETTERS = re.compile(r"(?:\b[^\W\d_] ){3}")
+_CASELESS = regex.compile(r"[\p{Lo}\p{Lm}\p{M}]")
 _LEAST_SOUND = 0.4
 
 
@@ -55,7 +58,9 @@ def _soundness(text: str, words: Vocabulary) -> float:
             whole += len(token) / 2
             continue
         whole += len(core)
-        if _FIGURE.fullmatch(core):
+        if not core.isascii() and 2 * len(_CASELESS.findall(core)) > len(core):
+            sound += len(core)  # Scripts without case may have no spaces either, so their words cannot be counted.
+        elif _FIGURE.fullmatch(core):
             sound += len(core) if len(core) > 1 else 0.5
         elif core.isalpha():
             sound += len(core) * _word_soundness(core, words)
@@ -66,8 +71,6 @@ def _soundness(text: str, words: Vocabulary) -> float:
 
 
 def _word_soundness(word: str, words: Vocabulary) -> float:
-    if word[0] > "\u0590" and word.lower() == word.upper() and word[0].isalpha():
-        return 1  # Scripts without case may have no spaces either, so their words cannot be counted.
     count = words[matching_form(word)]
     if len(word) <= 2:
         return 0.3 if len(word) == 1 and word.isalnum() else 0.8 if count > words.total / 1500 else 0.1

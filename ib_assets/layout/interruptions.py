@@ -5,7 +5,7 @@ from statistics import median
 
 from ib_assets.layout.cues import breaks_off, ends_in_hyphen, ends_sentence, letters_of, opens_upper
 from ib_assets.layout.debris import is_formula
-from ib_assets.layout.lines import Line, Sheet, full_lines
+from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines
 
 _FLOW = ("body", "heading", "verse", "table")
 _MOST_LINES, _MOST_PAGES = 150, 6
@@ -99,7 +99,7 @@ def _is_label(line: Line) -> bool:
 
 def _lift(before: Line, between: Sequence[Line], after: Line) -> bool:
     turned = after.page != before.page
-    if any(line.role == "verse" and line.page == before.page for line in between):
+    if any(len(line.text) > REFLOWED or (line.role == "verse" and line.page == before.page) for line in between):
         return False
     if not turned and not ends_in_hyphen(before.text):
         # Within a page, a formula or a list is most likely part of the sentence.

@@ -153,6 +153,8 @@ def test_text_either_side_of_a_figure_is_not_run_together():
         "1841 2,310 17.5 4,122",
         "Zygophyllum, Quassia, Xanthoxylon.",
         '"I am . . ."',
+        "3年ぶりに川を渡ったので、12人の客は喜んだ。",
+        "नदी के किनारे 3 नावें थीं।",
         "« KATAWÂTEYImew, {v. a.) ttam,",
     ],
 )

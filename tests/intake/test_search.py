@@ -53,6 +53,14 @@ def test_a_zip_of_pages_is_one_book_in_a_folder_of_books(library):
     assert library.texts() == [["a", "b"]]
 
 
+def test_a_broken_zip_is_rejected_though_a_file_shares_its_name(library):
+    library.put({"x.zip": library.zipped({"1.txt": "a"})[:30], "x.txt": "b"})
+    library.add()
+    read, rejected = library.texts()
+    assert read == ["b"]
+    assert rejected.startswith("x.zip: the archive is cut short")
+
+
 def test_two_series_in_one_folder(library):
     library.put({f"{volume}_{n}.txt": f"{volume}{n}" for volume in ("v1", "v2") for n in (1, 2, 3)})
     library.add()

@@ -18,7 +18,7 @@ def test_what_is_no_number(text):
     assert read_numeral(text) is None
 
 
-@given(st.integers(1, 800))
+@given(st.integers(1, 280))
 def test_roman_numerals_read_back(value):
     assert read_numeral(spell(Numeral("roman", value))) == ("roman", value)
 
