@@ -9,11 +9,11 @@ from typing import Literal
 
 from ib_assets import intake, tables
 from ib_assets.assets import BOOKS
-from orchestration.freshness import staleness
+from orchestration.freshness import out_of_step, staleness
 from orchestration.pipelines import step_named
 from orchestration.workers import core_count
 from typecase.errors import BadSetting
-from typecase.home import Home, open_home
+from typecase.home import Home, home_at, open_home
 from typecase.settings_file import load_settings, save_settings
 from typecase.storage import Partition
 from typecase.wording import counted, printable
@@ -46,6 +46,9 @@ def update(
     for source in sources.paths if sources else ():
         if not source.exists():
             raise BadSetting(f"{source} does not exist. Check its spelling.")
+    if not home_at(path).marker.exists():
+        # A mistyped setting must not leave an empty home behind.
+        load_settings(home_at(path).settings_file, assignments)
     home = open_home(path, create=bool(sources and sources.paths))
     with exclusive(home):
         settings = load_settings(home.settings_file, assignments)
@@ -82,10 +85,16 @@ def export_books(home: Home, out: Path, style: str, fold: bool) -> None:
     last = FORMATS[style].last_table
     if not any(Partition(home, last, key).manifest for key in BOOKS.shards(home)):
         raise BadSetting(f"{home.path} has no {last.name} to export yet. Run `typecase run` first.")
-    if any(staleness(BOOKS, home, load_settings(home.settings_file), BOOKS.needed_for(last.name)).values()):
+    settings = load_settings(home.settings_file)
+    if any(staleness(BOOKS, home, settings, BOOKS.needed_for(last.name)).values()):
         _say("Some volumes are stale or not cleaned yet. `typecase run` brings them up to date.")
-    total = sum(not item.error for key in BOOKS.shards(home) for item in Partition(home, last, key).items.values())
-    written = sum(1 for _ in with_progress(write_volumes(home, out, style, fold=fold), "export", total))
+    # Offsets into text that has since changed would give wrong words.
+    if half_done := out_of_step(*step_named(last.name), home, settings):
+        _say(f"Left out {counted(len(half_done), 'volume')} whose cleaning is half done.")
+    items = (item for key in BOOKS.shards(home) for item in Partition(home, last, key).items.values())
+    total = sum(not item.error and item.key not in half_done for item in items)
+    files = write_volumes(home, out, style, fold=fold, leave_out=half_done)
+    written = sum(1 for _ in with_progress(files, "export", total))
     print(f"Wrote {counted(written, 'volume')} to {out.resolve()}.")
 
 

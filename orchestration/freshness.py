@@ -2,21 +2,29 @@
 
 from collections.abc import Collection, Sequence
 
+from typecase.errors import MachineFault
 from typecase.home import Home
 from typecase.settings import Settings
-from typecase.steps import Pipeline, Plan, Scope, Step, make_plan
+from typecase.steps import Pipeline, Plan, Scope, Step, fingerprint_of, make_plan
 from typecase.storage import Partition
 
 
 def plan_for(
     pipeline: Pipeline, step: Step, home: Home, key: str, settings: Settings, retry: Collection[str] = ()
 ) -> Plan:
-    inputs = {
-        table.name: [Partition(home, table, part) for part in pipeline.input_partitions(step, table, home, key)]
-        for table in step.inputs
-    }
     stored = Partition(home, step.table, key).manifest
-    return make_plan(step, Scope(home, key, settings, inputs), stored, retry=retry)
+    return make_plan(step, _scope(pipeline, step, home, key, settings), stored, retry=retry)
+
+
+def out_of_step(pipeline: Pipeline, step: Step, home: Home, settings: Settings) -> set[str]:
+    """Items whose stored rows were made from other inputs than those stored now, whatever the settings."""
+    items = set()
+    for key in pipeline.partitions(step, home):
+        if stored := Partition(home, step.table, key).manifest:
+            work = step.work(_scope(pipeline, step, home, key, settings))
+            now = {each.key: fingerprint_of(stored.recipe, each) for each in work}
+            items |= {item.key for item in stored.items.values() if item.fingerprint != now.get(item.key)}
+    return items
 
 
 def staleness(
@@ -32,7 +40,18 @@ def staleness(
                 for table in step.inputs
                 if stale[table.name] and stale[table.name].keys() & pipeline.input_partitions(step, table, home, key)
             ]
-            reason = plan_for(pipeline, step, home, key, settings).stale_because
+            try:
+                reason = plan_for(pipeline, step, home, key, settings).stale_because
+            except MachineFault as error:  # A model that cannot be had stops its own asset, not the report.
+                reason = str(error)
             if reason or waits:
                 stale[step.name][key] = reason or f"may change with {waits[-1]}"
     return stale
+
+
+def _scope(pipeline: Pipeline, step: Step, home: Home, key: str, settings: Settings) -> Scope:
+    inputs = {
+        table.name: [Partition(home, table, part) for part in pipeline.input_partitions(step, table, home, key)]
+        for table in step.inputs
+    }
+    return Scope(home, key, settings, inputs)

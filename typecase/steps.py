@@ -116,6 +116,10 @@ class Plan:
     stale_because: str | None
 
 
+def fingerprint_of(recipe: Mapping[str, str], work: Work) -> str:
+    return digest_of([recipe, work.made_from])
+
+
 def make_plan(
     step: Step, scope: Scope, stored: Manifest | None, *, redo: bool = False, retry: Collection[str] = ()
 ) -> Plan:
@@ -126,7 +130,7 @@ def make_plan(
         recipe["model"] = step.model(scope.settings)
     tasks = []
     for work in step.work(scope):
-        fingerprint = digest_of([recipe, work.made_from])
+        fingerprint = fingerprint_of(recipe, work)
         old = stored.items.get(work.key) if stored else None
         if old and work.made_from is None:
             tasks.append(Task(work, old.fingerprint, old))

@@ -1,7 +1,7 @@
 """Writes each cleaned volume as a file of text, Markdown or JSON Lines."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,11 +32,14 @@ FORMATS = {
     "markdown": Format(".md", as_markdown, tables.BLOCKS),
     "jsonl": Format(".jsonl", as_jsonl, tables.PARAGRAPHS),
 }
-_UNSAFE = re.compile(r"[^A-Za-z0-9._-]|^[.-]")
+_UNSAFE = re.compile(r"[^\w.,+=-]|^[.-]")
+_LONGEST_STEM_BYTES = 150
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
-def write_volumes(home: Home, out: Path, style: str, *, fold: bool = False) -> Iterator[Path]:
+def write_volumes(
+    home: Home, out: Path, style: str, *, fold: bool = False, leave_out: Collection[str] = ()
+) -> Iterator[Path]:
     """Write one volume at a time, and yield its file."""
     chosen, registry = FORMATS[style], home.registry("books")
     shards = intake.shard_keys(registry)
@@ -47,7 +50,7 @@ def write_volumes(home: Home, out: Path, style: str, *, fold: bool = False) -> I
         with ExitStack() as stack:
             parts = [stack.enter_context(closing(Partition(home, table, shard, _connect))) for table in read]
             for key in parts[0].items:
-                if all(key in part.items and not part.items[key].error for part in parts):
+                if key not in leave_out and all(key in part.items and not part.items[key].error for part in parts):
                     volume = CleanVolume.from_rows(*(part.rows(key) for part in parts), fold=fold)
                     target = out / (_file_stem(key, taken) + chosen.suffix)
                     write_text(target, chosen.render(volume))
@@ -60,10 +63,10 @@ def _connect() -> duckdb.DuckDBPyConnection:
 
 def _file_stem(volume_id: str, taken: set[str]) -> str:
     """The id, made safe as a file's name on any system, and different from every other even where case is ignored."""
-    stem = _UNSAFE.sub("_", volume_id)[:150]
-    if stem.lower() in taken or _DEVICE.match(stem):
+    stem = _UNSAFE.sub("_", volume_id).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
+    if stem.casefold() in taken or _DEVICE.match(stem):
         stem = f"{stem.replace('.', '_')}-{digest_of(volume_id)[:8]}"
-    taken.add(stem.lower())
+    taken.add(stem.casefold())
     return stem
 
 

@@ -10,8 +10,8 @@ from ib_assets.export.volume import CleanVolume
 from ib_assets.layout.cues import DIVISION
 
 _HEADER_FIELDS = ("title", "author", "year", "language", "rights", "volume_id", "source")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)")
-_OPENS_STRUCTURE = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+=#:]))", re.MULTILINE)
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)")
+_OPENS_STRUCTURE = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+=:]))", re.MULTILINE)
 _NOTE_MARK = re.compile(r"[(\[]?(\*{1,3}|[†‡‖¶§]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|\d{1,3}(?!\d))")
 
 Block = dict[str, Any]
@@ -21,14 +21,18 @@ Insert = tuple[int, int, str]
 
 def as_markdown(volume: CleanVolume) -> str:
     blocks = volume.blocks.select("block", "kind", "text", "lines", "first_page", "last_page").to_dicts()
+    notes = [block for block in blocks if block["kind"] == "footnote"]
     text = [block for block in blocks if block["kind"] != "footnote"]
+    if not text:
+        # With nothing to hang them on, the notes are the text.
+        text, notes = notes, []
     inserts: dict[int, list[Insert]] = defaultdict(list)
     _place_page_numbers(text, volume.printed, inserts)
-    notes = _place_notes(text, [block for block in blocks if block["kind"] == "footnote"], inserts)
+    placed = _place_notes(text, notes, inserts)
     parts = [_header(volume)]
     for block in text:
         parts.append(_render(block, sorted(inserts[block["block"]]), volume))
-        parts += (f"[^{number}]: {_escape(volume.shown(note['text']))}" for number, note in notes[block["block"]])
+        parts += (f"[^{number}]: {_render(note, [], volume)}" for number, note in placed[block["block"]])
     return "\n\n".join(parts) + "\n"
 
 
@@ -40,20 +44,16 @@ def _header(volume: CleanVolume) -> str:
 
 
 def _place_page_numbers(blocks: list[Block], printed: dict[int, str], inserts: dict[int, list[Insert]]) -> None:
-    reached = -1
+    """Mark each change of page. A table that follows the paragraph it interrupts goes back to its own page."""
+    marked = None
     for block in blocks:
-        for line in block["lines"]:
-            if line["page"] > reached:
-                reached, at = line["page"], line["start"]
-                if reached in printed:
-                    # A word that the page turn broke is not broken again.
-                    if (
-                        at
-                        and block["text"][at - 1] not in " \n"
-                        and (space := block["text"].find(" ", at, at + 30)) > 0
-                    ):
-                        at = space + 1
-                    inserts[block["block"]].append((at, at, f"[p. {_escape(printed[reached])}] "))
+        for page, at, _ in _page_spans(block):
+            if page in printed and page != marked:
+                marked, text = page, block["text"]
+                # A word that the page turn broke is not broken again.
+                if at and text[at - 1] not in " \n" and (space := text.find(" ", at, at + 30)) > 0:
+                    at = space + 1
+                inserts[block["block"]].append((at, at, f"[p. {_escape(printed[page])}] "))
 
 
 def _place_notes(
@@ -105,11 +105,13 @@ def _end_of(spans: list[tuple[Block, int, int]], blocks: list[Block]) -> tuple[B
 def _render(block: Block, inserts: list[Insert], volume: CleanVolume) -> str:
     text, kind = block["text"], block["kind"]
     if kind == "table":
-        # Indented lines are shown as they stand, whatever they hold.
-        rows = "\n".join(f"    {row}" for row in volume.shown(text).split("\n"))
+        # Fenced lines are shown as they stand. Indented ones would join a footnote above them.
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+        rows = f"{fence}\n{volume.shown(text)}\n{fence}"
         marks = "".join(markup for _, _, markup in inserts).strip()
         return f"{marks}\n\n{rows}" if marks else rows
-    before, pieces, done = "", [], 0
+    pieces: list[str] = []
+    before, done = "", 0
     for start, stop, markup in inserts:
         if kind == "heading" and markup.startswith("[p."):
             before += markup.strip() + "\n\n"
