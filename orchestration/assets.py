@@ -12,7 +12,7 @@ from orchestration.io_manager import ParquetIOManager, Staged
 from orchestration.items import batches
 from orchestration.progress import with_progress
 from orchestration.resource_tags import placement
-from orchestration.workers import core_count, shared_workers
+from orchestration.workers import Workers
 from typecase.errors import MachineFault
 from typecase.home import open_home
 from typecase.settings import Settings
@@ -53,10 +53,11 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         context: dg.AssetExecutionContext,
         config: StepConfig,
         io_manager: dg.ResourceParam[ParquetIOManager],
+        workers: dg.ResourceParam[Workers],
         **inputs: Any,
     ) -> Iterator[dg.Output[Any]]:
         key = context.partition_key if step.sharded else WHOLE_COLLECTION
-        staged, computed = _bring_up_to_date(step, key, config, io_manager, inputs)
+        staged, computed = _bring_up_to_date(step, key, config, io_manager, workers, inputs)
         for reject in staged.manifest.rejects:
             context.log.warning(reject.error)
         version = dg.DataVersion(staged.manifest.data_version)
@@ -66,7 +67,12 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
 
 
 def _bring_up_to_date(
-    step: Step, key: str, config: StepConfig, store: ParquetIOManager, inputs: dict[str, list[Partition]]
+    step: Step,
+    key: str,
+    config: StepConfig,
+    store: ParquetIOManager,
+    workers: Workers,
+    inputs: dict[str, list[Partition]],
 ) -> tuple[Staged, int]:
     home, stored = open_home(store.home), store.partition(step.table, key)
     with ExitStack() as stack:
@@ -80,7 +86,6 @@ def _bring_up_to_date(
         plan = make_plan(step, scope, stored.manifest, redo=config.redo, retry=set(config.retry))
         if stored.manifest and not plan.stale_because:
             return Staged(stored.manifest), 0
-        workers = stack.enter_context(shared_workers(core_count()))
         made = with_progress(batches(step, plan, stored, workers), f"{step.name} {key}", len(plan.tasks))
         return store.stage(stored, plan.recipe, made), sum(not task.reuse for task in plan.tasks)
 

@@ -1,13 +1,22 @@
 """Assembles the assets, jobs and resources for a home."""
 
+from collections.abc import Iterator
+
 import dagster as dg
 
 from orchestration.assets import build_asset
 from orchestration.io_manager import parquet_io_manager
 from orchestration.pipelines import PIPELINES, phases
+from orchestration.workers import Workers, core_count, shared_workers
 from typecase.home import Home
 from typecase.settings_file import load_settings
 from typecase.steps import Pipeline, Step
+
+
+@dg.resource(description="Worker processes, which last for the whole run so that libraries load once.")
+def run_workers() -> Iterator[Workers]:
+    with shared_workers(core_count()) as workers:
+        yield workers
 
 
 def job_name(pipeline: Pipeline, phase: list[Step]) -> str:
@@ -27,7 +36,7 @@ def build_definitions(home: Home) -> dg.Definitions:
             for pipeline in PIPELINES
             for phase in phases(pipeline)
         ],
-        resources={"io_manager": parquet_io_manager(home)},
+        resources={"io_manager": parquet_io_manager(home), "workers": run_workers},
         # A step spreads its items over every core, so a process for each step would only add start-up time.
         executor=dg.in_process_executor,
     )

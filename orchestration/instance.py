@@ -14,6 +14,9 @@ telemetry:
   enabled: false
 nux:
   enabled: false
+# Runs started from the UI would print every event. The event log holds them all the same.
+python_logs:
+  python_log_level: WARNING
 # One run already uses every core.
 concurrency:
   runs:

@@ -45,8 +45,6 @@ class ParquetIOManager(dg.ConfigurableIOManager):
         with _disk_faults(stored.path), _scratch_beside(stored.path) as spool:
             # The manifest goes in the footer, and DuckDB wants it before the first row, so rows wait in a spool.
             manifest = Manifest(recipe, _spool(stored.table, batches, spool))
-            if manifest == stored.manifest:
-                return Staged(manifest)
             file = unfinished_name(stored.path)
             try:
                 self._write(spool, manifest, file)

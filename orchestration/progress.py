@@ -9,7 +9,7 @@ from tqdm import tqdm  # type: ignore[import-untyped]
 Item = TypeVar("Item")
 
 _LOG_SECONDS = 15
-_FORMAT = "{desc:32} {n_fmt:>4}/{total_fmt:<4} {rate_fmt:>14}  {elapsed} taken, {remaining} left"
+_FORMAT = "{desc:32} {n_fmt:>4}/{total_fmt:<4} {rate_noinv_fmt:>14}  {elapsed} taken, {remaining} left"
 
 
 def with_progress(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:

@@ -26,8 +26,7 @@ def print_query(home: Home, query: str, style: str) -> None:
             if result is None:
                 return
             if style == "jsonl":
-                as_json = result.query("typecase_result", "select to_json(typecase_result) from typecase_result")
-                sys.stdout.writelines(f"{line}\n" for (line,) in _rows(as_json))
+                sys.stdout.writelines(f"{line}\n" for (line,) in _rows(result, "to_json(typecase_result)"))
             elif style == "csv":
                 _print_csv(result)
             else:
@@ -41,7 +40,7 @@ def _print_csv(result: duckdb.DuckDBPyRelation) -> None:
     writer.writerow(map(_as_text, result.columns))
     is_text = [str(kind).startswith(("VARCHAR", "ENUM")) for kind in result.types]
     # DuckDB spells lists, dates and floats as it would read them back, and Python does not.
-    for row in _rows(result.query("typecase_result", "select columns(*)::varchar from typecase_result")):
+    for row in _rows(result, "columns(*)::varchar"):
         writer.writerow(_as_text(cell) if text else cell for cell, text in zip(row, is_text, strict=True))
 
 
@@ -50,6 +49,11 @@ def _as_text(cell: str | None) -> str | None:
     return f"'{cell}" if cell and cell.startswith(_FORMULA_OPENINGS) else cell
 
 
-def _rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
-    for batch in result.to_arrow_reader(_BATCH_ROWS):
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+def _rows(result: duckdb.DuckDBPyRelation, cells: str) -> Iterator[tuple[Any, ...]]:
+    selected = result.query("typecase_result", f"select {cells} from typecase_result")
+    assert selected is not None
+    try:
+        for batch in selected.to_arrow_reader(_BATCH_ROWS):
+            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+    except OSError as error:  # Arrow's name for any fault that comes after the first batch.
+        raise duckdb.Error(str(error)) from error

@@ -63,7 +63,8 @@ def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline]
         wanted = {step.name for step in step_named(request.until)[0].needed_for(request.until)}
     outcome, definitions, settings = Outcome(), build_definitions(home), load_settings(home.settings_file)
     _remove_leftovers(home)
-    with open_instance(home) as instance, shared_workers(request.workers):
+    _remove_damaged(home)
+    with _plain_interrupts(), open_instance(home) as instance, shared_workers(request.workers):
         close_killed_runs(instance)
         for pipeline in pipelines:
             for phase in phases(pipeline):
@@ -121,12 +122,36 @@ def _run(
         ]
 
 
+@contextmanager
+def _plain_interrupts() -> Iterator[None]:
+    """Dagster turns Ctrl-C into an error of its own, which a library that it interrupts may wrap again."""
+    try:
+        yield
+    except BaseException as error:
+        cause: BaseException | None = error
+        while cause is not None:
+            if isinstance(cause, dg.DagsterExecutionInterruptedError):
+                raise KeyboardInterrupt from error
+            cause = cause.__context__
+        raise
+
+
 def _recorded(instance: dg.DagsterInstance, step: Step) -> set[str]:
     """Partitions that the UI knows of. A kill can fall between writing a file and recording it."""
     key = dg.AssetKey(step.name)
     if step.sharded:
         return instance.get_materialized_partitions(key)
     return {WHOLE_COLLECTION} if instance.get_latest_materialization_event(key) else set()
+
+
+def _remove_damaged(home: Home) -> None:
+    """A file with no readable footer has to be made again, and until then it would break every view."""
+    for pipeline in PIPELINES:
+        for step in pipeline.steps:
+            for key in pipeline.partitions(step, home):
+                if (stored := Partition(home, step.table, key)).path.exists() and stored.manifest is None:
+                    print(f"{stored.path} is damaged, and will be made again.", file=sys.stderr)
+                    stored.path.unlink()
 
 
 def _remove_leftovers(home: Home) -> None:

@@ -25,4 +25,6 @@ def serve(home: Home, port: int) -> None:
     os.chdir(home.instance)
     print(f"The Dagster UI will be at http://{LOOPBACK}:{port}. Ctrl-C stops it.", file=sys.stderr, flush=True)
     arguments = ["dev", "--module-name", "orchestration.definitions", "--host", LOOPBACK, "--port", str(port)]
-    os.execv(sys.executable, [sys.executable, "-m", "dagster", *arguments, "--log-level", "warning"])
+    # Dagster would advise `dg dev`, which is another package and needs a project folder.
+    python = [sys.executable, "-W", "ignore:Function `dev_command`"]
+    os.execv(sys.executable, [*python, "-m", "dagster", *arguments, "--log-level", "warning"])

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from typecase.errors import MachineFault
 from typecase.files import replacing, write_text
 from typecase.home import Home
 from typecase.storage import MANIFEST_KEY, digest_of, literal_pattern
@@ -32,6 +33,7 @@ REJECTS = Table(
 def connect(home: Home, tables: Sequence[Table]) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection with a view of each table, which works wherever the home now lies."""
     with (
+        _damage_reported(),
         TemporaryDirectory(prefix="typecase-") as spill,
         duckdb.connect(config={"autoinstall_known_extensions": "false", "temp_directory": spill}) as connection,
     ):
@@ -48,7 +50,8 @@ def refresh_catalog(home: Home, tables: Sequence[Table]) -> None:
     with replacing(home.catalog) as scratch, duckdb.connect(config=dict(DUCKDB_CONFIG)) as connection:
         # The older storage version lets older clients open the file.
         connection.execute(f"attach {quoted(str(scratch))} as made (type duckdb, storage_version 'v1.2.0'); use made")
-        connection.execute(views)
+        with _damage_reported():
+            connection.execute(views)
     write_text(made_from, digest_of(views))
 
 
@@ -85,6 +88,17 @@ def quoted(text: str) -> str:
 
 def quoted_file(path: Path) -> str:
     return quoted(literal_pattern(path))
+
+
+@contextmanager
+def _damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise MachineFault(
+            "A table's file could not be read. If a run was replacing it, try again. "
+            f"If it is damaged, `typecase run` makes it again.\n{error}"
+        ) from error
 
 
 def _no_rows(table: Table) -> str:

@@ -136,9 +136,18 @@ class Partition:
         assert self._connect, "this partition was opened for its manifest alone"
         self.close()
         self._held, self._position = self._held.clear(), start
-        connection = self._open.enter_context(self._connect())
+        return self._read(self._open.enter_context(self._connect()), start)
+
+    def _read(self, connection: "DuckDBPyConnection", start: int) -> Iterator[pl.DataFrame]:
+        import duckdb
+
         query = """select * exclude (file_row_number)
                    from read_parquet(?, file_row_number = true, hive_partitioning = false)
                    where file_row_number >= ?"""
-        reader = connection.sql(query, params=[literal_pattern(self.path), start]).to_arrow_reader(_BATCH_ROWS)
-        return (pl.DataFrame(batch) for batch in reader)
+        try:
+            reader = connection.sql(query, params=[literal_pattern(self.path), start]).to_arrow_reader(_BATCH_ROWS)
+            yield from map(pl.DataFrame, reader)
+        except (duckdb.Error, OSError) as error:
+            raise MachineFault(
+                f"{self.path} cannot be read ({error}). Make it again with `typecase run --redo {self.table.name}`."
+            ) from error

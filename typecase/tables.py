@@ -76,7 +76,10 @@ def rows_of(table: Table, item: str, columns: Mapping[str, Any]) -> pl.DataFrame
     schema = table.schema
     if odd := {table.key[0], *columns} ^ set(schema):
         raise InvalidRows(f"{table.name}: columns {sorted(odd)} are missing or undeclared")
-    rows = pl.DataFrame([_series(table, name, values) for name, values in columns.items()])
+    series = [_series(table, name, values) for name, values in columns.items()]
+    if len(set(map(len, series))) > 1:
+        raise InvalidRows(f"{table.name}: the columns differ in length, { {each.name: len(each) for each in series} }")
+    rows = pl.DataFrame(series)
     rows = rows.with_columns(pl.repeat(item, rows.height, dtype=TEXT, eager=True).alias(table.key[0]))
     rows = rows.select(schema.names())
     _validate(table, rows)
