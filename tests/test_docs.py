@@ -1,0 +1,29 @@
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+from orchestration.cli import cli
+from orchestration.reference import pages
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+@pytest.mark.parametrize("name", pages())
+def test_generated_pages_are_current(name):
+    assert (DOCS / name).read_text(encoding="utf-8") == pages()[name], "run `make docs`"
+
+
+def spellings(command, path):
+    if isinstance(command, click.Group):
+        for name, inner in command.commands.items():
+            yield from spellings(inner, f"{path} {name}")
+    else:
+        yield path
+        yield from (option.opts[0] for option in command.params if isinstance(option, click.Option))
+
+
+def test_every_command_and_option_is_documented():
+    page = (DOCS / "commands.md").read_text(encoding="utf-8")
+    assert [name for name in spellings(cli, "typecase") if not re.search(rf"`{name}\b", page)] == []
