@@ -1,0 +1,61 @@
+import json
+import runpy
+
+import dagster as dg
+
+from orchestration.graph import build_definitions
+from orchestration.resource_tags import placement
+from typecase.home import Home
+from typecase.steps import Needs
+
+BY_SHARD, WHOLE = "books_shards", None
+ASSETS = {
+    "book_volumes": (BY_SHARD, ""),
+    "book_pages": (BY_SHARD, "volumes"),
+    "book_page_simhashes": (BY_SHARD, "pages volumes"),
+    "book_duplicate_pages": (BY_SHARD, "page_simhashes pages volumes"),
+    "book_endmatter": (BY_SHARD, "pages volumes"),
+    "book_page_numbers": (BY_SHARD, "duplicate_pages pages volumes"),
+    "book_lines": (BY_SHARD, "duplicate_pages endmatter page_numbers pages volumes"),
+    "book_language_models": (WHOLE, "pages volumes"),
+    "book_blocks": (BY_SHARD, "endmatter language_models lines pages volumes"),
+    "book_sentences": (BY_SHARD, "blocks language_models volumes"),
+    "book_paragraphs": (BY_SHARD, "blocks sentences volumes"),
+    "book_paragraph_simhashes": (BY_SHARD, "blocks paragraphs volumes"),
+}
+
+
+def test_the_code_location_loads_without_a_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("TYPECASE_HOME", str(tmp_path / "home"))
+    defs = runpy.run_module("orchestration.definitions")["defs"]
+    dg.Definitions.validate_loadable(defs)
+    assets = {
+        spec.key.to_user_string(): (
+            spec.partitions_def and spec.partitions_def.name,
+            " ".join(sorted(dep.asset_key.to_user_string().removeprefix("book_") for dep in spec.deps)),
+        )
+        for spec in defs.resolve_all_asset_specs()
+    }
+    assert assets == ASSETS
+    assert [job.name for job in defs.jobs] == ["books_phase_1", "books_phase_2", "books_phase_3"]
+    assert not any(tmp_path.iterdir())
+
+
+def test_needs_become_a_pool_a_queue_and_a_request():
+    place = placement(Needs(cpus=2, memory_gb=8, gpus=1))
+    assert place.pool == place.op_tags["dagster-celery/queue"] == "gpu"
+    assert json.loads(place.op_tags["dagster-k8s/config"])["container_config"]["resources"] == {
+        "requests": {"cpu": "2", "memory": "8Gi"},
+        "limits": {"nvidia.com/gpu": "1"},
+    }
+
+
+def test_tags_reach_the_ops_and_follow_the_profile(tmp_path):
+    def on_gpu():
+        ops = [asset.op for asset in build_definitions(Home(tmp_path)).assets]
+        assert all(op.pool == op.tags["dagster-celery/queue"] and "dagster-k8s/config" in op.tags for op in ops)
+        return [op.name for op in ops if op.pool == "gpu"]
+
+    assert on_gpu() == []
+    Home(tmp_path).settings_file.write_text('models.profile = "gpu"')
+    assert on_gpu() == ["book_sentences"]

@@ -1,0 +1,96 @@
+"""What a run computes, as Dagster's own record of it says."""
+
+import os
+import re
+from collections import Counter
+
+import dagster as dg
+
+from orchestration.instance import open_instance
+from orchestration.pipelines import TABLES
+from tests.orchestration.running import data_versions, file_stamps, rewritten, sql, typecase, write_book
+from typecase.home import Home
+
+SHARDED = [table.name for table in TABLES if table.name != "book_language_models"]
+
+
+def computed_by(home, *arguments):
+    """How many items each asset computed during a command."""
+
+    def totals():
+        counts = Counter()
+        with open_instance(Home(home)) as instance:
+            for table in TABLES:
+                for record in instance.fetch_materializations(dg.AssetKey(table.name), limit=100).records:
+                    counts[table.name] += record.asset_materialization.metadata["items computed"].value
+        return counts
+
+    before = totals()
+    typecase(*arguments, "--home", home)
+    return dict(totals() - before)
+
+
+def test_a_second_run_computes_and_writes_nothing(home):
+    before = file_stamps(home)
+    assert computed_by(home, "run") == {}
+    assert "Nothing was stale" in typecase("run", "--home", home).out
+    assert file_stamps(home) == before
+
+
+def test_a_setting_is_saved_and_redoes_only_what_reads_it(home):
+    before = file_stamps(home)
+    computed = computed_by(home, "run", "--set", "books.chunker=printed")
+    assert computed == {"book_paragraphs": 2, "book_paragraph_simhashes": 2}
+    assert rewritten(home, before) == {"book_paragraphs/00000", "book_paragraph_simhashes/00000"}
+    assert sql(home, "select distinct method from book_paragraphs") == [("printed, lexical",)]
+    assert computed_by(home, "run") == {}
+
+
+def test_a_new_or_changed_volume_costs_only_itself(home, tmp_path):
+    book = write_book(tmp_path / "books" / "orm.txt", "Orm")
+    old_blocks = sql(home, "select * from book_blocks order by all")
+    assert computed_by(home, "books", book) == dict.fromkeys(SHARDED, 1)
+
+    os.utime(book, (1e9, 1e9))
+    assert computed_by(home, "run") == {"book_volumes": 1, "book_pages": 1}
+
+    write_book(book, "Thorpe")
+    assert re.search(r"book_pages +0/1 .* 1 changed", typecase("status", "--home", home).out)
+    assert computed_by(home, "run") == dict.fromkeys(SHARDED, 1)
+    assert sql(home, "select count(*) from book_paragraphs where text like '%ferry at Thorpe%'") == [(1,)]
+    assert sql(home, "select * from book_blocks where volume_id not like 'orm%' order by all") == old_blocks
+
+
+def test_a_new_shard_leaves_the_old_one_and_the_pinned_model_alone(home, tmp_path):
+    before = file_stamps(home)
+    typecase("books", write_book(tmp_path / "orm.txt", "Orm"), "--set", "books.shard_size=2", "--home", home)
+    assert rewritten(home, before) == {f"{name}/00001" for name in SHARDED}
+    assert "eng was built from 1 volume, and there are now 2" in typecase("status", "--home", home).out
+
+    # Only the two English volumes read the model that changed.
+    assert computed_by(home, "run", "--redo", "book_language_models")["book_blocks"] == 2
+    assert "Provisional" not in typecase("status", "--home", home).out
+
+
+def test_redo_stops_where_nothing_changes(home):
+    before = data_versions(home)
+    assert computed_by(home, "run", "--redo", "book_lines") == {"book_lines": 2}
+    assert data_versions(home) == before
+
+
+def test_until_runs_only_what_its_asset_needs(home, tmp_path):
+    computed = computed_by(home, "books", write_book(tmp_path / "orm.txt", "Orm"), "--until", "book_endmatter")
+    assert computed == {"book_volumes": 1, "book_pages": 1, "book_endmatter": 1}
+    report = typecase("status", "--home", home).out
+    assert re.search(r"book_endmatter +1/1", report)
+    assert re.search(r"book_page_simhashes +0/1 .* 1 new", report)
+    assert re.search(r"book_blocks +0/1 .* may change with", report)
+
+
+def test_a_source_that_is_gone_keeps_its_text(home, tmp_path):
+    book = write_book(tmp_path / "orm.txt", "Orm")
+    typecase("books", book, "--until", "book_pages", "--home", home)
+    book.unlink()
+    typecase("run", "--redo", "book_pages", "--home", home)
+    assert sql(home, "select count(*) from book_paragraphs where text like '%ferry at Orm%'") == [(1,)]
+    assert re.search(rf"Sources that are gone.*\n  {re.escape(str(book))}", typecase("status", "--home", home).out)

@@ -1,0 +1,109 @@
+"""Kills, damage and moves, and readers that are present during a run."""
+
+import os
+import shutil
+import signal
+
+import dagster as dg
+import duckdb
+import pytest
+
+from orchestration.instance import open_instance
+from orchestration.runner import exclusive
+from tests.orchestration.running import data_versions, file_stamps, sql, start, typecase, wait_until, write_book
+from typecase.home import Home
+
+
+def run_statuses(home):
+    with open_instance(Home(home)) as instance:
+        return {run.status for run in instance.get_runs()}
+
+
+def in_catalog(home, query):
+    with duckdb.connect(home / "catalog.duckdb", read_only=True) as connection:
+        return connection.execute(query).fetchall()
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
+def test_a_stopped_run_is_finished_by_the_next(demo_home, tmp_path, stop, status):
+    home, log = tmp_path / "home", tmp_path / "log"
+    process = start("books", demo_home / "sample", "--workers", 1, "--home", home, log=log)
+    wait_until((home / "tables/book_pages/00000.parquet").exists, process)
+    os.killpg(process.pid, stop)
+    assert process.wait() == status, log.read_text()
+    assert "Traceback" not in log.read_text()
+    finished = file_stamps(home)
+    assert "book_blocks/00000" not in finished
+
+    typecase("run", "--home", home)
+    assert data_versions(home) == data_versions(demo_home)
+    assert finished.items() <= file_stamps(home).items()
+    assert run_statuses(home) <= {dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.SUCCESS}
+    with open_instance(Home(home)) as instance:
+        assert instance.get_materialized_partitions(dg.AssetKey("book_pages")) == {"00000"}
+
+
+def test_the_catalog_stays_open_through_a_run_which_waits_its_turn(home, tmp_path):
+    book, log = write_book(tmp_path / "orm.txt", "Orm"), tmp_path / "log"
+    volumes = "select count(distinct volume_id) from book_pages"
+    # A table's first file makes the run replace the catalog under the reader.
+    shutil.rmtree(home / "tables" / "book_endmatter")
+    typecase("status", "--home", home)
+    with duckdb.connect(home / "catalog.duckdb", read_only=True) as reader:
+        with exclusive(Home(home)):
+            process = start("books", book, "--until", "book_endmatter", "--workers", 1, "--home", home, log=log)
+            wait_until(lambda: "Waiting for another" in log.read_text(), process)
+            assert reader.execute(volumes).fetchall() == [(2,)]
+        wait_until(lambda: "book_endmatter" in log.read_text(), process)
+        assert reader.execute(volumes).fetchall() == [(3,)]
+        assert process.wait() == 0, log.read_text()
+        assert reader.execute(volumes).fetchall() == [(3,)]
+    assert in_catalog(home, "select count(distinct volume_id) from book_endmatter") == [(3,)]
+
+
+def test_a_moved_home_needs_no_work_and_mends_its_catalog(home, tmp_path):
+    typecase("status", "--home", home)
+    before, moved = file_stamps(home), home.rename(tmp_path / "Bücher [old] it's *")
+    assert "Nothing was stale" in typecase("run", "--home", moved).out
+    assert file_stamps(moved) == before
+    assert in_catalog(moved, "select count(*) from book_volumes") == [(2,)]
+    typecase("run", "--redo", "book_blocks", "--home", moved)
+    assert not home.exists()
+
+
+def test_a_lost_instance_is_told_of_the_tables_without_computing_them(home):
+    before = file_stamps(home)
+    shutil.rmtree(home / "dagster")
+    typecase("run", "--home", home)
+    assert file_stamps(home) == before
+    with open_instance(Home(home)) as instance:
+        assert instance.get_materialized_partitions(dg.AssetKey("book_paragraphs")) == {"00000"}
+
+
+def test_truncated_files_are_reported_and_made_again(home):
+    before = data_versions(home)
+    for table in ("book_pages", "book_blocks"):
+        os.truncate(home / "tables" / table / "00000.parquet", 100)
+    for command in (["status"], ["sql", "from book_volumes"]):
+        assert "`typecase run` makes it again" in typecase(*command, "--home", home, status=1).err
+    assert "is damaged" in typecase("run", "--home", home).err
+    assert data_versions(home) == before
+
+
+def test_redo_mends_rows_that_are_damaged_under_a_sound_footer(home):
+    before = sql(home, "from book_blocks order by all")
+    with (home / "tables/book_blocks/00000.parquet").open("r+b") as file:
+        file.seek(4)
+        file.write(b"\xff" * 500)
+    assert "--redo book_blocks" in typecase("run", "--redo", "book_sentences", "--home", home, status=1).err
+    typecase("run", "--redo", "book_blocks", "--home", home)
+    assert sql(home, "from book_blocks order by all") == before
+
+
+def test_only_old_unfinished_files_are_swept(home):
+    old, in_use = (home / "tables/book_pages" / f".{name}.unfinished" for name in ("old", "new"))
+    old.touch()
+    in_use.touch()
+    os.utime(old, (1e9, 1e9))
+    typecase("run", "--home", home)
+    assert (old.exists(), in_use.exists()) == (False, True)

@@ -1,0 +1,38 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+FORBIDDEN = {
+    "typecase": {"ib_assets", "newspaper_assets", "orchestration", "dagster"},
+    "ib_assets": {"newspaper_assets", "orchestration", "dagster"},
+    "newspaper_assets": {"ib_assets", "orchestration", "dagster"},
+}
+
+
+def imported_packages(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+@pytest.mark.parametrize("package", [name for name in FORBIDDEN if (ROOT / name).is_dir()])
+def test_imports_run_one_way(package):
+    imports = {(path, name) for path in (ROOT / package).rglob("*.py") for name in imported_packages(path)}
+    assert imports
+    assert not {(path, name) for path, name in imports if name in FORBIDDEN[package]}
+
+
+@pytest.mark.parametrize("command", [[], ["books"], ["export", "books"]])
+def test_help_imports_nothing_heavy(command):
+    program = [sys.executable, "-X", "importtime", "-c", "from orchestration.cli import main; main()"]
+    ended = subprocess.run([*program, *command, "--help"], capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
+    assert "Usage: typecase" in ended.stdout
+    assert "click" in loaded
+    assert not loaded & {"dagster", "duckdb", "polars", "numpy", "numba", "pydantic", "torch"}
