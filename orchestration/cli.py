@@ -10,6 +10,7 @@ import click
 from typecase.errors import BadSetting, TypecaseError
 
 FAILED, WRONG_USAGE, FINISHED_WITH_REJECTS, INTERRUPTED = 1, 2, 3, 130
+_STOPPED = "Stopped. Finished work is kept, and the same command goes on from there."
 
 Command = Callable[..., Any]
 
@@ -160,7 +161,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
         error.show()
         sys.exit(error.exit_code)
     except click.Abort:
-        _fail("Stopped. Finished work is kept, and the same command goes on from there.", INTERRUPTED)
+        _fail(_STOPPED, INTERRUPTED)
+    except RuntimeError as error:
+        # This is all that DuckDB leaves of a Ctrl-C that falls inside a query.
+        if str(error) != "Query interrupted":
+            raise
+        _fail(_STOPPED, INTERRUPTED)
     except TypecaseError as error:
         _fail(f"Error: {error}", WRONG_USAGE if isinstance(error, BadSetting) else FAILED)
     except OSError as error:

@@ -2,13 +2,23 @@ import csv
 import io
 import json
 import re
+import signal
 import socket
 import subprocess
 
 import pytest
 
 from orchestration.pipelines import TABLES
-from tests.orchestration.running import PROGRAM, data_versions, file_stamps, sql, typecase, write_book
+from tests.orchestration.running import (
+    PROGRAM,
+    data_versions,
+    file_stamps,
+    sql,
+    start,
+    typecase,
+    wait_until,
+    write_book,
+)
 from typecase.tables import sql_type
 
 
@@ -131,6 +141,18 @@ def test_sql_ends_quietly_when_its_reader_leaves(demo_home):
         assert process.stdout.readline() == b"range\n"
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_ctrl_c_inside_a_query_has_status_130(demo_home, tmp_path):
+    begun, log = tmp_path / "begun.csv", tmp_path / "log"
+    endless = f"copy (select 1) to '{begun}'; select sum(hash(range)) from range(10000000000000)"
+    process = start("sql", endless, "--home", demo_home, log=log)
+    try:
+        wait_until(begun.exists, process)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(120) == 130, log.read_text()
+    finally:
+        process.kill()
 
 
 def test_cleaning_in_two_workers_gives_the_same_rows_and_never_loads_torch(home, monkeypatch):
