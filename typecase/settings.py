@@ -26,6 +26,40 @@ class Books(Section):
     )
 
 
+class Newspapers(Section):
+    shard_size: int = Field(default=250, ge=1, description="Scans in a shard. An issue is never split.")
+    delivered_ocr: bool = Field(
+        default=False,
+        description="Where a page comes with ALTO or PAGE-XML, reuse its blocks and text, and run no OCR.",
+    )
+    reading_order: Literal["columns", "hdbscan"] = Field(
+        default="columns", description="`hdbscan` is the method of the Institutional Newspapers pipeline."
+    )
+
+
+class Ocr(Section):
+    tessdata: str = Field(
+        default="",
+        description="Folder of Tesseract's language data, such as a copy of `tessdata_best`. "
+        "Empty means `TESSDATA_PREFIX`, else the system's.",
+    )
+    unsure_below: float = Field(
+        default=0.7, ge=0, le=1, description="RapidOCR rereads lines in which Tesseract's confidence is lower."
+    )
+
+
+class Vision(Section):
+    url: str = Field(
+        default="http://127.0.0.1:8000/v1",
+        description="The OpenAI-compatible server of the vision model. Its key is read from `TYPECASE_VISION_KEY`.",
+    )
+    served_as: str = Field(default="", description="The server's name for the model. Empty means `models.second_ocr`.")
+    concurrency: int = Field(default=4, ge=1, description="Requests in flight, for each worker.")
+    timeout_seconds: float = Field(default=120, gt=0, description="Longest wait for one crop's reply.")
+    attempts: int = Field(default=4, ge=1, description="Tries for each crop.")
+    max_tokens: int = Field(default=4096, ge=1, description="Longest reply.")
+
+
 class Models(Section):
     profile: Literal["cpu", "gpu"] = Field(
         default="cpu", description="Picks the model of every job that is not set alone."
@@ -40,6 +74,16 @@ class Models(Section):
         description="Vectors for paragraphs and sections: `lexical`, or a Model2Vec model's Hub name or folder. "
         "Empty follows the profile.",
     )
+    crops: str = Field(
+        default="",
+        description="Segmenter for newspaper pages: `rules`, or YOLO weights as a Hub name, a folder or a file. "
+        "Empty follows the profile.",
+    )
+    second_ocr: str = Field(
+        default="",
+        description="Second reader of newspaper crops: `rapidocr`, `none`, or the name of a vision model at "
+        "`vision.url`. Empty follows the profile.",
+    )
 
 
 class Limits(Section):
@@ -49,9 +93,13 @@ class Limits(Section):
     expanded_mb: int = Field(default=2048, ge=1, description="Most that one volume's archive may expand to.")
     archive_depth: int = Field(default=3, ge=1, description="Deepest nesting of archives within archives.")
     archive_members: int = Field(default=100_000, ge=1, description="Most files in one archive.")
+    megapixels: int = Field(default=200, ge=1, description="Largest page image that is read.")
 
 
 class Settings(Section):
     books: Books = Books()
+    newspapers: Newspapers = Newspapers()
+    ocr: Ocr = Ocr()
+    vision: Vision = Vision()
     models: Models = Models()
     limits: Limits = Limits()

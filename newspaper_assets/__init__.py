@@ -1,0 +1,1 @@
+"""The newspapers pipeline: from scans to articles in reading order."""

@@ -1,0 +1,1 @@
+"""Page images: decoding them, and making them fit to read."""
