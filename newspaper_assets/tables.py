@@ -59,7 +59,7 @@ TESSERACT_OCR = Table(
         Column(
             "words",
             records(text=TEXT, line=INTEGER, x0=INTEGER, y0=INTEGER, x1=INTEGER, y1=INTEGER, confidence=REAL),
-            "Each word, its non-blank line of `text` from 0, its box on the upright scan, and a confidence from 0 to 1.",
+            "Each word, its non-blank line of `text` from 0, its box on the upright scan and a confidence from 0 to 1.",
             made_from=_PIXELS,
         ),
         Column("confidence", REAL, "The words' mean, weighted by length.", made_from=_PIXELS, nullable=True),

@@ -13,7 +13,7 @@ from ib_assets.layout.heads import mark_heads
 from ib_assets.layout.interruptions import bridge_interruptions, mark_margins
 from ib_assets.layout.joined_heads import part_joined_heads
 from ib_assets.layout.kinds import mark_kinds
-from ib_assets.layout.lines import Sheet, book_measure, discount_line_spacing, measure_lines
+from ib_assets.layout.lines import Line, Sheet, book_measure, discount_line_spacing, measure_lines
 from ib_assets.layout.stamps import mark_stamps
 from typecase.text.vocabulary import count_words
 
@@ -33,13 +33,14 @@ def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     for sheet in sheets:
         mark_margins(sheet)
     mark_footnotes(sheets, measure)
-    unfinished = in_verse = False
+    unfinished = False
+    last: Line | None = None
     for sheet in sheets:
         if any(line.role == "footnote" for line in sheet.lines[-5:]):
             measure_lines(sheet.body(), measure)
         flow = sheet.body()
-        mark_kinds(sheet, unfinished, in_verse)
-        in_verse = flow[-1].role == "verse" if flow else in_verse
+        mark_kinds(sheet, unfinished, last)
+        last = flow[-1] if flow else last
         if body := sheet.body():
             unfinished = breaks_off(body[-1].text)
     lines = [line for sheet in sheets for line in sheet.lines]

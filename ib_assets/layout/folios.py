@@ -75,6 +75,11 @@ def _edge_lines(sheet: Sheet) -> Iterator[tuple[Line, int, bool]]:
 def _readings(sheet: Sheet) -> Iterator[_Reading]:
     for line, depth, top in _edge_lines(sheet):
         weight = 1 - 0.15 * depth
+        if (
+            sum(map(str.isalnum, line.text[:40])) < len(line.text[:40].replace(" ", "")) / 3
+            and line.text.count(" ") > 2
+        ):
+            continue  # Specks from a plate.
         if len(line.text) <= 16 and (numerals := list(_numerals(bare_number(line.text)))):
             yield from (_Reading(numeral, line, True, weight * trust) for numeral, trust in numerals)
         elif depth <= 1 and len(line.text) <= 120:

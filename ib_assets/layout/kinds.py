@@ -25,8 +25,8 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 _ENTRY = re.compile(r"\d\W?$")
 
 
-def mark_kinds(sheet: Sheet, unfinished: bool, in_verse: bool) -> None:
-    """The flags say that the page before broke off in a sentence, and that it ended in verse."""
+def mark_kinds(sheet: Sheet, unfinished: bool, last: Line | None) -> None:
+    """`unfinished` says that the page before broke off in a sentence, and `last` is the line that it ended with."""
     _mark_captions(sheet.body())
     if sheet.kind == "toc_index":
         for line in sheet.body():
@@ -34,7 +34,18 @@ def mark_kinds(sheet: Sheet, unfinished: bool, in_verse: bool) -> None:
                 line.mark("table", "an entry in the contents or index")
     _mark_tables(sheet.body())
     _mark_headings(sheet.body(), unfinished)
-    _mark_verse(sheet.body(), in_verse)
+    body = sheet.body()
+    _mark_verse(body, in_verse=bool(last and last.role == "verse"))
+    opens_in_verse = bool(body) and body[0].role == "verse"
+    if (
+        opens_in_verse
+        and last
+        and last.role == "body"
+        and last.gap
+        and opens_upper(last.text)
+        and breaks_off(last.text)
+    ):
+        last.mark("verse", "opens the verse that goes on overleaf")
 
 
 def _mark_captions(body: Sequence[Line]) -> None:

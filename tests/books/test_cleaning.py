@@ -191,6 +191,21 @@ def test_tables_and_verse_keep_their_lines():
     assert (cleaned.texts("table"), cleaned.texts("verse")) == ([table], [verse])
 
 
+def test_verse_whose_first_line_ends_a_page():
+    first, rest = (
+        "The river runs by Wend all day,",
+        "And takes the reeds along,\nThe boat has gone away\nAnd left a song.",
+    )
+    assert Cleaned([f"{prose(1)}:\n\n{first}", f"{rest}\n\nThe {prose(2)}."]).texts("verse") == [f"{first}\n{rest}"]
+
+
+def test_specks_on_a_plate_are_no_page_number():
+    pages = book("", "{n}", first=1)
+    pages.insert(1, "^ .,-■ ii' /\\\n\n|l ~'j ^^ ;: •\n\n,, _ -^ r'/ ■■")
+    folios = Cleaned(pages).folios
+    assert (folios[0].printed, 1 in folios, folios[2].printed) == ("1", False, "2")
+
+
 FRAGMENTS = ["", "12", "xiv", "* See", "CHAPTER I.", "har-", "bour", "-", "■ ^", "Fig. 2.", "THE END.", "。", "a", '"']
 
 
