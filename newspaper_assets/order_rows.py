@@ -1,0 +1,49 @@
+"""A scan's rows of `newspaper_reading_order`."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from newspaper_assets.reading_order import reading_order
+from typecase.settings import Settings
+from typecase.steps import Columns
+
+if TYPE_CHECKING:
+    from newspaper_assets.intake import Scan
+
+_RIGHT_TO_LEFT = frozenset(
+    ("ara", "arb", "arc", "ckb", "div", "fas", "heb", "jrb", "ota", "pes", "prs", "pus", "snd", "syr", "uig", "urd", "ydd", "yid")
+)  # fmt: skip
+
+
+def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame) -> Columns:
+    if crops.is_empty():
+        return {"crop": [], "position": []}
+    read = dict(text.select("crop", "text").iter_rows())
+    numbers, boxes = crops["crop"].to_list(), crops["straight_box"].to_list()
+    texts = [read.get(crop, "") for crop in numbers]
+    width, height = max(box[2] for box in boxes), max(box[3] for box in boxes)
+    order = reading_order(
+        boxes,
+        # The margins are taken to be equal, which spares reading the scan for its size.
+        width + min(box[0] for box in boxes),
+        height + min(box[1] for box in boxes),
+        rules=crops["rule_above"].drop_nulls().unique(maintain_order=True).to_list(),
+        texts=texts,
+        right_to_left=reads_right_to_left(scan.language, texts),
+        # Only the `rules` segmenter looks for the fold.
+        leaves=crops["leaf"].to_list() if crops["leaf"].any() else None,
+        pictures=(crops["shape"] == "picture").to_list(),
+        method=settings.newspapers.reading_order,
+    )
+    return {"crop": [numbers[i] for i in order], "position": range(len(order))}
+
+
+def reads_right_to_left(language: str | None, texts: Iterable[str]) -> bool:
+    """By the page's letters, since a Yiddish title may print an English page. By its language where it has few."""
+    directions = Counter(unicodedata.bidirectional(letter) for text in texts for letter in text[:200])
+    leftwards, rightwards = directions["R"] + directions["AL"], directions["L"]
+    return leftwards > rightwards if leftwards + rightwards >= 100 else language in _RIGHT_TO_LEFT

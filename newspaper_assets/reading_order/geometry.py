@@ -1,0 +1,52 @@
+"""Boxes as arrays, and the measures of a page that they give."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+Boxes = NDArray[np.float64]
+"""A row of left, top, right and bottom for each box."""
+Indices = NDArray[np.intp]
+
+
+def as_boxes(boxes: Sequence[Sequence[float]]) -> Boxes:
+    corners = np.array(boxes, np.float64).reshape(len(boxes), 2, 2)
+    if not np.isfinite(corners).all():
+        raise ValueError("a box has an edge that is not a finite number")
+    return np.sort(corners, axis=1).reshape(-1, 4)
+
+
+def mirrored(boxes: Boxes, width: float) -> Boxes:
+    return np.column_stack((width - boxes[:, 2], boxes[:, 1], width - boxes[:, 0], boxes[:, 3]))
+
+
+def column_width(boxes: Boxes) -> float:
+    """The width of the usual line: the median, with each box counted by its height."""
+    widths, heights = boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1] + 1
+    return max(float(np.quantile(widths, 0.5, weights=heights, method="inverted_cdf")), 1.0)
+
+
+def cores(boxes: Boxes, column: float) -> Boxes:
+    """Boxes without the fringe by which neighbours overlap: a tenth of a column at the sides, half a line at the ends."""
+    sizes = boxes[:, 2:] - boxes[:, :2]
+    fringe = np.minimum(sizes * (0.25, 0.3), (0.1 * column, 0.02 * column))
+    return np.hstack((boxes[:, :2] + fringe, boxes[:, 2:] - fringe))
+
+
+def gaps(starts: NDArray[np.float64], ends: NDArray[np.float64]) -> list[tuple[float, float]]:
+    """The stretches between intervals that none of them covers."""
+    by_start = np.argsort(starts)
+    reached, following = np.maximum.accumulate(ends[by_start])[:-1], starts[by_start][1:]
+    clear = reached < following
+    return list(zip(reached[clear].tolist(), following[clear].tolist(), strict=True))
+
+
+def leaves_of(boxes: Boxes, width: float, height: float) -> Indices:
+    """1 for the boxes beyond the fold of a spread: a clear strip near the middle of a scan that is wider than tall."""
+    core = cores(boxes, column_width(boxes))
+    strips = [(a, b) for a, b in gaps(core[:, 0], core[:, 2]) if a < 0.55 * width and b > 0.45 * width]
+    if width <= height or not strips:
+        return np.zeros(len(boxes), np.intp)
+    fold, _ = max(strips, key=lambda strip: strip[1] - strip[0])
+    return (core[:, 0] > fold).astype(np.intp)
