@@ -13,14 +13,21 @@ import xxhash
 from typecase.errors import MachineFault
 from typecase.settings import Models
 
-Job = Literal["sentences", "tiling_vectors"]
+Job = Literal["sentences", "tiling_vectors", "crops"]
 
-BUILT_IN: dict[Job, str] = {"sentences": "rules", "tiling_vectors": "lexical"}
+BUILT_IN: dict[Job, str] = {"sentences": "rules", "tiling_vectors": "lexical", "crops": "rules"}
 PROFILES: dict[str, dict[Job, str]] = {
     "cpu": BUILT_IN,
-    "gpu": {"sentences": "segment-any-text/sat-3l-sm", "tiling_vectors": "minishlab/potion-multilingual-128M"},
+    "gpu": {
+        "sentences": "segment-any-text/sat-3l-sm",
+        "tiling_vectors": "minishlab/potion-multilingual-128M",
+        "crops": "institutional/institutional-newspapers-segmenter-yolo26x",
+    },
 }
+# Not a `Job`: a vision model is only ever served, so it has no files to fetch or to stamp.
+SECOND_OCR = {"cpu": "rapidocr", "gpu": "rednote-hilab/dots.mocr"}
 
+_ONE_FILE_JOBS: tuple[Job, ...] = ("crops",)
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 # Repositories often hold the same weights again for other runtimes.
 _UNUSED_FILES = ["*.onnx", "*.h5", "*.msgpack", "*.ot", "onnx/*", "openvino/*"]
@@ -33,6 +40,8 @@ class Model:
     identity: str
     folder: Path | None = None
     """Where its files are. A built-in model has none."""
+    file: Path | None = None
+    """Its weights, where the setting names one file of `folder`."""
 
 
 def model_for(job: Job, models: Models) -> Model:
@@ -41,17 +50,29 @@ def model_for(job: Job, models: Models) -> Model:
     setting = f"models.{job}"
     if name == BUILT_IN[job]:
         return Model(name, setting, name)
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return Model(name, setting, f"folder@{_stamp(folder)}", folder.resolve())
-    if not _HUB_NAME.fullmatch(name):
+    path = Path(name).expanduser().resolve()
+    if path.is_dir():
+        return Model(name, setting, f"folder@{_stamp(path)}", path)
+    if job in _ONE_FILE_JOBS and path.is_file():
+        status = path.stat()
+        with loading(name, setting):
+            digest = _digest(path, status.st_size, status.st_mtime_ns)
+        return Model(name, setting, f"file@{digest.hex()}", path.parent, path)
+    # A mistyped path such as `models/best.pt` has the form of a Hub name.
+    if not _HUB_NAME.fullmatch(name) or path.suffix == ".pt":
+        local = "a file, a folder" if job in _ONE_FILE_JOBS else "a folder"
         raise MachineFault(
-            f"{setting} is {name!r}, which is neither {BUILT_IN[job]!r}, a folder, nor a Hub name such as "
+            f"{setting} is {name!r}, which is neither {BUILT_IN[job]!r}, {local}, nor a Hub name such as "
             f"{PROFILES['gpu'][job]!r}."
         )
     with loading(name, setting):
         folder = _snapshot(name)
     return Model(name, setting, f"{name}@{folder.name}", folder)
+
+
+def second_ocr(models: Models) -> str:
+    """`rapidocr`, `none`, or a vision model's name."""
+    return models.second_ocr or SECOND_OCR[models.profile]
 
 
 @contextmanager

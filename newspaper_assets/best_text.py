@@ -1,0 +1,66 @@
+"""The best reading of each crop, and whose it is."""
+
+from __future__ import annotations
+
+from statistics import median
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from newspaper_assets.clean_text import clean, printed_paragraphs
+from typecase.settings import Settings
+from typecase.steps import Columns
+from typecase.text.hyphens import learn_usage
+from typecase.text.language import UNDETERMINED
+
+if TYPE_CHECKING:
+    from newspaper_assets.intake import Scan
+
+_LONGEST_HEADING = 4
+_LARGER_TYPE = 1.25
+
+
+def best_text(
+    settings: Settings, scan: Scan, crops: pl.DataFrame, tesseract: pl.DataFrame, neural: pl.DataFrame
+) -> Columns:
+    first = {row["crop"]: row for row in tesseract.iter_rows(named=True)}
+    second = {row["crop"]: row for row in neural.filter(status="ok").iter_rows(named=True)}
+    unread = {"text": "", "engine": "tesseract", "fraktur": False, "words": []}
+    numbers = crops["crop"].to_list()
+    best = [first.get(number, unread) | second.get(number, {}) for number in numbers]
+    printed = [printed_paragraphs(reading["text"], fraktur=reading["fraktur"]) for reading in best]
+    language = next(iter(tesseract["language"]), UNDETERMINED)
+    usage = learn_usage([line for paragraphs in printed for lines in paragraphs for line in lines], language)
+    texts = [
+        clean(paragraphs, usage, _heading_lines(crop, paragraphs, reading))
+        for crop, paragraphs, reading in zip(crops.iter_rows(named=True), printed, best, strict=True)
+    ]
+    return {"crop": numbers, "text": texts, "engine": [reading["engine"] for reading in best]}
+
+
+def _heading_lines(crop: dict[str, Any], paragraphs: list[list[str]], reading: dict[str, Any]) -> int:
+    """How many opening lines are a heading by their look. Capitals are for the clean-up to find."""
+    count = sum(map(len, paragraphs))
+    if crop["shape"] == "heading":
+        return count if count <= _LONGEST_HEADING else min(len(paragraphs[0]), _LONGEST_HEADING)
+    if not (crop["headed"] and count):
+        return 0
+    if larger := _opening_lines_in_larger_type(reading["words"], count):
+        return larger
+    opening = paragraphs[0]
+    if len(opening) < min(count, _LONGEST_HEADING) and not opening[-1].endswith(("-", ",")):
+        return len(opening)
+    widths = [len(line) for lines in paragraphs for line in lines]
+    return int(widths[0] < 0.75 * median(widths))
+
+
+def _opening_lines_in_larger_type(words: list[dict[str, Any]], count: int) -> int:
+    heights: dict[int, list[int]] = {}
+    for word in words:
+        heights.setdefault(word["line"], []).append(word["y1"] - word["y0"])
+    # A vision model breaks lines in its own way, and Tesseract's boxes then say nothing of them.
+    if len(heights) != count:
+        return 0
+    sizes = [median(heights[line]) for line in sorted(heights)]
+    usual = median(sizes)
+    return min(next(line for line, size in enumerate(sizes) if size <= _LARGER_TYPE * usual), _LONGEST_HEADING)
