@@ -1,7 +1,7 @@
 """The registry that says which items are in which shard: one small JSON file a shard."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,9 @@ def load_records(registry: Path, key: str) -> dict[str, Record]:
     return records
 
 
-def save_records(registry: Path, records: Mapping[str, Record], shard_size: int) -> None:
+def save_records(
+    registry: Path, records: Mapping[str, Record], shard_size: int, size_of: Callable[[Record], int] = lambda _: 1
+) -> None:
     """Make `records` the registry's whole content. Known items keep their shard, and new ones fill the last.
 
     Only shards that change are written, each atomically and in order, so a killed call is finished by repeating it.
@@ -30,10 +32,12 @@ def save_records(registry: Path, records: Mapping[str, Record], shard_size: int)
     shards = {key: {item: records[item] for item in shard if item in records} for key, shard in stored.items()}
     placed = {item for shard in stored.values() for item in shard}
     last = max(map(int, stored), default=0)
+    filled = sum(map(size_of, shards.get(f"{last:05d}", {}).values()))
     for item, record in records.items():
         if item not in placed:
-            if len(shards.get(f"{last:05d}", ())) >= shard_size:
-                last += 1
+            if filled and filled + size_of(record) > shard_size:
+                last, filled = last + 1, 0
+            filled += size_of(record)
             shards.setdefault(f"{last:05d}", {})[item] = record
     for key, shard in shards.items():
         if shard != stored.get(key):

@@ -1,9 +1,10 @@
-"""Folders, zips and gzips as one tree of files, read within the limits. Nothing is unpacked to disk."""
+"""Folders, zips, tars and gzips as one tree of files, read within the limits. Nothing is unpacked to disk."""
 
 import gzip
 import io
 import lzma
 import os
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -19,7 +20,9 @@ from typecase.settings import Limits
 MB = 1 << 20
 HOME_MARKER = "typecase-home.json"
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin"}
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
+_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
+
+Place = Path | tuple[zipfile.ZipFile, zipfile.ZipInfo] | tuple[tarfile.TarFile, tarfile.TarInfo]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +30,7 @@ class File:
     name: str
     size: int
     """As stored: a gzip's size is its packed size."""
-    place: Path | tuple[zipfile.ZipFile, zipfile.ZipInfo]
+    place: Place
 
     @property
     def is_gzip(self) -> bool:
@@ -38,6 +41,15 @@ class File:
         """The content, with any gzip undone."""
         with reading(), self.place.open("rb") if isinstance(self.place, Path) else self._member() as stream:
             yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self.is_gzip else stream
+
+    @contextmanager
+    def seekable(self, limits: Limits) -> Iterator[IO[bytes]]:
+        """For readers that jump about. A file on disk is not loaded, so one page of a long PDF costs one page."""
+        if isinstance(self.place, Path) and not self.is_gzip:
+            with self.open() as stream:
+                yield stream
+        else:
+            yield io.BytesIO(self.read(limits))
 
     def head(self, size: int = 8192) -> bytes:
         with self.open() as stream:
@@ -63,6 +75,8 @@ class File:
 
     def _member(self) -> IO[bytes]:
         assert not isinstance(self.place, Path)
+        if isinstance(self.place[0], tarfile.TarFile):
+            return cast(IO[bytes], self.place[0].extractfile(self.place[1]))
         archive, member = self.place
         if member.flag_bits & 1:
             raise BadInput("the zip needs a password. Unpack it, and add the folder")
@@ -74,6 +88,20 @@ class Folder:
     files: dict[str, File] = field(default_factory=dict)
     folders: dict[str, "Folder | Path"] = field(default_factory=dict)
     """A folder on disk is listed only when it is entered."""
+    damage: str | None = None
+    """Why an archive could not be listed to its end."""
+
+    def add(self, path: str, size: int, place: Place) -> None:
+        """Put an archive's member in its place in the tree. No name leads out of the tree."""
+        *parents, name = path.replace("\\", "/").split("/")
+        parents = [parent for parent in parents if parent not in ("", ".", "..")]
+        if not name or is_litter(name) or any(map(is_litter, parents)):
+            return
+        folder = self
+        for parent in parents:
+            folder.folders.setdefault(parent, Folder())
+            folder = folder.enter(parent)
+        folder.files[name] = File(name, size, place)
 
     def enter(self, name: str) -> "Folder":
         child = self.folders[name]
@@ -154,14 +182,5 @@ def _tree(archive: zipfile.ZipFile, limits: Limits) -> Folder:
         raise over_limit(f"the zip holds {len(members):,} files", "archive_members", limits)
     root = Folder()
     for member in sorted(members, key=lambda member: member.filename):
-        *parents, name = member.filename.replace("\\", "/").split("/")
-        parents = [parent for parent in parents if parent not in ("", ".", "..")]
-        if not name or is_litter(name) or any(map(is_litter, parents)):
-            continue
-        folder = root
-        for parent in parents:
-            if parent not in folder.folders:
-                folder.folders[parent] = Folder()
-            folder = folder.enter(parent)
-        folder.files[name] = File(name, member.file_size, (archive, member))
+        root.add(member.filename, member.file_size, (archive, member))
     return root

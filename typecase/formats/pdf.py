@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from typing import IO, Any
 
 import pypdfium2  # type: ignore[import-untyped]
 
@@ -12,13 +12,13 @@ from typecase.formats.records import Box, Document, Metadata, Page
 
 
 def count_pages(data: bytes) -> int:
-    with closing(_open(data)) as pdf:
+    with closing(open_pdf(data)) as pdf:
         return len(pdf)
 
 
 def read_pdf(data: bytes) -> Document:
     pages, warnings = [], []
-    with closing(_open(data)) as pdf:
+    with closing(open_pdf(data)) as pdf:
         for index in range(len(pdf)):
             try:
                 with closing(pdf[index]) as page:
@@ -30,7 +30,7 @@ def read_pdf(data: bytes) -> Document:
     return Document("pdf", pages, Metadata(title=stated.get("Title"), author=stated.get("Author")), warnings)
 
 
-def _open(data: bytes) -> Any:
+def open_pdf(data: bytes | IO[bytes]) -> Any:
     try:
         return pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:

@@ -1,0 +1,18 @@
+"""From a library's deliveries to issues and scans: finding them, registering them in shards, and opening them."""
+
+from newspaper_assets.intake.reading import delivered_xml, load_image
+from newspaper_assets.intake.records import Facts, Issue, Scan, load_issues, load_scans
+from typecase.formats.locations import Location
+from typecase.shards import shard_keys
+
+__all__ = [
+    "Facts",
+    "Issue",
+    "Location",
+    "Scan",
+    "delivered_xml",
+    "load_image",
+    "load_issues",
+    "load_scans",
+    "shard_keys",
+]

@@ -1,0 +1,100 @@
+"""The registry's records: each issue, its pages, and where their files lie."""
+
+import json
+from dataclasses import asdict, dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from typecase.formats.locations import Location
+from typecase.shards import Record, load_records
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    """What is known of an issue."""
+
+    title: str | None = None
+    title_id: str | None = None
+    """The LCCN, or the library's own id of the title."""
+    date: str | None = None
+    """`YYYY-MM-DD`, or as much of it as is known."""
+    edition: int | None = None
+    language: str | None = None
+    place: str | None = None
+
+    @property
+    def year(self) -> int | None:
+        return int(self.date[:4]) if self.date else None
+
+    def over(self, other: "Facts") -> "Facts":
+        """These values, with the gaps filled from `other`."""
+        return Facts(*(getattr(self, each.name) or getattr(other, each.name) for each in fields(self)))
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """One page."""
+
+    scan_id: str
+    issue_id: str
+    source: str
+    """The absolute path of the file that holds its image."""
+    page: int = 0
+    language: str | None = None
+    """Its issue's, as ISO 639-3."""
+    image: Location | None = None
+    frame: int = 0
+    """Which page of the image's file it is, from 0."""
+    xml: Location | None = None
+    """Its delivered ALTO or PAGE-XML."""
+    page_number: str | None = None
+    sample: str = ""
+    """A digest of the start of its file, to know it again after a move."""
+    fault: str | None = None
+    """Why it cannot be read, where that was plain when it was added."""
+
+
+@dataclass(frozen=True, slots=True)
+class Issue:
+    issue_id: str
+    source: str
+    place: str
+    """What tells it from all other issues on this machine, whatever its content."""
+    name: str
+    scans: tuple[Scan, ...]
+    delivered: Facts = field(default_factory=Facts)
+    """From its METS and its path."""
+    catalogue: Facts = field(default_factory=Facts)
+    """From the user's CSV."""
+    language: str | None = None
+    """From `--language`."""
+
+    @property
+    def facts(self) -> Facts:
+        return Facts(language=self.language).over(self.catalogue).over(self.delivered)
+
+
+def to_record(issue: Issue) -> Record:
+    record: Record = json.loads(json.dumps(asdict(issue)))
+    for scan in record["scans"]:
+        del scan["issue_id"], scan["language"]
+    return record
+
+
+def load_issues(registry: Path, shard_key: str) -> list[Issue]:
+    return [_issue(record) for record in load_records(registry, shard_key).values()]
+
+
+def load_scans(registry: Path, shard_key: str) -> list[Scan]:
+    return [scan for issue in load_issues(registry, shard_key) for scan in issue.scans]
+
+
+def _issue(record: Record) -> Issue:
+    issue = Issue(**record | {name: Facts(**record[name]) for name in ("delivered", "catalogue")})
+    shared = {"issue_id": issue.issue_id, "language": issue.facts.language}
+    scans = (scan | shared | {name: _location(scan[name]) for name in ("image", "xml")} for scan in record["scans"])
+    return replace(issue, scans=tuple(Scan(**scan) for scan in scans))
+
+
+def _location(stored: dict[str, Any] | None) -> Location | None:
+    return Location(stored["path"], tuple(stored["inside"])) if stored else None

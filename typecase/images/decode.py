@@ -1,0 +1,36 @@
+"""A page of any scanned file as upright, full-size, 8-bit grey. The content tells the format, not the name."""
+
+from typing import IO
+
+from typecase.errors import BadInput
+from typecase.formats.files import File
+from typecase.images import pdf_pages, raster
+from typecase.images.straight import Grey
+from typecase.settings import Limits
+
+BEST_FIRST = ("tif", "tiff", "jp2", "j2k", "jpx", "jpf", "png", "bmp", "jpg", "jpeg", "webp", "gif", "pdf")
+"""The extensions that are read. Masters lead, and derivatives follow."""
+
+
+def count_pages(file: File, limits: Limits) -> int:
+    with file.seekable(limits) as stream:
+        return pdf_pages.count_pages(stream) if _is_pdf(stream) else raster.count_pages(stream)
+
+
+def checked_size(file: File, index: int, limits: Limits) -> tuple[int, int]:
+    """The width and height that `decode_page` would give. Damage is found as cheaply as the format allows."""
+    with file.seekable(limits) as stream:
+        return (pdf_pages.checked_size if _is_pdf(stream) else raster.checked_size)(stream, index, limits)
+
+
+def decode_page(file: File, index: int, limits: Limits) -> Grey:
+    with file.seekable(limits) as stream:
+        return (pdf_pages.decode_page if _is_pdf(stream) else raster.decode_page)(stream, index, limits)
+
+
+def _is_pdf(stream: IO[bytes]) -> bool:
+    head = stream.read(1024)
+    if not head:
+        raise BadInput("the file is empty. Fetch it again")
+    stream.seek(0)
+    return b"%PDF-" in head

@@ -1,0 +1,100 @@
+"""A PDF's page, drawn at the resolution of the scan that it holds."""
+
+import io
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from math import hypot
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import pypdfium2  # type: ignore[import-untyped]
+import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
+
+from typecase.errors import BadInput
+from typecase.formats.pdf import open_pdf
+from typecase.images import raster
+from typecase.images.straight import Grey
+from typecase.settings import Limits
+
+_UNSCANNED_PIXELS_PER_POINT = 300 / 72
+
+
+class _Placed(NamedTuple):
+    image: Any
+    area: float
+    """In square points."""
+    pixels_per_point: float
+
+
+def count_pages(stream: IO[bytes]) -> int:
+    with closing(open_pdf(stream)) as pdf:
+        return len(pdf)
+
+
+def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, int]:
+    with _page(stream, index) as page:
+        size = _size(page, limits)
+        # PDFium draws a damaged image as blank paper, and says nothing.
+        for placed in _scans(page):
+            if placed.image.get_filters(skip_simple=True) in (["DCTDecode"], ["JPXDecode"]):
+                raster.checked_size(io.BytesIO(placed.image.get_data(decode_simple=True)), 0, limits)
+            else:
+                placed.image.get_bitmap().close()
+        return size
+
+
+def decode_page(stream: IO[bytes], index: int, limits: Limits) -> Grey:
+    with _page(stream, index) as page:
+        width, height = _size(page, limits)
+        # The library's own `render` rounds sizes up, and one pixel too many blurs the whole scan.
+        with closing(pypdfium2.PdfBitmap.new_native(width, height, pdfium.FPDFBitmap_Gray)) as bitmap:
+            bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+            pdfium.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, pdfium.FPDF_RENDER_LIMITEDIMAGECACHE)
+            return np.array(bitmap.to_numpy(), np.uint8).reshape(height, width)
+
+
+@contextmanager
+def _page(stream: IO[bytes], index: int) -> Iterator[Any]:
+    with closing(open_pdf(stream)) as pdf:
+        if index >= len(pdf):
+            raise BadInput(f"it has no page {index + 1} any more. Add it again")
+        try:
+            with closing(pdf[index]) as page:
+                yield page
+        except pypdfium2.PdfiumError as error:
+            raise BadInput("this page of the PDF is damaged. Fetch it again") from error
+
+
+def _size(page: Any, limits: Limits) -> tuple[int, int]:
+    finest = max(_scans(page), key=lambda placed: placed.pixels_per_point, default=None)
+    scale = finest.pixels_per_point if finest else _UNSCANNED_PIXELS_PER_POINT
+    width, height = (max(1, round(side * scale)) for side in page.get_size())
+    if finest:
+        own = finest.image.get_px_size()
+        raster.refuse_if_too_large(own[0], own[1], limits)
+        # A page's size in points is rounded, and may be a pixel or two off its image's.
+        for across, down in (own, own[::-1]):
+            if abs(across - width) <= 2 + width // 500 and abs(down - height) <= 2 + height // 500:
+                return across, down
+    raster.refuse_if_too_large(width, height, limits)
+    return width, height
+
+
+def _scans(page: Any) -> list[_Placed]:
+    """The images, layers or strips that make up the page, without stamps. None if the page was not scanned."""
+    images = [placed for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]) if (placed := _placed(image))]
+    if sum(placed.area for placed in images) < page.get_width() * page.get_height() / 3:
+        return []
+    largest = max(placed.area for placed in images)
+    return [placed for placed in images if placed.area > largest / 5]
+
+
+def _placed(image: Any) -> _Placed | None:
+    matrix, holder = image.get_matrix(), image.container
+    while holder is not None:
+        matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
+    across, down = hypot(matrix.a, matrix.b), hypot(matrix.c, matrix.d)
+    if not across or not down:
+        return None
+    width, height = image.get_px_size()
+    return _Placed(image, across * down, max(width / across, height / down))

@@ -1,0 +1,152 @@
+"""TIFF, JPEG 2000, JPEG, PNG, WebP, BMP and GIF, through Pillow."""
+
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+import numpy as np
+from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
+
+from typecase.errors import BadInput
+from typecase.formats.files import over_limit
+from typecase.images.straight import Grey
+from typecase.settings import Limits
+
+# `limits.megapixels` is the limit. Pillow's own would refuse an ordinary broadsheet.
+Image.MAX_IMAGE_PIXELS = None
+
+_FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG", "WEBP", "BMP", "GIF")
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, IndexError, struct.error)
+_STRIP_ROWS = 512
+_THUMBNAIL_OR_MASK = 0b101
+# For each EXIF orientation: whether to swap the axes, then the steps down the rows and along them.
+_TURNS = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+def refuse_if_too_large(width: int, height: int, limits: Limits) -> None:
+    if width * height > limits.megapixels * 1_000_000:
+        raise over_limit(f"the image is {width:,} by {height:,} pixels", "megapixels", limits)
+
+
+def count_pages(stream: IO[bytes]) -> int:
+    with _opened(stream) as image:
+        return len(_frames(image))
+
+
+def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, int]:
+    # JPEG and JPEG 2000 can be read through at a fraction of their size.
+    with suppress(BadInput), _page(stream, index, limits) as image:
+        width, height = image.size
+        if image.format in ("JPEG", "MPO", "JPEG2000"):
+            image.draft("L", (1, 1))
+            if image.format == "JPEG2000":
+                image.reduce = 4  # type: ignore[method-assign, assignment]
+            image.load()
+            return (height, width) if _turn(image)[0] else (width, height)
+    # A JPEG 2000 of few levels cannot be reduced, so only the whole image can be called damaged.
+    with _page(stream, index, limits) as image:
+        image.load()
+        return (image.height, image.width) if _turn(image)[0] else image.size
+
+
+def decode_page(stream: IO[bytes], index: int, limits: Limits) -> Grey:
+    with _page(stream, index, limits) as image:
+        image.draft("L", None)
+        image.load()
+        grey, (swap, down, along) = _grey(image), _turn(image)
+    return np.ascontiguousarray((grey.T if swap else grey)[::down, ::along])
+
+
+@contextmanager
+def _opened(stream: IO[bytes]) -> Iterator[Image.Image]:
+    try:
+        # Pillow warns of odd tags, which do not bear on the pixels.
+        with warnings.catch_warnings(action="ignore"), Image.open(stream, formats=_FORMATS) as image:
+            yield image
+    except UnidentifiedImageError as error:
+        raise BadInput(
+            "it is cut short, or is no TIFF, JPEG 2000, JPEG, PNG, WebP or PDF. Fetch it again, or save it as TIFF"
+        ) from error
+    except _DAMAGE as error:
+        raise BadInput(f"the image is cut short or damaged ({error}). Fetch it again") from error
+
+
+@contextmanager
+def _page(stream: IO[bytes], index: int, limits: Limits) -> Iterator[Image.Image]:
+    with _opened(stream) as image:
+        frames = _frames(image)
+        if index >= len(frames):
+            raise BadInput(f"it has no page {index + 1} any more. Add it again")
+        image.seek(frames[index])
+        refuse_if_too_large(*image.size, limits)
+        yield image
+
+
+def _frames(image: Image.Image) -> list[int]:
+    """The frames that are pages. The first that cannot be reached counts too, so that it is reported."""
+    if not isinstance(image, TiffImagePlugin.TiffImageFile):
+        return [0]
+    pages: list[int] = []
+    for frame in range(65536):
+        try:
+            image.seek(frame)
+        except EOFError:
+            break
+        except _DAMAGE:
+            return [*pages, frame]
+        if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
+            pages.append(frame)
+    return pages or [0]
+
+
+def _turn(loaded: Image.Image) -> tuple[bool, int, int]:
+    """Pillow turns a TIFF as it loads it, and then drops the tag."""
+    try:
+        return _TURNS.get(loaded.getexif().get(ExifTags.Base.Orientation, 1), (False, 1, 1))
+    except _DAMAGE:
+        return False, 1, 1
+
+
+def _grey(image: Image.Image) -> Grey:
+    """A strip at a time, so that a large page is held only once in its own mode."""
+    grey = np.empty((image.height, image.width), np.uint8)
+    rows = range(0, image.height, _STRIP_ROWS)
+
+    def strip(top: int) -> Image.Image:
+        return image.crop((0, top, image.width, min(top + _STRIP_ROWS, image.height)))
+
+    if image.mode[0] not in "IF":
+        for top in rows:
+            grey[top : top + _STRIP_ROWS] = _on_white(strip(top))
+        return grey
+    white = _white(max(float(np.asarray(strip(top)).max()) for top in rows), image.mode)
+    for top in rows:
+        grey[top : top + _STRIP_ROWS] = (np.asarray(strip(top), np.float32) * (255 / white)).round().clip(0, 255)
+    tags: Any = getattr(image, "tag_v2", {})
+    # Pillow heeds "white is zero" only up to 8 bits.
+    return np.invert(grey, out=grey) if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else grey
+
+
+def _white(brightest: float, mode: str) -> float:
+    """Scanners put 10, 12 or 14 bits into 16 without saying so."""
+    if mode == "F" and brightest <= 1:
+        return 1
+    return float(2 ** max(8, int(brightest).bit_length()) - 1)
+
+
+def _on_white(strip: Image.Image) -> Image.Image:
+    if strip.mode == "LAB":
+        return strip.getchannel("L")
+    if strip.has_transparency_data:
+        strip = Image.alpha_composite(Image.new("RGBA", strip.size, "white"), strip.convert("RGBA"))
+    return strip.convert("L")
