@@ -45,5 +45,5 @@ def reading_order(
     order: list[int] = []
     for side in np.unique(leaf):
         members = np.flatnonzero(leaf == side)
-        order += members[column_order(placed[members], ruled)].tolist()
+        order += members[column_order(placed[members], ruled, [words[i] for i in members])].tolist()
     return order

@@ -4,15 +4,24 @@ A headline across columns lies under what ends above it and over what it heads, 
 printed rule is a box without text, and parts a feuilleton from the news in the same way.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from newspaper_assets.reading_order.geometry import Boxes, Indices, column_width, cores
+from newspaper_assets.reading_order.geometry import Boxes, Indices, column_width, cores, lean, levelled
+from newspaper_assets.reading_order.pieces import pieces, widened
+from newspaper_assets.reading_order.sections import section_breaks
 
 
-def column_order(boxes: Boxes, rules: Boxes) -> Indices:
+def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str]) -> list[int]:
+    slope = lean(boxes, column_width(boxes))
+    boxes, rules = levelled(boxes, slope), levelled(rules, slope)
     column = column_width(boxes)
-    order = _sweep(cores(np.vstack((boxes, rules)), column))
-    return order[order < len(boxes)]
+    boxes, members = pieces(boxes, column)
+    breaks = section_breaks(boxes, column, [texts[own[0]] for own in members])
+    wide, rules = widened(boxes, column), cores(rules, column)
+    order = _sweep(np.vstack((wide, rules, *([-np.inf, level, np.inf, level] for level in breaks))))
+    return [member for piece in order if piece < len(members) for member in members[piece]]
 
 
 def _sweep(boxes: Boxes) -> Indices:

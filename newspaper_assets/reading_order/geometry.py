@@ -9,6 +9,10 @@ Boxes = NDArray[np.float64]
 """A row of left, top, right and bottom for each box."""
 Indices = NDArray[np.intp]
 
+LINE = 0.04
+"""A line of text, in column widths. Newspaper columns are 20 to 30 lines wide."""
+_STEEPEST = 0.1
+
 
 def as_boxes(boxes: Sequence[Sequence[float]]) -> Boxes:
     corners = np.array(boxes, np.float64).reshape(len(boxes), 2, 2)
@@ -50,3 +54,27 @@ def leaves_of(boxes: Boxes, width: float, height: float) -> Indices:
         return np.zeros(len(boxes), np.intp)
     fold, _ = max(strips, key=lambda strip: strip[1] - strip[0])
     return (core[:, 0] > fold).astype(np.intp)
+
+
+def lean(boxes: Boxes, column: float) -> float:
+    """How far the columns drift to the right for each step down, from pairs of full-width boxes in one column."""
+    widths = boxes[:, 2] - boxes[:, 0]
+    full = boxes[np.abs(widths - column) < 0.15 * column]
+    centres = (full[:, :2] + full[:, 2:]) / 2
+    centres = centres[np.lexsort(centres.T)][:: 1 + len(full) // 300]
+    across, down = (centres[:, None] - centres).reshape(-1, 2).T
+    paired = (down > 0.5 * column) & (np.abs(across) < np.minimum(0.4 * column, _STEEPEST * down))
+    return float(np.median(across[paired] / down[paired])) if paired.sum() >= 3 else 0.0
+
+
+def levelled(boxes: Boxes, slope: float) -> Boxes:
+    """The boxes that the same print would have on a straight page. A tilted block's box is larger than the block."""
+    (x, y), sizes = ((boxes[:, :2] + boxes[:, 2:]) / 2).T, boxes[:, 2:] - boxes[:, :2]
+    centres = np.column_stack((x - slope * y, y + slope * x))
+    sizes = np.maximum(sizes - abs(slope) * sizes[:, ::-1], sizes / 4)
+    return np.hstack((centres - sizes / 2, centres + sizes / 2))
+
+
+def overlaps(boxes: Boxes, box: Boxes) -> NDArray[np.float64]:
+    """How much width and how much height each of the boxes shares with one box. Negative for a distance."""
+    return np.asarray(np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2]))
