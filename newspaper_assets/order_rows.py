@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from newspaper_assets.intake import Scan
 
 _RIGHT_TO_LEFT = frozenset(
-    ("ara", "arb", "arc", "ckb", "div", "fas", "heb", "jrb", "ota", "pes", "prs", "pus", "snd", "syr", "uig", "urd", "ydd", "yid")
+    ("ara", "arb", "arc", "ckb", "div", "fas", "heb", "jrb", "ota", "pes", "prs", "pus",
+     "snd", "syr", "uig", "urd", "ydd", "yid")
 )  # fmt: skip
 
 

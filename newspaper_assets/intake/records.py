@@ -90,7 +90,8 @@ def load_scans(registry: Path, shard_key: str) -> list[Scan]:
 
 
 def _issue(record: Record) -> Issue:
-    issue = Issue(**record | {name: Facts(**record[name]) for name in ("delivered", "catalogue")})
+    facts: Record = {name: Facts(**record[name]) for name in ("delivered", "catalogue")}
+    issue = Issue(**record | facts)
     shared = {"issue_id": issue.issue_id, "language": issue.facts.language}
     scans = (scan | shared | {name: _location(scan[name]) for name in ("image", "xml")} for scan in record["scans"])
     return replace(issue, scans=tuple(Scan(**scan) for scan in scans))

@@ -36,14 +36,16 @@ def reading_order(
         return list(range(len(boxes)))
     placed, ruled = as_boxes(boxes), as_boxes(rules)
     words = [text or "" for text in texts] if texts is not None else [""] * len(boxes)
+    is_picture = np.zeros(len(boxes), bool) if pictures is None else np.array(pictures, bool)
     if right_to_left:
         placed, ruled = mirrored(placed, width), mirrored(ruled, width)
     if method == "hdbscan":
-        return published_order(placed, width, words, [False] * len(boxes) if pictures is None else pictures)
+        return published_order(placed, width, words, is_picture)
 
     leaf = leaves_of(placed, width, height) if leaves is None else np.array(leaves) * (-1 if right_to_left else 1)
     order: list[int] = []
     for side in np.unique(leaf):
         members = np.flatnonzero(leaf == side)
-        order += members[column_order(placed[members], ruled, [words[i] for i in members])].tolist()
+        within = column_order(placed[members], ruled, [words[i] for i in members], is_picture[members])
+        order += members[within].tolist()
     return order

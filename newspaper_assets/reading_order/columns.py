@@ -8,20 +8,40 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from newspaper_assets.reading_order.geometry import Boxes, Indices, column_width, cores, lean, levelled
-from newspaper_assets.reading_order.pieces import pieces, widened
+from newspaper_assets.reading_order.geometry import Boxes, Indices, Mask, column_width, cores, lean, levelled
+from newspaper_assets.reading_order.pieces import in_rows, widened, with_insets
 from newspaper_assets.reading_order.sections import section_breaks
+from newspaper_assets.run_on import ends_open, opens_midway
 
 
-def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str]) -> list[int]:
+def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str], pictures: Mask) -> list[int]:
     slope = lean(boxes, column_width(boxes))
     boxes, rules = levelled(boxes, slope), levelled(rules, slope)
     column = column_width(boxes)
-    boxes, members = pieces(boxes, column)
-    breaks = section_breaks(boxes, column, [texts[own[0]] for own in members])
-    wide, rules = widened(boxes, column), cores(rules, column)
-    order = _sweep(np.vstack((wide, rules, *([-np.inf, level, np.inf, level] for level in breaks))))
-    return [member for piece in order if piece < len(members) for member in members[piece]]
+    members = with_insets(boxes, column)
+    breaks = section_breaks(boxes[list(members)], column, [texts[i] for i in members])
+    boxes, members = in_rows(boxes, members, column)
+    kept = list(members)
+    across_leaf = [(-np.inf, level, np.inf, level) for level in breaks]
+    swept = np.vstack((widened(boxes[kept], column), cores(rules, column), *across_leaf))
+    for picture in np.flatnonzero(pictures[kept]):
+        _let_text_pass(swept, swept[picture].copy(), [texts[i] for i in kept], column)
+    return [member for piece in _sweep(swept) if piece < len(kept) for member in members[kept[piece]]]
+
+
+def _let_text_pass(boxes: Boxes, picture: Boxes, texts: Sequence[str], column: float) -> None:
+    """Confines a wide picture, with its caption and rules, to its first column if a sentence there jumps over it."""
+    left, top, right, _ = picture
+    x0, y0, x1, y1 = boxes[: len(texts)].T
+    in_column = (x1 > left) & (x0 < left + column / 2) & (x1 - x0 < 1.2 * column)
+    above, below = np.flatnonzero(in_column & (y0 < top)), np.flatnonzero(in_column & (y0 > top))
+    if right - left < 1.2 * column or not len(above) or not len(below):
+        return
+    before, after = above[y0[above].argmax()], below[y0[below].argmin()]
+    if ends_open(texts[before]) and opens_midway(texts[after]):
+        between = (boxes[:, 1] > y1[before]) & (boxes[:, 1] < y0[after])
+        within = (boxes[:, 0] > left - column / 2) & (boxes[:, 2] < right + column / 2)
+        boxes[between & within, ::2] = x0[after], x1[after]
 
 
 def _sweep(boxes: Boxes) -> Indices:

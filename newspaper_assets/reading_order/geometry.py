@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Boxes = NDArray[np.float64]
 """A row of left, top, right and bottom for each box."""
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 LINE = 0.04
 """A line of text, in column widths. Newspaper columns are 20 to 30 lines wide."""
@@ -32,9 +33,9 @@ def column_width(boxes: Boxes) -> float:
 
 
 def cores(boxes: Boxes, column: float) -> Boxes:
-    """Boxes without the fringe by which neighbours overlap: a tenth of a column at the sides, half a line at the ends."""
+    """Boxes without the fringe by which neighbours overlap: a tenth of a column wide, and half a line deep."""
     sizes = boxes[:, 2:] - boxes[:, :2]
-    fringe = np.minimum(sizes * (0.25, 0.3), (0.1 * column, 0.02 * column))
+    fringe = np.minimum(sizes * (0.25, 0.3), (0.1 * column, LINE * column / 2))
     return np.hstack((boxes[:, :2] + fringe, boxes[:, 2:] - fringe))
 
 

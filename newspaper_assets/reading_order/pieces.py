@@ -2,25 +2,18 @@
 
 import numpy as np
 
-from newspaper_assets.reading_order.geometry import LINE, Boxes, cores, overlaps
+from newspaper_assets.reading_order.geometry import LINE, Boxes, cores, gaps, overlaps
+
+Members = dict[int, list[int]]
+"""For each box that keeps a place of its own, the boxes that are read there, in order."""
 
 
-def pieces(boxes: Boxes, column: float) -> tuple[Boxes, list[list[int]]]:
-    """Larger boxes, and for each the original boxes that it holds, in reading order."""
-    members = _with_insets(boxes, column)
-    joined = boxes.copy()
-    for row in _rows(boxes, sorted(members), column):
-        joined[row[0]] = (*boxes[row, :2].min(axis=0), *boxes[row, 2:].max(axis=0))
-        members[row[0]] = [member for i in row for member in members.pop(i)]
-    return joined[list(members)], list(members.values())
-
-
-def _with_insets(boxes: Boxes, column: float) -> dict[int, list[int]]:
+def with_insets(boxes: Boxes, column: float) -> Members:
     """A box within another, such as a notice's number, is read before it if in its first lines, and else after."""
     areas = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
     widths = boxes[:, 2] - boxes[:, 0]
     insets: dict[int, list[int]] = {}
-    for i in np.argsort(-areas, kind="stable").tolist():
+    for i in np.lexsort((boxes[:, 0], boxes[:, 1], -areas)).tolist():
         shared = overlaps(boxes, boxes[i]).clip(0).prod(axis=1)
         within = (shared > 0.7 * areas[i]) & (areas > 3 * areas[i]) & (widths < 1.5 * column)
         hosts = [host for host in np.flatnonzero(within).tolist() if host in insets]
@@ -34,6 +27,15 @@ def _with_insets(boxes: Boxes, column: float) -> dict[int, list[int]]:
         before = [i for i in own if boxes[i, 1] < boxes[host, 1] + 1.5 * LINE * column]
         members[host] = [*before, host, *own[len(before) :]]
     return members
+
+
+def in_rows(boxes: Boxes, members: Members, column: float) -> tuple[Boxes, Members]:
+    """Makes one box of the short ones on a line, so that a column of signatures or prices is read across."""
+    boxes, members = boxes.copy(), dict(members)
+    for row in _rows(boxes, list(members), column):
+        boxes[row[0]] = (*boxes[row, :2].min(axis=0), *boxes[row, 2:].max(axis=0))
+        members[row[0]] = [member for i in row for member in members.pop(i)]
+    return boxes, members
 
 
 def _rows(boxes: Boxes, free: list[int], column: float) -> list[list[int]]:
@@ -51,7 +53,8 @@ def _rows(boxes: Boxes, free: list[int], column: float) -> list[list[int]]:
         if not len(holders):
             continue
         left, _, right, _ = own[holders[shared[holders, 1].argmax()]]
-        row = np.flatnonzero(short & (shared[:, 1] > 0) & (shared[:, 0] <= 0) & (core[:, 0] >= left) & (core[:, 2] <= right))
+        beside = (shared[:, 1] > 0) & (core[:, 0] > core[i, 2])
+        row = np.flatnonzero(short & beside & (core[:, 0] >= left) & (core[:, 2] <= right))
         if len(row):
             row = np.append(i, row[np.argsort(own[row, 0])])
             short[row] = False
@@ -62,28 +65,31 @@ def _rows(boxes: Boxes, free: list[int], column: float) -> list[list[int]]:
 def widened(boxes: Boxes, column: float) -> Boxes:
     """The boxes' cores, with short ones stretched over the empty space beside them.
 
-    One that lies within the box above or below takes that box's width. One that is not flush with a column is taken
-    for a centred heading, and grows equally both ways until it meets something.
+    A line takes the width of the column that it stands in. A heading that crosses a gutter is centred on what it
+    governs, so it grows equally both ways until it meets something.
     """
     core = cores(boxes, column)
     wide = core.copy()
-    tall = boxes[:, 3] - boxes[:, 1] > 5 * LINE * column
-    for i in np.flatnonzero(~tall):
+    widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
+    tall = heights > 5 * LINE * column
+    margins = core[:, 0].min(), core[:, 2].max()
+    for i in np.lexsort((boxes[:, 1], boxes[:, 0], -widths)):
+        if tall[i]:
+            continue
         x0, _, x1, _ = core[i]
         across, down = overlaps(core, core[i]).T
-        beside = (down > 0) & (across <= 0)
-        left = core[beside & (core[:, 0] < x0), 2].max(initial=core[:, 0].min())
-        right = core[beside & (core[:, 0] > x0), 0].min(initial=core[:, 2].max())
-        holders = np.flatnonzero((boxes[:, 0] <= x0) & (boxes[:, 2] >= x1) & (core[:, 2] - core[:, 0] > x1 - x0) & (tall | (boxes[:, 2] - boxes[:, 0] > 0.8 * column)))
-        own = core[holders[down[holders].argmax()]] if len(holders) else core[i]
-        alone = not beside.any()
-        offset = abs(x0 + x1 - left - right) / 2
-        if alone and offset < 0.1 * column:
+        beside = (overlaps(boxes, boxes[i])[:, 1] > 0.2 * heights[i]) & (across <= 0)
+        left = wide[beside & (core[:, 0] < x0), 2].max(initial=margins[0])
+        right = wide[beside & (core[:, 0] > x0), 0].min(initial=margins[1])
+        near = (across > 0) & (down > -column / 2) & (widths > 0.7 * column) & (np.arange(len(boxes)) != i)
+        holders = np.flatnonzero(near & (boxes[:, 0] <= x0) & (boxes[:, 2] >= x1))
+        crossed = core[near & (core[:, 1] > core[i, 1])]
+        if not beside.any() and abs(x0 + x1 - left - right) < 0.2 * column:
             wide[i, ::2] = left, right
-        elif len(holders) and down[holders].max() > -column:
-            wide[i, ::2] = max(own[0], left), min(own[2], right)
-        else:
+        elif len(holders):
+            own = core[holders[down[holders].argmax()]]
+            wide[i, ::2] = min(max(own[0], left), x0), max(min(own[2], right), x1)
+        elif len(crossed) and gaps(crossed[:, 0], crossed[:, 2]):
             reach = max(min(x0 - left, right - x1) - 0.2 * column, 0)
             wide[i, ::2] = x0 - reach, x1 + reach
-        wide[i, ::2] = min(wide[i, 0], x0), max(wide[i, 2], x1)
     return wide

@@ -6,22 +6,20 @@ Its last sort, by vertical strips of the page, moves every crop. The HDBSCAN col
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from newspaper_assets.reading_order.geometry import Boxes, Indices
+from newspaper_assets.reading_order.geometry import Boxes, Indices, Mask
 
 
-def published_order(boxes: Boxes, width: float, texts: Sequence[str], pictures: Sequence[bool]) -> list[int]:
+def published_order(boxes: Boxes, width: float, texts: Sequence[str], is_picture: Mask) -> list[int]:
     left, top, _, bottom = boxes.T
-    is_picture = np.array(pictures, bool)
     strips = 10 if len(boxes) <= 40 else 12 if len(boxes) <= 80 else 15
     strip = np.floor(left / max(width, 1) * strips)
     level = np.where(is_picture, top, (top + bottom) / 2)
-    runs_on = [text.lstrip()[:1].islower() for text in texts]
+    runs_on = np.array([text.lstrip()[:1].islower() for text in texts])
     return [int(i) for i in np.lexsort((top, _columns(boxes, is_picture), runs_on, level, strip))]
 
 
-def _columns(boxes: Boxes, is_picture: NDArray[np.bool_]) -> Indices:
+def _columns(boxes: Boxes, is_picture: Mask) -> Indices:
     """Each box's column, numbered from the left. A wide box, a picture or noise joins the nearest clustered box."""
     from sklearn.cluster import HDBSCAN  # type: ignore[import-untyped]
 
@@ -39,4 +37,4 @@ def _columns(boxes: Boxes, is_picture: NDArray[np.bool_]) -> Indices:
         return np.zeros(len(boxes), np.intp)
     nearest = clustered[np.abs(across[:, None] - across[clustered]).argmin(axis=1)]
     middles = [across[labels == label].mean() for label in range(labels.max() + 1)]
-    return np.argsort(np.argsort(middles))[labels[nearest]]
+    return np.asarray(np.argsort(np.argsort(middles))[labels[nearest]])

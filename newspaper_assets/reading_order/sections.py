@@ -1,4 +1,4 @@
-"""Finds, from the boxes alone, where a rule probably crosses the whole leaf: under the masthead, or over a feuilleton."""
+"""Finds, from the boxes alone, where a rule probably crosses the leaf: under the masthead, or over a feuilleton."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -7,9 +7,14 @@ from math import prod
 import numpy as np
 
 from newspaper_assets.reading_order.geometry import LINE, Boxes, cores, gaps, overlaps
+from newspaper_assets.run_on import opens_midway
 
 _MASTHEAD_DEPTH = 0.3
 """The most of a leaf's height that a masthead takes."""
+_SLACK = 0.06
+"""How far, in column widths, a box may be off and still be flush or centred: about an indent."""
+_SHALLOWEST = 8 * LINE
+"""Nobody sets a section of under eight lines across all the columns."""
 _CHANCE = 0.1
 """A strip is taken for a rule if fewer than one page in ten would have one as wide by chance."""
 
@@ -23,7 +28,7 @@ def section_breaks(boxes: Boxes, column: float, texts: Sequence[str]) -> list[fl
     top, bottom = boxes[:, 1].min(), boxes[:, 3].max()
     holes = _holes(boxes, core, column)
 
-    breaks, spaced, masthead = [], [], -np.inf
+    unlikely, spaced, masthead = [], [], -np.inf
     for i, (level, (above, below)) in enumerate(zip(levels, pairwise(bands), strict=True)):
         under, clearance = boxes[band_of > i], below[:, 1].min() - above[:, 3].max()
         if _heads_columns(above, under, column):
@@ -33,8 +38,12 @@ def section_breaks(boxes: Boxes, column: float, texts: Sequence[str]) -> list[fl
         if clearance > LINE * column / 4:
             spaced.append(level)
         first = np.flatnonzero(band_of == i + 1)[np.lexsort((below[:, 1], below[:, 0] // (column / 2)))[0]]
-        runs_on = texts[first].lstrip()[:1].islower()
-        if not runs_on and _by_chance(holes, clearance, bottom - top) < _CHANCE:
+        runs_on = opens_midway(texts[first])
+        if not runs_on and (chance := _by_chance(holes, clearance, bottom - top)) < _CHANCE:
+            unlikely.append((chance, level))
+    breaks: list[float] = []
+    for _, level in sorted(unlikely):
+        if all(abs(level - other) > _SHALLOWEST * column for other in (top, bottom, masthead, *breaks)):
             breaks.append(level)
     # The lines of a masthead's ears lie close, and are not read across. Its rows lie apart.
     return [level for level in levels if level in breaks or level == masthead or (level < masthead and level in spaced)]
@@ -54,7 +63,7 @@ def _holes(boxes: Boxes, core: Boxes, column: float) -> list[list[float]]:
 
 
 def _by_chance(holes: list[list[float]], clearance: float, height: float) -> float:
-    """How many clear strips this wide would cross the leaf if each column placed its spaces without regard to others."""
+    """How many clear strips this wide would cross the leaf if each column placed its spaces independently."""
     if clearance <= 0:
         return np.inf
     room = [[hole - clearance for hole in column if hole >= clearance] for column in holes]
@@ -65,16 +74,18 @@ def _by_chance(holes: list[list[float]], clearance: float, height: float) -> flo
 def _is_off_columns(band: Boxes, under: Boxes, column: float) -> bool:
     """Whether a band is set without regard to the columns under it, as a nameplate or a date line is."""
     tall = under[(under[:, 3] - under[:, 1] > 3 * LINE * column) & (under[:, 2] - under[:, 0] > 0.6 * column)]
-    flush = np.array([(np.abs(tall[:, ::2] - box[::2]) < 0.06 * column).all(axis=1).any() for box in band])
+    flush = np.array([(np.abs(tall[:, ::2] - box[::2]) < _SLACK * column).all(axis=1).any() for box in band])
     text = band[flush]
     if len(text):
         covered = np.ptp(text[:, ::2]) - sum(end - start for start, end in gaps(text[:, 0], text[:, 2]))
         if covered > 0.7 * np.ptp(under[:, ::2]) or np.ptp(text[:, 1::2]) > column:
             return False
     middles = tall[:, ::2].mean(axis=1)
-    centred = [(np.abs(middles - box[::2].mean()) < 0.06 * column).any() and box[2] - box[0] < 1.1 * column for box in band]
-    alone_in_middle = len(band) == 1 and abs(band[0, ::2].mean() - (under[:, 0].min() + under[:, 2].max()) / 2) < 0.1 * column
-    return not all(centred) or alone_in_middle
+    centred = (np.abs(band[:, ::2].mean(axis=1)[:, None] - middles) < _SLACK * column).any(axis=1)
+    off_middle = abs(band[0, ::2].mean() - (under[:, 0].min() + under[:, 2].max()) / 2)
+    if len(band) == 1 and off_middle < 0.1 * column:
+        return True
+    return not (centred & (band[:, 2] - band[:, 0] < 1.1 * column)).all()
 
 
 def _heads_columns(band: Boxes, under: Boxes, column: float) -> bool:
@@ -85,7 +96,7 @@ def _heads_columns(band: Boxes, under: Boxes, column: float) -> bool:
     core, headed = cores(near, column), np.zeros(len(near), bool)
     for box in band:
         own = overlaps(core, box)[:, 0] > 0
-        if not own.any() or abs(near[own, 0].min() + near[own, 2].max() - box[0] - box[2]) / 2 > 0.06 * column:
+        if not own.any() or abs(near[own, 0].min() + near[own, 2].max() - box[0] - box[2]) / 2 > _SLACK * column:
             return False
         headed |= own
     return bool(headed.all())

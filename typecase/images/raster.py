@@ -127,7 +127,7 @@ def _grey(image: Image.Image) -> Grey:
 
     if image.mode[0] not in "IF":
         for top in rows:
-            grey[top : top + _STRIP_ROWS] = _on_white(strip(top))
+            grey[top : top + _STRIP_ROWS] = np.asarray(_on_white(strip(top)))
         return grey
     white = _white(max(float(np.asarray(strip(top)).max()) for top in rows), image.mode)
     for top in rows:

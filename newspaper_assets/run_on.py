@@ -1,0 +1,16 @@
+"""Whether a crop's text is broken off at either end."""
+
+import regex
+
+# Two letters, because OCR often makes one of an ornament or a speck. A quotation repeats its mark on each line.
+_LOWER_CASE = regex.compile(r"[\s\p{Quotation_Mark}]*(?:\p{Ll}[\p{Ll}'’]|\p{Ll} \p{Ll}{2})")
+_CLOSED = regex.compile(r"[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}\p{Pi}\"'\s—–-]*\Z")
+
+
+def opens_midway(text: str) -> bool:
+    """Scripts without capitals never show it."""
+    return bool(_LOWER_CASE.match(text))
+
+
+def ends_open(text: str) -> bool:
+    return bool(text.strip()) and not _CLOSED.search(text[-40:])
