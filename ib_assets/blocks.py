@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import NamedTuple
 
 from ib_assets.layout.lines import Line
@@ -104,8 +105,10 @@ def _block(lines: Sequence[Line], matter: str, usage: Usage, numbered: Mapping[L
                 glue = "\n"
             elif kind:
                 text, joined = text[: len(text) - cut], (kind, "" if kind == "hyphen_kept" else text[len(text) - cut :])
-        while (at := text.find(SOFT_HYPHEN)) >= 0:
-            text, edits = text[:at] + text[at + 1 :], [*edits, Edit(at, "soft_hyphen", SOFT_HYPHEN)]
+        if SOFT_HYPHEN in text:
+            parts = text.split(SOFT_HYPHEN)
+            edits = [*edits, *(Edit(at, "soft_hyphen", SOFT_HYPHEN) for at in accumulate(map(len, parts[:-1])))]
+            text = "".join(parts)
         if edits:
             block.edits += sorted(edit._replace(start=length + min(edit.start, len(text))) for edit in edits)
         if joined:

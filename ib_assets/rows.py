@@ -24,6 +24,7 @@ from typecase.tables import record_lists
 from typecase.text.language import volume_language
 from typecase.text.sentences import split_sentences
 from typecase.text.simhash import simhashes
+from typecase.wording import storable
 
 Rows = pl.DataFrame
 
@@ -32,7 +33,7 @@ def volumes(settings: Settings, entry: Entry) -> Columns:
     volume = read_volume(entry, settings.limits)
     stated = volume.metadata
     row = {
-        "source": entry.source,
+        "source": storable(entry.source),
         "format": volume.format,
         "language": stated.language or volume_language([page.text for page in volume.pages]),
         "language_detected": not stated.language,
@@ -41,7 +42,7 @@ def volumes(settings: Settings, entry: Entry) -> Columns:
         "page_count": len(volume.pages),
         "pages_inferred": volume.pages_inferred,
         "repairs": [{"kind": kind, "count": count} for kind, count in sorted(volume.repairs.items()) if count],
-        "warnings": volume.warnings,
+        "warnings": list(map(storable, volume.warnings)),
     }
     return {name: [value] for name, value in row.items()}
 

@@ -13,6 +13,7 @@ from orchestration.freshness import out_of_step, staleness
 from orchestration.pipelines import step_named
 from orchestration.workers import core_count
 from typecase.errors import BadSetting
+from typecase.exports import export_folders
 from typecase.home import Home, home_at, open_home
 from typecase.settings_file import load_settings, save_settings
 from typecase.storage import Partition
@@ -62,6 +63,7 @@ def update(
                 language=sources.language,
                 catalogue=sources.catalogue,
                 folder=sources.folder,
+                exports=export_folders(home),
             )
             named = set(added.volume_ids)
             _say(*added.notes, f"Found {counted(len(named), 'volume')}, {added.new} new.")

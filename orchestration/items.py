@@ -15,6 +15,7 @@ from typecase.errors import BadInput, BadSetting, MachineFault
 from typecase.steps import Plan, Step, Task
 from typecase.storage import ItemRecord, Partition, rows_digest
 from typecase.tables import Table, rows_of
+from typecase.wording import storable
 
 Batch = tuple[ItemRecord, pl.DataFrame | None]
 
@@ -38,7 +39,7 @@ def batches(step: Step, plan: Plan, stored: Partition, workers: Workers) -> Iter
 
 
 def _job(step: Step, task: Task) -> _Job:
-    record = ItemRecord(task.work.key, task.work.source, task.fingerprint, language=task.work.language)
+    record = ItemRecord(task.work.key, storable(task.work.source), task.fingerprint, language=task.work.language)
     return _Job(step.table, step.compute, task.work.arguments(), record)
 
 
@@ -47,7 +48,7 @@ def _compute(job: _Job) -> Batch:
     try:
         rows = rows_of(job.table, job.record.key, compute(*job.arguments))
     except BadInput as error:
-        return replace(job.record, error=str(error)), None
+        return replace(job.record, error=storable(str(error))), None
     except (BadSetting, MachineFault, ImportError):
         raise
     except Exception as error:
@@ -59,7 +60,7 @@ def _compute(job: _Job) -> Batch:
             f"{job.record.source}: Typecase failed on this item ({type(error).__name__}: {error}, in "
             f"{Path(place.filename).name} line {place.lineno}). Please report it with the file."
         )
-        return replace(job.record, error=reason), None
+        return replace(job.record, error=storable(reason)), None
     language = rows["language"][0] if "language" in rows and rows.height == 1 else job.record.language
     return replace(job.record, digest=rows_digest(rows), rows=rows.height, language=language), rows
 

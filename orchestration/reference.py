@@ -38,8 +38,9 @@ typecase run --set books.chunker=printed
 chunker = "printed"
 ```
 
-An unknown name or a wrong value stops the command with status 2, and nothing is saved. A change recomputes the
-assets that read the setting, and then whatever their new rows change."""
+An unknown name or a wrong value stops the command with status 2, and nothing is saved. A model's name is saved
+first and tried later, so one that cannot be had ends the run with status 1. A change recomputes the assets that read
+the setting, and then whatever their new rows change."""
 
 
 def pages() -> dict[str, str]:

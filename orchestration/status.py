@@ -27,7 +27,7 @@ def report(home: Home) -> str:
         lines += _assets(pipeline, home, settings)
     with connect(home, TABLES) as connection:
         rejects = connection.execute("select asset || ': ' || reason from rejects order by source").fetchall()
-        damage = connection.execute("select unnest(warnings) from book_volumes").fetchall()
+        damage = connection.execute("select volume_id || ': ' || unnest(warnings) from book_volumes").fetchall()
         models = dict(connection.execute("select language, len(volumes) from book_language_models").fetchall())
     lines += _section("Rejected", [reason for (reason,) in rejects], "select * from rejects")
     lines += _section("Read in part", [warning for (warning,) in damage], "select source, warnings from book_volumes")

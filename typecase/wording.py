@@ -12,3 +12,8 @@ def counted(count: int, noun: str) -> str:
 def printable(text: str) -> str:
     """A file's name may hold control characters, which a terminal would obey."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def storable(text: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which no table can. They are written as `\\xe9`."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")

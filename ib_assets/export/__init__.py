@@ -1,6 +1,5 @@
 """Writes each cleaned volume as a file of text, Markdown or JSON Lines."""
 
-import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -13,10 +12,10 @@ from ib_assets.export.markdown import as_markdown
 from ib_assets.export.plain import as_jsonl, as_text
 from ib_assets.export.volume import CleanVolume
 from typecase.catalog import DUCKDB_CONFIG
-from typecase.errors import BadSetting
+from typecase.exports import claim_folder, file_stem
 from typecase.files import write_text
 from typecase.home import Home
-from typecase.storage import Partition, digest_of
+from typecase.storage import Partition
 from typecase.tables import Table
 
 
@@ -32,9 +31,6 @@ FORMATS = {
     "markdown": Format(".md", as_markdown, tables.BLOCKS),
     "jsonl": Format(".jsonl", as_jsonl, tables.PARAGRAPHS),
 }
-_UNSAFE = re.compile(r"[^\w.,+=-]|^[.-]")
-_LONGEST_STEM_BYTES = 150
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def write_volumes(
@@ -43,7 +39,7 @@ def write_volumes(
     """Write one volume at a time, and yield its file."""
     chosen, registry = FORMATS[style], home.registry("books")
     shards = intake.shard_keys(registry)
-    _refuse_among_sources(out.resolve(), {entry.source for key in shards for entry in intake.load_shard(registry, key)})
+    claim_folder(home, out, {entry.source for key in shards for entry in intake.load_shard(registry, key)})
     read = dict.fromkeys((tables.VOLUMES, tables.PAGE_NUMBERS, tables.BLOCKS, chosen.last_table))
     taken: set[str] = set()
     for shard in shards:
@@ -52,25 +48,10 @@ def write_volumes(
             for key in parts[0].items:
                 if key not in leave_out and all(key in part.items and not part.items[key].error for part in parts):
                     volume = CleanVolume.from_rows(*(part.rows(key) for part in parts), fold=fold)
-                    target = out / (_file_stem(key, taken) + chosen.suffix)
+                    target = out / (file_stem(key, taken) + chosen.suffix)
                     write_text(target, chosen.render(volume))
                     yield target
 
 
 def _connect() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config=dict(DUCKDB_CONFIG))
-
-
-def _file_stem(volume_id: str, taken: set[str]) -> str:
-    """The id, made safe as a file's name on any system, and different from every other even where case is ignored."""
-    stem = _UNSAFE.sub("_", volume_id).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
-    if stem.casefold() in taken or _DEVICE.match(stem):
-        stem = f"{stem.replace('.', '_')}-{digest_of(volume_id)[:8]}"
-    taken.add(stem.casefold())
-    return stem
-
-
-def _refuse_among_sources(out: Path, sources: set[str]) -> None:
-    for source in map(Path, sources):
-        if out in (source, source.parent):
-            raise BadSetting(f"{out} holds the source {source.name}, which an export could overwrite. Name another.")

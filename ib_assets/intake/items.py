@@ -9,13 +9,14 @@ from pathlib import Path
 import xxhash
 
 from ib_assets.intake.entry import Entry, FolderMode, Route
-from ib_assets.intake.names import file_safe, is_from_internet_archive, item_stem, printable
+from ib_assets.intake.names import file_safe, is_from_internet_archive, item_stem
 from ib_assets.intake.page_files import Typed
 from ib_assets.intake.rows import list_rows
 from ib_assets.intake.sidecars import read_sidecars
 from typecase.errors import BadInput
 from typecase.formats.files import File
 from typecase.settings import Limits
+from typecase.wording import storable
 
 _SAMPLED_BYTES = 1 << 18
 
@@ -49,7 +50,7 @@ Sidecar = tuple[Spot, File]
 
 def faulty(spot: Spot, cause: object) -> Entry:
     fault = f"{'/'.join(spot.route(spot.path))}: {cause}, then add it again"
-    return Entry("", str(spot.path), place=spot.address, name=item_stem(spot.name), fault=printable(fault))
+    return Entry("", str(spot.path), place=spot.address, name=item_stem(spot.name), fault=storable(fault))
 
 
 def row_items(spot: Spot, file: File, form: str, limits: Limits) -> Iterator[Entry]:
@@ -86,7 +87,7 @@ def file_item(
     stem, source = item_stem(best.name), folder.child(best.name).path
     library_id = _library_id(sidecars, limits)
     if is_from_internet_archive(best.name):
-        library_id = library_id or printable(stem)
+        library_id = library_id or storable(stem)
     return Entry(
         "",
         str(source),
@@ -109,6 +110,7 @@ def pages_item(
     name = entry.prefix.strip(" ._-") or (folder.name if folder.inside or not folder.depth else item_stem(folder.name))
     # HathiTrust names a volume's folder by its identifier, and its pages by eight digits.
     from_hathitrust = re.fullmatch(r"\d{8}\.txt", files[0].name) and re.fullmatch(r"\S*\d{4}\S*|\S*ark\+=\S+", name)
+    stated = None if entry.prefix else _library_id(sidecars, limits)
     return replace(
         entry,
         kind="pages",
@@ -116,7 +118,7 @@ def pages_item(
         sidecars=tuple(spot.route(folder.path) for spot, _ in sidecars),
         place=f"{folder.address}#pages#{entry.prefix}",
         name=name,
-        library_id=(None if entry.prefix else _library_id(sidecars, limits)) or (name if from_hathitrust else None),
+        library_id=stated or (storable(name) if from_hathitrust else None),
         digest=_digest(files),
     )
 

@@ -46,8 +46,3 @@ def is_format_folder(name: str) -> bool:
 def file_safe(identifier: str) -> str:
     """HathiTrust's way to write an identifier as a file's name."""
     return identifier.replace(":", "+").replace("/", "=")
-
-
-def printable(text: str) -> str:
-    """Without the bytes of a file's name that are not UTF-8."""
-    return text.encode("utf-8", "replace").decode()

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -33,6 +33,7 @@ def add_sources(
     language: str | None = None,
     catalogue: Path | None = None,
     folder: FolderMode = "auto",
+    exports: Collection[Path] = (),
 ) -> Added:
     """Register the volumes under `paths`. Those that a rescanned source no longer holds are removed."""
     from ib_assets.intake.catalogue import apply_catalogue, read_catalogue
@@ -45,7 +46,7 @@ def add_sources(
     rows, notes = read_catalogue(catalogue) if catalogue else ([], [])
 
     known = [entry for key in shard_keys(registry) for entry in load_shard(registry, key)]
-    search = Search(limits, folder, _chosen_modes(known))
+    search = Search(limits, folder, _chosen_modes(known), set(exports) - set(roots))
     found = list({entry.place: entry for entry in _keeping_broken(search.volumes(roots), known)}.values())
     skipped = [path for path in search.skipped if not catalogue or path != str(catalogue.resolve())]
     notes += search.notes + listed("Skipped, as no volume or page", skipped)

@@ -1,7 +1,7 @@
 """Finds the volumes in files, folders and zips."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ib_assets.intake.names import is_format_folder, is_paperwork, item_stem
 from ib_assets.intake.page_files import LARGEST_TEXT_PAGE, Typed, choose_pages, page_shapes, volume_prefixes
 from typecase.errors import BadInput
 from typecase.formats.detect import METADATA_FORMATS, TEXT_FORMATS, format_of
-from typecase.formats.files import HOME_MARKER, File, Folder, disk_file, list_folder, open_zip
+from typecase.formats.files import HOME_MARKER, MB, File, Folder, disk_file, list_folder, open_zip
 from typecase.formats.ordering import natural_key, page_name
 from typecase.settings import Limits
 
@@ -23,6 +23,7 @@ _UNREAD = {
     **dict.fromkeys(METADATA_FORMATS, "it holds only metadata. Put the volume's text beside it"),
 }
 _DEEPEST_FOLDER = 100
+_WIDEST_STEP = 3
 _FOLDER_WIDE = ("mets", "mods", "meta", "metadata")
 """Stems of metadata files that describe the one book in their folder, whatever its name."""
 
@@ -33,6 +34,8 @@ class Search:
     mode: FolderMode = "auto"
     chosen_modes: Mapping[Path, FolderMode] = field(default_factory=dict)
     """What the user said of a folder or zip in earlier calls."""
+    exports: Collection[Path] = ()
+    """Folders that this home was exported to, which are searched only when named."""
     skipped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     _entered: set[Path] = field(default_factory=set)
@@ -96,7 +99,8 @@ class Search:
         parts |= {
             (name,): folder.enter(name)
             for name in folder.folders
-            if is_format_folder(name) or (has_mets and len(folder.folders) == 1)
+            if (is_format_folder(name) or (has_mets and len(folder.folders) == 1))
+            and spot.child(name).path not in self.exports
         }
         shapes = {
             key: found
@@ -118,7 +122,9 @@ class Search:
         by_stem = _by_stem(typed)
         inner: list[Entry] = []
         for name in sorted(folder.folders, key=natural_key):
-            if (name,) not in shapes:
+            if spot.child(name).path in self.exports and not spot.depth:
+                self.notes.append(f"{spot.child(name).path} holds an export, and was skipped. To add it, name it.")
+            elif (name,) not in shapes:
                 beside = [(spot.child(f.name), f) for f, form in by_stem[name.lower()] if form in METADATA_FORMATS]
                 inner += self._enter(spot.child(name), folder.folders[name], beside or inherited)
         if shapes or (len(books) == 1 and not books[0].fault and all(map(_lacks_text, inner))):
@@ -153,10 +159,15 @@ class Search:
         known = sorted(set().union(*shapes.values()))
         listings = [list(part.files.values()) for part in parts.values()]
         names = [name for file in max(listings, key=len) if (name := page_name(file.name)) and name.shape in known]
-        prefixes = volume_prefixes(names)
+        prefixes, numbers = volume_prefixes(names), [name.number for name in names]
         if len(prefixes) > 1:
             self.notes.append(
                 f"{spot.address} holds the pages of {len(prefixes)} volumes. For one, use --folder pages."
+            )
+        elif mode == "auto" and numbers and max(numbers) - min(numbers) > _WIDEST_STEP * len(numbers):
+            self.notes.append(
+                f"The files of {spot.address} were read as one volume's pages, though their numbers lie far apart. "
+                "If each is a book, use --folder books."
             )
         routes = tuple((*spot.route(spot.path), *key) for key in parts)
         for prefix in prefixes:
@@ -197,7 +208,10 @@ class Search:
             files = stems[stem]
             sidecars = [(spot.child(file.name), file) for file, form in files if form in METADATA_FORMATS]
             sidecars += [s for s in (*loose, *outer) if s not in sidecars] if len(readable) == 1 else []
-            texts = sorted((t for t in files if t[1] in TEXT_FORMATS), key=_preference)
+            texts, namesakes = _apart(sorted((t for t in files if t[1] in TEXT_FORMATS), key=_preference))
+            for namesake in namesakes:
+                entry = file_item(spot, [namesake], [], mode, self.limits)
+                yield replace(entry, place=spot.child(namesake[0].name).address + "#")
             found = [file_item(spot, texts, sidecars, mode, self.limits)] if texts else []
             for file, form in files:
                 if form in ("jsonl", "parquet"):
@@ -229,6 +243,24 @@ def _by_stem(typed: list[Typed]) -> dict[str, list[Typed]]:
     for file, form in typed:
         stems[item_stem(file.name).lower()].append((file, form))
     return stems
+
+
+def _apart(texts: list[Typed]) -> tuple[list[Typed], list[Typed]]:
+    """One item's files, and those that only sound like them: `Poems.txt` and `poems.text` may be two books."""
+    first: dict[tuple[str, str], File] = {}
+    own: list[Typed] = []
+    namesakes: list[Typed] = []
+    for file, form in texts:
+        like = first.setdefault((file.name.lower().removesuffix(".gz").rpartition(".")[0], form), file)
+        (own if like is file or _begin_alike(like, file) else namesakes).append((file, form))
+    return own, namesakes
+
+
+def _begin_alike(one: File, other: File) -> bool:
+    try:
+        return one.head(MB) == other.head(MB)
+    except BadInput:
+        return False
 
 
 def _is_page(file: File, shapes: set[str]) -> bool:

@@ -24,7 +24,7 @@ def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     measure = book_measure(sheets)
     for sheet in sheets:
         measure_lines(sheet.lines, measure)
-        mark_stamps(sheet)
+    mark_stamps(sheets)
     inner = Counter(line.text for sheet in sheets for line in sheet.lines[2:-1])
     mark_heads(sheets, folios, inner)
     part_joined_heads(sheets, folios)

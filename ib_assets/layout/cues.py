@@ -82,6 +82,11 @@ def in_title_case(text: str) -> bool:
     return bool(long_words) and sum(word[0].isupper() for word in long_words) >= 0.66 * len(long_words)
 
 
+def reads_as_text(text: str) -> bool:
+    """Several words in lower case, as no title has them."""
+    return sum(map(str.islower, _LETTER_RUN.findall(text))) >= 3 and not in_title_case(text)
+
+
 def numbers_a_section(text: str, below: str) -> bool:
     """The number of a section or a stanza has a full stop after it, or a title under it."""
     if text.endswith("."):

@@ -6,7 +6,15 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz import fuzz
 
-from ib_assets.layout.cues import breaks_off, ends_sentence, in_capitals, in_title_case, letters_of, opens_lower
+from ib_assets.layout.cues import (
+    breaks_off,
+    ends_sentence,
+    in_capitals,
+    in_title_case,
+    letters_of,
+    opens_lower,
+    reads_as_text,
+)
 from ib_assets.layout.folios import Folio, bare_number, stands_alone
 from ib_assets.layout.footnotes import opens_note
 from ib_assets.layout.lines import Line, Sheet
@@ -23,7 +31,9 @@ _SHEET_NUMBER = re.compile(r"[ —–-]\d{1,2}\*?$")
 def mark_feet(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Counter[str]) -> None:
     bodies = [sheet.body() for sheet in sheets]
     repeats = Repeats([body[-2:] for body in bodies], inner)
-    numbered = [_mark_number(sheet, body, folios.get(sheet.page)) for sheet, body in zip(sheets, bodies, strict=True)]
+    numbered = [
+        _mark_number(place, sheet, bodies[place], folios.get(sheet.page), repeats) for place, sheet in enumerate(sheets)
+    ]
     for place, body in enumerate(bodies):
         opening = next((later[0].text for later in bodies[place + 1 : place + 4] if later), "")
         near = numbered[max(0, place - NEAR_PAGES) : place + NEAR_PAGES + 1]
@@ -46,11 +56,13 @@ def mark_feet(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Count
                 break
 
 
-def _mark_number(sheet: Sheet, body: Sequence[Line], folio: Folio | None) -> bool:
+def _mark_number(place: int, sheet: Sheet, body: Sequence[Line], folio: Folio | None, repeats: Repeats) -> bool:
     if not folio or folio.line is None or (line := sheet.lines[folio.line]) not in body[-_FOOT_LINES - 1 :]:
         return False
     if stands_alone(line.text):
         line.mark("page_number", "counts with the pages")
+    elif reads_as_text(line.text) and not repeats.near(place, line):
+        return True  # The OCR ran the number into the last line of the text.
     elif not opens_note(line.text) or in_capitals(line.text):
         line.mark("running_head", "carries the page number, at the foot")
     return line.role != "body"

@@ -14,6 +14,7 @@ from ib_assets.layout.cues import (
     in_title_case,
     letters_of,
     opens_lower,
+    reads_as_text,
 )
 from ib_assets.layout.folios import Folio, bare_number, stands_alone
 from ib_assets.layout.lines import Line, Sheet
@@ -162,4 +163,6 @@ def _could_be_head(line: Line) -> bool:
 
 def _ends_as_prose(line: Line) -> bool:
     text = line.text
+    if text[-1] == "," and reads_as_text(text):
+        return True
     return len(text) > 12 and not in_capitals(text) and (ends_in_hyphen(text) or text.islower() or text[-1] in ';!?"”')

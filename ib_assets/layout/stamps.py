@@ -1,13 +1,16 @@
 """What the scanner or the OCR program added to the page: stamps, and markers for what it could not read."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
 from ib_assets.layout.cues import in_capitals, letters_of
-from ib_assets.layout.lines import Sheet
+from ib_assets.layout.lines import Line, Sheet
 
 _EDGE_LINES = 6
+_STAMPED_PAGES = 3
 _STAMP_OPENINGS = ("digitizedby", "digitisedby", "hostedby", "originalfrom", "scannedby", "numérisépar")
 _STAMP = re.compile(
     r"[Dd]igiti[sz]ed by (?:Microsoft|Google|the Internet Archive)|Google-digitized|hathitrust\.org|hdl\.handle\.net"
@@ -22,12 +25,29 @@ _FIGURE_MARKER = re.compile(
 )
 
 
-def mark_stamps(sheet: Sheet) -> None:
+def mark_stamps(sheets: Sequence[Sheet]) -> None:
+    found = {line: opening for sheet in sheets for line in _edges(sheet) if (opening := _stamp_opening(line.text))}
+    counts = Counter(found.values())
+    # "Posted by Jane" is one letter from a stamp, but a stamp is on many pages.
+    openings = {
+        line: opening
+        for line, opening in found.items()
+        if counts[opening] >= _STAMPED_PAGES or letters_of(line.text) == opening
+    }
+    for sheet in sheets:
+        _mark_sheet(sheet, openings)
+
+
+def _edges(sheet: Sheet) -> list[Line]:
+    return sheet.lines[:2] + sheet.lines[max(2, len(sheet.lines) - _EDGE_LINES) :]
+
+
+def _mark_sheet(sheet: Sheet, openings: dict[Line, str]) -> None:
     lines = sheet.lines
-    for line in lines[:2] + lines[max(2, len(lines) - _EDGE_LINES) :]:
+    for line in _edges(sheet):
         if len(line.text) < 200 and _STAMP.search(line.text):
             line.mark("watermark", "a scanner's stamp")
-        elif 8 <= len(line.text) <= 45 and (opening := _stamp_opening(line.text)):
+        elif opening := openings.get(line):
             line.mark("watermark", "a scanner's stamp")
             for below in lines[line.line + 1 : line.line + 3]:
                 logo = opening.endswith("by") and len(line.text) < 15 and " " not in below.text
@@ -40,7 +60,10 @@ def mark_stamps(sheet: Sheet) -> None:
 
 
 def _stamp_opening(text: str) -> str | None:
-    if text.count(" ") > 5 or text.endswith((".", ",")) or text[0].islower():
+    if not 8 <= len(text) <= 45 or text.count(" ") > 5 or text.endswith((".", ",")) or text[0].islower():
+        return None
+    # What follows the opening is a name.
+    if sum(len(word) > 1 and word.isalpha() and word.islower() for word in text.split()[2:]) > 1:
         return None
     key = letters_of(text)
     return next((opening for opening in _STAMP_OPENINGS if fuzz.ratio(opening, key[: len(opening)]) >= 80), None)

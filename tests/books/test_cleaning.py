@@ -215,3 +215,32 @@ def test_every_kept_line_lies_in_exactly_one_block(pages):
     kept = [(line.page, line.line) for line in cleaned.lines if line.role in KIND_OF_ROLE]
     assert sorted((line.page, line.line) for block in cleaned.blocks for line in block.lines) == kept
     assert all(line.start <= len(block.text) for block in cleaned.blocks for line in block.lines)
+
+
+def test_a_last_line_that_the_page_number_ran_into_stays():
+    pages = book(foot="{n}")
+    pages[4] = f"{prose(25)}\nAnd the smell of the clover comes to me 25"
+    assert "clover comes to me" in " ".join(block.text for block in Cleaned(pages).blocks)
+
+
+def test_a_refrain_that_opens_several_pages_stays():
+    refrain = "If I knew what poets know,"
+    pages = book(foot="{n}")
+    pages[3:6] = [f"{refrain}\n{page}" for page in pages[3:6]]
+    assert Cleaned(pages).roles(refrain) <= KIND_OF_ROLE.keys()
+
+
+@pytest.mark.parametrize("stamp", ["", "Hosted by Google"])
+@pytest.mark.parametrize(
+    "line", ["Spanned by a bridge of stone", "Posted by the garden gate", "Originally from Bath", "Scanned by Heaven"]
+)
+def test_a_line_that_only_opens_like_a_stamp_stays(line, stamp):
+    pages = book("{n}", stamp)
+    pages[4] = f"25\n\n{prose(25)}\n{line}\n{prose(99, 2)}"
+    assert Cleaned(pages).roles(line) <= KIND_OF_ROLE.keys()
+
+
+def test_each_soft_hyphen_inside_a_line_is_an_edit_at_its_place():
+    (block,) = Cleaned(["The fer\u00adry\u00adman waited at the land\u00ading."]).blocks
+    assert block.text == "The ferryman waited at the landing."
+    assert [edit.start for edit in block.edits] == [7, 9, 31]

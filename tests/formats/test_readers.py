@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from typecase.errors import BadInput
@@ -178,3 +180,34 @@ def test_short_western_text_is_not_taken_for_cyrillic():
 def test_a_page_xml_line_outlives_its_region_tag():
     line = "<TextLine><TextEquiv><Unicode>kept</Unicode></TextEquiv></TextLine>"
     assert texts(read(f"<PcGts><Page>{line}</TextRegion></Page></PcGts>", "page_xml")) == ["kept"]
+
+
+def test_tei_words_broken_at_a_line_and_notes_called_in_a_sentence():
+    body = 'The fer\n<lb break="no"/>ry<note place="foot" n="*">Now a bridge.</note> ran till mid-<lb break="no"/>day.'
+    assert texts(read(f"<TEI><text><pb/><p>{body}</p></text></TEI>", "tei")) == [
+        "The fer\u00ad\nry* ran till mid-\nday.\n\n* Now a bridge."
+    ]
+
+
+def test_hocr_words_in_other_tags_or_in_none_keep_their_order():
+    word = "<span class='ocrx_word'>{}</span>".format
+    line = f"<span class='ocr_line'>{word('one')} <em>{word('two')}</em> three {word('four')}</span>"
+    page = f"<html><body><div class='ocr_page'>{line}</div></body></html>"
+    assert texts(read(page, "hocr")) == ["one two three four"]
+
+
+def test_a_stray_form_feed_is_no_page_mark():
+    assert not read("a line of a long book\n" * 4000 + "\f" + "and of its end\n" * 4000, "text").has_page_marks
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(Random(1).randbytes(400), "binary data"), (b"<!DOCTYPE html><title>404 Not Found</title>", "web page")],
+)
+def test_what_is_not_text_is_refused(data, cause):
+    with pytest.raises(BadInput, match=cause):
+        read_document(data, "text")
+
+
+def test_damaged_utf8_is_never_read_in_silence():
+    assert read_document("Grüße aus Köln, Ἀθῆναι. ".encode() * 50 + b"\x81\xff", "text").warnings

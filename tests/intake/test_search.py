@@ -197,3 +197,16 @@ def test_another_items_metadata_is_not_borrowed(library):
     library.put({"a_meta.xml": META, "b_djvu.txt": "b"})
     assert library.add().volume_ids == ["b"]
     assert library.volumes()[0].metadata.title is None
+
+
+def test_two_books_whose_names_differ_in_case_or_ending_are_two(library):
+    library.put({"Poems.txt": "a\fb", "poems.text": "c\fd", "odes.txt": "e\ff", "odes.txt.gz": gzip.compress(b"e\ff")})
+    library.add()
+    assert sorted(library.texts()) == [["a", "b"], ["c", "d"], ["e", "f"]]
+    assert library.add().new == 0
+
+
+def test_pages_whose_numbers_lie_far_apart_get_a_note(library):
+    library.put({f"sermons/sermon-{year}.txt": "Dearly beloved" for year in (1701, 1755, 1802)})
+    (note,) = library.add().notes
+    assert "--folder books" in note

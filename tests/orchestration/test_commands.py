@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import re
 import signal
 import socket
@@ -165,3 +166,19 @@ def test_cleaning_in_two_workers_gives_the_same_rows_and_never_loads_torch(home,
     assert "nupunkt" in loaded, "the workers' imports are in the log"
     assert not loaded & {"torch", "transformers"}
     assert data_versions(home) == before
+
+
+def test_names_that_are_not_utf8_are_read_and_reported(home, tmp_path):
+    good = write_book(tmp_path / "books" / os.fsdecode(b"caf\xe9.txt"), "Orm")
+    good.with_name(os.fsdecode(b"th\xe9.txt")).write_text("")
+    typecase("books", good.parent, "--until", "book_pages", "--home", home, status=3)
+    assert (f"{good.parent}/caf\\xe9.txt",) in sql(home, "select source from book_volumes")
+    assert "th\\xe9.txt" in typecase("status", "--home", home).out
+
+
+def test_an_export_inside_a_source_folder_is_not_read_back(home, tmp_path):
+    folder = write_book(tmp_path / "books" / "orm.txt", "Orm").parent
+    typecase("export", "books", folder / "text", "--format", "text", "--home", home)
+    said = typecase("books", folder, "--until", "book_volumes", "--home", home).err
+    assert "holds an export" in said
+    assert "Found 1 volume, 1 new" in said

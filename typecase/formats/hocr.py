@@ -16,6 +16,7 @@ from typecase.text.language import stated_language
 _LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat", "ocr_pageno"}
 _BLOCKS = {"ocr_par", "ocr_carea", "ocrx_block"}
 _WORDS = {"ocrx_word", "ocr_word"}
+_PARTS = _LINES | _BLOCKS | {"ocr_page"}
 _BBOX = re.compile(r"\bbbox\s+([^;]+)")
 
 
@@ -43,20 +44,28 @@ def read_hocr(data: bytes) -> Document:
 
 def _marks(element: Element) -> Iterator[Mark]:
     classes = _classes(element)
-    words = [child for child in element if _classes(child) & _WORDS]
+    has_words = any(_classes(child) & _WORDS for child in element)
     if "ocr_page" in classes:
         box = _box(element)
         yield Page("", width=box[2] if box else None, height=box[3] if box else None)
     elif classes & _BLOCKS:
         yield NewBlock()
-    if words:
-        yield Line(" ".join(map(_word, words)), _box(element))
-    elif classes & (_LINES | _BLOCKS) and not any(_classes(e) & (_LINES | _BLOCKS) for e in element.iterdescendants()):
-        yield Line("".join(element.itertext()), _box(element))
+    if (has_words or classes & (_LINES | _BLOCKS)) and not any(_classes(e) & _PARTS for e in element.iterdescendants()):
+        yield Line(" ".join("".join(_inline(element)).split()), _box(element))
         return
+    if has_words:
+        yield Line(" ".join(_word(child) for child in element if _classes(child) & _WORDS), _box(element))
     for child in element:
         if len(child) or not _classes(child) & _WORDS:
             yield from _marks(child)
+
+
+def _inline(element: Element) -> Iterator[str]:
+    """A line's text, in which words may be wrapped in other tags, or not be tagged at all."""
+    yield element.text or ""
+    for child in element:
+        yield from (" ", _word(child), " ") if _classes(child) & _WORDS else _inline(child)
+        yield child.tail or ""
 
 
 def _word(word: Element) -> str:

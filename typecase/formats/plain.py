@@ -16,6 +16,9 @@ _UNLIKELY = (
     *(f"cp{page}" for page in ("037", 273, 437, 500, 775, 850, 852, 857, 858, 860, 861, 863, 865, 1026, 1140)),
     *("hp_roman8", "maccyrillic", "macgreek", "maciceland", "maclatin2", "macroman", "macturkish"),
 )
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
+_WEB_PAGE = re.compile(r"\s{0,100}<(?:!doctype html|html[\s>])", re.IGNORECASE)
+_LONGEST_MEAN_PAGE = 50_000
 _LABEL = re.compile(r"""\bn\s*=\s*["']?([^"'<>/]+)""", re.IGNORECASE)
 
 # It takes a blank page for one that it could not decode.
@@ -27,21 +30,29 @@ def decode(data: bytes) -> tuple[str, list[str]]:
     decoded = UnicodeDammit(data, user_encodings=["utf-8"], exclude_encodings=_UNLIKELY)
     encoding = decoded.original_encoding or "utf-8"
     guessed = f"not UTF-8, so read as {encoding}; if letters look wrong, save it as UTF-8"
-    return decoded.unicode_markup or "", [] if encoding.startswith("utf") else [guessed]
+    warnings = [] if encoding.startswith("utf") else [guessed]
+    if decoded.contains_replacement_characters and decoded.unicode_markup:
+        warnings.append(f"some bytes are not {encoding}, and were read as \ufffd; fetch the file again")
+    return decoded.unicode_markup or "", warnings
 
 
 def read_string(data: bytes) -> tuple[str, list[str]]:
     text, warnings = decode(data)
-    if "\x00" in text and text.count("\x00") > len(text) / 500 + 2:
+    start = text[:65536]
+    if text.count("\x00") > len(text) / 500 + 2 or len(_CONTROL.findall(start)) > len(start) / 20 + 2:
         raise BadInput("it holds binary data, not text. Save it as UTF-8 text, or fetch it again")
     return text, warnings
 
 
 def read_text(data: bytes) -> Document:
     text, warnings = read_string(data)
+    if _WEB_PAGE.match(text) and not _PAGE_BEGINNING.search(text):
+        raise BadInput("it is a web page, not text, as a failed download often is. Fetch it again as plain text")
     leaves = text.split("\f")
     if len(leaves) > 1 and not leaves[-1].strip():
         leaves.pop()  # A form feed ends a page, so the last one opens none.
+    if len(text) > _LONGEST_MEAN_PAGE * len(leaves):
+        leaves = ["\n\n".join(leaves)]  # So few form feeds are strays, or mark something longer than a page.
     pages = [page for leaf in leaves for page in _split_at_marks(leaf)]
     return Document("text", pages, warnings=warnings, has_page_marks=len(pages) > 1 or pages[0].label is not None)
 

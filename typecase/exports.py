@@ -1,0 +1,44 @@
+"""Keeps exports apart from sources: none overwrites one, and none is later taken for one."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from typecase.errors import BadSetting
+from typecase.files import write_text
+from typecase.home import Home
+from typecase.storage import digest_of
+
+_UNSAFE = re.compile(r"[^\w.,+=-]|^[.-]")
+_LONGEST_STEM_BYTES = 150
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def export_folders(home: Home) -> set[Path]:
+    return set(map(Path, json.loads(_record(home).read_bytes()))) if _record(home).exists() else set()
+
+
+def claim_folder(home: Home, out: Path, sources: Iterable[str]) -> None:
+    out, holds_sources = out.resolve(), False
+    for source in map(Path, sources):
+        if out in (source, source.parent):
+            raise BadSetting(f"{out} holds the source {source.name}, which an export could overwrite. Name another.")
+        holds_sources |= out in source.parents
+    if not holds_sources and not out.is_relative_to(home.path):
+        with suppress(OSError):  # A home that is only read can still be exported, and gains no sources.
+            write_text(_record(home), json.dumps(sorted(map(str, export_folders(home) | {out}))))
+
+
+def file_stem(item_id: str, taken: set[str]) -> str:
+    """The id, made safe as a file's name on any system, and different from every other even where case is ignored."""
+    stem = _UNSAFE.sub("_", item_id).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
+    if stem.casefold() in taken or _DEVICE.match(stem):
+        stem = f"{stem.replace('.', '_')}-{digest_of(item_id)[:8]}"
+    taken.add(stem.casefold())
+    return stem
+
+
+def _record(home: Home) -> Path:
+    return home.path / "sources" / "exports.json"
