@@ -1,6 +1,6 @@
 """Whether a crop's text is broken off at either end."""
 
-import regex
+import regex  # type: ignore[import-untyped]
 
 # Two letters, because OCR often makes one of an ornament or a speck. A quotation repeats its mark on each line.
 _LOWER_CASE = regex.compile(r"[\s\p{Quotation_Mark}]*(?:\p{Ll}[\p{Ll}'’]|\p{Ll} \p{Ll}{2})")
