@@ -1,0 +1,267 @@
+"""A vision model behind an OpenAI-compatible server, such as dots.mocr on vLLM."""
+
+import asyncio
+import base64
+import math
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import cv2
+import httpx
+import numpy as np
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, wait_random_exponential
+
+from typecase.errors import BadSetting, MachineFault
+from typecase.images.straight import Grey
+from typecase.settings import Vision
+from typecase.wording import printable
+
+KEY_VARIABLE = "TYPECASE_VISION_KEY"
+FEWEST_PIXELS, MOST_PIXELS = 250_000, 1_000_000
+
+_PATCH = 28
+_LONGEST_ASPECT = 200
+_SHRINKS = 3
+# The dots models were trained on these very words, and on the marks of the image before them.
+_PROMPT = "Extract the text content from this image."
+_DOTS_IMAGE_MARKS = "<|img|><|imgpad|><|endofimg|>"
+_LONGEST_PAUSE = 120
+_BACK_OFF = wait_random_exponential(multiplier=1, max=30)
+_BUSY = (408, 409, 429, 502, 503, 504)
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str | None = None
+    finish_reason: str | None = None
+    """Only `stop` means that the text is whole."""
+    failure: str | None = None
+    """Why there is no reply to this image, from a server that reads others."""
+
+
+class _Failure(Exception):
+    """A request that gave no reply."""
+
+
+class _Refused(_Failure):
+    """The server will not take this request as it is."""
+
+
+class _Passing(_Failure):
+    """The same request may do better later."""
+
+    def __init__(self, cause: str, pause: float | None = None) -> None:
+        super().__init__(cause)
+        self.pause = pause
+
+
+class _Unavailable(_Passing):
+    """The image is not to blame."""
+
+
+def read_images(images: Sequence[Callable[[], Grey]], model: str, vision: Vision) -> list[Reply]:
+    """A reply for each image, in order. An image is made only when its turn comes, which bounds memory."""
+    return asyncio.run(_read_all(images, model, vision))
+
+
+def fitted_size(width: int, height: int, most: int = MOST_PIXELS) -> tuple[int, int]:
+    """The nearest size of whole patches that lies within the bounds on pixels."""
+    fewest = min(FEWEST_PIXELS, most // 2)
+    across, down = (max(1, round(side / _PATCH)) for side in (width, height))
+    if (pixels := across * down * _PATCH**2) > most:
+        scale = math.sqrt(most / (width * height)) / _PATCH
+        across, down = (max(1, math.floor(side * scale)) for side in (width, height))
+    elif pixels < fewest:
+        scale = math.sqrt(fewest / (width * height)) / _PATCH
+        across, down = (math.ceil(side * scale) for side in (width, height))
+    return min(across, down * _LONGEST_ASPECT) * _PATCH, min(down, across * _LONGEST_ASPECT) * _PATCH
+
+
+async def _read_all(images: Sequence[Callable[[], Grey]], model: str, vision: Vision) -> list[Reply]:
+    key = _key()
+    slots = asyncio.Semaphore(vision.concurrency)
+    async with httpx.AsyncClient(
+        headers={"Authorization": f"Bearer {key}"} if key else {},
+        limits=httpx.Limits(max_connections=vision.concurrency),
+        # httpx's timeouts start again with every byte, so `_Server.post` keeps the clock.
+        timeout=httpx.Timeout(None, connect=min(10, vision.timeout_seconds / 2)),
+    ) as client:
+        server = _Server(client, _endpoint(vision.url), model, vision, key)
+
+        async def read(image: Callable[[], Grey]) -> Reply:
+            async with slots:
+                return await server.read(image())
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(read(image)) for image in images]
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+    return [task.result() for task in tasks]
+
+
+@dataclass(frozen=True, repr=False)
+class _Server:
+    client: httpx.AsyncClient
+    endpoint: httpx.URL
+    model: str
+    vision: Vision
+    key: str
+
+    async def read(self, image: Grey) -> Reply:
+        try:
+            return await self.ask_shrinking(image)
+        except _Unavailable as error:
+            raise self.fault(f"is not available ({error})", "Start it or correct vision.url, and run again") from None
+        except _Failure as error:
+            # A refusal may be of `vision.max_tokens`, so the check asks for as many.
+            await self.check(self.vision.max_tokens if isinstance(error, _Refused) else 1)
+            return Reply(failure=str(error))
+
+    async def check(self, max_tokens: int) -> None:
+        """Tells a bad image from a server that reads none: any that works can answer about a small blank."""
+        try:
+            await self.ask(self.request(np.full((2 * _PATCH, 2 * _PATCH), 255, np.uint8), max_tokens))
+        except _Failure as error:
+            remedy = "Check that it serves a vision model with room for vision.max_tokens"
+            raise self.fault(f"cannot read even a small blank image ({error})", remedy) from None
+
+    async def ask_shrinking(self, image: Grey) -> Reply:
+        """An image beyond the server's budget is refused, so it is sent again at half the pixels."""
+        most, tokens = MOST_PIXELS, self.vision.max_tokens
+        for _ in range(_SHRINKS):
+            sized = _sized(image, most)
+            try:
+                return await self.ask(self.request(sized, tokens))
+            except _Refused:
+                most = sized.size // 2
+        return await self.ask(self.request(_sized(image, most), tokens))
+
+    async def ask(self, request: dict[str, Any]) -> Reply:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_Passing),
+            stop=stop_after_attempt(self.vision.attempts),
+            wait=_pause,
+            reraise=True,
+        )
+        return await retrying(self.post, request)
+
+    def request(self, image: Grey, max_tokens: int) -> dict[str, Any]:
+        png = base64.b64encode(cv2.imencode(".png", image)[1].tobytes()).decode()
+        content = [
+            {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{png}"}},
+            {"type": "text", "text": _DOTS_IMAGE_MARKS + _PROMPT if "dots." in self.model.lower() else _PROMPT},
+        ]
+        return {
+            "model": self.vision.served_as or self.model,
+            "messages": [{"role": "user", "content": content}],
+            "temperature": 0,
+            "max_tokens": max_tokens,
+        }
+
+    async def post(self, request: dict[str, Any]) -> Reply:
+        try:
+            async with asyncio.timeout(self.vision.timeout_seconds):
+                response = await self.client.post(self.endpoint, json=request)
+        except TimeoutError:
+            raise _Passing(f"no reply within {self.vision.timeout_seconds:g} s (vision.timeout_seconds)") from None
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise _Unavailable(self.quoted(f"{type(error).__name__}: {error}")) from None
+        except httpx.RequestError as error:
+            raise _Passing(self.quoted(f"the connection broke: {type(error).__name__}: {error}")) from None
+        if not response.is_success:
+            raise self.error_of(response)
+        return _reply(response)
+
+    def error_of(self, response: httpx.Response) -> Exception:
+        code = response.status_code
+        said = f"HTTP {code}: {self.quoted(_message(response))}"
+        if code in (401, 403):
+            # The body is left out, as some servers quote part of the key in it.
+            cause = "refuses the key" if self.key else "wants a key"
+            return self.fault(f"{cause} (HTTP {code})", f"Set {KEY_VARIABLE} to a key that it accepts")
+        if code in _BUSY:
+            return _Unavailable(said, _retry_after(response))
+        if code in (400, 413, 422):
+            return _Refused(said)
+        if code >= 500:
+            return _Passing(said, _retry_after(response))
+        return self.fault(
+            f"does not serve {self.vision.served_as or self.model!r} ({said})",
+            "Set vision.served_as to the name that it lists at /v1/models, and check that vision.url ends in /v1",
+        )
+
+    def fault(self, cause: str, remedy: str) -> MachineFault:
+        address = str(self.endpoint.copy_with(userinfo=b"", query=None)).removesuffix("/chat/completions")
+        return MachineFault(
+            f"The vision server at {address} {cause}. {remedy}, or set models.second_ocr to 'rapidocr'."
+        )
+
+    def quoted(self, text: str) -> str:
+        """Words from outside, made fit for a log."""
+        return printable(" ".join((text.replace(self.key, "[key]") if self.key else text).split())[:300])
+
+
+def _key() -> str:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    # httpx would quote the whole header in its complaint.
+    if not (key.isascii() and key.isprintable()):
+        raise BadSetting(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
+    return key
+
+
+def _endpoint(address: str) -> httpx.URL:
+    wrong = BadSetting("vision.url is not a web address. Set it to one such as http://127.0.0.1:8000/v1.")
+    try:
+        url = httpx.URL(address)
+    except httpx.InvalidURL:
+        raise wrong from None
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+        raise wrong
+    return url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
+
+
+def _sized(image: Grey, most: int) -> Grey:
+    size = fitted_size(image.shape[1], image.shape[0], most)
+    method = cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
+
+
+def _reply(response: httpx.Response) -> Reply:
+    try:
+        choice = response.json()["choices"][0]
+        text, reason = choice["message"].get("content") or "", choice.get("finish_reason")
+        # JSON can hold half a surrogate pair, which no table can.
+        text = text.encode("utf-8", "replace").decode()
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise _Passing("the reply is no chat completion") from None
+    if reason in ("abort", "error"):
+        raise _Passing(f"the server gave up on it (finish_reason {reason})")
+    return Reply(text, reason if isinstance(reason, str) else None)
+
+
+def _message(response: httpx.Response) -> str:
+    try:
+        body = response.json()
+        return str(body.get("error", body)["message"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return response.text or response.reason_phrase
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    """The header gives seconds, or a date."""
+    value = response.headers.get("Retry-After", "").strip()
+    try:
+        return float(value) if value.isdecimal() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
+    except (ValueError, TypeError):
+        return None
+
+
+def _pause(state: RetryCallState) -> float:
+    error = state.outcome and state.outcome.exception()
+    asked = error.pause if isinstance(error, _Passing) else None
+    return _BACK_OFF(state) if asked is None else min(max(asked, 0), _LONGEST_PAUSE)
