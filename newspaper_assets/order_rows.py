@@ -23,6 +23,9 @@ _RIGHT_TO_LEFT = frozenset(
 def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame) -> Columns:
     if crops.is_empty():
         return {"crop": [], "position": []}
+    method = settings.newspapers.reading_order
+    if method == "delivered" and (crops["segmenter"] == "delivered").all():
+        return {"crop": crops["crop"].sort(), "position": range(crops.height)}
     read = dict(text.select("crop", "text").iter_rows())
     numbers, boxes = crops["crop"].to_list(), crops["straight_box"].to_list()
     texts = [read.get(crop, "") for crop in numbers]
@@ -38,7 +41,7 @@ def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.Data
         # Only the `rules` segmenter looks for the fold.
         leaves=crops["leaf"].to_list() if crops["leaf"].any() else None,
         pictures=(crops["shape"] == "picture").to_list(),
-        method=settings.newspapers.reading_order,
+        method="hdbscan" if method == "hdbscan" else "columns",
     )
     return {"crop": [numbers[i] for i in order], "position": range(len(order))}
 
@@ -48,3 +51,9 @@ def reads_right_to_left(language: str | None, texts: Iterable[str]) -> bool:
     directions = Counter(unicodedata.bidirectional(letter) for text in texts for letter in text[:200])
     leftwards, rightwards = directions["R"] + directions["AL"], directions["L"]
     return leftwards > rightwards if leftwards + rightwards >= 100 else language in _RIGHT_TO_LEFT
+
+
+def is_right_to_left(text: str) -> bool:
+    """By its first letter that has a direction."""
+    directions = map(unicodedata.bidirectional, text)
+    return next((direction != "L" for direction in directions if direction in ("L", "R", "AL")), False)

@@ -32,8 +32,10 @@ class Newspapers(Section):
         default=False,
         description="Where a page comes with ALTO or PAGE-XML, reuse its blocks and text, and run no OCR.",
     )
-    reading_order: Literal["columns", "hdbscan"] = Field(
-        default="columns", description="`hdbscan` is the method of the Institutional Newspapers pipeline."
+    reading_order: Literal["columns", "hdbscan", "delivered"] = Field(
+        default="columns",
+        description="`hdbscan` is the method of the Institutional Newspapers pipeline. `delivered` keeps the order of "
+        "reused ALTO or PAGE-XML, and orders other pages by `columns`.",
     )
 
 

@@ -4,15 +4,60 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from typecase.formats.layout import Line, Mark, NewBlock, assemble, box_of, enclosing, number
-from typecase.formats.markup import Element, parse
+from typecase.formats.markup import Element, local_name, parse, text_of
 from typecase.formats.records import Box, Document, Page
+from typecase.formats.regions import Kind, PageLayout, Region, TextLine, Word, confidence, matched_words, only_page
 
 _REGIONS = ("{*}TextRegion", "{*}TableCell")
+_READ_WHOLE: dict[str, Kind] = {
+    "AdvertRegion": "boxed",
+    "TableRegion": "text",
+    **dict.fromkeys(("ImageRegion", "GraphicRegion", "LineDrawingRegion", "ChartRegion", "MapRegion"), "picture"),
+}
+_WHOLE_TAGS = tuple(f"{{*}}{name}" for name in _READ_WHOLE)
 
 
 def read_page_xml(data: bytes) -> Document:
     root, warnings = parse(data)
     return Document("page_xml", assemble(_marks(root)), warnings=warnings)
+
+
+def page_xml_layout(root: Element) -> PageLayout:
+    page = only_page(root)
+    lines: dict[Element, list[TextLine]] = defaultdict(list)
+    for line in page.iter("{*}TextLine"):
+        if (read := _text_line(line)).words:
+            lines[next(line.iterancestors(*_REGIONS), None)].append(read)
+    paragraphs: dict[Element, list[tuple[TextLine, ...]]] = defaultdict(list)
+    for region in _in_reading_order(root, (*_REGIONS, *_WHOLE_TAGS)):
+        own = lines.get(region, [])
+        if not own and not any(_holds_text(inner) for inner in region.iterdescendants(*_REGIONS)):
+            own = [TextLine(matched_words(text, ())) for text in _text(region).split("\n") if text.strip()]
+        owner = [region, *region.iterancestors(*_WHOLE_TAGS)][-1]
+        paragraphs[owner] += [tuple(own)] if own else []
+    regions = [Region(_box(owner), tuple(own), _kind(owner)) for owner, own in paragraphs.items()]
+    regions += [Region(None, (tuple(lines[None]),))] if lines[None] else []
+    rules = [box for rule in page.iter("{*}SeparatorRegion") if (box := _box(rule))]
+    width, height = number(page.get("imageWidth")), number(page.get("imageHeight"))
+    return PageLayout("PAGE-XML", width, height, "pixel", regions, rules, text_of(root.find("{*}Metadata/{*}Creator")))
+
+
+def _holds_text(region: Element) -> bool:
+    return any(_text(element).strip() for element in region.iter(*_REGIONS, "{*}TextLine", "{*}Word"))
+
+
+def _kind(region: Element) -> Kind | None:
+    # Transkribus keeps the type in `custom`.
+    heading = region.get("type") == "heading" or "type:heading;" in region.get("custom", "")
+    return "heading" if heading else _READ_WHOLE.get(local_name(region))
+
+
+def _text_line(line: Element) -> TextLine:
+    """A corrected line often keeps its uncorrected words, so they give only the boxes."""
+    known = [Word(_text(word).strip(), _box(word), _confidence(word)) for word in line.iterchildren("{*}Word")]
+    text = _text(line).strip() or _words(line)
+    words = matched_words(text, known) if known else (Word(word, None, _confidence(line)) for word in text.split())
+    return TextLine(tuple(words), _box(line) or enclosing(word.box for word in known))
 
 
 def _marks(root: Element) -> Iterator[Mark]:
@@ -34,11 +79,11 @@ def _marks(root: Element) -> Iterator[Mark]:
     yield from lines[None]
 
 
-def _in_reading_order(root: Element) -> list[Element]:
+def _in_reading_order(root: Element, tags: tuple[str, ...] = _REGIONS) -> list[Element]:
     """Regions that the order leaves out, such as heads and page numbers, go first if above it and last if not."""
     place = {name: i for i, name in enumerate(_references(root.find(".//{*}ReadingOrder")))}
     listed, unlisted = [], []
-    for region in root.iter(*_REGIONS):
+    for region in root.iter(*tags):
         places = [place[name] for e in (region, *region.iterancestors()) if (name := e.get("id")) in place]
         if places:
             listed.append((places[0], region))
@@ -62,8 +107,17 @@ def _index(element: Element) -> int:
     return number(element.get("index")) or 0
 
 
+def _best_reading(element: Element) -> Element | None:
+    return min(element.iterchildren("{*}TextEquiv"), key=_index, default=None)
+
+
+def _confidence(element: Element) -> float | None:
+    best = _best_reading(element)
+    return None if best is None else confidence(best.get("conf"))
+
+
 def _text(element: Element) -> str:
-    best = min(element.iterchildren("{*}TextEquiv"), key=_index, default=None)
+    best = _best_reading(element)
     return "" if best is None else best.findtext("{*}Unicode") or best.findtext("{*}PlainText") or ""
 
 
