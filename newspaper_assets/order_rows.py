@@ -39,7 +39,7 @@ def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.Data
         texts=texts,
         right_to_left=reads_right_to_left(scan.language, texts),
         # Only the `rules` segmenter looks for the fold.
-        leaves=crops["leaf"].to_list() if crops["leaf"].any() else None,
+        leaves=crops["leaf"].to_list() if crops["leaf"].max() else None,
         pictures=(crops["shape"] == "picture").to_list(),
         method="hdbscan" if method == "hdbscan" else "columns",
     )
