@@ -1,0 +1,97 @@
+"""Measures article joining against the libraries' article ids, as pairwise F1 over each page's true regions.
+
+Run `python benchmarks/articles.py`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+
+The regions come with their boxes and the library's OCR, and are ordered by Typecase. They have no rules and no type
+sizes. The first table also gives them the library's labels for headings, adverts and pictures. The second does not.
+"""
+
+import json
+import random
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from itertools import accumulate
+from math import comb
+from typing import Any
+
+import polars as pl
+
+from ib_assets.endmatter.labels import corpus_folder
+from newspaper_assets import tables
+from newspaper_assets.articles import articles
+from newspaper_assets.best_text import best_text
+from newspaper_assets.crops import Crop, Shape, crop_columns
+from newspaper_assets.intake import Scan
+from newspaper_assets.order_rows import ordered
+from typecase.images.straight import Frame
+from typecase.settings import Settings
+from typecase.tables import rows_of
+
+DEVELOPED_ON = ("Ouest Eclair", "Le Petit Journal")
+SHAPES: dict[str, Shape] = {
+    "heading": "heading",
+    "section-heading": "heading",
+    "advertisement": "boxed",
+    "illustration": "picture",
+}
+METHODS = ("Typecase", "at each heading", "each crop alone")
+
+
+def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: bool) -> list[list[int]]:
+    """Each region's article, by each method."""
+    settings, scan = Settings(), Scan("scan", "issue", "", language=page["language"][:3])
+    found = [Crop(tuple(r["box"]), SHAPES.get(r["type"], "text") if labelled else "text") for r in regions]
+    crops = rows_of(tables.CROPS, "scan", crop_columns(found, Frame(page["width"], page["height"]), "truth"))
+    reading = {"words": [], "language": scan.language, "fraktur": False, "engine": "delivered"}
+    read = [reading | {"crop": i, "text": region.get("text", "")} for i, region in enumerate(regions)]
+    first, second = pl.DataFrame(read, tables.TESSERACT_OCR.schema), pl.DataFrame(schema=tables.NEURAL_OCR.schema)
+    text = rows_of(tables.BEST_TEXT, "scan", best_text(settings, scan, crops, first, second))
+    order = rows_of(tables.READING_ORDER, "scan", ordered(settings, scan, crops, text))
+    joined = articles(settings, scan, crops, text, order)["crops"]
+    ours = {crop: article for article, own in enumerate(joined) for crop in own}
+
+    sequence = order["crop"].to_list()
+    heads = [found[i].shape == "heading" if labelled else text["text"][i].startswith("# ") for i in sequence]
+    # A run of headings opens one article, not several.
+    opens = (head and not before for head, before in zip(heads, [False, *heads], strict=False))
+    by_heading = dict(zip(sequence, accumulate(map(int, opens)), strict=True))
+    numbers = range(len(regions))
+    return [[ours[i] for i in numbers], [by_heading[i] for i in numbers], list(numbers)]
+
+
+def pairs(labels: Sequence[Hashable]) -> int:
+    return sum(comb(size, 2) for size in Counter(labels).values())
+
+
+def report(pages: list[dict[str, Any]], *, labelled: bool) -> None:
+    counts: dict[str, Counter[Any]] = defaultdict(Counter)
+    for page in pages:
+        regions = random.Random(1).sample(page["regions"], len(page["regions"]))
+        truth = [region["article"] for region in regions]
+        count: Counter[Any] = Counter({"pages": 1, "true": pairs(truth)})
+        for method, labels in zip(METHODS, groupings(page, regions, labelled=labelled), strict=True):
+            count[method, "made"] = pairs(labels)
+            count[method, "right"] = pairs(list(zip(labels, truth, strict=True)))
+        group = "~ developed on" if page["title"].startswith(DEVELOPED_ON) else "~ held out"
+        for name in (page["title"][:28], group, "~~ all"):
+            counts[name] += count
+    print(f"\n{'With' if labelled else 'Without'} labels".ljust(30), "pages", *METHODS, "precision, recall", sep="  ")
+    for name, count in sorted(counts.items()):
+        scores = (2 * count[method, "right"] / (count[method, "made"] + count["true"]) for method in METHODS)
+        right, made = count[METHODS[0], "right"], count[METHODS[0], "made"]
+        cells = (f"{score:{len(method)}.3f}" for score, method in zip(scores, METHODS, strict=True))
+        parts = f"{right / max(made, 1):9.3f}, {right / count['true']:.3f}"
+        print(f"{name.lstrip('~ '):29}", f"{count['pages']:5}", *cells, parts, sep="  ")
+
+
+def main() -> None:
+    truth = corpus_folder() / "newspapers/truth"
+    files = (truth / "reading-order.jsonl", truth / "layouts-weak-order.jsonl")
+    pages = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+    pages = [page for page in pages if page["regions"] and all("article" in region for region in page["regions"])]
+    for labelled in (True, False):
+        report(pages, labelled=labelled)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,199 @@
+"""Joins a scan's crops into articles, in one pass down the reading order.
+
+Text with no heading belongs to the story before it unless the page shows otherwise. So short items with neither
+heading nor rule run together, and a story that is continued on another page is two articles.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from newspaper_assets.reading_order.geometry import LINE, as_boxes, column_width
+from newspaper_assets.reading_order.sections import section_breaks
+from newspaper_assets.run_on import ends_open, opens_midway
+from typecase.formats.records import Box
+from typecase.settings import Settings
+from typecase.steps import Columns
+from typecase.text.hyphens import HYPHENS, Usage, join_lines, learn_usage
+from typecase.text.language import UNDETERMINED
+
+if TYPE_CHECKING:
+    from newspaper_assets.intake import Scan
+
+_MARK = "# "
+_NUMERAL = re.compile(r"[IVXLC]+\W*")
+_MASTHEAD_DEPTH = 0.3
+_DEEPEST_CAPTION = 6 * LINE
+
+
+@dataclass(frozen=True, slots=True)
+class _Piece:
+    crop: int
+    box: Box
+    shape: str
+    headed: bool
+    type_size: float | None
+    rule: Box | None
+    leaf: int
+    text: str
+
+    @property
+    def width(self) -> int:
+        return self.box[2] - self.box[0]
+
+    @property
+    def height(self) -> int:
+        return self.box[3] - self.box[1]
+
+    @property
+    def heading(self) -> str | None:
+        first, _, rest = self.text.partition("\n")
+        if not first.startswith(_MARK):
+            return None
+        # Capitals alone are also marked as a heading. They may be a sentence's first words, or a chapter's number.
+        by_look = self.headed or self.shape == "heading"
+        heading = first.removeprefix(_MARK)
+        return heading if by_look or not (opens_midway(rest) or _NUMERAL.fullmatch(heading)) else None
+
+    @property
+    def is_heading(self) -> bool:
+        return self.shape == "heading" or (self.shape == "text" and bool(self.heading) and "\n" not in self.text)
+
+    @property
+    def opens_story(self) -> bool:
+        return self.is_heading or self.headed or bool(self.heading)
+
+    def is_under(self, other: "_Piece") -> bool:
+        shared = min(self.box[2], other.box[2]) - max(self.box[0], other.box[0])
+        return 2 * shared > min(self.width, other.width) and self.box[1] + self.box[3] > other.box[1] + other.box[3]
+
+    def finishes(self, other: "_Piece") -> bool:
+        """Whether its first words end the other's last sentence."""
+        return ends_open(other.text) and opens_midway(self.text.removeprefix(_MARK))
+
+
+_Article = list[_Piece]
+
+
+def articles(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame, order: pl.DataFrame) -> Columns:
+    rows = order.join(crops, on="crop").join(text.select("crop", "text"), on="crop", how="left").sort("position")
+    fields = ("crop", "straight_box", "shape", "headed", "type_size", "rule_above", "leaf")
+    pieces = [_Piece(*row) for row in rows.select(*fields, pl.col("text").fill_null("")).iter_rows()]
+    found = _grouped(pieces) if pieces else []
+    lines = [line for piece in pieces for line in piece.text.split("\n") if line]
+    usage = learn_usage(lines, scan.language or UNDETERMINED)
+    return {
+        "article": range(len(found)),
+        "crops": [[piece.crop for piece in article] for article in found],
+        "headline": list(map(_headline, found)),
+        "text": [_run_together(article, usage) for article in found],
+    }
+
+
+def _grouped(pieces: Sequence[_Piece]) -> list[_Article]:
+    column = column_width(as_boxes([piece.box for piece in pieces]))
+    heads = [_masthead([piece for piece in pieces if piece.leaf == leaf], column) for leaf in {p.leaf for p in pieces}]
+    found: list[_Article] = []
+    last: _Article = []
+    story: _Article = []
+    for piece in pieces:
+        head = next((head for head in heads if piece in head), None)
+        if head:
+            found += [head] if piece is head[0] else []
+            last = []
+            continue
+        if last and _is_attached(piece, last, column):
+            joined = last
+        elif story and _runs_on(piece, story[-1], last[-1] if last else None, column):
+            joined = story
+        else:
+            found.append(joined := [])
+        joined.append(piece)
+        last = joined
+        if joined[0].shape in ("text", "heading"):
+            story = joined
+    return found
+
+
+def _masthead(leaf: Sequence[_Piece], column: float) -> _Article:
+    """What stands over the last rule or clear strip that crosses the leaf near its top, above any column of text."""
+    boxes = as_boxes([piece.box for piece in leaf])
+    width, top, bottom = np.ptp(boxes[:, ::2]), boxes[:, 1].min(), boxes[:, 3].max()
+    deep = (piece.box[3] for piece in leaf if piece.shape == "text" and piece.height > column)
+    limit = min((top + _MASTHEAD_DEPTH * (bottom - top), *deep))
+
+    def above(level: float) -> _Article:
+        return [piece for piece in leaf if level < limit and piece.box[1] + piece.box[3] < 2 * level]
+
+    rules = (piece.rule for piece in leaf if piece.rule)
+    ruled = [above(rule[1]) for rule in rules if rule[2] - rule[0] > max(0.8 * width, 1.5 * column)]
+    clear = map(above, section_breaks(boxes, column, [piece.text for piece in leaf]))
+    # With no rule under it, a heading may be a banner over the first story.
+    unruled = (head for head in clear if head and head[-1].shape != "heading")
+    return max(ruled if any(ruled) else unruled, key=len, default=[])
+
+
+def _is_attached(piece: _Piece, article: _Article, column: float) -> bool:
+    """Whether it is what a heading announces, or a picture's caption."""
+    before = article[-1]
+    if piece.shape == "boxed" or not piece.is_under(before):
+        return False
+    if before.shape == "picture":
+        close = piece.box[1] - before.box[3] < 3 * LINE * column
+        return close and piece.shape != "picture" and piece.height < _DEEPEST_CAPTION * column and not piece.rule
+    # A byline or a date may stand among the lines of a headline.
+    if not (article[0].is_heading and all(other.is_heading or other.height < 2 * LINE * column for other in article)):
+        return False
+    if piece.rule and not before.is_heading:
+        return False
+    # Short rules part the decks of one headline. A rule that is wider than both closes something.
+    closed = piece.rule and piece.rule[2] - piece.rule[0] > max(before.width, piece.width) + column / 2
+    return not closed and piece.box[1] - before.box[3] < column
+
+
+def _runs_on(piece: _Piece, end: _Piece, before: _Piece | None, column: float) -> bool:
+    """Whether it carries on the story that has reached `end`. An advert or a picture may have come between."""
+    if piece.shape in ("boxed", "picture"):
+        return False
+    if piece.finishes(end) and piece.shape == "text":
+        return True
+    if piece.opens_story or not before:
+        return False
+    if piece.is_under(before):
+        return not piece.rule and before.shape != "boxed" and abs(piece.width - end.width) < column
+    return piece.box[1] < end.box[3]
+
+
+def _headline(article: _Article) -> str | None:
+    """The largest of the headings that open it."""
+    opening = []
+    for piece in article:
+        opening += [piece] if piece.heading else []
+        if not piece.is_heading and piece.shape != "picture":
+            break
+    largest = max(opening, key=lambda piece: (piece.is_heading, piece.type_size or 0), default=None)
+    return largest.heading if largest else None
+
+
+def _run_together(article: _Article, usage: Usage) -> str:
+    """A sentence that a column's foot breaks off is made whole, and so is a word."""
+    text, before = "", None
+    for piece in (piece for piece in article if piece.text):
+        if before and _is_broken_off(before, piece):
+            text = join_lines([text, piece.text.removeprefix(_MARK)], usage)
+        else:
+            text += "\n\n" * bool(text) + piece.text
+        before = piece
+    return text
+
+
+def _is_broken_off(before: _Piece, piece: _Piece) -> bool:
+    if before.is_heading or piece.is_heading:
+        return False
+    # Names and German nouns open in capitals, and many scripts have none. There the column's foot is the sign.
+    unfinished = before.text[-1].isalpha() or before.text[-1] in f",{HYPHENS}"
+    return piece.finishes(before) or (unfinished and not piece.opens_story and not piece.is_under(before))
