@@ -2,6 +2,7 @@
 
 import io
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -42,7 +43,14 @@ def typecase(*arguments, status=0):
 def start(*arguments, log):
     """Run a command as a shell would, in a process group of its own."""
     with log.open("w") as file:
-        return subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=file, stderr=file, start_new_session=True)
+        return subprocess.Popen(
+            [PROGRAM, *map(str, arguments)],
+            stdout=file,
+            stderr=file,
+            start_new_session=True,
+            # Tests that were started in the background would pass on their deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
 
 
 def wait_until(condition, process):
