@@ -34,7 +34,7 @@ def run_options(command: Command) -> Command:
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="typecase")
 def cli() -> None:
-    """Turn a library's OCR'd books into clean, citable text."""
+    """Turn a library's OCR'd books and newspaper scans into clean, citable text."""
 
 
 @cli.command()
@@ -64,6 +64,29 @@ def books(
     if not paths and not metadata:
         raise click.UsageError("Name the files or folders to add.")
     rejected = update(home, workers, until, assignments, sources=BookSources(paths, metadata, language, folder))
+    sys.exit(FINISHED_WITH_REJECTS if rejected else 0)
+
+
+@cli.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--metadata", type=click.Path(path_type=Path), metavar="CSV", help="A catalogue of titles and dates.")
+@click.option("--language", metavar="ISO", help="The language of these sources. [default: from metadata, then text]")
+@run_options
+def newspapers(
+    paths: tuple[Path, ...],
+    metadata: Path | None,
+    language: str | None,
+    home: str | None,
+    workers: int | None,
+    until: str | None,
+    assignments: tuple[str, ...],
+) -> None:
+    """Add files or folders of newspaper scans, and read them."""
+    from orchestration.commands import NewspaperSources, update
+
+    if not paths and not metadata:
+        raise click.UsageError("Name the files or folders to add.")
+    rejected = update(home, workers, until, assignments, sources=NewspaperSources(paths, metadata, language))
     sys.exit(FINISHED_WITH_REJECTS if rejected else 0)
 
 

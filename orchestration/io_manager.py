@@ -11,6 +11,7 @@ import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 from dagster_duckdb import DuckDBResource
 
+from orchestration import checkpoints
 from orchestration.items import Batch
 from orchestration.pipelines import TABLES, step_named
 from orchestration.preview import preview
@@ -60,6 +61,7 @@ class ParquetIOManager(dg.ConfigurableIOManager):
         with _disk_faults(path):
             if obj.file:
                 publish(obj.file, path)
+            checkpoints.clear(path)
             refresh_catalog(home, TABLES)
         with self.database.get_connection() as connection:
             shown = preview(connection, home, table, key, obj.manifest)

@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from orchestration import checkpoints
 from orchestration.workers import Workers
 from typecase.errors import BadInput, BadSetting, MachineFault
 from typecase.steps import Plan, Step, Task
@@ -28,22 +29,26 @@ class _Job:
     compute: str
     arguments: tuple[Any, ...]
     record: ItemRecord
+    checkpoint: Path | None
 
 
 def batches(step: Step, plan: Plan, stored: Partition, workers: Workers) -> Iterator[Batch]:
     """Each item's record and rows, in the plan's order."""
-    jobs = (_job(step, task) for task in plan.tasks if not task.reuse)
+    jobs = (_job(step, task, stored) for task in plan.tasks if not task.reuse)
     computed = workers.map(_compute, jobs, _crashed)
     for task in plan.tasks:
         yield (task.reuse, stored.rows(task.reuse.key)) if task.reuse else next(computed)
 
 
-def _job(step: Step, task: Task) -> _Job:
+def _job(step: Step, task: Task, stored: Partition) -> _Job:
     record = ItemRecord(task.work.key, storable(task.work.source), task.fingerprint, language=task.work.language)
-    return _Job(step.table, step.compute, task.work.arguments(), record)
+    checkpoint = checkpoints.checkpoint_path(stored.path, record.key, record.fingerprint) if step.costly else None
+    return _Job(step.table, step.compute, task.work.arguments(), record, checkpoint)
 
 
 def _compute(job: _Job) -> Batch:
+    if job.checkpoint and (rows := checkpoints.restore(job.checkpoint)) is not None:
+        return _finished(job.record, rows)
     compute = pkgutil.resolve_name(job.compute)
     try:
         rows = rows_of(job.table, job.record.key, compute(*job.arguments))
@@ -61,8 +66,15 @@ def _compute(job: _Job) -> Batch:
             f"{Path(place.filename).name} line {place.lineno}). Please report it with the file."
         )
         return replace(job.record, error=storable(reason)), None
-    language = rows["language"][0] if "language" in rows and rows.height == 1 else job.record.language
-    return replace(job.record, digest=rows_digest(rows), rows=rows.height, language=language), rows
+    if job.checkpoint:
+        # The worker saves it, as results wait their turn in the parent and a kill would lose them there.
+        checkpoints.save(job.checkpoint, rows)
+    return _finished(job.record, rows)
+
+
+def _finished(record: ItemRecord, rows: pl.DataFrame) -> Batch:
+    noted = {name: rows[name][0] for name in ("language", "checksum") if name in rows and rows.height == 1}
+    return replace(record, digest=rows_digest(rows), rows=rows.height, **noted), rows
 
 
 def _crashed(job: _Job) -> Batch:

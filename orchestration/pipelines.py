@@ -3,10 +3,11 @@
 import difflib
 
 from ib_assets.assets import BOOKS
+from newspaper_assets.assets import NEWSPAPERS
 from typecase.errors import BadSetting
 from typecase.steps import Pipeline, Step
 
-PIPELINES = (BOOKS,)
+PIPELINES = (BOOKS, NEWSPAPERS)
 TABLES = tuple(step.table for pipeline in PIPELINES for step in pipeline.steps)
 _STEPS = {step.name: (pipeline, step) for pipeline in PIPELINES for step in pipeline.steps}
 

@@ -66,7 +66,7 @@ def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline]
     _remove_damaged(home)
     with _plain_interrupts(), open_instance(home) as instance, shared_workers(request.workers):
         close_killed_runs(instance)
-        for pipeline in pipelines:
+        for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
             for phase in phases(pipeline):
                 steps = [step for step in phase if wanted is None or step.name in wanted]
                 recorded = {step.name: _recorded(instance, step) for step in steps}

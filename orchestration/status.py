@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from ib_assets import intake, tables
 from ib_assets.assets import BOOKS
 from ib_assets.language_models import volumes_by_language
+from newspaper_assets.assets import NEWSPAPERS
+from newspaper_assets.intake import load_scans, stamp
 from orchestration.freshness import staleness
 from orchestration.pipelines import PIPELINES, TABLES
 from typecase.catalog import connect, refresh_if_writable
@@ -23,7 +25,7 @@ def report(home: Home) -> str:
     settings = load_settings(home.settings_file)
     refresh_if_writable(home, TABLES)
     lines = [f"Home: {home.path}"]
-    for pipeline in PIPELINES:
+    for pipeline in [pipeline for pipeline in PIPELINES if pipeline.shards(home)] or PIPELINES:
         lines += _assets(pipeline, home, settings)
     with connect(home, TABLES) as connection:
         rejects = connection.execute("select asset || ': ' || reason from rejects order by source").fetchall()
@@ -53,7 +55,9 @@ def _assets(pipeline: Pipeline, home: Home, settings: Settings) -> Iterator[str]
 
 def _gone(home: Home) -> list[str]:
     entries = (entry for key in BOOKS.shards(home) for entry in intake.load_shard(home.registry(BOOKS.name), key))
-    return sorted({entry.source for entry in entries if intake.stamp(entry) is None})
+    scans = (scan for key in NEWSPAPERS.shards(home) for scan in load_scans(home.registry(NEWSPAPERS.name), key))
+    gone = {entry.source for entry in entries if intake.stamp(entry) is None}
+    return sorted(gone | {scan.source for scan in scans if stamp(scan) is None})
 
 
 def _outgrown(home: Home, settings: Settings, sampled: dict[str, int]) -> Iterator[str]:

@@ -24,7 +24,7 @@ REJECTS = Table(
         Column("source", TEXT, "The file or folder.", "source"),
         Column("asset", TEXT, "The asset at which it failed."),
         Column("reason", TEXT, "The cause, and the remedy."),
-        Column("item", TEXT, "The id of the volume."),
+        Column("item", TEXT, "The id of the volume, issue or scan."),
     ),
 )
 

@@ -53,7 +53,8 @@ def open_home(path: str | Path | None = None, *, create: bool = False) -> Home:
             raise BadSetting(f"{home.path} is a file. Give --home a folder.")
         if not create:
             raise BadSetting(
-                f"{home.path} is not a Typecase home. Name one with --home, or make one with `typecase books PATH`."
+                f"{home.path} is not a Typecase home. Name one with --home, "
+                "or make one with `typecase books PATH` or `typecase newspapers PATH`."
             )
         write_text(home.marker, json.dumps({"format": FORMAT_VERSION}) + "\n")
     try:

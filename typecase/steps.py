@@ -67,6 +67,8 @@ class Step:
     """Gives the name and revision of the model that the step uses."""
     sharded: bool = True
     needs: Callable[[Settings], Needs] = field(default=lambda _: LIGHT)
+    costly: bool = False
+    """Whether each item is saved as it is finished, so that a killed run goes on from there."""
 
     @property
     def name(self) -> str:

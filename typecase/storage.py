@@ -38,6 +38,8 @@ class ItemRecord:
     rows: int = 0
     language: str | None = None
     error: str | None = None
+    checksum: str | None = None
+    """Of the source's content, for later steps that read the source again."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,18 @@
 """Small helps for messages."""
 
 import re
+from collections.abc import Sequence
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(heading: str, names: Sequence[str], most: int = 5) -> list[str]:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return [f"{heading}: {', '.join(names[:most])}{more}."] if names else []
 
 
 def printable(text: str) -> str:

@@ -10,10 +10,10 @@ from pathlib import Path
 import xxhash
 
 from ib_assets.intake.entry import Entry, FolderMode, load_shard, to_record
-from typecase.errors import BadSetting
 from typecase.settings import Limits
 from typecase.shards import save_records, shard_keys
-from typecase.text.language import language_code
+from typecase.sources import checked_language, checked_paths
+from typecase.wording import listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +39,7 @@ def add_sources(
     from ib_assets.intake.catalogue import apply_catalogue, read_catalogue
     from ib_assets.intake.search import Search
 
-    roots = _checked(paths)
-    code = language and language_code(language)
-    if language is not None and not code:
-        raise BadSetting(f"{language!r} is not a language. Give an ISO 639 code, such as `eng` or `de`.")
+    roots, code = checked_paths(paths), checked_language(language)
     rows, notes = read_catalogue(catalogue) if catalogue else ([], [])
 
     known = [entry for key in shard_keys(registry) for entry in load_shard(registry, key)]
@@ -64,19 +61,6 @@ def add_sources(
         notes += listed(f"Rows of {catalogue.name} that match no volume", unmatched)
     save_records(registry, {entry.volume_id: to_record(entry) for entry in entries}, shard_size)
     return Added(volume_ids, len(set(volume_ids) - {entry.volume_id for entry in known}), notes)
-
-
-def listed(heading: str, names: Sequence[str], most: int = 5) -> list[str]:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return [f"{heading}: {', '.join(names[:most])}{more}."] if names else []
-
-
-def _checked(paths: Sequence[Path]) -> list[Path]:
-    for path in paths:
-        if not os.path.isfile(path) and not os.path.isdir(path):  # noqa: PTH112, PTH113  These never raise.
-            raise BadSetting(f"{path} does not exist, or is no file or folder. Check the path.")
-    # A linked file keeps its own name and neighbours, as it does when its folder is added.
-    return list(dict.fromkeys(path.resolve() if path.is_dir() else path.parent.resolve() / path.name for path in paths))
 
 
 def _keeping_broken(found: Iterable[Entry], known: Iterable[Entry]) -> Iterator[Entry]:

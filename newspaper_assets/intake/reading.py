@@ -1,25 +1,58 @@
 """Opens a scan's files."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+import xxhash
 
 from newspaper_assets.intake.records import Scan
 from typecase.errors import BadInput
-from typecase.formats.files import File
-from typecase.formats.locations import open_file
+from typecase.formats.files import MB, File, reading, version_of
+from typecase.formats.locations import Location, open_file
 from typecase.settings import Limits
 
 if TYPE_CHECKING:
     from typecase.images.straight import Grey
 
+# A page with no image is given 300 pixels an inch.
+_PIXELS_PER_UNIT = {b"mm10": 300 / 254, b"inch1200": 300 / 1200}
+
 
 def load_image(scan: Scan, limits: Limits) -> "Grey":
-    """The upright, full-size page."""
+    """The upright, full-size page. One that was delivered as XML alone is blank paper."""
+    import numpy as np
+
     from typecase.images.decode import decode_page
 
-    with image_file(scan, limits) as file:
+    if scan.xml and not scan.image:
+        return np.full(page_size(scan, limits)[::-1], 255, np.uint8)
+    with _image_file(scan, limits) as file:
         return decode_page(file, scan.frame, limits)
+
+
+def page_size(scan: Scan, limits: Limits) -> tuple[int, int]:
+    """The width and height of what `load_image` gives. A damaged image is found here."""
+    from typecase.formats.detect import format_of, read_document
+    from typecase.images.decode import checked_size
+    from typecase.images.raster import refuse_if_too_large
+
+    if scan.image or not scan.xml:
+        with _image_file(scan, limits) as file:
+            return checked_size(file, scan.frame, limits)
+    with _blaming(scan.xml.short):
+        file = open_file(scan.xml, limits)
+        pages = read_document(data := file.read(limits), format_of(file)).pages
+        if not pages or (width := pages[0].width or 0) <= 0 or (height := pages[0].height or 0) <= 0:
+            raise BadInput("it has no image, and states no page size. Put the page's image beside it, and add it again")
+        unit = re.search(rb"MeasurementUnit>\s*(\w+)", data)
+        scale = _PIXELS_PER_UNIT.get(unit[1].lower(), 1) if unit else 1
+        size = max(1, round(width * scale)), max(1, round(height * scale))
+        refuse_if_too_large(*size, limits)
+        return size
 
 
 def delivered_xml(scan: Scan, limits: Limits) -> bytes | None:
@@ -30,18 +63,52 @@ def delivered_xml(scan: Scan, limits: Limits) -> bytes | None:
         return open_file(scan.xml, limits).read(limits)
 
 
+def checksum(scan: Scan, limits: Limits, *, with_xml: bool = False) -> str:
+    """Of all that the page is read from, wherever that lies."""
+    digest = xxhash.xxh3_128(str(scan.frame).encode())
+    for location in filter(None, (scan.image, scan.xml if with_xml or not scan.image else None)):
+        with _blaming(location.short), reading():
+            digest.update(_digest(location, version_of(Path(location.path)), limits))
+    return digest.hexdigest()
+
+
+def stamp(scan: Scan) -> list[tuple[int, ...]] | None:
+    """Changes when the scan's files do, and is None when its source is gone. No file is opened."""
+    states = []
+    for path in (scan.source, *([scan.xml.path] if scan.xml else ())):
+        try:
+            status = Path(path).stat()
+        except OSError:
+            if path == scan.source:
+                return None
+        else:
+            # The mode counts, so that a file which was refused is read once its permissions are mended.
+            states.append((status.st_size, status.st_mtime_ns, status.st_mode))
+    return list(states)
+
+
+@lru_cache(maxsize=2)
+def _digest(location: Location, version: tuple[int, ...], limits: Limits) -> bytes:
+    # Kept, so that a PDF of many pages is read through once.
+    digest = xxhash.xxh3_128()
+    with open_file(location, limits).seekable(limits) as stream:
+        while chunk := stream.read(MB):
+            digest.update(chunk)
+    return digest.digest()
+
+
 @contextmanager
-def image_file(scan: Scan, limits: Limits) -> Iterator[File]:
-    """Any fault that is found in the file is reported with its name."""
+def _image_file(scan: Scan, limits: Limits) -> Iterator[File]:
     if scan.fault or not scan.image:
-        raise BadInput(scan.fault)
+        raise BadInput(f"{scan.fault}.")
     with _blaming(scan.image.short + (f", page {scan.frame + 1}" if scan.frame else "")):
         yield open_file(scan.image, limits)
 
 
 @contextmanager
 def _blaming(name: str) -> Iterator[None]:
+    """Any fault that is found in a file is reported with its name."""
     try:
         yield
     except BadInput as error:
-        raise BadInput(f"{name}: {error}") from error
+        raise BadInput(f"{name}: {error}.") from error

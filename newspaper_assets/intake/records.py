@@ -48,17 +48,26 @@ class Scan:
     xml: Location | None = None
     """Its delivered ALTO or PAGE-XML."""
     page_number: str | None = None
+    given_number: str | None = None
+    """The page's number in the user's CSV."""
+    name: str = ""
+    """What its files are called, whatever their format."""
     sample: str = ""
     """A digest of the start of its file, to know it again after a move."""
     fault: str | None = None
     """Why it cannot be read, where that was plain when it was added."""
+
+    @property
+    def file(self) -> Location | None:
+        return self.image or self.xml
 
 
 @dataclass(frozen=True, slots=True)
 class Issue:
     issue_id: str
     source: str
-    place: str
+    """The absolute path of its file or folder."""
+    spot: str
     """What tells it from all other issues on this machine, whatever its content."""
     name: str
     scans: tuple[Scan, ...]
@@ -68,6 +77,12 @@ class Issue:
     """From the user's CSV."""
     language: str | None = None
     """From `--language`."""
+    listed: bool = False
+    """Whether a METS file gives its pages."""
+    part: str = ""
+    """Where the user's CSV has cut a run of undated pages into issues, which of them this is."""
+    fault: str | None = None
+    """Why a delivery gave no pages."""
 
     @property
     def facts(self) -> Facts:

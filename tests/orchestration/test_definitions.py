@@ -8,7 +8,7 @@ from orchestration.resource_tags import placement
 from typecase.home import Home
 from typecase.steps import Needs
 
-BY_SHARD, WHOLE = "books_shards", None
+BY_SHARD, NEWS, WHOLE = "books_shards", "newspapers_shards", None
 ASSETS = {
     "book_volumes": (BY_SHARD, ""),
     "book_pages": (BY_SHARD, "volumes"),
@@ -22,6 +22,14 @@ ASSETS = {
     "book_sentences": (BY_SHARD, "blocks language_models volumes"),
     "book_paragraphs": (BY_SHARD, "blocks sentences volumes"),
     "book_paragraph_simhashes": (BY_SHARD, "blocks paragraphs volumes"),
+    "newspaper_issues": (NEWS, ""),
+    "newspaper_scans": (NEWS, "issues"),
+    "newspaper_crops": (NEWS, "scans"),
+    "newspaper_tesseract_ocr": (NEWS, "crops scans"),
+    "newspaper_neural_ocr": (NEWS, "crops scans tesseract_ocr"),
+    "newspaper_text": (NEWS, "crops neural_ocr scans tesseract_ocr"),
+    "newspaper_reading_order": (NEWS, "crops scans text"),
+    "newspaper_articles": (NEWS, "crops reading_order scans text"),
 }
 
 
@@ -32,12 +40,12 @@ def test_the_code_location_loads_without_a_home(tmp_path, monkeypatch):
     assets = {
         spec.key.to_user_string(): (
             spec.partitions_def and spec.partitions_def.name,
-            " ".join(sorted(dep.asset_key.to_user_string().removeprefix("book_") for dep in spec.deps)),
+            " ".join(sorted(dep.asset_key.to_user_string().partition("_")[2] for dep in spec.deps)),
         )
         for spec in defs.resolve_all_asset_specs()
     }
     assert assets == ASSETS
-    assert [job.name for job in defs.jobs] == ["books_phase_1", "books_phase_2", "books_phase_3"]
+    assert [job.name for job in defs.jobs] == ["books_phase_1", "books_phase_2", "books_phase_3", "newspapers_phase_1"]
     assert not any(tmp_path.iterdir())
 
 
@@ -58,4 +66,4 @@ def test_tags_reach_the_ops_and_follow_the_profile(tmp_path):
 
     assert on_gpu() == []
     Home(tmp_path).settings_file.write_text('models.profile = "gpu"')
-    assert on_gpu() == ["book_sentences"]
+    assert on_gpu() == ["book_sentences", "newspaper_crops"]

@@ -17,11 +17,13 @@ from typecase.formats.tei import read_tei
 TEXT_FORMATS = ("djvu_xml", "alto", "page_xml", "hocr", "abbyy", "tei", "text", "pdf", "damaged")
 """Best first: those with line boxes and paragraphs lead. `damaged` is markup that does not say what it is."""
 METADATA_FORMATS = ("mets", "meta_xml", "meta_json")
+IMAGE_EXTENSIONS = ("tif", "tiff", "jp2", "j2k", "jpx", "jpf", "png", "bmp", "jpg", "jpeg", "webp", "gif", "pdf")
+"""Those of the scans that are read. Masters lead, and derivatives follow."""
 
 _BY_EXTENSION = {
     **dict.fromkeys(("txt", "text"), "text"),
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
-    **dict.fromkeys(("jp2", "jpg", "jpeg", "png", "tif", "tiff", "gif", "bmp", "webp", "djvu"), "image"),
+    **dict.fromkeys((*IMAGE_EXTENSIONS, "djvu"), "image"),
     **dict.fromkeys(("tar", "tgz", "7z", "rar", "bz2", "xz", "zst"), "other_archive"),
     "pdf": "pdf",
     "zip": "zip",

@@ -10,6 +10,7 @@ from typecase.formats.markup import Element, local_name, parse, text_of
 from typecase.formats.records import Metadata
 from typecase.text.language import stated_language
 
+_PAGE = re.compile(r"page(?!s|[-_ ]?(?:area|seq))", re.IGNORECASE)
 _AUTHOR_ROLES = {"aut", "author", "cre", "creator"}
 
 
@@ -42,18 +43,30 @@ def _leaves(root: Element) -> list[Leaf]:
         for key, address in place.items()
         if key.endswith("href")
     }
+    return [
+        Leaf(tuple(names[file] for file in file_ids(page) if file in names), _label(page.get("ORDERLABEL", "").strip()))
+        for page in page_divisions(root)
+    ]
+
+
+def page_divisions(root: Element, *, without_files: bool = False) -> list[Element]:
+    """The pages of the physical map, in order. `without_files` keeps those that were not scanned."""
     maps = list(root.iter("{*}structMap"))
     physical = next((m for m in maps if m.get("TYPE", "").lower() == "physical"), maps[0] if maps else root)
-    divisions = [d for d in physical.iter("{*}div") if d.find("{*}fptr") is not None]
-    pages = [d for d in divisions if "page" in d.get("TYPE", "").lower()] or divisions
+    filed = [d for d in physical.iter("{*}div") if d.find("{*}fptr") is not None]
+    # A `pagearea` is a part of a page.
+    pages = [
+        d for d in (physical.iter("{*}div") if without_files else filed) if _PAGE.search(d.get("TYPE", ""))
+    ] or filed
     if all(number(page.get("ORDER")) is not None for page in pages):
         pages.sort(key=lambda page: number(page.get("ORDER")) or 0)
-    return [Leaf(_files(page, names), _label(page.get("ORDERLABEL", "").strip())) for page in pages]
+    return pages
 
 
-def _files(page: Element, names: dict[str, str]) -> tuple[str, ...]:
-    ids = (e.get("FILEID") for pointer in page.iterchildren("{*}fptr") for e in pointer.iter("{*}*"))
-    return tuple(names[file] for file in ids if file in names)
+def file_ids(page: Element) -> list[str]:
+    return [
+        e.get("FILEID") for pointer in page.iterchildren("{*}fptr") for e in pointer.iter("{*}*") if e.get("FILEID")
+    ]
 
 
 def _label(label: str) -> str | None:

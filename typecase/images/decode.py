@@ -3,13 +3,13 @@
 from typing import IO
 
 from typecase.errors import BadInput
+from typecase.formats.detect import IMAGE_EXTENSIONS
 from typecase.formats.files import File
 from typecase.images import pdf_pages, raster
 from typecase.images.straight import Grey
 from typecase.settings import Limits
 
-BEST_FIRST = ("tif", "tiff", "jp2", "j2k", "jpx", "jpf", "png", "bmp", "jpg", "jpeg", "webp", "gif", "pdf")
-"""The extensions that are read. Masters lead, and derivatives follow."""
+BEST_FIRST = IMAGE_EXTENSIONS
 
 
 def count_pages(file: File, limits: Limits) -> int:

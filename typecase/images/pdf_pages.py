@@ -39,7 +39,7 @@ def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, in
             if placed.image.get_filters(skip_simple=True) in (["DCTDecode"], ["JPXDecode"]):
                 raster.checked_size(io.BytesIO(placed.image.get_data(decode_simple=True)), 0, limits)
             else:
-                placed.image.get_bitmap().close()
+                placed.image.get_bitmap()
         return size
 
 

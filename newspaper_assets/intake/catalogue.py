@@ -1,0 +1,175 @@
+"""The user's CSV of titles, dates, editions, page numbers, languages and places."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, replace
+from datetime import datetime
+from pathlib import Path
+
+from newspaper_assets.intake.names import stem_of
+from newspaper_assets.intake.records import Facts, Issue, Scan
+from typecase.errors import BadSetting
+from typecase.formats.catalogue import NO_DATE, CatalogueRow, Layout, folded, language_value, read_rows
+from typecase.formats.locations import ARCHIVE_ENDING
+
+_TITLE_IDS = ("lccn", "titleid", "newspaperid")
+_DATE_FORMS = (
+    *("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"),
+    *("%A %d %B %Y", "%A %B %d %Y", "%a %d %b %Y", "%a %b %d %Y"),
+)
+
+
+def _value(field: str, cell: str, where: str) -> str | None:
+    match field:
+        case "date":
+            return None if NO_DATE.fullmatch(cell) else _date(cell, where)
+        case "language":
+            return language_value(cell, where)
+        case "edition":
+            if not (number := re.fullmatch(r"(?:ed[-. ]*)?0*([1-9]\d?)(?:[.,]0+)?", cell.lower())):
+                raise BadSetting(f"{where}: {cell!r} is not an edition. Write its number in the day, from 1.")
+            return number[1]
+        case "page":
+            return re.sub(r"^0*(\d+)(?:[.,]0+)?$", r"\1", cell)
+    return cell
+
+
+_LAYOUT = Layout(
+    keys=("scanid", "issueid", "source", "path", "file", "filename", "image", "folder", "identifier", "id"),
+    weak_keys=_TITLE_IDS,
+    fields={
+        "title": ("title", "newspaper", "newspapertitle"),
+        "title_id": _TITLE_IDS,
+        "date": ("date", "issuedate", "dateissued", "publicationdate", "year"),
+        "edition": ("edition", "editionorder"),
+        "page": ("page", "pagenumber"),
+        "language": ("language", "lang"),
+        "place": ("place", "placeofpublication", "city"),
+    },
+    advice="`file`, `folder`, `issue_id` or `lccn`",
+    value=_value,
+)
+
+
+def read_catalogue(path: Path) -> tuple[list[CatalogueRow], list[str]]:
+    return read_rows(path, _LAYOUT)
+
+
+def _date(cell: str, where: str) -> str:
+    text = re.sub(r"[T ]\d\d?:\d\d.*$", "", cell.strip("[]"))
+    if partial := re.fullmatch(r"(1[6-9]\d\d|20\d\d)(?:[.,]0+|(-(?:0[1-9]|1[0-2])))?", text):
+        return partial[1] + (partial[2] or "")
+    forms: tuple[str, ...] = _DATE_FORMS
+    if re.fullmatch(r"\d\d?\. ?\d\d?\. ?\d{4}", text):
+        forms = ("%d %m %Y",)
+    elif re.fullmatch(r"\d\d?[-/]\d\d?[-/]\d{4}", text):
+        forms = ("%d %m %Y", "%m %d %Y")
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)(?:\.0)?$", r"\1 \2 \3", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text))
+    days = set()
+    for form in forms:
+        with suppress(ValueError):
+            days.add(datetime.strptime(re.sub(r"[-/.,\s]+", " ", text).strip(), form).date().isoformat())
+    if len(days) > 1:
+        raise BadSetting(f"{where}: {cell!r} may be {' or '.join(sorted(days))}. Write dates as YYYY-MM-DD.")
+    if not days or not "1600" <= min(days) < "2100":
+        raise BadSetting(f"{where}: {cell!r} is not a date. Write it as YYYY-MM-DD, or leave it empty.")
+    return days.pop()
+
+
+def apply_catalogue(path: Path, rows: list[CatalogueRow], issues: list[Issue]) -> tuple[list[list[Issue]], list[str]]:
+    """Each issue that is described, in as many pieces as the rows make of it, and the rows that fit nothing."""
+    spellings = [_spellings(row, path.parent) for row in rows]
+    wanted = {form for forms in spellings for form in forms}
+    index: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for issue in issues:
+        for scan in issue.scans:
+            for name, thing in _names(issue, scan):
+                if name in wanted:
+                    index[name][thing].append(scan.scan_id)
+
+    fitted, unmatched = [], []
+    for row, forms in zip(rows, spellings, strict=True):
+        if not (things := next((index[form] for form in forms if form in index), None)):
+            unmatched.append(f"line {row.line} ({', '.join(row.keys) or row.values.get('title_id', 'no key')})")
+            continue
+        covered = [set(scan_ids) for scan_ids in things.values()]
+        if any(other != covered[0] for other in covered):
+            first, second = list(things)[:2]
+            raise BadSetting(f"{path}, line {row.line}: it fits both {first} and {second}. Give more of the path.")
+        if "page" in row.values and len(covered[0]) > 1:
+            raise BadSetting(
+                f"{path}, line {row.line}: it gives one page number to several scans. Name the page's file."
+            )
+        fitted.append((covered[0], row))
+
+    # What is said of a page overrides what is said of its folder or title.
+    said: dict[str, dict[str, tuple[str, int, int]]] = defaultdict(dict)
+    for scan_ids, row in sorted(fitted, key=lambda pair: (-len(pair[0]), bool(pair[1].keys))):
+        reach = len(scan_ids) if row.keys else 0
+        for scan_id in scan_ids:
+            for field, value in row.values.items():
+                old, old_reach, line = said[scan_id].get(field, (value, reach, row.line))
+                if old != value and old_reach == reach:
+                    raise _disagreement(path, line, row.line, field, scan_id)
+                said[scan_id][field] = (value, reach, row.line)
+    described = (issue for issue in issues if any(scan.scan_id in said for scan in issue.scans))
+    return [_described(path, issue, said) for issue in described], unmatched
+
+
+def _described(path: Path, issue: Issue, said: dict[str, dict[str, tuple[str, int, int]]]) -> list[Issue]:
+    """Undated loose pages were put together by their names alone, so rows that differ part them again."""
+    is_whole = issue.listed or issue.delivered.date or any(scan.frame for scan in issue.scans)
+    parts: dict[Facts, list[Scan]] = defaultdict(list)
+    agreed: dict[str, tuple[str, int, int]] = {}
+    for scan in issue.scans:
+        own = dict(said.get(scan.scan_id, {}))
+        if number := own.pop("page", None):
+            scan = replace(scan, given_number=number[0])
+        for field, entry in own.items():
+            if is_whole and agreed.setdefault(field, entry)[0] != entry[0]:
+                raise _disagreement(path, agreed[field][2], entry[2], field, issue.issue_id)
+        parts[Facts() if is_whole else _facts(own).over(issue.catalogue)].append(scan)
+    if len(parts) == 1:
+        ((facts, scans),) = parts.items()
+        return [replace(issue, scans=tuple(scans), catalogue=_facts(agreed).over(facts).over(issue.catalogue))]
+    return [
+        replace(issue, scans=tuple(scans), catalogue=facts, part=str(list(asdict(facts).values())))
+        for facts, scans in parts.items()
+    ]
+
+
+def _facts(said: dict[str, tuple[str, int, int]]) -> Facts:
+    values = {field: entry[0] for field, entry in said.items()}
+    edition = values.pop("edition", None)
+    return replace(Facts(edition=int(edition) if edition else None), **values)  # type: ignore[arg-type]
+
+
+def _disagreement(path: Path, one: int, other: int, field: str, item: str) -> BadSetting:
+    lines = " and ".join(map(str, sorted((one, other))))
+    return BadSetting(f"{path}, lines {lines}: they differ on the {field} of {item}. Mend or remove one.")
+
+
+def _spellings(row: CatalogueRow, folder: Path) -> list[str]:
+    if not row.keys:
+        title_id, date, edition = (row.values.get(field) for field in ("title_id", "date", "edition"))
+        # Beside a title's id alone, a date picks out an issue.
+        return [folded("#".join(["title", title_id or "", *filter(None, (date, date and edition))]).replace(" ", ""))]
+    paths = (key.replace("\\", "/").replace("\0", "").rstrip("/") for key in row.keys)
+    return [folded(form) for path in paths for form in (str((folder / path).resolve()), path.removeprefix("./"))]
+
+
+def _names(issue: Issue, scan: Scan) -> Iterator[tuple[str, str]]:
+    """Each name by which a row may reach the scan, and the thing that has this name."""
+    yield from ((folded(name), name) for name in (scan.scan_id, issue.issue_id))
+    if title_id := issue.facts.title_id:
+        title = f"title#{title_id}"
+        day = f"{title}#{issue.facts.date}"
+        yield from ((folded(name), name) for name in (title, day, f"{day}#{issue.facts.edition or 1}"))
+    parts = (scan.file.address if scan.file else scan.source).split("/")
+    for end in range(len(parts), 1, -1):
+        thing, last = "/".join(parts[:end]), parts[end - 1]
+        tails = {"/".join(parts[start:end]) for start in range(end)}
+        tails.add(stem_of(last) if end == len(parts) else ARCHIVE_ENDING.sub("", last))
+        yield from ((name, thing) for name in set(map(folded, tails)))

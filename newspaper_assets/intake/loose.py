@@ -1,0 +1,80 @@
+"""Gathers pages that no METS file describes into issues, by their paths."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from newspaper_assets.intake.members import Member, best_image, best_xml, page_count, scan_of
+from newspaper_assets.intake.names import dated_part, names_whole_issue, page_number_of, path_facts, series_of
+from newspaper_assets.intake.records import Facts, Issue, Scan
+from typecase.formats.locations import ARCHIVE_ENDING, Location
+from typecase.formats.ordering import natural_key
+from typecase.settings import Limits
+
+
+@dataclass(frozen=True, slots=True)
+class _Sheet:
+    """The best of the files that share a stem."""
+
+    member: Member
+    image: Member | None
+    xml: Member | None
+    pages: int
+
+
+def loose_issues(folder: Location, members: Iterable[Member], limits: Limits, doubles: list[str]) -> Iterator[Issue]:
+    """`doubles` gains the images that are passed over for a better one of the same page."""
+    by_stem: dict[str, list[Member]] = defaultdict(list)
+    for each in members:
+        by_stem[each.stem].append(each)
+    groups: dict[tuple[Facts, str], list[_Sheet]] = defaultdict(list)
+    for stem in sorted(by_stem, key=natural_key):
+        image, xml = best_image(by_stem[stem]), best_xml(by_stem[stem])
+        if not (member := image or xml) or member.kind == "damaged":
+            continue
+        doubles += [other.location.address for other in by_stem[stem] if other.kind == "image" and other is not image]
+        sheet = _Sheet(member, image, xml, page_count(member, limits))
+        facts = path_facts(member.location.address)
+        groups[facts, stem if sheet.pages > 1 and not facts.date else series_of(stem, bool(facts.date))].append(sheet)
+    for (facts, series), sheets in groups.items():
+        scans = tuple(_scans(folder, sheets, bool(facts.date), doubles))
+        spot = f"{folder.address}#{facts.title_id}#{facts.date}#{facts.edition}#{series}"
+        yield Issue("", _source(folder, sheets, facts), spot, _name(folder, sheets, facts, series), scans, facts)
+
+
+def _scans(folder: Location, sheets: list[_Sheet], is_dated: bool, doubles: list[str]) -> Iterator[Scan]:
+    singles = [sheet for sheet in sheets if sheet.pages == 1]
+    whole = next((s for s in sheets if s.pages > 1 and names_whole_issue(s.member.stem, folder.name)), None)
+    texts: list[Member | None] = []
+    if whole and singles:
+        # The issue is there twice: as one file, and page by page.
+        spare = [whole] if sum(bool(sheet.image) for sheet in singles) >= whole.pages else singles
+        doubles += [sheet.image.location.address for sheet in spare if sheet.image]
+        sheets = [sheet for sheet in sheets if sheet not in spare]
+        texts = [sheet.xml for sheet in singles] if len(singles) == whole.pages else []
+    for sheet in sheets:
+        if sheet.pages == 1:
+            yield scan_of(sheet.image, sheet.xml, 0, page_number_of(sheet.member.stem, is_dated))
+            continue
+        for frame in range(sheet.pages):
+            yield scan_of(sheet.image, texts[frame] if texts and sheet is whole else None, frame)
+
+
+def _source(folder: Location, sheets: list[_Sheet], facts: Facts) -> str:
+    first = Path(sheets[0].member.location.path)
+    if len(sheets) == 1 and path_facts(folder.address).date != facts.date:
+        return str(first)
+    if not facts.date:
+        return str(first) if len(sheets) == 1 else folder.path
+    parts = Path(folder.path).parts
+    return str(Path(*parts[: dated_part(parts)])) if path_facts(folder.path).date == facts.date else folder.path
+
+
+def _name(folder: Location, sheets: list[_Sheet], facts: Facts, series: str) -> str:
+    if facts.date:
+        return "_".join(filter(None, (series, facts.date.replace("-", ""))))
+    if len(sheets) == 1:
+        return sheets[0].member.stem
+    shared = series.partition("#")[0].strip(" ._-")
+    return shared if len(shared) > len("page") else ARCHIVE_ENDING.sub("", folder.name)

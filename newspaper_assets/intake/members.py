@@ -1,0 +1,109 @@
+"""The files that a search meets, and the scans that they stand for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import xxhash
+
+from newspaper_assets.intake.names import is_page_folder, stem_of
+from newspaper_assets.intake.records import Issue, Scan
+from typecase.errors import BadInput
+from typecase.formats.detect import IMAGE_EXTENSIONS, extension, format_of
+from typecase.formats.files import File
+from typecase.formats.locations import ARCHIVE_ENDING, Location
+from typecase.formats.markup import root_name
+from typecase.settings import Limits
+
+Kind = Literal["image", "ocr", "mets", "batch", "archive", "damaged", "other"]
+
+_SAMPLED_BYTES = 1 << 16
+_KINDS: dict[str, Kind] = {"alto": "ocr", "page_xml": "ocr", "mets": "mets", "damaged": "damaged"}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Member:
+    location: Location
+    file: File
+    kind: Kind
+    trail: tuple[str, ...] = ()
+    """The subfolders, such as `ALTO`, between its issue's folder and it."""
+
+    @property
+    def stem(self) -> str:
+        """In a folder of its own, a page's files are named for their role (`seq-3/ocr.xml`)."""
+        return next((name.lower() for name in self.trail if is_page_folder(name)), stem_of(self.file.name))
+
+    @property
+    def route(self) -> str:
+        return "/".join((*self.trail, self.file.name)).lower()
+
+
+def kind_of(file: File) -> Kind:
+    if ARCHIVE_ENDING.search(file.name):
+        return "archive"
+    if extension(file.name) in IMAGE_EXTENSIONS:
+        return "image"
+    if extension(file.name) not in ("xml", "alto", "mets"):
+        return "other"
+    form = format_of(file)
+    if form == "unknown" and root_name(file.head(4096).decode("latin-1")) == "batch":
+        return "batch"
+    return _KINDS.get(form, "other")
+
+
+def format_rank(name: str) -> int:
+    ending = extension(name)
+    return IMAGE_EXTENSIONS.index(ending) if ending in IMAGE_EXTENSIONS else len(IMAGE_EXTENSIONS)
+
+
+def best_image(members: Iterable[Member]) -> Member | None:
+    images = (member for member in members if member.kind == "image")
+    return min(images, key=lambda m: (not m.file.size, format_rank(m.file.name), -m.file.size), default=None)
+
+
+def best_xml(members: Iterable[Member]) -> Member | None:
+    """One that is damaged is kept where there is no other, so that using it gives the cause."""
+    texts = (member for member in members if member.kind in ("ocr", "damaged"))
+    return min(texts, key=lambda member: (member.kind != "ocr", member.route), default=None)
+
+
+def page_count(member: Member, limits: Limits) -> int:
+    if extension(member.file.name) not in ("pdf", "tif", "tiff"):
+        return 1
+    from typecase.images.decode import count_pages
+
+    try:
+        return max(1, count_pages(member.file, limits))
+    except BadInput:
+        return 1  # Reading that page will give the cause.
+
+
+def scan_of(image: Member | None, xml: Member | None, frame: int = 0, page_number: str | None = None) -> Scan:
+    """Its ids and position are given when it is registered."""
+    member = image or xml
+    assert member
+    return Scan(
+        "",
+        "",
+        member.location.path,
+        image=image.location if image else None,
+        frame=frame,
+        xml=xml.location if xml else None,
+        page_number=page_number,
+        name=member.stem,
+        sample=_sample(member.file, frame),
+    )
+
+
+def faulty(location: Location, cause: object) -> Issue:
+    name = stem_of(ARCHIVE_ENDING.sub("", Path(location.name).name))
+    return Issue("", location.path, location.address, name, (), fault=f"{location.short}: {cause}")
+
+
+def _sample(file: File, frame: int) -> str:
+    try:
+        return xxhash.xxh3_64_hexdigest(f"{file.size} {frame} ".encode() + file.head(_SAMPLED_BYTES))
+    except BadInput:
+        return ""

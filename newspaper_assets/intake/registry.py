@@ -1,0 +1,62 @@
+"""Adds what a search finds to the registry."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from newspaper_assets.intake.records import load_issues, to_record
+from typecase.settings import Limits
+from typecase.shards import save_records, shard_keys
+from typecase.sources import checked_language, checked_paths
+from typecase.wording import listed
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    issue_ids: list[str]
+    """Every issue that the paths name, new or known."""
+    scan_ids: list[str]
+    issues: int
+    """How many of them have pages."""
+    new: int
+    notes: list[str]
+
+
+def add_sources(
+    registry: Path,
+    paths: Sequence[Path],
+    *,
+    shard_size: int,
+    limits: Limits,
+    language: str | None = None,
+    catalogue: Path | None = None,
+    exports: Collection[Path] = (),
+) -> Added:
+    from newspaper_assets.intake.catalogue import apply_catalogue, read_catalogue
+    from newspaper_assets.intake.roll import Roll
+    from newspaper_assets.intake.search import Search
+
+    roots = [root for root in checked_paths(paths) if not catalogue or root.resolve() != catalogue.resolve()]
+    code = checked_language(language)
+    rows, notes = read_catalogue(catalogue) if catalogue else ([], [])
+
+    roll = Roll((issue for key in shard_keys(registry) for issue in load_issues(registry, key)), limits)
+    known = set(roll.issues)
+    search = Search(limits, set(exports) - set(roots))
+    entered = roll.enter(list(search.issues(roots)), code)
+    roll.drop_lapsed(roots)
+    scan_ids = [scan.scan_id for name in entered if name in roll.issues for scan in roll.issues[name].scans]
+    notes += search.notes + listed("Skipped", search.skipped)
+    notes += listed("Passed over for a better image of the same page", search.doubles)
+    notes += listed("Delivered twice, and read from the other place", roll.copies)
+    if catalogue:
+        described, unmatched = apply_catalogue(catalogue, rows, list(roll.issues.values()))
+        for pieces in described:
+            roll.replace(pieces)
+        notes += listed(f"Rows of {catalogue.name} that match nothing", unmatched)
+
+    records = {name: to_record(issue) for name, issue in roll.issues.items()}
+    save_records(registry, records, shard_size, lambda record: len(record["scans"]))
+    named = set(scan_ids)
+    paged = {name for name, issue in roll.issues.items() if any(scan.scan_id in named for scan in issue.scans)}
+    return Added(entered, scan_ids, len(paged), len(paged - known), notes)
