@@ -2,8 +2,8 @@
 
 import asyncio
 import base64
-import math
 import os
+from asyncio import sleep
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,21 +17,20 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, sto
 
 from typecase.errors import BadSetting, MachineFault
 from typecase.images.straight import Grey
+from typecase.ocr.vision_sizing import MOST_PIXELS, PATCH, fitted
 from typecase.settings import Vision
 from typecase.wording import printable
 
 KEY_VARIABLE = "TYPECASE_VISION_KEY"
-FEWEST_PIXELS, MOST_PIXELS = 250_000, 1_000_000
 
-_PATCH = 28
-_LONGEST_ASPECT = 200
 _SHRINKS = 3
 # The dots models were trained on these very words, and on the marks of the image before them.
 _PROMPT = "Extract the text content from this image."
 _DOTS_IMAGE_MARKS = "<|img|><|imgpad|><|endofimg|>"
 _LONGEST_PAUSE = 120
 _BACK_OFF = wait_random_exponential(multiplier=1, max=30)
-_BUSY = (408, 409, 429, 502, 503, 504)
+_BUSY = (429, 503)
+_TOO_MANY_TO_BLAME = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,29 +67,18 @@ def read_images(images: Sequence[Callable[[], Grey]], model: str, vision: Vision
     return asyncio.run(_read_all(images, model, vision))
 
 
-def fitted_size(width: int, height: int, most: int = MOST_PIXELS) -> tuple[int, int]:
-    """The nearest size of whole patches that lies within the bounds on pixels."""
-    fewest = min(FEWEST_PIXELS, most // 2)
-    across, down = (max(1, round(side / _PATCH)) for side in (width, height))
-    if (pixels := across * down * _PATCH**2) > most:
-        scale = math.sqrt(most / (width * height)) / _PATCH
-        across, down = (max(1, math.floor(side * scale)) for side in (width, height))
-    elif pixels < fewest:
-        scale = math.sqrt(fewest / (width * height)) / _PATCH
-        across, down = (math.ceil(side * scale) for side in (width, height))
-    return min(across, down * _LONGEST_ASPECT) * _PATCH, min(down, across * _LONGEST_ASPECT) * _PATCH
-
-
 async def _read_all(images: Sequence[Callable[[], Grey]], model: str, vision: Vision) -> list[Reply]:
-    key = _key()
+    key, endpoint = _key(), _endpoint(vision.url)
     slots = asyncio.Semaphore(vision.concurrency)
     async with httpx.AsyncClient(
         headers={"Authorization": f"Bearer {key}"} if key else {},
         limits=httpx.Limits(max_connections=vision.concurrency),
+        # A proxy named in the environment cannot reach a server on this machine.
+        trust_env=endpoint.host not in ("127.0.0.1", "::1", "localhost"),
         # httpx's timeouts start again with every byte, so `_Server.post` keeps the clock.
         timeout=httpx.Timeout(None, connect=min(10, vision.timeout_seconds / 2)),
     ) as client:
-        server = _Server(client, _endpoint(vision.url), model, vision, key)
+        server = _Server(client, endpoint, model, vision, key)
 
         async def read(image: Callable[[], Grey]) -> Reply:
             async with slots:
@@ -101,7 +89,10 @@ async def _read_all(images: Sequence[Callable[[], Grey]], model: str, vision: Vi
                 tasks = [group.create_task(read(image)) for image in images]
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
-    return [task.result() for task in tasks]
+    replies = [task.result() for task in tasks]
+    if len(replies) >= _TOO_MANY_TO_BLAME and all(reply.failure for reply in replies):
+        raise server.fault(f"read none of a page's {len(replies)} crops ({replies[0].failure})", "See its log")
+    return replies
 
 
 @dataclass(frozen=True, repr=False)
@@ -125,7 +116,7 @@ class _Server:
     async def check(self, max_tokens: int) -> None:
         """Tells a bad image from a server that reads none: any that works can answer about a small blank."""
         try:
-            await self.ask(self.request(np.full((2 * _PATCH, 2 * _PATCH), 255, np.uint8), max_tokens))
+            await self.ask(self.request(np.full((2 * PATCH, 2 * PATCH), 255, np.uint8), max_tokens))
         except _Failure as error:
             remedy = "Check that it serves a vision model with room for vision.max_tokens"
             raise self.fault(f"cannot read even a small blank image ({error})", remedy) from None
@@ -134,18 +125,19 @@ class _Server:
         """An image beyond the server's budget is refused, so it is sent again at half the pixels."""
         most, tokens = MOST_PIXELS, self.vision.max_tokens
         for _ in range(_SHRINKS):
-            sized = _sized(image, most)
+            sent = fitted(image, most)
             try:
-                return await self.ask(self.request(sized, tokens))
+                return await self.ask(self.request(sent, tokens))
             except _Refused:
-                most = sized.size // 2
-        return await self.ask(self.request(_sized(image, most), tokens))
+                most = sent.size // 2
+        return await self.ask(self.request(fitted(image, most), tokens))
 
     async def ask(self, request: dict[str, Any]) -> Reply:
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(_Passing),
             stop=stop_after_attempt(self.vision.attempts),
             wait=_pause,
+            sleep=sleep,
             reraise=True,
         )
         return await retrying(self.post, request)
@@ -188,7 +180,7 @@ class _Server:
             return _Unavailable(said, _retry_after(response))
         if code in (400, 413, 422):
             return _Refused(said)
-        if code >= 500:
+        if code >= 500 or code in (408, 409):
             return _Passing(said, _retry_after(response))
         return self.fault(
             f"does not serve {self.vision.served_as or self.model!r} ({said})",
@@ -223,12 +215,6 @@ def _endpoint(address: str) -> httpx.URL:
     if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
         raise wrong
     return url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
-
-
-def _sized(image: Grey, most: int) -> Grey:
-    size = fitted_size(image.shape[1], image.shape[0], most)
-    method = cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
 
 
 def _reply(response: httpx.Response) -> Reply:
