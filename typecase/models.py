@@ -46,8 +46,11 @@ class Model:
 
 def model_for(job: Job, models: Models) -> Model:
     """The model that the settings name for a job. One from the Hub is downloaded on first use."""
-    name = getattr(models, job) or PROFILES[models.profile][job]
-    setting = f"models.{job}"
+    return named_model(job, getattr(models, job) or PROFILES[models.profile][job], f"models.{job}")
+
+
+def named_model(job: Job, name: str, setting: str) -> Model:
+    """`setting` is where the user gave the name, for messages."""
     if name == BUILT_IN[job]:
         return Model(name, setting, name)
     path = Path(name).expanduser().resolve()

@@ -1,0 +1,1 @@
+"""The YOLO segmenter, through ultralytics: finding crops with any weights, and training new ones."""

@@ -1,0 +1,84 @@
+"""Ultralytics, set up so that it never calls out, and what training and detection have to agree on."""
+
+import os
+import shutil
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps
+
+from typecase.errors import MachineFault
+from typecase.images.straight import Grey
+from typecase.models import Model, loading
+
+PUBLISHED_SIZE = 960
+
+_SERVICES = ("sync", "clearml", "comet", "dvc", "mlflow", "raytune", "tensorboard", "wandb")
+
+
+def load(model: Model) -> Any:
+    """The ultralytics `YOLO` of a model's weights."""
+    weights = _weights(model)
+    with loading(model.name, model.setting), TemporaryDirectory() as folder:
+        # Ultralytics rewrites some paths, such as one with an apostrophe, and seeks online what it then cannot find.
+        plain = shutil.copyfile(weights, Path(folder, "weights.pt"))
+        network = yolo_class()(plain)
+    if network.task not in ("detect", "segment"):
+        raise MachineFault(
+            f"{model.setting} is {model.name!r}, a model for the task {network.task!r}, which gives no upright boxes. "
+            "Name the weights of a detector."
+        )
+    return network
+
+
+@cache
+def yolo_class() -> Any:
+    os.environ["YOLO_CONFIG_DIR"] = _own_settings().name
+    os.environ.setdefault("YOLO_VERBOSE", "false")
+    # A checkpoint is a pickle, which could otherwise run any code.
+    os.environ.setdefault("ULTRALYTICS_SAFE_LOAD", "true")
+    pillows_own = Image.open
+    from ultralytics import YOLO  # type: ignore[attr-defined]
+    from ultralytics.utils import SETTINGS
+
+    # Its replacement answers a damaged scan with an ImportError, which would fail the step and not just that scan.
+    Image.open = pillows_own
+    # In memory only: a program that imported ultralytics first has the user's own settings file open.
+    dict.update(SETTINGS, dict.fromkeys(_SERVICES, False))
+    return YOLO
+
+
+def best_device() -> Any:
+    import torch
+
+    return torch.device("cuda:0" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
+
+
+def model_input(page: Grey, size: int) -> Grey:
+    """The page at no more than `size` a side, with the contrast that the published weights expect."""
+    if (scale := size / max(page.shape)) < 1:
+        height, width = (max(1, round(side * scale)) for side in page.shape)
+        page = np.asarray(cv2.resize(page, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
+    levelled = cv2.createCLAHE(1.5, (8, 8)).apply(page)
+    return np.asarray(ImageOps.autocontrast(Image.fromarray(levelled), cutoff=1))
+
+
+@cache
+def _own_settings() -> TemporaryDirectory[str]:
+    """The user's own settings may hold an account to report to. This folder lasts as long as the process."""
+    return TemporaryDirectory(prefix="typecase-yolo-")
+
+
+def _weights(model: Model) -> Path:
+    if model.file:
+        return model.file
+    found = sorted(model.folder.rglob("*.pt")) if model.folder else []
+    chosen = [path for path in found if path.name == "best.pt"] or found
+    if len(chosen) != 1:
+        held = f"several sets of weights ({', '.join(map(str, chosen[:3]))})" if chosen else "no .pt file"
+        raise MachineFault(f"{model.setting} is {model.name!r}, which holds {held}. Name one .pt file.")
+    return chosen[0]
