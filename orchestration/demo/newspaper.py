@@ -12,6 +12,8 @@ from typecase.files import replacing
 from typecase.images.straight import Frame, Grey
 
 TITLE, DATE = "The Wend Courier", "1871-05-06"
+TITLE_ID = "sn00000000"
+"""In the form of an LCCN, which is how a path names a title."""
 _PAPER, _INK, _BORDER = (196, 222, 234), (34, 36, 42), 24  # Blue, green, red.
 
 
@@ -29,7 +31,7 @@ def write_newspaper(folder: Path) -> list[Path]:
     """The files of `true_pages`, in folders that give their title and date."""
     paths = []
     for number, page in enumerate(true_pages(), 1):
-        paths.append(folder / TITLE / f"{DATE.replace('-', '')}01" / f"{number:04}.jpg")
+        paths.append(folder / TITLE_ID / f"{DATE.replace('-', '')}01" / f"{number:04}.jpg")
         with replacing(paths[-1]) as scratch:
             scratch.write_bytes(cv2.imencode(".jpg", _aged(page, number), (cv2.IMWRITE_JPEG_QUALITY, 88))[1].tobytes())
     return paths

@@ -1,0 +1,84 @@
+from itertools import groupby
+
+import pytest
+
+from newspaper_assets.crops import Crop
+from orchestration.demo.newspaper import true_pages
+from tests.newspapers.set_pages import demo_tables, stated_tables
+from typecase.images.straight import Frame
+
+
+def at(column, top, bottom, span=1):
+    return 100 + 500 * column, top, 80 + 500 * (column + span), bottom
+
+
+def joined(*pieces):
+    made = stated_tables([crop for crop, _ in pieces], [text for _, text in pieces], Frame(2200, 3000))
+    return made["newspaper_articles"].select("crops", "headline", "text").rows()
+
+
+def groups(*pieces):
+    return [crops for crops, _, _ in joined(*pieces)]
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_the_true_crops_of_the_demo_give_its_true_articles(number):
+    page = true_pages()[number]
+    numbers = range(len(page.crops))
+    true = [list(crops) for _, crops in groupby(numbers, lambda crop: page.crops[crop].article)]
+    assert demo_tables(page)["newspaper_articles"]["crops"].to_list() == true
+
+
+def test_a_headline_its_decks_and_its_columns_are_one_article_with_the_broken_word_mended():
+    assert joined(
+        (Crop(at(0, 100, 130, span=2), "heading", type_size=20), "Latest"),
+        (Crop(at(0, 140, 220, span=2), "heading", type_size=60), "Great Flood"),
+        (Crop(at(0, 240, 2900)), "Water filled the har-"),
+        (Crop(at(1, 240, 2900)), "bour by noon."),
+    ) == [([0, 1, 2, 3], "Great Flood", "# Latest\n\n# Great Flood\n\nWater filled the harbour by noon.")]
+
+
+@pytest.mark.parametrize(
+    ("foot", "top", "text"),
+    [("He sailed to", "London.", "He sailed to London."), ("He sailed.", "She stayed.", "He sailed.\n\nShe stayed.")],
+)
+def test_text_with_no_heading_runs_on_into_the_next_column(foot, top, text):
+    assert joined((Crop(at(0, 100, 2900)), foot), (Crop(at(1, 100, 2900)), top)) == [([0, 1], None, text)]
+
+
+def test_a_story_passes_an_advert_and_a_picture_which_stand_alone():
+    assert groups(
+        (Crop(at(0, 100, 2000), headed=True), "THE FLOOD\n\nIt rose until"),
+        (Crop(at(0, 2020, 2900), "boxed"), "Boots"),
+        (Crop(at(1, 100, 800), "picture"), ""),
+        (Crop(at(1, 810, 840)), "The river."),
+        (Crop(at(1, 880, 2900)), "the evening."),
+    ) == [[0, 4], [1], [2, 3]]
+
+
+@pytest.mark.parametrize(
+    ("rule", "text", "expected"),
+    [
+        (None, "Wool is dear.", [[0, 1]]),
+        (at(0, 1005, 1008), "Wool is dear.", [[0], [1]]),
+        (at(0, 1005, 1008), "of all kinds.", [[0, 1]]),
+        (None, "WOOL\n\nIt is dear.", [[0], [1]]),
+        (None, "THE PRICE OF WOOL\nis high.", [[0, 1]]),
+        (None, "VIII\n\nHe left.", [[0, 1]]),
+    ],
+)
+def test_a_rule_or_a_heading_opens_an_article_unless_a_sentence_crosses_it(rule, text, expected):
+    assert groups((Crop(at(0, 100, 1000)), "We had corn"), (Crop(at(0, 1020, 2900), rule_above=rule), text)) == expected
+
+
+def test_the_masthead_does_not_head_the_first_story():
+    rule = at(0, 320, 325, span=2)
+    assert groups(
+        (Crop(at(0, 100, 300, span=2), "heading"), "The Courier"),
+        (Crop(at(0, 340, 2900), rule_above=rule), "Rain fell."),
+        (Crop(at(1, 340, 2900), rule_above=rule), "It stopped."),
+    ) == [[0], [1, 2]]
+
+
+def test_a_blank_page_has_no_articles():
+    assert joined() == []
