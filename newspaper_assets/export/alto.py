@@ -1,0 +1,155 @@
+"""ALTO 4.4: a ComposedBlock for each crop, a TextBlock for each paragraph, and an OrderedGroup for each article."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from importlib.metadata import version
+from itertools import count, groupby, pairwise
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from newspaper_assets import tables
+from newspaper_assets.export.page import ReadPage, Row
+from typecase.formats.alto import CROP_TYPES, HEADED, HYPHENS
+from typecase.formats.layout import enclosing
+from typecase.formats.markup import Element
+from typecase.formats.records import Box
+from typecase.formats.regions import TextLine, Word, matched_words
+from typecase.images.straight import Frame
+from typecase.text.hyphens import Usage, join_lines, learn_usage
+from typecase.text.language import UNDETERMINED
+
+_NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
+_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
+_SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-4.xsd"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_HEADED_ID, _FRAKTUR_ID = "headed", "fraktur"
+
+_Paragraphs = list[list[TextLine]]
+
+
+def as_alto(page: ReadPage) -> bytes:
+    record, articles = page.record, page.articles
+    crops, first, second = map(page.by_crop, (tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR))
+    root = etree.Element(f"{{{_NAMESPACE}}}alto", SCHEMAVERSION="4.4", nsmap={None: _NAMESPACE, "xsi": _INSTANCE})
+    root.set(f"{{{_INSTANCE}}}schemaLocation", f"{_NAMESPACE} {_SCHEMA}")
+    _describe(root, record, sorted({row["model"] for row in first.values()}))
+    _add(_add(root, "Styles"), "TextStyle", ID=_FRAKTUR_ID, FONTFAMILY="Fraktur")
+    tags = _add(root, "Tags")
+    _add(tags, "LayoutTag", ID=_HEADED_ID, LABEL=HEADED)
+    order = page.rows[tables.READING_ORDER.name].sort("position")["crop"].to_list()
+    if articles:
+        _add_articles(root, tags, articles)
+
+    language = next((row["language"] for row in first.values()), UNDETERMINED)
+    size = {"WIDTH": record["width"], "HEIGHT": record["height"]}
+    numbers = {"PHYSICAL_IMG_NR": record["page"] + 1, "PRINTED_IMG_NR": record["page_number"]}
+    sheet = _add(_add(root, "Layout"), "Page", ID="page", **size, **numbers, LANG=language)
+    space = _add(sheet, "PrintSpace", (0, 0, record["width"], record["height"]))
+    readings = {crop: _paragraphs(row, second.get(crop)) for crop, row in first.items()}
+    usage = learn_usage([line.text for own in readings.values() for lines in own for line in lines], language)
+    rules: dict[Box, None] = {}
+    for crop in map(crops.__getitem__, order):
+        frame, number = Frame(record["width"], record["height"], crop["skew"]), crop["crop"]
+        block = _add_crop(space, crop, frame, fraktur=number in first and first[number]["fraktur"])
+        for i, lines in enumerate(readings.get(number, ())):
+            _add_paragraph(block, f"crop{number}_{i}", lines, usage)
+        if crop["rule_above"]:
+            rules[frame.to_original(crop["rule_above"])] = None
+    for i, rule in enumerate(rules):
+        _add(space, "GraphicalElement", rule, ID=f"rule{i}")
+    return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
+
+
+def _describe(root: Element, record: Row, models: Sequence[str]) -> None:
+    description = _add(root, "Description")
+    _add(description, "MeasurementUnit").text = "pixel"
+    source = _add(description, "sourceImageInformation")
+    _add(source, "fileName").text = _legal(record["image"] or record["source"])
+    _add(source, "fileIdentifier").text = _legal(record["scan_id"])
+    processing = _add(description, "Processing", ID="processing")
+    _add(processing, "processingStepSettings").text = _legal("; ".join(models))
+    software = _add(processing, "processingSoftware")
+    _add(software, "softwareName").text = "Typecase"
+    _add(software, "softwareVersion").text = version("typecase")
+
+
+def _add_articles(root: Element, tags: Element, articles: Sequence[Row]) -> None:
+    whole = _add(_add(root, "ReadingOrder"), "OrderedGroup", ID="order")
+    for article in articles:
+        name = f"article{article['article']}"
+        _add(tags, "StructureTag", ID=f"{name}_tag", LABEL="Article", DESCRIPTION=article["headline"])
+        group = _add(whole, "OrderedGroup", ID=name, TAGREFS=f"{name}_tag")
+        for crop in article["crops"]:
+            _add(group, "ElementRef", ID=f"crop{crop}_ref", REF=f"crop{crop}")
+
+
+def _add_crop(space: Element, crop: Row, frame: Frame, *, fraktur: bool) -> Element:
+    box, name = (crop["x0"], crop["y0"], crop["x1"], crop["y1"]), f"crop{crop['crop']}"
+    marks = {"TAGREFS": _HEADED_ID if crop["headed"] else None, "STYLEREFS": _FRAKTUR_ID if fraktur else None}
+    block = _add(space, "ComposedBlock", box, ID=name, TYPE=CROP_TYPES[crop["shape"]], **marks)
+    if frame.skew:
+        corners = frame.corners(crop["straight_box"]).clip(0, (frame.width, frame.height))
+        _add(_add(block, "Shape"), "Polygon", POINTS=" ".join(f"{x:.0f},{y:.0f}" for x, y in corners))
+    if crop["shape"] == "picture":
+        _add(block, "Illustration", box, ID=f"{name}_picture")
+    return block
+
+
+def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
+    """The second reading is used where it keeps to the printed lines, since only the first has boxes."""
+    text = first["text"]
+    if second and second["status"] == "ok" and _line_count(second["text"]) == _line_count(text):
+        text = second["text"]
+    known = defaultdict(list)
+    for word in first["words"]:
+        box = word["x0"], word["y0"], word["x1"], word["y1"]
+        known[word["line"]].append(Word(word["text"], box, word["confidence"]))
+    numbers = count()
+
+    def placed(line: str) -> TextLine:
+        own = known[next(numbers)]
+        return TextLine(matched_words(line, own), enclosing(word.box for word in own))
+
+    runs = groupby(map(str.strip, text.split("\n")), bool)
+    return [list(map(placed, lines)) for filled, lines in runs if filled]
+
+
+def _line_count(text: str) -> int:
+    return sum(bool(line.strip()) for line in text.split("\n"))
+
+
+def _add_paragraph(block: Element, name: str, lines: Sequence[TextLine], usage: Usage) -> None:
+    paragraph = _add(block, "TextBlock", enclosing(line.box for line in lines), ID=name)
+    written = [_add_line(paragraph, f"{name}_{i}", line) for i, line in enumerate(lines)]
+    for upper, lower in pairwise(written):
+        first, second = upper[-1].get("CONTENT"), lower[0].get("CONTENT")
+        if not (first.endswith(HYPHENS) and first[-2:-1].isalpha() and second[0].islower()):
+            continue
+        # A search of the ALTO finds a broken word by its SUBS_CONTENT.
+        if " " not in (whole := join_lines([first, second], usage)):
+            upper[-1].attrib.update({"CONTENT": first[:-1], "SUBS_TYPE": "HypPart1", "SUBS_CONTENT": whole})
+            lower[0].attrib.update({"SUBS_TYPE": "HypPart2", "SUBS_CONTENT": whole})
+            _add(upper, "HYP", CONTENT=first[-1])
+
+
+def _add_line(paragraph: Element, name: str, line: TextLine) -> Element:
+    element = _add(paragraph, "TextLine", line.box, ID=name)
+    for i, word in enumerate(line.words):
+        if i:
+            _add(element, "SP")
+        sure = None if word.confidence is None else round(word.confidence, 4)
+        _add(element, "String", word.box, CONTENT=word.text, WC=sure)
+    return element
+
+
+def _add(parent: Element, name: str, box: Box | None = None, /, **attributes: object) -> Element:
+    if box:
+        attributes |= {"HPOS": box[0], "VPOS": box[1], "WIDTH": box[2] - box[0], "HEIGHT": box[3] - box[1]}
+    stated = {key: _legal(str(value)) for key, value in attributes.items() if value is not None}
+    return etree.SubElement(parent, f"{{{_NAMESPACE}}}{name}", stated)
+
+
+def _legal(text: str) -> str:
+    """XML has no way to write most control characters."""
+    return _NOT_IN_XML.sub("\ufffd", text)
