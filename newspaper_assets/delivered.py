@@ -119,8 +119,8 @@ def _span(start: float, end: float, limit: int) -> tuple[int, int]:
 
 def _placed(region: Region, scale: _Scale) -> Region:
     """Lines without a box share their region's height, and words without one share their line's width."""
-    stated = region.box if region.box and region.box[0] < region.box[2] and region.box[1] < region.box[3] else None
-    box = stated or enclosing(line.box for line in region.lines) or region.box
+    trusted = region.box if region.kind or _holds_its_lines(region) else None
+    box = trusted or enclosing(line.box for line in region.lines) or region.box
     if not box:
         raise BadInput(f"it does not say where the text {region.text[:30]!r} lies")
     left, top, right, bottom = box = scale(box)
@@ -128,6 +128,15 @@ def _placed(region: Region, scale: _Scale) -> Region:
     shares = iter((left, int(top + i * step), right, round(top + (i + 1) * step)) for i in range(len(region.lines)))
     paragraphs = tuple(tuple(_placed_line(line, next(shares), scale) for line in own) for own in region.paragraphs)
     return replace(region, box=box, paragraphs=paragraphs)
+
+
+def _holds_its_lines(region: Region) -> bool:
+    """Some Chronicling America batches have each block's width and height the wrong way round."""
+    if not region.box:
+        return False
+    left, top, right, bottom = region.box
+    boxes = (line.box for line in region.lines if line.box)
+    return all(2 * left < x0 + x1 < 2 * right and 2 * top < y0 + y1 < 2 * bottom for x0, y0, x1, y1 in boxes)
 
 
 def _placed_line(line: TextLine, share: Box, scale: _Scale) -> TextLine:

@@ -86,6 +86,11 @@ def test_an_advert_is_one_crop_an_article_is_several_and_no_line_is_lost():
     ]
 
 
+def test_a_block_whose_width_and_height_are_swapped_takes_the_box_of_its_lines():
+    lines = "".join(f'<TextLine {place(0, y, 100, 20)}><String CONTENT="a"/></TextLine>' for y in (0, 880))
+    assert read(alto(f"<TextBlock {place(0, 0, 900, 100)}>{lines}</TextBlock>")) == [((0, 0, 100, 900), "text", "a\na")]
+
+
 @pytest.mark.parametrize(("method", "expected"), [("delivered", "low top left-out"), ("columns", "top left-out low")])
 def test_a_stated_reading_order_is_kept_on_request(method, expected):
     order = '<ReadingOrder><OrderedGroup><ElementRef REF="b"/><ElementRef REF="a"/></OrderedGroup></ReadingOrder>'
