@@ -24,14 +24,14 @@ def judge(reply: Reply, first: FirstReading) -> tuple[Status, str | None]:
     read, seen = _letters(_MARKUP.sub(" ", reply.text)), _letters(first.text)
     if reply.finish_reason == "repetition" or _loops(reply.text, read, first.text, seen):
         return "loop", "it repeats itself, and Tesseract's reading does not"
+    if len(read) > (2 * len(seen) + _SLACK if seen else 0):
+        return "invented", f"it has {len(read):,} letters and figures, where Tesseract sees {len(seen):,}"
     if reply.finish_reason == "length":
         return "cut_off", "it reached vision.max_tokens, or the end of the server's context"
     if reply.finish_reason != "stop":
         return "failed", f"its finish_reason is {reply.finish_reason!r}, not 'stop'"
     if not read:
         return "empty", "it holds no words"
-    if not seen or len(read) > 2 * len(seen) + _SLACK:
-        return "invented", f"it has {len(read):,} letters and figures, where Tesseract sees {len(seen):,}"
     sure = [letters for word in first.words if word.confidence >= _SURE and len(letters := _letters(word.text)) > 2]
     if (sure_letters := sum(map(len, sure))) > _SLACK and len(read) < 0.7 * sure_letters:
         return "cut_off", f"it has {len(read):,} letters and figures, where Tesseract is sure of {sure_letters:,}"

@@ -287,6 +287,7 @@ PROSE = "This image shows an old page of a newspaper, yellowed by age, on which 
         (SEEN, completion(TRUE, "repetition"), "loop"),
         (PRICES, completion(PRICES + PRICES[-43:] * 40), "loop"),
         ("", completion(PROSE), "invented"),
+        ("", completion(PROSE, "length"), "invented"),
         ("~ ae .", completion(PROSE), "invented"),
         ("ii l", completion("Blank page"), "invented"),
         (SEEN, completion(PROSE), "invented"),
