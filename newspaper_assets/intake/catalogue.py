@@ -16,7 +16,7 @@ from typecase.formats.locations import ARCHIVE_ENDING
 
 _TITLE_IDS = ("lccn", "titleid", "newspaperid")
 _DATE_FORMS = (
-    *("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"),
+    *("%Y %m %d", "%Y %B %d", "%Y %b %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"),
     *("%A %d %B %Y", "%A %B %d %Y", "%a %d %b %Y", "%a %b %d %Y"),
 )
 
@@ -43,6 +43,8 @@ _LAYOUT = Layout(
         "title": ("title", "newspaper", "newspapertitle"),
         "title_id": _TITLE_IDS,
         "date": ("date", "issuedate", "dateissued", "publicationdate", "year"),
+        "month": ("month",),
+        "day": ("day",),
         "edition": ("edition", "editionorder"),
         "page": ("page", "pagenumber"),
         "language": ("language", "lang"),
@@ -54,7 +56,12 @@ _LAYOUT = Layout(
 
 
 def read_catalogue(path: Path) -> tuple[list[CatalogueRow], list[str]]:
-    return read_rows(path, _LAYOUT)
+    rows, notes = read_rows(path, _LAYOUT)
+    for row in rows:
+        parts = [re.sub(r"[.,]0+$", "", row.values.pop(field)) for field in ("month", "day") if field in row.values]
+        if parts and len(year := row.values.get("date", "")) == len("YYYY"):
+            row.values["date"] = _date("-".join((year, *(part.zfill(2) for part in parts))), f"{path}, line {row.line}")
+    return rows, notes
 
 
 def _date(cell: str, where: str) -> str:

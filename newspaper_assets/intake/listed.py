@@ -74,9 +74,10 @@ class Delivery:
         if alone:
             scans += self._unlisted(mets, listing)
         name = stem_of(ARCHIVE_ENDING.sub("", self.folder.name) + ".xml") if alone else mets.stem
-        spot = f"{self.folder.address}#mets#{'' if alone else mets.stem}"
         source = self.folder.path if alone else mets.location.path
-        return Issue("", source, spot, name, tuple(scans), facts, listed=True)
+        return Issue(
+            "", source, self.folder.address, "" if alone else mets.stem, name, tuple(scans), facts, listed=True
+        )
 
     def _files_of_pages(self, mets: Member, listing: Listing) -> list[list[Member]]:
         """The files listed for each page, and their namesakes in other formats. A file of many pages is no page's."""

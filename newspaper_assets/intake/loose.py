@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from newspaper_assets.intake.members import Member, best_image, best_xml, page_count, scan_of
-from newspaper_assets.intake.names import dated_part, names_whole_issue, page_number_of, path_facts, series_of
+from newspaper_assets.intake.names import dated_folder, names_whole_issue, page_number_of, path_facts, series_of
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.formats.locations import ARCHIVE_ENDING, Location
 from typecase.formats.ordering import natural_key
@@ -39,8 +38,8 @@ def loose_issues(folder: Location, members: Iterable[Member], limits: Limits, do
         groups[facts, stem if sheet.pages > 1 and not facts.date else series_of(stem, bool(facts.date))].append(sheet)
     for (facts, series), sheets in groups.items():
         scans = tuple(_scans(folder, sheets, bool(facts.date), doubles))
-        spot = f"{folder.address}#{facts.title_id}#{facts.date}#{facts.edition}#{series}"
-        yield Issue("", _source(folder, sheets, facts), spot, _name(folder, sheets, facts, series), scans, facts)
+        key, name = f"{facts.title_id}/{facts.date}/{facts.edition}/{series}", _name(folder, sheets, facts, series)
+        yield Issue("", _source(folder, sheets, facts), folder.address, key, name, scans, facts)
 
 
 def _scans(folder: Location, sheets: list[_Sheet], is_dated: bool, doubles: list[str]) -> Iterator[Scan]:
@@ -62,13 +61,9 @@ def _scans(folder: Location, sheets: list[_Sheet], is_dated: bool, doubles: list
 
 
 def _source(folder: Location, sheets: list[_Sheet], facts: Facts) -> str:
-    first = Path(sheets[0].member.location.path)
-    if len(sheets) == 1 and path_facts(folder.address).date != facts.date:
-        return str(first)
-    if not facts.date:
-        return str(first) if len(sheets) == 1 else folder.path
-    parts = Path(folder.path).parts
-    return str(Path(*parts[: dated_part(parts)])) if path_facts(folder.path).date == facts.date else folder.path
+    if facts.date and path_facts(folder.path).date == facts.date:
+        return dated_folder(folder.path) or folder.path
+    return sheets[0].member.location.path if len(sheets) == 1 else folder.path
 
 
 def _name(folder: Location, sheets: list[_Sheet], facts: Facts, series: str) -> str:

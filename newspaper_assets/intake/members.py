@@ -99,7 +99,7 @@ def scan_of(image: Member | None, xml: Member | None, frame: int = 0, page_numbe
 
 def faulty(location: Location, cause: object) -> Issue:
     name = stem_of(ARCHIVE_ENDING.sub("", Path(location.name).name))
-    return Issue("", location.path, location.address, name, (), fault=f"{location.short}: {cause}")
+    return Issue("", location.path, location.address, "fault", name, (), fault=f"{location.short}: {cause}")
 
 
 def _sample(file: File, frame: int) -> str:

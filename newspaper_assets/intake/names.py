@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -83,11 +82,10 @@ def path_facts(address: str) -> Facts:
     return Facts(title_id=title_id, date=dated.date, edition=next(filter(None, editions), None))
 
 
-def dated_part(names: Sequence[str]) -> int:
-    """How many of a path's names lead to the one that dates it."""
-    text = "/".join(names).lower()
-    dated = find_date(text)
-    return text.count("/", 0, dated.end) + 1 if dated else len(names)
+def dated_folder(address: str) -> str | None:
+    """A path as far as the name that dates it."""
+    dated = find_date(address)
+    return address[: dated.end] + address[dated.end :].partition("/")[0] if dated else None
 
 
 def series_of(stem: str, is_dated: bool) -> str:

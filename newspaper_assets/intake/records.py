@@ -67,8 +67,10 @@ class Issue:
     issue_id: str
     source: str
     """The absolute path of its file or folder."""
-    spot: str
-    """What tells it from all other issues on this machine, whatever its content."""
+    folder: str
+    """Where it was found, leading on into any archive."""
+    series: str
+    """What tells it from the other issues there, whatever its content."""
     name: str
     scans: tuple[Scan, ...]
     delivered: Facts = field(default_factory=Facts)
@@ -86,7 +88,14 @@ class Issue:
 
     @property
     def facts(self) -> Facts:
-        return Facts(language=self.language).over(self.catalogue).over(self.delivered)
+        facts = Facts(language=self.language).over(self.catalogue).over(self.delivered)
+        # A catalogue's year does not take the place of a day in that year.
+        delivered = self.delivered.date or ""
+        return replace(facts, date=delivered) if facts.date and delivered.startswith(facts.date) else facts
+
+    @property
+    def spot(self) -> tuple[str, str, str]:
+        return self.folder, self.series, self.part
 
 
 def to_record(issue: Issue) -> Record:

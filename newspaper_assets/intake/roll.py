@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from newspaper_assets.intake.members import format_rank
+from newspaper_assets.intake.names import dated_folder, path_facts
 from newspaper_assets.intake.reading import checksum
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.errors import BadInput
@@ -35,7 +36,7 @@ class Roll:
         """The ids of the issues found."""
         pieces = [piece for issue in found for piece in self._as_cut_before(issue)]
         # Issues that are where they were go first, so that no copy of one is taken for it.
-        pieces.sort(key=lambda issue: ("spot", issue.spot, issue.part) not in self._by_key)
+        pieces.sort(key=lambda issue: ("spot", *issue.spot) not in self._by_key)
         return list(dict.fromkeys(self._enter(issue, language) for issue in pieces))
 
     def drop_lapsed(self, roots: Sequence[Path]) -> None:
@@ -73,7 +74,7 @@ class Roll:
         self.issues[issue.issue_id] = issue
         self._scan_ids.update(scan.scan_id for scan in issue.scans)
         self._parts |= {(scan.name, scan.sample): issue.part for scan in issue.scans if issue.part}
-        for key in (("spot", issue.spot, issue.part), _content_key(issue), _library_key(issue), *_file_keys(issue)):
+        for key in (("spot", *issue.spot), _content_key(issue), _library_key(issue), *_file_keys(issue)):
             if key:
                 self._by_key[key][issue.issue_id] = None
 
@@ -89,7 +90,7 @@ class Roll:
         yield from [replace(issue, part=part, scans=tuple(scans)) for part, scans in parts.items()] or [issue]
 
     def _same_files(self, found: Issue) -> Issue | None:
-        at_spot = (i for i in self._under(("spot", found.spot, found.part)) if i.spot == found.spot)
+        at_spot = (i for i in self._under(("spot", *found.spot)) if i.spot == found.spot)
         sharing = (issue for key in _file_keys(found) for issue in self._under(key) if key in _file_keys(issue))
         return next(at_spot, None) or next(sharing, None)
 
@@ -101,9 +102,8 @@ class Roll:
 
     def _original(self, found: Issue) -> Issue | None:
         """The issue of which `found` is a copy, or another delivery."""
-        # Two folders inside an issue's own are its sections, not deliveries of it.
         for issue in self._under(_library_key(found)):
-            if issue.source != found.source or issue.listed or found.listed:
+            if not _are_sections(issue, found):
                 return issue
         for issue in self._under(_content_key(found)):
             ours, theirs = found.delivered, issue.delivered
@@ -200,6 +200,12 @@ def _worth(issue: Issue) -> tuple[int, int, bool]:
 
 def _is_present(issue: Issue) -> bool:
     return any(os.path.exists(scan.source) for scan in issue.scans)  # noqa: PTH110
+
+
+def _are_sections(one: Issue, other: Issue) -> bool:
+    """Two folders inside an issue's own, such as `main` and `supplement`, are not two deliveries of it."""
+    is_inside = path_facts(one.folder).date == one.delivered.date
+    return is_inside and not (one.listed and other.listed) and dated_folder(one.folder) == dated_folder(other.folder)
 
 
 def _is_day(facts: Facts) -> bool:

@@ -85,7 +85,7 @@ class Search:
             self._gather(spot, folder, (), contents)
             delivery = Delivery(spot.location, contents.members, self.limits, self.notes)
             stems = {member.stem.removesuffix("_1") for member in named if member.kind == "mets"}
-            found = [i for i in delivery.issues(contents.listings) if i.spot.rpartition("#")[2] in ("", *stems)]
+            found = [i for i in delivery.issues(contents.listings) if i.series in ("", *stems)]
             unread = [issue for issue in contents.unread if Path(issue.source).name in names]
             yield from found or unread or [faulty(named[0].location, "it lists no pages. Name an issue's METS file")]
             left = {member.location for member in delivery.left()}
@@ -197,13 +197,13 @@ class Search:
                 yield faulty(batch.location, error)
             else:
                 listed = {posixpath.dirname(posixpath.join(*batch.trail, route)): batch for route in routes} | listed
-        present = {issue.spot.partition("#")[0].lower() for issue in found}
+        present = {issue.folder.lower() for issue in found}
         present |= {posixpath.dirname(address) for address in present}
         for route, batch in listed.items():
             address = posixpath.normpath(f"{spot.location.address}/{route}")
             if address.lower() not in present:
                 cause = f"it lists the issue {route}, whose pages are not there. Fetch it, and add the batch again"
-                yield replace(faulty(batch.location, cause), spot=address, name=posixpath.basename(route))
+                yield replace(faulty(batch.location, cause), folder=address, name=posixpath.basename(route))
 
 
 def _folders(route: str) -> list[str]:
