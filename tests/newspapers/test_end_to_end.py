@@ -1,0 +1,81 @@
+"""From the demo's aged pages to articles and exports, through the command line and with real OCR."""
+
+import json
+import shutil
+from itertools import groupby
+
+import pytest
+from PIL import Image
+from rapidfuzz.distance import Levenshtein
+
+from orchestration.demo.newspaper import DATE, TITLE_ID, true_pages, write_newspaper
+from orchestration.workers import shared_workers
+from tests.newspapers.set_pages import demo_tables
+from tests.orchestration.running import sql, typecase
+
+ARTICLES = (
+    "select page, headline, text from newspaper_articles join newspaper_scans using (scan_id) order by page, article"
+)
+CROPS = """select page, x0, y0, x1, y1, shape, text from newspaper_scans join newspaper_crops using (scan_id)
+           join newspaper_text using (scan_id, crop) join newspaper_reading_order using (scan_id, crop)
+           order by page, position"""
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """A folder with the pages in `scans`, and the `home` that has read them."""
+    folder = tmp_path_factory.mktemp("newspaper")
+    write_newspaper(folder / "scans")
+    with shared_workers(1):
+        typecase("newspapers", folder / "scans", "--home", folder / "home")
+        yield folder
+
+
+def export(home, out, style):
+    typecase("export", "newspapers", out, "--format", style, "--home", home)
+    return sorted(out.iterdir())
+
+
+def test_the_articles_are_read_whole_and_in_order(run):
+    assert sql(run / "home", "select title_id, date from newspaper_issues") == [(TITLE_ID, DATE)]
+    true = [text for page in true_pages() for text in demo_tables(page)["newspaper_articles"]["text"]]
+    read = [text for _, _, text in sql(run / "home", ARTICLES)]
+    assert len(read) == len(true)
+    for ours, printed in zip(read, true, strict=True):
+        assert Levenshtein.normalized_similarity(" ".join(ours.split()), " ".join(printed.split())) > 0.9, ours
+
+
+def test_text_json_lines_and_overlays_hold_every_page(run, tmp_path):
+    articles = sql(run / "home", ARTICLES)
+    pages = ["\n\n\n".join(row[2] for row in rows) + "\n" for _, rows in groupby(articles, lambda row: row[0])]
+    assert [path.read_text("utf-8") for path in export(run / "home", tmp_path / "text", "text")] == pages
+    lines = [
+        line for path in export(run / "home", tmp_path / "jsonl", "jsonl") for line in path.read_bytes().splitlines()
+    ]
+    assert [(row["page"], row["headline"], row["text"]) for row in map(json.loads, lines)] == articles
+    overlays = export(run / "home", tmp_path / "overlay", "overlay")
+    assert [Image.open(path).size[::-1] for path in overlays] == [page.ink.shape for page in true_pages()]
+
+
+def test_exported_alto_beside_the_scans_gives_the_same_crops_and_articles(run, tmp_path):
+    scans = write_newspaper(tmp_path / "scans")
+    for scan, alto in zip(scans, export(run / "home", tmp_path / "alto", "alto"), strict=True):
+        shutil.copy(alto, scan.with_suffix(".xml"))
+    again = tmp_path / "home"
+    typecase("newspapers", tmp_path / "scans", "--set", "newspapers.delivered_ocr=true", "--home", again)
+    assert sql(again, "select distinct engine from newspaper_text") == [("delivered",)]
+    for query in (CROPS, ARTICLES):
+        assert sql(again, query) == sql(run / "home", query)
+
+
+def test_an_export_neither_overwrites_the_scans_nor_stops_at_one_that_is_gone(run, tmp_path):
+    gone = min((run / "scans").rglob("*.jpg"))
+    refused = typecase("export", "newspapers", gone.parent, "--format", "alto", "--home", run / "home", status=2)
+    assert "could overwrite" in refused.err
+    aside = gone.rename(run / "aside")
+    try:
+        said = typecase("export", "newspapers", tmp_path, "--format", "overlay", "--home", run / "home", status=1)
+    finally:
+        aside.rename(gone)
+    assert "Left out 1 scan" in said.err and gone.name in said.err
+    assert len(list(tmp_path.iterdir())) == 1
