@@ -9,6 +9,7 @@ from ib_assets.language_models import language_work
 from typecase.models import Job, model_for
 from typecase.settings import Limits, Settings
 from typecase.steps import LIGHT, Needs, Pipeline, Scope, Step, Work
+from typecase.storage import digest_of
 from typecase.tables import Table
 
 _LIMITS = tuple(f"limits.{name}" for name in Limits.model_fields)
@@ -22,7 +23,13 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
         if readable is None or (entry.volume_id in readable and not readable[entry.volume_id].error):
             stamp = intake.stamp(entry)
             made_from = [stamp, intake.description(entry) if described else None] if stamp else None
-            work.append(Work(entry.volume_id, entry.source, made_from, partial(tuple, (scope.settings, entry))))
+            reader = intake.PageReader(
+                scope.settings.ocr.tessdata, scope.home.page_readings / digest_of(entry.volume_id)
+            )
+            if made_from and entry.may_need_ocr:
+                made_from += [reader.tessdata, entry.language, dict(entry.catalogue).get("language")]
+            arguments = partial(tuple, (scope.settings, entry, reader))
+            work.append(Work(entry.volume_id, entry.source, made_from, arguments))
     return work
 
 

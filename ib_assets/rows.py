@@ -9,7 +9,7 @@ import polars as pl
 from ib_assets import tables
 from ib_assets.blocks import make_blocks
 from ib_assets.endmatter import classify_pages
-from ib_assets.intake import Entry, read_volume
+from ib_assets.intake import Entry, PageReader, read_volume
 from ib_assets.language_models import abbreviations_of, vocabulary_of
 from ib_assets.layout import assign_roles
 from ib_assets.layout.folios import Folio, find_folios
@@ -29,8 +29,8 @@ from typecase.wording import storable
 Rows = pl.DataFrame
 
 
-def volumes(settings: Settings, entry: Entry) -> Columns:
-    volume = read_volume(entry, settings.limits)
+def volumes(settings: Settings, entry: Entry, reader: PageReader) -> Columns:
+    volume = read_volume(entry, settings.limits, reader)
     stated = volume.metadata
     row = {
         "source": storable(entry.source),
@@ -47,8 +47,8 @@ def volumes(settings: Settings, entry: Entry) -> Columns:
     return {name: [value] for name, value in row.items()}
 
 
-def pages(settings: Settings, entry: Entry) -> Columns:
-    read = read_volume(entry, settings.limits).pages
+def pages(settings: Settings, entry: Entry, reader: PageReader) -> Columns:
+    read = read_volume(entry, settings.limits, reader).pages
     boxes = [[list(box) if box else None for box in page.boxes] if any(page.boxes) else None for page in read]
     return {"page": range(len(read)), "line_boxes": boxes, **_columns(read, "text", "label", "width", "height")}
 

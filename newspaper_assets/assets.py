@@ -124,6 +124,7 @@ NEWSPAPERS = Pipeline(
         replace(
             _from_rows(tables.READING_ORDER, 1, "order_rows:ordered", tables.CROPS, tables.BEST_TEXT),
             settings=("newspapers.reading_order",),
+            picture="newspaper_assets.shown:overlay",
         ),
         _from_rows(tables.ARTICLES, 1, "articles:articles", tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER),
     ),

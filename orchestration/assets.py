@@ -10,6 +10,7 @@ from pydantic import Field
 
 from orchestration.io_manager import ParquetIOManager, Staged
 from orchestration.items import batches
+from orchestration.picture import FirstPicture
 from orchestration.progress import with_progress
 from orchestration.resource_tags import placement
 from orchestration.workers import Workers
@@ -57,11 +58,11 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         **inputs: Any,
     ) -> Iterator[dg.Output[Any]]:
         key = context.partition_key if step.sharded else WHOLE_COLLECTION
-        staged, computed = _bring_up_to_date(step, key, config, io_manager, workers, inputs)
+        staged, metadata = _bring_up_to_date(step, key, config, io_manager, workers, inputs)
         for reject in staged.manifest.rejects:
             context.log.warning(reject.error)
         version = dg.DataVersion(staged.manifest.data_version)
-        yield dg.Output(staged, data_version=version, metadata={"items computed": computed})
+        yield dg.Output(staged, data_version=version, metadata=metadata)
 
     return asset
 
@@ -73,7 +74,7 @@ def _bring_up_to_date(
     store: ParquetIOManager,
     workers: Workers,
     inputs: dict[str, list[Partition]],
-) -> tuple[Staged, int]:
+) -> tuple[Staged, dict[str, Any]]:
     home, stored = open_home(store.home), store.partition(step.table, key)
     with ExitStack() as stack:
         stack.callback(stored.close)
@@ -84,10 +85,14 @@ def _bring_up_to_date(
                     raise MachineFault(f"{step.name} needs {partition.path}. Materialise {name} first.")
         scope = Scope(home, key, load_settings(home.settings_file), inputs)
         plan = make_plan(step, scope, stored.manifest, redo=config.redo, retry=set(config.retry))
+        picture = FirstPicture(step, plan, workers)
         if stored.manifest and not plan.stale_because:
-            return Staged(stored.manifest), 0
-        made = with_progress(batches(step, plan, stored, workers), f"{step.name} {key}", len(plan.tasks))
-        return store.stage(stored, plan.recipe, made), sum(not task.reuse for task in plan.tasks)
+            staged = Staged(stored.manifest)
+            picture.choose_stored(stored)
+        else:
+            made = with_progress(batches(step, plan, stored, workers), f"{step.name} {key}", len(plan.tasks))
+            staged = store.stage(stored, plan.recipe, map(picture.consider, made))
+        return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture.metadata()}
 
 
 def _declaration(table: Table) -> dict[str, Any]:

@@ -138,10 +138,45 @@ def export() -> None:
 @home_option
 def export_books(out: Path, style: str, fold: bool, home: str | None) -> None:
     """Write every volume into the folder OUT."""
-    from orchestration.commands import export_books
+    from orchestration.exporting import export_books
     from typecase.home import open_home
 
     export_books(open_home(home), out, style, fold)
+
+
+@export.command("newspapers")
+@click.argument("out", type=click.Path(path_type=Path, file_okay=False))
+@click.option(
+    "--format", "style", type=click.Choice(["text", "jsonl", "alto", "overlay"]), required=True, help="One file a scan."
+)
+@home_option
+def export_newspapers(out: Path, style: str, home: str | None) -> None:
+    """Write every scan into the folder OUT."""
+    from orchestration.exporting import export_newspapers
+    from typecase.home import open_home
+
+    export_newspapers(open_home(home), out, style)
+
+
+@cli.group()
+def train() -> None:
+    """Train a model on your own labels."""
+
+
+@train.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path, exists=True))
+@click.option("--out", type=click.Path(path_type=Path), help="The weights' file or folder. [default: in the home]")
+@click.option("--epochs", type=click.IntRange(1), default=100, show_default=True)
+@click.option("--image-size", type=int, default=960, show_default=True, help="A page's longer side, in pixels.")
+@click.option("--base", metavar="MODEL", help="Weights to start from, or an architecture. [default: yolo26n]")
+@home_option
+def segmenter(
+    paths: tuple[Path, ...], out: Path | None, epochs: int, image_size: int, base: str | None, home: str | None
+) -> None:
+    """Train a YOLO segmenter on scans with PAGE-XML, ALTO or COCO boxes."""
+    from orchestration.commands import train_segmenter
+
+    train_segmenter(home, paths, out, epochs, image_size, base)
 
 
 @cli.command()
@@ -168,7 +203,7 @@ def doctor(home: str | None) -> None:
 @workers_option
 @click.option("--home", metavar="DIR", default="typecase-demo", show_default=True, help="Where the demo is made.")
 def demo(home: str, workers: int | None) -> None:
-    """Make a small sample collection, and clean it."""
+    """Make a small sample of books and newspapers, and run both pipelines on it."""
     from orchestration.demo import run_demo
 
     run_demo(home, workers)
@@ -177,7 +212,9 @@ def demo(home: str, workers: int | None) -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     from orchestration.workers import limit_threads
 
-    limit_threads()
+    # Training is one process, which should have every core.
+    if list(sys.argv[1:] if arguments is None else arguments)[:1] != ["train"]:
+        limit_threads()
     try:
         cli(arguments, prog_name="typecase", standalone_mode=False)
     except click.ClickException as error:

@@ -1,6 +1,6 @@
 """What the commands that change or export a home do, and what they say when they end."""
 
-import sys
+import shlex
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from ib_assets.assets import BOOKS
 from newspaper_assets import intake as deliveries
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.intake.tables import SCANS
-from orchestration.freshness import out_of_step, staleness
 from orchestration.pipelines import PIPELINES, step_named
+from orchestration.progress import say
 from orchestration.workers import core_count
 from typecase.errors import BadSetting
 from typecase.exports import export_folders
@@ -93,7 +93,7 @@ def _add_books(home: Home, settings: Settings, sources: BookSources) -> set[str]
         folder=sources.folder,
         exports=export_folders(home),
     )
-    _say(*added.notes, f"Found {counted(len(added.volume_ids), 'volume')}, {added.new} new.")
+    say(*added.notes, f"Found {counted(len(added.volume_ids), 'volume')}, {added.new} new.")
     return set(added.volume_ids)
 
 
@@ -108,7 +108,7 @@ def _add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -
         exports=export_folders(home),
     )
     pages, issues = counted(len(added.scan_ids), "page"), counted(added.issues, "issue")
-    _say(*added.notes, f"Found {pages} in {issues}, {added.new} new.")
+    say(*added.notes, f"Found {pages} in {issues}, {added.new} new.")
     return {*added.issue_ids, *added.scan_ids}
 
 
@@ -121,24 +121,16 @@ def _holdings(home: Home, pipelines: Sequence[Pipeline]) -> str:
     return " and ".join(counts)
 
 
-def export_books(home: Home, out: Path, style: str, fold: bool) -> None:
-    from ib_assets.export import FORMATS, write_volumes
-    from orchestration.progress import with_progress
+def train_segmenter(
+    path: str | None, sources: Sequence[Path], out: Path | None, epochs: int, image_size: int, base: str | None
+) -> None:
+    from newspaper_assets.yolo import train
 
-    last = FORMATS[style].last_table
-    if not any(Partition(home, last, key).manifest for key in BOOKS.shards(home)):
-        raise BadSetting(f"{home.path} has no {last.name} to export yet. Run `typecase run` first.")
-    settings = load_settings(home.settings_file)
-    if any(staleness(BOOKS, home, settings, BOOKS.needed_for(last.name)).values()):
-        _say("Some volumes are stale or not cleaned yet. `typecase run` brings them up to date.")
-    # Offsets into text that has since changed would give wrong words.
-    if half_done := out_of_step(*step_named(last.name), home, settings):
-        _say(f"Left out {counted(len(half_done), 'volume')} whose cleaning is half done.")
-    items = (item for key in BOOKS.shards(home) for item in Partition(home, last, key).items.values())
-    total = sum(not item.error and item.key not in half_done for item in items)
-    files = write_volumes(home, out, style, fold=fold, leave_out=half_done)
-    written = sum(1 for _ in with_progress(files, "export", total))
-    print(f"Wrote {counted(written, 'volume')} to {out.resolve()}.")
+    out = out or home_at(path).path / "models" / "segmenter.pt"
+    weights = train.train_segmenter(sources, out, epochs=epochs, image_size=image_size, base=base).resolve()
+    print(
+        f"Wrote {weights}. To use it, give `--set {shlex.quote(f'models.crops={weights}')}` to `typecase newspapers`."
+    )
 
 
 def _check_assets(until: str | None, redo: Sequence[str], pipelines: Sequence[Pipeline]) -> None:
@@ -148,8 +140,3 @@ def _check_assets(until: str | None, redo: Sequence[str], pipelines: Sequence[Pi
         raise BadSetting(f"{until} is an asset of {owner.name}. Give --until one of {pipelines[0].name}.")
     if until and (beyond := set(redo) - {step.name for step in step_named(until)[0].needed_for(until)}):
         raise BadSetting(f"--until {until} does not reach {', '.join(sorted(beyond))}. Leave out one of the options.")
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        print(printable(line), file=sys.stderr)

@@ -21,6 +21,7 @@ def examine(path: str | None) -> bool:
         "libraries": _libraries,
         "DuckDB": _duckdb,
         "cleaning": _cleaning,
+        "Tesseract": partial(_tesseract, path),
         "graph": partial(_graph, path),
         "home": partial(_home, path),
         "models": partial(_models, path),
@@ -68,6 +69,17 @@ def _cleaning() -> str:
     return "the compiled code and the page classifier run"
 
 
+def _tesseract(path: str | None) -> str:
+    from typecase.ocr import tessdata
+    from typecase.settings_file import load_settings
+
+    importlib.import_module("typecase.ocr.pages")
+    setting = load_settings(home_at(path).settings_file).ocr.tessdata
+    if not (installed := tessdata.languages(setting)):
+        tessdata.roman_data("eng", setting)  # Its error names the package.
+    return f"tesserocr {version('tesserocr')}, with {', '.join(installed)} in {tessdata.data_folder(setting)}"
+
+
 def _graph(path: str | None) -> str:
     import dagster as dg
 
@@ -91,8 +103,9 @@ def _home(path: str | None) -> str:
 
 
 def _models(path: str | None) -> str:
-    from typecase.models import Job, model_for
+    from typecase.models import Job, model_for, second_ocr
     from typecase.settings_file import load_settings
 
     models = load_settings(home_at(path).settings_file).models
-    return ", ".join(f"{job}: {model_for(job, models).identity}" for job in get_args(Job))
+    chosen = {job: model_for(job, models).identity for job in get_args(Job)} | {"second_ocr": second_ocr(models)}
+    return ", ".join(f"{job}: {model}" for job, model in chosen.items())

@@ -23,6 +23,11 @@ def out_of_step(pipeline: Pipeline, step: Step, home: Home, settings: Settings) 
         if stored := Partition(home, step.table, key).manifest:
             work = step.work(_scope(pipeline, step, home, key, settings))
             now = {each.key: fingerprint_of(stored.recipe, each) for each in work}
+            now |= {
+                each.key: old.fingerprint
+                for each in work
+                if each.made_from is None and (old := stored.items.get(each.key))
+            }
             items |= {item.key for item in stored.items.values() if item.fingerprint != now.get(item.key)}
     return items
 

@@ -6,10 +6,17 @@ from typing import TypeVar
 
 from tqdm import tqdm  # type: ignore[import-untyped]
 
+from typecase.wording import printable
+
 Item = TypeVar("Item")
 
 _LOG_SECONDS = 15
 _FORMAT = "{desc:32} {n_fmt:>4}/{total_fmt:<4} {rate_noinv_fmt:>14}  {elapsed} taken, {remaining} left"
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr)
 
 
 def with_progress(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:

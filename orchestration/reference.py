@@ -27,7 +27,8 @@ Positions count from 0 within their parent. A column's origin is `source` (as th
 
 _SETTINGS_OPENING = """\
 Settings live in the home's `typecase.toml`, which the command line and the UI both read. Edit the file, or give
-`--set` to `typecase books` or `typecase run`, which saves the value and keeps the file's comments:
+`--set` to `typecase books`, `typecase newspapers` or `typecase run`, which saves the value and keeps the file's
+comments:
 
 ```
 typecase run --set books.chunker=printed

@@ -36,6 +36,10 @@ class Home:
     def instance(self) -> Path:
         return self.path / "dagster"
 
+    @property
+    def page_readings(self) -> Path:
+        return self.path / "ocr"
+
     def registry(self, pipeline: str) -> Path:
         return self.path / "sources" / pipeline
 

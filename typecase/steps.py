@@ -69,6 +69,8 @@ class Step:
     needs: Callable[[Settings], Needs] = field(default=lambda _: LIGHT)
     costly: bool = False
     """Whether each item is saved as it is finished, so that a killed run goes on from there."""
+    picture: str | None = None
+    """The `module:function` that draws an item as a small JPEG for the UI, from its rows and `compute`'s arguments."""
 
     @property
     def name(self) -> str:

@@ -3,11 +3,13 @@
 from ib_assets.intake.entry import Entry, description, load_shard, stamp
 from ib_assets.intake.reading import Volume, read_volume
 from ib_assets.intake.registry import Added, add_sources
+from ib_assets.intake.scans import PageReader
 from typecase.shards import shard_keys
 
 __all__ = [
     "Added",
     "Entry",
+    "PageReader",
     "Volume",
     "add_sources",
     "description",

@@ -27,10 +27,11 @@ class Entry:
     """Values from the user's catalogue, by field."""
     folder_mode: FolderMode = "auto"
 
-    kind: Literal["file", "pages", "row"] = "file"
+    kind: Literal["file", "pages", "row", "scans"] = "file"
     format: str = ""
     routes: tuple[Route, ...] = ()
-    """For `file` and `row`, the item in each of its formats, best first. For `pages`, the folders that hold them."""
+    """For `file` and `row`, the item in each of its formats, best first. For `pages`, the folders that hold them.
+    For `scans`, the folder of images or the one file."""
     sidecars: tuple[Route, ...] = ()
     shapes: tuple[str, ...] = ()
     """The shapes of the page files' names. With none, every text file is a page."""
@@ -48,6 +49,10 @@ class Entry:
     """Of a sample of the content, to know the item again after a move. Empty if there is no content."""
     fault: str | None = None
     """Why the item cannot be read, where that was plain when it was added."""
+
+    @property
+    def may_need_ocr(self) -> bool:
+        return self.format in ("images", "pdf")
 
     @property
     def base(self) -> Path:

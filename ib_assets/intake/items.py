@@ -123,6 +123,23 @@ def pages_item(
     )
 
 
+def scans_item(spot: Spot, images: Sequence[File], sidecars: Sequence[Sidecar], limits: Limits) -> Entry:
+    """A folder of page images, or one file of them."""
+    is_folder = spot.name != images[0].name and not spot.name.lower().endswith(".zip")
+    return Entry(
+        "",
+        str(spot.path),
+        kind="scans",
+        format="images",
+        routes=(spot.route(spot.path),),
+        sidecars=tuple(place.route(spot.path) for place, _ in sidecars if place.path.is_relative_to(spot.path.parent)),
+        place=f"{spot.address}#scans",
+        name=spot.name if is_folder else item_stem(spot.name),
+        library_id=_library_id(sidecars, limits),
+        digest=_digest(images),
+    )
+
+
 def _library_id(sidecars: Sequence[Sidecar], limits: Limits) -> str | None:
     identifiers = read_sidecars((file for _, file in sidecars), limits).metadata.identifiers
     stated = (identifiers[scheme] for scheme in ("hathitrust", "internet_archive", "urn") if scheme in identifiers)

@@ -19,6 +19,8 @@ _FORMAT_FOLDER = re.compile(
     r"(?:gt[-_]|ocr[-_])?(?:alto|page|pages|hocr|abbyy|txt|text|plain|fulltext|ocr|xml|pdf)(?:[-_]?xml)?|ocr-d-.*",
     re.IGNORECASE,
 )
+SCAN_FOLDERS = ("master", "tif", "tiff", "jp2", "png", "image", "img", "scan", "jpg", "jpeg", "thumb", "thumbnail")
+"""Names of folders that hold the scans of the volume above them, best first."""
 
 
 def item_stem(name: str) -> str:
@@ -41,6 +43,11 @@ def is_paperwork(name: str) -> bool:
 def is_format_folder(name: str) -> bool:
     """True for `ALTO`, `txt` and the like, which are parts of the volume in the folder above."""
     return bool(_FORMAT_FOLDER.fullmatch(name))
+
+
+def scan_folder_rank(name: str) -> int | None:
+    name = name.lower().removesuffix("s")
+    return SCAN_FOLDERS.index(name) if name in SCAN_FOLDERS else None
 
 
 def file_safe(identifier: str) -> str:

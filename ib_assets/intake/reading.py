@@ -7,6 +7,16 @@ from ib_assets.intake.entry import Entry, Route, sidecar_routes
 from ib_assets.intake.page_files import Typed, choose_pages, in_mets_order
 from ib_assets.intake.pagination import infer_pages
 from ib_assets.intake.rows import RowPlace, read_row
+from ib_assets.intake.scans import (
+    BY_TESSERACT,
+    PageReader,
+    frames_of,
+    is_page_image,
+    lacks_text_layer,
+    page_images,
+    read_or_blank,
+    with_scans_read,
+)
 from ib_assets.intake.sidecars import read_sidecars
 from typecase.errors import BadInput
 from typecase.formats.detect import format_of, read_document
@@ -18,6 +28,7 @@ from typecase.text.normalise import soft
 from typecase.text.repair import repair_pages
 
 MOST_WARNINGS = 20
+_PLAIN_READER = PageReader()
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +41,21 @@ class Volume:
     warnings: list[str]
 
 
-def read_volume(entry: Entry, limits: Limits) -> Volume:
+def read_volume(entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER) -> Volume:
     if entry.fault:
         raise BadInput(f"{entry.fault}.")
     try:
         sidecars = read_sidecars(_sidecar_files(entry, limits), limits)
+        reader = replace(reader, language=_said_by_user(entry).over(sidecars.metadata).language)
         if entry.kind == "row":
             place = RowPlace(entry.row, entry.offset, entry.library_id, entry.digest)
             document = _with_text(read_row(_file(entry, entry.routes[0], limits), entry.format, place, limits))
         elif entry.kind == "pages":
-            document = _with_text(_read_page_files(entry, sidecars.leaves, limits))
+            document = _with_text(_read_page_files(entry, sidecars.leaves, limits, reader))
+        elif entry.kind == "scans":
+            document = _with_text(_read_scans(entry, sidecars.leaves, limits, reader))
         else:
-            document = _read_best_format(entry, limits)
+            document = _read_best_format(entry, limits, reader)
     except BadInput as error:
         row = f", row {entry.row}" if entry.kind == "row" else ""
         raise BadInput(f"{'/'.join(entry.routes[0])}{row}: {error}.") from error
@@ -125,26 +139,53 @@ def _with_text(document: Document) -> Document:
         return document
     if document.warnings:
         raise BadInput(f"no text could be read; {document.warnings[0]}")
-    if document.format == "pdf":
-        raise BadInput("the PDF holds only images, with no text layer. Run OCR on it")
+    if document.metadata.ocr_engine == BY_TESSERACT.ocr_engine and document.format in ("images", "pdf"):
+        raise BadInput("OCR found no text on any page. Check that its scans are upright pages of print")
     raise BadInput("it is empty: no page holds any text. Fetch it again, or run OCR on its scans")
 
 
-def _read_best_format(entry: Entry, limits: Limits) -> Document:
+def _read_best_format(entry: Entry, limits: Limits, reader: PageReader) -> Document:
+    """OCR is run only where no format holds the text."""
     failures: list[tuple[str, BadInput]] = []
+    scanned: list[tuple[Document, File]] = []
     for route in entry.routes:
         try:
             file = _file(entry, route, limits)
-            document = _with_text(read_document(file.read(limits), format_of(file)))
+            document = read_document(file.read(limits), format_of(file))
+            if lacks_text_layer(document):
+                scanned.append((document, file))
+                continue
+            return _in_place_of(failures, file, _with_text(document))
         except BadInput as error:
             failures.append((route[-1], error))
-        else:
-            passed_over = [f"{file.name} was read in place of {name}: {error}" for name, error in failures]
-            return replace(document, warnings=passed_over + document.warnings)
+    for document, file in scanned:
+        return _in_place_of(failures, file, _with_text(with_scans_read(document, file, reader, limits)))
     raise failures[0][1]
 
 
-def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits) -> Document:
+def _in_place_of(failures: list[tuple[str, BadInput]], file: File, document: Document) -> Document:
+    passed_over = [f"{file.name} was read in place of {name}: {error}" for name, error in failures]
+    return replace(document, warnings=passed_over + document.warnings)
+
+
+def _read_scans(entry: Entry, leaves: list[Leaf], limits: Limits, reader: PageReader) -> Document:
+    place = _follow(entry, entry.routes[0], limits)
+    warnings: list[str] = []
+    if isinstance(place, File) and is_page_image(place):
+        pages = [read_or_blank(reader, place, frame, limits, warnings) for frame in range(frames_of(place, limits))]
+        return Document("images", pages, BY_TESSERACT, warnings)
+    folder = open_zip(place, limits) if isinstance(place, File) else place
+    if not (images := page_images(folder.files.values(), limits)):
+        raise BadInput("its page images are gone. Put them back, or add it again")
+    ordered, warnings = in_mets_order([[(image, "image")] for image in images], leaves)
+    pages = [
+        replace(read_or_blank(reader, files[0][0], 0, limits, warnings) if files else Page(""), label=label)
+        for files, label in ordered
+    ]
+    return Document("images", pages, BY_TESSERACT, warnings)
+
+
+def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits, reader: PageReader) -> Document:
     places = [_follow(entry, route, limits) for route in entry.routes]
     folders = [open_zip(place, limits) if isinstance(place, File) else place for place in places]
     files = choose_pages([folder.files.values() for folder in folders], entry.shapes, entry.prefix)
@@ -157,7 +198,7 @@ def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits) -> Docume
     pages: list[Page] = []
     metadata, held = Metadata(), 0
     for formats, label in ordered:
-        document = _read_page(formats, limits, warnings)
+        document = _read_page(formats, limits, reader, warnings)
         if not pages:
             metadata = document.metadata
         pages += [replace(page, label=label) for page in document.pages] if label else document.pages
@@ -169,11 +210,13 @@ def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits) -> Docume
     return Document(files[0][0][1], pages, metadata, warnings)
 
 
-def _read_page(formats: Sequence[Typed], limits: Limits, warnings: list[str]) -> Document:
+def _read_page(formats: Sequence[Typed], limits: Limits, reader: PageReader, warnings: list[str]) -> Document:
     """A page that cannot be read stays as a blank one, so that those after it keep their numbers."""
     for file, form in formats:
         try:
             document = read_document(file.read(limits), form)
+            if lacks_text_layer(document):
+                document = with_scans_read(document, file, reader, limits)
         except BadInput as error:
             warnings.append(f"{file.name} is lost: {error}")
         else:

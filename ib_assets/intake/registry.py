@@ -76,7 +76,9 @@ def _keeping_broken(found: Iterable[Entry], known: Iterable[Entry]) -> Iterator[
 
 def _chosen_modes(known: Iterable[Entry]) -> dict[Path, FolderMode]:
     return {
-        Path(entry.source) if entry.kind == "pages" or len(entry.routes[0]) > 1 else entry.base: entry.folder_mode
+        Path(entry.source)
+        if entry.kind in ("pages", "scans") or len(entry.routes[0]) > 1
+        else entry.base: entry.folder_mode
         for entry in known
         if entry.folder_mode != "auto"
     }

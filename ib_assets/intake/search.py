@@ -6,18 +6,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ib_assets.intake.entry import Entry, FolderMode, Route
-from ib_assets.intake.items import Sidecar, Spot, faulty, file_item, pages_item, row_items
-from ib_assets.intake.names import is_format_folder, is_paperwork, item_stem
+from ib_assets.intake.items import Sidecar, Spot, faulty, file_item, pages_item, row_items, scans_item
+from ib_assets.intake.names import is_format_folder, is_paperwork, item_stem, scan_folder_rank
 from ib_assets.intake.page_files import LARGEST_TEXT_PAGE, Typed, choose_pages, page_shapes, volume_prefixes
+from ib_assets.intake.scans import frames_of, is_page_image, page_images
 from typecase.errors import BadInput
 from typecase.formats.detect import METADATA_FORMATS, TEXT_FORMATS, format_of
 from typecase.formats.files import HOME_MARKER, MB, File, Folder, disk_file, list_folder, open_zip
 from typecase.formats.ordering import natural_key, page_name
 from typecase.settings import Limits
 
-NO_TEXT_LAYER = "it holds only images, with no text layer. Run OCR on them"
 _UNREAD = {
-    "image": NO_TEXT_LAYER,
+    "image": "DjVu images are not read. Convert it to PDF or TIFF",
     "other_archive": "of archives, only zip and gzip are read. Unpack it",
     "unknown": "it is no format that is read. Convert it to text, ALTO, hOCR or another listed in docs/inputs.md",
     **dict.fromkeys(METADATA_FORMATS, "it holds only metadata. Put the volume's text beside it"),
@@ -52,7 +52,7 @@ class Search:
                 self.notes.append(f"{path} is a Typecase home, and was skipped.")
             elif path.resolve() not in self._entered:
                 found = list(self._enter(Spot(path), path, []))
-                yield from found or [faulty(Spot(path), "the folder holds no volume. Put OCR text in it")]
+                yield from found or [faulty(Spot(path), "the folder holds no volume. Put OCR text or scans in it")]
         for parent, files in named.items():
             yield from self._named_files(parent, files)
 
@@ -120,18 +120,48 @@ class Search:
         yield from books
 
         by_stem = _by_stem(typed)
-        inner: list[Entry] = []
+        inner: dict[str, list[Entry]] = {}
         for name in sorted(folder.folders, key=natural_key):
             if spot.child(name).path in self.exports and not spot.depth:
                 self.notes.append(f"{spot.child(name).path} holds an export, and was skipped. To add it, name it.")
             elif (name,) not in shapes:
                 beside = [(spot.child(f.name), f) for f, form in by_stem[name.lower()] if form in METADATA_FORMATS]
-                inner += self._enter(spot.child(name), folder.folders[name], beside or inherited)
-        if shapes or (len(books) == 1 and not books[0].fault and all(map(_lacks_text, inner))):
-            inner = [entry for entry in inner if not _lacks_text(entry)]  # These are the volume's own scans.
-        elif not books and not inner and any(form == "image" for _, form in typed):
-            inner = [faulty(spot, NO_TEXT_LAYER)]
-        yield from inner
+                if scan_folder_rank(name) is not None and not books:
+                    beside = beside or sidecars
+                inner[name] = list(self._enter(spot.child(name), folder.folders[name], beside or inherited))
+        scans = self._scans(spot, typed, mode, sidecars + outer) if not shapes and not books else []
+        if books and not shapes and sum(is_page_image(file) for file, _ in typed) > 2 * len(books):
+            self.notes.append(f"The images in {spot.address} lie beside text, and were passed over.")
+        yield from scans
+        yield from self._without_spare_scans(spot, books + scans, inner, bool(shapes))
+
+    def _scans(self, spot: Spot, typed: list[Typed], mode: FolderMode, sidecars: list[Sidecar]) -> list[Entry]:
+        """A folder's single images are one volume, and a TIFF of many pages is another."""
+        images = [file for file, _ in typed if is_page_image(file)]
+        pages = page_images(images, self.limits) if mode != "books" or self._is_packed_volume(spot) else []
+        whole = [file for file in images if not pages or frames_of(file, self.limits) > 1]
+        found = [scans_item(spot.child(file.name), [file], [], self.limits) for file in whole]
+        return [scans_item(spot, pages, sidecars, self.limits), *found] if pages else found
+
+    def _without_spare_scans(
+        self, spot: Spot, books: list[Entry], inner: dict[str, list[Entry]], has_pages: bool
+    ) -> Iterator[Entry]:
+        """The entries of the subfolders, less the scans of a volume that is read in another way."""
+        scanned = {name for name, entries in inner.items() if entries and all(map(_lacks_text, entries))}
+        others = [*books, *(entry for name, entries in inner.items() if name not in scanned for entry in entries)]
+        is_one_volume = has_pages or (
+            len(books) == len(others) == 1 and not books[0].fault and not _lacks_text(books[0])
+        )
+        stems = {entry.name.lower() for entry in others if not entry.fault}
+        ranks = {name: rank for name in scanned if (rank := scan_folder_rank(name)) is not None}
+        best = None if stems else min(ranks, key=lambda name: (ranks[name], name), default=None)
+        for name, entries in inner.items():
+            if name in scanned and (
+                is_one_volume or item_stem(name).lower() in stems or (name in ranks and name != best)
+            ):
+                self.skipped.append(spot.child(name).address)
+            else:
+                yield from entries
 
     def _shapes(self, spot: Spot, typed: list[Typed], mode: FolderMode, has_mets: bool) -> set[str] | None:
         """None if the files are not pages, and an empty set if they all are."""
@@ -218,8 +248,12 @@ class Search:
                     found += row_items(spot.child(file.name), file, form, self.limits)
                 elif form == "zip":
                     found = _with_zip(found, self._zip(spot.child(file.name), file, sidecars))
+            if named and any(file.name in named and is_page_image(file) for file, _ in files):
+                files = [(file, form) for file, form in files if form not in METADATA_FORMATS]
             for file, form in files if not found else ():
-                if file.name in (named or ()) or form == "other_archive":
+                if file.name in (named or ()) and is_page_image(file):
+                    found.append(scans_item(spot.child(file.name), [file], sidecars, self.limits))
+                elif file.name in (named or ()) or form == "other_archive":
                     found.append(faulty(spot.child(file.name), _UNREAD[form]))
                 elif form == "unknown":
                     self.skipped.append(spot.child(file.name).address)
@@ -231,7 +265,7 @@ class Search:
         except BadInput as error:
             return [faulty(spot, error)]
         found = list(self._enter(replace(spot, depth=spot.depth + 1), folder, sidecars))
-        return found or [faulty(spot, "the zip holds no OCR text. Check what was packed")]
+        return found or [faulty(spot, "the zip holds no OCR text or scans. Check what was packed")]
 
 
 def _typed(folder: Folder) -> list[Typed]:
@@ -271,7 +305,7 @@ def _is_page(file: File, shapes: set[str]) -> bool:
 
 
 def _lacks_text(entry: Entry) -> bool:
-    return NO_TEXT_LAYER in (entry.fault or "")
+    return entry.kind == "scans"
 
 
 def _preference(typed: Typed) -> tuple[int, bool, str]:
@@ -284,8 +318,8 @@ def _preference(typed: Typed) -> tuple[int, bool, str]:
 
 def _with_zip(found: list[Entry], zipped: list[Entry]) -> list[Entry]:
     """A zip that shares its stem with other files holds the same item, or its scans."""
-    if not found or len(zipped) > 1:
+    if found and all(map(_lacks_text, zipped)):
+        return found
+    if not found or len(zipped) > 1 or zipped[0].fault:
         return found + zipped
-    if zipped[0].fault:
-        return found if _lacks_text(zipped[0]) else found + zipped
     return zipped if found[0].fault or (zipped[0].kind == "pages" and found[0].format in ("text", "pdf")) else found

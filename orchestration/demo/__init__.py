@@ -6,8 +6,9 @@ import zipfile
 from importlib.resources import files
 from pathlib import Path
 
-from orchestration.commands import BookSources, export_books, update
+from orchestration.commands import BookSources, NewspaperSources, update
 from orchestration.demo.typesetting import typeset
+from orchestration.exporting import export_books, export_newspapers
 from typecase.files import replacing, write_text
 from typecase.home import open_home
 
@@ -47,11 +48,27 @@ def write_sample(folder: Path) -> list[Path]:
     return [archive, rows]
 
 
-def run_demo(path: str, workers: int | None) -> None:
+def clean_books(path: str, workers: int | None) -> None:
     home = open_home(path, create=True)
     update(path, workers, sources=BookSources(write_sample(home.path / "sample")))
     export_books(home, home.path / "exports" / "markdown", "markdown", fold=False)
+
+
+def read_newspaper(path: str, workers: int | None) -> None:
+    from orchestration.demo.newspaper import write_newspaper
+
+    home = open_home(path, create=True)
+    write_newspaper(folder := home.path / "sample" / "newspaper")
+    update(path, workers, sources=NewspaperSources([folder], language="eng"))
+    for style in ("text", "overlay"):
+        export_newspapers(home, home.path / "exports" / "newspaper", style)
+
+
+def run_demo(path: str, workers: int | None) -> None:
+    clean_books(path, workers)
+    read_newspaper(path, workers)
     where = f"--home {shlex.quote(path)}"
-    print("\nNext, read the Markdown, or try:")
+    print("\nNext, look at the exports, or try:")
     print(f"  typecase sql \"select page, role, text from book_lines where role <> 'body'\" {where}")
+    print(f'  typecase sql "select scan_id, headline, text from newspaper_articles" {where}')
     print(f"  typecase ui {where}")

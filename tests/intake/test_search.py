@@ -128,7 +128,8 @@ def test_archives_within_archives(library):
         ("x.txt", bytes(range(256)) * 9, "binary"),
         ("x.parquet", b"PAR1", "cut short"),
         ("x.docx", b"PK", "no format that is read"),
-        ("x.png", b"x", "no text layer"),
+        ("x.png", b"x", "is no TIFF"),
+        ("x.djvu", b"x", "Convert it"),
         ("x_meta.xml", META, "only metadata"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -157,7 +158,7 @@ def test_scans_homes_and_loops(library):
     (library.root / "loop").symlink_to(library.root)
     library.add()
     (reason,) = library.texts()
-    assert "no text layer" in reason
+    assert "1.jpg is lost" in reason
 
 
 def test_the_stamp_follows_pages_and_sidecars(library):
@@ -210,3 +211,19 @@ def test_pages_whose_numbers_lie_far_apart_get_a_note(library):
     library.put({f"sermons/sermon-{year}.txt": "Dearly beloved" for year in (1701, 1755, 1802)})
     (note,) = library.add().notes
     assert "--folder books" in note
+
+
+@pytest.mark.parametrize(
+    ("names", "volumes"),
+    [
+        (["b/tif/1.tif", "b/jpg/1.jpg", "b/thumbs/1.jpg"], {"tif": "scans"}),
+        (["b/1.tif", "b/2.tif", "b/thumbs/1.jpg"], {"b": "scans"}),
+        (["b/transcript/1.txt", "b/transcript/2.txt", "b/scans/1.jpg"], {"transcript": "pages"}),
+        (["a.txt", "b.txt", "a_jp2/1.jp2", "c/1.jp2"], {"a.txt": "file", "b.txt": "file", "c": "scans"}),
+        (["a/1.png", "b/1.png"], {"a": "scans", "b": "scans"}),
+    ],
+)
+def test_scans_are_a_volume_only_where_it_has_no_text_and_no_better_scans(library, names, volumes):
+    library.put({name: name for name in names})
+    library.add()
+    assert {entry.source.rpartition("/")[2]: entry.kind for entry in library.entries()} == volumes

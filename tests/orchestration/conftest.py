@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from orchestration.demo import clean_books
 from orchestration.workers import shared_workers
 from tests.orchestration.running import typecase
 
@@ -15,8 +16,16 @@ def warm_workers():
 
 @pytest.fixture(scope="session")
 def demo_home(tmp_path_factory, warm_workers):
-    """For tests that only read."""
+    """The demo's books, for tests that only read."""
     home = tmp_path_factory.mktemp("demo") / "home"
+    clean_books(str(home), 1)
+    return home
+
+
+@pytest.fixture(scope="session")
+def whole_demo(tmp_path_factory, warm_workers):
+    """Books and newspapers, for tests that only read."""
+    home = tmp_path_factory.mktemp("whole-demo") / "home"
     typecase("demo", "--home", home)
     return home
 

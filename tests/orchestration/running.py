@@ -6,17 +6,23 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
+import dagster as dg
+
+from ib_assets.assets import BOOKS
 from orchestration.cli import main
 from orchestration.demo import ferry_pages
+from orchestration.instance import open_instance
 from orchestration.pipelines import TABLES
 from typecase.home import Home
 from typecase.storage import Partition
 
 PROGRAM = str(Path(sys.executable).with_name("typecase"))
+BOOK_TABLES = [step.table for step in BOOKS.steps]
 _GIVE_UP_SECONDS = 300
 
 
@@ -79,6 +85,22 @@ def file_stamps(home):
 
 def rewritten(home, before):
     return {name for name, stamp in file_stamps(home).items() if before.get(name) != stamp}
+
+
+def computed_by(home, *arguments):
+    """How many items each asset computed during a command."""
+
+    def totals():
+        counts = Counter()
+        with open_instance(Home(home)) as instance:
+            for table in TABLES:
+                for record in instance.fetch_materializations(dg.AssetKey(table.name), limit=100).records:
+                    counts[table.name] += record.asset_materialization.metadata["items computed"].value
+        return counts
+
+    before = totals()
+    typecase(*arguments, "--home", home)
+    return dict(totals() - before)
 
 
 def data_versions(home):

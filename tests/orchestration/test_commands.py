@@ -23,12 +23,13 @@ from tests.orchestration.running import (
 from typecase.tables import sql_type
 
 
-def test_the_demo_fills_every_table_as_declared(demo_home):
+def test_the_demo_fills_every_table_as_declared(whole_demo):
     for table in TABLES:
-        described = [(name, kind.replace('"', "")) for name, kind, *_ in sql(demo_home, f"describe {table.name}")]
+        described = [(name, kind.replace('"', "")) for name, kind, *_ in sql(whole_demo, f"describe {table.name}")]
         assert described == [(column.name, sql_type(column.type)) for column in table.columns]
-        assert sql(demo_home, f"select * from {table.name} limit 1")
-    assert len(list(demo_home.glob("exports/markdown/*.md"))) == 2
+        assert sql(whole_demo, f"select * from {table.name} limit 1")
+    assert len(list(whole_demo.glob("exports/markdown/*.md"))) == 2
+    assert len(list(whole_demo.glob("exports/newspaper/*"))) == 4
 
 
 def test_a_bad_file_is_a_reject_with_status_3_until_it_is_mended(home, tmp_path):
@@ -66,6 +67,11 @@ def test_a_table_that_cannot_be_written_fails_with_status_1(tmp_path, warm_worke
     [
         (["books"], "Name the files"),
         (["books", "no such file"], "does not exist"),
+        (["newspapers"], "Name the files"),
+        (["newspapers", __file__, "--language", "Wendish"], "is not a language"),
+        (["newspapers", __file__, "--until", "book_pages"], "is an asset of books"),
+        (["export", "newspapers", "out", "--format", "text"], "Run `typecase newspapers PATH` first"),
+        (["train", "segmenter", __file__, "--image-size", "100"], "multiple of 32"),
         (["run", "--workers", "0"], "--workers"),
         (["run", "--until", "book_block"], "Did you mean book_blocks?"),
         (["run", "--redo", "book_blocks", "--until", "book_pages"], "does not reach book_blocks"),
@@ -101,10 +107,10 @@ def test_a_port_in_use_is_named(demo_home):
         assert f"Port {port}" in typecase("ui", "--port", port, "--home", demo_home, status=2).err
 
 
-def test_status_counts_each_asset(demo_home):
-    report = typecase("status", "--home", demo_home).out
+def test_status_counts_each_asset(whole_demo):
+    report = typecase("status", "--home", whole_demo).out
     for table in TABLES:
-        ((rows,),) = sql(demo_home, f"select count(*) from {table.name}")
+        ((rows,),) = sql(whole_demo, f"select count(*) from {table.name}")
         assert re.search(rf"{table.name} +1/1 +{rows:,}\n", report)
     assert "Everything is up to date." in report
 

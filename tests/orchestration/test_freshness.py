@@ -2,32 +2,19 @@
 
 import os
 import re
-from collections import Counter
 
-import dagster as dg
+from tests.orchestration.running import (
+    BOOK_TABLES,
+    computed_by,
+    data_versions,
+    file_stamps,
+    rewritten,
+    sql,
+    typecase,
+    write_book,
+)
 
-from orchestration.instance import open_instance
-from orchestration.pipelines import TABLES
-from tests.orchestration.running import data_versions, file_stamps, rewritten, sql, typecase, write_book
-from typecase.home import Home
-
-SHARDED = [table.name for table in TABLES if table.name != "book_language_models"]
-
-
-def computed_by(home, *arguments):
-    """How many items each asset computed during a command."""
-
-    def totals():
-        counts = Counter()
-        with open_instance(Home(home)) as instance:
-            for table in TABLES:
-                for record in instance.fetch_materializations(dg.AssetKey(table.name), limit=100).records:
-                    counts[table.name] += record.asset_materialization.metadata["items computed"].value
-        return counts
-
-    before = totals()
-    typecase(*arguments, "--home", home)
-    return dict(totals() - before)
+SHARDED = [table.name for table in BOOK_TABLES if table.name != "book_language_models"]
 
 
 def test_a_second_run_computes_and_writes_nothing(home):

@@ -13,8 +13,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from orchestration.instance import COMMAND_LINE_TAG, open_instance
-from orchestration.pipelines import TABLES
-from tests.orchestration.running import file_stamps, rewritten, sql, start, typecase, wait_until
+from tests.orchestration.running import BOOK_TABLES, file_stamps, rewritten, sql, start, typecase, wait_until
 from typecase.home import Home
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
@@ -40,9 +39,9 @@ def runs_from_the_ui(instance):
 
 
 @pytest.fixture(scope="module")
-def server(demo_home, tmp_path_factory):
+def server(whole_demo, tmp_path_factory):
     folder = tmp_path_factory.mktemp("ui")
-    home = shutil.copytree(demo_home, folder / "home")
+    home = shutil.copytree(whole_demo, folder / "home")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     process = start("ui", "--port", port, "--home", home, log=folder / "log")
@@ -90,12 +89,20 @@ def test_an_asset_shows_its_schema_partitions_row_count_and_preview(server, page
     expect(page.get_by_role("cell", name="A PARISH HISTORY", exact=True)).to_be_visible()
 
 
-def test_materialising_the_whole_graph_computes_only_what_is_stale(server, page):
+def test_the_reading_order_shows_an_overlay(page):
+    page.goto("/assets/newspaper_reading_order?view=partitions&partition=00000")
+    page.get_by_role("row").filter(has_text="picture").get_by_text("Show Markdown").click()
+    picture = page.get_by_role("dialog").locator("img")
+    expect(picture).to_be_visible()
+    assert picture.evaluate("image => image.naturalHeight") > 300
+
+
+def test_materialising_a_whole_pipeline_computes_only_what_is_stale(server, page):
     before = file_stamps(server.home)
     (server.home / "typecase.toml").write_text('books.chunker = "printed"')
 
-    page.goto("/asset-groups")
-    for table in TABLES:
+    page.goto("/locations/orchestration.definitions/asset-groups/books")
+    for table in BOOK_TABLES:
         expect(page.get_by_text(table.name, exact=True).first).to_be_attached()
     page.get_by_role("button", name="Materialize all").click()
     page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
@@ -107,7 +114,7 @@ def test_materialising_the_whole_graph_computes_only_what_is_stale(server, page)
         wait_until(lambda: any(run.is_finished for run in runs_from_the_ui(instance)), server.process)
         (run,) = runs_from_the_ui(instance)
     assert run.is_success
-    assert len(run.asset_selection) == len(TABLES)
+    assert len(run.asset_selection) == len(BOOK_TABLES)
     assert rewritten(server.home, before) == {"book_paragraphs/00000", "book_paragraph_simhashes/00000"}
     assert "Everything is up to date." in typecase("status", "--home", server.home).out
     assert "DEBUG" not in server.log.read_text()

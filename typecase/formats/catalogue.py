@@ -63,7 +63,7 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
                 raise BadSetting(f"{path}, line {line}: more cells than columns. Quote values that hold {separator!r}.")
             if [_column(cell) for cell in cells] == header:
                 continue
-            cells = [" ".join(cell.split()) for cell in cells] + [""] * len(header)
+            cells = [" ".join(cell.replace("\0", "").split()) for cell in cells] + [""] * len(header)
             stated = {field: cells[i] for field, i in columns.items() if cells[i].lower() not in _NO_VALUE}
             if stated:
                 values = {field: layout.value(field, cell, f"{path}, line {line}") for field, cell in stated.items()}

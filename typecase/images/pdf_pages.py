@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from math import hypot
 from typing import IO, Any, NamedTuple
 
@@ -29,6 +29,15 @@ class _Placed(NamedTuple):
 def count_pages(stream: IO[bytes]) -> int:
     with closing(open_pdf(stream)) as pdf:
         return len(pdf)
+
+
+def scanned_pages(stream: IO[bytes]) -> list[int]:
+    with closing(open_pdf(stream)) as pdf:
+        scanned = []
+        for index in range(len(pdf)):
+            with suppress(pypdfium2.PdfiumError), closing(pdf[index]) as page:
+                scanned += [index] if _scans(page) else []
+        return scanned
 
 
 def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, int]:

@@ -1,0 +1,108 @@
+"""Volumes that come as page images, and are read with Tesseract."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import xxhash
+
+from typecase.errors import BadInput
+from typecase.files import write_text
+from typecase.formats.detect import IMAGE_EXTENSIONS, extension
+from typecase.formats.files import File
+from typecase.formats.ordering import PageName, in_page_order, natural_key, page_name
+from typecase.formats.records import Document, Metadata, Page
+from typecase.settings import Limits
+from typecase.storage import digest_of
+
+BY_TESSERACT = Metadata(ocr_engine="Tesseract")
+# Raise it whenever the same image would be read differently.
+_VERSION = 1
+# A scanner's stamp is often the only text of a page that was never read.
+_LONGEST_STAMP = 60
+
+
+@dataclass(frozen=True, slots=True)
+class PageReader:
+    tessdata: str = ""
+    kept_in: Path | None = None
+    """Where readings are kept. Two tables are made from a source, and a killed run should not start again."""
+    language: str | None = None
+
+    def read(self, file: File, frame: int, limits: Limits) -> Page:
+        from typecase.ocr.pages import read_page
+
+        from typecase.images.decode import decode_page
+        from typecase.ocr.tessdata import identity
+
+        image = decode_page(file, frame, limits)
+        if not self.kept_in:
+            return read_page(image, self.language, self.tessdata)
+        made_from = [
+            _VERSION,
+            xxhash.xxh3_128_hexdigest(image.data),
+            image.shape,
+            self.language,
+            identity(self.tessdata),
+        ]
+        kept = self.kept_in / f"{digest_of(made_from)}.json"
+        with suppress(FileNotFoundError, ValueError):
+            stored = json.loads(kept.read_bytes())
+            return Page(**stored | {"boxes": tuple(box and tuple(box) for box in stored["boxes"])})
+        page = read_page(image, self.language, self.tessdata)
+        write_text(kept, json.dumps(asdict(page)))
+        return page
+
+
+def is_page_image(file: File) -> bool:
+    return extension(file.name) in IMAGE_EXTENSIONS and extension(file.name) != "pdf"
+
+
+def frames_of(file: File, limits: Limits) -> int:
+    from typecase.images.decode import count_pages
+
+    with suppress(BadInput):
+        return count_pages(file, limits) if extension(file.name) in ("tif", "tiff") else 1
+    return 1  # Reading that page will give the cause.
+
+
+def page_images(files: Iterable[File], limits: Limits) -> list[File]:
+    """A folder's single pages in order, each in its best format."""
+    best: dict[PageName, File] = {}
+    for file in sorted(filter(is_page_image, files), key=lambda file: IMAGE_EXTENSIONS.index(extension(file.name))):
+        if frames_of(file, limits) == 1:
+            best.setdefault(page_name(file.name) or PageName(file.name.lower().rpartition(".")[0], -1, ""), file)
+    unnumbered = sorted((name for name in best if name.number < 0), key=lambda name: natural_key(name.before))
+    return [best[name] for name in unnumbered + in_page_order(name for name in best if name.number >= 0)]
+
+
+def read_or_blank(reader: PageReader, file: File, frame: int, limits: Limits, warnings: list[str]) -> Page:
+    """A page that cannot be read stays as a blank one, so that those after it keep their numbers."""
+    try:
+        return reader.read(file, frame, limits)
+    except BadInput as error:
+        warnings.append(f"{file.name}{f', page {frame + 1}' if frame else ''} is lost: {error}")
+        return Page("")
+
+
+def lacks_text_layer(document: Document) -> bool:
+    return document.format == "pdf" and 2 * sum(map(_has_text, document.pages)) < len(document.pages)
+
+
+def with_scans_read(document: Document, file: File, reader: PageReader, limits: Limits) -> Document:
+    """A PDF, with OCR for those of its pages that are scans and have no text."""
+    from typecase.images.pdf_pages import scanned_pages
+
+    with file.seekable(limits) as stream:
+        unread = [index for index in scanned_pages(stream) if not _has_text(document.pages[index])]
+    pages, warnings = list(document.pages), list(document.warnings)
+    for index in unread:
+        pages[index] = read_or_blank(reader, file, index, limits, warnings)
+    metadata = document.metadata.over(BY_TESSERACT) if unread else document.metadata
+    return replace(document, pages=pages, metadata=metadata, warnings=warnings)
+
+
+def _has_text(page: Page) -> bool:
+    return len(page.text.strip()) > _LONGEST_STAMP
