@@ -6,6 +6,7 @@ BIN := .venv/bin
 .PHONY: install demo test lint docs
 
 install: .venv/installed-$(EXTRAS)
+	@sh deploy/tessdata.sh
 
 .venv/installed-$(EXTRAS): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

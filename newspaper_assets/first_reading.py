@@ -1,0 +1,91 @@
+"""A scan's rows of `newspaper_tesseract_ocr`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from newspaper_assets.crops import Shape
+from newspaper_assets.delivered import delivered_reading
+from newspaper_assets.intake import Scan, delivered_xml, load_image
+from newspaper_assets.intake.reading import page_size
+from newspaper_assets.segment.masks import area, shared
+from newspaper_assets.tables import TESSERACT_OCR
+from typecase.errors import BadInput
+from typecase.formats.records import Box
+from typecase.images.prepare import page_pitch
+from typecase.images.straight import Frame, Grey
+from typecase.ocr.blocks import checked_language, read_block
+from typecase.ocr.fitting import Fit, fit_page, sample_lines
+from typecase.ocr.tesseract import Layout, Word, confidence_of, lines_of, text_of
+from typecase.settings import Settings
+from typecase.steps import Columns
+from typecase.tables import record_lists
+
+_SURE_IN_A_PICTURE = 0.75
+
+
+@dataclass(frozen=True, slots=True)
+class _Placed:
+    frame: Frame
+    box: Box
+    shape: Shape
+
+
+def tesseract_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Columns:
+    if "delivered" in crops["segmenter"] and (xml := delivered_xml(scan, settings.limits)):
+        return delivered_reading(xml, *page_size(scan, settings.limits), scan.language)
+    image = load_image(scan, settings.limits)
+    height, width = image.shape
+    placed = [
+        _Placed(Frame(width, height, round(skew, 2)), tuple(box), shape)
+        for skew, box, shape in crops.select("skew", "straight_box", "shape").iter_rows()
+    ]
+    pitch = page_pitch(image)
+    largest = sorted(placed, key=lambda crop: (crop.shape != "text", -area(crop.box)))[:4]
+    largest = [crop for crop in largest if crop.shape == largest[0].shape and area(crop.box) > area(largest[0].box) / 8]
+    sample = sample_lines([crop.frame.cut(image, crop.box) for crop in largest], pitch)
+    fit, language = fit_page(sample, pitch, scan.language, settings.ocr.tessdata)
+    readings = [_read(image, crop, placed, pitch, fit) for crop in placed]
+    texts = [text_of(words) for words, _ in readings]
+    if not scan.language:
+        try:
+            language = checked_language("\n".join(texts), language, settings.ocr.tessdata)
+        except BadInput as error:
+            raise BadInput(f"{scan.source}: {error}") from error
+    return {
+        "crop": crops["crop"],
+        "text": texts,
+        "words": record_lists(TESSERACT_OCR.schema["words"], [_word_rows(words) for words, _ in readings]),
+        "confidence": [confidence_of(words) for words, _ in readings],
+        "language": [language] * len(placed),
+        "fraktur": [used.fraktur for _, used in readings],
+        "engine": ["tesseract"] * len(placed),
+        "model": [used.describe(pitch) for _, used in readings],
+    }
+
+
+def _read(image: Grey, crop: _Placed, every: Sequence[_Placed], pitch: float, fit: Fit) -> tuple[list[Word], Fit]:
+    # Text runs round a picture, so its box may hold the picture's. What lies there is read once, as the smaller crop.
+    holes = [
+        other.box
+        for other in every
+        if area(other.box) < area(crop.box) and shared(other.box, crop.box) > 0.5 * area(other.box)
+    ]
+    layout: Layout = "block" if crop.shape in ("text", "heading") else "page"
+    words, used = read_block(image, crop.frame, crop.box, pitch, fit, layout, holes)
+    if crop.shape == "picture":
+        words = [word for line in lines_of(words) if _is_lettering(line) for word in line]
+    return words, used
+
+
+def _is_lettering(line: list[Word]) -> bool:
+    """Tesseract finds letters in any hatching."""
+    letters = max(sum(map(str.isalnum, word.text)) for word in line)
+    return letters >= 3 and (confidence_of(line) or 0) >= _SURE_IN_A_PICTURE
+
+
+def _word_rows(words: list[Word]) -> list[tuple[str, int, int, int, int, int, float]]:
+    return [
+        (word.text, number, *word.box, word.confidence) for number, line in enumerate(lines_of(words)) for word in line
+    ]

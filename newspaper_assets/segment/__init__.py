@@ -1,0 +1,46 @@
+"""A scan's rows of `newspaper_crops`, from the segmenter that the settings name."""
+
+from newspaper_assets.crops import Crop, crop_columns
+from newspaper_assets.delivered import delivered_crops
+from newspaper_assets.intake import Scan, delivered_xml, load_image
+from newspaper_assets.intake.reading import page_size
+from newspaper_assets.segment.page import segment
+from typecase.errors import BadInput
+from typecase.images.measure import skew_of
+from typecase.images.prepare import LINE, small_letters, turned, working_copy
+from typecase.images.straight import Frame
+from typecase.models import model_for
+from typecase.settings import Settings
+from typecase.steps import Columns
+
+
+def crops(settings: Settings, scan: Scan) -> Columns:
+    if settings.newspapers.delivered_ocr and (delivered := _delivered(settings, scan)):
+        return delivered
+    image, model = load_image(scan, settings.limits), model_for("crops", settings.models)
+    if model.folder is None:
+        return _of_leaves(segment(image), model.name)
+    from newspaper_assets.yolo.detect import find_crops
+
+    frame = Frame(image.shape[1], image.shape[0], skew_of(small_letters(working_copy(image)[0]), LINE))
+    return crop_columns(find_crops(turned(image, frame.skew), model), frame, model.name)
+
+
+def _delivered(settings: Settings, scan: Scan) -> Columns | None:
+    """None where the page has no XML that can be used, but has an image to read in its place."""
+    try:
+        if not (xml := delivered_xml(scan, settings.limits)):
+            return None
+        frame = Frame(*page_size(scan, settings.limits))
+        found = delivered_crops(xml, frame.width, frame.height)
+    except BadInput as error:
+        if scan.image:
+            return None
+        raise BadInput(f"{scan.source}: {error}") from error
+    return crop_columns(found, frame, "delivered") if found or not scan.image else None
+
+
+def _of_leaves(leaves: list[tuple[Frame, list[Crop]]], segmenter: str) -> Columns:
+    each = [crop_columns(found, frame, segmenter) for frame, found in leaves]
+    joined = {name: [value for columns in each for value in columns[name]] for name in each[0]}
+    return joined | {"crop": range(len(joined["crop"]))}

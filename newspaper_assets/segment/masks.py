@@ -1,0 +1,75 @@
+"""Masks and boxes on the working copy of a page, which is scaled so that its lines are `LINE` pixels apart."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from typecase.formats.records import Box
+from typecase.images.contrast import box
+from typecase.images.prepare import LINE as LINE
+
+Mask = NDArray[np.uint8]
+"""1 where something is."""
+Boxes = NDArray[np.int64]
+"""A row of left, top, right and bottom for each box."""
+
+
+def opened(mask: Mask, width: float, height: float) -> Mask:
+    """The parts of a mask in which a rectangle of this size fits."""
+    return np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, box(width, height)), np.uint8)
+
+
+def closed(mask: Mask, width: float, height: float) -> Mask:
+    """The mask, with gaps up to this size filled."""
+    return np.asarray(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, box(width, height)), np.uint8)
+
+
+def grown(mask: Mask, width: float, height: float) -> Mask:
+    return np.asarray(cv2.dilate(mask, box(width, height)), np.uint8)
+
+
+def without(mask: Mask, other: Mask) -> Mask:
+    return (mask > other).view(np.uint8)
+
+
+class Blobs:
+    """The connected parts of a mask."""
+
+    def __init__(self, mask: Mask) -> None:
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+        self.labels = np.asarray(labels, np.int32)
+        """0 for the background, and then a blob's index plus 1."""
+        left, top, self.widths, self.heights, self.areas = np.asarray(stats[1:], np.int64).T
+        self.boxes: Boxes = np.column_stack((left, top, left + self.widths, top + self.heights))
+
+    def mask(self, chosen: NDArray[np.bool_]) -> Mask:
+        return np.append(False, chosen).view(np.uint8)[self.labels]
+
+
+def painted(shape: tuple[int, ...], boxes: Boxes) -> Mask:
+    mask = np.zeros(shape, np.uint8)
+    for x0, y0, x1, y1 in boxes.clip(0).tolist():
+        mask[y0:y1, x0:x1] = 1
+    return mask
+
+
+def as_boxes(boxes: list[Box]) -> Boxes:
+    return np.array(boxes, np.int64).reshape(-1, 4)
+
+
+def around(boxes: Boxes) -> Box:
+    (x0, y0), (x1, y1) = boxes[:, :2].min(axis=0).tolist(), boxes[:, 2:].max(axis=0).tolist()
+    return x0, y0, x1, y1
+
+
+def centred_in(boxes: Boxes, outer: Box) -> NDArray[np.bool_]:
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2
+    return np.asarray(((centres >= outer[:2]) & (centres < outer[2:])).all(axis=1))
+
+
+def area(box: Box) -> int:
+    return max(0, box[2] - box[0]) * max(0, box[3] - box[1])
+
+
+def shared(one: Box, other: Box) -> int:
+    return area((max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])))

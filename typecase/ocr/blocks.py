@@ -1,0 +1,88 @@
+"""Reads one block of a page in the way that was fitted to the page."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from typecase.errors import BadInput
+from typecase.formats.records import Box
+from typecase.images.measure import resized
+from typecase.images.straight import Frame, Grey
+from typecase.ocr import tessdata
+from typecase.ocr.bands import Band, bands_of, cleared
+from typecase.ocr.fitting import Fit
+from typecase.ocr.tesseract import LONGEST_SIDE, Layout, Word, confidence_of, read_words
+from typecase.text.language import UNDETERMINED, detect_language
+
+_BORDER = 10
+_DOUBTFUL = 0.65
+_CLEARLY_OTHER_TYPE = 0.1
+# The German Fraktur model has no letters for the ch and ck ligatures, and writes these signs for them.
+_LIGATURES = ((re.compile(r"c?<h?"), "ch"), (re.compile(r"c?>k?"), "ck"))
+
+
+def read_block(
+    scan: Grey, frame: Frame, box: Box, pitch: float, fit: Fit, layout: Layout = "block", holes: Sequence[Box] = ()
+) -> tuple[list[Word], Fit]:
+    """The words in a straight box, less its `holes`, with boxes on the upright scan, and how they were read."""
+    pad = round(0.7 * pitch)
+    left, top = max(0, box[0] - pad), max(0, box[1] - pad)
+    wide = left, top, min(frame.width, box[2] + pad), min(frame.height, box[3] + pad)
+    if min(box[2] - box[0], box[3] - box[1]) < 3:
+        return [], fit
+    scale = fit.pitch / pitch
+
+    def scaled(straight: Box) -> Box:
+        x0, y0, x1, y1 = (np.subtract(straight, (left, top, left, top)) * scale).round().clip(0).astype(int).tolist()
+        return x0, y0, x1, y1
+
+    image = fit.prepared(frame.cut(scan, wide), pitch)
+    for x0, y0, x1, y1 in map(scaled, holes):
+        image[y0:y1, x0:x1] = 255
+    image = cleared(image, scaled(box), fit.pitch)[:, :LONGEST_SIDE]
+    bands = bands_of(image, fit.pitch, LONGEST_SIDE // 4) if layout == "block" else [Band(0, LONGEST_SIDE, 1)]
+    words = _read_bands(image, bands, fit, layout)
+    if fit.other_type and words and (confidence_of(words) or 0) < _DOUBTFUL and len(image) < 30 * fit.pitch:
+        other = replace(fit, data=fit.other_type, fraktur=not fit.fraktur)
+        again = _read_bands(image, bands, other, layout)
+        if (confidence_of(again) or 0) > (confidence_of(words) or 0) + _CLEARLY_OTHER_TYPE:
+            words, fit = again, other
+
+    def on_scan(x0: int, y0: int, x1: int, y1: int) -> Box:
+        edges = (np.array((x0, y0, x1, y1)) / scale + (left, top, left, top)).clip(box[:2] * 2, box[2:] * 2)
+        return frame.to_original((int(edges[0]), int(edges[1]), round(edges[2]), round(edges[3])))
+
+    return [word._replace(box=on_scan(*word.box)) for word in words], fit
+
+
+def checked_language(text: str, sampled: str, setting: str) -> str:
+    """The language of a page for which none was stated. Read with another language's data, it would be spoilt."""
+    language = detect_language(text) or sampled
+    if language != UNDETERMINED and len(text) > 1000 and not tessdata.can_read(language, setting):
+        raise BadInput(
+            f"its text seems to be in {language!r}. {tessdata.missing_data(language, setting)} "
+            "Then add it again. If the language is another, give it with --language."
+        )
+    return language
+
+
+def _read_bands(image: Grey, bands: Sequence[Band], fit: Fit, layout: Layout) -> list[Word]:
+    words: list[Word] = []
+    for band in bands:
+        shown = np.pad(fit.weighted(resized(image[band.top : band.bottom], band.shrink)), _BORDER, constant_values=255)
+        paragraphs, lines = (words[-1].paragraph + 1, words[-1].line + 1) if words else (0, 0)
+        for word in read_words(shown, fit.folder, fit.data, layout):
+            x0, y0, x1, y1 = (round((edge - _BORDER) / band.shrink) for edge in word.box)
+            text = _spelt_out(word.text) if fit.fraktur else word.text
+            placed = x0, y0 + band.top, x1, y1 + band.top
+            words.append(Word(text, placed, word.confidence, paragraphs + word.paragraph, lines + word.line))
+    return words
+
+
+def _spelt_out(text: str) -> str:
+    if any(map(str.isalpha, text)):
+        for sign, letters in _LIGATURES:
+            text = sign.sub(letters, text)
+    return text

@@ -1,0 +1,99 @@
+"""Fits the language data, scale and stroke weight to a page, by Tesseract's confidence on a sample of its lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from typecase.images.contrast import even
+from typecase.images.measure import resized
+from typecase.images.straight import Grey
+from typecase.ocr import tessdata
+from typecase.ocr.bands import gaps_between_lines
+from typecase.ocr.tesseract import Word, confidence_of, read_words, text_of, version
+from typecase.text.language import UNDETERMINED, detect_language
+
+_WEIGHTS = {"thinner": 0.6, "as printed": 1.0, "thicker": 1.6}
+"""Each is a gamma, which moves the grey edge of a stroke in or out."""
+_PITCHES = (22, 38)
+_SAMPLE_PARTS, _SAMPLE_LINES, _SAMPLE_WIDTH = 4, 3, 18
+_SURE = 0.93
+_CLEARLY = 0.008
+_OTHER_TYPE = 0.03
+"""The Fraktur models also read roman type, and at times with a little more confidence than its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    folder: Path
+    data: str
+    fraktur: bool = False
+    pitch: int = 28
+    """Pixels between lines, as Tesseract is shown them."""
+    weight: str = "as printed"
+    other_type: str | None = None
+    """The data for roman passages on a Fraktur page, or the reverse."""
+
+    def describe(self, page_pitch: float) -> str:
+        return f"tesseract {version()}, {self.data}, scale {self.pitch / page_pitch:.2f}, strokes {self.weight}"
+
+    def prepared(self, image: Grey, page_pitch: float) -> Grey:
+        return even(resized(image, self.pitch / page_pitch), self.pitch, gentle=True)
+
+    def weighted(self, prepared: Grey) -> Grey:
+        curve = (255 * np.linspace(0, 1, 256) ** _WEIGHTS[self.weight]).round().astype(np.uint8)
+        return np.asarray(cv2.LUT(cv2.GaussianBlur(prepared, (3, 3), 0.55), curve), np.uint8)
+
+
+def sample_lines(blocks: Sequence[Grey], pitch: float) -> list[Grey]:
+    """A few lines from each of several places in the blocks, which come largest first."""
+    parts = []
+    for i in range(_SAMPLE_PARTS if blocks else 0):
+        block = blocks[i % len(blocks)]
+        start = max(0, round(len(block) * (i + 0.5) / _SAMPLE_PARTS - 3 * pitch))
+        piece = block[start : start + round((_SAMPLE_LINES + 3) * pitch), : round(_SAMPLE_WIDTH * pitch)]
+        gaps = gaps_between_lines(even(piece, pitch), pitch)
+        parts.append(piece[gaps[0] : gaps[: _SAMPLE_LINES + 1][-1]] if len(gaps) > 1 else piece)
+    return parts
+
+
+def fit_page(sample: Sequence[Grey], pitch: float, language: str | None, setting: str) -> tuple[Fit, str]:
+    """The best way to read a page, and its language. One that is not stated is found in the sample's text."""
+    folder, installed = tessdata.data_folder(setting), tessdata.languages(setting)
+    readings: dict[Fit, list[Word]] = {}
+
+    def read(fit: Fit) -> list[Word]:
+        if fit not in readings:
+            images = (np.pad(fit.weighted(fit.prepared(part, pitch)), 8, constant_values=255) for part in sample)
+            readings[fit] = [word for image in images for word in read_words(image, folder, fit.data)]
+        return readings[fit]
+
+    def score(fit: Fit) -> float:
+        return confidence_of(read(fit)) or 0
+
+    def better(fit: Fit, others: Sequence[Fit], margin: float = _CLEARLY) -> Fit:
+        if score(fit) >= _SURE or not others:
+            return fit
+        return rival if score(rival := max(others, key=score)) > score(fit) + margin else fit
+
+    def in_either_type(language: str | None) -> Fit:
+        first = "eng" if "eng" in installed or not installed else installed[0]
+        roman = Fit(folder, tessdata.roman_data(language or first, setting))
+        fraktur = [Fit(folder, name, fraktur=True) for name in tessdata.fraktur_data(language, setting)]
+        chosen = better(roman, fraktur[:1], _OTHER_TYPE)
+        return better(chosen, fraktur[1:], 2 * _CLEARLY) if chosen.fraktur else chosen
+
+    if language in (None, UNDETERMINED):
+        fit = in_either_type(None)
+        language = detect_language(text_of(read(fit))) or UNDETERMINED
+        # A dozen lines can mislead, so only the whole page may show that data is missing.
+        if tessdata.can_read(language, setting):
+            fit = in_either_type(language)
+    else:
+        fit = in_either_type(language)
+    others = [other.data for other in readings if other.fraktur != fit.fraktur]
+    fit = better(fit, [replace(fit, weight=weight) for weight in _WEIGHTS])
+    fit = better(fit, [replace(fit, pitch=other) for other in _PITCHES])
+    return replace(fit, other_type=others[-1] if others else None), language or UNDETERMINED

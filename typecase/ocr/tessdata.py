@@ -1,0 +1,94 @@
+"""Tesseract's language data: where it lies, and which file reads which language."""
+
+import os
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import xxhash
+
+from typecase.errors import MachineFault
+
+_USUAL_FOLDERS = (
+    "/usr/share/tesseract-ocr/5/tessdata",
+    "/usr/share/tesseract-ocr/4.00/tessdata",
+    "/usr/share/tesseract/tessdata",
+    "/usr/share/tessdata",
+    "/opt/homebrew/share/tessdata",
+    "/usr/local/share/tessdata",
+)
+_NAMED_OTHERWISE = {"zho": "chi_tra", "cmn": "chi_tra", "nob": "nor", "nno": "nor", "ydd": "yid", "ota": "ara"}
+_NAMED_OTHERWISE |= {"arb": "ara", "pes": "fas", "ekk": "est", "lvs": "lav", "swh": "swa", "tgl": "fil", "gsw": "deu"}
+_NAMED_OTHERWISE |= {"sco": "eng", "enm": "eng"}
+_GERMAN_FRAKTUR = ("deu_latf", "frk")
+"""One model, under its new name and its old."""
+_ANY_FRAKTUR = ("Fraktur", "script/Fraktur")
+_PRINTED_IN_FRAKTUR = frozenset(("deu", "dan", "nor", "swe", "fin", "est", "lav", "lit", "isl", "ces", "slk", "ltz"))
+
+
+def data_folder(setting: str) -> Path:
+    if named := setting or os.environ.get("TESSDATA_PREFIX"):
+        folder = Path(named).expanduser().resolve()
+        if not any(folder.glob("*.traineddata")):
+            raise MachineFault(
+                f"{'ocr.tessdata' if setting else 'TESSDATA_PREFIX'} is {named!r}, which holds no .traineddata file. "
+                "Name the folder of Tesseract's language data."
+            )
+        return folder
+    return next(
+        (path for path in map(Path, _USUAL_FOLDERS) if any(path.glob("*.traineddata"))), Path(_USUAL_FOLDERS[0])
+    )
+
+
+def languages(setting: str) -> list[str]:
+    """The names of the installed data."""
+    folder = data_folder(setting)
+    files = [*folder.glob("*.traineddata"), *folder.glob("script/*.traineddata")]
+    return sorted({path.relative_to(folder).with_suffix("").as_posix() for path in files} - {"osd", "equ"})
+
+
+def identity(setting: str) -> str:
+    """Tells one edition of the data from another, wherever it lies. Installing a further language changes nothing."""
+    folder, installed = data_folder(setting), languages(setting)
+    if not installed:
+        raise MachineFault(missing_data("eng", setting))
+    status = (path := folder / f"{'eng' if 'eng' in installed else installed[0]}.traineddata").stat()
+    return f"tesserocr {version('tesserocr')}, data {_digest(path, status.st_size, status.st_mtime_ns)}"
+
+
+def can_read(language: str, setting: str) -> bool:
+    return _NAMED_OTHERWISE.get(language, language) in languages(setting)
+
+
+def roman_data(language: str, setting: str) -> str:
+    """The data that reads a language, given as ISO 639-3, in its ordinary type."""
+    name = _NAMED_OTHERWISE.get(language, language)
+    if name not in languages(setting):
+        raise MachineFault(missing_data(name, setting))
+    return name
+
+
+def fraktur_data(language: str | None, setting: str) -> list[str]:
+    """The data that may read a language in Fraktur, likeliest first. None for one that was not printed so."""
+    name = _NAMED_OTHERWISE.get(language or "", language)
+    if name is not None and name not in _PRINTED_IN_FRAKTUR:
+        return []
+    installed = languages(setting)
+    german, script = ([each for each in names if each in installed][:1] for names in (_GERMAN_FRAKTUR, _ANY_FRAKTUR))
+    if name == "deu" and not german + script:
+        raise MachineFault(missing_data("frk", setting))
+    return german + script if name in ("deu", None) else script + german
+
+
+def missing_data(language: str, setting: str) -> str:
+    name = _NAMED_OTHERWISE.get(language, language)
+    return (
+        f"Tesseract has no language data {name!r} in {data_folder(setting)}. Install it with "
+        f"`sudo apt-get install tesseract-ocr-{name.replace('_', '-')}` or `brew install tesseract-lang`, "
+        f"or set ocr.tessdata to a folder that holds {name}.traineddata."
+    )
+
+
+@cache
+def _digest(path: Path, size: int, modified: int) -> str:
+    return xxhash.xxh3_64_hexdigest(path.read_bytes())
