@@ -6,7 +6,8 @@ heading nor rule run together, and a story that is continued on another page is 
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,6 +29,8 @@ _MARK = "# "
 _NUMERAL = re.compile(r"[IVXLC]+\W*")
 _MASTHEAD_DEPTH = 0.3
 _DEEPEST_CAPTION = 6 * LINE
+_LARGE_TYPE = 1.5
+_FEWEST_RULES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,7 @@ class _Piece:
     rule: Box | None
     leaf: int
     text: str
+    large: bool = False
 
     @property
     def width(self) -> int:
@@ -83,7 +87,7 @@ def articles(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.Dat
     rows = order.join(crops, on="crop").join(text.select("crop", "text"), on="crop", how="left").sort("position")
     fields = ("crop", "straight_box", "shape", "headed", "type_size", "rule_above", "leaf")
     pieces = [_Piece(*row) for row in rows.select(*fields, pl.col("text").fill_null("")).iter_rows()]
-    found = _grouped(pieces) if pieces else []
+    found = _grouped(_by_type_size(pieces)) if pieces else []
     lines = [line for piece in pieces for line in piece.text.split("\n") if line]
     usage = learn_usage(lines, scan.language or UNDETERMINED)
     return {
@@ -94,9 +98,29 @@ def articles(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.Dat
     }
 
 
+def _by_type_size(pieces: Sequence[_Piece]) -> list[_Piece]:
+    """A crop all in large type is a headline with its decks. One in the usual type that opens midway is text."""
+    sizes = [(piece.type_size, piece.height + 1) for piece in pieces if piece.type_size]
+    if not sizes:
+        return list(pieces)
+    values, heights = np.transpose(sizes)
+    large = _LARGE_TYPE * np.quantile(values, 0.5, weights=heights, method="inverted_cdf")
+
+    def revised(piece: _Piece) -> _Piece:
+        if not piece.type_size or piece.shape not in ("text", "heading"):
+            return piece
+        if piece.type_size > large:
+            return replace(piece, shape="heading", large=True) if piece.opens_story else piece
+        plain = piece.text.removeprefix(_MARK)
+        return replace(piece, shape="text", headed=False, text=plain) if opens_midway(plain) else piece
+
+    return list(map(revised, pieces))
+
+
 def _grouped(pieces: Sequence[_Piece]) -> list[_Article]:
     column = column_width(as_boxes([piece.box for piece in pieces]))
     heads = [_masthead([piece for piece in pieces if piece.leaf == leaf], column) for leaf in {p.leaf for p in pieces}]
+    ruled_off = sum(bool(b.rule) and b.opens_story and b.is_under(a) and not a.is_heading for a, b in pairwise(pieces))
     found: list[_Article] = []
     last: _Article = []
     story: _Article = []
@@ -106,9 +130,10 @@ def _grouped(pieces: Sequence[_Piece]) -> list[_Article]:
             found += [head] if piece is head[0] else []
             last = []
             continue
+        crosshead = ruled_off >= _FEWEST_RULES and story and last is story and _is_crosshead(piece, story[-1], column)
         if last and _is_attached(piece, last, column):
             joined = last
-        elif story and _runs_on(piece, story[-1], last[-1] if last else None, column):
+        elif crosshead or (story and _runs_on(piece, story[-1], last[-1] if last else None, column)):
             joined = story
         else:
             found.append(joined := [])
@@ -145,14 +170,16 @@ def _is_attached(piece: _Piece, article: _Article, column: float) -> bool:
     if before.shape == "picture":
         close = piece.box[1] - before.box[3] < 3 * LINE * column
         return close and piece.shape != "picture" and piece.height < _DEEPEST_CAPTION * column and not piece.rule
-    # A byline or a date may stand among the lines of a headline.
-    if not (article[0].is_heading and all(other.is_heading or other.height < 2 * LINE * column for other in article)):
+    depth = max((other.height for other in article if not other.is_heading), default=0)
+    rule = piece.rule[2] - piece.rule[0] if piece.rule else 0
+    if not article[0].is_heading or piece.box[1] - before.box[3] >= column:
         return False
-    if piece.rule and not before.is_heading:
-        return False
-    # Short rules part the decks of one headline. A rule that is wider than both closes something.
-    closed = piece.rule and piece.rule[2] - piece.rule[0] > max(before.width, piece.width) + column / 2
-    return not closed and piece.box[1] - before.box[3] < column
+    # Dashes part the decks of one headline, and the last deck from the text.
+    if 0 < rule < column / 3 and depth < column / 2 and not piece.opens_story:
+        return True
+    # A byline or a date may stand among a headline's lines. A rule that is wider than the headline closes something.
+    widest = max(before.width, piece.width) + column / 2 if before.is_heading else 0
+    return depth < 2 * LINE * column and rule <= widest
 
 
 def _runs_on(piece: _Piece, end: _Piece, before: _Piece | None, column: float) -> bool:
@@ -166,6 +193,12 @@ def _runs_on(piece: _Piece, end: _Piece, before: _Piece | None, column: float) -
     if piece.is_under(before):
         return not piece.rule and before.shape != "boxed" and abs(piece.width - end.width) < column
     return piece.box[1] < end.box[3]
+
+
+def _is_crosshead(piece: _Piece, end: _Piece, column: float) -> bool:
+    """On a page that rules its stories off, a small heading with no rule over it is within a story."""
+    modest = not (piece.large or (piece.heading or "").isupper()) and piece.width < end.width + column / 2
+    return modest and piece.shape in ("text", "heading") and not piece.rule and piece.is_under(end)
 
 
 def _headline(article: _Article) -> str | None:

@@ -34,7 +34,7 @@ def _drawn(image: Grey, crops: pl.DataFrame, order: pl.DataFrame, side: int, qua
     scale = min(1, side / max(width, height))
     size = max(1, round(width * scale)), max(1, round(height * scale))
     canvas = Image.fromarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA)).convert("RGB")
-    draw, font = ImageDraw.Draw(canvas, "RGBA"), ImageFont.load_default(max(13, max(size) // 75))
+    draw, font = ImageDraw.Draw(canvas, "RGBA"), ImageFont.load_default(max(12, max(size) // 110))
     labels = []
     for crop in order.join(crops, on="crop").sort("position").iter_rows(named=True):
         corners = Frame(width, height, crop["skew"]).corners(crop["straight_box"]) * scale
@@ -45,7 +45,7 @@ def _drawn(image: Grey, crops: pl.DataFrame, order: pl.DataFrame, side: int, qua
     # Last, so that no crop covers another's number.
     for (x, y), number, colour in labels:
         left, top, right, bottom = draw.textbbox((x + 3, y + 3), number, font, anchor="lt")
-        draw.rectangle((left - 3, top - 3, right + 3, bottom + 3), colour)
+        draw.rectangle((left - 3, top - 3, right + 3, bottom + 3), (*colour, 215))
         draw.text((x + 3, y + 3), number, "white", font, anchor="lt")
     canvas.save(jpeg := io.BytesIO(), "JPEG", quality=quality)
     return jpeg.getvalue()

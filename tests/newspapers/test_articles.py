@@ -71,6 +71,26 @@ def test_a_rule_or_a_heading_opens_an_article_unless_a_sentence_crosses_it(rule,
     assert groups((Crop(at(0, 100, 1000)), "We had corn"), (Crop(at(0, 1020, 2900), rule_above=rule), text)) == expected
 
 
+@pytest.mark.parametrize(("ruled", "expected"), [(True, [[0, 1], [2], [3], [4]]), (False, [[0], [1], [2], [3], [4]])])
+def test_a_small_heading_with_no_rule_is_a_crosshead_only_on_a_page_that_rules_off_its_stories(ruled, expected):
+    def story(place, heading, rule):
+        top = 100 + 560 * place
+        crop = Crop(at(0, top, top + 540), headed=True, rule_above=at(0, top - 10, top - 8) if rule else None)
+        return crop, f"{heading}\n\nThe river rose in the night\nand fell again by morning."
+
+    rest = (story(place, "Brief News", ruled) for place in (2, 3, 4))
+    assert groups(story(0, "THE FLOOD", False), story(1, "Mill Saved", False), *rest) == expected
+
+
+def test_type_size_tells_a_headline_with_decks_from_a_last_line_that_was_taken_for_a_heading():
+    ((crops, headline, text),) = joined(
+        (Crop(at(0, 100, 500), headed=True, type_size=30), "THE FLOOD\n\nMill Is Saved\n\nNobody Hurt"),
+        (Crop(at(0, 530, 2860), type_size=10, rule_above=(290, 510, 390, 512)), "She told her hus-"),
+        (Crop(at(0, 2865, 2900), "heading", type_size=12), "band about it."),
+    )
+    assert (crops, headline, text.split("\n")[-1]) == ([0, 1, 2], "THE FLOOD", "She told her husband about it.")
+
+
 def test_the_masthead_does_not_head_the_first_story():
     rule = at(0, 320, 325, span=2)
     assert groups(

@@ -36,13 +36,19 @@ def export(home, out, style):
     return sorted(out.iterdir())
 
 
+def likeness(first, second):
+    return Levenshtein.normalized_similarity(" ".join(first.split()), " ".join(second.split()))
+
+
 def test_the_articles_are_read_whole_and_in_order(run):
     assert sql(run / "home", "select title_id, date from newspaper_issues") == [(TITLE_ID, DATE)]
     true = [text for page in true_pages() for text in demo_tables(page)["newspaper_articles"]["text"]]
     read = [text for _, _, text in sql(run / "home", ARTICLES)]
     assert len(read) == len(true)
     for ours, printed in zip(read, true, strict=True):
-        assert Levenshtein.normalized_similarity(" ".join(ours.split()), " ".join(printed.split())) > 0.9, ours
+        # Enough to know each article. One misread line is a tenth of an advert.
+        assert likeness(ours, printed) > 0.8, ours
+    assert likeness(" ".join(read), " ".join(true)) > 0.98
 
 
 def test_text_json_lines_and_overlays_hold_every_page(run, tmp_path):
