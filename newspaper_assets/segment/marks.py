@@ -18,7 +18,7 @@ from newspaper_assets.segment.masks import (
     painted,
     without,
 )
-from newspaper_assets.segment.pictures import find_pictures, is_border, is_display_type, is_hollow
+from newspaper_assets.segment.pictures import Flags, find_pictures, is_border, is_display_type, is_hollow, is_lettering
 from typecase.formats.records import Box
 from typecase.images.contrast import box
 from typecase.images.prepare import FAINT_INK, INK
@@ -30,8 +30,8 @@ class Marks:
     letters: Boxes
     """Letters that touch are one."""
     text: Mask
-    display: Boxes
-    """The letters of headlines."""
+    is_display: Flags
+    """For each letter, whether it is a headline's."""
     uprights: Mask
     """Vertical rules."""
     rules: Boxes
@@ -40,6 +40,12 @@ class Marks:
     pictures: Boxes
     frames: Boxes
     """Rectangles that are closed on all sides, whether or not they were set as boxes."""
+    broken_frames: Boxes
+    """Those that are closed but for short gaps, or only by faint lines."""
+
+    @property
+    def display(self) -> Boxes:
+        return self.letters[self.is_display]
 
 
 def find_marks(page: Grey) -> Marks:
@@ -61,6 +67,10 @@ def find_marks(page: Grey) -> Marks:
     tone = opened(without(faint, grown(blobs.mask(border | display), LINE, LINE)), LINE, 1.5 * LINE)
     clutter = tall & ~display & ~hollow & (heights > 1.8 * LINE)
     pictures = find_pictures(blobs.mask(drawn & ~hollow) | tone, blobs.mask(clutter), upright | level)
+    lettering = is_lettering(pictures, blobs.boxes[display])
+    for word in pictures[lettering].tolist():
+        display |= tall & centred_in(blobs.boxes, word)
+    pictures, hollow = pictures[~lettering], hollow & ~display
 
     covered = painted(page.shape, pictures)
     letter &= ~hollow
@@ -69,15 +79,17 @@ def find_marks(page: Grey) -> Marks:
     text = blobs.mask(letter)
     lines = Blobs(without(closed(level | without(blobs.mask(flat), grown(text, LINE, 1)), LINE, 1), covered))
     is_rule = lines.widths >= 2 * LINE
+    framing = upright | level | blobs.mask(hollow)
     return Marks(
         blobs.boxes[letter],
         text,
-        blobs.boxes[letter & display],
+        display[letter],
         without(upright, covered),
         lines.boxes[is_rule],
         lines.mask(is_rule),
         pictures,
-        _frames(upright | level | blobs.mask(hollow | flat | thin)),
+        _frames(framing | blobs.mask(flat | thin), 7),
+        _frames(without(framing | _faint_rules(page, text), covered), round(2.2 * LINE)),
     )
 
 
@@ -93,11 +105,21 @@ def _long_rules(ink: Mask, length: int) -> Mask:
     return opened(runs & (lightest < 60) & (roughness < 12), length / 2, 1)
 
 
-def _frames(drawn: Mask) -> Boxes:
-    contours, nesting = cv2.findContours(grown(drawn, 7, 7), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+def _faint_rules(page: Grey, text: Mask) -> Mask:
+    """Dotted or worn lines, which show only in the mean along their length."""
+    shade = np.where(grown(text, 5, 5), np.uint8(0), 255 - page)
+    across, down = (cv2.blur(shade, size) for size in ((5 * LINE, 3), (3, 5 * LINE)))
+    level = (cv2.morphologyEx(across, cv2.MORPH_TOPHAT, box(1, 13)) > 12).view(np.uint8)
+    upright = (cv2.morphologyEx(down, cv2.MORPH_TOPHAT, box(13, 1)) > 12).view(np.uint8)
+    return opened(level, 10 * LINE, 1) | opened(upright, 1, 10 * LINE)
+
+
+def _frames(drawn: Mask, gap: int) -> Boxes:
+    contours, nesting = cv2.findContours(grown(drawn, gap, gap), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     frames: list[Box] = []
     for contour, (*_, parent) in zip(contours, nesting[0] if contours else (), strict=True):
         x, y, width, height = cv2.boundingRect(contour)
-        if parent >= 0 and width > 4 * LINE and height > 2 * LINE and cv2.contourArea(contour) > 0.8 * width * height:
-            frames.append((x, y, x + width, y + height))
+        if parent >= 0 and width > 4 * LINE and height > 2 * LINE and cv2.contourArea(contour) > 0.7 * width * height:
+            out = gap // 2 - 3
+            frames.append((x - out, y - out, x + width + out, y + height + out))
     return as_boxes(frames)

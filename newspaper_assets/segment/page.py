@@ -6,6 +6,7 @@ import numpy as np
 
 from newspaper_assets.crops import Crop
 from newspaper_assets.segment.blocks import find_blocks
+from newspaper_assets.segment.boxes import with_boxes
 from newspaper_assets.segment.marks import find_marks
 from newspaper_assets.segment.masks import LINE, Mask
 from newspaper_assets.segment.tidy import tidied
@@ -55,7 +56,7 @@ def _crops(page: Grey) -> list[Crop]:
     if not len(marks.letters):
         return [Crop((x0, y0, x1, y1), "picture") for x0, y0, x1, y1 in marks.pictures.tolist()]
     columns = find_columns(marks)
-    crops = tidied(find_blocks(marks, columns), marks, columns)
+    crops = tidied(with_boxes(find_blocks(marks, columns), marks, columns), marks)
     crops.sort(key=lambda crop: (crop.box[1], crop.box[0]))
     return [replace(crop, confidence=_clear_share(marks.text, crop.box)) for crop in crops]
 

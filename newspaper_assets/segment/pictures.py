@@ -56,10 +56,23 @@ def find_pictures(sure: Mask, clutter: Mask, rules: Mask) -> Boxes:
     return _merged(boxes[(boxes[:, 2:] - boxes[:, :2] > 3.8 * LINE).all(axis=1)])
 
 
+def is_lettering(pictures: Boxes, display: Boxes) -> Flags:
+    """An ornate or broken letter of a nameplate, known by the plain ones beside it."""
+    found = np.zeros(len(pictures), bool)
+    left, top, right, bottom = display.T
+    for i, (x0, y0, x1, y1) in enumerate(pictures.tolist()):
+        height, gap = y1 - y0, np.maximum(left - x1, x0 - right)
+        level = (np.minimum(bottom, y1) - np.maximum(top, y0) > 0.6 * (bottom - top)) & (bottom - top > 0.3 * height)
+        found[i] = (
+            height < 14 * LINE and (level & (gap < 0.3 * height)).any() and (level & (gap < 2 * height)).sum() > 1
+        )
+    return found
+
+
 def _merged(boxes: Boxes) -> Boxes:
     kept = as_boxes([])
     for box in boxes:
-        while (met := ((kept[:, :2] < box[2:] - LINE) & (kept[:, 2:] > box[:2] + LINE)).all(axis=1)).any():
+        while (met := ((kept[:, :2] < box[2:] + 2) & (kept[:, 2:] > box[:2] - 2)).all(axis=1)).any():
             box, kept = np.array(around(np.vstack((kept[met], box)))), kept[~met]
         kept = np.vstack((kept, box))
     return kept

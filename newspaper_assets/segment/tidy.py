@@ -1,4 +1,4 @@
-"""Makes whole what the columns cut apart: boxed adverts, headlines of several lines, and stray ends."""
+"""Makes whole what the columns cut apart, such as a headline's words and a drawing's strokes, and drops the dirt."""
 
 from dataclasses import replace
 
@@ -6,119 +6,106 @@ import numpy as np
 
 from newspaper_assets.crops import Crop
 from newspaper_assets.segment.marks import Marks
-from newspaper_assets.segment.masks import LINE, area, around, as_boxes, centred_in, opened, shared
-from newspaper_assets.segment.walls import Columns
-from typecase.formats.records import Box
+from newspaper_assets.segment.masks import LINE, area, around, as_boxes, centred_in, shared
+
+_SCRAP_LETTERS = 3
 
 
-def tidied(blocks: list[Crop], marks: Marks, columns: Columns) -> list[Crop]:
-    crops = blocks + [Crop((x0, y0, x1, y1), "picture") for x0, y0, x1, y1 in marks.pictures.tolist()]
-    for x0, y0, x1, y1 in sorted(marks.frames.tolist(), key=area):
-        if _is_box(frame := (x0, y0, x1, y1), marks, columns):
-            crops = _boxed(crops, frame)
-    return [crop for crop in _joined(crops, marks) if not _is_debris(crop, marks)]
-
-
-def _is_box(frame: Box, marks: Marks, columns: Columns) -> bool:
-    """Column rules and the rules between articles also close rectangles, and so may the border of the page."""
-    x0, y0, x1, y1 = frame
-    if area(frame) > 0.6 * marks.text.size:
-        return False
-    if opened(columns.between_texts[y0:y1, x0 + 3 * LINE : max(x0 + 3 * LINE + 1, x1 - 3 * LINE)], 1, 10 * LINE).any():
-        return False
-    beyond = [slice(max(0, y0 - 3 * LINE), max(0, y0 - LINE)), slice(y1 + LINE, y1 + 3 * LINE)]
-    goes_on = [marks.uprights[rows, max(0, x - 7) : x + 8].any() for rows in beyond for x in (x0 - 5, x1 + 5)]
-    displayed = bool(centred_in(marks.display, frame).any() or centred_in(marks.pictures, frame).any())
-    return sum(map(bool, goes_on)) < 2 or (displayed and y1 - y0 < 2 * (x1 - x0))
-
-
-def _boxed(crops: list[Crop], frame: Box) -> list[Crop]:
-    inside = [crop for crop in crops if shared(crop.box, frame) > 0.7 * area(crop.box)]
-    if not inside or any(0.2 * area(frame) < shared(crop.box, frame) < 0.7 * area(crop.box) for crop in crops):
-        return crops
-    box = around(as_boxes([frame, *(crop.box for crop in inside)]))
-    texts = [crop for crop in inside if crop.shape != "picture"]
-    drawn = sum(area(crop.box) for crop in inside if crop.shape == "picture")
-    if not texts or (drawn > 0.7 * area(frame) and len(texts) < len(inside)):
-        whole = Crop(box, "picture")
-    elif len(inside) == 1 and texts[0].shape == "heading" and frame[3] - frame[1] < 5 * LINE:
-        whole = texts[0]
-    else:
-        usual, first = max(texts, key=lambda crop: area(crop.box)), min(texts, key=lambda crop: crop.box[1])
-        whole = Crop(box, "boxed", type_size=usual.type_size, headed=first.headed)
-    return [crop for crop in crops if crop not in inside] + [whole]
+def tidied(crops: list[Crop], marks: Marks) -> list[Crop]:
+    # A crop that has grown may reach others.
+    while len(fewer := _joined(crops, marks)) < len(crops):
+        crops = fewer
+    return [crop for crop in crops if not _is_dirt(crop, crops, marks)]
 
 
 def _joined(crops: list[Crop], marks: Marks) -> list[Crop]:
-    """Smaller crops are given to larger ones, which may then reach others."""
     kept: list[Crop] = []
     for crop in sorted(crops, key=lambda crop: -area(crop.box)):
-        while other := _partner(crop, kept, marks):
-            kept.remove(other)
-            host, upper = max(other, crop, key=lambda c: area(c.box)), min(other, crop, key=lambda c: c.box[1])
-            box = around(as_boxes([other.box, crop.box]))
-            headed = upper.headed and upper.shape != "picture" and host.shape != "picture"
-            crop = replace(host, box=box, rule_above=upper.rule_above, headed=headed)
-        kept.append(crop)
+        if (i := _host(crop, kept, marks)) is None:
+            kept.append(crop)
+        else:
+            host = kept[i]
+            upper = crop if crop.box[1] < host.box[1] - LINE / 2 and _letters(crop, marks) > _SCRAP_LETTERS else host
+            headed = upper.headed and host.shape != "picture"
+            kept[i] = replace(
+                host, box=around(as_boxes([host.box, crop.box])), rule_above=upper.rule_above, headed=headed
+            )
     return kept
 
 
-def _partner(crop: Crop, kept: list[Crop], marks: Marks) -> Crop | None:
-    boxes = as_boxes([other.box for other in kept])
-    reach = 2 * LINE + 2 * (crop.type_size or 0)
-    near = ((boxes[:, :2] < np.add(crop.box[2:], reach)) & (boxes[:, 2:] > np.subtract(crop.box[:2], reach))).all(
-        axis=1
-    )
-    for i in np.flatnonzero(near):
-        large, small = sorted((kept[i], crop), key=lambda each: -area(each.box))
-        union = around(as_boxes([large.box, small.box]))
-        if _belongs(small, large, marks) and not any(
-            shared(union, box) - shared(large.box, box) - shared(small.box, box) > min(0.3 * area(box), 6 * LINE**2)
-            for box in np.delete(boxes, i, axis=0).tolist()
+def _host(crop: Crop, larger: list[Crop], marks: Marks) -> int | None:
+    """The nearest larger crop that this one belongs to, and can join without covering a third."""
+    boxes = as_boxes([other.box for other in larger])
+    apart = np.maximum(boxes[:, :2] - crop.box[2:], crop.box[:2] - boxes[:, 2:]).max(axis=1)
+    for i in np.argsort(apart)[: np.count_nonzero(apart < 3 * LINE + 2 * (crop.type_size or 0))].tolist():
+        host = larger[i]
+        union = around(as_boxes([host.box, crop.box]))
+        if _belongs(crop, host, apart[i], marks) and not any(
+            shared(union, other.box) - shared(host.box, other.box) - shared(crop.box, other.box)
+            > min(0.3 * area(other.box), max(6 * LINE**2, 0.03 * area(union)))
+            for other in larger
+            if other is not host
         ):
-            return kept[i]
+            return int(i)
     return None
 
 
-def _belongs(small: Crop, large: Crop, marks: Marks) -> bool:
+def _belongs(small: Crop, large: Crop, apart: float, marks: Marks) -> bool:
     (x0, y0, x1, y1), (left, top, right, bottom) = small.box, large.box
-    if small.shape in ("picture", "boxed"):
-        return large.shape == "boxed" and shared(small.box, large.box) > 0.7 * area(small.box)
-    if shared(small.box, large.box) > 0.5 * area(small.box):
+    inside = shared(small.box, large.box) / max(1, area(small.box))
+    size, large_size = small.type_size or LINE, large.type_size or LINE
+    if small.shape == "boxed" or large.shape == "boxed":
+        return large.shape == "boxed" and inside > 0.7
+    if small.shape == "picture":
+        is_letter = large.shape == "heading" and inside > 0.4 and y1 - y0 < 2.5 * large_size
+        return is_letter or (large.shape == "picture" and apart < LINE and area(small.box) < area(large.box) / 8)
+    if inside > 0.5:
         return True
-    if large.shape in ("picture", "boxed"):
-        return False
+    letters = _letters(small, marks)
+    if large.shape == "picture":
+        # Loose strokes, which make no line of text.
+        beside = min(y1, bottom) - max(y0, top) > (y1 - y0) / 2
+        return apart < 2 * LINE and (letters < 7 or (beside and x1 - x0 < 4 * LINE) or (y1 - y0 > letters * LINE / 5))
+    if letters <= _SCRAP_LETTERS and large.shape == "heading" and size < 0.6 * large_size:
+        return apart < 0.3 * large_size and y1 > top and y0 < bottom
     across, down = min(x1, right) - max(x0, left), min(y1, bottom) - max(y0, top)
-    size, other_size = small.type_size or LINE, large.type_size or LINE
     if across < 0.5 * (x1 - x0):
-        # Words of one headline, or of one line.
-        alike = 0.7 < size / other_size < 1.4 and bottom - top < 2.5 * other_size and down > 0.5 * (y1 - y0)
-        between = marks.uprights[max(y0, top) : min(y1, bottom), min(x1, right) : max(x0, left)]
-        return alike and -across < max(0.9 * size, 0.6 * LINE) and not between.any()
+        return down > 0.5 * (y1 - y0) and _is_same_line(small, large, marks)
     lower = small if y0 > top else large
     if lower.rule_above or across < 0.8 * (x1 - x0):
         return False
     if small.shape == large.shape == "heading":
-        return -down < min(size, other_size) and 0.7 < size / other_size < 1.4
+        return -down < min(size, large_size) and 0.7 < size / large_size < 1.4
     # A line or two that a gap in the wall left out of their column.
-    same_column = abs((x1 - x0) - (right - left)) < 3 * LINE or y1 - y0 < 2.5 * LINE
-    return (
-        -down < 0.8 * LINE
-        and same_column
-        and not lower.headed
-        and (large.shape == "text" or x1 - x0 > right - left - 3 * LINE)
-    )
+    same_column = abs((x1 - x0) - (right - left)) < 3 * LINE or (y1 - y0 < 2.5 * LINE and large.shape == "text")
+    return -down < 0.8 * LINE and same_column and not lower.headed and size < 1.5 * large_size
 
 
-def _is_debris(crop: Crop, marks: Marks) -> bool:
-    """A few specks, or a sliver of the binding or the next page."""
+def _is_same_line(small: Crop, large: Crop, marks: Marks) -> bool:
+    """Words that a wall parted. A printed rule, which is taller than they are, parts two headlines for good."""
+    (x0, y0, x1, y1), (left, top, right, bottom) = small.box, large.box
+    size, large_size = small.type_size or LINE, large.type_size or LINE
+    near, far = sorted((min(x1, right), max(x0, left)))
+    ruled = marks.uprights[max(0, min(y0, top) - LINE) : max(y1, bottom) + LINE, max(0, near - 6) : far + 6]
+    alike = 0.55 < size / large_size < 1.8 and bottom - top < (5 if small.shape == "heading" else 2.5) * large_size
+    close = max(x0, left) - min(x1, right) < max(1.1 * min(size, large_size), 0.8 * LINE)
+    return alike and close and ruled.any(axis=1).sum() < 0.6 * (max(y1, bottom) - min(y0, top) + 2 * LINE)
+
+
+def _letters(crop: Crop, marks: Marks) -> int:
+    return int(centred_in(marks.letters, crop.box).sum())
+
+
+def _is_dirt(crop: Crop, every: list[Crop], marks: Marks) -> bool:
+    """A few specks, a torn edge, or a sliver of the binding. A page number is as small, but is shaped like type."""
     x0, y0, x1, y1 = crop.box
     if crop.shape in ("picture", "boxed"):
         return False
     letters = marks.letters[centred_in(marks.letters, crop.box)]
-    heights = letters[:, 3] - letters[:, 1]
-    return (
-        (not (heights >= 0.4 * LINE).any() and len(letters) < 8)
-        or max(x1 - x0, y1 - y0) < 0.5 * LINE
-        or x1 - x0 < min(1.5 * LINE, (y1 - y0) / 2)
-    )
+    widths, heights = (letters[:, 2:] - letters[:, :2]).T
+    if x1 - x0 < min(1.5 * LINE, (y1 - y0) / 3) or (widths.sum() < 0.15 * (x1 - x0) and len(letters) < 12):
+        return True
+    if len(letters) > _SCRAP_LETTERS or x1 - x0 > 2.5 * LINE:
+        return not (heights >= 0.4 * LINE).any() and len(letters) < 10
+    at_edge = sum(other.box[3] < y0 for other in every) < 2 or sum(other.box[1] > y1 for other in every) < 2
+    return not (at_edge and (heights >= 0.45 * LINE).all() and y1 - y0 < 1.2 * heights.max(initial=0) < 3 * LINE)

@@ -21,6 +21,8 @@ _PITCHES = (22, 38)
 _SAMPLE_PARTS, _SAMPLE_LINES, _SAMPLE_WIDTH = 4, 3, 18
 _SURE = 0.93
 _CLEARLY = 0.008
+_OTHER_MODEL = 0.06
+"""The `Fraktur` script model leaves out ligatures, and is sure of the words that remain."""
 _OTHER_TYPE = 0.03
 """The Fraktur models also read roman type, and at times with a little more confidence than its own."""
 
@@ -83,7 +85,7 @@ def fit_page(sample: Sequence[Grey], pitch: float, language: str | None, setting
         roman = Fit(folder, tessdata.roman_data(language or first, setting))
         fraktur = [Fit(folder, name, fraktur=True) for name in tessdata.fraktur_data(language, setting)]
         chosen = better(roman, fraktur[:1], _OTHER_TYPE)
-        return better(chosen, fraktur[1:], 2 * _CLEARLY) if chosen.fraktur else chosen
+        return better(chosen, fraktur[1:], _OTHER_MODEL) if chosen.fraktur else chosen
 
     if language in (None, UNDETERMINED):
         fit = in_either_type(None)

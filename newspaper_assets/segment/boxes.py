@@ -1,0 +1,61 @@
+"""Makes one crop of all that a frame holds."""
+
+import numpy as np
+
+from newspaper_assets.crops import Crop
+from newspaper_assets.segment.marks import Marks
+from newspaper_assets.segment.masks import LINE, area, around, as_boxes, centred_in, opened, shared
+from newspaper_assets.segment.walls import Columns
+from typecase.formats.records import Box
+
+
+def with_boxes(blocks: list[Crop], marks: Marks, columns: Columns) -> list[Crop]:
+    crops = blocks + [Crop((x0, y0, x1, y1), "picture") for x0, y0, x1, y1 in marks.pictures.tolist()]
+    for x0, y0, x1, y1 in sorted(marks.frames.tolist(), key=area):
+        if _is_box(frame := (x0, y0, x1, y1), marks, columns):
+            crops = _boxed(crops, frame)
+    for x0, y0, x1, y1 in sorted(marks.broken_frames.tolist(), key=area):
+        if _is_display(frame := (x0, y0, x1, y1), marks, columns):
+            crops = _boxed(crops, frame)
+    return crops
+
+
+def _is_box(frame: Box, marks: Marks, columns: Columns) -> bool:
+    """Column rules and the rules between articles also close rectangles, and so may the border of the page."""
+    x0, y0, x1, y1 = frame
+    if _holds_columns(frame, marks, columns):
+        return False
+    beyond = [slice(max(0, y0 - 3 * LINE), max(0, y0 - LINE)), slice(y1 + LINE, y1 + 3 * LINE)]
+    goes_on = [marks.uprights[rows, max(0, x - 7) : x + 8].any() for rows in beyond for x in (x0 - 5, x1 + 5)]
+    displayed = bool(centred_in(marks.display, frame).any() or centred_in(marks.pictures, frame).any())
+    return sum(map(bool, goes_on)) < 2 or (displayed and y1 - y0 < 2 * (x1 - x0))
+
+
+def _is_display(frame: Box, marks: Marks, columns: Columns) -> bool:
+    """An advert across columns: large type or a picture, and no columns of text."""
+    x0, y0, x1, y1 = frame
+    displayed = centred_in(marks.display, frame).any() and y1 - y0 > 12 * LINE
+    return bool(displayed) and x1 - x0 > 1.3 * columns.width and not _holds_columns(frame, marks, columns)
+
+
+def _holds_columns(frame: Box, marks: Marks, columns: Columns) -> bool:
+    x0, y0, x1, y1 = frame
+    inner = columns.between_texts[max(0, y0) : y1, x0 + 3 * LINE : max(x0 + 3 * LINE + 1, x1 - 3 * LINE)]
+    return area(frame) > 0.6 * marks.text.size or bool(inner.size and opened(np.pad(inner, 1), 1, 9 * LINE).any())
+
+
+def _boxed(crops: list[Crop], frame: Box) -> list[Crop]:
+    inside = [crop for crop in crops if shared(crop.box, frame) > 0.7 * area(crop.box)]
+    if not inside or any(0.2 * area(frame) < shared(crop.box, frame) < 0.7 * area(crop.box) for crop in crops):
+        return crops
+    box = around(as_boxes([frame, *(crop.box for crop in inside)]))
+    texts = [crop for crop in inside if crop.shape != "picture"]
+    drawn = sum(area(crop.box) for crop in inside if crop.shape == "picture")
+    if not texts or (drawn > 0.7 * area(frame) and len(texts) < len(inside)):
+        whole = Crop(box, "picture")
+    elif len(inside) == 1 and texts[0].shape == "heading" and frame[3] - frame[1] < 5 * LINE:
+        whole = texts[0]
+    else:
+        usual, first = max(texts, key=lambda crop: area(crop.box)), min(texts, key=lambda crop: crop.box[1])
+        whole = Crop(box, "boxed", type_size=usual.type_size, headed=first.headed)
+    return [crop for crop in crops if crop not in inside] + [whole]
