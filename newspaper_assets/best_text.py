@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import accumulate, takewhile
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
@@ -45,7 +46,7 @@ def _heading_lines(crop: dict[str, Any], paragraphs: list[list[str]], reading: d
         return count if count <= _LONGEST_HEADING else min(len(paragraphs[0]), _LONGEST_HEADING)
     if not (crop["headed"] and count):
         return 0
-    if larger := _opening_lines_in_larger_type(reading["words"], count):
+    if larger := _opening_lines_in_larger_type(reading["words"], paragraphs):
         return larger
     opening = paragraphs[0]
     if len(opening) < min(count, _LONGEST_HEADING) and not opening[-1].endswith(("-", ",")):
@@ -54,13 +55,23 @@ def _heading_lines(crop: dict[str, Any], paragraphs: list[list[str]], reading: d
     return int(widths[0] < 0.75 * median(widths))
 
 
-def _opening_lines_in_larger_type(words: list[dict[str, Any]], count: int) -> int:
+def _opening_lines_in_larger_type(words: list[dict[str, Any]], paragraphs: list[list[str]]) -> int:
     heights: dict[int, list[int]] = {}
     for word in words:
         heights.setdefault(word["line"], []).append(word["y1"] - word["y0"])
-    # A vision model breaks lines in its own way, and Tesseract's boxes then say nothing of them.
-    if len(heights) != count:
+    if not heights:
         return 0
-    sizes = [median(heights[line]) for line in sorted(heights)]
-    usual = median(sizes)
-    return min(next(line for line, size in enumerate(sizes) if size <= _LARGER_TYPE * usual), _LONGEST_HEADING)
+    sizes = {line: median(heights[line]) for line in sorted(heights)}
+    usual = median(sizes.values())
+    larger = list(takewhile(lambda line: sizes[line] > _LARGER_TYPE * usual, sizes))[:_LONGEST_HEADING]
+    lines = [line for paragraph in paragraphs for line in paragraph]
+    if len(lines) == len(sizes) or not larger:
+        return len(larger)
+    # A second reading may drop a line of specks, or break lines in its own way. The heading is as long either way.
+    length = sum(_letter_count(word["text"]) for word in words if word["line"] in larger)
+    misses = [abs(total - length) for total in accumulate(map(_letter_count, lines[:_LONGEST_HEADING]))]
+    return misses.index(min(misses)) + 1 if min(misses) < length / 4 else 0
+
+
+def _letter_count(text: str) -> int:
+    return sum(map(str.isalnum, text))

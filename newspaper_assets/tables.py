@@ -72,7 +72,7 @@ TESSERACT_OCR = Table(
 
 NEURAL_OCR = Table(
     "newspaper_neural_ocr",
-    "The second reading. RapidOCR reads only the crops that Tesseract is unsure of.",
+    "The second reading. RapidOCR's is Tesseract's text, with the unsure words that it reads better replaced.",
     ("scan_id", "crop"),
     (
         _SCAN,

@@ -46,7 +46,12 @@ class Ocr(Section):
         "Empty means `TESSDATA_PREFIX`, else the system's.",
     )
     unsure_below: float = Field(
-        default=0.7, ge=0, le=1, description="RapidOCR rereads lines in which Tesseract's confidence is lower."
+        default=0.9, ge=0, le=1, description="RapidOCR rereads words in which Tesseract's confidence is lower."
+    )
+    reread_lines: int = Field(
+        default=250,
+        ge=0,
+        description="Most that RapidOCR rereads of one scan, in lines of a column. The least sure words go first.",
     )
 
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from newspaper_assets.intake import Scan
 
 # Raise one whenever its engine would give other rows for the same input.
-_REREADING_VERSION = 1
+_REREADING_VERSION = 2
 _VISION_VERSION = 1
 
 
@@ -26,7 +26,8 @@ def engine_identity(settings: Settings) -> str:
         case "none":
             return name
         case "rapidocr":
-            return f"rapidocr@{version('rapidocr')} v{_REREADING_VERSION} below {settings.ocr.unsure_below}"
+            bounds = f"below {settings.ocr.unsure_below}, up to {settings.ocr.reread_lines} lines"
+            return f"rapidocr@{version('rapidocr')} v{_REREADING_VERSION} {bounds}"
         case _:
             vision = settings.vision
             return f"{name} v{_VISION_VERSION} as {vision.served_as or name}, up to {vision.max_tokens} tokens"

@@ -1,65 +1,103 @@
-"""RapidOCR's reading of the lines that Tesseract is unsure of."""
+"""RapidOCR's reading of the parts of lines that Tesseract is unsure of."""
 
-import math
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from statistics import fmean
 
 import numpy as np
 
 from newspaper_assets.intake import Scan, load_image
+from newspaper_assets.second_reading.mending import bare, mended
 from newspaper_assets.second_reading.records import FirstReading, FirstWord, Reading
-from typecase.images.straight import Frame, Grey
+from typecase.formats.records import Box
+from typecase.images.straight import Frame
 from typecase.ocr import rapid
 from typecase.settings import Settings
 
-_MOST_LINES = 200
+_SURE = 0.9
+_LINE_LENGTH = 12
+"""The length of a column's line over its height, which is what the recogniser's time follows."""
+_MARGINS = (0.5, 0.15)
+"""Around the words, across and down, in heights of their line."""
+_LONGEST = 100
+_LOWEST_PIXELS = 5
 
 
 @dataclass(frozen=True, slots=True)
-class _Line:
+class _Stretch:
+    """Unsure words of one line, with a neighbour on each side: that reads nearly as well as the line, and sooner."""
+
     first: FirstReading
-    words: list[FirstWord]
+    line: list[FirstWord]
+    start: int
+    end: int
+
+    @property
+    def words(self) -> list[FirstWord]:
+        return self.line[self.start : self.end]
+
+    @property
+    def confidence(self) -> float:
+        return min(word.confidence for word in self.words if bare(word.text))
 
 
 def reread(settings: Settings, scan: Scan, firsts: list[FirstReading]) -> list[Reading]:
-    lines = [
-        _Line(first, list(words))
-        for first in firsts
-        if not first.fraktur and first.shape != "picture" and rapid.knows_script(first.text)
-        for _, words in groupby(first.words, lambda word: word.line)
-    ]
-    unsure = [line for line in lines if min(word.confidence for word in line.words) < settings.ocr.unsure_below]
-    if not unsure:
+    legible = [first for first in firsts if not first.fraktur and rapid.knows_script(first.text)]
+    stretches = [stretch for first in legible for stretch in _stretches(first, settings.ocr.unsure_below)]
+    allowance: float = settings.ocr.reread_lines * _LINE_LENGTH
+    if not (stretches and allowance):
         return []
     page = load_image(scan, settings.limits)
-    mended: dict[int, dict[int, str]] = {}
-    for line in unsure[:_MOST_LINES]:
-        second = rapid.read_line(_pixels(page, line))
-        better = mended.setdefault(line.first.crop, {})
-        if second and fmean(word.confidence for word in second) > fmean(word.confidence for word in line.words):
-            better[line.words[0].line] = " ".join(word.text for word in second)
-    return [_reading(first, mended[first.crop]) for first in firsts if first.crop in mended]
+    vocabulary = {bare(word.text) for first in legible for word in first.words if word.confidence >= _SURE} - {""}
+    lines: dict[int, dict[int, list[str]]] = defaultdict(dict)
+    # Words under 0.4 repay the time four times as well as those above.
+    for stretch in sorted(stretches, key=lambda stretch: stretch.confidence):
+        frame = Frame(page.shape[1], page.shape[0], stretch.first.skew)
+        x0, y0, x1, y1 = box = _straight_box(stretch, frame)
+        if min(x1 - x0, y1 - y0) < _LOWEST_PIXELS or (length := (x1 - x0) / (y1 - y0)) > _LONGEST:
+            continue
+        if (allowance := allowance - max(length, 2)) < 0:
+            break
+        line = lines[stretch.first.crop].setdefault(stretch.line[0].line, [word.text for word in stretch.line])
+        line[stretch.start : stretch.end] = mended(stretch.words, rapid.read_line(frame.cut(page, box)), vocabulary)
+    return [_reading(first, lines[first.crop]) for first in legible if first.crop in lines]
 
 
-def _pixels(page: Grey, line: _Line) -> Grey:
-    frame = Frame(page.shape[1], page.shape[0], line.first.skew)
-    boxes = np.array([word[2:6] for word in line.words], np.float64)
+def _stretches(first: FirstReading, unsure_below: float) -> Iterator[_Stretch]:
+    for _, words in groupby(first.words, lambda word: word.line):
+        line = list(words)
+        unsure = [word.confidence < unsure_below and bool(bare(word.text)) for word in line]
+        wanted = [any(unsure[max(0, index - 1) : index + 2]) for index in range(len(line))]
+        for is_wanted, run in groupby(range(len(line)), wanted.__getitem__):
+            if is_wanted:
+                indices = list(run)
+                yield _Stretch(first, line, indices[0], indices[-1] + 1)
+
+
+def _straight_box(stretch: _Stretch, frame: Frame) -> Box:
+    boxes = np.array([(word.x0, word.y0, word.x1, word.y1) for word in stretch.line], np.float64)
     sizes = boxes[:, 2:] - boxes[:, :2]
     centres = np.c_[(boxes[:, :2] + boxes[:, 2:]) / 2, np.ones(len(boxes))] @ frame.matrix().T
     # A word's upright box is larger than the word by the slant of its sides.
-    halves = (sizes - sizes[:, ::-1] * abs(math.sin(math.radians(frame.skew)))).clip(1) / 2
-    x0, y0 = ((centres - halves).min(axis=0) - 2).clip(0).astype(int).tolist()
-    x1, y1 = ((centres + halves).max(axis=0) + 2).astype(int).tolist()
-    return frame.cut(page, (x0, y0, x1, y1))
+    halves = (sizes - sizes[:, ::-1] * abs(np.sin(np.radians(frame.skew)))).clip(1) / 2
+    starts, ends = centres - halves, centres + halves
+    # Some of Tesseract's boxes reach into the next line, and some words have no tall letter.
+    top, bottom = np.quantile(starts[:, 1], 0.25), np.quantile(ends[:, 1], 0.75)
+    own = slice(stretch.start, stretch.end)
+    across, down = np.multiply(_MARGINS, bottom - top)
+    corners = np.array([(starts[own, 0].min() - across, top - down), (ends[own, 0].max() + across, bottom + down)])
+    x0, y0, x1, y1 = corners.round().clip(0, (frame.width, frame.height)).astype(int).ravel().tolist()
+    return x0, y0, x1, y1
 
 
-def _reading(first: FirstReading, better: dict[int, str]) -> Reading:
-    lines = first.text.split("\n")
-    printed = [index for index, line in enumerate(lines) if line.strip()]
-    for number, text in better.items():
-        lines[printed[number]] = text
-    text = "\n".join(lines)
+def _reading(first: FirstReading, reread_lines: dict[int, list[str]]) -> Reading:
+    lines: list[str | None] = list(first.text.split("\n"))
+    printed = [index for index, line in enumerate(lines) if line and line.strip()]
+    for number, words in reread_lines.items():
+        # A line that was only specks goes, and must not look like the end of a paragraph.
+        lines[printed[number]] = " ".join(filter(None, words)) or None
+    text = "\n".join(line for line in lines if line is not None)
     if text == first.text:
-        return Reading(first.crop, None, "not_better", "it changed no word")
+        return Reading(first.crop, None, "not_better", "it read no word better than Tesseract")
     return Reading(first.crop, text, "ok")

@@ -108,3 +108,19 @@ def test_a_word_repeated_ten_times_is_kept_once():
 def test_no_letter_or_figure_is_lost(text, fraktur, shape):
     kept = cleaned(text, shape=shape, headed=True, fraktur=fraktur)
     assert [*filter(str.isalnum, kept)] == [*filter(str.isalnum, text)]
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "Loss of the\nSteamer Alice\nShe left on Monday\nwith forty souls\nand no more is known",
+        "Loss of the Steamer Alice\nShe left on Monday with forty souls and no more is known",
+    ],
+)
+def test_a_heading_in_larger_type_is_found_in_a_second_reading_with_other_lines(second):
+    lines = ["Loss of tbe", "Steamer Alice", "She left on Monday", "with forty souls", "ii", "and no more is known"]
+    first = first_reading(0, "\n".join(lines), heights=(30, 30, 15, 15, 15, 15))
+    for word, line in zip(first["words"], lines, strict=True):
+        word["text"] = line
+    ((text, _),) = choose([first], [{"crop": 0, "text": second, "engine": "rapidocr", "status": "ok"}], headed=True)
+    assert text == "# Loss of the Steamer Alice\n\nShe left on Monday with forty souls and no more is known"

@@ -4,7 +4,6 @@ Its bundled weights are run through ONNX Runtime directly. That spares each work
 `rapidocr` takes, can never download, and gives the confidence of every letter.
 """
 
-import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -20,14 +19,15 @@ from typecase.images.straight import Grey
 from typecase.models import loading
 
 _HEIGHT = 48
-SQUEEZE = 1.0
+_SQUEEZE = 0.7
+"""Old print is read better, and sooner, at this share of its width: wide letters and gaps confuse the model."""
+_LAST_LATIN = "\u024f"
 _MARKS = "–—‘’“”†‡•…"
 
 
-class Word(NamedTuple):
+class Letter(NamedTuple):
     text: str
     confidence: float
-    """That of its least certain letter."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,24 @@ class _Recogniser:
     classes: NDArray[np.intp]
     """The outputs that stand for `letters`."""
     letters: list[str]
+    known: frozenset[str]
 
 
 def knows_script(text: str) -> bool:
     """Whether the text is in the Latin script. The model has no Cyrillic, Hebrew or Arabic, and no Greek accents."""
     letters = [letter for letter in text if letter.isalpha()]
-    return sum(unicodedata.name(letter, "").startswith("LATIN") for letter in letters) >= 0.9 * len(letters)
+    return sum(letter <= _LAST_LATIN for letter in letters) >= 0.9 * len(letters)
 
 
-def read_line(line: Grey) -> list[Word]:
+def can_write(word: str) -> bool:
+    """Whether the model has every letter and figure of the word. It would be sure of `1` for `⅛`."""
+    return all(letter in _recogniser().known for letter in word if letter.isalnum())
+
+
+def read_line(line: Grey) -> list[Letter]:
+    """The letters, marks and spaces of a line or part of one."""
     recogniser = _recogniser()
-    width = max(_HEIGHT, round(SQUEEZE * _HEIGHT * line.shape[1] / line.shape[0]))
+    width = max(_HEIGHT, round(_SQUEEZE * _HEIGHT * line.shape[1] / line.shape[0]))
     shrinks = line.shape[0] > _HEIGHT
     sized = cv2.resize(line, (width, _HEIGHT), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
     pixels = np.broadcast_to(sized.astype(np.float32) / 127.5 - 1, (1, 3, _HEIGHT, width))
@@ -54,17 +61,12 @@ def read_line(line: Grey) -> list[Word]:
     return _decoded(output[0][:, recogniser.classes], recogniser.letters)
 
 
-def _decoded(chances: NDArray[np.float32], letters: list[str]) -> list[Word]:
+def _decoded(chances: NDArray[np.float32], letters: list[str]) -> list[Letter]:
     """CTC: the likeliest class of each step, with repeats merged and blanks dropped."""
     best = chances.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
-    words = [Word("", 1.0)]
-    for index, chance in zip(best[starts], np.maximum.reduceat(chances.max(axis=1), starts), strict=True):
-        if letters[index] == " ":
-            words.append(Word("", 1.0))
-        elif letters[index]:
-            words[-1] = Word(words[-1].text + letters[index], min(words[-1].confidence, float(chance)))
-    return [word for word in words if word.text]
+    peaks = np.maximum.reduceat(chances.max(axis=1), starts)
+    return [Letter(letters[index], float(peak)) for index, peak in zip(best[starts], peaks, strict=True) if index]
 
 
 @cache
@@ -84,5 +86,6 @@ def _recogniser() -> _Recogniser:
         session = onnxruntime.InferenceSession(weights[-1], options, providers=["CPUExecutionProvider"])
         alphabet = ["", *session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
     # Most of its 18,000 classes are Chinese, which it would otherwise see in blots.
-    classes = [index for index, letter in enumerate(alphabet) if letter < "\u0250" or letter in _MARKS]
-    return _Recogniser(session, np.array(classes), [alphabet[index] for index in classes])
+    classes = [index for index, letter in enumerate(alphabet) if letter <= _LAST_LATIN or letter in _MARKS]
+    letters = [alphabet[index] for index in classes]
+    return _Recogniser(session, np.array(classes), letters, frozenset(letters))
