@@ -27,8 +27,10 @@ class Delivery:
     def __post_init__(self) -> None:
         self._by_route = {member.route: member for member in self.members}
         self._by_stem: dict[str, list[Member]] = defaultdict(list)
+        self._by_date: dict[str | None, list[Member]] = defaultdict(list)
         for member in self.members:
             self._by_stem[member.stem].append(member)
+            self._by_date[_date_of(member.stem)].append(member)
 
     def left(self) -> list[Member]:
         return [member for member in self.members if member not in self._taken]
@@ -55,7 +57,7 @@ class Delivery:
         pages = self._files_of_pages(mets, listing)
         self._taken.update(member for files in pages for member in files)
         images = [best_image(files) for files in pages]
-        others = [m for m in self.left() if m.kind == "image" and (alone or _goes_with(m, mets, listing, facts.date))]
+        others = [m for m in self._near(mets, listing, facts.date, alone) if m.kind == "image" and m not in self._taken]
         counts = {member: page_count(member, self.limits) for member in others}
         whole = best_image(m for m in others if counts[m] == len(pages) and (len(pages) > 1 or not any(images)))
         scans = []
@@ -64,20 +66,32 @@ class Delivery:
                 scans.append(scan_of(image or whole, xml, 0 if image or not whole else index, page.number))
             else:
                 scans.append(_missing(mets, index, page.routes, page.number))
-        if not whole and not any(images) and (uneven := best_image(m for m in others if counts[m] > 1)):
+        uneven = None if whole or any(images) else best_image(m for m in others if counts[m] > 1)
+        if len(pages) == 1 and images[0] and (count := page_count(images[0], self.limits)) > 1:
+            uneven, counts[images[0]] = images[0], count
+        if uneven:
             self.notes.append(
                 f"{uneven.location.address} has {counts[uneven]} pages, and {mets.file.name} lists {len(pages)}. "
                 "Its pages are read without their page numbers and ALTO."
             )
             scans = [scan_of(uneven, None, frame) for frame in range(counts[uneven])]
-        self._taken.update(member for member in others if counts[member] > 1 or member is whole)
+        self._taken.update(m for m in others if counts[m] == len(pages) > 1 or m in (whole, uneven))
         if alone:
-            scans += self._unlisted(mets, listing)
+            singles = [m for m in others if counts[m] == 1 and _date_of(m.stem) in (None, facts.date)]
+            scans += self._unlisted(mets, listing, singles)
         name = stem_of(ARCHIVE_ENDING.sub("", self.folder.name) + ".xml") if alone else mets.stem
         source = self.folder.path if alone else mets.location.path
         return Issue(
             "", source, self.folder.address, "" if alone else mets.stem, name, tuple(scans), facts, listed=True
         )
+
+    def _near(self, mets: Member, listing: Listing, date: str | None, alone: bool) -> Sequence[Member]:
+        """The files that may be this issue's, where others share its folder."""
+        if alone:
+            return self.members
+        named = (self._by_route[route] for route in sorted(_routes(mets, listing.routes)) if route in self._by_route)
+        namesakes = self._by_stem[mets.stem.removesuffix("mets").rstrip("-_.")]
+        return list(dict.fromkeys((*named, *namesakes, *(self._by_date[date] if date else ()))))
 
     def _files_of_pages(self, mets: Member, listing: Listing) -> list[list[Member]]:
         """The files listed for each page, and their namesakes in other formats. A file of many pages is no page's."""
@@ -90,12 +104,12 @@ class Delivery:
             for own_routes, own_stems in zip(routes, stems, strict=True)
         ]
 
-    def _unlisted(self, mets: Member, listing: Listing) -> list[Scan]:
+    def _unlisted(self, mets: Member, listing: Listing, singles: list[Member]) -> list[Scan]:
         """Pages that lie among the issue's own, and that its METS file leaves out."""
         routes = _routes(mets, listing.routes)
         named = {stem_of(posixpath.basename(route)) for route in routes}
         folders = {posixpath.dirname(route) for route in routes}
-        left = (m for m in self.left() if m.kind == "image" and posixpath.dirname(m.route) in folders)
+        left = (m for m in singles if m not in self._taken and posixpath.dirname(m.route) in folders)
         scans = []
         for stem in sorted({member.stem for member in left} - named, key=natural_key):
             files = self._by_stem[stem]
@@ -109,10 +123,9 @@ def _routes(mets: Member, routes: Sequence[str] | frozenset[str]) -> list[str]:
     return [posixpath.normpath(posixpath.join(*mets.trail, route)).lower() for route in routes]
 
 
-def _goes_with(member: Member, mets: Member, listing: Listing, date: str | None) -> bool:
-    dated = find_date(member.stem)
-    by_name = mets.stem.removesuffix("mets").rstrip("-_.") == member.stem
-    return by_name or member.route in _routes(mets, listing.routes) or bool(dated and dated.date == date)
+def _date_of(stem: str) -> str | None:
+    dated = find_date(stem)
+    return dated.date if dated else None
 
 
 def _missing(mets: Member, index: int, routes: Sequence[str], number: str | None) -> Scan:

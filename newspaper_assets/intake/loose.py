@@ -5,7 +5,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from newspaper_assets.intake.members import Member, best_image, best_xml, page_count, scan_of
-from newspaper_assets.intake.names import dated_folder, names_whole_issue, page_number_of, path_facts, series_of
+from newspaper_assets.intake.names import (
+    dated_folder,
+    find_date,
+    names_whole_issue,
+    page_number_of,
+    path_facts,
+    series_of,
+)
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.formats.locations import ARCHIVE_ENDING, Location
 from typecase.formats.ordering import natural_key
@@ -35,7 +42,10 @@ def loose_issues(folder: Location, members: Iterable[Member], limits: Limits, do
         doubles += [other.location.address for other in by_stem[stem] if other.kind == "image" and other is not image]
         sheet = _Sheet(member, image, xml, page_count(member, limits))
         facts = path_facts(member.location.address)
-        groups[facts, stem if sheet.pages > 1 and not facts.date else series_of(stem, bool(facts.date))].append(sheet)
+        stands_alone = sheet.pages > 1 and not (
+            facts.date and (find_date(stem) or names_whole_issue(stem, folder.name))
+        )
+        groups[facts, stem if stands_alone else series_of(stem, bool(facts.date))].append(sheet)
     for (facts, series), sheets in groups.items():
         scans = tuple(_scans(folder, sheets, bool(facts.date), doubles))
         key, name = f"{facts.title_id}/{facts.date}/{facts.edition}/{series}", _name(folder, sheets, facts, series)

@@ -33,7 +33,7 @@ class Member:
     @property
     def stem(self) -> str:
         """In a folder of its own, a page's files are named for their role (`seq-3/ocr.xml`)."""
-        return next((name.lower() for name in self.trail if is_page_folder(name)), stem_of(self.file.name))
+        return self.trail[-1].lower() if self.trail and is_page_folder(self.trail[-1]) else stem_of(self.file.name)
 
     @property
     def route(self) -> str:

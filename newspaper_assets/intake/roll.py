@@ -204,8 +204,12 @@ def _is_present(issue: Issue) -> bool:
 
 def _are_sections(one: Issue, other: Issue) -> bool:
     """Two folders inside an issue's own, such as `main` and `supplement`, are not two deliveries of it."""
+    if one.listed and other.listed:
+        # An issue that runs over two reels has a METS file on each.
+        ours, theirs = ({scan.page_number for scan in issue.scans} for issue in (one, other))
+        return None not in ours | theirs and ours.isdisjoint(theirs)
     is_inside = path_facts(one.folder).date == one.delivered.date
-    return is_inside and not (one.listed and other.listed) and dated_folder(one.folder) == dated_folder(other.folder)
+    return is_inside and dated_folder(one.folder) == dated_folder(other.folder)
 
 
 def _is_day(facts: Facts) -> bool:

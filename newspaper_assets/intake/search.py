@@ -155,7 +155,7 @@ class Search:
             child, inner = spot.child(name), folder.folders[name]
             if is_thumbnail(name):
                 self.skipped.append(child.location.address)
-            elif is_format_folder(name) or is_page_folder(name) or name.lower() in named:
+            elif is_format_folder(name) or name.lower() in named or _is_one_page(name, folder):
                 try:
                     self._gather(child, self._listed(child, inner), (*trail, name), contents)
                 except BadInput:
@@ -204,6 +204,17 @@ class Search:
             if address.lower() not in present:
                 cause = f"it lists the issue {route}, whose pages are not there. Fetch it, and add the batch again"
                 yield replace(faulty(batch.location, cause), folder=address, name=posixpath.basename(route))
+
+
+def _is_one_page(name: str, parent: Folder) -> bool:
+    """`p1` may as well be a first part, with many pages in it."""
+    if not is_page_folder(name):
+        return False
+    try:
+        folder = parent.enter(name)
+    except BadInput:
+        return False
+    return not folder.folders and len({stem_of(f.name) for f in folder.files.values() if kind_of(f) == "image"}) <= 1
 
 
 def _folders(route: str) -> list[str]:

@@ -81,6 +81,20 @@ def test_a_pdf_of_another_length_is_not_matched_to_the_listed_pages(desk):
     assert (desk.read(), desk.read("xml")) == ([[41, 42, 43]], [[None] * 3])
 
 
+def test_a_mets_file_that_lists_only_the_issues_pdf(desk):
+    desk.put({"mets.xml": mets(["all.pdf"]), "all.pdf": pages("PDF", 41, 42), "unrelated.tif": pages("TIFF", 1, 2, 3)})
+    desk.add()
+    assert desk.read() == [[41, 42], [1, 2, 3]]
+
+
+def test_an_issue_that_runs_over_two_reels_loses_no_page(desk):
+    desk.put({"mets.xml": mets(["1.png"]), "1.png": page(width=41)}, "reel1")
+    desk.put({"mets.xml": mets(["1.png"]).replace('LABEL="5"', 'LABEL="6"'), "1.png": page(width=42)}, "reel2")
+    desk.put({"mets.xml": mets(["1.png"]), "1.png": page(width=43)}, "retake")
+    desk.add()
+    assert desk.read() == [[41], [42]]
+
+
 def test_a_page_that_mets_leaves_out_is_not_lost(desk):
     desk.put({"mets.xml": mets(["2.png"]), "1.png": page(width=41), "2.png": page(width=42)})
     assert "does not list the page 1" in desk.add().notes[0]
@@ -139,6 +153,7 @@ def test_what_a_path_says(path, facts):
             [[1, 2]],
         ),
         ({"1900/01/01/ed-1/seq-2/image.png": 2, "1900/01/01/ed-1/seq-1/image.png": 1}, [[1, 2]]),
+        ({"p1/1.png": 1, "p1/2.png": 2, "p2/1.png": 3, "p2/2.png": 4}, [[1, 2], [3, 4]]),
         ({f"{ISSUE}/main/1.png": 1, f"{ISSUE}/supplement/1.png": 2}, [[1], [2]]),
         ({"sn00000001/19000101_morning/1.png": 1, "sn00000001/19000101_evening/1.png": 2}, [[2], [1]]),
     ],
@@ -153,8 +168,9 @@ def test_files_of_many_pages(desk):
     desk.put({"a1.tif": pages("TIFF", 1, 2), "a2.pdf": pages("PDF", 30, 40)})
     desk.put({"19000101.pdf": pages("PDF", 90, 90), "1.png": page(width=5), "2.png": page(width=6)}, "19000101")
     desk.put({"19000101_supplement.pdf": pages("PDF", 70, 80)}, "19000101")
+    desk.put({"star.tif": pages("TIFF", 7, 8), "sun.tif": pages("TIFF", 9, 10)}, "19000102")
     desk.add()
-    assert desk.read() == [[1, 2], [30, 40], [5, 6, 70, 80]]
+    assert desk.read() == [[1, 2], [30, 40], [5, 6, 70, 80], [7, 8], [9, 10]]
 
 
 def test_pages_named_one_at_a_time_join_their_issue_and_bring_their_xml(desk):

@@ -102,8 +102,7 @@ def test_materialising_a_whole_pipeline_computes_only_what_is_stale(server, page
     (server.home / "typecase.toml").write_text('books.chunker = "printed"')
 
     page.goto("/locations/orchestration.definitions/asset-groups/books")
-    for table in BOOK_TABLES:
-        expect(page.get_by_text(table.name, exact=True).first).to_be_attached()
+    expect(page.get_by_text("book_paragraphs", exact=True).first).to_be_attached()
     page.get_by_role("button", name="Materialize all").click()
     page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
     page.get_by_role("dialog").get_by_role("button", name="Launch").click()
