@@ -120,7 +120,12 @@ NEWSPAPERS = Pipeline(
             # A vision model's GPU is its server's.
             needs=lambda settings: LIGHT if second_ocr(settings.models) == "none" else _ONE_PAGE,
         ),
-        _from_rows(tables.BEST_TEXT, 1, "best_text:best_text", tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR),
+        replace(
+            _from_rows(
+                tables.BEST_TEXT, 1, "best_text:best_text", tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR
+            ),
+            settings=("ocr.mend_fraktur",),
+        ),
         replace(
             _from_rows(tables.READING_ORDER, 1, "order_rows:ordered", tables.CROPS, tables.BEST_TEXT),
             settings=("newspapers.reading_order",),

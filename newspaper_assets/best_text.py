@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from newspaper_assets.clean_text import clean, printed_paragraphs
+from typecase.ocr.fraktur import mended
 from typecase.settings import Settings
 from typecase.steps import Columns
 from typecase.text.hyphens import learn_usage
@@ -36,6 +37,10 @@ def best_text(
         clean(paragraphs, usage, _heading_lines(crop, paragraphs, reading))
         for crop, paragraphs, reading in zip(crops.iter_rows(named=True), printed, best, strict=True)
     ]
+    if settings.ocr.mend_fraktur and language == "deu":
+        own = [i for i, reading in enumerate(best) if reading["fraktur"] and reading["engine"] == "tesseract"]
+        for i, text in zip(own, mended([texts[i] for i in own], settings.ocr.tessdata), strict=True):
+            texts[i] = text
     return {"crop": numbers, "text": texts, "engine": [reading["engine"] for reading in best]}
 
 

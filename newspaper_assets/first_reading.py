@@ -23,6 +23,13 @@ from typecase.steps import Columns
 from typecase.tables import record_lists
 
 _SURE_IN_A_PICTURE = 0.75
+# An advert may be one stack of lines, or have parts side by side, so both are tried.
+_LAYOUTS: dict[Shape, tuple[Layout, ...]] = {
+    "text": ("block",),
+    "heading": ("block",),
+    "boxed": ("block", "page"),
+    "picture": ("page",),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +79,10 @@ def _read(image: Grey, crop: _Placed, every: Sequence[_Placed], pitch: float, fi
         for other in every
         if area(other.box) < area(crop.box) and shared(other.box, crop.box) > 0.5 * area(other.box)
     ]
-    layout: Layout = "block" if crop.shape in ("text", "heading") else "page"
-    words, used = read_block(image, crop.frame, crop.box, pitch, fit, layout, holes)
+    readings = (read_block(image, crop.frame, crop.box, pitch, fit, layout, holes) for layout in _LAYOUTS[crop.shape])
+    words, used = max(
+        readings, key=lambda reading: sum((word.confidence - 0.5) * len(word.text) for word in reading[0])
+    )
     if crop.shape == "picture":
         words = [word for line in lines_of(words) if _is_lettering(line) for word in line]
     return words, used

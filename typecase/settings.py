@@ -45,6 +45,9 @@ class Ocr(Section):
         description="Folder of Tesseract's language data, such as a copy of `tessdata_best`. "
         "Empty means `TESSDATA_PREFIX`, else the system's.",
     )
+    mend_fraktur: bool = Field(
+        default=True, description="Mend Tesseract's usual misreadings of German Fraktur in `newspaper_text`."
+    )
     unsure_below: float = Field(
         default=0.9, ge=0, le=1, description="RapidOCR rereads words in which Tesseract's confidence is lower."
     )

@@ -39,6 +39,8 @@ def _cut(rows: list[Piece], marks: Marks, size: float, weight: float) -> list[Cr
     for i, row in enumerate(rows):
         above = rows[i - 1].middle if i else row.box[1] - 2.5 * LINE
         rule = _rule_between(marks.rules, above, row)
+        if i and gaps[i] < min(usual_gap + 2, LINE / 3):
+            rule = None  # There is no room for one: small type has run together.
         spaced = gaps[i] > usual_gap + 0.25 * LINE or rule is not None
         heading = _is_heading(row, size, weight, spaced or bool(run and run[-1][1]))
         # The short last line of a paragraph may happen to look centred.

@@ -5,7 +5,7 @@ import numpy as np
 from newspaper_assets.crops import Crop
 from newspaper_assets.segment.marks import Marks
 from newspaper_assets.segment.masks import LINE, area, around, as_boxes, centred_in, opened, shared
-from newspaper_assets.segment.walls import Columns
+from newspaper_assets.segment.walls import Columns, bounds
 from typecase.formats.records import Box
 
 
@@ -32,8 +32,11 @@ def _is_box(frame: Box, marks: Marks, columns: Columns) -> bool:
 
 
 def _is_display(frame: Box, marks: Marks, columns: Columns) -> bool:
-    """An advert across columns: large type or a picture, and no columns of text."""
+    """A box set within its column's rules, or an advert across columns with large type and no columns of text."""
     x0, y0, x1, y1 = frame
+    if 0.7 * columns.width < x1 - x0 < columns.width - 1.3 * LINE:
+        middle = bounds(columns.walls, np.array([(x0 + x1) // 2]), np.array([(y0 + y1) // 2]), marks.text.shape[1])
+        return bool(middle[0, 0] < x0 - 0.4 * LINE and middle[0, 1] > x1 + 0.4 * LINE)
     displayed = centred_in(marks.display, frame).any() and y1 - y0 > 12 * LINE
     return bool(displayed) and x1 - x0 > 1.3 * columns.width and not _holds_columns(frame, marks, columns)
 

@@ -57,14 +57,14 @@ def find_marks(page: Grey) -> Marks:
     widths, heights = blobs.widths, blobs.heights
     border = is_border(blobs, page.shape)
     flat = (widths >= 0.6 * LINE) & (heights <= 0.22 * LINE + widths / 40) & (heights < 0.6 * LINE) & ~border
-    thin = (heights > 1.5 * LINE) & (widths <= 3 + heights / 25)
+    thin = ((heights > 1.5 * LINE) & (widths <= 3 + heights / 25)) | ((heights > 5 * LINE) & (widths < 0.55 * LINE))
     speck = (blobs.areas < 6) | (heights < 4)
     letter = ~(border | flat | thin | speck)
     tall = letter & (heights > 1.3 * LINE)
     display = is_display_type(blobs, tall)
     drawn = tall & ~display & (np.maximum(widths, heights) > 3 * LINE) & (np.minimum(widths, heights) > 2.3 * LINE)
     hollow = is_hollow(blobs, drawn)
-    tone = opened(without(faint, grown(blobs.mask(border | display), LINE, LINE)), LINE, 1.5 * LINE)
+    tone = opened(without(faint, grown(blobs.mask(border | display), LINE, LINE)), 1.4 * LINE, 2 * LINE)
     clutter = tall & ~display & ~hollow & (heights > 1.8 * LINE)
     pictures = find_pictures(blobs.mask(drawn & ~hollow) | tone, blobs.mask(clutter), upright | level)
     lettering = is_lettering(pictures, blobs.boxes[display])
@@ -79,7 +79,7 @@ def find_marks(page: Grey) -> Marks:
     text = blobs.mask(letter)
     lines = Blobs(without(closed(level | without(blobs.mask(flat), grown(text, LINE, 1)), LINE, 1), covered))
     is_rule = lines.widths >= 2 * LINE
-    framing = upright | level | blobs.mask(hollow)
+    framing = upright | level | blobs.mask(hollow | (thin & (heights > 3 * LINE)))
     return Marks(
         blobs.boxes[letter],
         text,

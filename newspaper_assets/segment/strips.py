@@ -74,7 +74,9 @@ def _rows(pieces: list[Piece]) -> Strip:
 
 
 def _alike(one: Piece, other: Piece) -> bool:
-    return max(one.size, other.size) < 1.6 * min(one.size, other.size)
+    # In text, the measure is now the small letters' height and now the tall ones'.
+    small, large = sorted((one.size, other.size))
+    return large < (1.9 if large < LINE else 1.6) * small
 
 
 def _clusters(lines: list[Piece]) -> list[Strip]:
@@ -96,9 +98,8 @@ def _clusters(lines: list[Piece]) -> list[Strip]:
     strip_of: dict[Piece, Strip] = {}
     for line in lines:
         uppers = [upper for upper in over[line] if upper.is_sure or not line.is_sure]
-        upper = uppers[-1] if uppers else None
-        if upper and strip_of[upper][-1] is upper and _follows(upper, line, len(uppers) == 1, under):
-            strip_of[line] = strip_of[upper]
+        if uppers and strip_of[uppers[-1]][-1] is uppers[-1] and _follows(uppers[-1], line, len(uppers) == 1, under):
+            strip_of[line] = strip_of[uppers[-1]]
         else:
             strips.append(strip_of.setdefault(line, []))
         strip_of[line].append(line)
@@ -125,7 +126,11 @@ def _lines(pieces: list[Piece], reach: float = 2.5) -> list[Piece]:
         for line in reversed(lines):
             last = line[-1]
             gap, size = piece.box[0] - last.box[2], min(last.size, piece.size)
-            if gap < reach * size and _on_one_line(last, piece) and (_alike(last, piece) or gap < size < 0.5 * LINE):
+            if (
+                gap < reach * max(size, 0.7 * LINE)
+                and _on_one_line(last, piece)
+                and (_alike(last, piece) or gap < size < 0.5 * LINE)
+            ):
                 line.insert(len(line) if piece.box[2] > last.box[2] else -1, piece)
                 break
         else:

@@ -45,12 +45,14 @@ class Columns:
 def find_columns(marks: Marks) -> Columns:
     shape = marks.text.shape
     printed = grown(marks.uprights, 5, 1)
-    solid = without(painted(shape, _display_words(marks.display)), printed) | painted(shape, marks.pictures)
+    solid = without(painted(shape, _display_words(marks.display, marks.uprights)), printed) | painted(
+        shape, marks.pictures
+    )
     words = closed(without(marks.text, solid), 0.9 * LINE, 1)
     dense = (cv2.blur(words * np.uint8(255), (LINE | 1, 5 * LINE | 1)) > 55).view(np.uint8)
     left, right = _shifted(dense, round(1.1 * LINE)), _shifted(dense, -round(1.1 * LINE))
     clear = 1 - (marks.text | solid)
-    channels = opened(clear, 5, 5 * LINE) | opened(clear, 3, 14 * LINE)
+    channels = opened(clear, 9, 5 * LINE) | opened(clear, 5, 8 * LINE) | opened(clear, 3, 14 * LINE)
     between = channels & left & right
     edges = opened(channels & (left | right), 1, 8 * LINE)
     evidence = (between | edges) + between + 2 * marks.uprights
@@ -81,14 +83,23 @@ def bounds(walls: list[Wall], x: NDArray[np.int64], y: NDArray[np.int64], width:
     return np.column_stack((left, right))
 
 
-def _display_words(letters: Boxes) -> Boxes:
+def _display_words(letters: Boxes, uprights: Mask) -> Boxes:
     """Large letters, widened to close the spaces between their words, which are as wide as a gutter."""
     words = letters.copy()
     for word, (_, top, right, bottom) in zip(words, letters.tolist(), strict=True):
         height = bottom - top
         level = np.minimum(letters[:, 3], bottom) - np.maximum(letters[:, 1], top) > height / 2
         following = letters[level & (letters[:, 0] >= right) & (letters[:, 0] < right + 0.8 * height), 0]
-        word[2] = following.max(initial=right)
+        end = int(following.max(initial=right))
+        # Headlines side by side go on below, with a rule between them that may not reach their first lines.
+        alike = np.abs(letters[:, 3] - letters[:, 1] - height) < 0.2 * height
+        goes_on = (
+            alike
+            & (np.abs(letters[:, 1] - bottom - height / 3) < height / 2)
+            & (np.abs(letters[:, 2] - right) < 3 * height)
+        )
+        if not (goes_on.any() and uprights[bottom : bottom + 2 * height, right:end].any()):
+            word[2] = end
     return words
 
 

@@ -9,6 +9,7 @@ from typecase.images.prepare import LINE, small_letters, working_copy
 from typecase.images.straight import Frame, Grey
 from typecase.ocr.blocks import checked_language, read_block
 from typecase.ocr.fitting import fit_page, sample_lines
+from typecase.ocr.fraktur import mended
 from typecase.ocr.tesseract import lines_of, text_of
 
 
@@ -24,7 +25,8 @@ def read_page(image: Grey, language: str | None, tessdata: str) -> Page:
     (x0, x1), (y0, y1) = (np.quantile(place / scale, (0.01, 0.99)).astype(int).tolist() for place in (across, down))
     printed = frame.cut(image, (max(0, x0 - round(pitch)), y0, x1 + 1, y1 + 1))
     fit, sampled = fit_page(sample_lines([printed], pitch), pitch, language, tessdata)
-    words, _ = read_block(image, frame, (0, 0, width, height), pitch, fit, "page")
-    if language is None:
-        checked_language(text_of(words), sampled, tessdata)
-    return Page(text_of(words), tuple(enclosing(word.box for word in line) for line in lines_of(words)), width, height)
+    words, fit = read_block(image, frame, (0, 0, width, height), pitch, fit, "page")
+    text = text_of(words)
+    if (language or checked_language(text, sampled, tessdata)) == "deu" and fit.fraktur:
+        (text,) = mended([text], tessdata)
+    return Page(text, tuple(enclosing(word.box for word in line) for line in lines_of(words)), width, height)

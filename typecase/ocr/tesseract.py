@@ -11,8 +11,8 @@ from typecase.errors import MachineFault
 from typecase.formats.records import Box
 from typecase.images.straight import Grey
 
-Layout = Literal["page", "block", "scattered"]
-_MODES: dict[Layout, int] = {"page": 3, "block": 6, "scattered": 11}
+Layout = Literal["page", "block"]
+_MODES: dict[Layout, int] = {"page": 3, "block": 6}
 LONGEST_SIDE = 32_000
 """Tesseract holds coordinates in 16 bits."""
 

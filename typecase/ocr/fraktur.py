@@ -1,0 +1,123 @@
+"""Mends the misreadings that Tesseract makes of German Fraktur again and again.
+
+Its model has no letters for the ch, ck and tz ligatures, and takes the round s for a figure. A word is changed only
+by such known confusions, and only where that makes it far more like the words of Tesseract's German word list.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from math import log
+from pathlib import Path
+
+from typecase.ocr import tessdata
+from typecase.ocr.word_list import listed_words
+
+_WORD = re.compile(r"\w+")
+_WORD_OR_HALVES = re.compile(r"\w+(?:[-=⸗]\n\w+)?")
+"""The halves of a broken word are matched together, and so are left alone."""
+_ROUND_S = re.compile(r"(?:(?<=[^\W\d_][a-zäöüſ])(?<!^[NF]r)|(?<=^[eE]))s?(?:[358]|[2358][38])s?(?!\d)")
+_CAPITAL_I = re.compile(r"^J(?=[cdhlmnrstſ][a-zäöüſ]|[mn]$)")
+# What was read, and what was printed. The cost of a change is how much likelier, as a logarithm, it must make a word.
+_CONFUSIONS = {
+    4: "f>ſ h>ch ß>tz z>tz sö>s ſh>ſch c>ch c>ck H>ch",
+    7: "k>ck ſ>f v>d c>e B>V N>R R>N V>B R>K f>k x>r ß>ch h>tz ek>ck qh>ch ſſ>ſ",
+    10: "j>ſ ö>s n>u u>n i>t l>t t>k k>t b>d d>b h>b b>h v>o y>h y>p a>g q>g d>ch d>s t>tz G>S S>G A>U U>A E>C D>O t>i l>i",
+}
+_CHANGES = [(*pair.split(">"), cost) for cost, pairs in _CONFUSIONS.items() for pair in pairs.split()]
+_DROPPED = 9
+_LISTED = 4
+_MISPLACED = 8
+_MISPLACED_LONG_S = re.compile("ſ(?![aeiouyäöüéctpſkzf])")
+"""A long s ends no word or syllable."""
+_ORDER = 5
+_LONGEST = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Spelling:
+    words: frozenset[str]
+    runs: Counter[str]
+    """How many words hold each run of up to `_ORDER` letters."""
+
+    def lists(self, word: str) -> bool:
+        return word in self.words or _modern(word) in self.words
+
+    def likelihood(self, word: str) -> float:
+        padded, total = f" {word} ", 0.0
+        for end in range(2, len(padded) + 1):
+            chance = 1 / 40
+            for start in range(end - 2, max(0, end - _ORDER) - 1, -1):
+                chance = (self.runs[padded[start:end]] + 5 * chance) / (self.runs[padded[start : end - 1]] + 5)
+            total += log(chance)
+        return total + _LISTED * self.lists(word)
+
+
+@lru_cache(maxsize=1)
+def _spelling(data: Path) -> Spelling:
+    words = frozenset(word.lower() for word in listed_words(data) if word.isalpha())
+    text = " " + " ".join(words) + " "
+    longest = Counter(text[i : i + _ORDER] for i in range(len(text)))
+    runs: Counter[str] = Counter()
+    for run, count in longest.items():
+        for length in range(1, len(run) + 1):
+            runs[run[:length]] += count
+    return Spelling(words, runs)
+
+
+def mended(texts: Sequence[str], setting: str) -> list[str]:
+    """`texts` are the blocks of one page, and `setting` is `ocr.tessdata`."""
+    if not texts:
+        return []
+    spelling = _spelling(tessdata.data_folder(setting) / f"{tessdata.roman_data('deu', setting)}.traineddata")
+    texts = [_WORD.sub(_lettered, text) for text in texts]
+    counts = Counter(_plain(word) for text in texts for word in _WORD.findall(text))
+
+    @cache
+    def best(word: str) -> str:
+        if not (1 < len(word) <= _LONGEST and word.isalpha() and spelling.words) or word.isupper():
+            return word
+        if spelling.lists(plain := _plain(word)):
+            # The list comes from the web, and holds "fie" and "ver". The page shows which form is its own.
+            rivals = (word.replace(read, printed, 1) for read, printed in (("f", "ſ"), ("v", "d")) if word[0] == read)
+            return next((rival for rival in rivals if counts[_plain(rival)] >= max(3, counts[plain] / 2)), word)
+        near = ((form, cost) for form, cost in _near(word) if len(word) > 3 or cost <= _DROPPED)
+        gain, rival = max(((score(form) - cost - score(word), form) for form, cost in near), default=(0, word))
+        return best(rival) if gain > 0 else word
+
+    @cache
+    def score(word: str) -> float:
+        plain = _plain(word)
+        usual = max(map(spelling.likelihood, {plain, plain.replace("ß", "ss"), _modern(plain)}))
+        return usual - _MISPLACED * len(_MISPLACED_LONG_S.findall(word))
+
+    return [_WORD_OR_HALVES.sub(lambda found: best(found[0]), text) for text in texts]
+
+
+def _lettered(found: re.Match[str]) -> str:
+    """No German word has a figure in it, or a J before a consonant: the two capitals are one in Fraktur."""
+    return _CAPITAL_I.sub("I", _ROUND_S.sub("s", found[0]))
+
+
+def _near(word: str) -> Iterator[tuple[str, float]]:
+    for read, printed, cost in _CHANGES:
+        at = word.find(read)
+        while at >= 0:
+            if at or read != "H":
+                yield word[:at] + printed + word[at + len(read) :], cost
+            at = word.find(read, at + 1)
+    for at, letter in enumerate(word, 1):
+        if letter in "aeiouäöüſrl":
+            yield from ((word[:at] + ligature + word[at:], _DROPPED) for ligature in ("ch", "ck"))
+
+
+def _plain(word: str) -> str:
+    return word.replace("ſ", "s").lower()
+
+
+def _modern(plain: str) -> str:
+    """The list has today's spelling, and the old must not be taken for a misreading."""
+    plain = re.sub(r"ir(?=(?:en|t|te|te[mnrs]|ung|ungen)$)", "ier", plain.replace("th", "t").replace("hülf", "hilf"))
+    return re.sub("^ue", "ü", re.sub("^ae", "ä", re.sub("^oe", "ö", re.sub("niß(?![eo])", "nis", plain))))
