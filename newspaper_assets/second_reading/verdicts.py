@@ -13,6 +13,7 @@ from newspaper_assets.second_reading.records import FirstReading, Status
 from typecase.ocr.vision import Reply
 
 _MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|&#?\w+;|\A\s*```\w*")
+_RUN = re.compile(r"(.{5,60}?)\1{7,}")
 _SURE = 0.8
 _SLACK = 20
 """Letters by which two true readings of a small crop may differ."""
@@ -33,7 +34,7 @@ def judge(reply: Reply, first: FirstReading) -> tuple[Status, str | None]:
     if not read:
         return "empty", "it holds no words"
     sure = [letters for word in first.words if word.confidence >= _SURE and len(letters := _letters(word.text)) > 2]
-    if (sure_letters := sum(map(len, sure))) > _SLACK and len(read) < 0.7 * sure_letters:
+    if len(read) < 0.7 * (sure_letters := sum(map(len, sure))):
         return "cut_off", f"it has {len(read):,} letters and figures, where Tesseract is sure of {sure_letters:,}"
     if sure_letters >= _SLACK / 2 and (found := sum(len(word) for word in sure if word in read)) < sure_letters / 2:
         return "invented", f"it has only {found / sure_letters:.0%} of the words that Tesseract is sure of"
@@ -50,7 +51,13 @@ def _letters(text: str) -> str:
 
 def _loops(text: str, read: str, first_text: str, seen: str) -> bool:
     """Print repeats too, as in a table of ditto marks. A loop is also longer than the print."""
-    if len(read) > 1.2 * len(seen) + _SLACK and _repeated_share(read) > _repeated_share(seen) + 0.15:
+    surplus = len(read) - len(seen)
+    if surplus > 0.2 * len(seen) + _SLACK and _repeated_share(read) > _repeated_share(seen) + 0.15:
+        return True
+    # Those shares miss a short loop in a long text, and a headline said twice.
+    if (run := _RUN.search(read)) and surplus > len(run[0]) / 2:
+        return True
+    if surplus > 0.6 * len(seen) > 0 and read == 2 * read[: len(read) // 2]:
         return True
     # A run of leaders or of empty table cells holds no letters.
     return len(text) > 10 * len(first_text) + 1000 and _repeated_share(text) > 0.9
