@@ -50,8 +50,8 @@ class Marks:
 
 def find_marks(page: Grey) -> Marks:
     ink, faint = (page < INK).view(np.uint8), (page < FAINT_INK).view(np.uint8)
-    upright = np.ascontiguousarray(_long_rules(np.ascontiguousarray(faint.T), 5 * LINE).T)
-    level = _long_rules(faint, 7 * LINE)
+    upright = np.ascontiguousarray(_long_rules(np.ascontiguousarray(page.T), 5 * LINE).T)
+    level = _long_rules(page, 7 * LINE)
 
     blobs = Blobs(without(ink, grown(upright | level, 3, 3)))
     widths, heights = blobs.widths, blobs.heights
@@ -93,10 +93,14 @@ def find_marks(page: Grey) -> Marks:
     )
 
 
-def _long_rules(ink: Mask, length: int) -> Mask:
+def _long_rules(page: Grey, length: int) -> Mask:
     """Horizontal runs that are thin, and have paper beside them as the strokes of a picture do not."""
+    ink = (page < FAINT_INK).view(np.uint8)
     runs = opened(closed(grown(ink, 1, 3), 3, 1), length, 1)
     runs = without(runs, grown(opened(runs, 1, 0.9 * LINE), 1, 3))
+    # Small type blurs into a grey band. A rule as thick as that is black.
+    black = cv2.erode(cv2.blur(page, (4 * LINE | 1, 1)), box(1, 9)) < 60
+    runs = without(runs, grown(opened(opened(runs, 1, 7), 2 * LINE, 1), LINE, 3) & ~black)
     shade = cv2.blur(ink * np.uint8(255), (3 * LINE | 1, 1))
     lightest = cv2.erode(shade, box(1, 0.6 * LINE))
     # The serifs of a line of text run together too, but stems rise from them.

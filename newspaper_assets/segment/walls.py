@@ -62,7 +62,7 @@ def find_columns(marks: Marks) -> Columns:
     width = _usual_width(walls, marks)
     # What is narrower than that is a table's column.
     walls = _spaced(candidates, stops, max(_NARROWEST_COLUMN, min(0.6 * width, 16 * LINE)))
-    return Columns(_mended(walls, marks), width, between)
+    return Columns([_through_end_lines(wall, marks, solid) for wall in _mended(walls, marks)], width, between)
 
 
 def wall_mask(walls: list[Wall], shape: tuple[int, ...]) -> Mask:
@@ -153,6 +153,23 @@ def _reach(stops: Mask, x: int) -> tuple[int, int]:
     clear = grown(blocked, 3, 1).argmax(axis=0)
     best = int((clear - 0.1 * np.abs(first + np.arange(len(clear)) - x)).argmax())
     return int(clear[best]), first + best
+
+
+def _through_end_lines(wall: Wall, marks: Marks, solid: Mask) -> Wall:
+    """A rule often breaks up at its ends, and its pieces then seem to join the columns' first or last lines."""
+
+    def overrun(end: int, step: int, x: int) -> int:
+        rows = (end + step * np.arange(-LINE, 4 * LINE)).clip(0, len(solid) - 1)
+        near, at = slice(max(0, x - 4 * LINE), x + 4 * LINE), slice(max(0, x - 3), x + 4)
+        blank = (marks.text[rows, near].sum(axis=1) < 4).view(np.uint8)[:, None]
+        spaced = opened(blank, 1, 0.6 * LINE).ravel().astype(bool) | marks.ruled[rows, at].any(axis=1)
+        depth = int(spaced.argmax()) - LINE
+        return depth if 0 < depth < 2.4 * LINE and not solid[rows[LINE : LINE + depth], near].any() else 0
+
+    first, last = int(wall.x[0]), int(wall.x[-1])
+    above = min(overrun(wall.top - 1, -1, first), wall.top)
+    below = min(overrun(wall.bottom, 1, last), len(solid) - wall.bottom)
+    return Wall(wall.top - above, np.concatenate((np.full(above, first), wall.x, np.full(below, last))))
 
 
 def _usual_width(walls: list[Wall], marks: Marks) -> float:

@@ -24,9 +24,12 @@ _CAPITAL_I = re.compile(r"^J(?=[cdhlmnrstſ][a-zäöüſ]|[mn]$)")
 _CONFUSIONS = {
     4: "f>ſ h>ch ß>tz z>tz sö>s ſh>ſch c>ch c>ck H>ch",
     7: "k>ck ſ>f v>d c>e B>V N>R R>N V>B R>K f>k x>r ß>ch h>tz ek>ck qh>ch ſſ>ſ",
-    10: "j>ſ ö>s n>u u>n i>t l>t t>k k>t b>d d>b h>b b>h v>o y>h y>p a>g q>g d>ch d>s t>tz G>S S>G A>U U>A E>C D>O t>i l>i",
+    10: "j>ſ ö>s n>u u>n i>t l>t t>k k>t b>d d>b h>b b>h v>o y>h y>p a>g q>g d>ch d>s t>tz "
+    "G>S S>G A>U U>A E>C D>O t>i l>i",
 }
-_CHANGES = [(*pair.split(">"), cost) for cost, pairs in _CONFUSIONS.items() for pair in pairs.split()]
+_CHANGES = [
+    (read, printed, cost) for cost, pairs in _CONFUSIONS.items() for read, printed in re.findall(r"(\w+)>(\w+)", pairs)
+]
 _DROPPED = 9
 _LISTED = 4
 _MISPLACED = 8
