@@ -10,6 +10,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from newspaper_assets import segment
+from newspaper_assets.intake import Location, Scan
+from newspaper_assets.tables import CROPS
 from newspaper_assets.yolo.dataset import write_dataset
 from newspaper_assets.yolo.detect import find_crops
 from newspaper_assets.yolo.labels import labelled_pages
@@ -17,7 +20,8 @@ from newspaper_assets.yolo.library import yolo_class
 from newspaper_assets.yolo.train import train_segmenter
 from typecase.errors import BadInput, BadSetting, MachineFault
 from typecase.models import model_for
-from typecase.settings import Models
+from typecase.settings import Models, Settings
+from typecase.tables import rows_of
 
 WIDTH, HEIGHT = 480, 640
 WORDS = "the council met on Monday and voted a new bridge over the river at Ashford mill " * 3
@@ -126,6 +130,15 @@ def test_a_briefly_trained_model_finds_the_articles_of_new_pages_at_their_full_s
         assert len(crops) <= len(boxes)
         found += sum(any(overlap([3 * edge for edge in box], crop.box) > 0.7 for crop in crops) for box in boxes)
     assert found >= 15
+
+
+def test_the_crops_step_uses_the_model_that_the_settings_name(weights, tmp_path):
+    page, boxes = typeset(100)
+    page.save(path := tmp_path / "page.png")
+    scan = Scan("scan", "issue", str(path), image=Location(str(path)))
+    rows = rows_of(CROPS, "scan", segment.crops(Settings(models=Models(crops=str(weights))), scan))
+    assert set(rows["segmenter"]) == {str(weights)}
+    assert all(any(overlap(box, found) > 0.6 for box in boxes) for found in rows.select("x0", "y0", "x1", "y1").rows())
 
 
 def test_the_names_of_a_models_classes_give_the_shapes(weights, tmp_path):
