@@ -36,4 +36,5 @@ def crop_columns(crops: Sequence[Crop], frame: Frame, segmenter: str) -> Columns
         "straight_box": [list(crop.box) for crop in crops],
         "rule_above": [list(crop.rule_above) if crop.rule_above else None for crop in crops],
         "segmenter": [segmenter] * len(crops),
+        "warning": [None] * len(crops),
     }

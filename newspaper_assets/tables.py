@@ -43,6 +43,7 @@ CROPS = Table(
             nullable=True,
         ),
         Column("segmenter", TEXT, "`rules`, `delivered`, or the model that found it."),
+        Column("warning", TEXT, "Why the scan's delivered XML was not used, where it was asked for.", nullable=True),
     ),
 )
 

@@ -19,6 +19,10 @@ from typecase.storage import Partition
 from typecase.wording import counted, printable
 
 _MOST_SHOWN = 20
+_ILLEGIBLE = """
+    select scan_id || ' in ' || any_value(source) from newspaper_tesseract_ocr join newspaper_scans using (scan_id)
+    where engine = 'tesseract' group by scan_id
+    having sum(confidence * length(text)) < 0.5 * sum(length(text)) order by scan_id"""
 
 
 def report(home: Home) -> str:
@@ -30,9 +34,17 @@ def report(home: Home) -> str:
     with connect(home, TABLES) as connection:
         rejects = connection.execute("select asset || ': ' || reason from rejects order by source").fetchall()
         damage = connection.execute("select volume_id || ': ' || unnest(warnings) from book_volumes").fetchall()
+        unused = connection.execute(
+            "select distinct warning from newspaper_crops where warning <> '' order by 1"
+        ).fetchall()
+        illegible = connection.execute(_ILLEGIBLE).fetchall()
         models = dict(connection.execute("select language, len(volumes) from book_language_models").fetchall())
     lines += _section("Rejected", [reason for (reason,) in rejects], "select * from rejects")
     lines += _section("Read in part", [warning for (warning,) in damage], "select source, warnings from book_volumes")
+    lines += _section("Delivered OCR that was not used", [why for (why,) in unused], "select * from newspaper_crops")
+    lines += _section(
+        "Hardly legible (check that each is upright, and give its --language)", [scan for (scan,) in illegible]
+    )
     lines += _section("Sources that are gone (their text is kept; add them from where they are now)", _gone(home))
     lines += _section("Provisional language models", list(_outgrown(home, settings, models)))
     return "\n".join(map(printable, lines))

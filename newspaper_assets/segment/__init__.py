@@ -12,11 +12,22 @@ from typecase.images.straight import Frame
 from typecase.models import model_for
 from typecase.settings import Settings
 from typecase.steps import Columns
+from typecase.wording import storable
 
 
 def crops(settings: Settings, scan: Scan) -> Columns:
-    if settings.newspapers.delivered_ocr and (delivered := _delivered(settings, scan)):
-        return delivered
+    try:
+        delivered = _delivered(settings, scan) if settings.newspapers.delivered_ocr else None
+    except BadInput as error:
+        if not scan.image:
+            raise
+        # Damaged XML need not cost a page that has its image.
+        found = _found(settings, scan)
+        return {**found, "warning": [storable(f"{error} The image was read in its place.")] * len(found["crop"])}
+    return delivered or _found(settings, scan)
+
+
+def _found(settings: Settings, scan: Scan) -> Columns:
     image, model = load_image(scan, settings.limits), model_for("crops", settings.models)
     if model.folder is None:
         return _of_leaves(segment(image), model.name)
@@ -27,17 +38,16 @@ def crops(settings: Settings, scan: Scan) -> Columns:
 
 
 def _delivered(settings: Settings, scan: Scan) -> Columns | None:
-    """None where the page has no XML that can be used, but has an image to read in its place."""
+    if not scan.xml or (xml := delivered_xml(scan, settings.limits)) is None:
+        return None
+    frame = Frame(*page_size(scan, settings.limits))
     try:
-        if not (xml := delivered_xml(scan, settings.limits)):
-            return None
-        frame = Frame(*page_size(scan, settings.limits))
         found = delivered_crops(xml, frame.width, frame.height)
     except BadInput as error:
-        if scan.image:
-            return None
-        raise BadInput(f"{scan.source}: {error}") from error
-    return crop_columns(found, frame, "delivered") if found or not scan.image else None
+        raise BadInput(f"{scan.xml.short}: {str(error).rstrip('.')}.") from error
+    if not found and scan.image:
+        raise BadInput(f"{scan.xml.short}: it holds no text.")
+    return crop_columns(found, frame, "delivered")
 
 
 def _of_leaves(leaves: list[tuple[Frame, list[Crop]]], segmenter: str) -> Columns:

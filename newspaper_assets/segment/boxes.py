@@ -23,22 +23,35 @@ def with_boxes(blocks: list[Crop], marks: Marks, columns: Columns) -> list[Crop]
 def _is_box(frame: Box, marks: Marks, columns: Columns) -> bool:
     """Column rules and the rules between articles also close rectangles, and so may the border of the page."""
     x0, y0, x1, y1 = frame
-    if _holds_columns(frame, marks, columns):
-        return False
-    beyond = [slice(max(0, y0 - 3 * LINE), max(0, y0 - LINE)), slice(y1 + LINE, y1 + 3 * LINE)]
-    goes_on = [marks.uprights[rows, max(0, x - 7) : x + 8].any() for rows in beyond for x in (x0 - 5, x1 + 5)]
     displayed = bool(centred_in(marks.display, frame).any() or centred_in(marks.pictures, frame).any())
-    return sum(map(bool, goes_on)) < 2 or (displayed and y1 - y0 < 2 * (x1 - x0))
+    squat = y1 - y0 < 2 * (x1 - x0)
+    return ((displayed and squat) or _has_corners(frame, marks)) and not _holds_columns(frame, marks, columns)
 
 
 def _is_display(frame: Box, marks: Marks, columns: Columns) -> bool:
-    """A box set within its column's rules, or an advert across columns with large type and no columns of text."""
+    """A frame with gaps has to stand within its column's rules, or hold large type and be no part of them."""
     x0, y0, x1, y1 = frame
-    if 0.7 * columns.width < x1 - x0 < columns.width - 1.3 * LINE:
-        middle = bounds(columns.walls, np.array([(x0 + x1) // 2]), np.array([(y0 + y1) // 2]), marks.text.shape[1])
-        return bool(middle[0, 0] < x0 - 0.4 * LINE and middle[0, 1] > x1 + 0.4 * LINE)
-    displayed = centred_in(marks.display, frame).any() and y1 - y0 > 12 * LINE
-    return bool(displayed) and x1 - x0 > 1.3 * columns.width and not _holds_columns(frame, marks, columns)
+    if _holds_columns(frame, marks, columns):
+        return False
+    ((left, right),) = bounds(
+        columns.walls, np.array([(x0 + x1) // 2]), np.array([(y0 + y1) // 2]), marks.text.shape[1]
+    )
+    if 0.7 * columns.width < x1 - x0 < columns.width - 1.3 * LINE and left < x0 - 0.4 * LINE < x1 + 0.4 * LINE < right:
+        return True
+    displayed = bool(centred_in(marks.display, frame).any()) and y1 - y0 > 12 * LINE
+    if not displayed or x1 - x0 > 1.3 * columns.width:
+        return displayed
+    heights = marks.letters[:, 3] - marks.letters[:, 1]
+    larger = np.median(heights[centred_in(marks.letters, frame)]) > 1.15 * np.median(heights)
+    return bool(larger) and _has_corners(frame, marks)
+
+
+def _has_corners(frame: Box, marks: Marks) -> bool:
+    """A box's sides end with it, where column rules go on. A whole column is too tall for a box."""
+    x0, y0, x1, y1 = frame
+    beyond = [slice(max(0, y0 - 4 * LINE), max(0, y0 - LINE)), slice(y1 + LINE, y1 + 4 * LINE)]
+    sides = [marks.uprights[rows, max(0, x - 9) : x + 10].any(axis=1) for rows in beyond for x in (x0 - 5, x1 + 5)]
+    return sum(int(side.sum()) > 2.5 * LINE for side in sides) < 2 and y1 - y0 < 3.5 * (x1 - x0)
 
 
 def _holds_columns(frame: Box, marks: Marks, columns: Columns) -> bool:

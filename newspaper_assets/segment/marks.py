@@ -66,7 +66,8 @@ def find_marks(page: Grey) -> Marks:
     hollow = is_hollow(blobs, drawn)
     tone = opened(without(faint, grown(blobs.mask(border | display), LINE, LINE)), 1.4 * LINE, 2 * LINE)
     clutter = tall & ~display & ~hollow & (heights > 1.8 * LINE)
-    pictures = find_pictures(blobs.mask(drawn & ~hollow) | tone, blobs.mask(clutter), upright | level)
+    sure = blobs.mask(drawn & ~hollow) | tone
+    pictures = find_pictures(sure, blobs.mask(clutter), upright | level, blobs.mask(letter & ~tall))
     lettering = is_lettering(pictures, blobs.boxes[display])
     for word in pictures[lettering].tolist():
         display |= tall & centred_in(blobs.boxes, word)

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from newspaper_assets.segment.masks import LINE, Blobs, Boxes, Mask, around, as_boxes, closed, grown, without
+from newspaper_assets.segment.masks import LINE, Blobs, Boxes, Mask, around, as_boxes, closed, grown, opened, without
+from typecase.formats.records import Box
 
 Flags = NDArray[np.bool_]
 """One for each blob."""
@@ -15,7 +16,7 @@ def is_border(blobs: Blobs, shape: tuple[int, ...]) -> Flags:
     sides = np.column_stack((blobs.boxes[:, :2] < 4, blobs.boxes[:, 2:] > (width - 4, height - 4))).sum(axis=1)
     long, short = np.maximum(blobs.widths, blobs.heights), np.minimum(blobs.widths, blobs.heights)
     picture = (sides == 1) & (short > 6 * LINE) & (long < 3 * short) & (blobs.areas > 0.25 * long * short)
-    return np.asarray((sides > 0) & (long > 3 * LINE) & ~picture)
+    return np.asarray((sides > 0) & ((long > 3 * LINE) | (sides == 4)) & ~picture)
 
 
 def is_display_type(blobs: Blobs, tall: Flags) -> Flags:
@@ -47,13 +48,35 @@ def is_hollow(blobs: Blobs, drawn: Flags) -> Flags:
     return found
 
 
-def find_pictures(sure: Mask, clutter: Mask, rules: Mask) -> Boxes:
-    """What is surely drawn, with the strokes around it that are no text."""
+def find_pictures(sure: Mask, clutter: Mask, rules: Mask, small: Mask) -> Boxes:
+    """What is surely drawn, with the strokes around it that are no text. `small` has the text-sized blobs."""
     parts = Blobs(without(grown(sure | clutter, 1.2 * LINE, 0.8 * LINE), grown(rules, 3, 3)))
     seeded = np.bincount(parts.labels[sure > 0], minlength=len(parts.boxes) + 1)[1:] > 2 * LINE**2
     boxes = parts.boxes[seeded] + np.array([1, 1, -1, -1]) * LINE // 4
+    boxes = as_boxes([_clear_of_text(box, sure, small) for box in boxes.tolist()])
     # Anything smaller is an initial or an ornament.
     return _merged(boxes[(boxes[:, 2:] - boxes[:, :2] > 3.8 * LINE).all(axis=1)])
+
+
+def _clear_of_text(box: Box, sure: Mask, small: Mask) -> Box:
+    """A tear or a flourish can carry a picture's box over the column beside it, whose text would then be lost."""
+    x0, y0, x1, y1 = box
+    drawn = sure[y0:y1, x0:x1]
+    if min(drawn.shape) < 3 * LINE:
+        return box
+    words = opened(closed(without(small[y0:y1, x0:x1], grown(drawn, 7, 7)), 0.8 * LINE, 1), 1.5 * LINE, 3)
+    down, across = np.nonzero(opened(np.pad(closed(words, LINE, LINE), 1), 2 * LINE, 2.2 * LINE))
+    if not len(down):
+        return box
+    left, top, right, bottom = (
+        x0 + int(across.min()),
+        y0 + int(down.min()),
+        x0 + int(across.max()),
+        y0 + int(down.max()),
+    )
+    sides = [(x0, y0, left, y1), (right, y0, x1, y1), (x0, y0, x1, top), (x0, bottom, x1, y1)]
+    kept = [int(sure[b:d, a:c].sum()) for a, b, c, d in sides]
+    return sides[kept.index(max(kept))] if max(kept) > 0.6 * drawn.sum() else box
 
 
 def is_lettering(pictures: Boxes, display: Boxes) -> Flags:

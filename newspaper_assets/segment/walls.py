@@ -55,14 +55,16 @@ def find_columns(marks: Marks) -> Columns:
     channels = opened(clear, 9, 5 * LINE) | opened(clear, 5, 8 * LINE) | opened(clear, 3, 14 * LINE)
     between = channels & left & right
     edges = opened(channels & (left | right), 1, 8 * LINE)
-    evidence = (between | edges) + between + 2 * marks.uprights
+    margins = edges & opened(clear, 2.5 * LINE, 20 * LINE)
+    evidence = (between | edges) + between + 2 * (margins | marks.uprights)
     candidates = _traced((evidence > 0).view(np.uint8), evidence)
     stops = without(closed(marks.text, 0.6 * LINE, 1), printed) | marks.ruled | solid
     walls = _spaced(candidates, stops, _NARROWEST_COLUMN)
     width = _usual_width(walls, marks)
     # What is narrower than that is a table's column.
     walls = _spaced(candidates, stops, max(_NARROWEST_COLUMN, min(0.6 * width, 16 * LINE)))
-    return Columns([_through_end_lines(wall, marks, solid) for wall in _mended(walls, marks)], width, between)
+    walls = [wall for wall in _mended(walls, marks) if not _is_river(wall, marks)]
+    return Columns([_through_end_lines(wall, marks, solid) for wall in walls], width, between)
 
 
 def wall_mask(walls: list[Wall], shape: tuple[int, ...]) -> Mask:
@@ -153,6 +155,14 @@ def _reach(stops: Mask, x: int) -> tuple[int, int]:
     clear = grown(blocked, 3, 1).argmax(axis=0)
     best = int((clear - 0.1 * np.abs(first + np.arange(len(clear)) - x)).argmax())
     return int(clear[best]), first + best
+
+
+def _is_river(wall: Wall, marks: Marks) -> bool:
+    """Word spaces that happen to lie under one another, with the same text crossing just above and below."""
+    if len(wall.x) > 10 * LINE or marks.uprights[wall.rows, wall.x].mean() > 0.3:
+        return False
+    ends = ((slice(max(0, wall.top - 3), wall.top), wall.x[0]), (slice(wall.bottom, wall.bottom + 3), wall.x[-1]))
+    return all(marks.text[rows, max(0, x - LINE // 2) : x + LINE // 2].any() for rows, x in ends)
 
 
 def _through_end_lines(wall: Wall, marks: Marks, solid: Mask) -> Wall:

@@ -46,8 +46,7 @@ def test_the_articles_are_read_whole_and_in_order(run):
     read = [text for _, _, text in sql(run / "home", ARTICLES)]
     assert len(read) == len(true)
     for ours, printed in zip(read, true, strict=True):
-        # Enough to know each article. One misread line is a tenth of an advert.
-        assert likeness(ours, printed) > 0.8, ours
+        assert likeness(ours, printed) > 0.9, ours
     assert likeness(" ".join(read), " ".join(true)) > 0.98
 
 
@@ -85,3 +84,14 @@ def test_an_export_neither_overwrites_the_scans_nor_stops_at_one_that_is_gone(ru
         aside.rename(gone)
     assert "Left out 1 scan" in said.err and gone.name in said.err
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_status_names_xml_that_was_not_used_and_a_page_that_is_upside_down(run, tmp_path):
+    scan, home = tmp_path / "page.jpg", tmp_path / "home"
+    Image.open(min((run / "scans").rglob("*.jpg"))).crop((0, 300, 830, 800)).rotate(180).save(scan)
+    scan.with_suffix(".xml").write_text("<alto><Layout>")
+    options = "--set", "newspapers.delivered_ocr=true", "--until", "newspaper_tesseract_ocr", "--language", "eng"
+    typecase("newspapers", scan, *options, "--home", home)
+    unused, illegible = typecase("status", "--home", home).out.split("Hardly legible")
+    assert "page.xml" in unused.partition("Delivered OCR that was not used")[2]
+    assert str(scan) in illegible

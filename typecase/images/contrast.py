@@ -23,7 +23,7 @@ def even(grey: Grey, pitch: float, *, gentle: bool = False) -> Grey:
     paper = cv2.morphologyEx(cv2.medianBlur(lightest, 5), cv2.MORPH_CLOSE, box(7, 7)).astype(np.float32)
     # A photograph or a black border has no paper in it, and must not be bleached into some.
     paper = np.maximum(paper, max(1.0, 0.6 * float(np.quantile(paper, 0.7))))
-    depth = (1 - darkest / paper).clip(0, 1)
+    depth = (1 - darkest / paper).clip(0, 1) * (lightest > 0.6 * paper)
     usual = max(float(np.quantile(depth, 0.9)), _LEAST_CONTRAST / float(np.quantile(paper, 0.7)))
     # The depth of the letters nearby: their mean, with bare paper left out.
     weight = np.square(np.minimum(depth, usual))

@@ -3,13 +3,10 @@
 from typing import IO
 
 from typecase.errors import BadInput
-from typecase.formats.detect import IMAGE_EXTENSIONS
 from typecase.formats.files import File
 from typecase.images import pdf_pages, raster
 from typecase.images.straight import Grey
 from typecase.settings import Limits
-
-BEST_FIRST = IMAGE_EXTENSIONS
 
 
 def count_pages(file: File, limits: Limits) -> int:
