@@ -17,7 +17,7 @@ from typecase.images.prepare import page_pitch
 from typecase.images.straight import Frame, Grey
 from typecase.ocr.blocks import checked_language, read_block
 from typecase.ocr.fitting import Fit, fit_page, sample_lines
-from typecase.ocr.tesseract import Layout, Word, confidence_of, lines_of, text_of
+from typecase.ocr.tesseract import Layout, Word, confidence_of, evidence, lines_of, text_of
 from typecase.settings import Settings
 from typecase.steps import Columns
 from typecase.tables import record_lists
@@ -80,9 +80,7 @@ def _read(image: Grey, crop: _Placed, every: Sequence[_Placed], pitch: float, fi
         if area(other.box) < area(crop.box) and shared(other.box, crop.box) > 0.5 * area(other.box)
     ]
     readings = (read_block(image, crop.frame, crop.box, pitch, fit, layout, holes) for layout in _LAYOUTS[crop.shape])
-    words, used = max(
-        readings, key=lambda reading: sum((word.confidence - 0.5) * len(word.text) for word in reading[0])
-    )
+    words, used = max(readings, key=lambda reading: evidence(reading[0]))
     if crop.shape == "picture":
         words = [word for line in lines_of(words) if _is_lettering(line) for word in line]
     return words, used

@@ -51,6 +51,9 @@ class Marks:
 def find_marks(page: Grey) -> Marks:
     ink, faint = (page < INK).view(np.uint8), (page < FAINT_INK).view(np.uint8)
     upright = np.ascontiguousarray(_long_rules(np.ascontiguousarray(page.T), 5 * LINE).T)
+    # The stems of a nameplate are as long as a short rule, and thicker.
+    stems = without(opened(upright, 7, 2 * LINE), opened(upright, 1, 10 * LINE))
+    upright = opened(without(upright, grown(stems, 7, 2 * LINE)), 1, 2.5 * LINE)
     level = _long_rules(page, 7 * LINE)
 
     blobs = Blobs(without(ink, grown(upright | level, 3, 3)))

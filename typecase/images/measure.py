@@ -48,7 +48,10 @@ def line_pitch(grey: Grey) -> float | None:
         return None
     periods = peaks[voting].argmax(axis=1)
     weights = likeness[voting, periods] ** 2
-    return float(step * np.quantile(periods, 0.5, weights=weights, method="inverted_cdf"))
+    low, usual = np.quantile(periods, (0.2, 0.5), weights=weights, method="inverted_cdf")
+    # On a page of adverts no spacing prevails, and the small type must not be lost.
+    agreed = np.average(np.abs(periods - usual) <= 0.15 * usual, weights=weights) > 0.4
+    return float(step * (usual if agreed else low))
 
 
 def skew_of(letters: NDArray[np.uint8], pitch: float) -> float:

@@ -34,6 +34,14 @@ def cleared(image: Grey, own: Box, pitch: float) -> Grey:
     foreign = (x < own[0]) | (x > own[2]) | (y < own[1]) | (y > own[3])
     foreign |= (height > 1.2 * pitch) & (width < 0.15 * pitch) & ((x < own[0] + edge) | (x > own[2] - edge))
     foreign |= (width > 4 * pitch) & (height < 0.3 * pitch)
+    # A speck between the lines can lead Tesseract's baseline astray.
+    tiny = np.maximum(width, height) < 0.2 * pitch
+    tiny[0] = True
+    near_letters = cv2.dilate((~tiny & ~foreign)[labels].view(np.uint8), box(3 * pitch, 0.5 * pitch))
+    middles, dots = (y.astype(int), x.astype(int)), np.zeros_like(ink)
+    dots[middles] = tiny
+    in_a_leader = cv2.boxFilter(dots, -1, (round(5 * pitch) | 1, 5), normalize=False)[middles] >= 3
+    foreign |= tiny & (near_letters[middles] == 0) & ~in_a_leader
     foreign[0] = False
     kept = ~foreign
     kept[0] = False

@@ -11,13 +11,14 @@ from typecase.formats.records import Box
 from typecase.images.measure import resized
 from typecase.images.straight import Frame, Grey
 from typecase.ocr import tessdata
-from typecase.ocr.bands import Band, bands_of, cleared
+from typecase.ocr.bands import Band, bands_of, cleared, gaps_between_lines
 from typecase.ocr.fitting import Fit
-from typecase.ocr.tesseract import LONGEST_SIDE, Layout, Word, confidence_of, read_words
+from typecase.ocr.tesseract import LONGEST_SIDE, Layout, Word, confidence_of, evidence, lines_of, read_words
 from typecase.text.language import UNDETERMINED, detect_language
 
 _BORDER = 10
 _DOUBTFUL = 0.65
+_FAR_WORSE = 0.18
 _CLEARLY_OTHER_TYPE = 0.1
 # The German Fraktur model has no letters for the ch and ck ligatures, and writes these signs for them.
 _LIGATURES = ((re.compile(r"c?<h?"), "ch"), (re.compile(r"c?>k?"), "ck"))
@@ -73,12 +74,36 @@ def _read_bands(image: Grey, bands: Sequence[Band], fit: Fit, layout: Layout) ->
     for band in bands:
         shown = np.pad(fit.weighted(resized(image[band.top : band.bottom], band.shrink)), _BORDER, constant_values=255)
         paragraphs, lines = (words[-1].paragraph + 1, words[-1].line + 1) if words else (0, 0)
-        for word in read_words(shown, fit.folder, fit.data, layout):
+        read = read_words(shown, fit.folder, fit.data, layout)
+        for word in _with_lost_lines(read, shown, fit) if layout == "block" else read:
             x0, y0, x1, y1 = (round((edge - _BORDER) / band.shrink) for edge in word.box)
             text = _spelt_out(word.text) if fit.fraktur else word.text
             placed = x0, y0 + band.top, x1, y1 + band.top
             words.append(Word(text, placed, word.confidence, paragraphs + word.paragraph, lines + word.line))
     return words
+
+
+def _with_lost_lines(words: list[Word], shown: Grey, fit: Fit) -> list[Word]:
+    """Where Tesseract misplaces a line's edges, it reads the line far worse than its neighbours, and better alone."""
+    usual, mended = confidence_of(words) or 0, []
+    gaps = gaps_between_lines(shown, fit.pitch)
+    for line in lines_of(words):
+        own = confidence_of(line) or 0
+        below = int(np.searchsorted(gaps, np.median([word.box[1] + word.box[3] for word in line]) / 2))
+        astray = any(word.confidence < 0.3 and word.box[3] - word.box[1] > 1.7 * fit.pitch for word in line)
+        if (astray or own < usual - _FAR_WORSE) and 0 < below < len(gaps):
+            top, bottom = int(gaps[below - 1]), int(gaps[below])
+            down, across = np.nonzero(shown[top:bottom] < 128)
+            if len(down) and 0.4 * fit.pitch < np.ptp(down) < 1.3 * fit.pitch:
+                x, y = max(0, int(across.min()) - 5), top + max(0, int(down.min()) - 2)
+                cut = shown[y : min(bottom, top + down.max() + 3), x : across.max() + 5]
+                again = read_words(np.pad(cut, 3, constant_values=255), fit.folder, fit.data, "line")
+                if evidence(again) > max(0, evidence(line)) and (confidence_of(again) or 0) > own + 0.1:
+                    shifted = (tuple(np.add(word.box, (x - 3, y - 3) * 2).tolist()) for word in again)
+                    place = line[0].paragraph, line[0].line
+                    line = [Word(w.text, box, w.confidence, *place) for w, box in zip(again, shifted, strict=True)]
+        mended += line
+    return mended
 
 
 def _spelt_out(text: str) -> str:

@@ -11,8 +11,8 @@ from typecase.errors import MachineFault
 from typecase.formats.records import Box
 from typecase.images.straight import Grey
 
-Layout = Literal["page", "block"]
-_MODES: dict[Layout, int] = {"page": 3, "block": 6}
+Layout = Literal["page", "block", "line"]
+_MODES: dict[Layout, int] = {"page": 3, "block": 6, "line": 13}
 LONGEST_SIDE = 32_000
 """Tesseract holds coordinates in 16 bits."""
 
@@ -60,6 +60,11 @@ def text_of(words: Sequence[Word]) -> str:
 def confidence_of(words: Sequence[Word]) -> float | None:
     letters = sum(len(word.text) for word in words)
     return sum(word.confidence * len(word.text) for word in words) / letters if letters else None
+
+
+def evidence(words: Sequence[Word]) -> float:
+    """For choosing between readings: sure letters count for one, and doubtful ones against it."""
+    return sum((word.confidence - 0.5) * len(word.text) for word in words)
 
 
 def version() -> str:
