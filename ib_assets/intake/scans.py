@@ -32,9 +32,8 @@ class PageReader:
     language: str | None = None
 
     def read(self, file: File, frame: int, limits: Limits) -> Page:
-        from typecase.ocr.pages import read_page
-
         from typecase.images.decode import decode_page
+        from typecase.ocr.pages import read_page
         from typecase.ocr.tessdata import identity
 
         image = decode_page(file, frame, limits)
