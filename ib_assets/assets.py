@@ -1,14 +1,15 @@
 """The books graph: what each asset reads, and which function makes its rows."""
 
 from dataclasses import replace
-from functools import cache, partial
-from typing import Any
+from functools import partial
 
 from ib_assets import intake, tables
+from ib_assets.annotations import steps as annotations
+from ib_assets.export.steps import EXPORT_STEPS
 from ib_assets.language_models import language_work
-from typecase.models import Job, model_for
-from typecase.settings import Limits, Settings
-from typecase.steps import LIGHT, Needs, Pipeline, Scope, Step, Work
+from ib_assets.work import per_volume, with_model
+from typecase.settings import Limits
+from typecase.steps import Pipeline, Scope, Step, Work
 from typecase.storage import digest_of
 from typecase.tables import Table
 
@@ -33,38 +34,8 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
     return work
 
 
-def _volume_work(reads: tuple[Table, ...], scope: Scope) -> list[Work]:
-    """Volumes that every input holds. Each depends on its own rows, and on its own language's model alone."""
-    inputs = [scope.input(table) for table in reads]
-    rows_of_model = cache(lambda language: scope.input(tables.LANGUAGE_MODELS).rows(language))
-
-    def arguments(keys: list[str]) -> tuple[Any, ...]:
-        rows = (
-            rows_of_model(key) if part.table is tables.LANGUAGE_MODELS else part.rows(key)
-            for part, key in zip(inputs, keys, strict=True)
-        )
-        return scope.settings, *rows
-
-    work = []
-    for volume in scope.input(tables.VOLUMES).items.values():
-        keys = [(volume.language or "") if table is tables.LANGUAGE_MODELS else volume.key for table in reads]
-        records = [part.items.get(key) for part, key in zip(inputs, keys, strict=True)]
-        digests = [record.digest for record in records if record and not record.error]
-        if not volume.error and len(digests) == len(reads):
-            work.append(Work(volume.key, volume.source, digests, partial(arguments, keys)))
-    return work
-
-
 def _per_volume(table: Table, version: int, function: str, *reads: Table) -> Step:
-    return Step(table, version, f"ib_assets.rows:{function}", partial(_volume_work, reads), (tables.VOLUMES, *reads))
-
-
-def _with_model(step: Step, job: Job) -> Step:
-    def needs(settings: Settings) -> Needs:
-        on_gpu = job == "sentences" and settings.models.profile == "gpu"
-        return Needs(cpus=2, memory_gb=8, gpus=1) if on_gpu else LIGHT
-
-    return replace(step, model=lambda settings: model_for(job, settings.models).identity, needs=needs)
+    return per_volume(table, version, f"ib_assets.rows:{function}", *reads)
 
 
 BOOKS = Pipeline(
@@ -89,17 +60,24 @@ BOOKS = Pipeline(
             language_work,
             (tables.VOLUMES, tables.PAGES),
             ("books.model_volumes",),
-            sharded=False,
+            partitioned_by="collection",
         ),
+        *annotations.MODEL_STEPS,
         _per_volume(tables.BLOCKS, 1, "blocks", tables.PAGES, tables.LINES, tables.ENDMATTER, tables.LANGUAGE_MODELS),
-        _with_model(_per_volume(tables.SENTENCES, 1, "sentences", tables.BLOCKS, tables.LANGUAGE_MODELS), "sentences"),
+        with_model(
+            _per_volume(tables.SENTENCES, 1, "sentences", tables.BLOCKS, tables.LANGUAGE_MODELS),
+            "sentences",
+            uses_gpu=True,
+        ),
         replace(
-            _with_model(
+            with_model(
                 _per_volume(tables.PARAGRAPHS, 1, "paragraphs", tables.BLOCKS, tables.SENTENCES), "tiling_vectors"
             ),
             settings=("books.chunker", "books.long_block"),
         ),
         _per_volume(tables.PARAGRAPH_SIMHASHES, 1, "paragraph_simhashes", tables.BLOCKS, tables.PARAGRAPHS),
+        *annotations.VOLUME_STEPS,
+        *EXPORT_STEPS,
     ),
     intake.shard_keys,
 )

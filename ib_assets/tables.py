@@ -11,7 +11,8 @@ SET_ASIDE_ROLES = (
 )
 MATTERS = ("front", "body", "back")
 
-_VOLUME = Column("volume_id", TEXT, "The volume.", "source", ("book_volumes.volume_id",))
+VOLUME = Column("volume_id", TEXT, "The volume.", "source", ("book_volumes.volume_id",))
+PARAGRAPH = Column("paragraph", INTEGER, "The paragraph.", made_from=("book_paragraphs.paragraph",))
 _PAGE = Column("page", INTEGER, "The scanned page, from 0.", made_from=("book_pages.page",))
 _PAGE_TEXT = ("book_pages.text",)
 _BLOCK_TEXT = ("book_blocks.text",)
@@ -45,7 +46,7 @@ PAGES = Table(
     "The text of every scanned page, before any cleaning.",
     ("volume_id", "page"),
     (
-        _VOLUME,
+        VOLUME,
         Column("page", INTEGER, "The scanned page, from 0. Blank pages count.", "source"),
         Column("text", TEXT, "Soft-normalised, with the source's line breaks.", "source"),
         Column("label", TEXT, "The page's label in the source.", "source", nullable=True),
@@ -65,7 +66,7 @@ PAGE_SIMHASHES = Table(
     "book_page_simhashes",
     "A similarity hash of every page.",
     ("volume_id", "page"),
-    (_VOLUME, _PAGE, Column("simhash", TEXT, _SIMHASH, made_from=_PAGE_TEXT)),
+    (VOLUME, _PAGE, Column("simhash", TEXT, _SIMHASH, made_from=_PAGE_TEXT)),
 )
 
 DUPLICATE_PAGES = Table(
@@ -73,7 +74,7 @@ DUPLICATE_PAGES = Table(
     "Pages that were scanned twice. One row for each copy that is set aside.",
     ("volume_id", "page"),
     (
-        _VOLUME,
+        VOLUME,
         _PAGE,
         Column("duplicate_of", INTEGER, "The copy that is kept.", made_from=("book_page_simhashes.simhash",)),
         Column("similarity", REAL, "How alike the two readings are, from 0 to 1.", made_from=_PAGE_TEXT),
@@ -85,7 +86,7 @@ ENDMATTER = Table(
     "Whether each page is front matter, body or back matter, and of what kind.",
     ("volume_id", "page"),
     (
-        _VOLUME,
+        VOLUME,
         _PAGE,
         Column("matter", TEXT, "The part of the volume.", made_from=_PAGE_TEXT, choices=MATTERS),
         Column(
@@ -104,7 +105,7 @@ PAGE_NUMBERS = Table(
     "The printed number of each page that has one.",
     ("volume_id", "page"),
     (
-        _VOLUME,
+        VOLUME,
         _PAGE,
         Column("printed", TEXT, "In ASCII digits or lower-case roman numerals.", made_from=_PAGE_TEXT),
         Column(
@@ -123,7 +124,7 @@ LINES = Table(
     "Every non-blank line of every page, with its role and the reason for it.",
     ("volume_id", "page", "line"),
     (
-        _VOLUME,
+        VOLUME,
         _PAGE,
         Column("line", INTEGER, "From 0, counting the page's non-blank lines.", made_from=_PAGE_TEXT),
         Column("text", TEXT, "As it stands in the page.", "source", _PAGE_TEXT, stored=False),
@@ -175,7 +176,7 @@ BLOCKS = Table(
     "Units as printed, run on across page turns, with their hyphens resolved.",
     ("volume_id", "block"),
     (
-        _VOLUME,
+        VOLUME,
         Column("block", INTEGER, "From 0, in the order in which blocks open."),
         Column(
             "kind",
@@ -213,7 +214,7 @@ SENTENCES = Table(
     "The sentences of every block.",
     ("volume_id", "sentence"),
     (
-        _VOLUME,
+        VOLUME,
         Column("sentence", INTEGER, "From 0, through the volume."),
         Column("block", INTEGER, "The block that holds it.", made_from=("book_blocks.block",)),
         Column("text", TEXT, "The sentence.", made_from=_BLOCK_TEXT, stored=False),
@@ -232,7 +233,7 @@ PARAGRAPHS = Table(
     "Runs of the body's sentences on one topic. Footnotes are left out.",
     ("volume_id", "paragraph"),
     (
-        _VOLUME,
+        VOLUME,
         Column("paragraph", INTEGER, "From 0, through the body. It shifts when settings change."),
         Column("section", INTEGER, "From 0: a run of paragraphs on one topic."),
         Column("text", TEXT, "Its spans, one to a line.", made_from=_BLOCK_TEXT, stored=False),
@@ -265,8 +266,8 @@ PARAGRAPH_SIMHASHES = Table(
     "A similarity hash of every paragraph.",
     ("volume_id", "paragraph"),
     (
-        _VOLUME,
-        Column("paragraph", INTEGER, "The paragraph.", made_from=("book_paragraphs.paragraph",)),
+        VOLUME,
+        PARAGRAPH,
         Column("simhash", TEXT, _SIMHASH, made_from=("book_paragraphs.text",)),
     ),
 )

@@ -26,6 +26,23 @@ class Books(Section):
     )
 
 
+class Duplicates(Section):
+    method: Literal["fingerprints", "simhash"] = Field(
+        default="fingerprints",
+        description="`simhash` is the method of the Institutional Books pipeline, which finds only near-exact copies.",
+    )
+    shortest_passage: int = Field(
+        default=150, ge=40, description="Letters that two places must share for it to be more than a stock phrase."
+    )
+    copies_compared: int = Field(
+        default=4, ge=1, description="Each copy of a passage is compared with this many of the best-read ones."
+    )
+    buckets: int = Field(
+        default=4, ge=1, le=256, description="Partitions of the join. Each is a run, and more need less disk to spill."
+    )
+    memory_mb: int = Field(default=1024, ge=256, description="Most memory that DuckDB takes for a join.")
+
+
 class Newspapers(Section):
     shard_size: int = Field(default=250, ge=1, description="Scans in a shard. An issue is never split.")
     delivered_ocr: bool = Field(
@@ -108,6 +125,7 @@ class Limits(Section):
 
 class Settings(Section):
     books: Books = Books()
+    duplicates: Duplicates = Duplicates()
     newspapers: Newspapers = Newspapers()
     ocr: Ocr = Ocr()
     vision: Vision = Vision()

@@ -65,7 +65,7 @@ class Step:
     settings: tuple[str, ...] = ()
     model: Callable[[Settings], str] | None = None
     """Gives the name and revision of the model that the step uses."""
-    sharded: bool = True
+    partitioned_by: Literal["shard", "bucket", "collection"] = "shard"
     needs: Callable[[Settings], Needs] = field(default=lambda _: LIGHT)
     costly: bool = False
     """Whether each item is saved as it is finished, so that a killed run goes on from there."""
@@ -75,6 +75,10 @@ class Step:
     @property
     def name(self) -> str:
         return self.table.name
+
+    @property
+    def sharded(self) -> bool:
+        return self.partitioned_by == "shard"
 
 
 @dataclass(frozen=True)

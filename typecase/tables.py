@@ -10,7 +10,9 @@ import polars as pl
 Origin = Literal["source", "looked up", "generated", "experimental"]
 
 TEXT, INTEGER, REAL, BOOLEAN = pl.String(), pl.Int32(), pl.Float32(), pl.Boolean()
+BIGINT, DOUBLE = pl.Int64(), pl.Float64()
 _SQL_TYPES: dict[object, str] = {TEXT: "VARCHAR", INTEGER: "INTEGER", REAL: "FLOAT", BOOLEAN: "BOOLEAN"}
+_SQL_TYPES |= {BIGINT: "BIGINT", DOUBLE: "DOUBLE"}
 
 
 class InvalidRows(ValueError):
@@ -42,6 +44,8 @@ class Table:
     """SQL over the `stored` schema that supplies the columns that are not stored."""
     view_reads: tuple[str, ...] = ()
     """The other tables that `view` reads."""
+    stored_by: str | None = None
+    """A column that orders the file before the item does, so that a query on it skips the rest."""
 
     @property
     def schema(self) -> pl.Schema:

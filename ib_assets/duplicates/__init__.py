@@ -1,0 +1,1 @@
+"""Duplicates across the collection: the books' tables and steps around `typecase.duplicates`."""

@@ -1,0 +1,127 @@
+"""The tables that lead from each paragraph's text to its duplicates."""
+
+from ib_assets.tables import PARAGRAPH, VOLUME
+from typecase.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table
+
+_TEXT = ("book_paragraphs.text",)
+_SHARD = Column("shard", TEXT, "The shard that holds `volume_id`.")
+_BUCKET = Column("bucket", INTEGER, "The first 8 bits of the fingerprint.", made_from=_TEXT)
+_HASH = Column("hash", INTEGER, "Its other 32 bits.", made_from=_TEXT)
+_PRINTS = ("book_fingerprints.hash",)
+_PAIRS = ("book_duplicate_pairs.position", "book_duplicate_pairs.of_position")
+_PASSAGES = ("book_shared_passages.start", "book_shared_passages.stop")
+_CLUSTER = Column("cluster_id", TEXT, "Named for its first-added member, so it stays as volumes are added.")
+
+LETTERS = Table(
+    "book_paragraph_letters",
+    "Where each paragraph lies among the letters and digits of its volume's body. Positions of fingerprints and "
+    "passages count those, and an ideograph counts as three.",
+    ("volume_id", "paragraph"),
+    (
+        VOLUME,
+        PARAGRAPH,
+        Column("start", INTEGER, "Its first letter.", made_from=_TEXT),
+        Column("stop", INTEGER, "The letter after its last.", made_from=_TEXT),
+        Column("digits", INTEGER, "How many of them are digits.", made_from=_TEXT),
+        Column("figures", INTEGER, "How many of its fingerprints hold a number.", made_from=_TEXT),
+        Column("anchor", TEXT, "A hash of its volume, start and text, which may name a cluster.", made_from=_TEXT),
+    ),
+)
+
+FINGERPRINTS = Table(
+    "book_fingerprints",
+    "Hashes of a sample of the body's runs of letters, or with `duplicates.method=simhash` of each simhash's bands.",
+    ("volume_id", "position"),
+    (VOLUME, _BUCKET, _HASH, PARAGRAPH, Column("position", INTEGER, "The run's first letter.", made_from=_TEXT)),
+    stored_by="bucket",
+)
+
+PAIRS = Table(
+    "book_duplicate_pairs",
+    "Two places with the same fingerprint. The `of_` one was read better. Many are only a common phrase.",
+    ("shard", "volume_id", "position", "of_volume_id", "of_position"),
+    (
+        _SHARD,
+        VOLUME,
+        PARAGRAPH,
+        Column("position", INTEGER, "As in `book_fingerprints`.", made_from=("book_fingerprints.position",)),
+        Column("of_volume_id", TEXT, "The other volume, or the same one.", made_from=_PRINTS),
+        Column("of_paragraph", INTEGER, "The paragraph there.", made_from=_PRINTS),
+        Column("of_position", INTEGER, "The position there.", made_from=_PRINTS),
+        Column("of_shard", TEXT, "The shard that holds `of_volume_id`."),
+        _BUCKET,
+        _HASH,
+    ),
+)
+
+PASSAGES = Table(
+    "book_shared_passages",
+    "Text that also stands in a better-read volume, or earlier in its own, cut at the edges of paragraphs.",
+    ("shard", "volume_id", "paragraph", "of_volume_id", "start", "of_start"),
+    (
+        _SHARD,
+        VOLUME,
+        PARAGRAPH,
+        Column("start", INTEGER, "Its first letter.", made_from=_PAIRS),
+        Column("stop", INTEGER, "The letter after its last.", made_from=_PAIRS),
+        Column("of_volume_id", TEXT, "The volume that holds it too.", made_from=_PAIRS),
+        Column("of_paragraph", INTEGER, "The paragraph in which it begins there.", made_from=_PAIRS),
+        Column("of_last_paragraph", INTEGER, "The paragraph in which it ends there.", made_from=_PAIRS),
+        Column("of_start", INTEGER, "Its first letter there.", made_from=_PAIRS),
+        Column("of_stop", INTEGER, "The letter after its last there.", made_from=_PAIRS),
+    ),
+)
+
+CLUSTERS = Table(
+    "book_duplicate_clusters",
+    "Every member of every cluster: one kept paragraph, and the duplicates that name it.",
+    ("shard", "volume_id", "paragraph"),
+    (
+        _SHARD,
+        VOLUME,
+        PARAGRAPH,
+        _CLUSTER,
+        Column("representative", BOOLEAN, "Whether this is the member that is kept.", made_from=_PASSAGES),
+        Column("of_volume_id", TEXT, "The representative's volume.", made_from=_PASSAGES),
+        Column("of_paragraph", INTEGER, "The representative.", made_from=_PASSAGES),
+        Column("overlap", REAL, "Share of this paragraph that kept text covers.", made_from=_PASSAGES),
+    ),
+)
+
+RELATED_VOLUMES = Table(
+    "book_related_volumes",
+    "Each pair of volumes that share a passage.",
+    ("shard", "volume_id", "better_volume_id"),
+    (
+        _SHARD,
+        Column("volume_id", TEXT, "The volume that was read worse.", made_from=("book_reading_quality.misread",)),
+        Column("better_volume_id", TEXT, "The one with fewer misread and cut-off words.", made_from=_PASSAGES),
+        Column("shared_letters", INTEGER, "Letters of `volume_id` that the better one holds.", made_from=_PASSAGES),
+        Column("overlap", REAL, "Their share of its body.", made_from=_PASSAGES),
+        Column("better_overlap", REAL, "Share of the better one's body that `volume_id` holds.", made_from=_PASSAGES),
+        *(
+            Column(f"{side}{name}", REAL, f"Of {whose}.", made_from=(f"book_reading_quality.{name}",))
+            for side, whose in (("", "`volume_id`"), ("better_", "the better one"))
+            for name in ("misread", "cut_off")
+        ),
+    ),
+)
+
+DUPLICATES = Table(
+    "book_duplicates",
+    "One row for each paragraph that is not its cluster's representative. Dropping them all loses no passage.",
+    ("volume_id", "paragraph"),
+    (
+        VOLUME,
+        PARAGRAPH,
+        _CLUSTER,
+        *(
+            Column(name, kind, description, made_from=(f"book_duplicate_clusters.{name}",))
+            for name, kind, description in (
+                ("of_volume_id", TEXT, "The volume of the kept paragraph that covers most of it."),
+                ("of_paragraph", INTEGER, "That paragraph."),
+                ("overlap", REAL, "Share of this paragraph that kept text covers, from 0.8 to 1."),
+            )
+        ),
+    ),
+)

@@ -1,0 +1,57 @@
+"""Steps that make one volume's rows from its rows in other tables."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import polars as pl
+
+from ib_assets import tables
+from typecase.models import Job, model_for
+from typecase.settings import Settings
+from typecase.steps import LIGHT, Needs, Scope, Step, Work
+from typecase.storage import ItemRecord
+from typecase.tables import Table
+
+
+def per_volume(table: Table, version: int, compute: str, *reads: Table) -> Step:
+    """`compute` is given the settings, then the volume's rows in each of `reads`.
+
+    Of a table that is kept by language, it gets its language's rows.
+    """
+    inputs = tuple(dict.fromkeys((tables.VOLUMES, *reads)))
+    return Step(table, version, compute, partial(_volume_work, reads), inputs)
+
+
+def with_model(step: Step, job: Job, *, uses_gpu: bool = False) -> Step:
+    def needs(settings: Settings) -> Needs:
+        return Needs(cpus=2, memory_gb=8, gpus=1) if uses_gpu and settings.models.profile == "gpu" else LIGHT
+
+    return replace(step, model=lambda settings: model_for(job, settings.models).identity, needs=needs)
+
+
+def _volume_work(reads: tuple[Table, ...], scope: Scope) -> list[Work]:
+    """Volumes that every input holds. Each depends on its own rows, and on its own language's model alone."""
+    inputs = [scope.input(table) for table in reads]
+    shared: Callable[[Table, str], pl.DataFrame] = cache(lambda table, key: scope.input(table).rows(key))
+
+    def key_in(table: Table, volume: ItemRecord) -> str:
+        return {"language": volume.language or "", "shard": scope.partition}.get(table.key[0], volume.key)
+
+    def own_rows(table: Table, volume: ItemRecord) -> pl.DataFrame:
+        if table.key[0] == "volume_id":
+            return scope.input(table).rows(volume.key)
+        rows = shared(table, key_in(table, volume))
+        return rows.filter(volume_id=volume.key) if "volume_id" in rows else rows
+
+    def arguments(volume: ItemRecord) -> tuple[Any, ...]:
+        return scope.settings, *(own_rows(table, volume) for table in reads)
+
+    work = []
+    for volume in scope.input(tables.VOLUMES).items.values():
+        records = [part.items.get(key_in(part.table, volume)) for part in inputs]
+        digests = [record.digest for record in records if record and not record.error]
+        if not volume.error and len(digests) == len(reads):
+            work.append(Work(volume.key, volume.source, digests, partial(arguments, volume)))
+    return work
