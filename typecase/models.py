@@ -13,14 +13,15 @@ import xxhash
 from typecase.errors import MachineFault
 from typecase.settings import Models
 
-Job = Literal["sentences", "tiling_vectors", "crops"]
+Job = Literal["sentences", "tiling_vectors", "bpb", "crops"]
 
-BUILT_IN: dict[Job, str] = {"sentences": "rules", "tiling_vectors": "lexical", "crops": "rules"}
+BUILT_IN: dict[Job, str] = {"sentences": "rules", "tiling_vectors": "lexical", "bpb": "ngram", "crops": "rules"}
 PROFILES: dict[str, dict[Job, str]] = {
     "cpu": BUILT_IN,
     "gpu": {
         "sentences": "segment-any-text/sat-3l-sm",
         "tiling_vectors": "minishlab/potion-multilingual-128M",
+        "bpb": "Qwen/Qwen3-0.6B-Base",
         "crops": "institutional/institutional-newspapers-segmenter-yolo26x",
     },
 }
@@ -46,7 +47,11 @@ class Model:
 
 def model_for(job: Job, models: Models) -> Model:
     """The model that the settings name for a job. One from the Hub is downloaded on first use."""
-    return named_model(job, getattr(models, job) or PROFILES[models.profile][job], f"models.{job}")
+    return named_model(job, model_name(job, models), f"models.{job}")
+
+
+def model_name(job: Job, models: Models) -> str:
+    return getattr(models, job) or PROFILES[models.profile][job]
 
 
 def named_model(job: Job, name: str, setting: str) -> Model:

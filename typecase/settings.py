@@ -101,6 +101,11 @@ class Models(Section):
         description="Vectors for paragraphs and sections: `lexical`, or a Model2Vec model's Hub name or folder. "
         "Empty follows the profile.",
     )
+    bpb: str = Field(
+        default="",
+        description="Model for bits per byte: `ngram`, or a causal language model's Hub name or folder. "
+        "Empty follows the profile.",
+    )
     crops: str = Field(
         default="",
         description="Segmenter for newspaper pages: `rules`, or YOLO weights as a Hub name, a folder or a file. "

@@ -1,20 +1,41 @@
 """The tables that annotate volumes and paragraphs."""
 
-from ib_assets.tables import PARAGRAPH, VOLUME
-from typecase.tables import BIGINT, DOUBLE, INTEGER, REAL, TEXT, Column, Table, records
+import polars as pl
+
+from ib_assets.tables import PARAGRAPH, SET_ASIDE_ROLES, VOLUME
+from typecase.tables import BIGINT, BOOLEAN, DOUBLE, INTEGER, REAL, TEXT, Column, Table, records
+
+PERCENTILES = (10, 30, 70, 90)
+EDIT_COUNTS = {
+    "hyphen_removed": ("hyphens_removed", "Words joined across a line's end, without the hyphen."),
+    "hyphen_kept": ("hyphens_kept", "Words joined across a line's end, with the hyphen."),
+    "word_rejoined": ("words_rejoined", "Words joined where the OCR lost or misread the hyphen."),
+    "soft_hyphen": ("soft_hyphens_removed", "Soft hyphens taken out."),
+    "running_head": ("joined_heads_removed", "Running heads taken off a line of text that the OCR ran them into."),
+    "line_number": ("line_numbers_removed", "An editor's line numbers taken out."),
+    "stray_mark": ("stray_marks_removed", "Specks and rules taken off the edges of lines."),
+}
+"""For each kind in `book_blocks.edits`, its column in `book_notes`."""
 
 _TEXT = ("book_paragraphs.text",)
+_SENTENCES = ("book_sentences.text",)
 _LINES = ("book_lines.text",)
+_JUDGED = (*_LINES, "book_language_models.words")
+_SHARES = {
+    "misread": "Share of the words that seem misread.",
+    "cut_off": "Share of the words that seem cut off at a line's start or end.",
+    "cut_line_starts": "Share of the lines whose start seems cut off, as at the binding.",
+    "cut_line_ends": "Share of the lines whose end seems cut off.",
+}
 
 READING_QUALITY = Table(
     "book_reading_quality",
-    "How well each volume was read. Copies are ranked by it.",
+    "How well each volume was read. Copies are ranked by `misread + cut_off`, lowest first.",
     ("volume_id",),
     (
         VOLUME,
-        Column("words", INTEGER, "Words that were judged.", made_from=_LINES),
-        Column("misread", REAL, "Share of them that seem misread.", made_from=_LINES),
-        Column("cut_off", REAL, "Share of them that seem cut off at a line's start or end.", made_from=_LINES),
+        Column("words", INTEGER, "Words that were judged. With none, every share is 0.", made_from=_LINES),
+        *(Column(name, REAL, description, made_from=_JUDGED) for name, description in _SHARES.items()),
     ),
 )
 
@@ -22,7 +43,31 @@ PARAGRAPH_LANGUAGES = Table(
     "book_paragraph_languages",
     "The language of every paragraph.",
     ("volume_id", "paragraph"),
-    (VOLUME, PARAGRAPH, Column("language", TEXT, "ISO 639-3, or `und`.", made_from=_TEXT)),
+    (
+        VOLUME,
+        PARAGRAPH,
+        Column("language", TEXT, "ISO 639-3, or `und`.", made_from=_TEXT),
+        Column(
+            "basis",
+            TEXT,
+            "What decided it: its own text, the paragraphs around it, or the volume's language. Null for `und`.",
+            made_from=(*_TEXT, "book_volumes.language"),
+            nullable=True,
+            choices=("text", "neighbours", "volume"),
+        ),
+    ),
+)
+
+BYTE_MODELS = Table(
+    "book_byte_models",
+    "Each language's byte n-gram model, kept as the text that it counts. It is pinned once built.",
+    ("language",),
+    (
+        Column("language", TEXT, "ISO 639-3, or `und`.", made_from=("book_volumes.language",)),
+        Column("volumes", pl.List(TEXT), "The volumes sampled.", made_from=("book_volumes.volume_id",)),
+        Column("provisional", BOOLEAN, "Whether there were fewer volumes than `books.model_volumes`."),
+        Column("passages", pl.List(pl.List(TEXT)), "For each volume, runs of its lines, joined.", made_from=_LINES),
+    ),
 )
 
 BPB = Table(
@@ -32,29 +77,65 @@ BPB = Table(
     (
         VOLUME,
         PARAGRAPH,
-        Column("bpb", DOUBLE, "Bits per byte. Null if it is too short to score.", made_from=_TEXT, nullable=True),
+        Column(
+            "bpb",
+            DOUBLE,
+            "Bits per byte. Null if it is too short to score, or if there is no other text in its language.",
+            made_from=(*_TEXT, "book_byte_models.passages"),
+            nullable=True,
+        ),
         Column("model", TEXT, "The model and its revision."),
+        Column(
+            "used_own_text",
+            BOOLEAN,
+            "Whether other volumes held too little text in its language, so that the n-gram model also learnt from "
+            "other parts of this one.",
+        ),
     ),
 )
 
+_COUNTS = {
+    "token_count": "`o200k_base` tokens.",
+    "char_count": "Unicode code points.",
+    "word_count": "Items from ICU's word breaker. Punctuation counts, and spaces do not.",
+    "sentence_count": "Sentences.",
+    "paragraph_count": "Paragraphs.",
+    "section_count": "Sections.",
+    "bigram_count": "Pairs of neighbouring words.",
+    "bigram_count_unique": "Distinct pairs, in lower case.",
+    "trigram_count": "Runs of three words.",
+    "trigram_count_unique": "Distinct runs of three, in lower case.",
+}
+_BPB_SUMMARY = {
+    "min": "The lowest bits per byte of a paragraph. Null, like the rest, if none has a score.",
+    "max": "The highest.",
+    "median": "The median.",
+    "avg": "The mean, whatever the paragraphs' lengths.",
+    **{f"p{percent}": f"The {percent}th percentile, interpolated linearly." for percent in PERCENTILES},
+}
+
 STATS = Table(
     "book_stats",
-    "The counts and percentiles of each volume's body.",
+    "The published counts and percentiles of each volume's body: its sentences joined by spaces, duplicates included.",
     ("volume_id",),
     (
         VOLUME,
-        Column("language_distribution", records(language=TEXT, proportion=DOUBLE), "Share of paragraphs by language."),
-        *(
-            Column(name, BIGINT, "A count.", made_from=_TEXT)
-            for name in (
-                *("token_count", "char_count", "word_count", "sentence_count", "paragraph_count", "section_count"),
-                *("bigram_count", "bigram_count_unique", "trigram_count", "trigram_count_unique"),
-            )
+        Column(
+            "language_distribution",
+            records(language=TEXT, proportion=DOUBLE),
+            "Share of the paragraphs of known language, commonest first, for each language with 5 or more.",
+            made_from=("book_paragraph_languages.language",),
         ),
-        Column("tokenizability_ratio", DOUBLE, "From 0 to 100.", made_from=_TEXT),
+        *(Column(name, BIGINT, description, made_from=_SENTENCES) for name, description in _COUNTS.items()),
+        Column(
+            "tokenizability_ratio",
+            DOUBLE,
+            "125 × words ÷ tokens, at most 100, with each word in lower case and tokenised alone.",
+            made_from=_SENTENCES,
+        ),
         *(
-            Column(f"bpb_{name}", DOUBLE, "Of the paragraphs.", made_from=("book_bpb.bpb",), nullable=True)
-            for name in ("min", "max", "median", "avg", "p10", "p30", "p70", "p90")
+            Column(f"bpb_{name}", DOUBLE, description, made_from=("book_bpb.bpb",), nullable=True)
+            for name, description in _BPB_SUMMARY.items()
         ),
     ),
 )
@@ -63,5 +144,31 @@ NOTES = Table(
     "book_notes",
     "What was done to each volume, and what was not.",
     ("volume_id",),
-    (VOLUME, Column("text", TEXT, "The notes in plain words, one to a line.")),
+    (
+        VOLUME,
+        Column("ocr_engine", TEXT, "Where the source names it.", "source", ("book_volumes.ocr_engine",), nullable=True),
+        Column("encoding_repairs", INTEGER, "Doubly encoded characters repaired.", made_from=("book_volumes.repairs",)),
+        Column("entity_repairs", INTEGER, "Entities such as `&quot;` decoded.", made_from=("book_volumes.repairs",)),
+        Column("duplicate_pages", INTEGER, "Second scans set aside.", made_from=("book_duplicate_pages.page",)),
+        Column("front_pages", INTEGER, "Pages of front matter.", made_from=("book_endmatter.matter",)),
+        Column("back_pages", INTEGER, "Pages of back matter.", made_from=("book_endmatter.matter",)),
+        Column("lines", INTEGER, "Non-blank lines in the source.", made_from=("book_lines.line",)),
+        *(
+            Column(f"{role}_lines", INTEGER, f"Lines set aside as `{role}`.", made_from=("book_lines.role",))
+            for role in SET_ASIDE_ROLES
+        ),
+        Column("footnotes", INTEGER, "Footnotes and marginal notes kept apart.", made_from=("book_blocks.kind",)),
+        *(Column(name, INTEGER, what, made_from=("book_blocks.edits",)) for name, what in EDIT_COUNTS.values()),
+        *(
+            Column(name, REAL, _SHARES[name], made_from=(f"book_reading_quality.{name}",))
+            for name in ("misread", "cut_line_starts", "cut_line_ends")
+        ),
+        Column(
+            "not_repaired",
+            pl.List(TEXT),
+            "Faults that remain, in plain words.",
+            made_from=("book_volumes.warnings", "book_reading_quality.misread", "book_blocks.text"),
+        ),
+        Column("text", TEXT, "All of these notes in plain words, one to a line."),
+    ),
 )

@@ -1,0 +1,91 @@
+"""What was done to a volume and what was not, as counts and in plain words."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from ib_assets.annotations.tables import EDIT_COUNTS
+from ib_assets.tables import SET_ASIDE_ROLES
+from typecase.settings import Settings
+from typecase.steps import Columns
+from typecase.wording import counted
+
+Rows = pl.DataFrame
+Row = Mapping[str, Any]
+
+_SENTENCES = {
+    "Repaired in the source": {"encoding_repairs": "doubly encoded character", "entity_repairs": "escaped character"},
+    "Pages kept apart from the body": {"front_pages": "front page", "back_pages": "back page"},
+    "Pages set aside": {"duplicate_pages": "second scan"},
+    "Lines set aside": {
+        "running_head_lines": "running head",
+        "page_number_lines": "page number",
+        "signature_lines": "printer's signature",
+        "catchword_lines": "catchword",
+        "watermark_lines": "watermark",
+        "figure_marker_lines": "figure marker",
+        "debris_lines": "unreadable line",
+    },
+    "Kept apart from the paragraphs": {"footnotes": "note"},
+    "Joined across the ends of lines": {
+        "hyphens_removed": "broken word",
+        "hyphens_kept": "hyphenated compound",
+        "words_rejoined": "unmarked break",
+    },
+    "Taken out of lines": {
+        "joined_heads_removed": "running head",
+        "line_numbers_removed": "line number",
+        "stray_marks_removed": "stray mark",
+        "soft_hyphens_removed": "soft hyphen",
+    },
+}
+# Sound scans show up to this much by chance.
+_LEAST_CUT_SHARE = 0.01
+
+
+def notes(
+    _: Settings, volumes: Rows, duplicates: Rows, endmatter: Rows, lines: Rows, blocks: Rows, qualities: Rows
+) -> Columns:
+    volume, quality = volumes.row(0, named=True), qualities.row(0, named=True)
+    repairs = {repair["kind"]: repair["count"] for repair in volume["repairs"]}
+    matters, roles = Counter(endmatter["matter"]), Counter(lines["role"])
+    edits = Counter(edit["kind"] for own in blocks["edits"].to_list() for edit in own)
+    row = {
+        "ocr_engine": volume["ocr_engine"],
+        "encoding_repairs": repairs.get("double_encoding", 0),
+        "entity_repairs": repairs.get("entities", 0),
+        "duplicate_pages": duplicates.height,
+        "front_pages": matters["front"],
+        "back_pages": matters["back"],
+        "lines": lines.height,
+        **{f"{role}_lines": roles[role] for role in SET_ASIDE_ROLES},
+        "footnotes": blocks.filter(kind="footnote").height,
+        **{column: edits[kind] for kind, (column, _) in EDIT_COUNTS.items()},
+        **{name: quality[name] for name in ("misread", "cut_line_starts", "cut_line_ends")},
+        "not_repaired": list(_not_repaired(volume, quality, blocks["text"])),
+    }
+    row["text"] = "\n".join(_in_words(row))
+    return {name: [value] for name, value in row.items()}
+
+
+def _not_repaired(volume: Row, quality: Row, texts: pl.Series) -> Iterator[str]:
+    if quality["misread"] >= 0.0005:
+        yield f"about {quality['misread']:.1%} of the words seem misread, and no spelling was corrected"
+    for edge in ("starts", "ends"):
+        if (share := quality[f"cut_line_{edge}"]) >= _LEAST_CUT_SHARE:
+            yield f"about {share:.0%} of line {edge} seem cut off, as at a tight binding, and their letters are missing"
+    if lost := int(texts.str.count_matches("\ufffd").sum()):
+        yield f"the text has {counted(lost, 'replacement character')} (U+FFFD) where the source lost a character"
+    if volume["pages_inferred"]:
+        yield "the source marks no pages, so page references are estimates"
+    yield from (" ".join(warning.split()).rstrip(".") for warning in volume["warnings"])
+
+
+def _in_words(row: Row) -> Iterator[str]:
+    yield f"OCR engine: {' '.join((row['ocr_engine'] or 'not named in the source').split())}."
+    for opening, nouns in _SENTENCES.items():
+        if counts := [counted(row[column], noun) for column, noun in nouns.items() if row[column]]:
+            yield f"{opening}: {', '.join(counts)}."
+    yield from (f"Not repaired: {fault}." for fault in row["not_repaired"])

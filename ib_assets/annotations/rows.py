@@ -1,0 +1,62 @@
+"""From a volume's rows in the tables before, to its reading quality, languages and bits per byte."""
+
+from dataclasses import asdict
+
+import polars as pl
+
+from ib_assets.annotations.printed_lines import with_text
+from ib_assets.language_models import vocabulary_of
+from ib_assets.paragraph_text import paragraph_texts
+from ib_assets.tables import KEPT_ROLES
+from typecase.models import model_for
+from typecase.settings import Settings
+from typecase.steps import Columns
+from typecase.text.causal import causal_bits_per_byte
+from typecase.text.held_out import score_held_out
+from typecase.text.misreading import judge_reading
+from typecase.text.passage_languages import passage_languages
+
+Rows = pl.DataFrame
+
+_SHORTEST_SCORED = 5
+
+
+def reading_quality(_: Settings, pages: Rows, lines: Rows, model: Rows) -> Columns:
+    kept = with_text(lines, pages).filter(pl.col("role").is_in(KEPT_ROLES))
+    quality = judge_reading(kept["text"].to_list(), vocabulary_of(model))
+    return {name: [value] for name, value in asdict(quality).items()}
+
+
+def paragraph_languages(_: Settings, volume: Rows, blocks: Rows, paragraphs: Rows) -> Columns:
+    verdicts = passage_languages(paragraph_texts(blocks, paragraphs), volume["language"][0])
+    return {
+        "paragraph": paragraphs["paragraph"],
+        "language": [verdict.language for verdict in verdicts],
+        "basis": [verdict.basis for verdict in verdicts],
+    }
+
+
+def bpb(settings: Settings, blocks: Rows, paragraphs: Rows, byte_model: Rows | None = None) -> Columns:
+    """`byte_model` is given only where `models.bpb` is the n-gram model."""
+    model, every = model_for("bpb", settings.models), paragraph_texts(blocks, paragraphs)
+    texts = {place: text for place, text in enumerate(every) if len(text) >= _SHORTEST_SCORED}
+    if byte_model is None:
+        name, used_own_text = model.identity, False
+        scores = causal_bits_per_byte(list(texts.values()), model)
+    else:
+        held_out = score_held_out(
+            list(texts.values()), _passages_of_others(byte_model, paragraphs["volume_id"].first())
+        )
+        name, used_own_text = f"{model.identity}:{byte_model['language'][0]}", held_out.used_own_text
+        scores = held_out.bpb
+    return {
+        "paragraph": paragraphs["paragraph"],
+        "bpb": list(map(dict(zip(texts, scores, strict=True)).get, range(len(every)))),
+        "model": [name] * len(every),
+        "used_own_text": [used_own_text] * len(every),
+    }
+
+
+def _passages_of_others(byte_model: Rows, volume_id: object) -> list[str]:
+    samples = zip(byte_model["volumes"][0], byte_model["passages"][0].to_list(), strict=True)
+    return [passage for sampled, passages in samples if sampled != volume_id for passage in passages]

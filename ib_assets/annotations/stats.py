@@ -1,0 +1,54 @@
+"""A volume's published counts and percentiles."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+import polars as pl
+
+from ib_assets.annotations.tables import PERCENTILES
+from typecase.settings import Settings
+from typecase.steps import Columns
+from typecase.text.counts import count_text
+from typecase.text.language import UNDETERMINED
+
+Rows = pl.DataFrame
+
+_FEWEST_PARAGRAPHS_LISTED = 5
+
+
+def stats(_: Settings, blocks: Rows, sentences: Rows, paragraphs: Rows, languages: Rows, bpb: Rows) -> Columns:
+    body = _body_sentences(blocks, sentences, paragraphs)
+    row = {
+        "language_distribution": language_distribution(languages["language"].to_list()),
+        **asdict(count_text(" ".join(body).replace("\n", " "))),
+        "sentence_count": len(body),
+        "paragraph_count": paragraphs.height,
+        "section_count": paragraphs["section"].n_unique(),
+        **bpb_summary(bpb["bpb"].to_list()),
+    }
+    return {name: [value] for name, value in row.items()}
+
+
+def language_distribution(languages: Sequence[str]) -> list[dict[str, str | float]]:
+    counts = Counter(language for language in languages if language != UNDETERMINED)
+    return [
+        {"language": language, "proportion": round(count / counts.total(), 4)}
+        for language, count in counts.most_common()
+        if count >= _FEWEST_PARAGRAPHS_LISTED
+    ]
+
+
+def bpb_summary(scores: Sequence[float | None]) -> dict[str, float | None]:
+    values = [score for score in scores if score and score > 0]
+    ranks = {"min": 0, "max": 100, "median": 50, **{f"p{percent}": percent for percent in PERCENTILES}}
+    summary = {f"bpb_{name}": float(np.percentile(values, rank)) if values else None for name, rank in ranks.items()}
+    return summary | {"bpb_avg": float(np.mean(values)) if values else None}
+
+
+def _body_sentences(blocks: Rows, sentences: Rows, paragraphs: Rows) -> list[str]:
+    texts = blocks["text"].to_list()
+    in_body = {span["block"] for spans in paragraphs["spans"].to_list() for span in spans}
+    places = sentences.select("block", "start", "stop").iter_rows()
+    return [texts[block][start:stop] for block, start, stop in places if block in in_body]

@@ -1,0 +1,68 @@
+"""Bits per byte under an n-gram model that has seen nothing of the text that it scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import compress, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from typecase.text.byte_ngrams import ByteModel, bits_per_byte, train
+
+LEAST_SAMPLE = 100_000
+"""Characters of other documents below which a document is also scored against the rest of itself."""
+_PARTS = 4
+_MOST_OWN_TEXT = 400_000
+# Unrelated prose shares about 1% of its runs of 24 characters. Two readings with 4% of errors between them share 38%.
+_SHARE_OF_A_COPY = 0.15
+_RUN_KEPT_ONE_IN = 8
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class Scores:
+    bpb: list[float | None]
+    """None where there was no other text to learn from."""
+    used_own_text: bool
+
+
+def score_held_out(texts: Sequence[str], sample: Sequence[str]) -> Scores:
+    """Score one document's texts. Passages of `sample` that it holds too, as in another scan of it, are left out."""
+    others = _unseen_in(texts, tuple(sample))
+    if sum(map(len, others)) >= LEAST_SAMPLE:
+        return Scores(list(bits_per_byte(_trained(others), texts)), used_own_text=False)
+    scores: list[float | None] = []
+    for start, stop in pairwise(len(texts) * part // _PARTS for part in range(_PARTS + 1)):
+        part, rest = texts[start:stop], (*texts[:start], *texts[stop:])
+        known = others + _unseen_in(part, rest[:: 1 + sum(map(len, rest)) // _MOST_OWN_TEXT])
+        scores += bits_per_byte(train(known), part) if known else [None] * len(part)
+    return Scores(scores, used_own_text=True)
+
+
+@lru_cache(maxsize=3)
+def _trained(passages: tuple[str, ...]) -> ByteModel:
+    """Nearly all documents of a large collection are outside the sample, and share one model for each language."""
+    return train(passages)
+
+
+def _unseen_in(texts: Sequence[str], passages: tuple[str, ...]) -> tuple[str, ...]:
+    runs, owners = _runs_by_passage(passages)
+    seen = np.isin(runs, _runs(" ".join(texts))[0])
+    shared, total = (np.bincount(each, minlength=len(passages)) for each in (owners[seen], owners))
+    return tuple(compress(passages, shared <= _SHARE_OF_A_COPY * total))
+
+
+@lru_cache(maxsize=8)
+def _runs_by_passage(passages: tuple[str, ...]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+    runs, starts = _runs("".join(passages))
+    return runs, np.searchsorted(np.cumsum(list(map(len, passages))), starts, side="right")
+
+
+def _runs(text: str) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+    """Hashes of some runs of 24 characters, chosen by their content, and where each starts."""
+    hashes = np.frombuffer(text.replace("\n", " ").encode("utf-32-le", "replace"), np.uint32).astype(np.uint64)
+    for reach in (1, 2, 4, 8, 8):
+        hashes = (hashes[:-reach] + (hashes[reach:] << np.uint64(21) | hashes[reach:] >> np.uint64(43))) * _MIXER
+    starts = np.flatnonzero(hashes < np.uint64(2**64 // _RUN_KEPT_ONE_IN))
+    return hashes[starts], starts
