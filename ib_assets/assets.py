@@ -5,6 +5,7 @@ from functools import partial
 
 from ib_assets import intake, tables
 from ib_assets.annotations import steps as annotations
+from ib_assets.duplicates.steps import DUPLICATE_STEPS
 from ib_assets.export.steps import EXPORT_STEPS
 from ib_assets.language_models import language_work
 from ib_assets.work import per_volume, with_model
@@ -77,6 +78,7 @@ BOOKS = Pipeline(
         ),
         _per_volume(tables.PARAGRAPH_SIMHASHES, 1, "paragraph_simhashes", tables.BLOCKS, tables.PARAGRAPHS),
         *annotations.VOLUME_STEPS,
+        *DUPLICATE_STEPS,
         *EXPORT_STEPS,
     ),
     intake.shard_keys,

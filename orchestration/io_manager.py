@@ -48,7 +48,7 @@ class ParquetIOManager(dg.ConfigurableIOManager):
             manifest = Manifest(recipe, _spool(stored.table, batches, spool))
             file = unfinished_name(stored.path)
             try:
-                self._write(spool, manifest, file)
+                self._write(stored.table, spool, manifest, file)
             except BaseException:
                 file.unlink(missing_ok=True)
                 raise
@@ -83,13 +83,14 @@ class ParquetIOManager(dg.ConfigurableIOManager):
         keys = context.asset_partition_keys if context.has_asset_partitions else [WHOLE_COLLECTION]
         return [self.partition(table, key) for key in sorted(keys)]
 
-    def _write(self, spool: Path, manifest: Manifest, file: Path) -> None:
+    def _write(self, table: Table, spool: Path, manifest: Manifest, file: Path) -> None:
         group_rows = min(122_880, max(2048, manifest.rows * _ROW_GROUP_BYTES // spool.stat().st_size))
+        order = f"order by {', '.join((table.stored_by, *table.key))}" if table.stored_by else ""
         with self.database.get_connection() as connection, pa.OSFile(str(spool)) as stream:
             connection.register("rows", pa.ipc.open_stream(stream))
             connection.execute(
-                f"""copy rows to {quoted(str(file))} (format parquet, compression zstd, row_group_size {group_rows},
-                    kv_metadata {{{MANIFEST_KEY}: ?}})""",
+                f"""copy (from rows {order}) to {quoted(str(file))}
+                    (format parquet, compression zstd, row_group_size {group_rows}, kv_metadata {{{MANIFEST_KEY}: ?}})""",
                 [manifest.to_json()],
             )
 

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+import xxhash
 
 from orchestration import checkpoints
 from orchestration.workers import Workers
 from typecase.errors import BadInput, BadSetting, MachineFault
-from typecase.steps import Plan, Step, Task
-from typecase.storage import ItemRecord, Partition, rows_digest
-from typecase.tables import Table, rows_of
+from typecase.steps import Plan, Scope, Step, Task
+from typecase.storage import ItemRecord, Partition, row_hashes, rows_digest
+from typecase.tables import Table, rows_by_item, rows_of
 from typecase.wording import storable
 
 Batch = tuple[ItemRecord, pl.DataFrame | None]
@@ -38,6 +39,24 @@ def batches(step: Step, plan: Plan, stored: Partition, workers: Workers) -> Iter
     computed = workers.map(_compute, jobs, _crashed)
     for task in plan.tasks:
         yield (task.reuse, stored.rows(task.reuse.key)) if task.reuse else next(computed)
+
+
+def joined_batches(step: Step, plan: Plan, scope: Scope) -> Iterator[Batch]:
+    """An item may have many batches, and the record that comes with its last one covers them all."""
+    unchanged = [task.work.key for task in plan.tasks if task.reuse]
+    made = pkgutil.resolve_name(step.compute)(scope, unchanged)
+    pieces = (piece for rows in made for piece in rows_by_item(step.table, rows))
+    waiting = next(pieces, None)
+    for task in plan.tasks:
+        record, digest = ItemRecord(task.work.key, task.work.source, task.fingerprint), xxhash.xxh3_64()
+        while waiting and waiting[0] == record.key:
+            digest.update(row_hashes(waiting[1]))
+            record = replace(record, rows=record.rows + waiting[1].height)
+            yield record, waiting[1]
+            waiting = next(pieces, None)
+        yield replace(record, digest=digest.hexdigest()), None
+    if waiting:
+        raise MachineFault(f"The inputs of {step.name} changed while it was being made. Run again.")
 
 
 def _job(step: Step, task: Task, stored: Partition) -> _Job:

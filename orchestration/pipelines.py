@@ -24,7 +24,7 @@ def phases(pipeline: Pipeline) -> list[list[Step]]:
     """Runs of steps with the same partitioning, since one Dagster run cannot mix them."""
     runs: list[list[Step]] = []
     for step in pipeline.steps:
-        if not runs or runs[-1][0].sharded != step.sharded:
+        if not runs or runs[-1][0].partitioned_by != step.partitioned_by:
             runs.append([])
         runs[-1].append(step)
     return runs

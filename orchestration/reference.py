@@ -18,6 +18,8 @@ from typecase.tables import Column, Table, sql_type
 
 _GENERATED = "<!-- `make docs` writes this page from the declarations in the code. Change those. -->"
 
+_FILES = {"shard": "each shard", "bucket": "each range of hash buckets", "collection": "the collection"}
+
 _TABLES_OPENING = """\
 Each asset is a table of the same name. Query them with `typecase sql`, or open the home's `catalog.duckdb`.
 
@@ -56,8 +58,7 @@ def _tables_page() -> Iterator[str]:
     yield _grid(("Table", "Holds"), ((f"[`{table.name}`](#{table.name})", table.description) for table in tables))
     for step in _steps():
         inputs = _names(table.name for table in step.inputs) or "the sources"
-        files = "One file for each shard" if step.sharded else "One file for the collection"
-        yield from _table_section(step.table, f"{files}, made from {inputs}.")
+        yield from _table_section(step.table, f"One file for {_FILES[step.partitioned_by]}, made from {inputs}.")
     yield from _table_section(REJECTS, "A view of the other tables' footers.")
 
 

@@ -107,7 +107,7 @@ def _run(
             "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
         },
         instance=instance,
-        partition_key=key if steps[0].sharded else None,
+        partition_key=None if key == WHOLE_COLLECTION else key,
         asset_selection=[dg.AssetKey(name) for name in before],
         tags=COMMAND_LINE_TAG,
     )
@@ -139,7 +139,7 @@ def _plain_interrupts() -> Iterator[None]:
 def _recorded(instance: dg.DagsterInstance, step: Step) -> set[str]:
     """Partitions that the UI knows of. A kill can fall between writing a file and recording it."""
     key = dg.AssetKey(step.name)
-    if step.sharded:
+    if step.partitioned_by != "collection":
         return instance.get_materialized_partitions(key)
     return {WHOLE_COLLECTION} if instance.get_latest_materialization_event(key) else set()
 

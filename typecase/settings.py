@@ -34,6 +34,12 @@ class Duplicates(Section):
     shortest_passage: int = Field(
         default=150, ge=40, description="Letters that two places must share for it to be more than a stock phrase."
     )
+    least_match: float = Field(
+        default=0.2,
+        ge=0,
+        le=1,
+        description="Share of a paragraph's fingerprints that must match. Each misread letter in 100 costs about 15%.",
+    )
     copies_compared: int = Field(
         default=4, ge=1, description="Each copy of a passage is compared with this many of the best-read ones."
     )

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
 from typecase.home import Home
 from typecase.settings import Settings
-from typecase.settings_file import setting_value
+from typecase.settings_file import load_settings, setting_value
 from typecase.storage import WHOLE_COLLECTION, ItemRecord, Manifest, Partition, digest_of
 from typecase.tables import Table
 
 Columns = Mapping[str, Any]
 """One item's rows, as a sequence for each column."""
+
+BUCKETS = 256
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,9 @@ class Step:
     needs: Callable[[Settings], Needs] = field(default=lambda _: LIGHT)
     costly: bool = False
     """Whether each item is saved as it is finished, so that a killed run goes on from there."""
+    joined: bool = False
+    """Whether an item's rows depend on the other items too. `compute` is then called once, with the scope and the keys
+    of the items that have not changed, and yields every row in batches, in the items' order."""
     picture: str | None = None
     """The `module:function` that draws an item as a small JPEG for the UI, from its rows and `compute`'s arguments."""
 
@@ -95,7 +101,9 @@ class Pipeline:
 
     def partitions(self, step: Step, home: Home) -> list[str]:
         shards = self.shards(home)
-        return shards if step.sharded or not shards else [WHOLE_COLLECTION]
+        if step.sharded or not shards:
+            return shards
+        return bucket_keys(load_settings(home.settings_file)) if step.partitioned_by == "bucket" else [WHOLE_COLLECTION]
 
     def input_partitions(self, step: Step, table: Table, home: Home, partition: str) -> list[str]:
         upstream = next(other for other in self.steps if other.name == table.name)
@@ -122,6 +130,17 @@ class Plan:
     recipe: dict[str, str]
     tasks: list[Task]
     stale_because: str | None
+
+
+def bucket_keys(settings: Settings) -> list[str]:
+    """Each partition of a join is named for its range of hash buckets."""
+    edges = [BUCKETS * index // settings.duplicates.buckets for index in range(settings.duplicates.buckets + 1)]
+    return [f"{first:03d}-{after - 1:03d}" for first, after in pairwise(edges)]
+
+
+def bucket_range(key: str) -> range:
+    first, last = map(int, key.split("-"))
+    return range(first, last + 1)
 
 
 def fingerprint_of(recipe: Mapping[str, str], work: Work) -> str:

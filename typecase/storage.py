@@ -70,8 +70,12 @@ def digest_of(value: object) -> str:
 
 
 def rows_digest(rows: pl.DataFrame) -> str:
+    return xxhash.xxh3_64_hexdigest(row_hashes(rows))
+
+
+def row_hashes(rows: pl.DataFrame) -> bytes:
     # Polars may hash differently in another release, which costs one needless recomputation and no more.
-    return xxhash.xxh3_64_hexdigest(rows.hash_rows().to_numpy().tobytes())
+    return rows.hash_rows().to_numpy().tobytes()
 
 
 def literal_pattern(path: Path) -> str:
@@ -146,8 +150,14 @@ class Partition:
         query = """select * exclude (file_row_number)
                    from read_parquet(?, file_row_number = true, hive_partitioning = false)
                    where file_row_number >= ?"""
+        values: list[object] = [literal_pattern(self.path), start]
+        if self.table.stored_by:
+            query = f"""select stored.* from read_parquet(?, hive_partitioning = false) stored
+                        join unnest(?::varchar[]) with ordinality as _({self.table.key[0]}, turn)
+                        using ({self.table.key[0]}) order by turn, {", ".join(self.table.key)} offset ?"""
+            values.insert(1, list(self.items))
         try:
-            reader = connection.sql(query, params=[literal_pattern(self.path), start]).to_arrow_reader(_BATCH_ROWS)
+            reader = connection.sql(query, params=values).to_arrow_reader(_BATCH_ROWS)
             yield from map(pl.DataFrame, reader)
         except (duckdb.Error, OSError) as error:
             raise MachineFault(

@@ -1,6 +1,6 @@
 """How a table is declared. Its validation, its Dagster schema, its view and its docs all come from this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain
 from typing import Any, Literal
@@ -88,6 +88,13 @@ def rows_of(table: Table, item: str, columns: Mapping[str, Any]) -> pl.DataFrame
     rows = rows.select(schema.names())
     _validate(table, rows)
     return rows
+
+
+def rows_by_item(table: Table, rows: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Validates a batch that holds the rows of several items, one item after another."""
+    for own in rows.partition_by(table.key[0]):
+        item = own[table.key[0]][0]
+        yield item, rows_of(table, item, own.drop(table.key[0]).to_dict())
 
 
 def _series(table: Table, name: str, values: Any) -> pl.Series:

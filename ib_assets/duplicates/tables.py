@@ -5,12 +5,12 @@ from typecase.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table
 
 _TEXT = ("book_paragraphs.text",)
 _SHARD = Column("shard", TEXT, "The shard that holds `volume_id`.")
-_BUCKET = Column("bucket", INTEGER, "The first 8 bits of the fingerprint.", made_from=_TEXT)
-_HASH = Column("hash", INTEGER, "Its other 32 bits.", made_from=_TEXT)
+_FIGURE = Column("figure", BOOLEAN, "Whether the run holds a number.", made_from=_TEXT)
 _PRINTS = ("book_fingerprints.hash",)
 _PAIRS = ("book_duplicate_pairs.position", "book_duplicate_pairs.of_position")
 _PASSAGES = ("book_shared_passages.start", "book_shared_passages.stop")
 _CLUSTER = Column("cluster_id", TEXT, "Named for its first-added member, so it stays as volumes are added.")
+_OVERLAP = "Share of this paragraph that kept text covers, from 0.8 to 1. The simhash method does not measure it."
 
 LETTERS = Table(
     "book_paragraph_letters",
@@ -23,40 +23,45 @@ LETTERS = Table(
         Column("start", INTEGER, "Its first letter.", made_from=_TEXT),
         Column("stop", INTEGER, "The letter after its last.", made_from=_TEXT),
         Column("digits", INTEGER, "How many of them are digits.", made_from=_TEXT),
-        Column("figures", INTEGER, "How many of its fingerprints hold a number.", made_from=_TEXT),
-        Column("anchor", TEXT, "A hash of its volume, start and text, which may name a cluster.", made_from=_TEXT),
+        Column("fingerprints", INTEGER, "How many fingerprints it has.", made_from=_TEXT),
+        Column("figures", INTEGER, "How many of those hold a number.", made_from=_TEXT),
+        Column("anchor", TEXT, "A hash of its volume, page, line and text, which may name a cluster.", made_from=_TEXT),
     ),
 )
 
 FINGERPRINTS = Table(
     "book_fingerprints",
-    "Hashes of a sample of the body's runs of letters, or with `duplicates.method=simhash` of each simhash's bands.",
+    "Hashes of about one in 12 of the body's runs of 16 letters.",
     ("volume_id", "position"),
-    (VOLUME, _BUCKET, _HASH, PARAGRAPH, Column("position", INTEGER, "The run's first letter.", made_from=_TEXT)),
+    (
+        VOLUME,
+        Column("bucket", INTEGER, "The first 8 bits of the fingerprint.", made_from=_TEXT),
+        Column("hash", INTEGER, "Its other 32 bits.", made_from=_TEXT),
+        Column("position", INTEGER, "The run's first letter.", made_from=_TEXT),
+        _FIGURE,
+    ),
     stored_by="bucket",
 )
 
 PAIRS = Table(
     "book_duplicate_pairs",
-    "Two places with the same fingerprint. The `of_` one was read better. Many are only a common phrase.",
+    "Two places with the same fingerprint, of which the `of_` one was read better. Many are only a common phrase. "
+    "With `duplicates.method=simhash`, two paragraphs within 5 bits, and a position is a paragraph's number.",
     ("shard", "volume_id", "position", "of_volume_id", "of_position"),
     (
         _SHARD,
         VOLUME,
-        PARAGRAPH,
         Column("position", INTEGER, "As in `book_fingerprints`.", made_from=("book_fingerprints.position",)),
         Column("of_volume_id", TEXT, "The other volume, or the same one.", made_from=_PRINTS),
-        Column("of_paragraph", INTEGER, "The paragraph there.", made_from=_PRINTS),
         Column("of_position", INTEGER, "The position there.", made_from=_PRINTS),
-        Column("of_shard", TEXT, "The shard that holds `of_volume_id`."),
-        _BUCKET,
-        _HASH,
+        _FIGURE,
     ),
 )
 
 PASSAGES = Table(
     "book_shared_passages",
-    "Text that also stands in a better-read volume, or earlier in its own, cut at the edges of paragraphs.",
+    "Text that also stands in a better-read volume, or earlier in its own, cut at the edges of its paragraphs. "
+    "Empty with `duplicates.method=simhash`.",
     ("shard", "volume_id", "paragraph", "of_volume_id", "start", "of_start"),
     (
         _SHARD,
@@ -65,8 +70,6 @@ PASSAGES = Table(
         Column("start", INTEGER, "Its first letter.", made_from=_PAIRS),
         Column("stop", INTEGER, "The letter after its last.", made_from=_PAIRS),
         Column("of_volume_id", TEXT, "The volume that holds it too.", made_from=_PAIRS),
-        Column("of_paragraph", INTEGER, "The paragraph in which it begins there.", made_from=_PAIRS),
-        Column("of_last_paragraph", INTEGER, "The paragraph in which it ends there.", made_from=_PAIRS),
         Column("of_start", INTEGER, "Its first letter there.", made_from=_PAIRS),
         Column("of_stop", INTEGER, "The letter after its last there.", made_from=_PAIRS),
     ),
@@ -84,7 +87,7 @@ CLUSTERS = Table(
         Column("representative", BOOLEAN, "Whether this is the member that is kept.", made_from=_PASSAGES),
         Column("of_volume_id", TEXT, "The representative's volume.", made_from=_PASSAGES),
         Column("of_paragraph", INTEGER, "The representative.", made_from=_PASSAGES),
-        Column("overlap", REAL, "Share of this paragraph that kept text covers.", made_from=_PASSAGES),
+        Column("overlap", REAL, _OVERLAP, made_from=_PASSAGES, nullable=True),
     ),
 )
 
@@ -116,11 +119,11 @@ DUPLICATES = Table(
         PARAGRAPH,
         _CLUSTER,
         *(
-            Column(name, kind, description, made_from=(f"book_duplicate_clusters.{name}",))
+            Column(name, kind, description, made_from=(f"book_duplicate_clusters.{name}",), nullable=name == "overlap")
             for name, kind, description in (
                 ("of_volume_id", TEXT, "The volume of the kept paragraph that covers most of it."),
                 ("of_paragraph", INTEGER, "That paragraph."),
-                ("overlap", REAL, "Share of this paragraph that kept text covers, from 0.8 to 1."),
+                ("overlap", REAL, _OVERLAP),
             )
         ),
     ),

@@ -1,0 +1,69 @@
+"""The DuckDB in which a collection is joined: it keeps under a memory cap, and spills the rest to disk."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
+
+import duckdb
+import numpy as np
+import polars as pl
+from duckdb import DuckDBPyConnection as Database
+
+from typecase.errors import MachineFault
+
+BATCH_ROWS = 65_536
+
+
+@contextmanager
+def capped_database(memory_mb: int, spill_in: Path | None = None) -> Iterator[Database]:
+    try:
+        with TemporaryDirectory(prefix=".spill-", dir=spill_in) as spill:
+            config = {"autoinstall_known_extensions": "false", "temp_directory": spill}
+            # A sort needs about this much for each of its threads.
+            config |= {"memory_limit": f"{memory_mb}MiB", "threads": str(max(1, memory_mb // 1024))}
+            with duckdb.connect(config=dict(config)) as database:
+                database.execute("set enable_progress_bar = false; set global preserve_insertion_order = false")
+                yield database
+    except (duckdb.OutOfMemoryException, duckdb.IOException, OSError) as error:
+        raise MachineFault(
+            "The search for duplicates ran out of memory or disk, or could not read a table. "
+            f"Raise duplicates.memory_mb or duplicates.buckets, or free some disk space.\n{error}"
+        ) from error
+
+
+def batches_of(database: Database, query: str) -> Iterator[pl.DataFrame]:
+    """The query runs on a cursor of its own, so the database can be used while its rows are read."""
+    with database.cursor() as cursor:
+        yield from map(pl.DataFrame, cursor.sql(query).to_arrow_reader(BATCH_ROWS))
+
+
+def rows_of(database: Database, query: str) -> Iterator[tuple[Any, ...]]:
+    for batch in batches_of(database, query):
+        yield from batch.iter_rows()
+
+
+def by_item(database: Database, query: str) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Each item's rows of a query that is ordered by item."""
+    pieces = (piece for batch in batches_of(database, query) for piece in batch.partition_by("item"))
+    for item, rows in groupby(pieces, lambda piece: piece["item"][0]):
+        yield item, pl.concat(rows)
+
+
+def number_parts(database: Database) -> "memoryview[int]":
+    """Numbers every part from 1, best place first, in `numbered`. Gives a zero for each, on disk, not in memory."""
+    database.execute(
+        """create or replace table firsts as
+           select item, (sum(parts) over (order by place) - parts + 1)::bigint as first, parts
+           from (select item, max(part) + 1 as parts from parts group by item) join items using (item);
+           create or replace view numbered as select parts.*, first + part as number from parts join firsts using (item)
+        """
+    )
+    ((count, spill),) = database.sql(
+        "select coalesce(sum(parts), 0), current_setting('temp_directory') from firsts"
+    ).fetchall()
+    Path(spill).mkdir(exist_ok=True)
+    with TemporaryFile(dir=spill) as file:
+        return np.memmap(file, np.int64, "w+", shape=count + 1).data

@@ -1,0 +1,163 @@
+"""Chains an item's pairs into passages. In a copy, matches follow each other at the same distances on both sides."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+from duckdb import DuckDBPyConnection as Database
+from numba import njit
+from numpy.typing import NDArray
+from polars import col
+
+from typecase.duplicates.database import by_item
+from typecase.duplicates.fingerprints import GRAM, SPACING
+
+SCHEMA = pl.Schema(
+    {"item": pl.String}
+    | dict.fromkeys(("part", "start", "stop"), pl.Int32)
+    | {"of_item": pl.String}
+    | dict.fromkeys(("of_start", "of_stop"), pl.Int32)
+)
+
+_LONGEST_GAP = 400
+"""Letters between two matches that noise alone may explain."""
+_GAP_IN_SPACINGS = 9
+"""Matches fall at random, so a gap of this many times a run's mean comes by chance once in 8,000."""
+_NEARBY = 3000
+"""About a page, within which two readings may put columns, notes and captions in another order."""
+_WIDEST_MARGIN = 48
+_MOST_DIGITS = 0.4
+
+
+def passages(database: Database, shortest: int, least_match: float) -> Iterator[pl.DataFrame]:
+    """Each item's passages, cut at the edges of its own parts. It reads `pairs` and `parts`.
+
+    `least_match` is the share of a part's fingerprints that other text must hold for noise to explain the rest.
+    """
+    parts = by_item(database, "select * from parts order by item, part")
+    query = "from pairs where item in (select item from parts) order by item, of_item, position, of_position"
+    for item, pairs in by_item(database, query):
+        own = next(rows for key, rows in parts if key == item)
+        if (found := _passages_of(pairs, own, shortest, least_match)).height:
+            yield found.with_columns(item=pl.lit(item)).select(SCHEMA.names()).cast(SCHEMA)
+
+
+def _passages_of(pairs: pl.DataFrame, parts: pl.DataFrame, shortest: int, least_match: float) -> pl.DataFrame:
+    matches = _in_runs(pairs)
+    runs = _trusted(matches, shortest)
+    if not runs.height:
+        return runs
+    index = parts["stop"].search_sorted(matches["position"] + GRAM // 2, "right").clip(upper_bound=parts.height - 1)
+    matches = matches.with_columns(part=parts["part"].gather(index)).join(runs, on="run", how="semi")
+    counts = parts.join(matches.group_by("part").agg(matched=col("position").n_unique()), on="part", how="left")
+    is_faint = col("matched").fill_null(0) < least_match * col("fingerprints")
+    is_table = col("digits") > _MOST_DIGITS * (col("stop") - col("start"))
+    return (
+        _cut(runs, matches, parts)
+        .join(counts.filter(is_faint | is_table), on="part", how="anti")
+        .join(_other_figures(matches, parts), on=("part", "of_item"), how="anti")
+        .group_by("part", "of_item", "start", "of_start")
+        .agg(col("stop").max(), col("of_stop").max())
+        .sort("part", "of_item", "start", "of_start")
+    )
+
+
+def _in_runs(pairs: pl.DataFrame) -> pl.DataFrame:
+    """The pairs, ordered by the run that each belongs to. A gap that the run's own noise cannot explain ends it."""
+    pairs = pairs.with_columns(other=col("of_item").rle_id(), shift=col("of_position") - col("position"))
+    chain = _chain(*(pairs[name].to_numpy().astype(np.int64) for name in ("other", "position", "shift")))
+    first = col("chain").diff().fill_null(1) > 0
+    gap = pl.when(~first).then(col("position").diff())
+    return (
+        pairs.with_columns(chain=chain)
+        .sort("chain", "position")
+        .with_columns(gap=gap)
+        .with_columns(ends=col("gap") > _GAP_IN_SPACINGS * _usual_gap().over("chain"))
+        .with_columns(gap=pl.when(~col("ends")).then("gap"))
+        .with_columns(run=col("gap").is_null().cum_sum())
+    )
+
+
+def _usual_gap() -> pl.Expr:
+    """The mean, as the median implies it, so that the one long gap in a short run does not excuse itself."""
+    return pl.min_horizontal(col("gap").mean(), 1.5 * col("gap").median()).fill_null(0).clip(SPACING)
+
+
+@njit(cache=True, nogil=True)
+def _chain(other: NDArray[np.int64], position: NDArray[np.int64], shift: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Each match continues the chain of the recent one whose shift is most like its own, or starts another."""
+    chain = np.arange(len(position))
+    continued = np.zeros(len(position), np.bool_)
+    for index in range(len(position)):
+        best, least = -1, np.inf
+        for earlier in range(index - 1, -1, -1):
+            gap = position[index] - position[earlier]
+            if other[earlier] != other[index] or gap > _LONGEST_GAP or gap / 50 > least:
+                break
+            drift = abs(shift[index] - shift[earlier])
+            if gap and not continued[earlier] and drift <= 6 + gap / 8 and drift + gap / 50 < least:
+                best, least = earlier, drift + gap / 50
+        if best >= 0:
+            chain[index], continued[best] = chain[best], True
+    return chain
+
+
+def _trusted(matches: pl.DataFrame, shortest: int) -> pl.DataFrame:
+    """Runs too long to be a stock phrase, and the short ones beside them, each widened to where it likely ends."""
+    runs = matches.group_by("run").agg(
+        col("of_item", "other", "shift").first(),
+        start=col("position").first(),
+        stop=col("position").last() + GRAM,
+        matched=col("gap").fill_null(GRAM).clip(upper_bound=GRAM).sum(),
+        margin=_usual_gap().clip(upper_bound=_WIDEST_MARGIN).cast(pl.Int32),
+    )
+    runs = runs.sort("start", "run")
+    is_long = (col("stop") - col("start") + SPACING >= shortest) & (2 * col("matched") >= shortest)
+    long, short = runs.filter(is_long), runs.filter(~is_long).drop("margin")
+    anchors = long.select("other", "start", "margin", begins="start", ends="stop", near_shift="shift")
+    beside = [
+        short.join_asof(anchors, on="start", by="other", strategy=side, check_sortedness=False)
+        .filter(
+            col("start").is_between(col("begins") - _NEARBY, col("ends") + _NEARBY),
+            (col("shift") - col("near_shift")).abs() <= _NEARBY,
+        )
+        .select(long.columns)
+        for side in ("backward", "forward")
+    ]
+    trusted = pl.concat([long, *beside]).unique("run", keep="first")
+    return trusted.select("run", "of_item", start=col("start") - col("margin"), stop=col("stop") + col("margin"))
+
+
+def _cut(runs: pl.DataFrame, matches: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
+    """A piece for each part that a run crosses. Its edges lie on the other side as the nearest match's do."""
+    first = parts["stop"].search_sorted(runs["start"], "right")
+    pieces = (
+        runs.with_columns(index=pl.int_ranges(first, parts["start"].search_sorted(runs["stop"]), dtype=pl.UInt32))
+        .explode("index")
+        .join(parts.select("part", lowest="start", highest="stop").with_row_index(), on="index")
+        .with_columns(col("start", "stop").clip("lowest", "highest"))
+    )
+    shifts = matches.select("run", "position", "shift").sort("position")
+    for edge in ("start", "stop"):
+        pieces = (
+            pieces.sort(edge)
+            .join_asof(shifts, left_on=edge, right_on="position", by="run", strategy="nearest", check_sortedness=False)
+            .with_columns((col(edge) + col("shift")).alias(f"of_{edge}"))
+            .drop("position", "shift")
+        )
+    # A margin may reach back past the other item's first letter.
+    before = (-col("of_start")).clip(0)
+    pieces = pieces.with_columns(col("start", "of_start") + before)
+    return pieces.filter(col("stop") > col("start"), col("of_stop") > col("of_start"))
+
+
+def _other_figures(matches: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
+    """Parts whose words match and whose numbers do not, such as one year's report and the next's."""
+    expected = col("figures") * col("words") / (col("fingerprints") - col("figures")).clip(1)
+    return (
+        matches.unique(("of_item", "position"))
+        .group_by("part", "of_item")
+        .agg(numbers=col("figure").sum(), words=(~col("figure")).sum())
+        .join(parts, on="part")
+        .filter(expected >= 4, col("numbers") < expected / 4)
+    )

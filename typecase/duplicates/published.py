@@ -1,0 +1,66 @@
+"""The method of the Institutional Books pipeline: parts whose simhashes are within five bits, joined transitively.
+
+It reads `simhashes` (item, part, simhash in hex). In its pairs, a position is a part's number.
+"""
+
+from collections.abc import Iterator
+
+from duckdb import DuckDBPyConnection as Database
+
+from typecase.duplicates.clusters import Mark
+from typecase.duplicates.database import number_parts, rows_of
+
+_MOST_BITS = 5
+# Five differing bits cannot touch all six bands, so every near pair agrees in one.
+_BANDS = (("low", 0, 22), ("low", 22, 21), ("low", 43, 21), ("high", 0, 21), ("high", 21, 21), ("high", 42, 22))
+_VALUES = ", ".join(f"{half} >> {offset} & {(1 << bits) - 1}" for half, offset, bits in _BANDS)
+
+# Equal hashes are paired with their best copy alone, so that n of them cost n.
+_PAIRS = """
+    with hashed as (
+        select item, part, place::bigint << 32 | part as spot,
+               ('0x' || left(simhash, 16))::ubigint as high, ('0x' || right(simhash, 16))::ubigint as low
+        from simhashes join items using (item)
+    ), best as (
+        select *, [{values}] as bands from hashed semi join (select min(spot) as spot from hashed group by high, low)
+        using (spot)
+    ), banded as (
+        select *, bands[band] as value from best, range(1, 7) as _(band) where value % 256 between {first} and {last}
+    )
+    select own.item, own.part as position, other.item as of_item, other.part as of_position, false as figure
+    from hashed own join best other using (high, low)
+    where other.spot < own.spot and other.bands[1] % 256 between {first} and {last}
+    union all
+    select own.item, own.part, other.item, other.part, false from banded own join banded other using (band, value)
+    where other.spot < own.spot and bit_count(xor(own.high, other.high)) + bit_count(xor(own.low, other.low)) <= {bits}
+    and band = list_position([own.bands[each] = other.bands[each] for each in range(1, 7)], true)"""
+
+_NUMBERED_PAIRS = """
+    select own.first + position, other.first + of_position
+    from pairs join firsts own using (item) join firsts other on other.item = of_item"""
+
+PASSAGES = """
+    select own.item, own.part, own.start, own.stop, of_item, other.start as of_start, other.stop as of_stop from pairs
+    join parts own on own.item = pairs.item and own.part = position
+    join parts other on other.item = of_item and other.part = of_position"""
+
+
+def pairs_query(buckets: range) -> str:
+    return _PAIRS.format(values=_VALUES, first=buckets[0], last=buckets[-1], bits=_MOST_BITS)
+
+
+def joined_parts(database: Database) -> Iterator[Mark]:
+    """Every part of a connected group but its best-placed one. It reads `pairs`."""
+    parent = number_parts(database)
+
+    def root(number: int) -> int:
+        while above := parent[number]:
+            parent[number] = parent[above] or above
+            number = above
+        return number
+
+    for pair in rows_of(database, _NUMBERED_PAIRS):
+        best, worst = sorted(map(root, pair))
+        if best != worst:
+            parent[worst] = best
+    return ((number, root(number), None) for number in range(len(parent)) if parent[number])
