@@ -89,8 +89,8 @@ class ParquetIOManager(dg.ConfigurableIOManager):
         with self.database.get_connection() as connection, pa.OSFile(str(spool)) as stream:
             connection.register("rows", pa.ipc.open_stream(stream))
             connection.execute(
-                f"""copy (from rows {order}) to {quoted(str(file))}
-                    (format parquet, compression zstd, row_group_size {group_rows}, kv_metadata {{{MANIFEST_KEY}: ?}})""",
+                f"""copy (from rows {order}) to {quoted(str(file))} (format parquet, compression zstd,
+                    row_group_size {group_rows}, kv_metadata {{{MANIFEST_KEY}: ?}})""",
                 [manifest.to_json()],
             )
 

@@ -67,6 +67,13 @@ def test_the_same_form_with_other_figures_is_no_copy():
     }
 
 
+def test_entries_written_to_one_formula_are_no_copies():
+    def entry(number):
+        return " ".join(f"{prose(clause, 5)} {prose(f'{number} {clause}', 2)}" for clause in range(14))
+
+    assert duplicates({"flora": [f"{entry(number)} {prose(f'own {number}', 12)}" for number in range(12)]}) == {}
+
+
 def test_no_part_is_marked_by_a_chain_of_matches():
     # Each part is nine tenths of the one before, so the last shares nothing with the first.
     words = prose("chain", 400).split()

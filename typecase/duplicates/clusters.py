@@ -29,7 +29,8 @@ _PIECES = """
     select own.number, own.start, own.stop, other.number as of_number,
            round(scaled.start + scale * (greatest(of_start, other.start) - of_start))::integer as begins,
            round(scaled.start + scale * (least(of_stop, other.stop) - of_start))::integer as ends
-    from scaled join numbered own using (item, part) join numbered other on of_item = other.item and of_part = other.part
+    from scaled join numbered own using (item, part)
+    join numbered other on of_item = other.item and of_part = other.part
     where other.number < own.number and ends > begins
     order by own.number, begins, ends, of_number"""
 
@@ -71,7 +72,8 @@ def _cover(start: int, stop: int, pieces: Iterable[tuple[int, ...]]) -> tuple[in
         shares[of_number] += ends - begins
     gaps.append(max(stop - reached, 0))
     share = 1 - sum(gaps) / (stop - start)
-    if share < LEAST_COVER or max(gaps) > LONGEST_LOSS:
+    # What is lost at an edge may go on in the next part.
+    if share < LEAST_COVER or max(*gaps, 2 * gaps[0], 2 * gaps[-1]) > LONGEST_LOSS:
         return None
     return min(shares, key=lambda number: (-shares[number], number)), share
 

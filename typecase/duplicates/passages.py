@@ -26,6 +26,9 @@ _GAP_IN_SPACINGS = 9
 _NEARBY = 3000
 """About a page, within which two readings may put columns, notes and captions in another order."""
 _WIDEST_MARGIN = 48
+_CLOSE_MATCH, _LONG_RUN = 0.75, 1500
+"""Entries written to one formula differ about as much as noisy copies, but only a copy stays in step for long. So the
+share of fingerprints that must match falls from this, as the longest run nearby nears this many letters."""
 _MOST_DIGITS = 0.4
 
 
@@ -48,9 +51,13 @@ def _passages_of(pairs: pl.DataFrame, parts: pl.DataFrame, shortest: int, least_
     if not runs.height:
         return runs
     index = parts["stop"].search_sorted(matches["position"] + GRAM // 2, "right").clip(upper_bound=parts.height - 1)
-    matches = matches.with_columns(part=parts["part"].gather(index)).join(runs, on="run", how="semi")
-    counts = parts.join(matches.group_by("part").agg(matched=col("position").n_unique()), on="part", how="left")
-    is_faint = col("matched").fill_null(0) < least_match * col("fingerprints")
+    matches = matches.with_columns(part=parts["part"].gather(index))
+    matches = matches.join(runs.select("run", "support"), on="run")
+    counts = matches.group_by("part").agg(col("support").max(), matched=col("position").n_unique())
+    counts = parts.join(counts, on="part", how="left")
+    needed = (_CLOSE_MATCH * (1 - col("support").fill_null(_LONG_RUN) / _LONG_RUN)).clip(least_match)
+    # Numbers give no fingerprints, and count as unmatched.
+    is_faint = col("matched").fill_null(0) < needed * (col("fingerprints") + col("digits") // SPACING)
     is_table = col("digits") > _MOST_DIGITS * (col("stop") - col("start"))
     return (
         _cut(runs, matches, parts)
@@ -114,7 +121,10 @@ def _trusted(matches: pl.DataFrame, shortest: int) -> pl.DataFrame:
     runs = runs.sort("start", "run")
     is_long = (col("stop") - col("start") + SPACING >= shortest) & (2 * col("matched") >= shortest)
     long, short = runs.filter(is_long), runs.filter(~is_long).drop("margin")
-    anchors = long.select("other", "start", "margin", begins="start", ends="stop", near_shift="shift")
+    longest_nearby = (col("stop") - col("start")).rolling_max_by("start", f"{_NEARBY}i").over("other")
+    longest_ahead = (col("stop") - col("start")).rolling_max_by(-col("start"), f"{_NEARBY}i").over("other")
+    long = long.with_columns(support=pl.max_horizontal(longest_nearby, longest_ahead))
+    anchors = long.select("other", "start", "margin", "support", begins="start", ends="stop", near_shift="shift")
     beside = [
         short.join_asof(anchors, on="start", by="other", strategy=side, check_sortedness=False)
         .filter(
@@ -125,7 +135,9 @@ def _trusted(matches: pl.DataFrame, shortest: int) -> pl.DataFrame:
         for side in ("backward", "forward")
     ]
     trusted = pl.concat([long, *beside]).unique("run", keep="first")
-    return trusted.select("run", "of_item", start=col("start") - col("margin"), stop=col("stop") + col("margin"))
+    return trusted.select(
+        "run", "of_item", "support", start=col("start") - col("margin"), stop=col("stop") + col("margin")
+    )
 
 
 def _cut(runs: pl.DataFrame, matches: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
