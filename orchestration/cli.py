@@ -132,16 +132,32 @@ def export() -> None:
 @export.command("books")
 @click.argument("out", type=click.Path(path_type=Path, file_okay=False))
 @click.option(
-    "--format", "style", type=click.Choice(["text", "markdown", "jsonl"]), required=True, help="One file a volume."
+    "--format",
+    "style",
+    type=click.Choice(["institutional", "text", "markdown", "jsonl"]),
+    default="institutional",
+    help="A Parquet dataset, or one file a volume. [default: institutional]",
 )
 @click.option("--fold", is_flag=True, help="Flatten ligatures, curly quotes and long s.")
+@click.option("--ids", type=click.Path(path_type=Path), metavar="FILE", help="Only the volumes that this file lists.")
+@click.option("--rights", multiple=True, metavar="VALUE", help="Only volumes with these rights, such as pd.")
+@click.option("--language", multiple=True, metavar="ISO", help="Only volumes in these languages, such as eng,fra.")
+@click.option("--years", metavar="FIRST-LAST", help="Only volumes of these years, such as 1850-1899 or -1930.")
+@click.option("--paragraph-language", multiple=True, metavar="ISO", help="Only paragraphs in these languages.")
+@click.option("--bpb", metavar="LOW-HIGH", help="Only paragraphs in this range of bits per byte.")
+@click.option("--bpb-percentiles", metavar="LOW-HIGH", help="Only this band of each volume's scores, such as 10-90.")
+@click.option("--withhold", type=click.Path(path_type=Path), metavar="FILE", help="Drop the clusters that it lists.")
+@click.option("--no-duplicate-volumes", is_flag=True, help="Drop volumes that are at least 80% duplicate.")
+@click.option("--no-duplicates", is_flag=True, help="Drop duplicate paragraphs, and keep the best copy of each.")
+@click.option("--matter", multiple=True, metavar="PART", help="Only these of front, body and back.")
 @home_option
-def export_books(out: Path, style: str, fold: bool, home: str | None) -> None:
-    """Write every volume into the folder OUT."""
+def export_books(out: Path, style: str, fold: bool, home: str | None, **filters: Any) -> None:
+    """Write the books into the folder OUT."""
+    from ib_assets.export.filters import read_filters
     from orchestration.exporting import export_books
     from typecase.home import open_home
 
-    export_books(open_home(home), out, style, fold)
+    export_books(open_home(home), out, style, fold=fold, filters=read_filters(**filters))
 
 
 @export.command("newspapers")
@@ -156,6 +172,24 @@ def export_newspapers(out: Path, style: str, home: str | None) -> None:
     from typecase.home import open_home
 
     export_newspapers(open_home(home), out, style)
+
+
+@cli.group()
+def report() -> None:
+    """Write a page of plots about the collection."""
+
+
+@report.command("books")
+@click.option(
+    "--out", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="The page. [default: in the home]"
+)
+@home_option
+def report_books(out: Path | None, home: str | None) -> None:
+    """Write one HTML page about the books' languages, quality and duplicates."""
+    from orchestration.reporting import report_books
+    from typecase.home import open_home
+
+    report_books(open_home(home), out)
 
 
 @cli.group()

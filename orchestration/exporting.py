@@ -2,27 +2,55 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ib_assets import tables
 from ib_assets.assets import BOOKS
+from ib_assets.export.filters import Filters
+from ib_assets.export.formats import FORMATS, Format
+from ib_assets.export.shelf import Shelf
 from newspaper_assets.assets import NEWSPAPERS
 from orchestration.freshness import out_of_step, staleness
 from orchestration.pipelines import step_named
 from orchestration.progress import say, with_progress
 from typecase.errors import BadSetting
+from typecase.exports import claim_folder, holds_exports
 from typecase.home import Home
+from typecase.settings import Settings
 from typecase.settings_file import load_settings
-from typecase.steps import Pipeline
+from typecase.steps import Pipeline, Step
 from typecase.storage import Partition
 from typecase.tables import Table
 from typecase.wording import counted
 
+if TYPE_CHECKING:
+    from ib_assets.export.selection import Selection
 
-def export_books(home: Home, out: Path, style: str, fold: bool) -> None:
-    from ib_assets.export import FORMATS, write_volumes
 
-    last = FORMATS[style].last_table
-    half_done = _half_done(BOOKS, home, [last])
-    _write(BOOKS, home, last, half_done, write_volumes(home, out, style, fold=fold, leave_out=half_done), out)
+def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> None:
+    from ib_assets.export.card import provenance_of
+    from ib_assets.export.dataset import check_folder, write_dataset
+    from ib_assets.export.files import write_files
+    from ib_assets.export.selection import select
+
+    filters, settings, is_dataset = filters or Filters(), load_settings(home.settings_file), style == "institutional"
+    shelf, exported_before = _shelf(home, settings, FORMATS[style], filters), holds_exports(home, out)
+    if is_dataset:
+        check_folder(out)
+    with select(shelf, filters, settings, say) as selection:
+        if not selection.ids:
+            remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
+            raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")
+        claim_folder(home, out, shelf.sources())
+        volumes = selection.volumes(filters.matters or FORMATS[style].matters, fold=fold)
+        volumes = with_progress(volumes, "export", len(selection.ids))
+        if is_dataset:
+            options = filters.as_options() + ["--fold"] * fold
+            write_dataset(out, volumes, provenance_of(shelf, _recipes(home, shelf.reads), options))
+        else:
+            old = write_files(out, style, (volume for _, volume in volumes), shelf.every_id())
+            _clear(old, exported_before)
+    print(f"Wrote {counted(len(selection.ids), 'volume')} to {out.resolve()}. {_left_out(selection)}".strip())
 
 
 def export_newspapers(home: Home, out: Path, style: str) -> None:
@@ -35,14 +63,95 @@ def export_newspapers(home: Home, out: Path, style: str) -> None:
     _write(NEWSPAPERS, home, last, half_done, write_scans(home, out, style, leave_out=half_done), out)
 
 
+def _shelf(home: Home, settings: Settings, chosen: Format, filters: Filters) -> Shelf:
+    """The tables that the export needs, and those of its annotations that every volume has."""
+    reads = list(dict.fromkeys((*chosen.reads, *filters.reads)))
+    _check_made(BOOKS, home, settings, reads)
+    half_done, behind = _out_of_step(home, settings, reads)
+    if behind:
+        raise BadSetting(
+            f"{behind[0]} is older than its inputs, and may mark the wrong text. Run `typecase run` first."
+        )
+    if half_done:
+        say(f"Left out {counted(len(half_done), 'volume')} whose cleaning is half done.")
+    ready = _held_by_all(home, reads) - half_done
+    for extra in chosen.extras:
+        changed, behind = _out_of_step(home, settings, extra)
+        if not behind and ready <= _held_by_all(home, extra) - changed:
+            reads += [table for table in extra if table not in reads]
+        else:
+            say(f"This export goes without {extra[0].name}, which not every volume has. `typecase run` makes it.")
+    return Shelf(home, reads, half_done)
+
+
+def _out_of_step(home: Home, settings: Settings, reads: Sequence[Table]) -> tuple[set[str], list[str]]:
+    """Volumes, and assets that join volumes, whose stored rows point into rows that have since changed."""
+    volumes: set[str] = set()
+    joins = []
+    for step in _needed(BOOKS, reads):
+        # A changed source or a rebuilt model leaves the stored rows in agreement with each other.
+        if step.table not in (tables.VOLUMES, tables.PAGES) and step.table.key[0] != "language":
+            items = out_of_step(BOOKS, step, home, settings)
+            if step.sharded:
+                volumes |= items
+            elif items:
+                joins.append(step.name)
+    return volumes, joins
+
+
+def _held_by_all(home: Home, reads: Sequence[Table]) -> set[str]:
+    def held(table: Table) -> set[str]:
+        items = (item for key in BOOKS.shards(home) for item in Partition(home, table, key).items.values())
+        return {item.key for item in items if not item.error}
+
+    return set.intersection(*map(held, reads))
+
+
+def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[str, str]]]:
+    for step in _needed(BOOKS, reads):
+        for key in BOOKS.partitions(step, home):
+            if manifest := Partition(home, step.table, key).manifest:
+                yield step, manifest.recipe
+
+
+def _clear(old: Sequence[Path], exported_before: bool) -> None:
+    """Files of volumes that are now left out, which may hold what has since been withheld."""
+    if old and exported_before:
+        for path in old:
+            path.unlink()
+        say(f"Removed {counted(len(old), 'file')} of volumes that this export leaves out.")
+    elif old:
+        say(f"The folder also holds {counted(len(old), 'file')} named for volumes that this export leaves out.")
+
+
+def _left_out(selection: "Selection") -> str:
+    said = ""
+    if selection.left_out:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in selection.left_out.most_common())
+        said += f"Filters left out {counted(selection.left_out.total(), 'volume')}: {reasons}. "
+    if selection.paragraphs_dropped:
+        said += f"Filters dropped {counted(selection.paragraphs_dropped, 'paragraph')} from those written. "
+    return said
+
+
+def _needed(pipeline: Pipeline, reads: Sequence[Table]) -> list[Step]:
+    names = {step.name for table in reads for step in pipeline.needed_for(table.name)}
+    return [step for step in pipeline.steps if step.name in names]
+
+
+def _check_made(pipeline: Pipeline, home: Home, settings: Settings, reads: Sequence[Table]) -> None:
+    for table in reads:
+        if not any(Partition(home, table, key).manifest for key in pipeline.shards(home)):
+            remedy = "typecase run" if pipeline.shards(home) else f"typecase {pipeline.name} PATH"
+            raise BadSetting(f"{home.path} has no {table.name} to export yet. Run `{remedy}` first.")
+    if any(staleness(pipeline, home, settings, _needed(pipeline, reads)).values()):
+        say(f"Some {pipeline.item}s are stale or not cleaned yet. `typecase run` brings them up to date.")
+
+
 def _half_done(pipeline: Pipeline, home: Home, tables: Sequence[Table]) -> set[str]:
     """Items whose rows in `tables` point into rows that have since changed, and would give wrong words."""
-    last, settings = tables[-1], load_settings(home.settings_file)
-    if not any(Partition(home, last, key).manifest for key in pipeline.shards(home)):
-        remedy = "typecase run" if pipeline.shards(home) else f"typecase {pipeline.name} PATH"
-        raise BadSetting(f"{home.path} has no {last.name} to export yet. Run `{remedy}` first.")
-    if any(staleness(pipeline, home, settings, pipeline.needed_for(last.name)).values()):
-        say(f"Some {pipeline.item}s are stale or not cleaned yet. `typecase run` brings them up to date.")
+    settings = load_settings(home.settings_file)
+    _check_made(pipeline, home, settings, tables[-1:])
     if items := {key for table in tables for key in out_of_step(*step_named(table.name), home, settings)}:
         say(f"Left out {counted(len(items), pipeline.item)} whose cleaning is half done.")
     return items

@@ -20,6 +20,11 @@ def export_folders(home: Home) -> set[Path]:
     return set(map(Path, json.loads(_record(home).read_bytes()))) if _record(home).exists() else set()
 
 
+def holds_exports(home: Home, out: Path) -> bool:
+    """Whether the home has exported there before, so that files named for its items are its own."""
+    return out.resolve().is_relative_to(home.path) or out.resolve() in export_folders(home)
+
+
 def claim_folder(home: Home, out: Path, sources: Iterable[str]) -> None:
     out, holds_sources = out.resolve(), False
     for source in map(Path, sources):

@@ -4,8 +4,8 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
+from ib_assets.export.remaining import Block, remaining_blocks
 from ib_assets.export.volume import CleanVolume
 from ib_assets.layout.cues import DIVISION
 
@@ -14,13 +14,12 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)")
 _OPENS_STRUCTURE = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+=:]))", re.MULTILINE)
 _NOTE_MARK = re.compile(r"[(\[]?(\*{1,3}|[†‡‖¶§]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|\d{1,3}(?!\d))")
 
-Block = dict[str, Any]
 Insert = tuple[int, int, str]
 """Markup that takes the place of the text from one offset to another."""
 
 
 def as_markdown(volume: CleanVolume) -> str:
-    blocks = volume.blocks.select("block", "kind", "text", "lines", "first_page", "last_page").to_dicts()
+    blocks = remaining_blocks(volume)
     notes = [block for block in blocks if block["kind"] == "footnote"]
     text = [block for block in blocks if block["kind"] != "footnote"]
     if not text:
@@ -33,7 +32,18 @@ def as_markdown(volume: CleanVolume) -> str:
     for block in text:
         parts.append(_render(block, sorted(inserts[block["block"]]), volume))
         parts += (f"[^{number}]: {_render(note, [], volume)}" for number, note in placed[block["block"]])
+    if volume.notes:
+        parts += [
+            "---",
+            "## Notes on this text",
+            "\n".join(f"- {as_literal(line)}" for line in volume.notes.splitlines()),
+        ]
     return "\n\n".join(parts) + "\n"
+
+
+def as_literal(line: str) -> str:
+    """One line that Markdown shows as it stands."""
+    return _OPENS_STRUCTURE.sub(r"\1\\", _escape(" ".join(line.split())))
 
 
 def _header(volume: CleanVolume) -> str:

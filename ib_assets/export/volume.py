@@ -1,11 +1,63 @@
 """A cleaned volume, gathered from its tables for export."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import polars as pl
 
+from ib_assets import tables
+from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, STATS
+from ib_assets.duplicates.tables import DUPLICATES
+from ib_assets.export.tables import REPRESENTATIVES
+from ib_assets.paragraph_text import paragraph_texts
+from typecase.tables import Table
 from typecase.text import normalise
+
+Rows = Callable[[Table], pl.DataFrame]
+"""One volume's rows in a table. A table that the export does not read gives none."""
+
+MARK_TABLES = (DUPLICATES, REPRESENTATIVES)
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    paragraph: int
+    section: int
+    text: str
+    first_page: int
+    first_line: int
+    last_page: int
+    last_line: int
+    spans: list[dict[str, int]]
+    language: str | None
+    bpb: float | None
+    cluster_id: str | None
+    """Its cluster in the whole collection."""
+    representative: tuple[str, int] | None
+    """The volume and paragraph that stand for it in this export. A representative names itself."""
+    is_duplicate: bool
+    kept: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Footnote:
+    block: int
+    page: int
+    text: str
+    follows: int | None
+    """The last kept paragraph on its page. None in a body that has no paragraphs."""
+
+
+@dataclass(frozen=True, slots=True)
+class EndPage:
+    page: int
+    matter: str
+    kind: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -15,21 +67,100 @@ class CleanVolume:
     printed: dict[int, str]
     """The printed number of each scanned page that has one."""
     blocks: pl.DataFrame
-    paragraphs: pl.DataFrame | None
-    fold: bool
-
-    @classmethod
-    def from_rows(
-        cls,
-        volume: pl.DataFrame,
-        numbers: pl.DataFrame,
-        blocks: pl.DataFrame,
-        paragraphs: pl.DataFrame | None = None,
-        *,
-        fold: bool,
-    ) -> Self:
-        return cls(volume.row(0, named=True), dict(numbers.select("page", "printed").rows()), blocks, paragraphs, fold)
+    paragraphs: list[Paragraph] = field(default_factory=list)
+    """Those that a filter dropped too, as they keep their numbers."""
+    end_pages: list[EndPage] = field(default_factory=list)
+    stats: dict[str, Any] = field(default_factory=dict)
+    notes: str | None = None
+    matters: Collection[str] = tables.MATTERS
+    fold: bool = False
 
     def shown(self, text: str) -> str:
         """Folding changes lengths, so it comes after every use of an offset."""
         return normalise.fold(text) if self.fold else text
+
+    @cached_property
+    def footnotes(self) -> list[Footnote]:
+        """The body's notes, but for those whose page has lost every paragraph."""
+        notes = self.blocks.filter(kind="footnote", matter="body").select("block", "first_page", "text").rows()
+        if not self.paragraphs:
+            return [Footnote(*note, None) for note in notes]
+        on_page: dict[int, list[Paragraph]] = defaultdict(list)
+        for paragraph in self.paragraphs:
+            for page in range(paragraph.first_page, paragraph.last_page + 1):
+                on_page[page].append(paragraph)
+        pages, placed = sorted(on_page), []
+        for block, page, text in notes:
+            # A page of notes alone goes with the text before it.
+            beside = on_page[pages[max(bisect_right(pages, page) - 1, 0)]]
+            if kept := [paragraph.paragraph for paragraph in beside if paragraph.kept]:
+                placed.append(Footnote(block, page, text, kept[-1]))
+        return placed
+
+
+def gather(
+    rows: Rows,
+    *,
+    kept: Collection[int] | None = None,
+    marks: pl.DataFrame | None = None,
+    matters: Collection[str] = tables.MATTERS,
+    fold: bool = False,
+) -> CleanVolume:
+    """`marks` takes the place of the collection's own, where filters have changed which copies are kept."""
+    return CleanVolume(
+        record=rows(tables.VOLUMES).row(0, named=True),
+        printed=_by_number(rows(tables.PAGE_NUMBERS), "page", "printed"),
+        blocks=rows(tables.BLOCKS),
+        paragraphs=_paragraphs(rows, kept, stored_marks(rows) if marks is None else marks),
+        end_pages=_end_pages(rows),
+        stats=next(rows(STATS).iter_rows(named=True), {}),
+        notes=next(iter(rows(NOTES)["text"]), None),
+        matters=matters,
+        fold=fold,
+    )
+
+
+def stored_marks(rows: Rows) -> pl.DataFrame:
+    """The volume's members of the collection's clusters."""
+    own = rows(REPRESENTATIVES).with_columns(of_volume_id="volume_id", of_paragraph="paragraph", representative=True)
+    return pl.concat([own, rows(DUPLICATES).with_columns(representative=False).select(own.columns)])
+
+
+def _paragraphs(rows: Rows, kept: Collection[int] | None, marks: pl.DataFrame) -> list[Paragraph]:
+    stored = rows(tables.PARAGRAPHS)
+    languages = _by_number(rows(PARAGRAPH_LANGUAGES), "paragraph", "language")
+    scores = _by_number(rows(BPB), "paragraph", "bpb")
+    clusters = _by_number(stored_marks(rows), "paragraph", "cluster_id")
+    named = {number: (of, at) for number, of, at in marks.select("paragraph", "of_volume_id", "of_paragraph").rows()}
+    duplicates = set(marks.filter(representative=False)["paragraph"])
+    places = stored.select("paragraph", "section", "first_page", "first_line", "last_page", "last_line", "spans")
+    return [
+        Paragraph(
+            **place,
+            text=text,
+            language=languages.get(number),
+            bpb=scores.get(number),
+            cluster_id=clusters.get(number),
+            representative=named.get(number),
+            is_duplicate=number in duplicates,
+            kept=kept is None or number in kept,
+        )
+        for number, place, text in zip(
+            stored["paragraph"], places.to_dicts(), paragraph_texts(rows(tables.BLOCKS), stored), strict=True
+        )
+    ]
+
+
+def _end_pages(rows: Rows) -> list[EndPage]:
+    pages = (
+        rows(tables.ENDMATTER)
+        .filter(pl.col("matter") != "body")
+        .join(rows(tables.DUPLICATE_PAGES), "page", "anti")
+        .join(rows(tables.PAGES).select("page", "text"), "page")
+        .filter(pl.col("text") != "")
+    )
+    return [EndPage(*row) for row in pages.sort("page").select("page", "matter", "kind", "text").rows()]
+
+
+def _by_number(rows: pl.DataFrame, number: str, value: str) -> dict[int, Any]:
+    return dict(rows.select(number, value).rows())

@@ -51,7 +51,8 @@ def write_sample(folder: Path) -> list[Path]:
 def clean_books(path: str, workers: int | None) -> None:
     home = open_home(path, create=True)
     update(path, workers, sources=BookSources(write_sample(home.path / "sample")))
-    export_books(home, home.path / "exports" / "markdown", "markdown", fold=False)
+    export_books(home, home.path / "exports" / "markdown", "markdown")
+    export_books(home, home.path / "exports" / "dataset", "institutional")
 
 
 def read_newspaper(path: str, workers: int | None) -> None:
@@ -71,4 +72,5 @@ def run_demo(path: str, workers: int | None) -> None:
     print("\nNext, look at the exports, or try:")
     print(f"  typecase sql \"select page, role, text from book_lines where role <> 'body'\" {where}")
     print(f'  typecase sql "select scan_id, headline, text from newspaper_articles" {where}')
+    print(f"  typecase export books english --language eng --no-duplicates {where}")
     print(f"  typecase ui {where}")

@@ -39,15 +39,15 @@ def ferry(files):
     return text
 
 
-def markdown(*blocks, printed=None, **record):
+def markdown(*blocks, printed=None, notes=None, **record):
     """Blocks are `(kind, text)` on page 0, or `(kind, text, {page: where it starts})`."""
     rows = []
     for number, (kind, text, *rest) in enumerate(blocks):
         starts = rest[0] if rest else {0: 0}
         lines = [{"page": page, "line": 0, "start": start} for page, start in starts.items()]
         pages = {"first_page": min(starts), "last_page": max(starts)}
-        rows.append({"block": number, "kind": kind, "text": text, "lines": lines, **pages})
-    return as_markdown(CleanVolume(RECORD | record, printed or {}, pl.DataFrame(rows), None, fold=False))
+        rows.append({"block": number, "kind": kind, "matter": "body", "text": text, "lines": lines, **pages})
+    return as_markdown(CleanVolume(RECORD | record, printed or {}, pl.DataFrame(rows), notes=notes))
 
 
 def body(text):

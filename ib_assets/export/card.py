@@ -1,0 +1,91 @@
+"""The dataset card: what the dataset holds, how it was made, and on what terms it may be used."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from importlib.resources import files
+
+import jinja2
+
+from ib_assets import tables
+from ib_assets.annotations.tables import BPB
+from ib_assets.export.markdown import as_literal
+from ib_assets.export.shelf import Shelf
+from ib_assets.export.tables import ADDED_COLUMNS, PUBLISHED_COLUMNS
+from ib_assets.export.volume import CleanVolume
+from typecase.catalog import connect
+from typecase.steps import Step
+from typecase.text.language import UNDETERMINED
+from typecase.wording import counted
+
+SIGNATURE = "<!-- Written by typecase export books. Keep this line, or the next export will refuse the folder. -->"
+
+_MOST_RIGHTS_LISTED = 50
+_MODEL_COLUMNS = {
+    "Sentences": (tables.SENTENCES, "splitter"),
+    "Paragraphs and sections": (tables.PARAGRAPHS, "method"),
+    "Bits per byte": (BPB, "model"),
+}
+
+
+@dataclass(frozen=True)
+class Provenance:
+    settings: dict[str, list[str]]
+    """Shards that were made at different times may give a setting several values."""
+    models: dict[str, list[str]]
+    options: list[str]
+
+
+@dataclass
+class Contents:
+    languages: Counter[str] = field(default_factory=Counter)
+    rights: Counter[str | None] = field(default_factory=Counter)
+    years: Counter[int | None] = field(default_factory=Counter)
+    paragraphs: int = 0
+    duplicates: int = 0
+
+    def count(self, volume: CleanVolume) -> CleanVolume:
+        self.languages[volume.record["language"]] += 1
+        self.rights[volume.record["rights"]] += 1
+        self.years[volume.record["year"]] += 1
+        if "body" in volume.matters:
+            self.paragraphs += sum(each.kept for each in volume.paragraphs)
+            self.duplicates += sum(each.kept and each.is_duplicate for each in volume.paragraphs)
+        return volume
+
+
+def provenance_of(shelf: Shelf, recipes: Iterable[tuple[Step, dict[str, str]]], options: Sequence[str]) -> Provenance:
+    """From what the stored tables record, as the home's settings may have changed since they were made."""
+    settings: dict[str, set[str]] = defaultdict(set)
+    for step, recipe in recipes:
+        for name in set(step.settings) & recipe.keys():
+            settings[name].add(recipe[name])
+    with connect(shelf.home, (tables.BLOCKS, *(table for table, _ in _MODEL_COLUMNS.values()))) as database:
+        models = {
+            job: database.sql(f"select distinct {column} from stored.{table.name} order by 1").pl()[column].to_list()
+            for job, (table, column) in _MODEL_COLUMNS.items()
+        }
+    return Provenance({name: sorted(settings[name]) for name in sorted(settings)}, models, list(options))
+
+
+def dataset_card(contents: Contents, provenance: Provenance, data_files: str) -> str:
+    templates = jinja2.Environment(
+        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
+    )
+    templates.filters |= {"literal": as_literal, "counted": counted, "json": json.dumps}
+    rights = contents.rights.most_common()
+    return templates.from_string(files(__package__).joinpath("card.txt").read_text(encoding="utf-8")).render(
+        signature=SIGNATURE,
+        version=version("typecase"),
+        data_files=data_files,
+        contents=contents,
+        provenance=provenance,
+        language_tags=[code for code, _ in contents.languages.most_common() if code != UNDETERMINED],
+        years=sorted(year for year in contents.years if year is not None),
+        rights=rights[:_MOST_RIGHTS_LISTED],
+        other_rights=sum(count for _, count in rights[_MOST_RIGHTS_LISTED:]),
+        published=PUBLISHED_COLUMNS,
+        added=ADDED_COLUMNS,
+    )

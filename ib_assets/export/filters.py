@@ -1,0 +1,152 @@
+"""An export's filters, and how they are read from the command line."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ib_assets import tables
+from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
+from ib_assets.export.volume import MARK_TABLES
+from typecase.errors import BadSetting
+from typecase.tables import Table
+from typecase.text.language import language_code
+
+_NUMBER = r"\d+(?:\.\d*)?|\.\d+"
+_RANGE = re.compile(rf"\s*(?:(?P<only>{_NUMBER})|(?P<least>{_NUMBER})?\s*[-–:]\s*(?P<most>{_NUMBER})?)\s*")
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """Both ends count as inside."""
+
+    least: float | None = None
+    most: float | None = None
+
+    def __contains__(self, value: float | None) -> bool:
+        if value is None:
+            return False
+        return (self.least is None or value >= self.least) and (self.most is None or value <= self.most)
+
+    def __str__(self) -> str:
+        return "-".join("" if end is None else f"{end:g}" for end in (self.least, self.most))
+
+
+@dataclass(frozen=True)
+class Filters:
+    ids: Path | None = None
+    rights: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    years: Bounds | None = None
+    paragraph_languages: tuple[str, ...] = ()
+    bpb: Bounds | None = None
+    bpb_percentiles: Bounds | None = None
+    withhold: Path | None = None
+    no_duplicate_volumes: bool = False
+    no_duplicates: bool = False
+    matters: tuple[str, ...] = ()
+
+    @property
+    def reads(self) -> tuple[Table, ...]:
+        """The tables that these filters judge by."""
+        reads: list[Table] = []
+        if self.paragraph_languages:
+            reads.append(PARAGRAPH_LANGUAGES)
+        if self.bpb or self.bpb_percentiles:
+            reads.append(BPB)
+        if self.withhold or self.no_duplicates or self.no_duplicate_volumes:
+            reads += MARK_TABLES
+        return (*reads, *([tables.PARAGRAPHS] if reads else []), *([tables.ENDMATTER] if self.matters else []))
+
+    def as_options(self) -> list[str]:
+        """As they would be typed. A file is given by its name alone, as a dataset's card is made public."""
+        values = {
+            "--ids": self.ids and self.ids.name,
+            "--rights": ", ".join(self.rights),
+            "--language": ",".join(self.languages),
+            "--years": self.years,
+            "--paragraph-language": ",".join(self.paragraph_languages),
+            "--bpb": self.bpb,
+            "--bpb-percentiles": self.bpb_percentiles,
+            "--withhold": self.withhold and self.withhold.name,
+            "--no-duplicate-volumes": self.no_duplicate_volumes,
+            "--no-duplicates": self.no_duplicates,
+            "--matter": ",".join(self.matters),
+        }
+        return [option if value is True else f"{option} {value}" for option, value in values.items() if value]
+
+
+def read_filters(
+    *,
+    ids: Path | None,
+    rights: Sequence[str],
+    language: Sequence[str],
+    years: str | None,
+    paragraph_language: Sequence[str],
+    bpb: str | None,
+    bpb_percentiles: str | None,
+    withhold: Path | None,
+    no_duplicate_volumes: bool,
+    no_duplicates: bool,
+    matter: Sequence[str],
+) -> Filters:
+    if not all(map(str.strip, rights)):
+        raise BadSetting("--rights is empty. Give a value as `book_volumes.rights` has it, such as `pd`.")
+    return Filters(
+        ids=ids,
+        rights=tuple(rights),
+        languages=_languages("--language", language),
+        years=_years(years),
+        paragraph_languages=_languages("--paragraph-language", paragraph_language),
+        bpb=_bounds("--bpb", bpb, "1.2-3.5"),
+        bpb_percentiles=_percentiles(bpb_percentiles),
+        withhold=withhold,
+        no_duplicate_volumes=no_duplicate_volumes,
+        no_duplicates=no_duplicates,
+        matters=_matters(matter),
+    )
+
+
+def _items(values: Sequence[str]) -> list[str]:
+    return [item.strip() for value in values for item in value.strip(", ").split(",")]
+
+
+def _languages(option: str, values: Sequence[str]) -> tuple[str, ...]:
+    codes = []
+    for name in _items(values):
+        if not (code := language_code(name)):
+            raise BadSetting(f"{option}: {name!r} is not a language. Give ISO 639 codes, such as `eng` or `de,fr`.")
+        codes.append(code)
+    return tuple(dict.fromkeys(codes))
+
+
+def _matters(values: Sequence[str]) -> tuple[str, ...]:
+    given = [name.lower() for name in _items(values)]
+    if odd := [name for name in given if name not in tables.MATTERS]:
+        raise BadSetting(f"--matter: {odd[0]!r} is no part of a book. Give any of {', '.join(tables.MATTERS)}.")
+    return tuple(name for name in tables.MATTERS if name in given)
+
+
+def _years(text: str | None) -> Bounds | None:
+    if text is not None and any(len(number) not in (3, 4) or "." in number for number in re.findall(_NUMBER, text)):
+        raise BadSetting(f"--years: {text!r} does not give whole years. Write them in full, as in 1850-1899.")
+    return _bounds("--years", text, "1850-1899", single=True)
+
+
+def _percentiles(text: str | None) -> Bounds | None:
+    band = _bounds("--bpb-percentiles", text, "10-90")
+    if band and max(band.least or 0, band.most or 0) > 100:
+        raise BadSetting(f"--bpb-percentiles: {text!r} goes past 100. Give a band such as 10-90.")
+    return band
+
+
+def _bounds(option: str, text: str | None, example: str, *, single: bool = False) -> Bounds | None:
+    if text is None:
+        return None
+    found = _RANGE.fullmatch(text)
+    if not found or not any(found.groups()) or (found["only"] and not single):
+        raise BadSetting(f"{option}: {text!r} is not a range. Write it as {example}, or leave out one of the numbers.")
+    least, most = (float(end) if (end := found["only"] or found[name]) else None for name in ("least", "most"))
+    if least is not None and most is not None and least > most:
+        raise BadSetting(f"{option}: {text!r} runs backwards. Put the lower number first.")
+    return Bounds(least, most)

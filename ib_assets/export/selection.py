@@ -1,0 +1,145 @@
+"""Which volumes and paragraphs an export holds, and which copy of each passage stands for the others."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from ib_assets import tables
+from ib_assets.duplicates.among import clusters_among
+from ib_assets.duplicates.tables import DUPLICATES
+from ib_assets.export.filters import Filters
+from ib_assets.export.lists import VOLUME_HEADINGS, Names, read_list
+from ib_assets.export.shelf import Shelf, StoredVolume
+from ib_assets.export.sieve import Sieve, has_rights
+from ib_assets.export.volume import CleanVolume, gather, stored_marks
+from ib_assets.export.withheld import Withheld, read_withheld
+from typecase.errors import BadSetting
+from typecase.settings import Settings
+from typecase.wording import counted, listed
+
+DUPLICATE_VOLUME_SHARE = 0.8
+
+Marks = Callable[[StoredVolume], pl.DataFrame]
+
+
+@dataclass
+class Selection:
+    shelf: Shelf
+    sieve: Sieve
+    ids: set[str] = field(default_factory=set)
+    marks: Marks = lambda volume: stored_marks(volume.rows)
+    left_out: Counter[str] = field(default_factory=Counter)
+    """Volumes, by the reason."""
+    paragraphs_dropped: int = 0
+    """Of the volumes given so far."""
+
+    def stored(self) -> Iterator[StoredVolume]:
+        return (volume for volume in self.shelf if volume.volume_id in self.ids)
+
+    def kept(self, volume: StoredVolume) -> set[int] | None:
+        """The paragraphs that are written, or None for all."""
+        passing = self.sieve.passing(volume)
+        if self.sieve.filters.no_duplicates and (marked := self.marks(volume).filter(representative=False)).height:
+            return (passing or set(volume.rows(tables.PARAGRAPHS)["paragraph"])) - set(marked["paragraph"])
+        return passing
+
+    def drop(self, volume_ids: Collection[str], reason: str) -> None:
+        self.ids.difference_update(volume_ids)
+        self.left_out.update([reason] * len(volume_ids))
+
+    def volumes(self, matters: Collection[str], *, fold: bool) -> Iterator[tuple[str, CleanVolume]]:
+        """Each with its shard."""
+        for stored in self.stored():
+            volume = gather(stored.rows, kept=self.kept(stored), marks=self.marks(stored), matters=matters, fold=fold)
+            self.paragraphs_dropped += sum(not paragraph.kept for paragraph in volume.paragraphs)
+            yield stored.shard, volume
+
+
+@contextmanager
+def select(shelf: Shelf, filters: Filters, settings: Settings, say: Callable[..., None]) -> Iterator[Selection]:
+    every_id = shelf.every_id()
+    selection = Selection(shelf, _sieve(shelf, filters, Names(every_id), say))
+    whole = _sift(selection, say) and len(selection.ids) == len(every_id)
+    with ExitStack() as database:
+        if selection.ids and DUPLICATES in shelf.reads and not whole:
+            _mark_again(selection, settings, database)
+        while filters.no_duplicate_volumes and (copies := _duplicate_volumes(selection)):
+            selection.drop(copies, "mostly duplicate")
+            _mark_again(selection, settings, database)
+        if filters.no_duplicates:
+            emptied = [volume.volume_id for volume in selection.stored() if selection.kept(volume) == set()]
+            selection.drop(emptied, "wholly duplicate")
+        yield selection
+
+
+def _sieve(shelf: Shelf, filters: Filters, names: Names, say: Callable[..., None]) -> Sieve:
+    ids, withheld = None, Withheld()
+    if filters.ids:
+        found = {name: names.find(name) for name in read_list(filters.ids, VOLUME_HEADINGS, names.exact)}
+        if not found:
+            raise BadSetting(f"{filters.ids} holds no ids. Put one `volume_id` on each line.")
+        ids, unknown = set(filter(None, found.values())), [name for name, fit in found.items() if not fit]
+        say(*listed(f"No volume matches {counted(len(unknown), 'id')} in {filters.ids.name}", unknown, 20))
+    if filters.withhold:
+        withheld = read_withheld(filters.withhold, shelf.home, names)
+        unknown = withheld.unmatched
+        say(*listed(f"No cluster matches {counted(len(unknown), 'id')} in {filters.withhold.name}", unknown, 20))
+        say(f"Withholding {counted(len(withheld.clusters), 'cluster')}.")
+    return Sieve(filters, ids, withheld)
+
+
+def _sift(selection: Selection, say: Callable[..., None]) -> bool:
+    """Take in the volumes that pass. Returns whether they keep every paragraph."""
+    filters, whole = selection.sieve.filters, True
+    unseen, stated = set(filters.rights), set()
+    for volume in selection.shelf:
+        record = volume.rows(tables.VOLUMES).row(0, named=True)
+        unseen -= {value for value in unseen if has_rights(record, value)}
+        stated.add(record["rights"])
+        if reason := selection.sieve.objection(volume):
+            selection.left_out[reason] += 1
+        else:
+            selection.ids.add(volume.volume_id)
+            whole = whole and selection.sieve.passing(volume) is None
+    if unseen:
+        say(*listed("No volume has the rights", sorted(unseen)), *listed("Rights stated", sorted(filter(None, stated))))
+    return whole
+
+
+def _mark_again(selection: Selection, settings: Settings, database: ExitStack) -> None:
+    database.close()
+    kept = (
+        (volume.volume_id, None if (passing := selection.sieve.passing(volume)) is None else sorted(passing))
+        for volume in selection.stored()
+    )
+    marks = database.enter_context(clusters_among(selection.shelf.home, settings, kept))
+    selection.marks = lambda volume: marks(volume.volume_id)
+
+
+def _duplicate_volumes(selection: Selection) -> list[str]:
+    """Volumes that others make needless. One that leans on another such volume waits until that one has gone."""
+    covered = {
+        volume.volume_id: shares
+        for volume in selection.stored()
+        if sum((shares := _shares_kept_elsewhere(selection, volume)).values()) >= DUPLICATE_VOLUME_SHARE
+    }
+    return [
+        volume_id
+        for volume_id, shares in covered.items()
+        if sum(share for other, share in shares.items() if other not in covered) >= DUPLICATE_VOLUME_SHARE
+    ]
+
+
+def _shares_kept_elsewhere(selection: Selection, volume: StoredVolume) -> dict[str, float]:
+    """For each other volume, the share of this one's characters that are marked as copies of it."""
+    span = pl.element().struct
+    sizes = volume.rows(tables.PARAGRAPHS).select(
+        "paragraph", size=pl.col("spans").list.eval(span.field("stop") - span.field("start")).list.sum()
+    )
+    if (passing := selection.sieve.passing(volume)) is not None:
+        sizes = sizes.filter(pl.col("paragraph").is_in(passing))
+    marked = sizes.join(selection.marks(volume).filter(pl.col("of_volume_id") != volume.volume_id), "paragraph")
+    return dict(marked.group_by("of_volume_id").agg(pl.col("size").sum() / sizes["size"].sum()).rows())
