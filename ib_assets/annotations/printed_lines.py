@@ -1,4 +1,6 @@
-"""Lines are stored as places in pages. This gives their text."""
+"""Lines are stored as places in pages and in blocks. This gives their text."""
+
+from itertools import pairwise
 
 import polars as pl
 
@@ -7,3 +9,13 @@ def with_text(lines: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
     """Each line's `text`, less any running head that the OCR ran into it."""
     texts = pl.Series([text for page in pages["text"] for text in page.split("\n") if text], dtype=pl.String)
     return lines.with_columns(text=texts).with_columns(pl.col("text").str.slice(pl.col("head_length")))
+
+
+def cleaned_lines(blocks: pl.DataFrame) -> list[str]:
+    """The blocks' text in its printed lines. Two lines that share a word stay together."""
+    starts = blocks["lines"].list.eval(pl.element().struct.field("start")).to_list()
+    lines = []
+    for text, own in zip(blocks["text"], starts, strict=True):
+        breaks = [start for start in own if start and text[start - 1].isspace()]
+        lines += [text[start:stop].strip() for start, stop in pairwise([0, *breaks, len(text)])]
+    return lines

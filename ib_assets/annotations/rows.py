@@ -4,10 +4,8 @@ from dataclasses import asdict
 
 import polars as pl
 
-from ib_assets.annotations.printed_lines import with_text
-from ib_assets.language_models import vocabulary_of
+from ib_assets.annotations.printed_lines import cleaned_lines
 from ib_assets.paragraph_text import paragraph_texts
-from ib_assets.tables import KEPT_ROLES
 from typecase.models import model_for
 from typecase.settings import Settings
 from typecase.steps import Columns
@@ -21,9 +19,9 @@ Rows = pl.DataFrame
 _SHORTEST_SCORED = 5
 
 
-def reading_quality(_: Settings, pages: Rows, lines: Rows, model: Rows) -> Columns:
-    kept = with_text(lines, pages).filter(pl.col("role").is_in(KEPT_ROLES))
-    quality = judge_reading(kept["text"].to_list(), vocabulary_of(model))
+def reading_quality(_: Settings, blocks: Rows, model: Rows) -> Columns:
+    language_words = pl.DataFrame({"word": model["words"][0], "count": model["counts"][0]})
+    quality = judge_reading(cleaned_lines(blocks.filter(matter="body")), language_words)
     return {name: [value] for name, value in asdict(quality).items()}
 
 

@@ -47,7 +47,7 @@ MODEL_STEPS: tuple[Step, ...] = (
 """Those of the whole collection, which run beside `book_language_models`."""
 
 VOLUME_STEPS: tuple[Step, ...] = (
-    _per_volume(tables.READING_QUALITY, 1, "rows:reading_quality", books.PAGES, books.LINES, books.LANGUAGE_MODELS),
+    _per_volume(tables.READING_QUALITY, 2, "rows:reading_quality", books.BLOCKS, books.LANGUAGE_MODELS),
     _per_volume(
         tables.PARAGRAPH_LANGUAGES, 1, "rows:paragraph_languages", books.VOLUMES, books.BLOCKS, books.PARAGRAPHS
     ),

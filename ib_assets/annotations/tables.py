@@ -20,7 +20,7 @@ EDIT_COUNTS = {
 _TEXT = ("book_paragraphs.text",)
 _SENTENCES = ("book_sentences.text",)
 _LINES = ("book_lines.text",)
-_JUDGED = (*_LINES, "book_language_models.words")
+_JUDGED = ("book_blocks.text", "book_blocks.lines", "book_language_models.words")
 _SHARES = {
     "misread": "Share of the words that seem misread.",
     "cut_off": "Share of the words that seem cut off at a line's start or end.",
@@ -34,7 +34,7 @@ READING_QUALITY = Table(
     ("volume_id",),
     (
         VOLUME,
-        Column("words", INTEGER, "Words that were judged. With none, every share is 0.", made_from=_LINES),
+        Column("words", INTEGER, "Words of the cleaned body. With none, every share is 0.", made_from=_JUDGED),
         *(Column(name, REAL, description, made_from=_JUDGED) for name, description in _SHARES.items()),
     ),
 )
