@@ -8,6 +8,7 @@ import csv
 import re
 import sys
 import unicodedata
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
@@ -34,11 +35,11 @@ def true_share(paragraphs: list[str], truth: Path) -> float:
     """Words that the proofread text never uses, in the paragraphs that it holds."""
     files = sorted(truth.iterdir()) if truth.is_dir() else [truth]
     proofread = words_of(re.sub(r"[-⸗¬]\n+", "", "\n".join(file.read_text(encoding="utf-8") for file in files)))
-    known, pairs = set(proofread), set(zip(proofread, proofread[1:], strict=False))
+    known, pairs = set(proofread), set(pairwise(proofread))
     held = [
         word
         for words in map(words_of, paragraphs)
-        if sum(pair in pairs for pair in zip(words, words[1:], strict=False)) > 0.4 * len(words)
+        if sum(pair in pairs for pair in pairwise(words)) > 0.4 * len(words)
         for word in words
     ]
     return sum(word not in known for word in held) / len(held)

@@ -49,7 +49,7 @@ MODEL_STEPS: tuple[Step, ...] = (
 VOLUME_STEPS: tuple[Step, ...] = (
     _per_volume(tables.READING_QUALITY, 2, "rows:reading_quality", books.BLOCKS, books.LANGUAGE_MODELS),
     _per_volume(
-        tables.PARAGRAPH_LANGUAGES, 1, "rows:paragraph_languages", books.VOLUMES, books.BLOCKS, books.PARAGRAPHS
+        tables.PARAGRAPH_LANGUAGES, 2, "rows:paragraph_languages", books.VOLUMES, books.BLOCKS, books.PARAGRAPHS
     ),
     replace(with_model(_NGRAM_BPB, "bpb"), work=_bpb_work, needs=_bpb_needs, costly=True),
     _per_volume(

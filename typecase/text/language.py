@@ -70,14 +70,27 @@ def stated_language(statement: str | None) -> str | None:
 
 
 def detect_language(text: str) -> str | None:
+    shares = language_shares(text)
+    return shares[0][0] if shares else None
+
+
+def language_shares(text: str, *, best_effort: bool = False) -> list[tuple[str, int]]:
+    """Up to three languages, the main one first, each with its percentage of the text.
+
+    Where CLD2 is unsure of the main one there are none, unless `best_effort` makes it guess.
+    """
     import pycld2  # type: ignore[import-untyped]
 
     text = _REFUSED_BY_CLD2.sub(" ", text).replace("ſ", "s")
     try:
-        _, _, guesses = pycld2.detect(text, isPlainText=True)
+        _, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=best_effort)
     except pycld2.error:
-        return None
-    code = guesses[0][1]
+        return []
+    shares = [(_from_cld2(code, text), percent) for _, code, percent, _ in guesses]
+    return [(language, percent) for language, percent in shares if language] if shares[0][0] or best_effort else []
+
+
+def _from_cld2(code: str, text: str) -> str | None:
     # CLD2 has one Greek. Breathings and circumflexes mark the old language, or the learned style that imitates it.
     if code == "el" and len(_POLYTONIC.findall(text)) > 0.03 * len(text):
         return "grc"

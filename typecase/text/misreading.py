@@ -21,11 +21,9 @@ _SYLLABLE = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _NEEDS_WORD_BREAKER = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 
 # Letters that OCR takes for one another, by the strokes that they have in common.
-_STROKES = {
-    **{"o": "c e", "i": "l t f j", "ii": "n u h b", "iii": "m rn", "v": "y", "iv": "w"},
-    **{"с": "е о", "и": "н п ц", "ш": "щ", "ь": "ъ ѣ б", "л": "д", "г": "т"},
-}
-_SHAPES = {letter: shape for shape, letters in _STROKES.items() for letter in letters.split()}
+_LATIN = {"o": "c e", "i": "l t f j", "ii": "n u h b", "iii": "m rn", "v": "y", "iv": "w"}
+_CYRILLIC = {"с": "е о", "и": "н п ц", "ш": "щ", "ь": "ъ ѣ б", "л": "д", "г": "т"}
+_SHAPES = {letter: shape for shape, letters in (_LATIN | _CYRILLIC).items() for letter in letters.split()}
 _COMMONER_BY = 5
 
 _word, _count = pl.col("word"), pl.col("count")
