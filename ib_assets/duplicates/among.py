@@ -33,7 +33,9 @@ def clusters_among(home: Home, settings: Settings, kept: Kept) -> Iterator[Calla
             f"""set preserve_insertion_order = true;
                 create table found as select * exclude (shard) from ({query}) order by item, part"""
         )
-        yield lambda volume: in_book_names(database.execute("from found where item = ? order by part", [volume]).pl())
+        yield lambda volume: in_book_names(
+            database.sql("from found where item = ? order by part", params=[volume]).pl()
+        )
 
 
 def _store(database: Database, kept: Kept) -> None:

@@ -53,6 +53,10 @@ def _passages_of(pairs: pl.DataFrame, parts: pl.DataFrame, shortest: int, least_
     index = parts["stop"].search_sorted(matches["position"] + GRAM // 2, "right").clip(upper_bound=parts.height - 1)
     matches = matches.with_columns(part=parts["part"].gather(index))
     matches = matches.join(runs.select("run", "support"), on="run")
+    # In a list of such entries each stays in step with the one before, so length proves little within one item.
+    matches = matches.with_columns(
+        support=pl.when(col("item") == col("of_item")).then(col("support").clip(0, _LONG_RUN // 3)).otherwise("support")
+    )
     counts = matches.group_by("part").agg(col("support").max(), matched=col("position").n_unique())
     counts = parts.join(counts, on="part", how="left")
     needed = (_CLOSE_MATCH * (1 - col("support").fill_null(_LONG_RUN) / _LONG_RUN)).clip(least_match)

@@ -1,0 +1,82 @@
+"""Plots of small tables, as SVG. Each takes its columns by position, and their names as its labels."""
+
+import base64
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Iterable
+from itertools import cycle
+
+import matplotlib
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from typecase.wording import printable
+
+_STYLE = {
+    # The browser draws the text, as it has fonts for every script. A dollar sign in a title is not mathematics.
+    "svg.fonttype": "none",
+    "text.parse_math": False,
+    "svg.hashsalt": "typecase",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+_LONGEST_LABEL = 44
+
+
+def bars(rows: pl.DataFrame) -> str | None:
+    """A bar for each row, labelled by the first column, with the other columns stacked."""
+
+    def draw(axes: Axes) -> None:
+        label, *measures = rows.columns
+        reached = pl.zeros(rows.height, eager=True)
+        for measure in measures:
+            axes.barh(range(rows.height), rows[measure], left=reached, label=measure)
+            reached += rows[measure]
+        axes.set_yticks(range(rows.height), _labels(rows[label]))
+        axes.set_ylim(rows.height - 0.4, -0.6)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=rows[measures[0]].dtype.is_integer()))
+        if rows[measures[0]].dtype.is_integer():
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        if len(measures) > 1:
+            axes.legend(loc="lower right")
+        else:
+            axes.set_xlabel(measures[0])
+
+    return _picture(rows, 0.9 + 0.25 * rows.height, draw)
+
+
+def lines(rows: pl.DataFrame) -> str | None:
+    """The third column against the second, with a line for each value of the first."""
+
+    def draw(axes: Axes) -> None:
+        name, across, up = rows.columns
+        for own, marker in zip(rows.partition_by(name), cycle("osD^v")):
+            axes.plot(own[across], own[up], marker=marker, linewidth=1, label=_labels(own[name])[0])
+        axes.set(xlabel=across, ylabel=up)
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        axes.ticklabel_format(useOffset=False)
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+    return _picture(rows, 3.8, draw)
+
+
+def _labels(values: Iterable[str]) -> list[str]:
+    return [
+        (textwrap.wrap(printable(value), _LONGEST_LABEL, max_lines=1, placeholder="…") or [""])[0] for value in values
+    ]
+
+
+def _picture(rows: pl.DataFrame, height: float, draw: Callable[[Axes], None]) -> str | None:
+    if not rows.height:
+        return None
+    svg = io.BytesIO()
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure((9, height), layout="constrained")
+        draw(figure.add_subplot())
+        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
