@@ -10,11 +10,11 @@ from ib_assets.duplicates.relations import add_items, add_views, in_book_names
 from typecase.duplicates import published
 from typecase.duplicates.clusters import Mark, covered_parts, members_query
 from typecase.duplicates.database import BATCH_ROWS, capped_database
-from typecase.duplicates.pairs import pairs_query
+from typecase.duplicates.pairs import join_pairs
 from typecase.duplicates.passages import SCHEMA, passages
 from typecase.home import Home
 from typecase.settings import Settings
-from typecase.steps import BUCKETS, bucket_keys, bucket_range
+from typecase.steps import BUCKETS
 
 Kept = Iterable[tuple[str, Sequence[int] | None]]
 """Each volume that stays, with the paragraphs that do, or None for all."""
@@ -62,7 +62,7 @@ def _insert(database: Database, held: list[tuple[str, list[int] | None]]) -> Non
 def _by_simhash(database: Database, home: Home, settings: Settings) -> Iterator[Mark]:
     chosen = "item in (select item from kept) and (item, part) not in (select (item, part) from withheld)"
     add_views(database, home, settings, "simhashes", where=chosen)
-    database.execute(f"create view pairs as {published.pairs_query(range(BUCKETS))}")
+    published.join_pairs(database, range(BUCKETS))
     return published.joined_parts(database)
 
 
@@ -71,13 +71,10 @@ def _by_fingerprints(database: Database, home: Home, settings: Settings) -> Iter
     add_views(database, home, settings, "passages")
     database.execute(
         """create table sharing as select distinct item from (select unnest([item, of_item]) as item from passages)
-           semi join kept using (item); drop view passages;
-           create table pairs (item varchar, position integer, of_item varchar, of_position integer, figure boolean)"""
+           semi join kept using (item); drop view passages"""
     )
-    for buckets in map(bucket_range, bucket_keys(settings)):
-        chosen = f"bucket between {buckets[0]} and {buckets[-1]} and item in (from sharing)"
-        add_views(database, home, settings, "prints", where=chosen)
-        database.execute(f"insert into pairs {pairs_query(settings.duplicates.copies_compared)}")
+    add_views(database, home, settings, "prints", where="item in (from sharing)")
+    join_pairs(database, settings.duplicates)
     database.from_arrow(pl.DataFrame(schema=SCHEMA).to_arrow()).create("passages")
     for rows in passages(database, settings.duplicates.shortest_passage, settings.duplicates.least_match):
         database.from_arrow(rows.to_arrow()).insert_into("passages")

@@ -14,7 +14,7 @@ from typecase.duplicates import published
 from typecase.duplicates.clusters import covered_parts, members_query
 from typecase.duplicates.database import batches_of, capped_database
 from typecase.duplicates.fingerprints import sample_of
-from typecase.duplicates.pairs import pairs_query, updated_pairs_query
+from typecase.duplicates.pairs import join_pairs, update_pairs
 from typecase.duplicates.passages import SCHEMA
 from typecase.duplicates.passages import passages as find_passages
 from typecase.duplicates.related import RELATED
@@ -47,18 +47,15 @@ def pairs(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
         add_views(database, home, settings, "simhashes")
         add_views(database, home, settings, "prints", where=f"bucket between {buckets[0]} and {buckets[-1]}")
         if settings.duplicates.method == "simhash":
-            query = published.pairs_query(buckets)
+            published.join_pairs(database, buckets)
         elif unchanged:
             database.execute(f"create view old_pairs as from {stored(home, tables.PAIRS, [scope.partition])}")
             database.execute("create table unchanged as select item from items where shard in ?", [list(unchanged)])
-            query = updated_pairs_query(settings.duplicates.copies_compared)
+            update_pairs(database, settings.duplicates)
         else:
-            query = pairs_query(settings.duplicates.copies_compared)
-        yield from _book_rows(
-            database,
-            f"""select shard, found.* from ({query}) found join items using (item)
-                order by shard, item, of_item, position, of_position""",
-        )
+            join_pairs(database, settings.duplicates)
+        order = "shard, item, of_item, position, of_position"
+        yield from _book_rows(database, f"select shard, pairs.* from pairs join items using (item) order by {order}")
 
 
 def passages(home: Home, settings: Settings, shard: str) -> Columns:

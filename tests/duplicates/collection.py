@@ -8,8 +8,9 @@ import polars as pl
 from typecase.duplicates.clusters import covered_parts, members_query
 from typecase.duplicates.database import capped_database
 from typecase.duplicates.fingerprints import sample_of
-from typecase.duplicates.pairs import pairs_query
+from typecase.duplicates.pairs import join_pairs
 from typecase.duplicates.passages import SCHEMA, passages
+from typecase.settings import Duplicates
 
 LETTERS = "abcdeghijklmnoprstuvwy"
 
@@ -67,7 +68,7 @@ def loaded(items):
 @contextmanager
 def joined(items, least_match=0.2):
     with loaded(items) as database:
-        database.execute(f"create table pairs as {pairs_query(4)}")
+        join_pairs(database, Duplicates())
         store(database, "passages", [pl.DataFrame(schema=SCHEMA), *passages(database, 150, least_match)])
         yield database
 

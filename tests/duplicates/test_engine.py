@@ -8,8 +8,9 @@ import pytest
 from tests.duplicates.collection import cut, duplicates, joined, loaded, misread, prose, store
 from typecase.duplicates import published
 from typecase.duplicates.clusters import members_query
-from typecase.duplicates.pairs import pairs_query, updated_pairs_query
+from typecase.duplicates.pairs import join_pairs, update_pairs
 from typecase.duplicates.related import RELATED
+from typecase.settings import Duplicates
 
 BOOK = prose("book", 6000)
 
@@ -115,6 +116,11 @@ def test_many_copies_cost_pairs_in_proportion_and_leave_one():
     assert duplicates({"a": [passage] * 500}) == {("a", part): ("a", 0) for part in range(1, 500)}
 
 
+def pairs_by(join, database):
+    join(database, Duplicates(copies_compared=2))
+    return database.sql("from pairs order by all").pl()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_joining_only_what_changed_gives_the_same_pairs(seed):
     chance = random.Random(seed)
@@ -128,12 +134,21 @@ def test_joining_only_what_changed_gives_the_same_pairs(seed):
     for item in (changed, "7", "8"):
         order.insert(chance.randint(0, len(order)), item)
     with loaded(before) as database:
-        old = database.sql(pairs_query(2)).pl()
+        old = pairs_by(join_pairs, database)
     with loaded({item: after[item] for item in order}) as database:
         store(database, "old_pairs", [old])
         store(database, "unchanged", [unchanged])
-        fresh, updated = (sorted(database.sql(query(2)).fetchall()) for query in (pairs_query, updated_pairs_query))
-    assert fresh and updated == fresh
+        fresh, updated = pairs_by(join_pairs, database), pairs_by(update_pairs, database)
+    assert fresh.height and updated.equals(fresh)
+
+
+@pytest.mark.parametrize("prints_per_mb", [0.05, 0.005])
+def test_joining_in_slices_gives_the_same_pairs(monkeypatch, prints_per_mb):
+    with loaded({"a": [BOOK[:20_000]], "b": [misread(BOOK[:20_000], 0.02)]}) as database:
+        database.execute("delete from prints where bucket not between 40 and 59")
+        whole = pairs_by(join_pairs, database)
+        monkeypatch.setattr("typecase.duplicates.pairs._PRINTS_PER_MB", prints_per_mb)
+        assert whole.height and pairs_by(join_pairs, database).equals(whole)
 
 
 def test_related_items_give_the_overlap_of_each_side():
@@ -152,8 +167,10 @@ def test_the_published_method_finds_every_pair_within_five_bits_and_joins_them()
     with loaded({"a": ["text"] * len(hashes)}) as database:
         rows = pl.DataFrame({"item": "a", "part": range(len(hashes)), "simhash": [f"{each:032x}" for each in hashes]})
         store(database, "simhashes", [rows])
-        halves = (f"({published.pairs_query(buckets)})" for buckets in (range(100), range(100, 256)))
-        database.execute(f"create table pairs as {' union all '.join(halves)}")
+        published.join_pairs(database, range(100))
+        database.execute("alter table pairs rename to earlier")
+        published.join_pairs(database, range(100, 256))
+        database.execute("insert into pairs from earlier")
         pairs = database.sql("select position, of_position from pairs").fetchall()
         members = database.sql(members_query(database, published.joined_parts(database))).pl()
     assert sorted(pairs) == sorted(near | {(len(hashes) - 1, 0)})

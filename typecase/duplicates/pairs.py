@@ -1,39 +1,67 @@
 """Pairs each fingerprint with its best-placed earlier occurrences, so that n copies cost n and not n squared."""
 
-_FRESH = """
+from collections.abc import Iterator
+from itertools import pairwise
+from math import ceil
+
+from duckdb import DuckDBPyConnection as Database
+
+from typecase.settings import Duplicates
+
+_PRINTS_PER_MB = 4000
+
+_EMPTY = """create or replace table pairs
+            (item varchar, position integer, of_item varchar, of_position integer, figure boolean)"""
+
+_JOIN = """
+    insert into pairs
     with places as (
         select bucket, hash, figure, place::bigint << 32 | position as spot from {prints} join items using (item)
+        where {chosen}
     ), best as (
-        select bucket, hash, spot as of_spot from places
-        semi join (select bucket, hash from {prints} group by all having count(*) > 1) using (bucket, hash)
-        qualify row_number() over (partition by bucket, hash order by spot) <= {copies}
+        select bucket, hash, unnest(min(spot, {copies})) as of_spot from places
+        semi join (select bucket, hash from places group by all having count(*) > 1) using (bucket, hash)
+        group by bucket, hash
     )
-    select own.item, (spot & 4294967295)::integer as position,
-           other.item as of_item, (of_spot & 4294967295)::integer as of_position, figure
+    select own.item, spot & 4294967295, other.item, of_spot & 4294967295, figure
     from places join best using (bucket, hash)
     join items own on own.place = spot >> 32 join items other on other.place = of_spot >> 32
     where of_spot < spot"""
 
 # A fingerprint's pairs stand unless a changed item holds it now, or was paired with it before.
-_UPDATED = """
-    with touched as (
-        select bucket, hash from prints anti join unchanged using (item)
-        union
-        select bucket, hash from prints semi join (
-            select item, position from old_pairs anti join unchanged on unchanged.item = of_item
-        ) using (item, position)
-    ), redone as materialized (
-        select * from prints semi join touched using (bucket, hash)
-    )
-    select item, position, of_item, of_position, figure
-    from old_pairs semi join unchanged using (item) anti join redone using (item, position)
-    union all ({fresh})"""
+_KEEP_UNTOUCHED = """
+    create table touched as select bucket, hash from prints anti join unchanged using (item);
+    insert into touched select bucket, hash from prints semi join (
+        select item, position from old_pairs anti join unchanged on unchanged.item = of_item
+    ) using (item, position);
+    create table redone as from prints semi join touched using (bucket, hash);
+    drop table touched;
+    insert into pairs select item, position, of_item, of_position, figure
+    from old_pairs semi join unchanged using (item) anti join redone using (item, position)"""
 
 
-def pairs_query(copies: int) -> str:
-    return _FRESH.format(prints="prints", copies=copies)
+def join_pairs(database: Database, settings: Duplicates) -> None:
+    """Makes the table `pairs` from `prints`."""
+    database.execute(_EMPTY)
+    _join(database, "prints", settings)
 
 
-def updated_pairs_query(copies: int) -> str:
-    """The same rows, joining only what has changed. It also reads `old_pairs` and `unchanged` (item)."""
-    return _UPDATED.format(fresh=_FRESH.format(prints="redone", copies=copies))
+def update_pairs(database: Database, settings: Duplicates) -> None:
+    """Makes the same table, joining only what has changed. It also reads `old_pairs` and `unchanged` (item)."""
+    database.execute(f"{_EMPTY}; {_KEEP_UNTOUCHED}")
+    _join(database, "redone", settings)
+
+
+def _join(database: Database, prints: str, settings: Duplicates) -> None:
+    ((count, first, last),) = database.sql(f"select count(*), min(bucket), max(bucket) from {prints}").fetchall()
+    if count:
+        for chosen in _slices(range(first, last + 1), ceil(count / (settings.memory_mb * _PRINTS_PER_MB))):
+            database.execute(_JOIN.format(prints=prints, chosen=chosen, copies=settings.copies_compared))
+
+
+def _slices(buckets: range, count: int) -> Iterator[str]:
+    """Conditions that part the fingerprints into at least `count` slices, each small enough to join in memory."""
+    ranges, parts = min(count, len(buckets)), ceil(count / len(buckets))
+    for first, after in pairwise(buckets.start + len(buckets) * index // ranges for index in range(ranges + 1)):
+        for part in range(parts):
+            yield f"bucket >= {first} and bucket < {after} and abs(hash % {parts}) = {part}"

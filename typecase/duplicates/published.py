@@ -45,8 +45,10 @@ PASSAGES = """
     join parts other on other.item = of_item and other.part = of_position"""
 
 
-def pairs_query(buckets: range) -> str:
-    return _PAIRS.format(values=_VALUES, first=buckets[0], last=buckets[-1], bits=_MOST_BITS)
+def join_pairs(database: Database, buckets: range) -> None:
+    """Makes the table `pairs`, of those whose first equal band falls in `buckets`."""
+    query = _PAIRS.format(values=_VALUES, first=buckets[0], last=buckets[-1], bits=_MOST_BITS)
+    database.execute(f"create or replace table pairs as {query}")
 
 
 def joined_parts(database: Database) -> Iterator[Mark]:
