@@ -21,6 +21,7 @@ def examine(path: str | None) -> bool:
         "libraries": _libraries,
         "DuckDB": _duckdb,
         "cleaning": _cleaning,
+        "counting": _counting,
         "Tesseract": partial(_tesseract, path),
         "graph": partial(_graph, path),
         "home": partial(_home, path),
@@ -67,6 +68,16 @@ def _cleaning() -> str:
     classify_pages(pages)
     simhashes(pages)
     return "the compiled code and the page classifier run"
+
+
+def _counting() -> str:
+    from typecase.text.counts import count_text
+    from typecase.text.language import detect_language
+
+    text = "The compositor took each letter from its box in the case."
+    count_text(text)
+    detect_language(text)
+    return "the o200k_base tokenizer, ICU's word breaker and the language detector run"
 
 
 def _tesseract(path: str | None) -> str:

@@ -1,6 +1,5 @@
 """The sample of a language's text that its byte n-gram model counts."""
 
-import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 
@@ -8,8 +7,6 @@ import polars as pl
 
 from ib_assets import tables
 from ib_assets.annotations.printed_lines import with_text
-from ib_assets.language_models import volumes_by_language
-from typecase.settings import Settings
 from typecase.steps import Columns, Scope, Work
 from typecase.storage import Partition
 from typecase.text.hyphens import join_lines, learn_usage
@@ -17,38 +14,31 @@ from typecase.text.hyphens import join_lines, learn_usage
 _LANGUAGE_CHARACTERS = 1_500_000
 # The sample is stored, and must stay small beside the collection.
 _MOST_OF_A_VOLUME = 0.25
-_PASSAGE_LINES = 30
+_PASSAGE_CHARACTERS = 1500
 
 Passage = Sequence[str]
 
 
 def byte_model_work(scope: Scope) -> list[Work]:
-    """A model depends on no volume: once built it is pinned, so that new volumes make no old one stale."""
+    """A byte model samples the volumes of its language model, and so is pinned and rebuilt with it."""
     shards = zip(scope.inputs[tables.PAGES.name], scope.inputs[tables.LINES.name], strict=True)
     held = {key: (pages, lines) for pages, lines in shards for key, item in lines.items.items() if not item.error}
+    models = scope.input(tables.LANGUAGE_MODELS)
     return [
-        Work(
-            language,
-            f"the {language} byte model",
-            [language],
-            partial(_arguments, scope.settings, language, volumes, held),
-        )
-        for language, volumes in volumes_by_language(scope.inputs[tables.VOLUMES.name]).items()
+        Work(language, f"the {language} byte model", [model.digest], partial(_arguments, models, language, held))
+        for language, model in models.items.items()
+        if not model.error
     ]
 
 
-def build_byte_model(settings: Settings, language: str, samples: Mapping[str, Sequence[Passage]]) -> Columns:
-    return {
-        "volumes": [list(samples)],
-        "provisional": [len(samples) < settings.books.model_volumes],
-        "passages": [[_run_together(sample, language) for sample in samples.values()]],
-    }
+def build_byte_model(language: str, samples: Mapping[str, Sequence[Passage]]) -> Columns:
+    return {"volumes": [list(samples)], "passages": [[_run_together(sample, language) for sample in samples.values()]]}
 
 
 def _arguments(
-    settings: Settings, language: str, volumes: Sequence[str], held: Mapping[str, tuple[Partition, Partition]]
-) -> tuple[Settings, str, dict[str, list[Passage]]]:
-    chosen = [volume for volume in volumes if volume in held][: settings.books.model_volumes]
+    models: Partition, language: str, held: Mapping[str, tuple[Partition, Partition]]
+) -> tuple[str, dict[str, list[Passage]]]:
+    chosen = [volume for volume in models.rows(language)["volumes"][0] if volume in held]
     samples = {}
     for volume in chosen:
         pages, lines = held[volume]
@@ -56,16 +46,20 @@ def _arguments(
         samples[volume] = _spread(printed["text"], _LANGUAGE_CHARACTERS // len(chosen))
         pages.close()
         lines.close()
-    return settings, language, samples
+    return language, samples
 
 
 def _spread(lines: pl.Series, characters: int) -> list[Passage]:
-    """Runs of lines from all through a volume, with no more than that many characters."""
-    lines = lines.str.head(characters // _PASSAGE_LINES + 1)
-    step = _PASSAGE_LINES * max(1 / _MOST_OF_A_VOLUME, lines.str.len_chars().sum() / characters)
-    return [lines.slice(round(run * step), _PASSAGE_LINES).to_list() for run in range(math.ceil(len(lines) / step))]
+    """Runs of lines from all through a volume, with about that many characters at most."""
+    lengths = lines.str.len_chars()
+    step = _PASSAGE_CHARACTERS * max(1 / _MOST_OF_A_VOLUME, lengths.sum() / characters)
+    starts = lengths.cum_sum() - lengths
+    # Some sources run a whole page into one line.
+    runs = pl.DataFrame({"run": starts // step, "text": lines.str.head(_PASSAGE_CHARACTERS)})
+    sampled = runs.filter(starts % step < _PASSAGE_CHARACTERS, pl.col("text") != "")
+    return sampled.group_by("run", maintain_order=True).agg("text")["text"].to_list()
 
 
 def _run_together(passages: Sequence[Passage], language: str) -> list[str]:
     usage = learn_usage([line for passage in passages for line in passage], language)
-    return [join_lines(passage, usage) for passage in passages if passage]
+    return [join_lines(passage, usage) for passage in passages]

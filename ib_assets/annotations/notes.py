@@ -41,8 +41,8 @@ _SENTENCES = {
         "soft_hyphens_removed": "soft hyphen",
     },
 }
-# Sound scans show up to this much by chance.
-_LEAST_CUT_SHARE = 0.01
+# Lost hyphens and ornamented initials make sound scans show up to this much.
+_LEAST_CUT_SHARE = 0.02
 
 
 def notes(
@@ -74,8 +74,8 @@ def _not_repaired(volume: Row, quality: Row, texts: pl.Series) -> Iterator[str]:
     if quality["misread"] >= 0.0005:
         yield f"about {quality['misread']:.1%} of the words seem misread, and no spelling was corrected"
     for edge in ("starts", "ends"):
-        if (share := quality[f"cut_line_{edge}"]) >= _LEAST_CUT_SHARE:
-            yield f"about {share:.0%} of line {edge} seem cut off, as at a tight binding, and their letters are missing"
+        if quality[f"cut_line_{edge}"] >= _LEAST_CUT_SHARE:
+            yield f"letters seem to be missing from the {edge} of lines"
     if lost := int(texts.str.count_matches("\ufffd").sum()):
         yield f"the text has {counted(lost, 'replacement character')} (U+FFFD) where the source lost a character"
     if volume["pages_inferred"]:
@@ -88,4 +88,8 @@ def _in_words(row: Row) -> Iterator[str]:
     for opening, nouns in _SENTENCES.items():
         if counts := [counted(row[column], noun) for column, noun in nouns.items() if row[column]]:
             yield f"{opening}: {', '.join(counts)}."
+    yield (
+        f"Cut off, as at the binding: about {row['cut_line_starts']:.1%} of line starts "
+        f"and {row['cut_line_ends']:.1%} of line ends."
+    )
     yield from (f"Not repaired: {fault}." for fault in row["not_repaired"])

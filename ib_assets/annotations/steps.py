@@ -36,15 +36,14 @@ def _bpb_needs(settings: Settings) -> Needs:
 MODEL_STEPS: tuple[Step, ...] = (
     Step(
         tables.BYTE_MODELS,
-        1,
+        2,
         "ib_assets.annotations.byte_models:build_byte_model",
         byte_model_work,
-        (books.VOLUMES, books.PAGES, books.LINES),
-        ("books.model_volumes",),
+        (books.LANGUAGE_MODELS, books.PAGES, books.LINES),
         partitioned_by="collection",
     ),
 )
-"""Those of the whole collection, which run beside `book_language_models`."""
+"""Those of the whole collection, which follow `book_language_models`."""
 
 VOLUME_STEPS: tuple[Step, ...] = (
     _per_volume(tables.READING_QUALITY, 2, "rows:reading_quality", books.BLOCKS, books.LANGUAGE_MODELS),
@@ -60,7 +59,7 @@ VOLUME_STEPS: tuple[Step, ...] = (
     ),
     _per_volume(
         tables.NOTES,
-        1,
+        2,
         "notes:notes",
         *(books.VOLUMES, books.DUPLICATE_PAGES, books.ENDMATTER, books.LINES, books.BLOCKS, tables.READING_QUALITY),
     ),

@@ -60,12 +60,11 @@ PARAGRAPH_LANGUAGES = Table(
 
 BYTE_MODELS = Table(
     "book_byte_models",
-    "Each language's byte n-gram model, kept as the text that it counts. It is pinned once built.",
+    "Each language's byte n-gram model, kept as the text that it counts. It is pinned with the language model.",
     ("language",),
     (
-        Column("language", TEXT, "ISO 639-3, or `und`.", made_from=("book_volumes.language",)),
-        Column("volumes", pl.List(TEXT), "The volumes sampled.", made_from=("book_volumes.volume_id",)),
-        Column("provisional", BOOLEAN, "Whether there were fewer volumes than `books.model_volumes`."),
+        Column("language", TEXT, "ISO 639-3, or `und`.", made_from=("book_language_models.language",)),
+        Column("volumes", pl.List(TEXT), "The volumes sampled.", made_from=("book_language_models.volumes",)),
         Column("passages", pl.List(pl.List(TEXT)), "For each volume, runs of its lines, joined.", made_from=_LINES),
     ),
 )
