@@ -11,7 +11,7 @@ from ib_assets import intake, tables
 from ib_assets.export.volume import Rows
 from typecase.catalog import DUCKDB_CONFIG
 from typecase.home import Home
-from typecase.storage import Partition
+from typecase.storage import Connect, Partition
 from typecase.tables import Table
 
 
@@ -43,16 +43,21 @@ class Shelf:
 
     def __iter__(self) -> Iterator[StoredVolume]:
         """Those that every table in `reads` holds."""
-        for shard in self.shards:
-            with ExitStack() as stack:
-                parts = {
-                    table.name: stack.enter_context(closing(Partition(self.home, table, shard, _connect)))
-                    for table in self.reads
-                }
-                for key in parts[tables.VOLUMES.name].items:
-                    held = all(key in part.items and not part.items[key].error for part in parts.values())
-                    if held and key not in self.leave_out:
-                        yield StoredVolume(key, shard, _rows_of(key, parts))
+        # More threads would only read further ahead.
+        with duckdb.connect(config={**DUCKDB_CONFIG, "threads": "1"}) as database:
+            for shard in self.shards:
+                yield from self._volumes_in(shard, database.cursor)
+
+    def _volumes_in(self, shard: str, connect: Connect) -> Iterator[StoredVolume]:
+        with ExitStack() as stack:
+            parts = {
+                table.name: stack.enter_context(closing(Partition(self.home, table, shard, connect)))
+                for table in self.reads
+            }
+            for key in parts[tables.VOLUMES.name].items:
+                held = all(key in part.items and not part.items[key].error for part in parts.values())
+                if held and key not in self.leave_out:
+                    yield StoredVolume(key, shard, _rows_of(key, parts))
 
 
 def _rows_of(key: str, parts: dict[str, Partition]) -> Rows:
@@ -64,8 +69,3 @@ def _rows_of(key: str, parts: dict[str, Partition]) -> Rows:
         return read[table.name]
 
     return rows
-
-
-def _connect() -> duckdb.DuckDBPyConnection:
-    # Each table has a connection of its own, and more threads would only read further ahead.
-    return duckdb.connect(config={**DUCKDB_CONFIG, "threads": "1"})

@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Callable, Iterable
 from itertools import cycle
+from typing import Any
 
 import matplotlib
 import polars as pl
@@ -15,7 +16,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from typecase.wording import printable
 
-_STYLE = {
+_STYLE: dict[Any, object] = {
     # The browser draws the text, as it has fonts for every script. A dollar sign in a title is not mathematics.
     "svg.fonttype": "none",
     "text.parse_math": False,

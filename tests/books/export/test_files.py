@@ -9,29 +9,17 @@ from markdown_it import MarkdownIt
 
 from ib_assets.export.markdown import as_markdown
 from ib_assets.export.volume import CleanVolume
-from orchestration.demo import ferry_pages, write_sample
-from orchestration.workers import shared_workers
-from tests.orchestration.running import sql, typecase, write_book
+from orchestration.demo import ferry_pages
+from tests.books.export.collection import FERRY, SECOND, VOLUME_COUNT, export, files
+from tests.orchestration.running import sql
 
-ODD_IDS = ["../../escape", "CON", "Same", "same", "Война", "書" * 120, "uc1.ark+=13960=t1"]
-OLD_TYPE = "“The ﬁrſt of the ﬂood came over the meadow in the night,” ſaid the ferryman to his paſſengers."
 RECORD = dict.fromkeys(("title", "author", "year", "language", "rights", "source")) | {"volume_id": "v"}
 READER = MarkdownIt().enable(["table", "strikethrough"])
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("export")
-    write_sample(folder / "sources")
-    rows = [{"barcode_src": id, "language_gen": "eng", "text_by_page_src": [f"{OLD_TYPE} {id}."]} for id in ODD_IDS]
-    (folder / "sources" / "odd.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-    typecase("books", folder / "sources", "--workers", 1, "--home", folder / "home")
-    return folder / "home"
-
-
-def exported(home, out, style, *options):
-    typecase("export", "books", out, "--format", style, *options, "--home", home)
-    return {path.stem: path.read_text(encoding="utf-8") for path in out.iterdir()}
+def unfiltered(home):
+    return {style: files(home, home.parent / style, style) for style in ("text", "markdown", "jsonl")}
 
 
 def ferry(files):
@@ -54,8 +42,8 @@ def body(text):
     return text.partition("\n---\n\n")[2]
 
 
-def test_markdown_keeps_headings_footnotes_and_printed_page_numbers(home, tmp_path):
-    text = ferry(exported(home, tmp_path, "markdown"))
+def test_markdown_keeps_headings_footnotes_and_printed_page_numbers(unfiltered):
+    text = ferry(unfiltered["markdown"])
     assert "[p. 4]\n\n## CHAPTER II.\n\n### THE PRINTER.\n" in text
     assert "whenever it was wanted.[^1] In a dry summer" in text
     assert "\n[^1]: \\* The chain was renewed in 1794" in text
@@ -63,15 +51,15 @@ def test_markdown_keeps_headings_footnotes_and_printed_page_numbers(home, tmp_pa
     assert "Digitized by" not in text
 
 
-def test_text_holds_every_block_and_no_markup_with_the_footnotes_last(home, tmp_path):
+def test_text_holds_every_block_and_no_markup_with_the_footnotes_last(home, unfiltered):
     blocks = sql(home, "select text from book_blocks where volume_id like 'ferry%' order by kind = 'footnote', block")
-    text = ferry(exported(home, tmp_path, "text"))
+    text = ferry(unfiltered["text"])
     assert text == "\n\n".join(block for (block,) in blocks) + "\n"
     assert text.endswith("printed in the eleventh number.\n")
 
 
-def test_jsonl_agrees_with_the_table_and_cites_printed_pages(home, tmp_path):
-    rows = [json.loads(line) for line in ferry(exported(home, tmp_path, "jsonl")).splitlines()]
+def test_jsonl_agrees_with_the_table_and_cites_printed_pages(home, unfiltered):
+    rows = [json.loads(line) for line in ferry(unfiltered["jsonl"]).splitlines()]
     names = ("paragraph", "first_page", "first_line", "text")
     stored = sql(home, f"select {', '.join(names)} from book_paragraphs where volume_id like 'ferry%' order by 1")
     assert [tuple(row[name] for name in names) for row in rows] == stored
@@ -79,42 +67,65 @@ def test_jsonl_agrees_with_the_table_and_cites_printed_pages(home, tmp_path):
 
 
 @pytest.mark.parametrize("style", ["text", "markdown", "jsonl"])
-def test_old_type_is_flattened_only_by_fold(home, tmp_path, style):
-    assert "The ﬁrſt of the ﬂood" in exported(home, tmp_path, style)["Same"]
-    folded = exported(home, tmp_path, style, "--fold")["Same"]
+def test_old_type_is_flattened_only_by_fold(home, unfiltered, tmp_path, style):
+    assert "The ﬁrſt of the ﬂood" in unfiltered[style]["Same"]
+    folded = files(home, tmp_path, style, "--fold")["Same"]
     assert '"The first of the flood' in folded
     assert not set(folded) & set("ſﬁﬂ“”")
 
 
 def test_every_id_gets_a_safe_file_of_its_own(home, tmp_path):
     out = tmp_path / "deep" / "out"
-    files = exported(home, out, "text")
-    assert len({name.casefold() for name in files}) == len(ODD_IDS) + 2
+    written = files(home, out, "text")
+    assert len({name.casefold() for name in written}) == VOLUME_COUNT
     assert {path.parent for path in tmp_path.rglob("*") if path.is_file()} == {out}
-    assert {"Война", "uc1.ark+=13960=t1"} <= files.keys()
-    assert not [name for name in files if name == "CON" or name.startswith(".")]
+    assert {"Война", "uc1.ark+=13960=t1"} <= written.keys()
+    assert not [name for name in written if name == "CON" or name.startswith(".")]
 
 
 def test_an_export_never_lands_among_the_sources(home):
-    refusal = typecase("export", "books", home.parent / "sources", "--format", "jsonl", "--home", home, status=2)
+    refusal = export(home, home.parent / "sources", "--format", "jsonl", status=2)
     assert "could overwrite" in refusal.err
 
 
 def test_a_home_that_is_not_cleaned_has_nothing_to_export(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "home", ignore=shutil.ignore_patterns("book_blocks"))
-    assert "typecase run" in typecase("export", "books", tmp_path, "--format", "text", "--home", copy, status=2).err
+    assert "typecase run" in export(copy, tmp_path, "--format", "text", status=2).err
 
 
-def test_paragraphs_that_point_into_older_blocks_are_left_out(home, tmp_path):
-    copy = shutil.copytree(home, tmp_path / "home")
-    with shared_workers(1):
-        typecase("books", write_book(tmp_path / "orm.txt", "Orm"), "--home", copy)
-        write_book(tmp_path / "orm.txt", "Thorpe in the Marsh")
-        typecase("run", "--until", "book_blocks", "--home", copy)
-    said = typecase("export", "books", tmp_path / "out", "--format", "jsonl", "--home", copy)
-    assert "Left out 1 volume" in said.err
-    assert f"Wrote {len(ODD_IDS) + 2} volumes" in said.out
-    assert not list(tmp_path.glob("out/orm*"))
+def test_jsonl_goes_without_annotations_that_are_not_made(home, tmp_path):
+    copy = shutil.copytree(home, tmp_path / "home", ignore=shutil.ignore_patterns("book_bpb"))
+    assert "without book_bpb" in export(copy, tmp_path / "out", "--format", "jsonl").err
+    first = json.loads((tmp_path / "out" / f"{SECOND}.jsonl").read_text(encoding="utf-8").splitlines()[0])
+    assert (first["bpb"], first["duplicate_of"]) == (None, f"{FERRY}:0")
+    assert "no book_bpb" in export(copy, tmp_path / "out", "--format", "jsonl", "--bpb", "1-2", status=2).err
+
+
+def test_datatrove_reads_the_jsonl_folder_as_it_is(home, unfiltered):
+    from datatrove.pipeline.readers import JsonlReader
+
+    documents = {document.id: document for document in JsonlReader(str(home.parent / "jsonl"))()}
+    stored = sql(home, "select volume_id || ':' || paragraph, text from book_paragraphs")
+    assert {name: document.text for name, document in documents.items()} == dict(stored)
+    metadata = documents[f"{SECOND}:0"].metadata
+    assert (metadata["year"], metadata["paragraph_language"], metadata["duplicate_of"]) == (1902, "eng", f"{FERRY}:0")
+    notes = [note for name, each in documents.items() if name.startswith(FERRY) for note in each.metadata["footnotes"]]
+    assert [note[0] for note in notes] == ["*", "†"]
+
+
+def test_markdown_ends_with_the_volumes_notes(home, unfiltered):
+    ((notes,),) = sql(home, f"select text from book_notes where volume_id = '{FERRY}'")
+    lines = [token for token in READER.parse(ferry(unfiltered["markdown"])) if token.type == "inline"]
+    shown = ["".join(part.content for part in line.children) for line in lines]
+    assert shown[shown.index("Notes on this text") + 1 :] == notes.splitlines()
+
+
+def test_exporting_again_removes_the_files_of_volumes_now_left_out_and_no_others(home, tmp_path):
+    (tmp_path / "mine.txt").write_text("Not an export.")
+    (tmp_path / f"{SECOND}.txt").write_text("Nor is this, as the home has never written here.")
+    assert files(home, tmp_path, "text", "--language", "deu").keys() == {"mine", SECOND, "007"}
+    assert len(files(home, tmp_path, "text")) == VOLUME_COUNT + 1
+    assert files(home, tmp_path, "text", "--language", "deu").keys() == {"mine", "007"}
 
 
 PIECES = [*"\\`*_[]()<>|~#-+=:!&.1a ", "&amp;", "<b>", "1. ", "1) ", "---", "```", "[^1]", " #"]
@@ -166,3 +177,8 @@ def test_the_header_holds_any_title_on_one_line():
     line = markdown(("paragraph", "Text."), title=title).splitlines()[1]
     assert json.loads(line.removeprefix("title: ")) == title
     assert "<" not in line
+
+
+def test_notes_that_look_like_markup_stay_text():
+    text = markdown(("paragraph", "Text."), notes="OCR engine: <b>*Best*</b>\n1. Damaged")
+    assert "<li>OCR engine: &lt;b&gt;*Best*&lt;/b&gt;</li>\n<li>1. Damaged</li>" in READER.render(body(text))
