@@ -84,7 +84,7 @@ class CleanVolume:
         """The body's notes, but for those whose page has lost every paragraph."""
         notes = self.blocks.filter(kind="footnote", matter="body").select("block", "first_page", "text").rows()
         if not self.paragraphs:
-            return [Footnote(*note, None) for note in notes]
+            return [Footnote(block, page, text, None) for block, page, text in notes]
         on_page: dict[int, list[Paragraph]] = defaultdict(list)
         for paragraph in self.paragraphs:
             for page in range(paragraph.first_page, paragraph.last_page + 1):

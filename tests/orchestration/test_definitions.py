@@ -9,6 +9,7 @@ from typecase.home import Home
 from typecase.steps import Needs
 
 BY_SHARD, NEWS, WHOLE = "books_shards", "newspapers_shards", None
+BY_BUCKET = ["000-063", "064-127", "128-191", "192-255"]
 ASSETS = {
     "book_volumes": (BY_SHARD, ""),
     "book_pages": (BY_SHARD, "volumes"),
@@ -22,6 +23,25 @@ ASSETS = {
     "book_sentences": (BY_SHARD, "blocks language_models volumes"),
     "book_paragraphs": (BY_SHARD, "blocks sentences volumes"),
     "book_paragraph_simhashes": (BY_SHARD, "blocks paragraphs volumes"),
+    "book_byte_models": (WHOLE, "language_models lines pages"),
+    "book_reading_quality": (BY_SHARD, "blocks language_models volumes"),
+    "book_paragraph_languages": (BY_SHARD, "blocks paragraphs volumes"),
+    "book_bpb": (BY_SHARD, "blocks byte_models paragraphs volumes"),
+    "book_stats": (BY_SHARD, "blocks bpb paragraph_languages paragraphs sentences volumes"),
+    "book_notes": (BY_SHARD, "blocks duplicate_pages endmatter lines reading_quality volumes"),
+    "book_paragraph_letters": (BY_SHARD, "blocks paragraphs volumes"),
+    "book_fingerprints": (BY_SHARD, "blocks paragraphs volumes"),
+    "book_duplicate_pairs": (BY_BUCKET, "fingerprints paragraph_simhashes reading_quality"),
+    "book_shared_passages": (WHOLE, "duplicate_pairs paragraph_letters"),
+    "book_duplicate_clusters": (WHOLE, "duplicate_pairs paragraph_letters reading_quality shared_passages"),
+    "book_related_volumes": (WHOLE, "duplicate_pairs paragraph_letters reading_quality shared_passages"),
+    "book_duplicates": (BY_SHARD, "duplicate_clusters volumes"),
+    "book_representatives": (BY_SHARD, "duplicate_clusters volumes"),
+    "book_export": (
+        BY_SHARD,
+        "blocks bpb duplicate_pages duplicates endmatter notes page_numbers pages paragraph_languages paragraphs "
+        "representatives stats volumes",
+    ),
     "newspaper_issues": (NEWS, ""),
     "newspaper_scans": (NEWS, "issues"),
     "newspaper_crops": (NEWS, "scans"),
@@ -39,13 +59,14 @@ def test_the_code_location_loads_without_a_home(tmp_path, monkeypatch):
     dg.Definitions.validate_loadable(defs)
     assets = {
         spec.key.to_user_string(): (
-            spec.partitions_def and spec.partitions_def.name,
+            spec.partitions_def
+            and (getattr(spec.partitions_def, "name", None) or spec.partitions_def.get_partition_keys()),
             " ".join(sorted(dep.asset_key.to_user_string().partition("_")[2] for dep in spec.deps)),
         )
         for spec in defs.resolve_all_asset_specs()
     }
     assert assets == ASSETS
-    assert [job.name for job in defs.jobs] == ["books_phase_1", "books_phase_2", "books_phase_3", "newspapers_phase_1"]
+    assert [job.name for job in defs.jobs] == [*(f"books_phase_{n}" for n in range(1, 7)), "newspapers_phase_1"]
     assert not any(tmp_path.iterdir())
 
 
@@ -66,4 +87,4 @@ def test_tags_reach_the_ops_and_follow_the_profile(tmp_path):
 
     assert on_gpu() == []
     Home(tmp_path).settings_file.write_text('models.profile = "gpu"')
-    assert on_gpu() == ["book_sentences", "newspaper_crops"]
+    assert on_gpu() == ["book_sentences", "book_bpb", "newspaper_crops"]

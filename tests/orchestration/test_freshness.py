@@ -3,8 +3,8 @@
 import os
 import re
 
+from ib_assets.assets import BOOKS
 from tests.orchestration.running import (
-    BOOK_TABLES,
     computed_by,
     data_versions,
     file_stamps,
@@ -14,7 +14,8 @@ from tests.orchestration.running import (
     write_book,
 )
 
-SHARDED = [table.name for table in BOOK_TABLES if table.name != "book_language_models"]
+SHARDED = [step.name for step in BOOKS.needed_for("book_paragraph_simhashes") if step.sharded]
+CLEANING = ("--until", "book_paragraph_simhashes")
 
 
 def test_a_second_run_computes_and_writes_nothing(home):
@@ -26,36 +27,36 @@ def test_a_second_run_computes_and_writes_nothing(home):
 
 def test_a_setting_is_saved_and_redoes_only_what_reads_it(home):
     before = file_stamps(home)
-    computed = computed_by(home, "run", "--set", "books.chunker=printed")
+    computed = computed_by(home, "run", "--set", "books.chunker=printed", *CLEANING)
     assert computed == {"book_paragraphs": 2, "book_paragraph_simhashes": 2}
     assert rewritten(home, before) == {"book_paragraphs/00000", "book_paragraph_simhashes/00000"}
     assert sql(home, "select distinct method from book_paragraphs") == [("printed, lexical",)]
-    assert computed_by(home, "run") == {}
+    assert computed_by(home, "run", *CLEANING) == {}
 
 
 def test_a_new_or_changed_volume_costs_only_itself(home, tmp_path):
     book = write_book(tmp_path / "books" / "orm.txt", "Orm")
     old_blocks = sql(home, "select * from book_blocks order by all")
-    assert computed_by(home, "books", book) == dict.fromkeys(SHARDED, 1)
+    assert computed_by(home, "books", book, *CLEANING) == dict.fromkeys(SHARDED, 1)
 
     os.utime(book, (1e9, 1e9))
-    assert computed_by(home, "run") == {"book_volumes": 1, "book_pages": 1}
+    assert computed_by(home, "run", *CLEANING) == {"book_volumes": 1, "book_pages": 1}
 
     write_book(book, "Thorpe")
     assert re.search(r"book_pages +0/1 .* 1 changed", typecase("status", "--home", home).out)
-    assert computed_by(home, "run") == dict.fromkeys(SHARDED, 1)
+    assert computed_by(home, "run", *CLEANING) == dict.fromkeys(SHARDED, 1)
     assert sql(home, "select count(*) from book_paragraphs where text like '%ferry at Thorpe%'") == [(1,)]
     assert sql(home, "select * from book_blocks where volume_id not like 'orm%' order by all") == old_blocks
 
 
 def test_a_new_shard_leaves_the_old_one_and_the_pinned_model_alone(home, tmp_path):
     before = file_stamps(home)
-    typecase("books", write_book(tmp_path / "orm.txt", "Orm"), "--set", "books.shard_size=2", "--home", home)
+    typecase("books", write_book(tmp_path / "orm.txt", "Orm"), "--set", "books.shard_size=2", *CLEANING, "--home", home)
     assert rewritten(home, before) == {f"{name}/00001" for name in SHARDED}
     assert "eng was built from 1 volume, and there are now 2" in typecase("status", "--home", home).out
 
     # Only the two English volumes read the model that changed.
-    assert computed_by(home, "run", "--redo", "book_language_models")["book_blocks"] == 2
+    assert computed_by(home, "run", "--redo", "book_language_models", *CLEANING)["book_blocks"] == 2
     assert "Provisional" not in typecase("status", "--home", home).out
 
 
@@ -78,6 +79,6 @@ def test_a_source_that_is_gone_keeps_its_text(home, tmp_path):
     book = write_book(tmp_path / "orm.txt", "Orm")
     typecase("books", book, "--until", "book_pages", "--home", home)
     book.unlink()
-    typecase("run", "--redo", "book_pages", "--home", home)
+    typecase("run", "--redo", "book_pages", *CLEANING, "--home", home)
     assert sql(home, "select count(*) from book_paragraphs where text like '%ferry at Orm%'") == [(1,)]
     assert re.search(rf"Sources that are gone.*\n  {re.escape(str(book))}", typecase("status", "--home", home).out)

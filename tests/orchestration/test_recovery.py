@@ -67,7 +67,7 @@ def test_a_moved_home_needs_no_work_and_mends_its_catalog(home, tmp_path):
     assert "Nothing was stale" in typecase("run", "--home", moved).out
     assert file_stamps(moved) == before
     assert in_catalog(moved, "select count(*) from book_volumes") == [(2,)]
-    typecase("run", "--redo", "book_blocks", "--home", moved)
+    typecase("run", "--redo", "book_blocks", "--redo", "book_duplicate_pairs", "--home", moved)
     assert not home.exists()
 
 
