@@ -69,8 +69,10 @@ def books_report(database: Database, warnings: list[str]) -> str:
     ((volumes, pages, paragraphs, duplicates, rejects),) = database.sql(_TOTALS).fetchall()
     summary = (
         f"{counted(volumes, 'volume')}, {counted(pages, 'page')} and {counted(paragraphs, 'paragraph')}, with "
-        f"{counted(duplicates, 'duplicate')} among them. {counted(rejects, 'volume')} could not be read or cleaned."
+        f"{counted(duplicates, 'duplicate')} among them."
     )
+    if rejects:
+        summary += f" {counted(rejects, 'volume')} could not be read or cleaned."
     return page("The books", [summary, *warnings], _sections(database))
 
 

@@ -4,6 +4,7 @@ import csv
 import shutil
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
 import duckdb
@@ -20,19 +21,29 @@ _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 def print_query(home: Home, query: str, style: str) -> None:
     refresh_if_writable(home, TABLES)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    with connect(home, TABLES) as connection:
+    # DuckDB can swallow a Ctrl-C that reaches its own thread, so this one only waits.
+    with connect(home, TABLES) as connection, ThreadPoolExecutor(1) as thread:
+        printing = thread.submit(_print_result, connection, query, style)
         try:
-            result = connection.sql(query)
-            if result is None:
-                return
-            if style == "jsonl":
-                sys.stdout.writelines(f"{line}\n" for (line,) in _rows(result, "to_json(typecase_result)"))
-            elif style == "csv":
-                _print_csv(result)
-            else:
-                result.show(max_rows=_TABLE_ROWS, max_width=shutil.get_terminal_size((200, 0)).columns)
-        except duckdb.Error as error:
-            raise BadSetting(f'The query failed. `typecase sql "show tables"` lists the tables.\n{error}') from error
+            printing.result()
+        finally:
+            while wait([printing], timeout=0.05).not_done:
+                connection.interrupt()
+
+
+def _print_result(connection: duckdb.DuckDBPyConnection, query: str, style: str) -> None:
+    try:
+        result = connection.sql(query)
+        if result is None:
+            return
+        if style == "jsonl":
+            sys.stdout.writelines(f"{line}\n" for (line,) in _rows(result, "to_json(typecase_result)"))
+        elif style == "csv":
+            _print_csv(result)
+        else:
+            result.show(max_rows=_TABLE_ROWS, max_width=shutil.get_terminal_size((200, 0)).columns)
+    except duckdb.Error as error:
+        raise BadSetting(f'The query failed. `typecase sql "show tables"` lists the tables.\n{error}') from error
 
 
 def _print_csv(result: duckdb.DuckDBPyRelation) -> None:

@@ -48,9 +48,17 @@ def write_sample(folder: Path) -> list[Path]:
     return [archive, rows]
 
 
-def clean_books(path: str, workers: int | None) -> None:
+def write_offprint(folder: Path) -> Path:
+    """The ferry book's last chapter again, read worse."""
+    ferry = manuscript("ferry.txt")
+    pages = typeset(ferry[ferry.index("# CHAPTER III.") :], "THE BRIDGE.")
+    write_text(path := folder / "offprint.txt", "\f".join(page.replace("he ", "hc ", 3) for page in pages))
+    return path
+
+
+def clean_books(path: str, workers: int | None, *more: Path) -> None:
     home = open_home(path, create=True)
-    update(path, workers, sources=BookSources(write_sample(home.path / "sample")))
+    update(path, workers, sources=BookSources([*write_sample(home.path / "sample"), *more]))
     export_books(home, home.path / "exports" / "markdown", "markdown")
     export_books(home, home.path / "exports" / "dataset", "institutional")
 
@@ -66,11 +74,12 @@ def read_newspaper(path: str, workers: int | None) -> None:
 
 
 def run_demo(path: str, workers: int | None) -> None:
-    clean_books(path, workers)
+    clean_books(path, workers, write_offprint(open_home(path, create=True).path / "sample"))
     read_newspaper(path, workers)
     where = f"--home {shlex.quote(path)}"
     print("\nNext, look at the exports, or try:")
     print(f"  typecase sql \"select page, role, text from book_lines where role <> 'body'\" {where}")
     print(f'  typecase sql "select scan_id, headline, text from newspaper_articles" {where}')
     print(f"  typecase export books english --language eng --no-duplicates {where}")
+    print(f"  typecase report books {where}")
     print(f"  typecase ui {where}")

@@ -57,7 +57,9 @@ def test_a_volume_is_scored_by_the_other_volumes_alone(home):
     ((volumes, passages),) = sql(home, f"select volumes, passages from book_byte_models where language = '{_LANGUAGE}'")
     (other,) = (own for volume, own in zip(volumes, passages, strict=True) if volume.startswith("invented2"))
     scores, texts = rows(home, "book_bpb", "invented1"), rows(home, "book_paragraphs", "invented1")["text"]
-    assert scores["bpb"].to_list() == pytest.approx(bits_per_byte(train(other), texts.to_list()))
+    # A short passage of the sample may be left out, for a phrase that both volumes hold.
+    assert scores["bpb"].to_list() == pytest.approx(bits_per_byte(train(other), texts.to_list()), rel=0.03)
+    assert scores["bpb"].mean() > 1.03 * np.mean(bits_per_byte(train(texts.to_list()), texts.to_list()))
     assert scores.select("model", "used_own_text").unique().rows() == [(f"ngram:{_LANGUAGE}", False)]
     assert rows(home, "book_bpb", "ferry")["used_own_text"].all()
     assert sum(map(len, other)) < 0.3 * texts.str.len_chars().sum()

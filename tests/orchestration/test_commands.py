@@ -28,7 +28,7 @@ def test_the_demo_fills_every_table_as_declared(whole_demo):
         described = [(name, kind.replace('"', "")) for name, kind, *_ in sql(whole_demo, f"describe {table.name}")]
         assert described == [(column.name, sql_type(column.type)) for column in table.columns]
         assert sql(whole_demo, f"select * from {table.name} limit 1")
-    assert len(list(whole_demo.glob("exports/markdown/*.md"))) == 2
+    assert len(list(whole_demo.glob("exports/markdown/*.md"))) == 3
     assert len(list(whole_demo.glob("exports/newspaper/*"))) == 4
 
 
@@ -111,7 +111,7 @@ def test_status_counts_each_asset(whole_demo):
     report = typecase("status", "--home", whole_demo).out
     for table in TABLES:
         ((rows,),) = sql(whole_demo, f"select count(*) from {table.name}")
-        assert re.search(rf"{table.name} +1/1 +{rows:,}\n", report)
+        assert re.search(rf"{table.name} +(\d)/\1 +{rows:,}\n", report)
     assert "Everything is up to date." in report
 
 

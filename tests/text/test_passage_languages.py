@@ -14,7 +14,7 @@ def test_long_passages_speak_for_themselves_and_figures_have_no_language():
 
 def test_neighbours_decide_short_passages():
     assert passage_languages([GERMAN, "Anno 1840.", "17", GERMAN], "eng")[1:3] == [("deu", "neighbours")] * 2
-    assert passage_languages([GERMAN, "XIV.", ENGLISH, GERMAN, "Finis."])[1::3] == [
+    assert passage_languages([GERMAN, "14.", ENGLISH, GERMAN, "Finis."])[1::3] == [
         ("eng", "neighbours"),
         ("deu", "neighbours"),
     ]
