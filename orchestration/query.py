@@ -2,9 +2,10 @@
 
 import csv
 import shutil
+import signal
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from typing import Any
 
 import duckdb
@@ -21,29 +22,29 @@ _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 def print_query(home: Home, query: str, style: str) -> None:
     refresh_if_writable(home, TABLES)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    # DuckDB can swallow a Ctrl-C that reaches its own thread, so this one only waits.
-    with connect(home, TABLES) as connection, ThreadPoolExecutor(1) as thread:
-        printing = thread.submit(_print_result, connection, query, style)
+    with connect(home, TABLES) as connection, _ended_by_ctrl_c():
         try:
-            printing.result()
-        finally:
-            while wait([printing], timeout=0.05).not_done:
-                connection.interrupt()
+            result = connection.sql(query)
+            if result is None:
+                return
+            if style == "jsonl":
+                sys.stdout.writelines(f"{line}\n" for (line,) in _rows(result, "to_json(typecase_result)"))
+            elif style == "csv":
+                _print_csv(result)
+            else:
+                result.show(max_rows=_TABLE_ROWS, max_width=shutil.get_terminal_size((200, 0)).columns)
+        except duckdb.Error as error:
+            raise BadSetting(f'The query failed. `typecase sql "show tables"` lists the tables.\n{error}') from error
 
 
-def _print_result(connection: duckdb.DuckDBPyConnection, query: str, style: str) -> None:
+@contextmanager
+def _ended_by_ctrl_c() -> Iterator[None]:
+    """DuckDB can swallow Python's interrupt. A query changes nothing in the home, so the system may end it."""
+    before = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
-        result = connection.sql(query)
-        if result is None:
-            return
-        if style == "jsonl":
-            sys.stdout.writelines(f"{line}\n" for (line,) in _rows(result, "to_json(typecase_result)"))
-        elif style == "csv":
-            _print_csv(result)
-        else:
-            result.show(max_rows=_TABLE_ROWS, max_width=shutil.get_terminal_size((200, 0)).columns)
-    except duckdb.Error as error:
-        raise BadSetting(f'The query failed. `typecase sql "show tables"` lists the tables.\n{error}') from error
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _print_csv(result: duckdb.DuckDBPyRelation) -> None:

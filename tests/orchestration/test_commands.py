@@ -150,14 +150,14 @@ def test_sql_ends_quietly_when_its_reader_leaves(demo_home):
         assert process.stderr.read() == b""
 
 
-def test_ctrl_c_inside_a_query_has_status_130(demo_home, tmp_path):
+def test_ctrl_c_ends_a_query(demo_home, tmp_path):
     begun, log = tmp_path / "begun.csv", tmp_path / "log"
     endless = f"copy (select 1) to '{begun}'; select sum(hash(range)) from range(10000000000000)"
     process = start("sql", endless, "--home", demo_home, log=log)
     try:
         wait_until(begun.exists, process)
         process.send_signal(signal.SIGINT)
-        assert process.wait(120) == 130, log.read_text()
+        assert process.wait(120) == -signal.SIGINT, log.read_text()
     finally:
         process.kill()
 

@@ -30,4 +30,4 @@ def test_the_report_draws_every_plot_from_one_file_and_shows_titles_as_text(home
 
 
 def test_the_report_is_written_only_to_a_page(home, tmp_path):
-    assert "report.html" in typecase("report", "books", "--out", tmp_path, "--home", home, status=2).err
+    assert "report.html" in typecase("report", "books", "--out", tmp_path / "a.txt", "--home", home, status=2).err
