@@ -84,7 +84,7 @@ def agreement(paragraphs: pl.DataFrame, name: str) -> None:
 def main() -> None:
     disable_telemetry()
     with connect(open_home(sys.argv[1]), TABLES) as connection:
-        model = connection.sql("select volumes, passages from book_byte_models where language = 'eng'").fetchone()
+        (model,) = connection.sql("select volumes, passages from book_byte_models where language = 'eng'").fetchall()
         paragraphs = connection.sql(
             """select volume_id, text, bpb from book_paragraphs join book_bpb using (volume_id, paragraph)
                where model = 'ngram:eng' and bpb is not null order by volume_id, paragraph"""

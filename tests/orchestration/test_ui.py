@@ -12,6 +12,7 @@ from subprocess import Popen
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from ib_assets.assets import BOOKS
 from orchestration.instance import COMMAND_LINE_TAG, open_instance
 from tests.orchestration.running import BOOK_TABLES, file_stamps, rewritten, sql, start, typecase, wait_until
 from typecase.home import Home
@@ -110,11 +111,13 @@ def test_materialising_a_whole_pipeline_computes_only_what_is_stale(server, page
     expect(page.get_by_role("dialog")).to_be_hidden()
 
     with open_instance(Home(server.home)) as instance:
-        wait_until(lambda: any(run.is_finished for run in runs_from_the_ui(instance)), server.process)
-        (run,) = runs_from_the_ui(instance)
-    assert run.is_success
-    assert len(run.asset_selection) == len(BOOK_TABLES)
-    assert rewritten(server.home, before) == {"book_paragraphs/00000", "book_paragraph_simhashes/00000"}
+        wait_until(lambda: any(each.backfill_end_timestamp for each in instance.get_backfills()), server.process)
+        runs = runs_from_the_ui(instance)
+    assert all(run.is_success for run in runs)
+    assert {key.to_user_string() for run in runs for key in run.asset_selection} == {each.name for each in BOOK_TABLES}
+    changed = {name.partition("/")[0] for name in rewritten(server.home, before)}
+    assert {"book_paragraphs", "book_duplicate_clusters", "book_export"} <= changed
+    assert not changed & {step.name for step in BOOKS.needed_for("book_sentences")}
     assert "Everything is up to date." in typecase("status", "--home", server.home).out
     assert "DEBUG" not in server.log.read_text()
     assert "Warning" not in server.log.read_text()
