@@ -45,6 +45,11 @@ def test_the_ngram_model_agrees_with_a_plain_calculation():
     assert bits_per_byte(train([]), texts) == [8] * 4
 
 
+def test_capitals_are_noise_only_inside_a_word():
+    plain, heading, misread = bits_per_byte(train(SAMPLE), [BOOK[0], BOOK[0].upper(), BOOK[0].replace("ak", "aK")])
+    assert plain == heading < misread
+
+
 def test_five_percent_of_noise_raises_the_score():
     scores = np.array(score_held_out(BOOK + with_noise(BOOK, 0.05), SAMPLE).bpb)
     clean, noisy = scores.reshape(2, -1)

@@ -4,6 +4,7 @@ An n-gram is one integer, its last byte lowest, so counting is sorting. A model 
 which is why text is stored in place of counts, and why leaving a text out is simply building again without it.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,10 +13,11 @@ from numpy.typing import NDArray
 
 from typecase.text.normalise import fold
 
-ORDER = 6
+ORDER = 5
 _DISCOUNT = 0.85
 # A text is read as if a sentence had just ended.
 _OPENING = b". ".rjust(ORDER - 1)
+_CAPITAL_IN_A_WORD = re.compile("(?<=[a-z])(?=[A-Z])")
 
 Grams = NDArray[np.int64]
 Reals = NDArray[np.float64]
@@ -80,8 +82,11 @@ def _look_up(keys: Grams, values: Reals, wanted: Grams, absent: float) -> Reals:
 
 
 def _encoded(text: str) -> bytes:
-    """Line breaks, curly quotes and long s differ from book to book, and are no sign of noise."""
-    return fold(text).replace("\n", " ").encode(errors="replace")
+    """Line breaks, curly quotes, long s and capitals differ from book to book, and are no sign of noise.
+
+    A capital inside a word is one, so it leaves a mark.
+    """
+    return _CAPITAL_IN_A_WORD.sub("^", fold(text)).lower().replace("\n", " ").encode(errors="replace")
 
 
 def _grams(texts: Sequence[bytes]) -> Grams:
