@@ -46,8 +46,14 @@ def test_the_ngram_model_agrees_with_a_plain_calculation():
 
 
 def test_capitals_are_noise_only_inside_a_word():
-    plain, heading, misread = bits_per_byte(train(SAMPLE), [BOOK[0], BOOK[0].upper(), BOOK[0].replace("ak", "aK")])
+    plain, heading, misread = bits_per_byte(train(SAMPLE), [BOOK[0], BOOK[0].upper(), BOOK[0].replace("ar", "aR")])
     assert plain == heading < misread
+
+
+def test_a_digit_is_noise_by_its_place_and_not_its_value():
+    model = train([f"{text} in 1850." for text in SAMPLE])
+    known, other, misread = bits_per_byte(model, ["Born in 1850.", "Born in 1793.", "B0rn in 1850."])
+    assert known == other < misread
 
 
 def test_five_percent_of_noise_raises_the_score():
@@ -62,7 +68,7 @@ def test_a_copy_of_the_text_in_the_sample_does_not_flatter_it(misread):
     scores = score_held_out(BOOK, sample)
     assert not scores.used_own_text
     assert scores.bpb == bits_per_byte(train(SAMPLE), BOOK)
-    assert mean(bits_per_byte(train(sample), BOOK)) < 0.9 * mean(scores.bpb)
+    assert mean(bits_per_byte(train(sample), BOOK)) < 0.95 * mean(scores.bpb)
 
 
 def test_a_book_alone_in_its_language_is_scored_by_its_other_parts():

@@ -18,6 +18,7 @@ _DISCOUNT = 0.85
 # A text is read as if a sentence had just ended.
 _OPENING = b". ".rjust(ORDER - 1)
 _CAPITAL_IN_A_WORD = re.compile("(?<=[a-z])(?=[A-Z])")
+_ALIKE = bytes.maketrans(b"\n123456789", b" 000000000")
 
 Grams = NDArray[np.int64]
 Reals = NDArray[np.float64]
@@ -82,11 +83,11 @@ def _look_up(keys: Grams, values: Reals, wanted: Grams, absent: float) -> Reals:
 
 
 def _encoded(text: str) -> bytes:
-    """Line breaks, curly quotes, long s and capitals differ from book to book, and are no sign of noise.
+    """Line breaks, curly quotes, long s, capitals and the value of a digit are no sign of noise.
 
     A capital inside a word is one, so it leaves a mark.
     """
-    return _CAPITAL_IN_A_WORD.sub("^", fold(text)).lower().replace("\n", " ").encode(errors="replace")
+    return _CAPITAL_IN_A_WORD.sub("^", fold(text)).lower().encode(errors="replace").translate(_ALIKE)
 
 
 def _grams(texts: Sequence[bytes]) -> Grams:
