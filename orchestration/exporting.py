@@ -37,7 +37,7 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
     shelf, exported_before = _shelf(home, settings, FORMATS[style], filters), holds_exports(home, out)
     if is_dataset:
         check_folder(out)
-    with select(shelf, filters, settings, say) as selection:
+    with select(shelf, filters, _as_marked(home, shelf.reads), say) as selection:
         if not selection.ids:
             remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
             raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")
@@ -112,6 +112,14 @@ def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[st
         for key in BOOKS.partitions(step, home):
             if manifest := Partition(home, step.table, key).manifest:
                 yield step, manifest.recipe
+
+
+def _as_marked(home: Home, reads: Sequence[Table]) -> Settings:
+    """The settings by which the stored duplicates were found, and which a dataset's card reports."""
+    used = {name: value for _, recipe in _recipes(home, reads) for name, value in recipe.items()}
+    return load_settings(
+        home.settings_file, [f"{name}={used[name]}" for name in used if name.startswith("duplicates.")]
+    )
 
 
 def _clear(old: Sequence[Path], exported_before: bool) -> None:

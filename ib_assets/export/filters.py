@@ -10,7 +10,7 @@ from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
 from ib_assets.export.volume import MARK_TABLES
 from typecase.errors import BadSetting
 from typecase.tables import Table
-from typecase.text.language import language_code
+from typecase.text.language import UNDETERMINED, language_code
 
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 _RANGE = re.compile(rf"\s*(?:(?P<only>{_NUMBER})|(?P<least>{_NUMBER})?\s*[-–:]\s*(?P<most>{_NUMBER})?)\s*")
@@ -34,14 +34,14 @@ class Bounds:
 
 @dataclass(frozen=True)
 class Filters:
-    ids: Path | None = None
+    ids: tuple[Path, ...] = ()
     rights: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
     years: Bounds | None = None
     paragraph_languages: tuple[str, ...] = ()
     bpb: Bounds | None = None
     bpb_percentiles: Bounds | None = None
-    withhold: Path | None = None
+    withhold: tuple[Path, ...] = ()
     no_duplicate_volumes: bool = False
     no_duplicates: bool = False
     matters: tuple[str, ...] = ()
@@ -61,14 +61,14 @@ class Filters:
     def as_options(self) -> list[str]:
         """As they would be typed. A file is given by its name alone, as a dataset's card is made public."""
         values = {
-            "--ids": self.ids and self.ids.name,
+            "--ids": ", ".join(path.name for path in self.ids),
             "--rights": ", ".join(self.rights),
             "--language": ",".join(self.languages),
             "--years": self.years,
             "--paragraph-language": ",".join(self.paragraph_languages),
             "--bpb": self.bpb,
             "--bpb-percentiles": self.bpb_percentiles,
-            "--withhold": self.withhold and self.withhold.name,
+            "--withhold": ", ".join(path.name for path in self.withhold),
             "--no-duplicate-volumes": self.no_duplicate_volumes,
             "--no-duplicates": self.no_duplicates,
             "--matter": ",".join(self.matters),
@@ -78,14 +78,14 @@ class Filters:
 
 def read_filters(
     *,
-    ids: Path | None,
+    ids: Sequence[Path],
     rights: Sequence[str],
     language: Sequence[str],
     years: str | None,
     paragraph_language: Sequence[str],
     bpb: str | None,
     bpb_percentiles: str | None,
-    withhold: Path | None,
+    withhold: Sequence[Path],
     no_duplicate_volumes: bool,
     no_duplicates: bool,
     matter: Sequence[str],
@@ -93,14 +93,14 @@ def read_filters(
     if not all(map(str.strip, rights)):
         raise BadSetting("--rights is empty. Give a value as `book_volumes.rights` has it, such as `pd`.")
     return Filters(
-        ids=ids,
+        ids=tuple(ids),
         rights=tuple(rights),
         languages=_languages("--language", language),
         years=_years(years),
         paragraph_languages=_languages("--paragraph-language", paragraph_language),
         bpb=_bounds("--bpb", bpb, "1.2-3.5"),
         bpb_percentiles=_percentiles(bpb_percentiles),
-        withhold=withhold,
+        withhold=tuple(withhold),
         no_duplicate_volumes=no_duplicate_volumes,
         no_duplicates=no_duplicates,
         matters=_matters(matter),
@@ -114,7 +114,8 @@ def _items(values: Sequence[str]) -> list[str]:
 def _languages(option: str, values: Sequence[str]) -> tuple[str, ...]:
     codes = []
     for name in _items(values):
-        if not (code := language_code(name)):
+        # The dataset prints `und` as UNKNOWN.
+        if not (code := UNDETERMINED if name.lower() == "unknown" else language_code(name)):
             raise BadSetting(f"{option}: {name!r} is not a language. Give ISO 639 codes, such as `eng` or `de,fr`.")
         codes.append(code)
     return tuple(dict.fromkeys(codes))

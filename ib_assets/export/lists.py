@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from typecase.errors import BadInput, BadSetting
@@ -19,7 +19,7 @@ _SEPARATORS = "\t;,|"
 _LINES_ABOVE_HEADER = 100
 
 
-def read_list(path: Path, headings: Sequence[str], known: Collection[str] = ()) -> list[str]:
+def read_list(path: Path, headings: Sequence[str], known: Container[str] = ()) -> list[str]:
     """The column under one of `headings`, else every cell. A line that is a `known` name is never split."""
     try:
         text, _ = read_string(path.read_bytes())
@@ -51,7 +51,7 @@ class Names:
         return fits[0] if len(fits) == 1 else None
 
 
-def _column(lines: list[str], headings: Sequence[str], known: Collection[str]) -> list[str] | None:
+def _column(lines: list[str], headings: Sequence[str], known: Container[str]) -> list[str] | None:
     for start, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
         if line.strip() in known:
             return None
@@ -70,7 +70,7 @@ def _column(lines: list[str], headings: Sequence[str], known: Collection[str]) -
     return None
 
 
-def _cells(line: str, known: Collection[str]) -> list[str]:
+def _cells(line: str, known: Container[str]) -> list[str]:
     if line.strip() in known:
         return [line]
     return next(csv.reader([line], delimiter=_separator(line), skipinitialspace=True), [])

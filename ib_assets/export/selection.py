@@ -1,9 +1,10 @@
 """Which volumes and paragraphs an export holds, and which copy of each passage stands for the others."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import polars as pl
 
@@ -15,7 +16,7 @@ from ib_assets.export.lists import VOLUME_HEADINGS, Names, read_list
 from ib_assets.export.shelf import Shelf, StoredVolume
 from ib_assets.export.sieve import Sieve, has_rights
 from ib_assets.export.volume import CleanVolume, gather, stored_marks
-from ib_assets.export.withheld import Withheld, read_withheld
+from ib_assets.export.withheld import read_withheld
 from typecase.errors import BadSetting
 from typecase.settings import Settings
 from typecase.wording import counted, listed
@@ -76,19 +77,31 @@ def select(shelf: Shelf, filters: Filters, settings: Settings, say: Callable[...
 
 
 def _sieve(shelf: Shelf, filters: Filters, names: Names, say: Callable[..., None]) -> Sieve:
-    ids, withheld = None, Withheld()
-    if filters.ids:
-        found = {name: names.find(name) for name in read_list(filters.ids, VOLUME_HEADINGS, names.exact)}
-        if not found:
-            raise BadSetting(f"{filters.ids} holds no ids. Put one `volume_id` on each line.")
-        ids, unknown = set(filter(None, found.values())), [name for name, fit in found.items() if not fit]
-        say(*listed(f"No volume matches {counted(len(unknown), 'id')} in {filters.ids.name}", unknown, 20))
-    if filters.withhold:
-        withheld = read_withheld(filters.withhold, shelf.home, names)
-        unknown = withheld.unmatched
-        say(*listed(f"No cluster matches {counted(len(unknown), 'id')} in {filters.withhold.name}", unknown, 20))
-        say(f"Withholding {counted(len(withheld.clusters), 'cluster')}.")
-    return Sieve(filters, ids, withheld)
+    ids = {volume_id for path in filters.ids for volume_id in _listed_volumes(path, names, say)}
+    withheld = _withheld(filters.withhold, shelf, names, say) if filters.withhold else {}
+    return Sieve(filters, ids if filters.ids else None, withheld)
+
+
+def _listed_volumes(path: Path, names: Names, say: Callable[..., None]) -> list[str]:
+    found = {name: names.find(name) for name in read_list(path, VOLUME_HEADINGS, names.exact)}
+    if not found:
+        raise BadSetting(f"{path} holds no ids. Put one `volume_id` on each line.")
+    unknown = [name for name, fit in found.items() if not fit]
+    say(*listed(f"No volume matches {counted(len(unknown), 'id')} in {path.name}", unknown, 20))
+    return list(filter(None, found.values()))
+
+
+def _withheld(paths: Sequence[Path], shelf: Shelf, names: Names, say: Callable[..., None]) -> dict[str, set[int]]:
+    withheld, files = read_withheld(paths, shelf.home, names), " and ".join(path.name for path in paths)
+    say(*listed(f"No cluster matches {counted(len(withheld.unmatched), 'id')} in {files}", withheld.unmatched, 20))
+    if not withheld.paragraphs:
+        raise BadSetting(
+            f"Nothing in {files} names a cluster of this home, so nothing would be withheld. "
+            "Put one `cluster_id` or `BARCODE:N` on each line, or leave out --withhold."
+        )
+    count = sum(map(len, withheld.paragraphs.values()))
+    say(f"Withholding {counted(count, 'paragraph')} of {counted(len(withheld.paragraphs), 'volume')}.")
+    return withheld.paragraphs
 
 
 def _sift(selection: Selection, say: Callable[..., None]) -> bool:

@@ -1,5 +1,6 @@
 """The filters that judge a volume, or a paragraph, by itself."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,15 +12,14 @@ from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
 from ib_assets.export.filters import Bounds, Filters
 from ib_assets.export.markup import printed_score
 from ib_assets.export.shelf import StoredVolume
-from ib_assets.export.volume import stored_marks
-from ib_assets.export.withheld import Withheld
 
 
 @dataclass(frozen=True)
 class Sieve:
     filters: Filters
     ids: set[str] | None = None
-    withheld: Withheld = field(default_factory=Withheld)
+    withheld: Mapping[str, set[int]] = field(default_factory=dict)
+    """Paragraphs, by their volume."""
 
     def objection(self, volume: StoredVolume) -> str | None:
         """Why the volume is left out, if it is."""
@@ -41,10 +41,7 @@ class Sieve:
 
     def passing(self, volume: StoredVolume) -> set[int] | None:
         """The paragraphs that stay, or None if all do."""
-        filters, failing = self.filters, set(self.withheld.paragraphs.get(volume.volume_id, ()))
-        if self.withheld.clusters:
-            members = stored_marks(volume.rows).select("paragraph", "cluster_id").rows()
-            failing.update(number for number, cluster in members if cluster in self.withheld.clusters)
+        filters, failing = self.filters, set(self.withheld.get(volume.volume_id, ()))
         if filters.paragraph_languages:
             languages = volume.rows(PARAGRAPH_LANGUAGES).select("paragraph", "language").rows()
             failing.update(number for number, code in languages if code not in filters.paragraph_languages)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any
 
 import polars as pl
@@ -108,7 +109,7 @@ def gather(
 ) -> CleanVolume:
     """`marks` takes the place of the collection's own, where filters have changed which copies are kept."""
     return CleanVolume(
-        record=rows(tables.VOLUMES).row(0, named=True),
+        record=_public(rows(tables.VOLUMES).row(0, named=True)),
         printed=_by_number(rows(tables.PAGE_NUMBERS), "page", "printed"),
         blocks=rows(tables.BLOCKS),
         paragraphs=_paragraphs(rows, kept, stored_marks(rows) if marks is None else marks),
@@ -164,3 +165,8 @@ def _end_pages(rows: Rows) -> list[EndPage]:
 
 def _by_number(rows: pl.DataFrame, number: str, value: str) -> dict[int, Any]:
     return dict(rows.select(number, value).rows())
+
+
+def _public(record: dict[str, Any]) -> dict[str, Any]:
+    """An export is passed on, and should not tell how its maker's disks are laid out."""
+    return record | {"source": PurePath(record["source"]).name}

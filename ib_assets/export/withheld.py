@@ -1,57 +1,82 @@
-"""The clusters that a list names, by Typecase's ids or by published ones."""
+"""The paragraphs that a list of clusters withholds: those named, and every other that holds their text."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from ib_assets import tables
+from ib_assets.duplicates.tables import LETTERS, PASSAGES
 from ib_assets.export.lists import CLUSTER_HEADINGS, Names, read_list
 from ib_assets.export.volume import MARK_TABLES
 from typecase.catalog import connect
+from typecase.duplicates.clusters import LONGEST_LOSS
 from typecase.home import Home
 
 _PUBLISHED = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
 _MEMBERS = " union all ".join(f"select volume_id, paragraph, cluster_id from {table.name}" for table in MARK_TABLES)
 
+# A cluster's id is the anchor of one of its paragraphs, and so still leads to it once clusters have merged.
+_NAMED = """
+    create temp table named as
+    select name, volume_id, paragraph from names join book_paragraph_letters on lower(name) = anchor
+    union all select name, volume_id, paragraph from places join book_paragraph_letters using (volume_id)
+    where paragraph between "first" and "last" """
+
+# A copy that is cut into paragraphs differently belongs to another cluster, or to none.
+_WITHHELD = f"""
+    with members as ({_MEMBERS}), listed as (
+        select volume_id, paragraph from named
+        union select volume_id, paragraph from members
+        semi join (from members semi join named using (volume_id, paragraph)) using (cluster_id)
+    ), shared as (
+        select passage.*, own.stop - own.start as size from book_shared_passages passage
+        join book_paragraph_letters own using (volume_id, paragraph)
+        where volume_id in (select volume_id from listed) or of_volume_id in (select volume_id from listed)
+    ), pieces as (
+        select shared.volume_id, shared.paragraph, of_volume_id, other.paragraph as of_paragraph
+        from shared join book_paragraph_letters other
+        on of_volume_id = other.volume_id and of_start < other.stop and of_stop > other.start
+        where least(of_stop, other.stop) - greatest(of_start, other.start)
+              >= least({LONGEST_LOSS}, size / 2, (other.stop - other.start) / 2)
+    )
+    select volume_id, list(paragraph) from (
+        from listed
+        union select of_volume_id, of_paragraph from pieces semi join listed using (volume_id, paragraph)
+        union select volume_id, paragraph from pieces semi join listed
+        on of_volume_id = listed.volume_id and of_paragraph = listed.paragraph
+    ) group by volume_id"""
+
 
 @dataclass(frozen=True)
 class Withheld:
-    clusters: set[str] = field(default_factory=set)
-    paragraphs: dict[str, set[int]] = field(default_factory=dict)
-    """Those named as `BARCODE:N`, which go whether or not they have copies."""
-    unmatched: list[str] = field(default_factory=list)
+    paragraphs: dict[str, set[int]]
+    unmatched: list[str]
 
 
-def read_withheld(path: Path, home: Home, volumes: Names) -> Withheld:
-    names = read_list(path, CLUSTER_HEADINGS)
+@dataclass(frozen=True)
+class _Places:
+    """Every `BARCODE:N` of the collection's volumes. A barcode may hold what would part a CSV's cells."""
+
+    volumes: Names
+
+    def __contains__(self, name: object) -> bool:
+        return bool((found := _PUBLISHED.fullmatch(str(name))) and found[1] in self.volumes.exact)
+
+
+def read_withheld(paths: Sequence[Path], home: Home, volumes: Names) -> Withheld:
+    names = list(dict.fromkeys(name for path in paths for name in read_list(path, CLUSTER_HEADINGS, _Places(volumes))))
     places = [
         (name, volumes.find(found[1]), int(found[2]), int(found[3] or found[2]))
         for name in names
         if (found := _PUBLISHED.fullmatch(name))
     ]
     schema = {"name": pl.String, "volume_id": pl.String, "first": pl.Int32, "last": pl.Int32}
-    with connect(home, (tables.BLOCKS, tables.PARAGRAPHS, *MARK_TABLES)) as database:
+    with connect(home, (LETTERS, PASSAGES, *MARK_TABLES)) as database:
         database.register("names", pl.DataFrame({"name": names}, {"name": pl.String}))
         database.register("places", pl.DataFrame(places, schema, orient="row"))
-        by_id = database.sql(
-            f"select distinct name, cluster_id from names join ({_MEMBERS}) on lower(name) = cluster_id"
-        )
-        clusters = dict(by_id.fetchall())
-        by_place = database.sql(
-            f"""select name, volume_id, paragraph, cluster_id
-                from places join stored.book_paragraphs using (volume_id)
-                left join ({_MEMBERS}) using (volume_id, paragraph)
-                where paragraph between "first" and "last" """
-        ).fetchall()
-    paragraphs: dict[str, set[int]] = defaultdict(set)
-    for _, volume_id, paragraph, _ in by_place:
-        paragraphs[volume_id].add(paragraph)
-    matched = {*clusters, *(name for name, *_ in by_place)}
-    return Withheld(
-        {*clusters.values(), *(cluster for *_, cluster in by_place if cluster)},
-        dict(paragraphs),
-        [name for name in names if name not in matched],
-    )
+        database.execute(_NAMED)
+        matched = {name for (name,) in database.sql("select distinct name from named").fetchall()}
+        paragraphs = {volume_id: set(numbers) for volume_id, numbers in database.sql(_WITHHELD).fetchall()}
+    return Withheld(paragraphs, [name for name in names if name not in matched])

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import polars as pl
 import pytest
@@ -9,6 +10,7 @@ from ib_assets.export.remaining import remaining_blocks
 from ib_assets.export.volume import CleanVolume, Paragraph
 from tests.books.export.collection import FERRY, SECOND, THIRD, books, dataset_rows, export, files
 from typecase.exports import file_stem
+from typecase.settings_file import save_settings
 
 
 def places(exported, **wanted):
@@ -29,7 +31,7 @@ def assert_every_duplicate_names_a_kept_paragraph(exported):
         (["--language", "German,fr"], {"007"}),
         (["--years", "-1871"], {FERRY, "007"}),
         (["--years", "1871-1902", "--rights", "pd"], {SECOND}),
-        (["--paragraph-language", "de"], {"007"}),
+        (["--paragraph-language", "de,UNKNOWN", "--years", "1850"], {"007"}),
         (["--matter", "front"], {FERRY, SECOND, THIRD}),
     ],
 )
@@ -105,6 +107,40 @@ def test_a_withheld_cluster_leaves_every_copy_in_every_format(home, whole, tmp_p
     for each in (*gone, whole["007"].paragraphs[1]):
         assert max(each.text.split("\n"), key=len)[:40] not in written
     assert max(whole[THIRD].paragraphs[3].text.split("\n"), key=len)[:40] in written
+
+
+def test_lists_that_are_given_together_all_count(home, tmp_path):
+    for name, line in (("a", SECOND), ("b", "007"), ("c", f"{SECOND}:0"), ("d", "007:1")):
+        (tmp_path / name).write_text(line)
+    lists = (
+        "--ids",
+        tmp_path / "a",
+        "--ids",
+        tmp_path / "b",
+        "--withhold",
+        tmp_path / "c",
+        "--withhold",
+        tmp_path / "d",
+    )
+    kept = books(home, tmp_path / "out", *lists)
+    assert kept.keys() == {SECOND, "007"}
+    assert not places(kept) & {(SECOND, 0), ("007", 1)}
+
+
+@pytest.mark.parametrize("listed", ["", "no-such\n"])
+def test_a_list_that_withholds_nothing_exports_nothing(home, tmp_path, listed):
+    (names := tmp_path / "withhold.txt").write_text(listed)
+    assert "nothing would be withheld" in export(home, tmp_path / "out", "--withhold", names, status=2).err
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_setting_that_has_not_been_run_does_not_change_what_a_filter_marks(home, tmp_path):
+    changed = shutil.copytree(home, tmp_path / "home")
+    save_settings(changed / "typecase.toml", ["duplicates.method=simhash"])
+    options = ("jsonl", "--rights", "pd", "--no-duplicates")
+    written = files(changed, tmp_path / "changed", *options)
+    assert written == files(home, tmp_path / "same", *options)
+    assert json.loads(written[SECOND].splitlines()[0])["source"] == "rows.jsonl"
 
 
 def test_matter_chooses_the_parts_of_a_volume(home, whole, tmp_path):
