@@ -30,6 +30,8 @@ _NUMERAL = re.compile(r"[IVXLC]+\W*")
 _MASTHEAD_DEPTH = 0.3
 _DEEPEST_CAPTION = 6 * LINE
 _LARGE_TYPE = 1.5
+_DEEPEST_HEADLINE = 6
+"""In heights of its letters: three lines."""
 _FEWEST_RULES = 3
 
 
@@ -110,6 +112,10 @@ def _by_type_size(pieces: Sequence[_Piece]) -> list[_Piece]:
         if not piece.type_size or piece.shape not in ("text", "heading"):
             return piece
         if piece.type_size > large:
+            # With no smaller type beside it in its crop, a headline may not have been marked as one.
+            is_short = piece.height < _DEEPEST_HEADLINE * piece.type_size and "\n" not in piece.text
+            if is_short and not piece.opens_story and piece.text[:1].isupper():
+                piece = replace(piece, text=_MARK + piece.text)
             return replace(piece, shape="heading", large=True) if piece.opens_story else piece
         plain = piece.text.removeprefix(_MARK)
         return replace(piece, shape="text", headed=False, text=plain) if opens_midway(plain) else piece

@@ -6,7 +6,6 @@ from itertools import accumulate
 from statistics import median
 
 from newspaper_assets.crops import Crop, Shape
-from newspaper_assets.order_rows import is_right_to_left
 from newspaper_assets.tables import TESSERACT_OCR
 from typecase.errors import BadInput
 from typecase.formats.alto import alto_layout
@@ -17,6 +16,7 @@ from typecase.formats.records import Box
 from typecase.formats.regions import PageLayout, Region, TextLine, Word
 from typecase.steps import Columns
 from typecase.tables import record_lists
+from typecase.text.direction import is_right_to_left
 from typecase.text.language import volume_language
 
 _READERS = {"alto": alto_layout, "PcGts": page_xml_layout}

@@ -15,12 +15,14 @@ from typecase.errors import BadInput
 from typecase.formats.records import Box
 from typecase.images.prepare import page_pitch
 from typecase.images.straight import Frame, Grey
+from typecase.ocr import tessdata
 from typecase.ocr.blocks import checked_language, read_block
 from typecase.ocr.fitting import Fit, fit_page, sample_lines
 from typecase.ocr.tesseract import Layout, Word, confidence_of, evidence, lines_of, text_of
 from typecase.settings import Settings
 from typecase.steps import Columns
 from typecase.tables import record_lists
+from typecase.text.language import UNDETERMINED
 
 _SURE_IN_A_PICTURE = 0.75
 # An advert may be one stack of lines, or have parts side by side, so both are tried.
@@ -42,6 +44,9 @@ class _Placed:
 def tesseract_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Columns:
     if "delivered" in crops["segmenter"] and (xml := delivered_xml(scan, settings.limits)):
         return delivered_reading(xml, *page_size(scan, settings.limits), scan.language)
+    if scan.language and scan.language != UNDETERMINED and not tessdata.can_read(scan.language, settings.ocr.tessdata):
+        missing = tessdata.missing_data(scan.language, settings.ocr.tessdata)
+        raise BadInput(f"{scan.source}: its language is {scan.language!r}. {missing} Then add it again.")
     image = load_image(scan, settings.limits)
     height, width = image.shape
     placed = [
@@ -57,7 +62,9 @@ def tesseract_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Column
     texts = [text_of(words) for words, _ in readings]
     if not scan.language:
         try:
-            language = checked_language("\n".join(texts), language, settings.ocr.tessdata)
+            language = checked_language(
+                [word for words, _ in readings for word in words], language, settings.ocr.tessdata
+            )
         except BadInput as error:
             raise BadInput(f"{scan.source}: {error}") from error
     return {

@@ -1,8 +1,5 @@
 """A scan's rows of `newspaper_reading_order`."""
 
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -10,14 +7,10 @@ import polars as pl
 from newspaper_assets.reading_order import reading_order
 from typecase.settings import Settings
 from typecase.steps import Columns
+from typecase.text.direction import reads_right_to_left
 
 if TYPE_CHECKING:
     from newspaper_assets.intake import Scan
-
-_RIGHT_TO_LEFT = frozenset(
-    ("ara", "arb", "arc", "ckb", "div", "fas", "heb", "jrb", "ota", "pes", "prs", "pus",
-     "snd", "syr", "uig", "urd", "ydd", "yid")
-)  # fmt: skip
 
 
 def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame) -> Columns:
@@ -44,16 +37,3 @@ def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.Data
         method="hdbscan" if method == "hdbscan" else "columns",
     )
     return {"crop": [numbers[i] for i in order], "position": range(len(order))}
-
-
-def reads_right_to_left(language: str | None, texts: Iterable[str]) -> bool:
-    """By the page's letters, since a Yiddish title may print an English page. By its language where it has few."""
-    directions = Counter(unicodedata.bidirectional(letter) for text in texts for letter in text[:200])
-    leftwards, rightwards = directions["R"] + directions["AL"], directions["L"]
-    return leftwards > rightwards if leftwards + rightwards >= 100 else language in _RIGHT_TO_LEFT
-
-
-def is_right_to_left(text: str) -> bool:
-    """By its first letter that has a direction."""
-    directions = map(unicodedata.bidirectional, text)
-    return next((direction != "L" for direction in directions if direction in ("L", "R", "AL")), False)

@@ -8,6 +8,7 @@ from ib_assets.assets import BOOKS
 from ib_assets.language_models import volumes_by_language
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.intake import load_scans, stamp
+from newspaper_assets.tables import TESSERACT_OCR
 from orchestration.freshness import staleness
 from orchestration.pipelines import PIPELINES, TABLES
 from typecase.catalog import connect, refresh_if_writable
@@ -37,6 +38,7 @@ def report(home: Home) -> str:
         unused = connection.execute(
             "select distinct warning from newspaper_crops where warning <> '' order by 1"
         ).fetchall()
+        worded = connection.execute("select distinct scan_id from newspaper_tesseract_ocr where text <> ''").fetchall()
         illegible = connection.execute(_ILLEGIBLE).fetchall()
         models = dict(connection.execute("select language, len(volumes) from book_language_models").fetchall())
     lines += _section("Rejected", [reason for (reason,) in rejects], "select * from rejects")
@@ -45,6 +47,7 @@ def report(home: Home) -> str:
     lines += _section(
         "Hardly legible (check that each is upright, and give its --language)", [scan for (scan,) in illegible]
     )
+    lines += _section("No text found (blank, or too small or faint to read)", _wordless(home, {s for (s,) in worded}))
     lines += _section("Sources that are gone (their text is kept; add them from where they are now)", _gone(home))
     lines += _section("Provisional language models", list(_outgrown(home, settings, models)))
     return "\n".join(map(printable, lines))
@@ -63,6 +66,12 @@ def _assets(pipeline: Pipeline, home: Home, settings: Settings) -> Iterator[str]
         done = f"{len(keys) - len(stale[step.name])}/{len(keys)}"
         yield f"  {step.name:26} {done:>9} {rows:>13,}  {why}".rstrip()
     yield "  `typecase run` brings them up to date." if any(stale.values()) else "  Everything is up to date."
+
+
+def _wordless(home: Home, worded: set[str]) -> list[str]:
+    """A scan with no crops has no rows, so only the footers show that it was read."""
+    items = (item for key in NEWSPAPERS.shards(home) for item in Partition(home, TESSERACT_OCR, key).items.values())
+    return [f"{item.key} in {item.source}" for item in items if not item.error and item.key not in worded]
 
 
 def _gone(home: Home) -> list[str]:

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
-from itertools import count, groupby, pairwise
+from itertools import groupby, pairwise
+from pathlib import PurePath
 
 from lxml import etree  # type: ignore[import-untyped]
+from rapidfuzz import fuzz
 
 from newspaper_assets import tables
 from newspaper_assets.export.page import ReadPage, Row
@@ -65,7 +67,7 @@ def _describe(root: Element, record: Row, models: Sequence[str]) -> None:
     description = _add(root, "Description")
     _add(description, "MeasurementUnit").text = "pixel"
     source = _add(description, "sourceImageInformation")
-    _add(source, "fileName").text = _legal(record["image"] or record["source"])
+    _add(source, "fileName").text = _legal(PurePath(record["image"] or record["source"]).name)
     _add(source, "fileIdentifier").text = _legal(record["scan_id"])
     processing = _add(description, "Processing", ID="processing")
     _add(processing, "processingStepSettings").text = _legal("; ".join(models))
@@ -98,14 +100,15 @@ def _add_crop(space: Element, crop: Row, frame: Frame, *, fraktur: bool) -> Elem
 
 def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
     """The second reading is used where it keeps to the printed lines, since only the first has boxes."""
-    text = first["text"]
-    if second and second["status"] == "ok" and _line_count(second["text"]) == _line_count(text):
-        text = second["text"]
+    text, numbers = first["text"], iter(range(len(_filled_lines(first["text"]))))
+    if second and second["status"] == "ok":
+        before, after = _filled_lines(text), _filled_lines(second["text"])
+        if len(after) == len(before) or (len(after) < len(before) and second["engine"] == "rapidocr"):
+            text, numbers = second["text"], _surviving(before, after)
     known = defaultdict(list)
     for word in first["words"]:
         box = word["x0"], word["y0"], word["x1"], word["y1"]
         known[word["line"]].append(Word(word["text"], box, word["confidence"]))
-    numbers = count()
 
     def placed(line: str) -> TextLine:
         own = known[next(numbers)]
@@ -115,8 +118,17 @@ def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
     return [list(map(placed, lines)) for filled, lines in runs if filled]
 
 
-def _line_count(text: str) -> int:
-    return sum(bool(line.strip()) for line in text.split("\n"))
+def _filled_lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
+
+
+def _surviving(before: Sequence[str], after: Sequence[str]) -> Iterator[int]:
+    """Which of the first reading's lines each of the second's is. RapidOCR drops those that were only specks."""
+    start = 0
+    for index, line in enumerate(after):
+        likeness = [fuzz.ratio(line, old) for old in before[start : len(before) - len(after) + index + 1]]
+        start += likeness.index(max(likeness)) + 1
+        yield start - 1
 
 
 def _add_paragraph(block: Element, name: str, lines: Sequence[TextLine], usage: Usage) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict
+from pathlib import PurePath
 
 from newspaper_assets import tables
 from newspaper_assets.export.page import ReadPage, Row
@@ -20,6 +21,7 @@ def as_jsonl(page: ReadPage) -> bytes:
     crops, texts, order = map(page.by_crop, (tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER))
     facts = {name: storable(value) if isinstance(value, str) else value for name, value in asdict(page.facts).items()}
     shared = {name: page.record[name] for name in _SCAN_FIELDS} | facts
+    shared["source"] = PurePath(shared["source"]).name
 
     def described(crop: int) -> Row:
         return {

@@ -1,6 +1,6 @@
 """Gathers pages that no METS file describes into issues, by their paths."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ from newspaper_assets.intake.names import (
     page_number_of,
     path_facts,
     series_of,
+    without_page,
 )
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.formats.locations import ARCHIVE_ENDING, Location
@@ -46,10 +47,20 @@ def loose_issues(folder: Location, members: Iterable[Member], limits: Limits, do
             facts.date and (find_date(stem) or names_whole_issue(stem, folder.name))
         )
         groups[facts, stem if stands_alone else series_of(stem, bool(facts.date))].append(sheet)
-    for (facts, series), sheets in groups.items():
+    parted = ((facts, *part) for (facts, series), sheets in groups.items() for part in _by_paper(series, sheets))
+    for facts, series, sheets in parted:
         scans = tuple(_scans(folder, sheets, bool(facts.date), doubles))
         key, name = f"{facts.title_id}/{facts.date}/{facts.edition}/{series}", _name(folder, sheets, facts, series)
         yield Issue("", _source(folder, sheets, facts), folder.address, key, name, scans, facts)
+
+
+def _by_paper(series: str, sheets: list[_Sheet]) -> Iterable[tuple[str, list[_Sheet]]]:
+    """Two first pages of one day are of two titles or editions, where the rest of their names says which."""
+    numbers = Counter(filter(None, (page_number_of(sheet.member.stem, is_dated=True) for sheet in sheets)))
+    papers: dict[str, list[_Sheet]] = defaultdict(list)
+    for sheet in sheets:
+        papers[without_page(sheet.member.stem)].append(sheet)
+    return papers.items() if 1 < len(papers) == max(numbers.values(), default=0) else [(series, sheets)]
 
 
 def _scans(folder: Location, sheets: list[_Sheet], is_dated: bool, doubles: list[str]) -> Iterator[Scan]:

@@ -70,12 +70,12 @@ def best_xml(members: Iterable[Member]) -> Member | None:
 
 
 def page_count(member: Member, limits: Limits) -> int:
-    if extension(member.file.name) not in ("pdf", "tif", "tiff"):
-        return 1
     from typecase.images.decode import count_pages
 
     try:
-        return max(1, count_pages(member.file, limits))
+        # A download may have any name, or none.
+        head = member.file.head(1024)
+        return max(1, count_pages(member.file, limits)) if b"%PDF-" in head or head[:2] in (b"II", b"MM") else 1
     except BadInput:
         return 1  # Reading that page will give the cause.
 

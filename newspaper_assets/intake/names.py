@@ -18,6 +18,9 @@ _LCCN = re.compile(
 )
 _PAGE = re.compile(r"(?<![a-z])(?:p|pg|page|pagenum|seite|seq)[-_. ]?(\d{1,4})(?!\d)")
 _LAST_NUMBER = re.compile(r"(?<!\d)(\d{1,8})\D*$")
+_NO_PAGES_NUMBER = re.compile(r"(?<!\d)\d{2,4}[-_ ]?[dp]pi|(?<=\d)[-_ ]*of[-_ ]*\d+")
+# "Thumb" may also be a word of a title.
+_THUMBNAIL = re.compile(r"(?<![a-z])thumb(?:nails?(?![a-z])|s?[^a-z]*(?:\.\w+)?$)|^thumbs?[-_.]|^(?:previews?|min)$")
 _FORMAT_FOLDER = re.compile(
     r"(?:gt[-_]|ocr[-_])?(?:alto|page|text|fulltext|ocr|xml|mets|pdf|tiff?|jp2|jpe?g|png|webp|image|img|scan|master"
     r"|access|service|derivative|original|blackwhiteimage)s?(?:[-_]?xml)?|default|max|ocr-d-.*"
@@ -50,7 +53,7 @@ def is_page_folder(name: str) -> bool:
 
 
 def is_thumbnail(name: str) -> bool:
-    return bool(re.search(r"(?<![a-z])thumb(?:nail)?s?(?![a-z])|^(?:previews?|min)$", name.lower()))
+    return bool(_THUMBNAIL.search(name.lower()))
 
 
 def find_date(text: str) -> Dated | None:
@@ -95,12 +98,25 @@ def series_of(stem: str, is_dated: bool) -> str:
         return re.sub(r"[\W\d_]+", "_", _PAGE.sub("", stem[: dated.start])).strip("_")
     if is_dated:
         return ""
+    stem = _NO_PAGES_NUMBER.sub("", stem)
     number = _PAGE.search(stem) or _LAST_NUMBER.search(stem)
     return f"{stem[: number.start(1)]}#{stem[number.end(1) :]}" if number else stem
 
 
+def without_page(stem: str) -> str:
+    """A dated name, less its date, its page's number and any letter of a section before that."""
+    stem = _NO_PAGES_NUMBER.sub("", stem)
+    dated = find_date(stem)
+    before, after = (stem[: dated.start], stem[dated.end :]) if dated else ("", "")
+    name, named = _PAGE.subn("", f"{before} {after}")
+    if not named:
+        name = before + " " + re.sub(r"(?:(?<![a-z])[a-z][-_ ]?)?\d+(?=\D*$)", "", after)
+    return re.sub(r"[\W_]+", "_", name).strip("_")
+
+
 def page_number_of(stem: str, is_dated: bool) -> str | None:
     """A bare number counts only in a dated issue: elsewhere it is as likely a frame of microfilm."""
+    stem = _NO_PAGES_NUMBER.sub("", stem)
     if dated := find_date(stem):
         stem = f"{stem[: dated.start]} {stem[dated.end :]}"
         rest = stem[dated.start :]

@@ -204,12 +204,21 @@ def _is_present(issue: Issue) -> bool:
 
 def _are_sections(one: Issue, other: Issue) -> bool:
     """Two folders inside an issue's own, such as `main` and `supplement`, are not two deliveries of it."""
+    ours, theirs = ({scan.page_number for scan in issue.scans} for issue in (one, other))
+    are_apart = None not in ours | theirs and ours.isdisjoint(theirs)
     if one.listed and other.listed:
         # An issue that runs over two reels has a METS file on each.
-        ours, theirs = ({scan.page_number for scan in issue.scans} for issue in (one, other))
-        return None not in ours | theirs and ours.isdisjoint(theirs)
+        return are_apart
+    # One delivery may number its files by page and another by frame, so being apart is not enough.
+    if are_apart and _is_one_run(ours | theirs):
+        return True
     is_inside = path_facts(one.folder).date == one.delivered.date
     return is_inside and dated_folder(one.folder) == dated_folder(other.folder)
+
+
+def _is_one_run(page_numbers: set[str | None]) -> bool:
+    numbers = [int(number) for number in page_numbers if number and number.isdecimal()]
+    return bool(numbers) and max(numbers) - min(numbers) + 1 == len(page_numbers)
 
 
 def _is_day(facts: Facts) -> bool:

@@ -42,6 +42,8 @@ class _Contents:
     below: list[tuple[_Spot, Folder | Path]] = field(default_factory=list)
     unread: list[Issue] = field(default_factory=list)
     """METS files that could not be used."""
+    foreign: list[Issue] = field(default_factory=list)
+    """Images and archives in formats that are not read."""
 
 
 @dataclass
@@ -119,7 +121,9 @@ class Search:
         if contents.unread and not found:
             self.notes += [f"{issue.fault}. Its pages are read without it." for issue in contents.unread]
         found += loose_issues(spot.location, delivery.left(), self.limits, self.doubles)
-        found = found or contents.unread[:1]
+        if found or contents.unread:
+            self.skipped += [issue.folder for issue in contents.foreign]
+        found = found or contents.unread[:1] or contents.foreign
         found += self._archives(spot, contents.members)
         for child, inner in contents.below:
             found += self._enter(child, inner)
@@ -148,8 +152,7 @@ class Search:
             if member.kind == "mets":
                 self._read_mets(member, contents)
             elif member.kind == "other" and format_of(file) in ("other_archive", "image"):
-                contents.unread.append(faulty(member.location, "this format is not read. Unpack or convert it"))
-                self.skipped.append(member.location.address)
+                contents.foreign.append(faulty(member.location, "this format is not read. Unpack or convert it"))
         named = {name for _, listing in contents.listings for route in listing.routes for name in _folders(route)}
         for name in sorted(folder.folders, key=natural_key):
             child, inner = spot.child(name), folder.folders[name]

@@ -91,6 +91,17 @@ def test_type_size_tells_a_headline_with_decks_from_a_last_line_that_was_taken_f
     assert (crops, headline, text.split("\n")[-1]) == ([0, 1, 2], "THE FLOOD", "She told her husband about it.")
 
 
+def test_a_short_crop_in_large_type_heads_a_story_and_finishes_no_sentence():
+    assert joined(
+        (Crop(at(0, 100, 2900), type_size=10), "In two weeks meat prices"),
+        (Crop(at(1, 100, 170), type_size=17), "Old Miner Dies\nIn California"),
+        (Crop(at(1, 190, 2900), type_size=10), "The news came today."),
+    ) == [
+        ([0], None, "In two weeks meat prices"),
+        ([1, 2], "Old Miner Dies In California", "# Old Miner Dies In California\n\nThe news came today."),
+    ]
+
+
 def test_the_masthead_does_not_head_the_first_story():
     rule = at(0, 320, 325, span=2)
     assert groups(

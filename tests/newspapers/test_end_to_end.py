@@ -1,11 +1,12 @@
 """From the demo's aged pages to articles and exports, through the command line and with real OCR."""
 
 import json
+import re
 import shutil
 from itertools import groupby
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from rapidfuzz.distance import Levenshtein
 
 from orchestration.demo.newspaper import DATE, TITLE_ID, true_pages, write_newspaper
@@ -95,3 +96,17 @@ def test_status_names_xml_that_was_not_used_and_a_page_that_is_upside_down(run, 
     unused, illegible = typecase("status", "--home", home).out.split("Hardly legible")
     assert "page.xml" in unused.partition("Delivered OCR that was not used")[2]
     assert str(scan) in illegible
+
+
+def test_a_negative_is_read_and_neither_a_blank_page_nor_a_missing_language_is_passed_over(run, tmp_path):
+    (scans := tmp_path / "scans").mkdir()
+    part, home = Image.open(min((run / "scans").rglob("*.jpg"))).crop((0, 300, 830, 800)), tmp_path / "home"
+    for name, image in (("plain", part), ("negative", ImageOps.invert(part)), ("tamil", part.rotate(1))):
+        image.save(scans / f"{name}.png")
+    Image.new("L", (800, 500), 240).save(scans / "blank.png")
+    (catalogue := tmp_path / "catalogue.csv").write_text("file,language\nscans,eng\ntamil.png,tam\n")
+    options = "--metadata", catalogue, "--until", "newspaper_tesseract_ocr", "--home", home
+    assert re.search(r"tamil\.png.*tesseract-ocr-tam", typecase("newspapers", scans, *options, status=3).out)
+    (one,), (other,) = sql(home, "select list(text order by crop) from newspaper_tesseract_ocr group by scan_id")
+    assert one == other != []
+    assert re.search(r"No text found.*: 1\n.*blank\.png", typecase("status", "--home", home).out)

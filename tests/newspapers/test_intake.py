@@ -156,12 +156,46 @@ def test_what_a_path_says(path, facts):
         ({"p1/1.png": 1, "p1/2.png": 2, "p2/1.png": 3, "p2/2.png": 4}, [[1, 2], [3, 4]]),
         ({f"{ISSUE}/main/1.png": 1, f"{ISSUE}/supplement/1.png": 2}, [[1], [2]]),
         ({"sn00000001/19000101_morning/1.png": 1, "sn00000001/19000101_evening/1.png": 2}, [[2], [1]]),
+        ({f"disk1/{ISSUE}/0001.png": 1, f"disk1/{ISSUE}/0002.png": 2, f"disk2/{ISSUE}/0003.png": 3}, [[1, 2], [3]]),
+        ({f"a/{ISSUE}/0001.png": 1, f"a/{ISSUE}/0002.png": 2, f"b/{ISSUE}/0417.png": 9}, [[1, 2]]),
+        ({"0647_18240217_0001.png": 1, "0647_18240217_0002.png": 2, "2083_18240217_0001.png": 3}, [[1, 2], [3]]),
+        ({"1900-01-01_Star_p1.png": 1, "1900-01-01_Star_p2.png": 2, "1900-01-01_Sun_p1.png": 3}, [[1, 2], [3]]),
+        ({"star_19010101_morning_p1.png": 1, "star_19010101_evening_p1.png": 2}, [[2], [1]]),
+        ({"star_1930-01-05_A1.png": 1, "star_1930-01-05_A2.png": 2, "star_1930-01-05_B1.png": 3}, [[1, 2, 3]]),
+        ({"Huron Thumb News/19020101/p1.png": 1, "Huron Thumb News/19020101/thumbs/p1.png": 9}, [[1]]),
     ],
 )
 def test_loose_images_are_gathered_into_issues(desk, files, expected):
     desk.put({name: page(width=width) for name, width in files.items()})
     desk.add()
     assert desk.read() == expected
+
+
+@pytest.mark.parametrize("name", ["star_1900-01-01_00{}_300dpi.png", "Times 1899-01-02 {} of 2.png"])
+def test_a_resolution_or_a_count_is_no_page_number(desk, name):
+    desk.put({name.format(number): page() for number in (1, 2)})
+    desk.add()
+    assert desk.read("page_number") == [["1", "2"]]
+
+
+def test_a_pdf_with_no_ending_gives_every_page(desk):
+    desk.put({"download": pages("PDF", 30, 40)})
+    desk.add("download")
+    assert desk.read() == [[30, 40]]
+
+
+def test_a_format_that_is_not_read_is_named(desk):
+    desk.put({"beside/1.png": page(), "beside/2.heic": "x", "alone/issue.djvu": "x"})
+    assert desk.add().notes == [f"Skipped: {desk.root}/beside/2.heic."]
+    assert "issue.djvu: this format is not read" in desk.read()[0]
+
+
+def test_a_catalogue_says_which_of_its_columns_are_not_used(desk):
+    desk.put({"scan.png": page()})
+    desk.add()
+    added = desk.describe("File,Date of Issue,Page No.,Shelf Mark,\nscan.png,1871-05-06,3,A 7,\n")
+    assert added.notes == ["Columns of catalogue.csv not used: Shelf Mark."]
+    assert (desk.issues()[0].facts.date, desk.read("page_number")) == ("1871-05-06", [["3"]])
 
 
 def test_files_of_many_pages(desk):

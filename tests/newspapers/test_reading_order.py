@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from newspaper_assets.crops import Crop
-from newspaper_assets.order_rows import reads_right_to_left
 from newspaper_assets.reading_order import reading_order
 from tests.newspapers.set_pages import stated_tables
 from typecase.images.straight import Frame
 from typecase.settings import Settings
+from typecase.text.direction import reads_right_to_left
 
 WIDTH, HEIGHT = 2200, 3000
 

@@ -99,10 +99,18 @@ def test_markup_in_the_text_stays_text():
     [("The mill\nwheel", "ok", "The"), ("The mill wheel", "ok", "Tbe"), ("The mill\nwheel", "loop", "Tbe")],
 )
 def test_alto_holds_a_second_reading_that_keeps_the_printed_lines(second, status, written):
-    made = one_crop("Tbe mill\nwheel", [{"crop": 0, "text": second, "engine": "rapidocr", "status": status}])
+    made = one_crop("Tbe mill\nwheel", [{"crop": 0, "text": second, "engine": "a/vision-model", "status": status}])
     word = read_back(made)["newspaper_tesseract_ocr"]["words"][0][0]
     assert (word["text"], word["x0"], word["x1"]) == (written, 100, 109)
     assert word["confidence"] == (0.5 if written == "Tbe" else None)
+
+
+def test_alto_holds_a_second_reading_that_dropped_a_line_of_specks():
+    second = {"crop": 0, "text": "The mill\nwheel", "engine": "rapidocr", "status": "ok"}
+    made = one_crop("i ,\nTbe mill\n; l\nwheel", [second])
+    before, after = (each["newspaper_tesseract_ocr"]["words"][0].to_list() for each in (made, read_back(made)))
+    assert [word["text"] for word in after] == ["The", "mill", "wheel"]
+    assert [word["y0"] for word in after] == [word["y0"] for word in before if word["line"] in (1, 3)]
 
 
 def test_rules_and_fraktur_survive_alto():

@@ -18,7 +18,7 @@ from typecase.ocr.blocks import checked_language, read_block
 from typecase.ocr.fitting import Fit, fit_page, sample_lines
 from typecase.ocr.fraktur import mended
 from typecase.ocr.pages import read_page
-from typecase.ocr.tesseract import text_of
+from typecase.ocr.tesseract import Word, text_of
 from typecase.ocr.word_list import listed_words
 
 ENGLISH = [
@@ -131,7 +131,15 @@ def test_missing_language_data_names_its_package(only_english):
     with pytest.raises(MachineFault, match="apt-get install tesseract-ocr-fra"):
         fit_page([], 31, "fra", only_english)
     with pytest.raises(BadInput, match=r"tesseract-ocr-deu.*--language"):
-        checked_language(" ".join(GERMAN * 5), "und", only_english)
+        checked_language(german_words(0.8), "und", only_english)
+
+
+def german_words(confidence):
+    return [Word(text, (0, 0, 9, 9), confidence, 0, 0) for line in GERMAN * 5 for text in line.split()]
+
+
+def test_an_illegible_page_is_not_taken_for_another_language(only_english):
+    assert checked_language(german_words(0.3), "und", only_english) == "und"
 
 
 def test_another_folder_of_data_is_used_and_known_by_its_content(only_english):

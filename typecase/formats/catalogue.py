@@ -11,6 +11,7 @@ from pathlib import Path
 from typecase.errors import BadSetting
 from typecase.formats.plain import decode
 from typecase.text.language import language_code, stated_language
+from typecase.wording import listed
 
 _NO_VALUE = {"", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none"}
 NO_DATE = re.compile(r"\[?(n\.? ?d\.?|s\.? ?[ad]\.?|o\.? ?j\.?|unknown|undated|\d{1,3}[-u?x]+\??)\]?", re.IGNORECASE)
@@ -71,7 +72,13 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
                 rows.append(CatalogueRow(line, names_given, {f: value for f, value in values.items() if value}))
     except csv.Error as error:
         raise BadSetting(f"{path}, line {start + 1 + reader.line_num}: {error}. Check its quotation marks.") from error
-    return rows, [f"{path.name}: {warning}." for warning in warnings]
+    headings = enumerate(_cells(lines[start], separator))
+    unused = [cell.strip() for i, cell in headings if header[i] and i not in (*keys, *columns.values())]
+    return rows, [f"{path.name}: {each}." for each in warnings] + listed(f"Columns of {path.name} not used", unused)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:10_000].replace("\0", "")], delimiter=separator))
 
 
 def _column(heading: str) -> str:
@@ -82,9 +89,7 @@ def _find_header(path: Path, lines: list[str], layout: Layout) -> tuple[int, str
     """The first line that names a key and a value, whatever stands above it."""
     for start, line in enumerate(lines[:100]):
         for separator in ",;\t|":
-            header = [
-                _column(cell) for cell in next(csv.reader([line[:10_000].replace("\0", "")], delimiter=separator))
-            ]
+            header = list(map(_column, _cells(line, separator)))
             if set(header) & {*layout.keys, *layout.weak_keys} and any(
                 set(header) & set(names) for names in layout.fields.values()
             ):

@@ -23,7 +23,7 @@ IMAGE_EXTENSIONS = ("tif", "tiff", "jp2", "j2k", "jpx", "jpf", "png", "bmp", "jp
 _BY_EXTENSION = {
     **dict.fromkeys(("txt", "text"), "text"),
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
-    **dict.fromkeys((*IMAGE_EXTENSIONS, "djvu"), "image"),
+    **dict.fromkeys((*IMAGE_EXTENSIONS, "djvu", "heic", "heif", "avif"), "image"),
     **dict.fromkeys(("tar", "tgz", "7z", "rar", "bz2", "xz", "zst"), "other_archive"),
     "pdf": "pdf",
     "zip": "zip",

@@ -5,6 +5,7 @@ from typing import IO
 from typecase.errors import BadInput
 from typecase.formats.files import File
 from typecase.images import pdf_pages, raster
+from typecase.images.polarity import positive
 from typecase.images.straight import Grey
 from typecase.settings import Limits
 
@@ -22,7 +23,7 @@ def checked_size(file: File, index: int, limits: Limits) -> tuple[int, int]:
 
 def decode_page(file: File, index: int, limits: Limits) -> Grey:
     with file.seekable(limits) as stream:
-        return (pdf_pages.decode_page if _is_pdf(stream) else raster.decode_page)(stream, index, limits)
+        return positive((pdf_pages.decode_page if _is_pdf(stream) else raster.decode_page)(stream, index, limits))
 
 
 def _is_pdf(stream: IO[bytes]) -> bool:

@@ -37,10 +37,6 @@ class Frame:
         (x0, y0), (x1, y1) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         return x0, y0, x1, y1
 
-    def to_straight(self, box: Box) -> Box:
-        """The smallest straight box that holds a box of the original."""
-        return Frame(self.width, self.height, -self.skew).to_original(box)
-
     def cut(self, original: Grey, box: Box) -> Grey:
         """The pixels of a straight box. Only they are turned, so a large page is never copied."""
         x0, y0, x1, y1 = box

@@ -16,6 +16,7 @@ from typecase.ocr.fitting import Fit
 from typecase.ocr.tesseract import LONGEST_SIDE, Layout, Word, confidence_of, evidence, lines_of, read_words
 from typecase.text.language import UNDETERMINED, detect_language
 
+_LEGIBLE = 0.5
 _BORDER = 10
 _DOUBTFUL = 0.65
 _FAR_WORSE = 0.18
@@ -58,10 +59,13 @@ def read_block(
     return [word._replace(box=on_scan(*word.box)) for word in words], fit
 
 
-def checked_language(text: str, sampled: str, setting: str) -> str:
+def checked_language(words: Sequence[Word], sampled: str, setting: str) -> str:
     """The language of a page for which none was stated. Read with another language's data, it would be spoilt."""
-    language = detect_language(text) or sampled
-    if language != UNDETERMINED and len(text) > 1000 and not tessdata.can_read(language, setting):
+    text = " ".join(word.text for word in words)
+    # What is read of an upturned page, or of another script, may look like any language.
+    is_legible = (confidence_of(words) or 0) >= _LEGIBLE
+    language = (is_legible and detect_language(text)) or sampled
+    if is_legible and language != UNDETERMINED and len(text) > 1000 and not tessdata.can_read(language, setting):
         raise BadInput(
             f"its text seems to be in {language!r}. {tessdata.missing_data(language, setting)} "
             "Then add it again. If the language is another, give it with --language."

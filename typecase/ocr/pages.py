@@ -27,6 +27,6 @@ def read_page(image: Grey, language: str | None, tessdata: str) -> Page:
     fit, sampled = fit_page(sample_lines([printed], pitch), pitch, language, tessdata)
     words, fit = read_block(image, frame, (0, 0, width, height), pitch, fit, "page")
     text = text_of(words)
-    if (language or checked_language(text, sampled, tessdata)) == "deu" and fit.fraktur:
+    if (language or checked_language(words, sampled, tessdata)) == "deu" and fit.fraktur:
         (text,) = mended([text], tessdata)
     return Page(text, tuple(enclosing(word.box for word in line) for line in lines_of(words)), width, height)
