@@ -17,3 +17,8 @@ def corpus():
     if not (path / "books").is_dir():
         pytest.skip("the sample corpus is absent: set TYPECASE_CORPUS")
     return path.resolve()
+
+
+def pytest_collection_modifyitems(items):
+    """The UI's backfill waits minutes on Dagster's daemon, so it starts first, and the slow graph tests follow."""
+    items.sort(key=lambda item: (item.path.name != "test_ui.py", item.path.parent.name != "orchestration"))
