@@ -1,4 +1,4 @@
-"""The reader on rows in the published form. `tests/books/test_dataset.py` reads Typecase's own back."""
+"""The reader on rows in the published form. `tests/books/export/test_dataset.py` reads Typecase's own back."""
 
 import shutil
 import subprocess

@@ -62,13 +62,13 @@ def test_five_percent_of_noise_raises_the_score():
     assert (clean[:, None] < noisy).mean() >= 0.95
 
 
-@pytest.mark.parametrize("misread", [0, 0.03])
-def test_a_copy_of_the_text_in_the_sample_does_not_flatter_it(misread):
+@pytest.mark.parametrize(("misread", "flattered"), [(0, 0.9), (0.03, 0.91)])
+def test_a_copy_of_the_text_in_the_sample_does_not_flatter_it(misread, flattered):
     sample = SAMPLE + with_noise(BOOK, misread)
     scores = score_held_out(BOOK, sample)
     assert not scores.used_own_text
     assert scores.bpb == bits_per_byte(train(SAMPLE), BOOK)
-    assert mean(bits_per_byte(train(sample), BOOK)) < 0.95 * mean(scores.bpb)
+    assert mean(bits_per_byte(train(sample), BOOK)) < flattered * mean(scores.bpb)
 
 
 def test_a_book_alone_in_its_language_is_scored_by_its_other_parts():

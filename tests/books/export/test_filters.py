@@ -31,6 +31,7 @@ def assert_every_duplicate_names_a_kept_paragraph(exported):
         (["--language", "German,fr"], {"007"}),
         (["--years", "-1871"], {FERRY, "007"}),
         (["--years", "1871-1902", "--rights", "pd"], {SECOND}),
+        (["--paragraph-language", "de"], {"007"}),
         (["--paragraph-language", "de,UNKNOWN", "--years", "1850"], {"007"}),
         (["--matter", "front"], {FERRY, SECOND, THIRD}),
     ],
