@@ -9,7 +9,7 @@ from newspaper_assets import tables
 from newspaper_assets.intake import Scan, load_issues, load_scans, shard_keys, stamp
 from newspaper_assets.intake.records import to_record
 from newspaper_assets.intake.tables import ISSUES, SCANS
-from typecase.models import BUILT_IN, PROFILES, model_for, second_ocr
+from typecase.models import BUILT_IN, model_for, model_name, second_ocr
 from typecase.settings import Limits, Settings
 from typecase.steps import LIGHT, Needs, Pipeline, Scope, Step, Work
 from typecase.tables import Table
@@ -70,7 +70,7 @@ def _from_pixels(
 
 def _segmenter_needs(settings: Settings) -> Needs:
     models = settings.models
-    if (models.crops or PROFILES[models.profile]["crops"]) == BUILT_IN["crops"]:
+    if model_name("crops", models) == BUILT_IN["crops"]:
         return _ONE_PAGE
     return Needs(cpus=2, memory_gb=8, gpus=1) if models.profile == "gpu" else Needs(cpus=1, memory_gb=4)
 

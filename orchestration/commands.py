@@ -21,7 +21,7 @@ from typecase.home import Home, home_at, open_home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings, save_settings
 from typecase.steps import Pipeline
-from typecase.storage import Partition
+from typecase.storage import held_items
 from typecase.wording import counted, printable
 
 _REJECTS_SHOWN = 10
@@ -116,8 +116,7 @@ def _holdings(home: Home, pipelines: Sequence[Pipeline]) -> str:
     counts = []
     for pipeline in [pipeline for pipeline in pipelines if pipeline.shards(home)] or pipelines:
         table = tables.VOLUMES if pipeline is BOOKS else SCANS
-        items = (item for key in pipeline.shards(home) for item in Partition(home, table, key).items.values())
-        counts.append(counted(sum(not item.error for item in items), pipeline.item))
+        counts.append(counted(sum(1 for _ in held_items(home, table, pipeline.shards(home))), pipeline.item))
     return " and ".join(counts)
 
 

@@ -11,7 +11,6 @@ from ib_assets.export.formats import FORMATS, Format
 from ib_assets.export.shelf import Shelf
 from newspaper_assets.assets import NEWSPAPERS
 from orchestration.freshness import out_of_step, staleness
-from orchestration.pipelines import step_named
 from orchestration.progress import say, with_progress
 from typecase.errors import BadSetting
 from typecase.exports import claim_folder, holds_exports
@@ -19,7 +18,7 @@ from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
 from typecase.steps import Pipeline, Step
-from typecase.storage import Partition
+from typecase.storage import Partition, held_items
 from typecase.tables import Table
 from typecase.wording import counted
 
@@ -37,7 +36,8 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
     shelf, exported_before = _shelf(home, settings, FORMATS[style], filters), holds_exports(home, out)
     if is_dataset:
         check_folder(out)
-    with select(shelf, filters, _as_marked(home, shelf.reads), say) as selection:
+    recipes = list(_recipes(home, shelf.reads))
+    with select(shelf, filters, _as_marked(home, recipes), say) as selection:
         if not selection.ids:
             remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
             raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")
@@ -46,7 +46,7 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
         volumes = with_progress(volumes, "export", len(selection.ids))
         if is_dataset:
             options = filters.as_options() + ["--fold"] * fold
-            write_dataset(out, volumes, provenance_of(shelf, _recipes(home, shelf.reads), options))
+            write_dataset(out, volumes, provenance_of(shelf, recipes, options))
         else:
             old = write_files(out, style, (volume for _, volume in volumes), shelf.every_id())
             _clear(old, exported_before)
@@ -57,10 +57,15 @@ def export_newspapers(home: Home, out: Path, style: str) -> None:
     from newspaper_assets.export import FORMATS, write_scans
     from newspaper_assets.intake.tables import ISSUES, SCANS
 
-    last = FORMATS[style].last_table
-    made = [step.table for step in NEWSPAPERS.needed_for(last.name) if step.table not in (ISSUES, SCANS)]
-    half_done = _half_done(NEWSPAPERS, home, made)
-    _write(NEWSPAPERS, home, last, half_done, write_scans(home, out, style, leave_out=half_done), out)
+    last, settings = FORMATS[style].last_table, load_settings(home.settings_file)
+    made = [step for step in NEWSPAPERS.needed_for(last.name) if step.table not in (ISSUES, SCANS)]
+    _check_made(NEWSPAPERS, home, settings, [last])
+    # Rows that point into rows that have since changed would give wrong words.
+    if half_done := {key for step in made for key in out_of_step(NEWSPAPERS, step, home, settings)}:
+        say(f"Left out {counted(len(half_done), 'scan')} whose cleaning is half done.")
+    total = sum(item.key not in half_done for item in held_items(home, last, NEWSPAPERS.shards(home)))
+    written = sum(1 for _ in with_progress(write_scans(home, out, style, leave_out=half_done), "export", total))
+    print(f"Wrote {counted(written, 'scan')} to {out.resolve()}.")
 
 
 def _shelf(home: Home, settings: Settings, chosen: Format, filters: Filters) -> Shelf:
@@ -100,11 +105,8 @@ def _out_of_step(home: Home, settings: Settings, reads: Sequence[Table]) -> tupl
 
 
 def _held_by_all(home: Home, reads: Sequence[Table]) -> set[str]:
-    def held(table: Table) -> set[str]:
-        items = (item for key in BOOKS.shards(home) for item in Partition(home, table, key).items.values())
-        return {item.key for item in items if not item.error}
-
-    return set.intersection(*map(held, reads))
+    shards = BOOKS.shards(home)
+    return set.intersection(*({item.key for item in held_items(home, table, shards)} for table in reads))
 
 
 def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[str, str]]]:
@@ -114,9 +116,9 @@ def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[st
                 yield step, manifest.recipe
 
 
-def _as_marked(home: Home, reads: Sequence[Table]) -> Settings:
+def _as_marked(home: Home, recipes: Sequence[tuple[Step, dict[str, str]]]) -> Settings:
     """The settings by which the stored duplicates were found, and which a dataset's card reports."""
-    used = {name: value for _, recipe in _recipes(home, reads) for name, value in recipe.items()}
+    used = {name: value for _, recipe in recipes for name, value in recipe.items()}
     return load_settings(
         home.settings_file, [f"{name}={used[name]}" for name in used if name.startswith("duplicates.")]
     )
@@ -154,19 +156,3 @@ def _check_made(pipeline: Pipeline, home: Home, settings: Settings, reads: Seque
             raise BadSetting(f"{home.path} has no {table.name} to export yet. Run `{remedy}` first.")
     if any(staleness(pipeline, home, settings, _needed(pipeline, reads)).values()):
         say(f"Some {pipeline.item}s are stale or not cleaned yet. `typecase run` brings them up to date.")
-
-
-def _half_done(pipeline: Pipeline, home: Home, tables: Sequence[Table]) -> set[str]:
-    """Items whose rows in `tables` point into rows that have since changed, and would give wrong words."""
-    settings = load_settings(home.settings_file)
-    _check_made(pipeline, home, settings, tables[-1:])
-    if items := {key for table in tables for key in out_of_step(*step_named(table.name), home, settings)}:
-        say(f"Left out {counted(len(items), pipeline.item)} whose cleaning is half done.")
-    return items
-
-
-def _write(pipeline: Pipeline, home: Home, last: Table, left_out: set[str], files: Iterator[Path], out: Path) -> None:
-    items = (item for key in pipeline.shards(home) for item in Partition(home, last, key).items.values())
-    total = sum(not item.error and item.key not in left_out for item in items)
-    written = sum(1 for _ in with_progress(files, "export", total))
-    print(f"Wrote {counted(written, pipeline.item)} to {out.resolve()}.")

@@ -16,7 +16,7 @@ from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
 from typecase.steps import Pipeline
-from typecase.storage import Partition
+from typecase.storage import Partition, held_items
 from typecase.wording import counted, printable
 
 _MOST_SHOWN = 20
@@ -70,8 +70,8 @@ def _assets(pipeline: Pipeline, home: Home, settings: Settings) -> Iterator[str]
 
 def _wordless(home: Home, worded: set[str]) -> list[str]:
     """A scan with no crops has no rows, so only the footers show that it was read."""
-    items = (item for key in NEWSPAPERS.shards(home) for item in Partition(home, TESSERACT_OCR, key).items.values())
-    return [f"{item.key} in {item.source}" for item in items if not item.error and item.key not in worded]
+    items = held_items(home, TESSERACT_OCR, NEWSPAPERS.shards(home))
+    return [f"{item.key} in {item.source}" for item in items if item.key not in worded]
 
 
 def _gone(home: Home) -> list[str]:

@@ -1,7 +1,7 @@
 """A partition on disk: one Parquet file, whose footer says what each item's rows were made from."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -163,3 +163,8 @@ class Partition:
             raise MachineFault(
                 f"{self.path} cannot be read ({error}). Make it again with `typecase run --redo {self.table.name}`."
             ) from error
+
+
+def held_items(home: Home, table: Table, partitions: Iterable[str]) -> Iterator[ItemRecord]:
+    """The items that were made without a fault, from the footers alone."""
+    return (item for key in partitions for item in Partition(home, table, key).items.values() if not item.error)

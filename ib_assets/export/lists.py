@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from typecase.errors import BadInput, BadSetting
-from typecase.formats.catalogue import folded
+from typecase.formats.catalogue import folded, heading_key
 from typecase.formats.plain import read_string
 
 VOLUME_HEADINGS = ("volumeid", "barcodesrc", "barcode", "htid", "identifier", "id", "volume")
@@ -81,7 +81,7 @@ def _separator(line: str) -> str:
 
 
 def _heading(cell: str) -> str:
-    return re.sub(r"[\W_]", "", cell.lower()).removesuffix("s")
+    return heading_key(cell).removesuffix("s")
 
 
 def _plain(cell: str) -> str:

@@ -4,7 +4,6 @@ Its text columns are laid out as pieces that point to their text, so that `book_
 """
 
 import html
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
@@ -109,9 +108,7 @@ def _endmatter(volume: CleanVolume, matter: str, root: str) -> _Parts:
 
 
 def _body(volume: CleanVolume) -> _Parts:
-    notes: dict[int | None, list[Footnote]] = defaultdict(list)
-    for note in volume.footnotes:
-        notes[note.follows].append(note)
+    notes = volume.footnotes_by_paragraph()
     if None in notes:
         yield from _section(volume, [], notes[None])
     for place, (_, members) in enumerate(groupby(volume.paragraphs, lambda each: each.section)):

@@ -1,7 +1,6 @@
 """The text and JSON Lines exports."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -36,9 +35,7 @@ def as_jsonl(volume: CleanVolume) -> str:
 
 
 def _paragraph_rows(volume: CleanVolume) -> Iterator[dict[str, Any]]:
-    notes: dict[int | None, list[str]] = defaultdict(list)
-    for note in volume.footnotes:
-        notes[note.follows].append(note.text)
+    notes = volume.footnotes_by_paragraph()
     for each in volume.paragraphs:
         if each.kept:
             yield {name: getattr(each, name) for name in (*_PLACE_FIELDS, "text", "bpb", "cluster_id")} | {
@@ -47,7 +44,7 @@ def _paragraph_rows(volume: CleanVolume) -> Iterator[dict[str, Any]]:
                 "duplicate_of": published_id(*each.representative)
                 if each.is_duplicate and each.representative
                 else None,
-                "footnotes": notes[each.paragraph],
+                "footnotes": [note.text for note in notes[each.paragraph]],
             }
 
 

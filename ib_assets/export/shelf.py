@@ -11,7 +11,7 @@ from ib_assets import intake, tables
 from ib_assets.export.volume import Rows
 from typecase.catalog import DUCKDB_CONFIG
 from typecase.home import Home
-from typecase.storage import Connect, Partition
+from typecase.storage import Connect, Partition, held_items
 from typecase.tables import Table
 
 
@@ -35,8 +35,7 @@ class Shelf:
 
     def every_id(self) -> list[str]:
         """Of all the volumes that could be read, however far they have been cleaned."""
-        items = (item for key in self.shards for item in Partition(self.home, tables.VOLUMES, key).items.values())
-        return [item.key for item in items if not item.error]
+        return [item.key for item in held_items(self.home, tables.VOLUMES, self.shards)]
 
     def sources(self) -> set[str]:
         return {entry.source for key in self.shards for entry in intake.load_shard(self.home.registry("books"), key)}

@@ -98,6 +98,12 @@ class CleanVolume:
                 placed.append(Footnote(block, page, text, kept[-1]))
         return placed
 
+    def footnotes_by_paragraph(self) -> defaultdict[int | None, list[Footnote]]:
+        notes: defaultdict[int | None, list[Footnote]] = defaultdict(list)
+        for note in self.footnotes:
+            notes[note.follows].append(note)
+        return notes
+
 
 def gather(
     rows: Rows,

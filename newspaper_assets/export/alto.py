@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
 from pathlib import PurePath
 
 from lxml import etree  # type: ignore[import-untyped]
@@ -100,7 +100,8 @@ def _add_crop(space: Element, crop: Row, frame: Frame, *, fraktur: bool) -> Elem
 
 def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
     """The second reading is used where it keeps to the printed lines, since only the first has boxes."""
-    text, numbers = first["text"], iter(range(len(_filled_lines(first["text"]))))
+    text = first["text"]
+    numbers: Iterator[int] = count()
     if second and second["status"] == "ok":
         before, after = _filled_lines(text), _filled_lines(second["text"])
         if len(after) == len(before) or (len(after) < len(before) and second["engine"] == "rapidocr"):

@@ -70,12 +70,10 @@ def best_xml(members: Iterable[Member]) -> Member | None:
 
 
 def page_count(member: Member, limits: Limits) -> int:
-    from typecase.images.decode import count_pages
+    from typecase.images.decode import count_pages, may_hold_pages
 
     try:
-        # A download may have any name, or none.
-        head = member.file.head(1024)
-        return max(1, count_pages(member.file, limits)) if b"%PDF-" in head or head[:2] in (b"II", b"MM") else 1
+        return max(1, count_pages(member.file, limits)) if may_hold_pages(member.file) else 1
     except BadInput:
         return 1  # Reading that page will give the cause.
 

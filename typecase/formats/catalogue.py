@@ -62,7 +62,7 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
             line = start + 1 + reader.line_num
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise BadSetting(f"{path}, line {line}: more cells than columns. Quote values that hold {separator!r}.")
-            if [_column(cell) for cell in cells] == header:
+            if [heading_key(cell) for cell in cells] == header:
                 continue
             cells = [" ".join(cell.replace("\0", "").split()) for cell in cells] + [""] * len(header)
             stated = {field: cells[i] for field, i in columns.items() if cells[i].lower() not in _NO_VALUE}
@@ -81,7 +81,7 @@ def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line[:10_000].replace("\0", "")], delimiter=separator))
 
 
-def _column(heading: str) -> str:
+def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.lower())
 
 
@@ -89,7 +89,7 @@ def _find_header(path: Path, lines: list[str], layout: Layout) -> tuple[int, str
     """The first line that names a key and a value, whatever stands above it."""
     for start, line in enumerate(lines[:100]):
         for separator in ",;\t|":
-            header = list(map(_column, _cells(line, separator)))
+            header = list(map(heading_key, _cells(line, separator)))
             if set(header) & {*layout.keys, *layout.weak_keys} and any(
                 set(header) & set(names) for names in layout.fields.values()
             ):

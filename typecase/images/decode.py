@@ -9,6 +9,14 @@ from typecase.images.polarity import positive
 from typecase.images.straight import Grey
 from typecase.settings import Limits
 
+_HEAD_BYTES, _PDF_MARK = 1024, b"%PDF-"
+
+
+def may_hold_pages(file: File) -> bool:
+    """Whether it is a PDF or a TIFF, told without opening a file inside an archive whole."""
+    head = file.head(_HEAD_BYTES)
+    return _PDF_MARK in head or head[:2] in (b"II", b"MM")
+
 
 def count_pages(file: File, limits: Limits) -> int:
     with file.seekable(limits) as stream:
@@ -27,8 +35,8 @@ def decode_page(file: File, index: int, limits: Limits) -> Grey:
 
 
 def _is_pdf(stream: IO[bytes]) -> bool:
-    head = stream.read(1024)
+    head = stream.read(_HEAD_BYTES)
     if not head:
         raise BadInput("the file is empty. Fetch it again")
     stream.seek(0)
-    return b"%PDF-" in head
+    return _PDF_MARK in head
