@@ -94,6 +94,8 @@ def articles(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.Dat
     usage = learn_usage(lines, scan.language or UNDETERMINED)
     return {
         "article": range(len(found)),
+        "article_id": [f"{scan.scan_id}_a{number}" for number in range(len(found))],
+        "type": [None] * len(found),
         "crops": [[piece.crop for piece in article] for article in found],
         "headline": list(map(_headline, found)),
         "text": [_run_together(article, usage) for article in found],

@@ -4,10 +4,10 @@ import polars as pl
 
 from typecase.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
 
-_SCAN = Column("scan_id", TEXT, "The scan.", "source", ("newspaper_scans.scan_id",))
-_CROP = Column("crop", INTEGER, "The crop.", made_from=("newspaper_crops.crop",))
+SCAN = Column("scan_id", TEXT, "The scan.", "source", ("newspaper_scans.scan_id",))
+CROP = Column("crop", INTEGER, "The crop.", made_from=("newspaper_crops.crop",))
 _IMAGE = ("newspaper_scans.source",)
-_PIXELS = (*_IMAGE, "newspaper_crops.straight_box")
+PIXELS = (*_IMAGE, "newspaper_crops.straight_box")
 _BOX = pl.List(INTEGER)
 _EDGES = {"x0": "Left", "y0": "Top", "x1": "Right", "y1": "Bottom"}
 
@@ -16,7 +16,7 @@ CROPS = Table(
     "The articles, headlines, adverts and pictures of each scan, as boxes.",
     ("scan_id", "crop"),
     (
-        _SCAN,
+        SCAN,
         Column("crop", INTEGER, "From 0, in no particular order."),
         *(
             Column(name, INTEGER, f"{edge} edge, in pixels of the upright full-size scan.", made_from=_IMAGE)
@@ -52,20 +52,20 @@ TESSERACT_OCR = Table(
     "The first reading of every crop: Tesseract's, or the delivery's own where that is reused.",
     ("scan_id", "crop"),
     (
-        _SCAN,
-        _CROP,
+        SCAN,
+        CROP,
         Column(
-            "text", TEXT, "As read: a printed line to a line, and a blank one between paragraphs.", made_from=_PIXELS
+            "text", TEXT, "As read: a printed line to a line, and a blank one between paragraphs.", made_from=PIXELS
         ),
         Column(
             "words",
             records(text=TEXT, line=INTEGER, x0=INTEGER, y0=INTEGER, x1=INTEGER, y1=INTEGER, confidence=REAL),
             "Each word, its non-blank line of `text` from 0, its box on the upright scan and a confidence from 0 to 1.",
-            made_from=_PIXELS,
+            made_from=PIXELS,
         ),
-        Column("confidence", REAL, "The words' mean, weighted by length.", made_from=_PIXELS, nullable=True),
+        Column("confidence", REAL, "The words' mean, weighted by length.", made_from=PIXELS, nullable=True),
         Column("language", TEXT, "ISO 639-3: the issue's, else the one found in the page's text, else `und`."),
-        Column("fraktur", BOOLEAN, "Whether it was read as Fraktur.", made_from=_PIXELS),
+        Column("fraktur", BOOLEAN, "Whether it was read as Fraktur.", made_from=PIXELS),
         Column("engine", TEXT, "`tesseract` or `delivered`.", choices=("tesseract", "delivered")),
         Column("model", TEXT, "The version, language data, scale and stroke weight used."),
     ),
@@ -76,9 +76,9 @@ NEURAL_OCR = Table(
     "The second reading. RapidOCR's is Tesseract's text, with the unsure words that it reads better replaced.",
     ("scan_id", "crop"),
     (
-        _SCAN,
-        _CROP,
-        Column("text", TEXT, "As the engine gave it, whether or not it is used.", made_from=_PIXELS, nullable=True),
+        SCAN,
+        CROP,
+        Column("text", TEXT, "As the engine gave it, whether or not it is used.", made_from=PIXELS, nullable=True),
         Column("engine", TEXT, "`rapidocr`, or the vision model's name."),
         Column(
             "status",
@@ -96,8 +96,8 @@ BEST_TEXT = Table(
     "The best reading of every crop, cleaned.",
     ("scan_id", "crop"),
     (
-        _SCAN,
-        _CROP,
+        SCAN,
+        CROP,
         Column(
             "text",
             TEXT,
@@ -113,8 +113,8 @@ READING_ORDER = Table(
     "The order in which a scan's crops are read.",
     ("scan_id", "crop"),
     (
-        _SCAN,
-        _CROP,
+        SCAN,
+        CROP,
         Column(
             "position",
             INTEGER,
@@ -129,8 +129,16 @@ ARTICLES = Table(
     "Crops joined into articles: a headline with its text, and text that runs on into the next column.",
     ("scan_id", "article"),
     (
-        _SCAN,
+        SCAN,
         Column("article", INTEGER, "From 0, in reading order."),
+        Column("article_id", TEXT, "The scan's id, `_a` and `article`."),
+        Column(
+            "type",
+            TEXT,
+            "The crop type of most of it. Null when both classifiers are switched off.",
+            made_from=("newspaper_crops.shape",),
+            nullable=True,
+        ),
         Column("crops", pl.List(INTEGER), "In reading order.", made_from=("newspaper_reading_order.position",)),
         Column("headline", TEXT, "Its heading.", made_from=("newspaper_text.text",), nullable=True),
         Column("text", TEXT, "Its crops' text, run together.", made_from=("newspaper_text.text",)),

@@ -13,22 +13,47 @@ import xxhash
 from typecase.errors import MachineFault
 from typecase.settings import Models
 
-Job = Literal["sentences", "tiling_vectors", "bpb", "crops"]
+Job = Literal[
+    "sentences",
+    "tiling_vectors",
+    "bpb",
+    "crops",
+    "text_types",
+    "image_types",
+    "entities",
+    "subjects",
+    "text_embeddings",
+    "image_embeddings",
+]
 
-BUILT_IN: dict[Job, str] = {"sentences": "rules", "tiling_vectors": "lexical", "bpb": "ngram", "crops": "rules"}
+BUILT_IN: dict[Job, str] = {
+    "sentences": "rules",
+    "tiling_vectors": "lexical",
+    "bpb": "ngram",
+    "crops": "rules",
+    "text_types": "shipped",
+    "image_types": "shipped",
+    "subjects": "similarity",
+}
+_IN_BOTH: dict[Job, str] = {"entities": "dslim/bert-base-NER", "image_embeddings": "facebook/dinov2-small"}
 PROFILES: dict[str, dict[Job, str]] = {
-    "cpu": BUILT_IN,
+    "cpu": {**BUILT_IN, **_IN_BOTH, "text_embeddings": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
     "gpu": {
         "sentences": "segment-any-text/sat-3l-sm",
         "tiling_vectors": "minishlab/potion-multilingual-128M",
         "bpb": "Qwen/Qwen3-0.6B-Base",
         "crops": "institutional/institutional-newspapers-segmenter-yolo26x",
+        "text_types": "institutional/institutional-newspapers-crop-classifier-text-model2vec",
+        "image_types": "institutional/institutional-newspapers-crop-classifier-image-yolo26m-cls",
+        "subjects": "MoritzLaurer/ModernBERT-large-zeroshot-v2.0",
+        "text_embeddings": "minishlab/potion-multilingual-128M",
+        **_IN_BOTH,
     },
 }
 # Not a `Job`: a vision model is only ever served, so it has no files to fetch or to stamp.
 SECOND_OCR = {"cpu": "rapidocr", "gpu": "rednote-hilab/dots.mocr"}
 
-_ONE_FILE_JOBS: tuple[Job, ...] = ("crops",)
+_ONE_FILE_JOBS: tuple[Job, ...] = ("crops", "image_types")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 # Repositories often hold the same weights again for other runtimes.
 _UNUSED_FILES = ["*.onnx", "*.h5", "*.msgpack", "*.ot", "onnx/*", "openvino/*"]
@@ -56,7 +81,7 @@ def model_name(job: Job, models: Models) -> str:
 
 def named_model(job: Job, name: str, setting: str) -> Model:
     """`setting` is where the user gave the name, for messages."""
-    if name == BUILT_IN[job]:
+    if name == BUILT_IN.get(job):
         return Model(name, setting, name)
     path = Path(name).expanduser().resolve()
     if path.is_dir():
@@ -69,9 +94,9 @@ def named_model(job: Job, name: str, setting: str) -> Model:
     # A mistyped path such as `models/best.pt` has the form of a Hub name.
     if not _HUB_NAME.fullmatch(name) or path.suffix == ".pt":
         local = "a file, a folder" if job in _ONE_FILE_JOBS else "a folder"
+        local = f"{BUILT_IN[job]!r}, {local}," if job in BUILT_IN else local
         raise MachineFault(
-            f"{setting} is {name!r}, which is neither {BUILT_IN[job]!r}, {local}, nor a Hub name such as "
-            f"{PROFILES['gpu'][job]!r}."
+            f"{setting} is {name!r}, which is neither {local} nor a Hub name such as {PROFILES['gpu'][job]!r}."
         )
     with loading(name, setting):
         folder = _snapshot(name)

@@ -93,35 +93,61 @@ class Vision(Section):
     max_tokens: int = Field(default=4096, ge=1, description="Longest reply.")
 
 
+class Enrichment(Section):
+    text_types: bool = Field(default=True, description="Whether crops are typed by their text.")
+    image_types: bool = Field(default=True, description="Whether crops are typed by their look.")
+    languages: bool = Field(default=True, description="Whether each crop's language is detected.")
+    text_stats: bool = Field(default=True, description="Whether tokens, words and sentences are counted.")
+    entities: bool = Field(default=True, description="Whether people, places and organisations are found.")
+    subjects: bool = Field(default=True, description="Whether subjects are ranked.")
+    thesauri: bool = Field(default=True, description="Whether a thesaurus is matched.")
+    text_embeddings: bool = Field(default=True, description="Whether each crop's text is embedded.")
+    image_embeddings: bool = Field(default=True, description="Whether each crop's image is embedded.")
+    places: bool = Field(default=True, description="Whether an issue's place is turned into ISO codes.")
+    reprints: bool = Field(default=True, description="Whether articles are searched for reprints.")
+    subjects_file: str = Field(
+        default="", description="Your own subjects, as CSV or one to a line. Empty means the published twelve."
+    )
+    thesaurus_file: str = Field(
+        default="", description="A thesaurus, as JSON Lines or CSV. Empty means the small example that is shipped."
+    )
+    thesaurus_scope: Literal["all", "published"] = Field(
+        default="all", description="`published` matches only issues in English from the United States."
+    )
+    places_file: str = Field(default="", description="A CSV of corrections to places.")
+
+
+def _model(description: str) -> str:
+    return Field(default="", description=f"{description} Empty follows the profile.")
+
+
 class Models(Section):
     profile: Literal["cpu", "gpu"] = Field(
         default="cpu", description="Picks the model of every job that is not set alone."
     )
-    sentences: str = Field(
-        default="",
-        description="Splitter for languages that Nupunkt cannot split: `rules`, or a SaT model's Hub name or folder. "
-        "Empty follows the profile.",
+    sentences: str = _model(
+        "Splitter for languages that Nupunkt cannot split: `rules`, or a SaT model's Hub name or folder."
     )
-    tiling_vectors: str = Field(
-        default="",
-        description="Vectors for paragraphs and sections: `lexical`, or a Model2Vec model's Hub name or folder. "
-        "Empty follows the profile.",
+    tiling_vectors: str = _model(
+        "Vectors for paragraphs and sections: `lexical`, or a Model2Vec model's Hub name or folder."
     )
-    bpb: str = Field(
-        default="",
-        description="Model for bits per byte: `ngram`, or a causal language model's Hub name or folder. "
-        "Empty follows the profile.",
+    bpb: str = _model("Model for bits per byte: `ngram`, or a causal language model's Hub name or folder.")
+    crops: str = _model("Segmenter for newspaper pages: `rules`, or YOLO weights as a Hub name, a folder or a file.")
+    second_ocr: str = _model(
+        "Second reader of newspaper crops: `rapidocr`, `none`, or the name of a vision model at `vision.url`."
     )
-    crops: str = Field(
-        default="",
-        description="Segmenter for newspaper pages: `rules`, or YOLO weights as a Hub name, a folder or a file. "
-        "Empty follows the profile.",
+    text_types: str = _model(
+        "Classifier of a crop's text: `shipped`, a folder from `typecase train`, or a Model2Vec classifier."
     )
-    second_ocr: str = Field(
-        default="",
-        description="Second reader of newspaper crops: `rapidocr`, `none`, or the name of a vision model at "
-        "`vision.url`. Empty follows the profile.",
+    image_types: str = _model(
+        "Classifier of a crop's image: `shipped`, a folder from `typecase train`, or a YOLO classifier."
     )
+    entities: str = _model(
+        "Token classifier for English, as a Hub name or folder. `deu=NAME, fra=NAME` adds other languages."
+    )
+    subjects: str = _model("`similarity` of text embeddings to the labels' descriptions, or an NLI model.")
+    text_embeddings: str = _model("A Sentence Transformers or Model2Vec model, as a Hub name or folder.")
+    image_embeddings: str = _model("A vision transformer, as a Hub name or folder.")
 
 
 class Limits(Section):
@@ -140,5 +166,6 @@ class Settings(Section):
     newspapers: Newspapers = Newspapers()
     ocr: Ocr = Ocr()
     vision: Vision = Vision()
+    enrichment: Enrichment = Enrichment()
     models: Models = Models()
     limits: Limits = Limits()

@@ -1,0 +1,1 @@
+"""Crop types, from a text classifier and an image classifier."""

@@ -1,0 +1,1 @@
+"""What is worked out from each crop once it has been read."""
