@@ -49,6 +49,15 @@ class Duplicates(Section):
     memory_mb: int = Field(default=1024, ge=256, description="Most memory that DuckDB takes for a join.")
 
 
+class Reprints(Section):
+    run_letters: int = Field(
+        default=12, ge=8, le=32, description="Letters in a fingerprint. Fewer survive worse OCR, and make more pairs."
+    )
+    shortest_passage: int = Field(
+        default=100, ge=40, description="Letters that two articles must share for it to be more than a stock phrase."
+    )
+
+
 class Newspapers(Section):
     shard_size: int = Field(default=250, ge=1, description="Scans in a shard. An issue is never split.")
     delivered_ocr: bool = Field(
@@ -167,5 +176,6 @@ class Settings(Section):
     ocr: Ocr = Ocr()
     vision: Vision = Vision()
     enrichment: Enrichment = Enrichment()
+    reprints: Reprints = Reprints()
     models: Models = Models()
     limits: Limits = Limits()
