@@ -9,23 +9,22 @@ from ib_assets import intake
 from ib_assets import tables as books
 from ib_assets.annotations.tables import READING_QUALITY
 from ib_assets.duplicates import tables
-from typecase.catalog import quoted_file
+from typecase.duplicates.stored import placed_rows, renamed_rows
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.steps import bucket_keys
-from typecase.storage import WHOLE_COLLECTION, partition_path
+from typecase.storage import WHOLE_COLLECTION
 from typecase.tables import Table
 
 _BOOK_NAMES = {"item": "volume_id", "part": "paragraph", "of_item": "of_volume_id", "of_part": "of_paragraph"}
-_ENGINE_NAMES = {book: engine for engine, book in _BOOK_NAMES.items()}
 
 # Equal copies keep the order in which they came, so that a new one takes no old one's place.
 _ITEMS = """
     create table items as
-    select volume_id as item, parse_filename(filename, true) as shard, misread, cut_off,
+    select volume_id as item, shard, misread, cut_off,
            (row_number() over (order by shard, file_row_number) - 1)::integer as arrival,
            (row_number() over (order by misread + cut_off, shard, file_row_number) - 1)::integer as place
-    from read_parquet([{files}], hive_partitioning = false, filename = true, file_row_number = true)"""
+    from {volumes}"""
 
 
 def in_book_names(rows: pl.DataFrame) -> pl.DataFrame:
@@ -33,12 +32,11 @@ def in_book_names(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def stored(home: Home, table: Table, partitions: Sequence[str]) -> str:
-    columns = ", ".join(f'"{name}" as "{_ENGINE_NAMES.get(name, name)}"' for name in table.schema)
-    return f"(select {columns} from read_parquet([{_files(home, table, partitions)}], hive_partitioning = false))"
+    return renamed_rows(home, table, partitions, _BOOK_NAMES)
 
 
 def add_items(database: Database, home: Home) -> None:
-    database.execute(_ITEMS.format(files=_files(home, READING_QUALITY, _shards(home))))
+    database.execute(_ITEMS.format(volumes=placed_rows(home, READING_QUALITY, _shards(home))))
 
 
 def add_views(database: Database, home: Home, settings: Settings, *names: str, where: str = "true") -> None:
@@ -56,7 +54,3 @@ def add_views(database: Database, home: Home, settings: Settings, *names: str, w
 
 def _shards(home: Home) -> list[str]:
     return intake.shard_keys(home.registry("books"))
-
-
-def _files(home: Home, table: Table, partitions: Sequence[str]) -> str:
-    return ", ".join(quoted_file(partition_path(home, table, key)) for key in partitions)

@@ -1,56 +1,21 @@
 """The duplicates' place in the books graph: by shard, by hash bucket, for the collection, and by shard again."""
 
 from dataclasses import replace
-from functools import partial
 
 from ib_assets import tables as books
 from ib_assets.annotations.tables import READING_QUALITY
 from ib_assets.duplicates import tables
 from ib_assets.work import per_volume
-from typecase.settings import Settings
-from typecase.steps import Needs, Scope, Step, Work
+from typecase.duplicates.steps import join_step
+from typecase.steps import Step
 from typecase.tables import Table
 
 _ROWS = "ib_assets.duplicates.rows"
 _METHOD = "duplicates.method"
 
 
-def _shard_work(scope: Scope) -> list[Work]:
-    """One item for each shard, which depends on that shard's file, or its own rows, in each input."""
-    by_shard = {
-        name: {part.path.stem: part.manifest.data_version for part in parts if part.manifest}
-        for name, parts in scope.inputs.items()
-        if parts and parts[0].table.key[0] != "shard"
-    }
-    keyed = [part for name, parts in scope.inputs.items() if name not in by_shard for part in parts]
-    return [
-        Work(
-            shard,
-            f"shard {shard}",
-            [versions.get(shard) for versions in by_shard.values()]
-            + [shard in part.items and part.items[shard].digest for part in keyed],
-            partial(tuple, (scope.home, scope.settings, shard)),
-        )
-        for shard in sorted({shard for versions in by_shard.values() for shard in versions})
-    ]
-
-
-def _needs(settings: Settings) -> Needs:
-    return Needs(cpus=1, memory_gb=2 + settings.duplicates.memory_mb // 1024)
-
-
 def _join(table: Table, version: int, function: str, *inputs: Table) -> Step:
-    return Step(
-        table,
-        version,
-        f"{_ROWS}:{function}",
-        _shard_work,
-        inputs,
-        (_METHOD,),
-        partitioned_by="collection",
-        needs=_needs,
-        joined=True,
-    )
+    return join_step(table, version, f"{_ROWS}:{function}", *inputs, settings=(_METHOD,))
 
 
 _SHARED = (tables.LETTERS, READING_QUALITY, tables.PAIRS, tables.PASSAGES)

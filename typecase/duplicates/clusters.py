@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
-from typecase.duplicates.database import BATCH_ROWS, number_parts, rows_of
+from typecase.duplicates.database import number_parts, rows_of, store_rows
 
 Mark = tuple[int, int, float | None]
 """A duplicate's number, its representative's, and the share of it that kept text covers."""
@@ -80,8 +80,5 @@ def _cover(start: int, stop: int, pieces: Iterable[tuple[int, ...]]) -> tuple[in
 
 def members_query(database: Database, marks: Iterator[Mark]) -> str:
     """Stores the marks, and gives the query for every member of every cluster."""
-    database.execute("create or replace table marks (number bigint, of_number bigint, overlap float)")
-    schema = {"number": pl.Int64, "of_number": pl.Int64, "overlap": pl.Float32}
-    while batch := list(islice(marks, BATCH_ROWS)):
-        database.from_arrow(pl.DataFrame(batch, schema, orient="row").to_arrow()).insert_into("marks")
+    store_rows(database, "marks", pl.Schema({"number": pl.Int64, "of_number": pl.Int64, "overlap": pl.Float32}), marks)
     return _MEMBERS

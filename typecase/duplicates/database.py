@@ -1,8 +1,8 @@
 """The DuckDB in which a collection is joined: it keeps under a memory cap, and spills the rest to disk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
@@ -34,10 +34,10 @@ def capped_database(memory_mb: int, spill_in: Path | None = None) -> Iterator[Da
         ) from error
 
 
-def batches_of(database: Database, query: str) -> Iterator[pl.DataFrame]:
+def batches_of(database: Database, query: str, rows: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
     """The query runs on a cursor of its own, so the database can be used while its rows are read."""
     with database.cursor() as cursor:
-        yield from map(pl.DataFrame, cursor.sql(query).to_arrow_reader(BATCH_ROWS))
+        yield from map(pl.DataFrame, cursor.sql(query).to_arrow_reader(rows))
 
 
 def rows_of(database: Database, query: str) -> Iterator[tuple[Any, ...]]:
@@ -52,6 +52,15 @@ def by_item(database: Database, query: str) -> Iterator[tuple[str, pl.DataFrame]
         yield item, pl.concat(rows)
 
 
+def store_rows(database: Database, name: str, schema: pl.Schema, rows: Iterable[tuple[Any, ...]]) -> None:
+    """Makes a table, a batch at a time."""
+    database.execute(f"drop table if exists {name}")
+    database.from_arrow(pl.DataFrame(schema=schema).to_arrow()).create(name)
+    waiting = iter(rows)
+    while batch := list(islice(waiting, BATCH_ROWS)):
+        database.from_arrow(pl.DataFrame(batch, schema, orient="row").to_arrow()).insert_into(name)
+
+
 def number_parts(database: Database) -> "memoryview[int]":
     """Numbers every part from 1, best place first, in `numbered`. Gives a zero for each, on disk, not in memory."""
     database.execute(
@@ -61,9 +70,12 @@ def number_parts(database: Database) -> "memoryview[int]":
            create or replace view numbered as select parts.*, first + part as number from parts join firsts using (item)
         """
     )
-    ((count, spill),) = database.sql(
-        "select coalesce(sum(parts), 0), current_setting('temp_directory') from firsts"
-    ).fetchall()
+    ((count,),) = database.sql("select coalesce(sum(parts), 0) from firsts").fetchall()
+    return zeros_on_disk(database, count + 1)
+
+
+def zeros_on_disk(database: Database, count: int) -> "memoryview[int]":
+    ((spill,),) = database.sql("select current_setting('temp_directory')").fetchall()
     Path(spill).mkdir(exist_ok=True)
     with TemporaryFile(dir=spill) as file:
-        return np.memmap(file, np.int64, "w+", shape=count + 1).data
+        return np.memmap(file, np.int64, "w+", shape=count).data

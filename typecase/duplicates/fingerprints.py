@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 GRAM = 16
 """Letters in a run. With one letter in ten misread, one run in five is still whole."""
-_CORE = 5
-SPACING = GRAM - _CORE + 1
+SPACING = 12
 """A run is sampled when, of its 12 five-letter cores, the middle one hashes lowest: one in 12, and never in a clump."""
 _FEWEST_DISTINCT = 5
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -33,15 +32,19 @@ def letters_of(texts: Sequence[str]) -> pl.Series:
     return letters.str.replace_all("f", "s", literal=True).str.replace_all(r"\p{Han}", "$0$0$0")
 
 
-def sample_of(texts: Sequence[str]) -> Sample:
+def codes_of(letters: str) -> NDArray[np.uint32]:
+    return np.frombuffer(letters.encode("utf-32-le"), np.uint32)
+
+
+def sample_of(texts: Sequence[str], gram: int = GRAM, spacing: int = SPACING) -> Sample:
     letters = letters_of(texts)
     lengths = letters.str.len_chars().to_numpy().astype(np.int32)
     stops = lengths.cumsum(dtype=np.int32)
-    codes = np.frombuffer("".join(letters.to_list()).encode("utf-32-le"), np.uint32)
+    codes = codes_of("".join(letters.to_list()))
     is_digit = np.isin(codes, [code for code in np.unique(codes[codes > 127]) if chr(code).isdecimal()])
     is_digit |= (codes >= ord("0")) & (codes <= ord("9"))
-    positions, hashes, digits = _sample(codes, is_digit)
-    part, figure = stops.searchsorted(positions + GRAM // 2, "right"), digits >= 2
+    positions, hashes, digits = _sample(codes, is_digit, gram, spacing)
+    part, figure = stops.searchsorted(positions + gram // 2, "right"), digits >= 2
     parts = {
         "start": stops - lengths,
         "stop": stops,
@@ -60,38 +63,39 @@ def sample_of(texts: Sequence[str]) -> Sample:
 
 @njit(cache=True, nogil=True)
 def _sample(
-    codes: NDArray[np.uint32], is_digit: NDArray[np.bool_]
+    codes: NDArray[np.uint32], is_digit: NDArray[np.bool_], gram: int, spacing: int
 ) -> tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.int32]]:
-    cores = np.empty(max(len(codes) - _CORE + 1, 0), np.uint64)
+    core = gram - spacing + 1
+    cores = np.empty(max(len(codes) - core + 1, 0), np.uint64)
     for start in range(len(cores)):
-        cores[start] = _hash(codes, start, _CORE)
-    # A sampled run's middle core is below the five before it and no higher than the six after, so they are 6 apart.
-    most = len(codes) // (SPACING // 2) + 1
+        cores[start] = _hash(codes, start, core)
+    # A sampled run's middle core is below those before it and no higher than those after, which keeps them apart.
+    most = len(codes) // (spacing // 2) + 1
     positions, hashes, digits = np.empty(most, np.int32), np.empty(most, np.uint64), np.empty(most, np.int32)
     count = 0
-    for start in range(len(codes) - GRAM + 1):
-        if _middle_is_lowest(cores, start):
-            digits[count] = is_digit[start : start + GRAM].sum()
+    for start in range(len(codes) - gram + 1):
+        if _middle_is_lowest(cores, start, spacing):
+            digits[count] = is_digit[start : start + gram].sum()
             # Tables of numbers, and leaders that were read as letters, match each other without being copies.
-            if 2 * digits[count] <= GRAM and _is_varied(codes, start):
-                positions[count], hashes[count] = start, _hash(codes, start, GRAM)
+            if 2 * digits[count] <= gram and _is_varied(codes, start, gram):
+                positions[count], hashes[count] = start, _hash(codes, start, gram)
                 count += 1
     return positions[:count], hashes[:count], digits[:count]
 
 
 @njit(cache=True, inline="always")
-def _middle_is_lowest(cores: NDArray[np.uint64], start: int) -> bool:
-    middle = start + SPACING // 2 - 1
+def _middle_is_lowest(cores: NDArray[np.uint64], start: int, spacing: int) -> bool:
+    middle = start + spacing // 2 - 1
     lowest = True
-    for index in range(start, start + SPACING):
+    for index in range(start, start + spacing):
         lowest &= cores[middle] < cores[index] if index < middle else cores[middle] <= cores[index]
     return lowest
 
 
 @njit(cache=True, inline="always")
-def _is_varied(codes: NDArray[np.uint32], start: int) -> bool:
+def _is_varied(codes: NDArray[np.uint32], start: int, gram: int) -> bool:
     distinct = 0
-    for index in range(start, start + GRAM):
+    for index in range(start, start + gram):
         new = True
         for earlier in range(start, index):
             new &= codes[earlier] != codes[index]

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection as Database
 
 from typecase.duplicates.clusters import Mark
 from typecase.duplicates.database import number_parts, rows_of
+from typecase.duplicates.groups import Groups
 
 _MOST_BITS = 5
 # Five differing bits cannot touch all six bands, so every near pair agrees in one.
@@ -53,16 +54,7 @@ def join_pairs(database: Database, buckets: range) -> None:
 
 def joined_parts(database: Database) -> Iterator[Mark]:
     """Every part of a connected group but its best-placed one. It reads `pairs`."""
-    parent = number_parts(database)
-
-    def root(number: int) -> int:
-        while above := parent[number]:
-            parent[number] = parent[above] or above
-            number = above
-        return number
-
+    groups = Groups(number_parts(database))
     for pair in rows_of(database, _NUMBERED_PAIRS):
-        best, worst = sorted(map(root, pair))
-        if best != worst:
-            parent[worst] = best
-    return ((number, root(number), None) for number in range(len(parent)) if parent[number])
+        groups.join(*pair)
+    return ((number, groups.root(number), None) for number, parent in enumerate(groups.parents) if parent)

@@ -1,0 +1,91 @@
+"""The rows of each table of reprints."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from newspaper_assets.crop_types.tables import MASTHEAD
+from newspaper_assets.reprints import tables
+from newspaper_assets.reprints.clusters import members_query
+from newspaper_assets.reprints.passages import passages_of
+from newspaper_assets.reprints.relations import collection, stored, table_rows
+from newspaper_assets.tables import ARTICLES
+from typecase.duplicates.database import store_rows
+from typecase.duplicates.fingerprints import letters_of, sample_of
+from typecase.duplicates.pairs import FIRST_AND_NEAREST, join_pairs, update_pairs
+from typecase.settings import Settings
+from typecase.steps import Columns, Scope, bucket_range
+
+if TYPE_CHECKING:
+    from newspaper_assets.intake import Scan
+
+Rows = pl.DataFrame
+
+_SPACING = 4
+_FOUND = pl.Schema(
+    dict.fromkeys(("item", "of_item"), pl.String)
+    | dict.fromkeys(("start", "stop", "of_start", "of_stop"), pl.Int32)
+    | {"likeness": pl.Float32}
+)
+_SETTLED = "item in (from unchanged) and of_item in (from unchanged)"
+
+
+def fingerprints(settings: Settings, _: "Scan", articles: Rows) -> Columns:
+    found = [pl.DataFrame(schema=tables.FINGERPRINTS.schema).drop("scan_id")]
+    if settings.enrichment.reprints:
+        searched = articles.filter(pl.col("type").ne_missing(MASTHEAD))
+        for article_id, text in searched.select("article_id", "text").iter_rows():
+            prints = sample_of([text], settings.reprints.run_letters, _SPACING).prints
+            found.append(prints.with_columns(article_id=pl.lit(article_id)).select(found[0].columns))
+    return pl.concat(found).unique(("article_id", "bucket", "hash"), keep="first", maintain_order=True).to_dict()
+
+
+def pairs(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
+    if not scope.settings.enrichment.reprints:
+        return
+    buckets = bucket_range(scope.partition)
+    with collection(scope, unchanged) as database:
+        chosen = f"bucket between {buckets[0]} and {buckets[-1]}"
+        database.execute(f"create view prints as from {stored(scope, tables.FINGERPRINTS)} where {chosen}")
+        if unchanged:
+            database.execute(f"create view old_pairs as select *, null as figure from {stored(scope, tables.PAIRS)}")
+        (update_pairs if unchanged else join_pairs)(database, scope.settings.duplicates, FIRST_AND_NEAREST)
+        yield from table_rows(
+            database,
+            "select shard, item, position, of_item, of_position from pairs join items using (item) order by all",
+        )
+
+
+def passages(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
+    """Two articles are aligned again only if the shard of either has changed."""
+    if not scope.settings.enrichment.reprints:
+        return
+    with collection(scope, unchanged) as database:
+        database.execute(f"create view texts as select item, text from {stored(scope, ARTICLES)}")
+        database.execute(f"create view unsettled as from {stored(scope, tables.PAIRS)} where not ({_SETTLED})")
+        store_rows(database, "passages", _FOUND, passages_of(database, scope.settings.reprints))
+        if unchanged:
+            kept = f"select * exclude (shard) from {stored(scope, tables.PASSAGES)} where {_SETTLED}"
+            database.execute(f"insert into passages by name {kept}")
+        yield from table_rows(database, "select shard, passages.* from passages join items using (item) order by all")
+
+
+def clusters(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
+    if not scope.settings.enrichment.reprints:
+        return
+    with collection(scope) as database:
+        database.execute(f"create view passages as from {stored(scope, tables.PASSAGES)}")
+        yield from table_rows(database, members_query(database))
+
+
+def reprints(_: Settings, __: "Scan", articles: Rows, members: Rows) -> Columns:
+    texts = articles.join(members, on="article", how="semi").select("article", "text").iter_rows()
+    reached = {article: letters_of(list(text)).str.len_chars().to_numpy().cumsum() for article, text in texts}
+    overlaps, starts, stops = [], [], []
+    for article, shared, start, stop in members.select("article", "shared_letters", "start", "stop").iter_rows():
+        overlaps.append(float(shared / reached[article][-1]))
+        starts.append(int(np.searchsorted(reached[article], start, "right")))
+        stops.append(int(np.searchsorted(reached[article], stop)) + 1)
+    return members.drop("shard", "scan_id").to_dict() | {"overlap": overlaps, "start": starts, "stop": stops}

@@ -1,0 +1,37 @@
+"""Steps that join a whole collection, and whose items are its shards."""
+
+from functools import partial
+
+from typecase.settings import Settings
+from typecase.steps import Needs, Scope, Step, Work
+from typecase.tables import Table
+
+
+def join_step(table: Table, version: int, compute: str, *inputs: Table, settings: tuple[str, ...] = ()) -> Step:
+    return Step(
+        table, version, compute, _shard_work, inputs, settings, partitioned_by="collection", needs=_needs, joined=True
+    )
+
+
+def _shard_work(scope: Scope) -> list[Work]:
+    """One item for each shard, which depends on that shard's file, or its own rows, in each input."""
+    by_shard = {
+        name: {part.path.stem: part.manifest.data_version for part in parts if part.manifest}
+        for name, parts in scope.inputs.items()
+        if parts and parts[0].table.key[0] != "shard"
+    }
+    keyed = [part for name, parts in scope.inputs.items() if name not in by_shard for part in parts]
+    return [
+        Work(
+            shard,
+            f"shard {shard}",
+            [versions.get(shard) for versions in by_shard.values()]
+            + [shard in part.items and part.items[shard].digest for part in keyed],
+            partial(tuple, (scope.home, scope.settings, shard)),
+        )
+        for shard in sorted({shard for versions in by_shard.values() for shard in versions})
+    ]
+
+
+def _needs(settings: Settings) -> Needs:
+    return Needs(cpus=1, memory_gb=2 + settings.duplicates.memory_mb // 1024)
