@@ -20,6 +20,7 @@ from ib_assets.endmatter.labels import corpus_folder
 from newspaper_assets import tables
 from newspaper_assets.articles import articles
 from newspaper_assets.best_text import best_text
+from newspaper_assets.crop_types.tables import CROP_TYPES
 from newspaper_assets.crops import Crop, Shape, crop_columns
 from newspaper_assets.intake import Scan
 from newspaper_assets.order_rows import ordered
@@ -47,7 +48,7 @@ def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: 
     first, second = pl.DataFrame(read, tables.TESSERACT_OCR.schema), pl.DataFrame(schema=tables.NEURAL_OCR.schema)
     text = rows_of(tables.BEST_TEXT, "scan", best_text(settings, scan, crops, first, second))
     order = rows_of(tables.READING_ORDER, "scan", ordered(settings, scan, crops, text))
-    joined = articles(settings, scan, crops, text, order)["crops"]
+    joined = articles(settings, scan, crops, text, order, pl.DataFrame(schema=CROP_TYPES.schema))["crops"]
     ours = {crop: article for article, own in enumerate(joined) for crop in own}
 
     sequence = order["crop"].to_list()

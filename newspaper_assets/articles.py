@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from newspaper_assets.crop_types.tables import ADVERT, CARTOON, CONTENT, MASTHEAD, PICTURE
 from newspaper_assets.reading_order.geometry import LINE, as_boxes, column_width
 from newspaper_assets.reading_order.sections import section_breaks
 from newspaper_assets.run_on import ends_open, opens_midway
@@ -33,6 +34,8 @@ _LARGE_TYPE = 1.5
 _DEEPEST_HEADLINE = 6
 """In heights of its letters: three lines."""
 _FEWEST_RULES = 3
+_MATTER = {CONTENT: "news", PICTURE: "news", CARTOON: "news", ADVERT: "advert", MASTHEAD: "masthead"}
+"""No article mixes these. A heading or an empty crop may go with any."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,7 @@ class _Piece:
     type_size: float | None
     rule: Box | None
     leaf: int
+    type: str | None
     text: str
     large: bool = False
 
@@ -54,6 +58,10 @@ class _Piece:
     @property
     def height(self) -> int:
         return self.box[3] - self.box[1]
+
+    @property
+    def matter(self) -> str | None:
+        return _MATTER.get(self.type or "")
 
     @property
     def heading(self) -> str | None:
@@ -85,9 +93,12 @@ class _Piece:
 _Article = list[_Piece]
 
 
-def articles(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame, order: pl.DataFrame) -> Columns:
-    rows = order.join(crops, on="crop").join(text.select("crop", "text"), on="crop", how="left").sort("position")
-    fields = ("crop", "straight_box", "shape", "headed", "type_size", "rule_above", "leaf")
+def articles(
+    settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame, order: pl.DataFrame, types: pl.DataFrame
+) -> Columns:
+    rows = order.join(crops, on="crop").join(text.select("crop", "text"), on="crop", how="left")
+    rows = rows.join(types.select("crop", "type"), on="crop", how="left").sort("position")
+    fields = ("crop", "straight_box", "shape", "headed", "type_size", "rule_above", "leaf", "type")
     pieces = [_Piece(*row) for row in rows.select(*fields, pl.col("text").fill_null("")).iter_rows()]
     found = _grouped(_by_type_size(pieces)) if pieces else []
     lines = [line for piece in pieces for line in piece.text.split("\n") if line]
@@ -95,7 +106,7 @@ def articles(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.Dat
     return {
         "article": range(len(found)),
         "article_id": [f"{scan.scan_id}_a{number}" for number in range(len(found))],
-        "type": [None] * len(found),
+        "type": list(map(_type, found)),
         "crops": [[piece.crop for piece in article] for article in found],
         "headline": list(map(_headline, found)),
         "text": [_run_together(article, usage) for article in found],
@@ -127,19 +138,29 @@ def _by_type_size(pieces: Sequence[_Piece]) -> list[_Piece]:
 
 def _grouped(pieces: Sequence[_Piece]) -> list[_Article]:
     column = column_width(as_boxes([piece.box for piece in pieces]))
-    heads = [_masthead([piece for piece in pieces if piece.leaf == leaf], column) for leaf in {p.leaf for p in pieces}]
+    tops = [_masthead([piece for piece in pieces if piece.leaf == leaf], column) for leaf in {p.leaf for p in pieces}]
+    heads = [part for top in tops for part in _by_matter(top)]
     ruled_off = sum(bool(b.rule) and b.opens_story and b.is_under(a) and not a.is_heading for a, b in pairwise(pieces))
     found: list[_Article] = []
     last: _Article = []
-    story: _Article = []
+    # News and adverts each run on past the other.
+    stories: dict[bool, _Article] = {False: [], True: []}
     for piece in pieces:
         head = next((head for head in heads if piece in head), None)
         if head:
             found += [head] if piece is head[0] else []
             last = []
             continue
+        if piece.matter == "masthead":
+            if last or not found or _matter(found[-1]) != "masthead":
+                found.append([])
+            found[-1].append(piece)
+            last = []
+            continue
+        story = stories[(piece.matter or _matter(last)) == "advert"]
+        story = story if _may_join(piece, story) else []
         crosshead = ruled_off >= _FEWEST_RULES and story and last is story and _is_crosshead(piece, story[-1], column)
-        if last and _is_attached(piece, last, column):
+        if last and _may_join(piece, last) and _is_attached(piece, last, column):
             joined = last
         elif crosshead or (story and _runs_on(piece, story[-1], last[-1] if last else None, column)):
             joined = story
@@ -148,8 +169,32 @@ def _grouped(pieces: Sequence[_Piece]) -> list[_Article]:
         joined.append(piece)
         last = joined
         if joined[0].shape in ("text", "heading"):
-            story = joined
+            stories[_matter(joined) == "advert"] = joined
     return found
+
+
+def _matter(article: _Article) -> str | None:
+    return next((piece.matter for piece in article if piece.matter), None)
+
+
+def _may_join(piece: _Piece, article: _Article) -> bool:
+    return not piece.matter or _matter(article) in (None, piece.matter)
+
+
+def _by_matter(top: _Article) -> list[_Article]:
+    """An advert or a news item may stand beside the nameplate."""
+    parts: dict[str, _Article] = {}
+    for piece in top:
+        parts.setdefault(piece.matter or "masthead", []).append(piece)
+    return list(parts.values())
+
+
+def _type(article: _Article) -> str | None:
+    """A story is Content however large its picture, and a picture stays one with its caption."""
+    typed = [piece for piece in article if piece.matter] or [piece for piece in article if piece.type]
+    if article[0].type not in (PICTURE, CARTOON) and any(piece.type == CONTENT for piece in typed):
+        return CONTENT
+    return max(typed, key=lambda piece: piece.width * piece.height).type if typed else None
 
 
 def _masthead(leaf: Sequence[_Piece], column: float) -> _Article:
@@ -199,7 +244,8 @@ def _runs_on(piece: _Piece, end: _Piece, before: _Piece | None, column: float) -
     if piece.opens_story or not before:
         return False
     if piece.is_under(before):
-        return not piece.rule and before.shape != "boxed" and abs(piece.width - end.width) < column
+        parted = piece.rule or before.shape == "boxed" or (before.type == ADVERT) != (end.type == ADVERT)
+        return not parted and abs(piece.width - end.width) < column
     return piece.box[1] < end.box[3]
 
 

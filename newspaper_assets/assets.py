@@ -5,6 +5,7 @@ from functools import partial
 
 from newspaper_assets import tables
 from newspaper_assets.crop_types.steps import TYPE_STEPS
+from newspaper_assets.crop_types.tables import CROP_TYPES
 from newspaper_assets.enrich.steps import ENRICH_STEPS
 from newspaper_assets.export.steps import EXPORT_STEPS
 from newspaper_assets.intake import load_issues, shard_keys, stamp
@@ -96,7 +97,9 @@ NEWSPAPERS = Pipeline(
             picture="newspaper_assets.shown:overlay",
         ),
         *TYPE_STEPS,
-        from_rows(tables.ARTICLES, 2, "articles:articles", tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER),
+        from_rows(
+            tables.ARTICLES, 3, "articles:articles", tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, CROP_TYPES
+        ),
         *ENRICH_STEPS,
         *REPRINT_STEPS,
         *EXPORT_STEPS,

@@ -135,8 +135,8 @@ ARTICLES = Table(
         Column(
             "type",
             TEXT,
-            "The crop type of most of it. Null when both classifiers are switched off.",
-            made_from=("newspaper_crops.shape",),
+            "The type of its crops, headings aside. Null when both classifiers are switched off.",
+            made_from=("newspaper_crop_types.type",),
             nullable=True,
         ),
         Column("crops", pl.List(INTEGER), "In reading order.", made_from=("newspaper_reading_order.position",)),

@@ -1,5 +1,38 @@
 """Its place in the newspapers graph."""
 
-from typecase.steps import Step
+from dataclasses import replace
+from functools import partial
+from typing import Literal
 
-TYPE_STEPS: tuple[Step, ...] = ()
+from newspaper_assets import tables
+from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES
+from newspaper_assets.work import ONE_PAGE, from_pixels, from_rows, model_needs, switched
+from typecase.models import BUILT_IN, model_for, model_name
+from typecase.settings import Settings
+from typecase.steps import Needs, Step
+
+
+def _identity(job: Literal["text_types", "image_types"], settings: Settings) -> str:
+    return model_for(job, settings.models).identity
+
+
+def _image_needs(settings: Settings) -> Needs:
+    return ONE_PAGE if model_name("image_types", settings.models) == BUILT_IN["image_types"] else model_needs(settings)
+
+
+# New shipped weights need a new version of their step.
+_BY_TEXT = from_rows(TEXT_TYPES, 1, "crop_types.rows:text_types", tables.BEST_TEXT)
+_BY_IMAGE = from_pixels(
+    IMAGE_TYPES,
+    1,
+    "crop_types.rows:image_types",
+    tables.CROPS,
+    model=partial(_identity, "image_types"),
+    needs=_image_needs,
+)
+
+TYPE_STEPS: tuple[Step, ...] = (
+    switched(replace(_BY_TEXT, model=partial(_identity, "text_types")), "text_types"),
+    switched(_BY_IMAGE, "image_types"),
+    from_rows(CROP_TYPES, 1, "crop_types.rows:crop_types", TEXT_TYPES, IMAGE_TYPES),
+)

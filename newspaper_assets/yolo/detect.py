@@ -7,8 +7,7 @@ from typing import Any
 import cv2
 
 from newspaper_assets.crops import Crop, Shape
-from newspaper_assets.yolo.library import PUBLISHED_SIZE, best_device, load, model_input
-from typecase.errors import MachineFault
+from newspaper_assets.yolo.library import PUBLISHED_SIZE, load, model_input, predict
 from typecase.images.straight import Grey
 from typecase.models import PROFILES, Model
 
@@ -24,27 +23,9 @@ _SHAPES = {name: shape for shape, names in _CLASS_NAMES.items() for name in name
 def find_crops(straight: Grey, model: Model) -> list[Crop]:
     """A crop is `text`, unless the model has classes whose names say otherwise."""
     network, size = _loaded(model)
-    # Only now, as loading says what to install where torch is missing.
-    import torch
-
-    small = model_input(straight, size)
-    device, threads = best_device(), torch.get_num_threads()
-    try:
-        (found,) = network.predict(
-            cv2.cvtColor(small, cv2.COLOR_GRAY2BGR),
-            imgsz=size,
-            device=device,
-            quantize=16 if device.type == "cuda" else 32,
-            # Two classes on one spot would have its text read twice.
-            agnostic_nms=True,
-            verbose=False,
-            **_PUBLISHED,
-        )
-    except torch.OutOfMemoryError as error:
-        raise MachineFault(f"The GPU has no room for {model.name!r}. Run again with fewer --workers.") from error
-    finally:
-        # On its first page ultralytics takes every core, which the other workers need.
-        torch.set_num_threads(threads)
+    small = cv2.cvtColor(model_input(straight, size), cv2.COLOR_GRAY2BGR)
+    # Two classes on one spot would have its text read twice.
+    (found,) = predict(network, model, small, imgsz=size, agnostic_nms=True, **_PUBLISHED)
     height, width = straight.shape
     crops = []
     for (x0, y0, x1, y1), confidence, number in zip(

@@ -21,18 +21,39 @@ _SERVICES = ("sync", "clearml", "comet", "dvc", "mlflow", "raytune", "tensorboar
 
 
 def load(model: Model) -> Any:
-    """The ultralytics `YOLO` of a model's weights."""
-    weights = _weights(model)
-    with loading(model.name, model.setting), TemporaryDirectory() as folder:
-        # Ultralytics rewrites some paths, such as one with an apostrophe, and seeks online what it then cannot find.
-        plain = shutil.copyfile(weights, Path(folder, "weights.pt"))
-        network = yolo_class()(plain)
+    """The ultralytics `YOLO` of a detector's weights."""
+    network = _opened(model)
     if network.task not in ("detect", "segment"):
         raise MachineFault(
             f"{model.setting} is {model.name!r}, a model for the task {network.task!r}, which gives no upright boxes. "
             "Name the weights of a detector."
         )
     return network
+
+
+def load_classifier(model: Model) -> Any:
+    network = _opened(model)
+    if network.task != "classify":
+        raise MachineFault(
+            f"{model.setting} is {model.name!r}, a model for the task {network.task!r}. "
+            "Name the weights of a classifier."
+        )
+    return network
+
+
+def predict(network: Any, model: Model, images: Any, **options: Any) -> Any:
+    """Ultralytics' results, from the best device."""
+    import torch
+
+    device, threads = best_device(), torch.get_num_threads()
+    try:
+        bits = 16 if device.type == "cuda" else 32
+        return network.predict(images, device=device, quantize=bits, verbose=False, **options)
+    except torch.OutOfMemoryError as error:
+        raise MachineFault(f"The GPU has no room for {model.name!r}. Run again with fewer --workers.") from error
+    finally:
+        # On its first page ultralytics takes every core, which the other workers need.
+        torch.set_num_threads(threads)
 
 
 @cache
@@ -71,6 +92,13 @@ def model_input(page: Grey, size: int) -> Grey:
 def _own_settings() -> TemporaryDirectory[str]:
     """The user's own settings may hold an account to report to. This folder lasts as long as the process."""
     return TemporaryDirectory(prefix="typecase-yolo-")
+
+
+def _opened(model: Model) -> Any:
+    weights = _weights(model)
+    with loading(model.name, model.setting), TemporaryDirectory() as folder:
+        # Ultralytics rewrites some paths, such as one with an apostrophe, and seeks online what it then cannot find.
+        return yolo_class()(shutil.copyfile(weights, Path(folder, "weights.pt")))
 
 
 def _weights(model: Model) -> Path:

@@ -5,6 +5,7 @@ import polars as pl
 from newspaper_assets import tables
 from newspaper_assets.articles import articles
 from newspaper_assets.best_text import best_text
+from newspaper_assets.crop_types.tables import CROP_TYPES
 from newspaper_assets.crops import Crop, crop_columns
 from newspaper_assets.delivered import delivered_crops, delivered_reading
 from newspaper_assets.intake import Scan
@@ -16,7 +17,7 @@ from typecase.tables import rows_of
 SCAN = Scan("scan", "issue", "/scans/1.tif", language="eng")
 
 
-def stated_tables(crops, texts, frame, second=(), settings=None):
+def stated_tables(crops, texts, frame, second=(), settings=None, types=()):
     """Each word gets a box of its own, on a grid within its crop."""
     rows = []
     for number, (crop, text) in enumerate(zip(crops, texts, strict=True)):
@@ -30,7 +31,7 @@ def stated_tables(crops, texts, frame, second=(), settings=None):
         reading = {"language": "eng", "fraktur": False, "engine": "tesseract", "model": "5"}
         rows.append({"scan_id": "scan", "crop": number, "text": text, "words": words} | reading)
     first = pl.DataFrame(rows, tables.TESSERACT_OCR.schema)
-    return _derived(crop_columns(crops, frame, "rules"), first, second, settings or Settings())
+    return _derived(crop_columns(crops, frame, "rules"), first, second, settings or Settings(), types)
 
 
 def demo_tables(page):
@@ -44,12 +45,13 @@ def delivered_tables(xml, width, height, settings=None):
     return _derived(crops, first, (), settings or Settings())
 
 
-def _derived(columns, first, second, settings):
+def _derived(columns, first, second, settings, types=()):
     crops = rows_of(tables.CROPS, "scan", columns)
     neural = pl.DataFrame(list(second), tables.NEURAL_OCR.schema)
     text = rows_of(tables.BEST_TEXT, "scan", best_text(settings, SCAN, crops, first, neural))
     order = rows_of(tables.READING_ORDER, "scan", ordered(settings, SCAN, crops, text))
-    joined = rows_of(tables.ARTICLES, "scan", articles(settings, SCAN, crops, text, order))
+    typed = pl.DataFrame([{"crop": crop, "type": name} for crop, name in enumerate(types)], CROP_TYPES.schema)
+    joined = rows_of(tables.ARTICLES, "scan", articles(settings, SCAN, crops, text, order, typed))
     made = (
         tables.CROPS,
         tables.TESSERACT_OCR,

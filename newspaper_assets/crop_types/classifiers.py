@@ -1,0 +1,85 @@
+"""Loads whichever classifier a setting names: the shipped kind, Model2Vec or YOLO."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+import cv2
+
+from newspaper_assets.crop_types.answers import Answer, Judge, type_named
+from newspaper_assets.crop_types.look import look_features
+from newspaper_assets.crop_types.network import Network, load_network, weights_file
+from newspaper_assets.crop_types.tables import TYPES
+from newspaper_assets.crop_types.wording import flattened, wording_features
+from newspaper_assets.yolo import library
+from typecase.errors import MachineFault
+from typecase.formats.records import Box
+from typecase.images.straight import Frame, Grey
+from typecase.models import PROFILES, Model, loading
+
+TextClassifier = Callable[[Sequence[str]], list[Answer]]
+ImageClassifier = Callable[[Grey, float, Sequence[Box]], list[Answer]]
+"""Is given the page, its skew and the straight boxes."""
+
+_PUBLISHED_SIZE = 768
+_BATCH = 16
+
+
+@lru_cache(maxsize=1)
+def text_classifier(model: Model) -> TextClassifier:
+    if network := own_network("text", model):
+        return lambda texts: network.answers(wording_features(texts))
+    with loading(model.name, model.setting):
+        from model2vec.inference import StaticModelPipeline
+
+        pipeline = StaticModelPipeline.from_pretrained(str(model.folder))
+    return partial(_by_model2vec, pipeline, _types_of(map(str, pipeline.classes_), model))
+
+
+@lru_cache(maxsize=1)
+def image_classifier(model: Model) -> ImageClassifier:
+    if network := own_network("image", model):
+        return lambda image, skew, boxes: network.answers(look_features(image, skew, boxes))
+    yolo = library.load_classifier(model)
+    published = model.name == PROFILES["gpu"]["image_types"]
+    size = _PUBLISHED_SIZE if published else yolo.overrides.get("imgsz", _PUBLISHED_SIZE)
+    return partial(_by_yolo, yolo, model, size, _types_of((yolo.names[i] for i in range(len(yolo.names))), model))
+
+
+def own_network(judge: Judge, model: Model) -> Network | None:
+    """None if the model is not of the shipped kind."""
+    path = model.file if model.file and model.file.suffix == ".npz" else weights_file(judge, model.folder)
+    if model.folder and not (path.exists() and model.file in (None, path)):
+        return None
+    with loading(model.name, model.setting):
+        network = load_network(path)
+        if (network.hidden is None) != (judge == "text"):
+            raise ValueError(f"{path.name} is not a classifier of {judge}")
+        return network
+
+
+def _types_of(labels: Iterable[str], model: Model) -> list[str]:
+    named = [(label, type_named(label)) for label in labels]
+    if unknown := [label for label, name in named if not name]:
+        raise MachineFault(
+            f"{model.setting} is {model.name!r}, whose labels {', '.join(map(repr, unknown[:5]))} are not crop types. "
+            f"Name a classifier whose labels are among: {'; '.join(TYPES)}."
+        )
+    return [name for _, name in named if name]
+
+
+def _by_model2vec(pipeline: Any, types: list[str], texts: Sequence[str]) -> list[Answer]:
+    found = pipeline.predict_proba(list(map(flattened, texts)))
+    return [Answer(types[row.argmax()], float(row.max())) for row in found]
+
+
+def _by_yolo(
+    yolo: Any, model: Model, size: int, types: list[str], image: Grey, skew: float, boxes: Sequence[Box]
+) -> list[Answer]:
+    page, frame = library.model_input(image, max(image.shape)), Frame(image.shape[1], image.shape[0], skew)
+    answers = []
+    for start in range(0, len(boxes), _BATCH):
+        cuts = [cv2.cvtColor(frame.cut(page, box), cv2.COLOR_GRAY2BGR) for box in boxes[start : start + _BATCH]]
+        found = library.predict(yolo, model, cuts, imgsz=size)
+        answers += [Answer(types[each.probs.top1], float(each.probs.top1conf)) for each in found]
+    return answers

@@ -1,0 +1,57 @@
+"""A scan's rows in the three tables of crop types."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from newspaper_assets.crop_types.answers import Answer, merged
+from newspaper_assets.crop_types.classifiers import image_classifier, text_classifier
+from newspaper_assets.crop_types.tables import EMPTY, IMAGE_TYPES, TEXT_TYPES
+from newspaper_assets.intake import Scan, load_image
+from newspaper_assets.work import nulls
+from typecase.models import model_for
+from typecase.settings import Settings
+from typecase.steps import Columns
+
+NO_TEXT = Answer(EMPTY, 1.0)
+
+
+def text_types(settings: Settings, scan: Scan, text: pl.DataFrame) -> Columns:
+    if not settings.enrichment.text_types or text.is_empty():
+        return nulls(TEXT_TYPES, text)
+    model = model_for("text_types", settings.models)
+    texts = text["text"].to_list()
+    answers = text_classifier(model)(texts)
+    answers = [answer if each.strip() else NO_TEXT for answer, each in zip(answers, texts, strict=True)]
+    return _columns(text, answers) | {"model": [model.name] * text.height}
+
+
+def image_types(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Columns:
+    # A page that came as XML alone would look empty all over, and that answer would overrule the text's.
+    if not settings.enrichment.image_types or crops.is_empty() or (scan.xml and not scan.image):
+        return nulls(IMAGE_TYPES, crops)
+    model = model_for("image_types", settings.models)
+    classify = image_classifier(model)
+    answers = classify(load_image(scan, settings.limits), crops["skew"][0], crops["straight_box"].to_list())
+    return _columns(crops, answers) | {"model": [model.name] * crops.height}
+
+
+def crop_types(settings: Settings, scan: Scan, by_text: pl.DataFrame, by_image: pl.DataFrame) -> Columns:
+    texts, images = _answers(by_text), _answers(by_image)
+    final = [merged(texts[crop], images.get(crop)) for crop in by_text["crop"]]
+    return _columns(by_text, [each and each[0] for each in final]) | {
+        "decided_by": [each and each[1] for each in final]
+    }
+
+
+def _answers(rows: pl.DataFrame) -> dict[int, Answer | None]:
+    stated = rows.select("crop", "type", "confidence").iter_rows()
+    return {crop: Answer(name, confidence) if name else None for crop, name, confidence in stated}
+
+
+def _columns(keys: pl.DataFrame, answers: Sequence[Answer | None]) -> dict[str, list[object]]:
+    return {
+        "crop": keys["crop"].to_list(),
+        "type": [answer.type if answer else None for answer in answers],
+        "confidence": [answer.confidence if answer else None for answer in answers],
+    }
