@@ -11,6 +11,7 @@ from ib_assets import intake, tables
 from ib_assets.assets import BOOKS
 from newspaper_assets import intake as deliveries
 from newspaper_assets.assets import NEWSPAPERS
+from newspaper_assets.enrich.steps import check_settings
 from newspaper_assets.intake.tables import SCANS
 from orchestration.pipelines import PIPELINES, step_named
 from orchestration.progress import say
@@ -66,6 +67,8 @@ def update(
     home = open_home(path, create=bool(sources and sources.paths))
     with exclusive(home):
         settings = load_settings(home.settings_file, assignments)
+        if NEWSPAPERS in pipelines:
+            say(*check_settings(settings))
         named: set[str] = set()
         if isinstance(sources, BookSources):
             named = _add_books(home, settings, sources)

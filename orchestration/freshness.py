@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from typecase.errors import MachineFault
+from typecase.errors import TypecaseError
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.steps import Pipeline, Plan, Scope, Step, fingerprint_of, make_plan
@@ -47,7 +47,7 @@ def staleness(
             ]
             try:
                 reason = plan_for(pipeline, step, home, key, settings).stale_because
-            except MachineFault as error:  # A model that cannot be had stops its own asset, not the report.
+            except TypecaseError as error:  # A model or a file that cannot be had stops its own asset, not the report.
                 reason = str(error)
             if reason or waits:
                 stale[step.name][key] = reason or f"may change with {waits[-1]}"

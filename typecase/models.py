@@ -11,7 +11,7 @@ from typing import Literal
 import xxhash
 
 from typecase.errors import MachineFault
-from typecase.settings import Models
+from typecase.settings import Enrichment, Models
 
 Job = Literal[
     "sentences",
@@ -57,6 +57,7 @@ _ONE_FILE_JOBS: tuple[Job, ...] = ("crops", "image_types")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 # Repositories often hold the same weights again for other runtimes.
 _UNUSED_FILES = ["*.onnx", "*.h5", "*.msgpack", "*.ot", "onnx/*", "openvino/*"]
+_OLDER_WEIGHTS = "pytorch_model*.bin"
 
 
 @dataclass(frozen=True)
@@ -111,17 +112,20 @@ def second_ocr(models: Models) -> str:
 @contextmanager
 def loading(name: str, setting: str) -> Iterator[None]:
     """Report a failure to fetch or load a model as a fault of the machine, with its remedy."""
+    job = setting.removeprefix("models.")
+    without = f" `--set enrichment.{job}=false` goes without it." if job in Enrichment.model_fields else ""
     try:
         yield
     except ImportError as error:
         raise MachineFault(
-            f"{setting} is {name!r}, which needs the neural extra ({error}). Run: pip install 'typecase[neural]'"
+            f"{setting} is {name!r}, which needs the neural extra ({error}).{without} "
+            "To install it, run: pip install 'typecase[neural]'"
         ) from error
     except Exception as error:  # Model libraries share no base class for a missing or damaged file.
         cause = str(error).strip().partition("\n")[0]
         raise MachineFault(
             f"{setting} is {name!r}, which cannot be loaded ({type(error).__name__}: {cause}). "
-            f"Set {setting} to a model that this machine can reach, or to a folder that holds one."
+            f"Set {setting} to a model that this machine can reach, or to a folder that holds one.{without}"
         ) from error
 
 
@@ -130,7 +134,8 @@ def _snapshot(name: str) -> Path:
     """The model's folder in the Hub cache, which is named for its revision."""
     from huggingface_hub import snapshot_download
 
-    return Path(snapshot_download(name, ignore_patterns=_UNUSED_FILES))
+    folder = Path(snapshot_download(name, ignore_patterns=[*_UNUSED_FILES, _OLDER_WEIGHTS]))
+    return folder if any(folder.glob("*.safetensors")) else Path(snapshot_download(name, ignore_patterns=_UNUSED_FILES))
 
 
 def _stamp(folder: Path) -> str:

@@ -15,6 +15,8 @@ from typecase.files import write_text
 from typecase.formats.plain import decode
 from typecase.settings import Settings
 
+_FILE = "_file"
+
 
 def declared_settings() -> Iterator[tuple[str, FieldInfo]]:
     for section, values in Settings():
@@ -30,10 +32,12 @@ def setting_value(settings: Settings, name: str) -> Any:
 def load_settings(path: Path, assignments: Sequence[str] = ()) -> Settings:
     """The file's settings, with each `section.name=value` applied. Nothing is saved."""
     values = _document(path).unwrap()
+    for saved in (each for each in values.values() if isinstance(each, dict)):
+        saved |= {key: _located(key, value, path.parent) for key, value in saved.items()}
     for name, value in map(_assignment, assignments):
         section, key = name.split(".")
         if isinstance(values.setdefault(section, {}), dict):
-            values[section][key] = value
+            values[section][key] = _located(key, value, Path.cwd())
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -52,9 +56,18 @@ def save_settings(path: Path, assignments: Sequence[str]) -> None:
     settings, document = load_settings(path, assignments), _document(path)
     for name, _ in map(_assignment, assignments):
         section, key = name.split(".")
-        document.setdefault(section, tomlkit.table())[key] = setting_value(settings, name)
+        value = setting_value(settings, name)
+        # A file inside the home moves with it.
+        if key.endswith(_FILE) and Path(value).is_relative_to(path.parent):
+            value = Path(value).relative_to(path.parent).as_posix()
+        document.setdefault(section, tomlkit.table())[key] = value
     if assignments:
         write_text(path, tomlkit.dumps(document))
+
+
+def _located(key: str, value: object, folder: Path) -> object:
+    is_path = key.endswith(_FILE) and isinstance(value, str) and value
+    return str((folder / Path(str(value)).expanduser()).resolve()) if is_path else value
 
 
 def _document(path: Path) -> tomlkit.TOMLDocument:

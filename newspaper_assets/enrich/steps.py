@@ -1,5 +1,110 @@
-"""Its place in the newspapers graph."""
+"""Enrichment's place in the newspapers graph."""
 
-from typecase.steps import Step
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import version
 
-ENRICH_STEPS: tuple[Step, ...] = ()
+from newspaper_assets.enrich import tables
+from newspaper_assets.intake.tables import ISSUES
+from newspaper_assets.tables import BEST_TEXT, CROPS, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.work import from_pixels, from_rows, model_needs, switched
+from typecase.models import Job, model_for, named_model
+from typecase.settings import Settings
+from typecase.steps import Scope, Step, Work
+from typecase.storage import digest_of
+
+
+def check_settings(settings: Settings) -> list[str]:
+    """Refuses a file or a setting that a step would refuse hours later. Gives notes on how the files were read."""
+    from newspaper_assets.enrich.entities import model_names
+    from newspaper_assets.enrich.places import read_corrections
+    from newspaper_assets.enrich.subjects import read_subjects
+    from newspaper_assets.enrich.thesaurus import read_thesaurus
+
+    on = settings.enrichment
+    model_names(settings.models)
+    return [
+        *(read_subjects(on.subjects_file)[1] if on.subjects else ()),
+        *(read_thesaurus(on.thesaurus_file).notes if on.thesauri else ()),
+        *(read_corrections(on.places_file)[1] if on.places else ()),
+    ]
+
+
+def _issue_work(scope: Scope) -> list[Work]:
+    issues = scope.input(ISSUES)
+    return [
+        Work(
+            issue.key, issue.source, [issue.digest], partial(lambda key: (scope.settings, issues.rows(key)), issue.key)
+        )
+        for issue in issues.items.values()
+        if not issue.error
+    ]
+
+
+def _corrections(settings: Settings) -> str:
+    from newspaper_assets.enrich.places import read_corrections
+
+    return f"corrections@{digest_of(read_corrections(settings.enrichment.places_file)[0])}"
+
+
+def _thesaurus(settings: Settings) -> str:
+    from newspaper_assets.enrich.thesaurus import read_thesaurus
+
+    return read_thesaurus(settings.enrichment.thesaurus_file).identity
+
+
+def _taggers(settings: Settings) -> str:
+    from newspaper_assets.enrich.entities import model_names
+
+    names = model_names(settings.models).items()
+    return ", ".join(f"{code}={named_model('entities', name, 'models.entities').identity}" for code, name in names)
+
+
+def _ranker(settings: Settings) -> str:
+    from newspaper_assets.enrich.subjects import read_subjects
+
+    model = model_for("subjects", settings.models)
+    embedder = "" if model.folder else f" in {_identity('text_embeddings', settings)}"
+    return f"{model.identity}{embedder}, subjects@{digest_of(read_subjects(settings.enrichment.subjects_file)[0])}"
+
+
+def _identity(job: Job, settings: Settings) -> str:
+    return model_for(job, settings.models).identity
+
+
+def _neural(step: Step, model: Callable[[Settings], str]) -> Step:
+    return replace(step, model=model, needs=model_needs, costly=True)
+
+
+_BOTH = (BEST_TEXT, TESSERACT_OCR)
+_STEPS = {
+    "places": Step(tables.PLACES, 1, "newspaper_assets.enrich.rows:places", _issue_work, (ISSUES,), model=_corrections),
+    "languages": replace(
+        from_rows(tables.LANGUAGES, 1, "enrich.rows:languages", *_BOTH),
+        model=lambda _: f"lingua@{version('lingua-language-detector')}",
+    ),
+    "text_stats": from_rows(tables.TEXT_STATS, 1, "enrich.rows:text_stats", *_BOTH, NEURAL_OCR),
+    "thesauri": replace(
+        from_rows(tables.THESAURUS_MATCHES, 1, "enrich.rows:thesaurus_matches", *_BOTH, tables.PLACES),
+        model=_thesaurus,
+        settings=("enrichment.thesaurus_scope",),
+    ),
+    "entities": _neural(from_rows(tables.ENTITIES, 1, "enrich.rows:entities", *_BOTH, tables.LANGUAGES), _taggers),
+    "text_embeddings": _neural(
+        from_rows(tables.TEXT_EMBEDDINGS, 1, "enrich.rows:text_embeddings", BEST_TEXT),
+        partial(_identity, "text_embeddings"),
+    ),
+    "subjects": _neural(
+        from_rows(tables.SUBJECTS, 1, "enrich.rows:subjects", BEST_TEXT, tables.TEXT_EMBEDDINGS), _ranker
+    ),
+    "image_embeddings": from_pixels(
+        tables.IMAGE_EMBEDDINGS,
+        1,
+        "enrich.rows:image_embeddings",
+        CROPS,
+        model=partial(_identity, "image_embeddings"),
+        needs=model_needs,
+    ),
+}
+ENRICH_STEPS = tuple(switched(step, name) for name, step in _STEPS.items())

@@ -49,6 +49,8 @@ _LAYOUT = Layout(
         "page": ("page", "pagenumber", "pageno", "pagenr", "pagenum"),
         "language": ("language", "lang"),
         "place": ("place", "placeofpublication", "city"),
+        "state": ("state", "province"),
+        "country": ("country",),
     },
     advice="`file`, `folder`, `issue_id` or `lccn`",
     value=_value,
@@ -58,6 +60,8 @@ _LAYOUT = Layout(
 def read_catalogue(path: Path) -> tuple[list[CatalogueRow], list[str]]:
     rows, notes = read_rows(path, _LAYOUT)
     for row in rows:
+        if place := [row.values.pop(field) for field in ("place", "state", "country") if field in row.values]:
+            row.values["place"] = ", ".join(place)
         parts = [re.sub(r"[.,]0+$", "", row.values.pop(field)) for field in ("month", "day") if field in row.values]
         if parts and len(year := row.values.get("date", "")) == len("YYYY"):
             row.values["date"] = _date("-".join((year, *(part.zfill(2) for part in parts))), f"{path}, line {row.line}")

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,8 @@ from typecase.formats.plain import decode
 from typecase.text.language import language_code, stated_language
 from typecase.wording import listed
 
-_NO_VALUE = {"", "-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none"}
+_LARGEST_MB = 1024
+_NO_VALUE = ("-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none")
 NO_DATE = re.compile(r"\[?(n\.? ?d\.?|s\.? ?[ad]\.?|o\.? ?j\.?|unknown|undated|\d{1,3}[-u?x]+\??)\]?", re.IGNORECASE)
 
 
@@ -33,19 +34,29 @@ class Layout:
     fields: Mapping[str, tuple[str, ...]]
     advice: str
     """The key columns that an error suggests."""
-    value: Callable[[str, str, str], str | None]
+    value: Callable[[str, str, str], str | None] = lambda field, cell, where: cell
     """Checks a cell, given its field, its text and where it stands."""
     weak_keys: tuple[str, ...] = ()
     """Headings of fields that name an item where no key does."""
+    no_values: Collection[str] = _NO_VALUE
+    """What people write in a cell that they mean to leave empty."""
+
+
+def read_saved(path: Path) -> tuple[str, list[str]]:
+    """The text of a file that an option or a setting names, and what the user should know of how it was read."""
+    try:
+        if path.stat().st_size > _LARGEST_MB << 20:
+            raise BadSetting(f"{path} is over {_LARGEST_MB:,} MB. Check that it is the right file, or split it.")
+        text, warnings = decode(path.read_bytes())
+    except OSError as error:
+        raise BadSetting(f"{path} cannot be read ({error.strerror}). Check the path.") from error
+    return unicodedata.normalize("NFC", text), [f"{path.name}: {each}." for each in warnings]
 
 
 def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]]:
     """The rows, and what the user should know of how they were read."""
-    try:
-        text, warnings = decode(path.read_bytes())
-    except OSError as error:
-        raise BadSetting(f"The catalogue {path} cannot be read ({error.strerror}). Check the path.") from error
-    lines = list(io.StringIO(unicodedata.normalize("NFC", text), newline=None))
+    text, notes = read_saved(path)
+    lines = list(io.StringIO(text, newline=None))
     start, separator, header = _find_header(path, lines, layout)
     keys = [i for key in layout.keys for i, name in enumerate(header) if name == key]
     columns = {}
@@ -65,7 +76,9 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
             if [heading_key(cell) for cell in cells] == header:
                 continue
             cells = [" ".join(cell.replace("\0", "").split()) for cell in cells] + [""] * len(header)
-            stated = {field: cells[i] for field, i in columns.items() if cells[i].lower() not in _NO_VALUE}
+            stated = {
+                field: cells[i] for field, i in columns.items() if cells[i].lower() not in ("", *layout.no_values)
+            }
             if stated:
                 values = {field: layout.value(field, cell, f"{path}, line {line}") for field, cell in stated.items()}
                 names_given = tuple(cells[i] for i in keys if cells[i])
@@ -74,7 +87,7 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
         raise BadSetting(f"{path}, line {start + 1 + reader.line_num}: {error}. Check its quotation marks.") from error
     headings = enumerate(_cells(lines[start], separator))
     unused = [cell.strip() for i, cell in headings if header[i] and i not in (*keys, *columns.values())]
-    return rows, [f"{path.name}: {each}." for each in warnings] + listed(f"Columns of {path.name} not used", unused)
+    return rows, notes + listed(f"Columns of {path.name} not used", unused)
 
 
 def _cells(line: str, separator: str) -> list[str]:

@@ -1,14 +1,14 @@
 """How alike neighbouring texts are, by their words or by a Model2Vec model."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from typing import Any
+from functools import cache
 
 import numpy as np
 import regex  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
-from typecase.models import Model, loading
+from typecase.models import Model
+from typecase.text.embedding import static_vectors, unit
 
 Band = NDArray[np.float32]
 """`band[i, d]` is the cosine between text `i` and text `i + d`, and 0 past the last text."""
@@ -87,26 +87,11 @@ def _letter_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
 
 
 def _embedded(texts: Sequence[str], model: Model, reach: int) -> Band:
-    encoder = _load(model)
-    vectors = encoder.encode(list(texts), max_length=None)
-    vectors = _unit(vectors.astype(np.float32))
+    vectors = static_vectors(texts, model)
     # What the whole book has in common says nothing about where its subject changes.
-    vectors = _unit(vectors - vectors.mean(axis=0))
+    vectors = unit(vectors - vectors.mean(axis=0))
     band = np.zeros((len(texts), reach), np.float32)
     for distance in range(min(reach, len(texts))):
         count = len(texts) - distance
         band[:count, distance] = np.einsum("ij,ij->i", vectors[:count], vectors[distance:])
     return band
-
-
-def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
-    lengths: NDArray[np.float32] = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.asarray(vectors / np.maximum(lengths, 1e-6), np.float32)
-
-
-@lru_cache(maxsize=1)
-def _load(model: Model) -> Any:
-    with loading(model.name, model.setting):
-        from model2vec import StaticModel
-
-        return StaticModel.from_pretrained(str(model.folder))

@@ -1,0 +1,20 @@
+"""A reading as one line of plain text, for the models and the counts."""
+
+import html
+import re
+
+_TAGS = "table|thead|tbody|tfoot|caption|t[rdh]|br|hr|p|div|span|h[1-6]|[biu]|em|strong|su[bp]|[ou]l|li|img"
+_MARKUP = re.compile(rf"</?(?:{_TAGS})(?:[ /][^<>]{{0,200}})?>|^#{{1,6}} |\*\*|\|(?: ?:?-{{3,}}:? ?\|)+", re.MULTILINE)
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d_])[-‐⸗¬=\u00ad] *\n\s*(?=([^\W\d_]))")
+_ENTITY = re.compile(r"&#?\w{2,8};")
+
+
+def flattened(text: str | None) -> str:
+    whole = _BROKEN_WORD.sub(lambda found: "" if found[1].islower() else found[0], text or "")
+    # Only entities with their semicolon: `html.unescape` would also find one in `&notice`.
+    return " ".join(_ENTITY.sub(lambda found: html.unescape(found[0]), _MARKUP.sub(" ", whole)).split())
+
+
+def unmarked(text: str) -> str:
+    """With spaces in place of markup, so that every offset holds."""
+    return _MARKUP.sub(lambda found: " " * len(found[0]), text)

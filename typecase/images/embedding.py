@@ -1,0 +1,31 @@
+"""A vector for the look of each image, from a vision transformer."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+from PIL import Image
+
+from typecase.errors import MachineFault
+from typecase.images.straight import Grey
+from typecase.models import Model
+from typecase.networks import inference, load_network, load_processor
+
+_BATCH = {"cpu": 4, "cuda": 128}
+
+
+def embed_images(images: Iterable[Grey], model: Model) -> list[list[float]]:
+    """The class token. Each image is squeezed into the model's square, whose processor would keep only its middle."""
+    processor, network = load_processor(model, "AutoImageProcessor"), load_network(model, "AutoModel")
+    size = getattr(processor, "crop_size", None) or processor.size
+    side = size.get("height") or size["shortest_edge"]
+    squares = (Image.fromarray(image).resize((side, side), Image.Resampling.BICUBIC, None, 3) for image in images)
+    vectors: list[list[float]] = []
+    while batch := [square.convert("RGB") for square in islice(squares, _BATCH[network.device.type])]:
+        pixels = processor(batch, do_resize=False, do_center_crop=False, return_tensors="pt")["pixel_values"]
+        with inference(model):
+            states = network(pixel_values=pixels.to(network.device, network.dtype)).last_hidden_state
+        if states.ndim != 3:
+            raise MachineFault(f"{model.setting} is {model.name!r}, which has no class token. Name a ViT or DINOv2.")
+        vectors += np.asarray(states[:, 0].float().cpu()).tolist()
+    return vectors

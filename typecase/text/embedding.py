@@ -1,0 +1,61 @@
+"""A vector for the whole of each text, from a Sentence Transformers or a Model2Vec model."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from typecase.models import Model, loading
+from typecase.networks import inference, load_network, token_batches, windows
+
+Vectors = NDArray[np.float32]
+
+_USUAL_WIDTH = 256
+
+
+def embed_texts(texts: Sequence[str], model: Model) -> Vectors:
+    """Of unit length. There is at least one text."""
+    is_static = any("model2vec" in str(_described(model, name)).lower() for name in ("config.json", "modules.json"))
+    return static_vectors(texts, model) if is_static else _pooled(texts, model)
+
+
+def static_vectors(texts: Sequence[str], model: Model) -> Vectors:
+    return unit(_load_static(model).encode(list(texts), max_length=None, use_multiprocessing=False))
+
+
+def unit(vectors: NDArray[np.floating]) -> Vectors:
+    lengths = np.linalg.norm(vectors.astype(np.float32), axis=-1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-6), np.float32)
+
+
+def _pooled(texts: Sequence[str], model: Model) -> Vectors:
+    """A long text is read in windows of the length that the model was trained on, and each counts by its tokens."""
+    network = load_network(model, "AutoModel")
+    width = _described(model, "sentence_bert_config.json").get("max_seq_length") or _USUAL_WIDTH
+    by_first_token = _described(model, "1_Pooling/config.json").get("pooling_mode_cls_token")
+    encoded = windows(model, network, texts, width)
+    totals = np.zeros((len(texts), network.config.hidden_size), np.float32)
+    for chosen, arguments in token_batches(network, encoded["input_ids"]):
+        with inference(model):
+            states, mask = network(**arguments).last_hidden_state.float(), arguments["attention_mask"][..., None]
+            sums = ((states[:, :1] if by_first_token else states) * mask).sum(1).cpu().numpy()
+        np.add.at(totals, [encoded["overflow_to_sample_mapping"][window] for window in chosen], sums)
+    return unit(totals)
+
+
+@cache
+def _described(model: Model, name: str) -> Any:
+    """One of the model's JSON files, or nothing."""
+    with loading(model.name, model.setting):
+        return json.loads(path.read_bytes()) if model.folder and (path := model.folder / name).exists() else {}
+
+
+@cache
+def _load_static(model: Model) -> Any:
+    with loading(model.name, model.setting):
+        from model2vec import StaticModel
+
+        return StaticModel.from_pretrained(str(model.folder))

@@ -1,0 +1,116 @@
+"""People, places and organisations, as a token classifier finds them."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import regex  # type: ignore[import-untyped]
+
+from typecase.errors import MachineFault
+from typecase.models import Model
+from typecase.networks import inference, load_network, token_batches, windows
+
+LEAST_CONFIDENCE = 0.85
+_SHORTEST = 2
+_WIDTH, _OVERLAP = 256, 24
+_LABELS = {"PER": ("PER", "PERS", "PERSON"), "LOC": ("LOC", "LOCATION", "GPE"), "ORG": ("ORG", "ORGANIZATION")}
+_TYPES = {label: kind for kind, labels in _LABELS.items() for label in labels}
+_CAPITALS = regex.compile(
+    r"(?<=\b\p{Lu})\p{Lu}{2,}\b|(?<=\b\p{Lu})\p{Lu}(?=\.? \p{Lu}{3})|(?<=\p{Lu}{3} \p{Lu})\p{Lu}\b"
+)
+_ONE_WORD = regex.compile(r"[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}")
+
+
+class Mention(NamedTuple):
+    start: int
+    stop: int
+    type: str
+    confidence: float
+
+
+class _Word(NamedTuple):
+    start: int
+    stop: int
+    type: str | None
+    confidence: float
+    opens: bool
+
+
+def find_mentions(texts: Sequence[str], model: Model, least: float = LEAST_CONFIDENCE) -> list[list[Mention]]:
+    """Each text is read whole, in overlapping windows."""
+    if not texts:
+        return []
+    tagged = _tagged([_as_usually_cased(text) for text in texts], model)
+    return [
+        [found for found in _mentions(text, _words(text, tokens)) if found.confidence >= least]
+        for text, tokens in zip(texts, tagged, strict=True)
+    ]
+
+
+def _as_usually_cased(text: str) -> str:
+    """A cased model takes any word in capitals for an organisation, and knows no long s. No letter moves."""
+    lowered = _CAPITALS.sub(lambda found: "".join(letter.lower()[0] for letter in found[0]), text)
+    return str(lowered.replace("ſ", "s"))
+
+
+def _tagged(texts: Sequence[str], model: Model) -> list[list[_Word]]:
+    """Each text's tokens, as tagged by the window in which they stand furthest from an edge."""
+    import torch
+
+    network = load_network(model, "AutoModelForTokenClassification")
+    kinds, opening = _meanings(network, model)
+    # A name's first word may be tagged as its beginning or as its inside, and is no less sure a name for that.
+    alike = torch.tensor([[kind == other for other in kinds] for kind in kinds], dtype=torch.float32)
+    encoded = windows(model, network, texts, _WIDTH, _OVERLAP)
+    best: list[dict[tuple[int, int], tuple[int, _Word]]] = [{} for _ in texts]
+    for chosen, arguments in token_batches(network, encoded["input_ids"]):
+        with inference(model):
+            odds = network(**arguments).logits.float().softmax(-1).cpu()
+            labels = odds.argmax(-1, keepdim=True)
+            sureness = (odds @ alike).gather(-1, labels)
+        for window, *answers in zip(chosen, labels[..., 0].tolist(), sureness[..., 0].tolist(), strict=True):
+            own, spans = best[encoded["overflow_to_sample_mapping"][window]], encoded["offset_mapping"][window]
+            for place, ((start, stop), label, confidence) in enumerate(zip(spans, *answers, strict=False)):
+                margin = min(place, len(spans) - place)
+                if start < stop and margin > own.get((start, stop), (-1,))[0]:
+                    own[start, stop] = margin, _Word(start, stop, kinds[label], confidence, opening[label])
+    return [[own[span][1] for span in sorted(own)] for own in best]
+
+
+def _meanings(network: Any, model: Model) -> tuple[list[str | None], list[bool]]:
+    """Each label's type, and whether it opens a name."""
+    labels = [network.config.id2label[index].upper() for index in range(network.config.num_labels)]
+    kinds = [_TYPES.get(regex.sub(r"^[BIESLU][-_]", "", label)) for label in labels]
+    if not any(kinds):
+        raise MachineFault(
+            f"{model.setting} is {model.name!r}, whose labels ({', '.join(labels[:5])}) hold no PER, LOC or ORG. "
+            "Name a model for named entities."
+        )
+    return kinds, [label[:2] in ("B-", "S-", "U-") for label in labels]
+
+
+def _words(text: str, tokens: Sequence[_Word]) -> list[_Word]:
+    """A word is what its first token is."""
+    words: list[_Word] = []
+    for token in tokens:
+        # Some tokenizers count the space before a word as part of it.
+        start = token.stop - len(text[token.start : token.stop].lstrip())
+        if words and start <= words[-1].stop and _ONE_WORD.match(text, start - 1):
+            words[-1] = words[-1]._replace(stop=token.stop)
+        elif start < token.stop:
+            words.append(token._replace(start=start))
+    return words
+
+
+def _mentions(text: str, words: Sequence[_Word]) -> Iterator[Mention]:
+    names: list[list[_Word]] = []
+    for index, word in enumerate(words):
+        if index and word.type and word.type == words[index - 1].type and not word.opens:
+            names[-1].append(word)
+        elif word.type:
+            names.append([word])
+    for name in names:
+        lettered = [word for word in name if text[word.start].isalnum()]
+        if lettered and sum(map(str.isalpha, text[name[0].start : name[-1].stop])) >= _SHORTEST:
+            confidence = fmean(word.confidence for word in lettered)
+            yield Mention(lettered[0].start, lettered[-1].stop, str(name[0].type), confidence)
