@@ -18,6 +18,9 @@ home_option = click.option(
     "--home", metavar="DIR", help="The collection's folder. [default: TYPECASE_HOME, else ./typecase-home]"
 )
 workers_option = click.option("--workers", type=click.IntRange(1), metavar="N", help="[default: one for each core]")
+report_option = click.option(
+    "--out", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="The page. [default: in the home]"
+)
 
 
 def run_options(command: Command) -> Command:
@@ -154,7 +157,7 @@ def export() -> None:
 def export_books(out: Path, style: str, fold: bool, home: str | None, **filters: Any) -> None:
     """Write the books into the folder OUT."""
     from ib_assets.export.filters import read_filters
-    from orchestration.exporting import export_books
+    from orchestration.exporting.books import export_books
     from typecase.home import open_home
 
     export_books(open_home(home), out, style, fold=fold, filters=read_filters(**filters))
@@ -163,15 +166,24 @@ def export_books(out: Path, style: str, fold: bool, home: str | None, **filters:
 @export.command("newspapers")
 @click.argument("out", type=click.Path(path_type=Path, file_okay=False))
 @click.option(
-    "--format", "style", type=click.Choice(["text", "jsonl", "alto", "overlay"]), required=True, help="One file a scan."
+    "--format",
+    "style",
+    type=click.Choice(["institutional", "articles", "text", "jsonl", "alto", "overlay"]),
+    default="institutional",
+    help="A Parquet dataset of scans or of articles, or one file a scan. [default: institutional]",
 )
+@click.option(
+    "--published-before", type=click.IntRange(1, 9999), metavar="YEAR", help="Withhold later and undated issues."
+)
+@click.option("--corpus", default="local", show_default=True, metavar="NAME", help="What a dataset calls itself.")
+@workers_option
 @home_option
-def export_newspapers(out: Path, style: str, home: str | None) -> None:
-    """Write every scan into the folder OUT."""
-    from orchestration.exporting import export_newspapers
+def export_newspapers(out: Path, style: str, home: str | None, **options: Any) -> None:
+    """Write the newspapers into the folder OUT."""
+    from orchestration.exporting.newspapers import export_newspapers
     from typecase.home import open_home
 
-    export_newspapers(open_home(home), out, style)
+    sys.exit(FINISHED_WITH_REJECTS if export_newspapers(open_home(home), out, style, **options) else 0)
 
 
 @cli.group()
@@ -180,9 +192,7 @@ def report() -> None:
 
 
 @report.command("books")
-@click.option(
-    "--out", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="The page. [default: in the home]"
-)
+@report_option
 @home_option
 def report_books(out: Path | None, home: str | None) -> None:
     """Write one HTML page about the books' languages, quality and duplicates."""
@@ -190,6 +200,17 @@ def report_books(out: Path | None, home: str | None) -> None:
     from typecase.home import open_home
 
     report_books(open_home(home), out)
+
+
+@report.command("newspapers")
+@report_option
+@home_option
+def report_newspapers(out: Path | None, home: str | None) -> None:
+    """Write one HTML page about the newspapers' types, languages, subjects and quality, and each step's time."""
+    from orchestration.reporting import report_newspapers
+    from typecase.home import open_home
+
+    report_newspapers(open_home(home), out)
 
 
 @cli.group()

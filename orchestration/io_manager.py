@@ -84,7 +84,7 @@ class ParquetIOManager(dg.ConfigurableIOManager):
         return [self.partition(table, key) for key in sorted(keys)]
 
     def _write(self, table: Table, spool: Path, manifest: Manifest, file: Path) -> None:
-        group_rows = min(122_880, max(2048, manifest.rows * _ROW_GROUP_BYTES // spool.stat().st_size))
+        group_rows = min(122_880, max(1, manifest.rows * _ROW_GROUP_BYTES // spool.stat().st_size))
         order = f"order by {', '.join((table.stored_by, *table.key))}" if table.stored_by else ""
         with self.database.get_connection() as connection, pa.OSFile(str(spool)) as stream:
             connection.register("rows", pa.ipc.open_stream(stream))

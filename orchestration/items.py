@@ -2,6 +2,7 @@
 
 import errno
 import pkgutil
+import time
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -44,7 +45,8 @@ def batches(step: Step, plan: Plan, stored: Partition, workers: Workers) -> Iter
 def joined_batches(step: Step, plan: Plan, scope: Scope) -> Iterator[Batch]:
     """An item may have many batches, and the record that comes with its last one covers them all."""
     unchanged = [task.work.key for task in plan.tasks if task.reuse]
-    made = pkgutil.resolve_name(step.compute)(scope, unchanged)
+    compute, started = pkgutil.resolve_name(step.compute), time.perf_counter()
+    made = compute(scope, unchanged)
     pieces = (piece for rows in made for piece in rows_by_item(step.table, rows))
     waiting = next(pieces, None)
     for task in plan.tasks:
@@ -54,7 +56,9 @@ def joined_batches(step: Step, plan: Plan, scope: Scope) -> Iterator[Batch]:
             record = replace(record, rows=record.rows + waiting[1].height)
             yield record, waiting[1]
             waiting = next(pieces, None)
-        yield replace(record, digest=digest.hexdigest()), None
+        seconds = task.reuse.seconds if task.reuse else _seconds_since(started)
+        yield replace(record, digest=digest.hexdigest(), seconds=seconds), None
+        started = time.perf_counter()
     if waiting:
         raise MachineFault(f"The inputs of {step.name} changed while it was being made. Run again.")
 
@@ -68,7 +72,7 @@ def _job(step: Step, task: Task, stored: Partition) -> _Job:
 def _compute(job: _Job) -> Batch:
     if job.checkpoint and (rows := checkpoints.restore(job.checkpoint)) is not None:
         return _finished(job.record, rows)
-    compute = pkgutil.resolve_name(job.compute)
+    compute, started = pkgutil.resolve_name(job.compute), time.perf_counter()
     try:
         rows = rows_of(job.table, job.record.key, compute(*job.arguments))
     except BadInput as error:
@@ -88,7 +92,11 @@ def _compute(job: _Job) -> Batch:
     if job.checkpoint:
         # The worker saves it, as results wait their turn in the parent and a kill would lose them there.
         checkpoints.save(job.checkpoint, rows)
-    return _finished(job.record, rows)
+    return _finished(replace(job.record, seconds=_seconds_since(started)), rows)
+
+
+def _seconds_since(started: float) -> float:
+    return round(time.perf_counter() - started, 4)
 
 
 def _finished(record: ItemRecord, rows: pl.DataFrame) -> Batch:

@@ -1,9 +1,15 @@
 """What `typecase report` does, and what it says."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+
+from duckdb import DuckDBPyConnection as Database
 
 from ib_assets.assets import BOOKS
 from ib_assets.report import books_report
+from newspaper_assets.assets import NEWSPAPERS
+from newspaper_assets.report import newspapers_report
 from orchestration.freshness import staleness
 from orchestration.pipelines import TABLES
 from orchestration.progress import say
@@ -11,19 +17,30 @@ from typecase.catalog import connect
 from typecase.errors import BadSetting
 from typecase.files import write_text
 from typecase.home import Home
+from typecase.report.times import time_section
 from typecase.settings_file import load_settings
+from typecase.steps import Pipeline
 
 
 def report_books(home: Home, out: Path | None) -> None:
-    target = out or home.path / "exports" / "books-report.html"
+    _report(BOOKS, home, out, books_report)
+
+
+def report_newspapers(home: Home, out: Path | None) -> None:
+    _report(NEWSPAPERS, home, out, partial(newspapers_report, times=time_section(NEWSPAPERS, home)))
+
+
+def _report(pipeline: Pipeline, home: Home, out: Path | None, page: Callable[[Database, list[str]], str]) -> None:
+    name = pipeline.name
+    target = out or home.path / "exports" / f"{name}-report.html"
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise BadSetting(f"--out names the page to write, such as report.html, and {target} is not one.")
-    if not BOOKS.shards(home):
-        raise BadSetting(f"{home.path} has no books to report on. Run `typecase books PATH` first.")
+    if not pipeline.shards(home):
+        raise BadSetting(f"{home.path} has no {name} to report on. Run `typecase {name} PATH` first.")
     warnings = []
-    if any(staleness(BOOKS, home, load_settings(home.settings_file)).values()):
+    if any(staleness(pipeline, home, load_settings(home.settings_file)).values()):
         warnings.append("Some tables are stale or not made yet. `typecase run` brings them up to date.")
         say(warnings[0])
     with connect(home, TABLES) as database:
-        write_text(target, books_report(database, warnings))
+        write_text(target, page(database, warnings))
     print(f"Wrote {target.resolve()}.")

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 WHOLE_COLLECTION = "all"
 MANIFEST_KEY = "typecase"
-_BATCH_ROWS = 2048
+_BATCH_ROWS, _BATCH_STORED_BYTES = 2048, 2 << 20
 _MOST_ROWS_SKIPPED = 50_000
 
 Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
@@ -40,6 +40,8 @@ class ItemRecord:
     error: str | None = None
     checksum: str | None = None
     """Of the source's content, for later steps that read the source again."""
+    seconds: float | None = field(default=None, compare=False)
+    """How long its rows took to compute, where that is known."""
 
 
 @dataclass(frozen=True)
@@ -126,6 +128,9 @@ class Partition:
         held, skip = [self._held], start - self._position
         height = self._held.height
         while height < skip + count and (batch := next(self._batches, None)) is not None:
+            if height <= skip:
+                # Rows that are only passed over are let go at once.
+                held, skip, height = [], skip - height, 0
             held.append(batch)
             height += batch.height
         joined = pl.concat(held)
@@ -157,7 +162,9 @@ class Partition:
                         using ({self.table.key[0]}) order by turn, {", ".join(self.table.key)} offset ?"""
             values.insert(1, list(self.items))
         try:
-            reader = connection.sql(query, params=values).to_arrow_reader(_BATCH_ROWS)
+            rows = sum(item.rows for item in self.items.values())
+            batch_rows = min(_BATCH_ROWS, 1 + rows * _BATCH_STORED_BYTES // self.path.stat().st_size)
+            reader = connection.sql(query, params=values).to_arrow_reader(batch_rows)
             yield from map(pl.DataFrame, reader)
         except (duckdb.Error, OSError) as error:
             raise MachineFault(

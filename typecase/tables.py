@@ -12,7 +12,7 @@ Origin = Literal["source", "looked up", "generated", "experimental"]
 TEXT, INTEGER, REAL, BOOLEAN = pl.String(), pl.Int32(), pl.Float32(), pl.Boolean()
 BIGINT, DOUBLE = pl.Int64(), pl.Float64()
 _SQL_TYPES: dict[object, str] = {TEXT: "VARCHAR", INTEGER: "INTEGER", REAL: "FLOAT", BOOLEAN: "BOOLEAN"}
-_SQL_TYPES |= {BIGINT: "BIGINT", DOUBLE: "DOUBLE"}
+_SQL_TYPES |= {BIGINT: "BIGINT", DOUBLE: "DOUBLE", pl.Binary(): "BLOB"}
 
 
 class InvalidRows(ValueError):

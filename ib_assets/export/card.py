@@ -1,26 +1,19 @@
 """The dataset card: what the dataset holds, how it was made, and on what terms it may be used."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from importlib.metadata import version
-from importlib.resources import files
-
-import jinja2
 
 from ib_assets import tables
 from ib_assets.annotations.tables import BPB
-from ib_assets.export.markdown import as_literal
 from ib_assets.export.shelf import Shelf
 from ib_assets.export.tables import ADDED_COLUMNS, PUBLISHED_COLUMNS
 from ib_assets.export.volume import CleanVolume
 from typecase.catalog import connect
+from typecase.dataset.documents import render
+from typecase.dataset.folder import Layout
 from typecase.steps import Step
 from typecase.text.language import UNDETERMINED
-from typecase.wording import counted
-
-SIGNATURE = "<!-- Written by typecase export books. Keep this line, or the next export will refuse the folder. -->"
 
 _MOST_RIGHTS_LISTED = 50
 _MODEL_COLUMNS = {
@@ -70,16 +63,13 @@ def provenance_of(shelf: Shelf, recipes: Iterable[tuple[Step, dict[str, str]]], 
     return Provenance({name: sorted(settings[name]) for name in sorted(settings)}, models, list(options))
 
 
-def dataset_card(contents: Contents, provenance: Provenance, data_files: str) -> str:
-    templates = jinja2.Environment(
-        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
-    )
-    templates.filters |= {"literal": as_literal, "counted": counted, "json": json.dumps}
+def dataset_card(layout: Layout, contents: Contents, provenance: Provenance) -> str:
     rights = contents.rights.most_common()
-    return templates.from_string(files(__package__).joinpath("card.txt").read_text(encoding="utf-8")).render(
-        signature=SIGNATURE,
-        version=version("typecase"),
-        data_files=data_files,
+    return render(
+        __package__,
+        "card.txt",
+        layout,
+        data_files=layout.data[0],
         contents=contents,
         provenance=provenance,
         language_tags=[code for code, _ in contents.languages.most_common() if code != UNDETERMINED],

@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from ib_assets.export.remaining import Block, remaining_blocks
 from ib_assets.export.volume import CleanVolume
 from ib_assets.layout.cues import DIVISION
+from typecase.markdown import as_literal, escape_inline, escape_openings
 
 _HEADER_FIELDS = ("title", "author", "year", "language", "rights", "volume_id", "source")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)")
-_OPENS_STRUCTURE = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+=:]))", re.MULTILINE)
 _NOTE_MARK = re.compile(r"[(\[]?(\*{1,3}|[†‡‖¶§]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|\d{1,3}(?!\d))")
 
 Insert = tuple[int, int, str]
@@ -39,11 +38,6 @@ def as_markdown(volume: CleanVolume) -> str:
             "\n".join(f"- {as_literal(line)}" for line in volume.notes.splitlines()),
         ]
     return "\n\n".join(parts) + "\n"
-
-
-def as_literal(line: str) -> str:
-    """One line that Markdown shows as it stands."""
-    return _OPENS_STRUCTURE.sub(r"\1\\", _escape(" ".join(line.split())))
 
 
 def _header(volume: CleanVolume) -> str:
@@ -129,13 +123,13 @@ def _render(block: Block, inserts: list[Insert], volume: CleanVolume) -> str:
             pieces += [_escape(volume.shown(text[done:start]), after_markup=bool(pieces)), markup]
             done = stop
     pieces.append(_escape(volume.shown(text[done:]), after_markup=bool(pieces)))
-    marked = _OPENS_STRUCTURE.sub(r"\1\\", "".join(pieces))
+    marked = escape_openings("".join(pieces))
     if kind == "heading":
         return f"{before}{'##' if DIVISION.match(text) else '###'} {marked}"
     return f"> {marked}" if kind == "caption" else marked.replace("\n", "  \n")
 
 
 def _escape(text: str, *, after_markup: bool = False) -> str:
-    escaped = _MARKUP.sub(r"\\\g<0>", text)
+    escaped = escape_inline(text)
     # A bracket or a colon straight after a note's call would make a link or a definition of it.
     return f"\\{escaped}" if after_markup and escaped.startswith(("(", ":")) else escaped

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from orchestration.commands import BookSources, NewspaperSources, update
 from orchestration.demo.typesetting import typeset
-from orchestration.exporting import export_books, export_newspapers
+from orchestration.exporting.books import export_books
+from orchestration.exporting.newspapers import export_newspapers
 from typecase.files import replacing, write_text
 from typecase.home import open_home
 

@@ -26,6 +26,8 @@ _STYLE: dict[Any, object] = {
     "legend.frameon": False,
 }
 _LONGEST_LABEL = 44
+# Ten strong colours, then their pale twins.
+_COLOURS = [matplotlib.colormaps["tab20"](index) for index in (*range(0, 20, 2), *range(1, 20, 2))]
 
 
 def bars(rows: pl.DataFrame) -> str | None:
@@ -61,6 +63,26 @@ def lines(rows: pl.DataFrame) -> str | None:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         axes.ticklabel_format(useOffset=False)
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+    return _picture(rows, 3.8, draw)
+
+
+def columns(rows: pl.DataFrame) -> str | None:
+    """The third column against the second, a whole number, stacked by the values of the first, the largest lowest."""
+
+    def draw(axes: Axes) -> None:
+        name, across, up = rows.columns
+        parts = sorted(rows.partition_by(name), key=lambda own: -float(own[up].sum()))
+        reached = dict.fromkeys(rows[across], 0.0)
+        for own, colour in zip(parts, cycle(_COLOURS)):
+            axes.bar(own[across], own[up], bottom=[reached[x] for x in own[across]], color=colour)
+            reached |= {x: reached[x] + y for x, y in zip(own[across], own[up], strict=True)}
+        axes.set(xlabel=across, ylabel=up, xlim=(min(reached) - 2, max(reached) + 2))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.ticklabel_format(useOffset=False)
+        axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+        labels = _labels(own[name][0] for own in parts)
+        axes.legend(axes.containers, labels, loc="upper left", bbox_to_anchor=(1, 1), fontsize="small")
 
     return _picture(rows, 3.8, draw)
 

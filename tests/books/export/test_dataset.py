@@ -125,7 +125,8 @@ def test_the_card_states_rights_harm_filters_and_the_settings_that_made_the_rows
 def test_exporting_again_leaves_only_the_new_files(whole, dataset, home, tmp_path):
     out = shutil.copytree(dataset, tmp_path / "out")
     assert books(home, out, "--language", "deu").keys() == {"007"}
-    assert {path.name for path in out.rglob("*.*")} == {"README.md", "reader.py", "train-00000-of-00001.parquet"}
+    names = {"README.md", "SKILL.md", "reader.py", "train-00000-of-00001.parquet"}
+    assert {path.name for path in out.rglob("*.*")} == names
 
 
 def test_someone_elses_readme_is_never_replaced(home, tmp_path):

@@ -1,4 +1,4 @@
-"""What `typecase export` does, and what it says."""
+"""What `typecase export books` does, and what it says."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,15 +9,16 @@ from ib_assets.assets import BOOKS
 from ib_assets.export.filters import Filters
 from ib_assets.export.formats import FORMATS, Format
 from ib_assets.export.shelf import Shelf
-from newspaper_assets.assets import NEWSPAPERS
-from orchestration.freshness import out_of_step, staleness
+from orchestration.exporting.readiness import check_made, steps_behind
+from orchestration.freshness import out_of_step
 from orchestration.progress import say, with_progress
+from typecase.dataset.folder import check_folder
 from typecase.errors import BadSetting
 from typecase.exports import claim_folder, holds_exports
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
-from typecase.steps import Pipeline, Step
+from typecase.steps import Step
 from typecase.storage import Partition, held_items
 from typecase.tables import Table
 from typecase.wording import counted
@@ -28,14 +29,14 @@ if TYPE_CHECKING:
 
 def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> None:
     from ib_assets.export.card import provenance_of
-    from ib_assets.export.dataset import check_folder, write_dataset
+    from ib_assets.export.dataset import LAYOUT, write_dataset
     from ib_assets.export.files import write_files
     from ib_assets.export.selection import select
 
     filters, settings, is_dataset = filters or Filters(), load_settings(home.settings_file), style == "institutional"
     shelf, exported_before = _shelf(home, settings, FORMATS[style], filters), holds_exports(home, out)
     if is_dataset:
-        check_folder(out)
+        check_folder(out, LAYOUT)
     recipes = list(_recipes(home, shelf.reads))
     with select(shelf, filters, _as_marked(home, recipes), say) as selection:
         if not selection.ids:
@@ -53,25 +54,10 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
     print(f"Wrote {counted(len(selection.ids), 'volume')} to {out.resolve()}. {_left_out(selection)}".strip())
 
 
-def export_newspapers(home: Home, out: Path, style: str) -> None:
-    from newspaper_assets.export import FORMATS, write_scans
-    from newspaper_assets.intake.tables import ISSUES, SCANS
-
-    last, settings = FORMATS[style].last_table, load_settings(home.settings_file)
-    made = [step for step in NEWSPAPERS.needed_for(last.name) if step.table not in (ISSUES, SCANS)]
-    _check_made(NEWSPAPERS, home, settings, [last])
-    # Rows that point into rows that have since changed would give wrong words.
-    if half_done := {key for step in made for key in out_of_step(NEWSPAPERS, step, home, settings)}:
-        say(f"Left out {counted(len(half_done), 'scan')} whose cleaning is half done.")
-    total = sum(item.key not in half_done for item in held_items(home, last, NEWSPAPERS.shards(home)))
-    written = sum(1 for _ in with_progress(write_scans(home, out, style, leave_out=half_done), "export", total))
-    print(f"Wrote {counted(written, 'scan')} to {out.resolve()}.")
-
-
 def _shelf(home: Home, settings: Settings, chosen: Format, filters: Filters) -> Shelf:
     """The tables that the export needs, and those of its annotations that every volume has."""
     reads = list(dict.fromkeys((*chosen.reads, *filters.reads)))
-    _check_made(BOOKS, home, settings, reads)
+    check_made(BOOKS, home, settings, reads)
     half_done, behind = _out_of_step(home, settings, reads)
     if behind:
         raise BadSetting(
@@ -93,7 +79,7 @@ def _out_of_step(home: Home, settings: Settings, reads: Sequence[Table]) -> tupl
     """Volumes, and assets that join volumes, whose stored rows point into rows that have since changed."""
     volumes: set[str] = set()
     joins = []
-    for step in _needed(BOOKS, reads):
+    for step in steps_behind(BOOKS, reads):
         # A changed source or a rebuilt model leaves the stored rows in agreement with each other.
         if step.table not in (tables.VOLUMES, tables.PAGES) and step.table.key[0] != "language":
             items = out_of_step(BOOKS, step, home, settings)
@@ -110,7 +96,7 @@ def _held_by_all(home: Home, reads: Sequence[Table]) -> set[str]:
 
 
 def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[str, str]]]:
-    for step in _needed(BOOKS, reads):
+    for step in steps_behind(BOOKS, reads):
         for key in BOOKS.partitions(step, home):
             if manifest := Partition(home, step.table, key).manifest:
                 yield step, manifest.recipe
@@ -142,17 +128,3 @@ def _left_out(selection: "Selection") -> str:
     if selection.paragraphs_dropped:
         said += f"Filters dropped {counted(selection.paragraphs_dropped, 'paragraph')} from those written. "
     return said
-
-
-def _needed(pipeline: Pipeline, reads: Sequence[Table]) -> list[Step]:
-    names = {step.name for table in reads for step in pipeline.needed_for(table.name)}
-    return [step for step in pipeline.steps if step.name in names]
-
-
-def _check_made(pipeline: Pipeline, home: Home, settings: Settings, reads: Sequence[Table]) -> None:
-    for table in reads:
-        if not any(Partition(home, table, key).manifest for key in pipeline.shards(home)):
-            remedy = "typecase run" if pipeline.shards(home) else f"typecase {pipeline.name} PATH"
-            raise BadSetting(f"{home.path} has no {table.name} to export yet. Run `{remedy}` first.")
-    if any(staleness(pipeline, home, settings, _needed(pipeline, reads)).values()):
-        say(f"Some {pipeline.item}s are stale or not cleaned yet. `typecase run` brings them up to date.")

@@ -1,0 +1,82 @@
+"""A newspaper dataset's card: what it holds, how it was made, and on what terms it may be used."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE
+from newspaper_assets.export.tables import ADDED_COLUMNS, ARTICLE_COLUMNS, PUBLISHED_COLUMNS
+from typecase.dataset.documents import render
+from typecase.dataset.folder import Layout
+from typecase.dataset.parquet import Row
+from typecase.text.language import UNDETERMINED
+
+_MOST_LISTED = 20
+_JOBS = {
+    "crops": "Crops",
+    "ocr": "Best reading",
+    "text_types": "Type from text",
+    "image_types": "Type from image",
+    "entities": "Entities",
+    "subjects": "Subjects",
+}
+
+
+@dataclass
+class Contents:
+    """Counted from the rows that are written, so that it tells of nothing that is withheld."""
+
+    corpus: str
+    published_before: int | None
+    issues: set[str] = field(default_factory=set)
+    titles: Counter[str | None] = field(default_factory=Counter)
+    years: Counter[int | None] = field(default_factory=Counter)
+    languages: Counter[str] = field(default_factory=Counter)
+    crops: int = 0
+    articles: int = 0
+    images: int = 0
+    image_faults: list[str] = field(default_factory=list)
+    models: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    vectors: dict[str, Counter[tuple[str, int]]] = field(
+        default_factory=lambda: {"text": Counter(), "image": Counter()}
+    )
+    """Scans, by the model and the width of their embeddings."""
+
+    def count(self, row: Row) -> Row:
+        self.issues.add(row["issue_id_src"])
+        self.titles[row["title_ext"] or row["newspaper_id_src"]] += 1
+        self.years[row["year_ext"]] += 1
+        self.languages.update(code.lower() for code in row["crop_language_gen"] if code)
+        self.crops += len(row["crop_id_gen"])
+        self.articles += len(set(row["crop_article_id_gen"]) - {None})
+        for job, models in row["models_gen"].items():
+            self.models[job].update(models)
+        for kind, scans in self.vectors.items():
+            widths = {len(vector) for vector in row[f"crop_{kind}_embeddings"] if vector}
+            scans.update((model, width) for model in row["models_gen"][f"{kind}_embeddings"] for width in widths)
+        return row
+
+    @property
+    def mixed_vectors(self) -> list[str]:
+        """The kinds of embedding that come from more than one model."""
+        return [kind for kind, scans in self.vectors.items() if len(scans) > 1]
+
+
+def dataset_card(layout: Layout, contents: Contents, data_files: str, *, by_scan: bool) -> str:
+    years = sorted(year for year in contents.years if year is not None)
+    return render(
+        __package__,
+        "card.txt",
+        layout,
+        by_scan=by_scan,
+        data_files=data_files,
+        contents=contents,
+        years=years,
+        usual_cut_off=PUBLIC_DOMAIN_BEFORE,
+        later=sum(contents.years[year] for year in years if year >= PUBLIC_DOMAIN_BEFORE),
+        language_tags=[code for code, _ in contents.languages.most_common(_MOST_LISTED) if code != UNDETERMINED],
+        most_listed=_MOST_LISTED,
+        jobs=_JOBS | ({"thesaurus": "Thesaurus"} if by_scan else {}),
+        columns={"Published column": PUBLISHED_COLUMNS, "Added column": ADDED_COLUMNS}
+        if by_scan
+        else {"Column": ARTICLE_COLUMNS},
+    )

@@ -1,0 +1,63 @@
+"""A scan as the dataset holds it: contrast-adjusted WebP."""
+
+import io
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from newspaper_assets.intake import Scan, load_image
+from newspaper_assets.intake.reading import checksum
+from typecase.errors import BadInput
+from typecase.settings import Limits
+
+if TYPE_CHECKING:
+    from typecase.images.straight import Grey
+
+LONGEST_SIDE = 16_383
+_QUALITY, _EFFORTS = 70, (2, 3, 4)
+
+
+@dataclass(frozen=True)
+class ImageJob:
+    scan: Scan
+    checksum: str | None
+    """Of the scan as it was read."""
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Encoded:
+    webp: bytes | None = None
+    fault: str | None = None
+
+
+def encoded(job: ImageJob) -> Encoded:
+    """Runs in a worker. A page that was delivered as XML alone has no image, which is no fault."""
+    if not job.scan.image:
+        return Encoded()
+    try:
+        if not any(checksum(job.scan, job.limits, with_xml=each) == job.checksum for each in (False, True)):
+            raise BadInput(f"{job.scan.image.short}: it has changed since it was read. Run `typecase run` first.")
+        return Encoded(as_webp(load_image(job.scan, job.limits)))
+    except BadInput as error:
+        return Encoded(fault=f"{job.scan.source}: {error}")
+
+
+def crashed(job: ImageJob) -> Encoded:
+    return Encoded(fault=f"{job.scan.source}: the worker died twice on it. Free some memory, or use fewer --workers.")
+
+
+def as_webp(page: "Grey") -> bytes:
+    import cv2
+    from PIL import Image, ImageOps
+
+    image = ImageOps.autocontrast(Image.fromarray(cv2.createCLAHE(1.5, (8, 8)).apply(page)), cutoff=1)
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    # The headers of a very large or grainy page overflow their part of the file, and more effort packs them tighter.
+    for effort in _EFFORTS:
+        try:
+            image.save(file := io.BytesIO(), "WEBP", quality=_QUALITY, method=effort)
+        except ValueError as error:
+            cause = error
+        else:
+            return file.getvalue()
+    raise BadInput(f"WebP cannot hold it ({cause}). Add a smaller copy of the scan in its place.")

@@ -1,0 +1,1 @@
+"""What `typecase export` does, and what it says."""

@@ -1,0 +1,136 @@
+"""What `typecase export newspapers` does, and what it says."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from newspaper_assets.assets import NEWSPAPERS
+from newspaper_assets.export import webp
+from newspaper_assets.export.card import Contents
+from newspaper_assets.export.datasets import DATASET_READS, LAYOUTS, dataset_holding, write_articles, write_scans
+from newspaper_assets.export.files import FILE_FORMATS, withheld_files, write_files
+from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE, Shelf
+from newspaper_assets.intake import Issue
+from newspaper_assets.intake.tables import SCANS
+from orchestration.exporting.readiness import check_made, steps_behind
+from orchestration.freshness import out_of_step
+from orchestration.progress import say, with_progress
+from orchestration.workers import core_count, shared_workers
+from typecase.dataset.folder import check_folder, remove_unfinished
+from typecase.errors import BadSetting
+from typecase.exports import claim_folder, holds_exports
+from typecase.home import Home
+from typecase.settings_file import load_settings
+from typecase.storage import held_items
+from typecase.tables import Table
+from typecase.wording import counted
+
+_CORPUS = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+
+
+def export_newspapers(
+    home: Home,
+    out: Path,
+    style: str,
+    *,
+    corpus: str = "local",
+    published_before: int | None = None,
+    workers: int | None = None,
+) -> bool:
+    """Returns whether some scan went without its image."""
+    if not _CORPUS.fullmatch(corpus):
+        raise BadSetting(f"--corpus names the files, and {corpus!r} cannot. Use up to 64 of A-Z, a-z, 0-9, - and _.")
+    shelf = _shelf(home, DATASET_READS.get(style) or FILE_FORMATS[style].reads, published_before)
+    total = _announce(shelf, out)
+    if style in LAYOUTS:
+        check_folder(out, LAYOUTS[style])
+    left_behind = _left_behind(out, style, shelf)
+    claim_folder(home, out, shelf.sources())
+    _remove(left_behind, out)
+    pages, written, contents = with_progress(shelf.pages(), "export", total), counted(total, "scan"), None
+    if style == "institutional":
+        with shared_workers(workers or core_count()) as pool:
+            contents = write_scans(out, corpus, shelf, pages, partial(pool.map, webp.encoded, crashed=webp.crashed))
+        _warn(contents)
+    elif style == "articles":
+        written = f"{counted(write_articles(out, corpus, shelf, pages).articles, 'article')} of {written}"
+    else:
+        write_files(out, FILE_FORMATS[style], shelf, pages)
+    print(f"Wrote {written} to {out.resolve()}.")
+    return bool(contents and contents.image_faults)
+
+
+def _shelf(home: Home, reads: Sequence[Table], published_before: int | None) -> Shelf:
+    settings = load_settings(home.settings_file)
+    check_made(NEWSPAPERS, home, settings, reads[-1:])
+    # Rows that point into rows that have since changed would give wrong words.
+    steps = [step for step in steps_behind(NEWSPAPERS, reads) if step.table.key[0] == "scan_id" and step.table != SCANS]
+    half_done = {key for step in steps for key in out_of_step(NEWSPAPERS, step, home, settings)}
+    return Shelf(home, reads, settings.limits, published_before, half_done)
+
+
+def _announce(shelf: Shelf, out: Path) -> int:
+    """Says what is left out, and what may be in copyright. Returns how many scans are exported."""
+    readable = {item.key for item in held_items(shelf.home, SCANS, shelf.shards)}
+    exported, withheld = _by_year(shelf.exported(), readable), _by_year(shelf.withheld_issues(), readable)
+    if unready := len(readable) - exported.total() - withheld.total():
+        say(f"Left out {counted(unready, 'scan')} whose cleaning is half done or failed. `typecase status` says why.")
+    if withheld:
+        say(f"Withheld {counted(withheld.total(), 'scan')}: {_breakdown(withheld, shelf.published_before or 0)}.")
+    if not exported:
+        remedy = "Name a later year, or give dates with --metadata." if withheld else "`typecase status` says why."
+        raise BadSetting(f"There is no scan to export, so {out} is unchanged. {remedy}")
+    if shelf.published_before is None and any(not year or year >= PUBLIC_DOMAIN_BEFORE for year in exported):
+        say(
+            f"Warning: some scans may be in copyright: {_breakdown(exported, PUBLIC_DOMAIN_BEFORE)}. "
+            f"`--published-before {PUBLIC_DOMAIN_BEFORE}` withholds them."
+        )
+    return exported.total()
+
+
+def _by_year(issues: Iterable[Issue], readable: Collection[str]) -> Counter[int | None]:
+    return Counter(issue.facts.year for issue in issues for scan in issue.scans if scan.scan_id in readable)
+
+
+def _breakdown(scans: Counter[int | None], cut_off: int) -> str:
+    later = sum(count for year, count in scans.items() if year and year >= cut_off)
+    return f"{later:,} from {cut_off} on, and {scans[None]:,} undated"
+
+
+def _left_behind(out: Path, style: str, shelf: Shelf) -> list[Path]:
+    """The files of withheld scans that an earlier export wrote. Any that are not this export's to remove stop it."""
+    if not (withheld := shelf.withheld()):
+        return []
+    files = list(withheld_files(out, shelf))
+    # A dataset replaces all its own files.
+    others = [other for other in LAYOUTS if other != style]
+    in_the_way = dataset_holding(out, others, withheld)
+    if files and not holds_exports(shelf.home, out):
+        in_the_way = files[0]
+    if in_the_way:
+        raise BadSetting(
+            f"{in_the_way} holds a scan that --published-before withholds, and this export would not replace it. "
+            "Remove the export that it belongs to, or name another folder."
+        )
+    return files
+
+
+def _remove(left_behind: Sequence[Path], out: Path) -> None:
+    remove_unfinished(out)
+    for path in left_behind:
+        path.unlink()
+    if left_behind:
+        say(f"Removed {counted(len(left_behind), 'file')} of scans that are now withheld.")
+
+
+def _warn(contents: Contents) -> None:
+    for kind in contents.mixed_vectors:
+        models = " and ".join(model for model, _ in contents.vectors[kind])
+        say(
+            f"Warning: the {kind} embeddings come from {models}, and cannot be compared. The card says so. "
+            "`typecase run` makes them with one model, for every scan whose source is there."
+        )
+    if faults := contents.image_faults:
+        say(f"Wrote {counted(len(faults), 'scan')} with a null image. The first: {faults[0]}")

@@ -1,0 +1,20 @@
+"""Keeps text from being read as Markdown."""
+
+import re
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~$#]|&(?=#?\w+;)")
+_OPENS_STRUCTURE = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+=:]))", re.MULTILINE)
+
+
+def as_literal(line: str) -> str:
+    """One line that Markdown shows as it stands."""
+    return escape_openings(escape_inline(" ".join(line.split())))
+
+
+def escape_inline(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def escape_openings(text: str) -> str:
+    """No line then opens a list, or underlines a heading."""
+    return _OPENS_STRUCTURE.sub(r"\1\\", text)
