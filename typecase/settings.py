@@ -51,7 +51,7 @@ class Duplicates(Section):
 
 class Reprints(Section):
     run_letters: int = Field(
-        default=12, ge=8, le=32, description="Letters in a fingerprint. Fewer survive worse OCR, and make more pairs."
+        default=10, ge=8, le=32, description="Letters in a fingerprint. Fewer survive worse OCR, and make more pairs."
     )
     shortest_passage: int = Field(
         default=100, ge=40, description="Letters that two articles must share for it to be more than a stock phrase."
