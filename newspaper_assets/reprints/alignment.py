@@ -1,4 +1,4 @@
-"""Follows two texts outwards from a run that they share, for as long as they are more alike than not."""
+"""Follows two texts outwards from a run that they share, for as long as they stay alike."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 Codes = NDArray[np.uint32]
 
-_DEEPEST_DIP = 60
+_EDIT = 3
+_MATCH = 2
+"""So a stretch adds to an alignment while under 40% of it is edits. Copies with a tenth of each misread have 20%."""
+_DEEPEST_DIP = 60 * _EDIT
 """How far the score may fall below its best. It carries an alignment over a lost or garbled line."""
-_LEAST_LIKENESS = 0.35
-"""A match scores 1 and an edit -1. Copies with a tenth of each misread score about 0.6 a letter."""
+_LEAST_LIKENESS = 0.15
 _DEAD = -(1 << 30)
 
 
@@ -33,7 +35,10 @@ def aligned(own: Codes, other: Codes, seeds: Iterable[tuple[int, int]], shortest
         ahead, of_ahead, score = _extend(own[position:], other[of_position:], 1)
         back, of_back, score_back = _extend(own[taken:position], other[:of_position], -1)
         tried, lengths = position + ahead, (ahead + back, of_ahead + of_back)
-        if min(lengths) >= shortest and (likeness := (score + score_back) / max(lengths)) >= _LEAST_LIKENESS:
+        worth = (score + score_back) / _MATCH
+        # Chance words can stretch a stock phrase to the length of a passage, so part of two longer texts needs more.
+        is_enough = 2 * worth >= shortest or 2 * min(lengths) > min(len(own), len(other))
+        if min(lengths) >= shortest and is_enough and (likeness := worth / max(lengths)) >= _LEAST_LIKENESS:
             taken = tried
             yield Passage(position - back, tried, of_position - of_back, of_position + of_ahead, likeness)
 
@@ -44,9 +49,9 @@ def _extend(own: Codes, other: Codes, direction: int) -> tuple[int, int, int]:
     own, other = own[::direction], other[::direction]
     # One row of the table, of which only `first` to `last` are near enough to the best to be worth going on from.
     scores = np.empty(len(other) + 1, np.int32)
-    first, last = 0, min(_DEEPEST_DIP, len(other))
+    first, last = 0, min(_DEEPEST_DIP // _EDIT, len(other))
     for column in range(last + 1):
-        scores[column] = -column
+        scores[column] = -column * _EDIT
     best = (0, 0, 0)
     for row in range(len(own)):
         diagonal = left = _DEAD
@@ -54,8 +59,8 @@ def _extend(own: Codes, other: Codes, direction: int) -> tuple[int, int, int]:
         first = -1
         for column in range(begin, len(other) + 1):
             above = scores[column] if column <= end else _DEAD
-            matched = 1 if column and own[row] == other[column - 1] else -1
-            left = max(diagonal + matched, above - 1, left - 1)
+            matched = _MATCH if column and own[row] == other[column - 1] else -_EDIT
+            left = max(diagonal + matched, above - _EDIT, left - _EDIT)
             scores[column], diagonal = left, above
             if left >= best[2] - _DEEPEST_DIP:
                 first, last = column if first < 0 else first, column

@@ -33,13 +33,18 @@ _SETTLED = "item in (from unchanged) and of_item in (from unchanged)"
 
 
 def fingerprints(settings: Settings, _: "Scan", articles: Rows) -> Columns:
-    found = [pl.DataFrame(schema=tables.FINGERPRINTS.schema).drop("scan_id")]
-    if settings.enrichment.reprints:
-        searched = articles.filter(pl.col("type").ne_missing(MASTHEAD))
-        for article_id, text in searched.select("article_id", "text").iter_rows():
-            prints = sample_of([text], settings.reprints.run_letters, _SPACING).prints
-            found.append(prints.with_columns(article_id=pl.lit(article_id)).select(found[0].columns))
-    return pl.concat(found).unique(("article_id", "bucket", "hash"), keep="first", maintain_order=True).to_dict()
+    if not settings.enrichment.reprints:
+        return pl.DataFrame(schema=tables.FINGERPRINTS.schema).drop("scan_id").to_dict()
+    searched, run = articles.filter(pl.col("type").ne_missing(MASTHEAD)), settings.reprints.run_letters
+    sample = sample_of(searched["text"].to_list(), run, _SPACING)
+    edges = sample.parts.select("start", "stop").with_columns(searched["article_id"])
+    return (
+        sample.prints.with_columns(edges[edges["stop"].search_sorted(sample.prints["position"], "right")])
+        .filter(pl.col("position") + run <= pl.col("stop"))
+        .select("article_id", "bucket", "hash", pl.col("position") - pl.col("start"))
+        .unique(("article_id", "bucket", "hash"), keep="first", maintain_order=True)
+        .to_dict()
+    )
 
 
 def pairs(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
@@ -64,7 +69,11 @@ def passages(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
         return
     with collection(scope, unchanged) as database:
         database.execute(f"create view texts as select item, text from {stored(scope, ARTICLES)}")
-        database.execute(f"create view unsettled as from {stored(scope, tables.PAIRS)} where not ({_SETTLED})")
+        every = stored(scope, tables.PAIRS)
+        if unchanged:
+            database.execute(f"create table unsettled as from {every} where not ({_SETTLED})")
+        else:
+            database.execute(f"create view unsettled as from {every}")
         store_rows(database, "passages", _FOUND, passages_of(database, scope.settings.reprints))
         if unchanged:
             kept = f"select * exclude (shard) from {stored(scope, tables.PASSAGES)} where {_SETTLED}"

@@ -20,10 +20,10 @@ def _join(table: Table, version: int, function: str, source: Table, *settings: s
 
 REPRINT_STEPS = (
     switched(
-        replace(from_rows(tables.FINGERPRINTS, 1, "reprints.rows:fingerprints", ARTICLES), settings=(_RUN,)), "reprints"
+        replace(from_rows(tables.FINGERPRINTS, 2, "reprints.rows:fingerprints", ARTICLES), settings=(_RUN,)), "reprints"
     ),
     replace(_join(tables.PAIRS, 1, "pairs", tables.FINGERPRINTS), partitioned_by="bucket"),
-    _join(tables.PASSAGES, 1, "passages", tables.PAIRS, _RUN, "reprints.shortest_passage"),
+    _join(tables.PASSAGES, 2, "passages", tables.PAIRS, _RUN, "reprints.shortest_passage"),
     _join(tables.CLUSTERS, 1, "clusters", tables.PASSAGES),
     from_rows(tables.REPRINTS, 1, "reprints.rows:reprints", ARTICLES, tables.CLUSTERS),
 )

@@ -68,7 +68,7 @@ PASSAGES = Table(
         _EARLIER,
         Column("of_start", INTEGER, "Its first letter there.", made_from=_PAIRS),
         Column("of_stop", INTEGER, "The letter after its last there.", made_from=_PAIRS),
-        Column("likeness", REAL, "Matching letters less edits, for each letter. 1 is an exact copy.", made_from=_TEXT),
+        Column("likeness", REAL, "1 for an exact copy, falling to 0 where 40% is edits.", made_from=_TEXT),
     ),
 )
 
