@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE
 from newspaper_assets.export.tables import ADDED_COLUMNS, ARTICLE_COLUMNS, PUBLISHED_COLUMNS
+from newspaper_assets.export.webp import Encoded
 from typecase.dataset.documents import render
 from typecase.dataset.folder import Layout
 from typecase.dataset.parquet import Row
@@ -54,6 +55,12 @@ class Contents:
             widths = {len(vector) for vector in row[f"crop_{kind}_embeddings"] if vector}
             scans.update((model, width) for model in row["models_gen"][f"{kind}_embeddings"] for width in widths)
         return row
+
+    def count_image(self, image: Encoded) -> bytes | None:
+        self.images += image.webp is not None
+        if image.fault:
+            self.image_faults.append(image.fault)
+        return image.webp
 
     @property
     def mixed_vectors(self) -> list[str]:

@@ -22,6 +22,8 @@ class ReadPage:
     limits: Limits
     rows: Mapping[str, pl.DataFrame]
     """By table, for the tables that the format reads."""
+    issue_size: int = 1
+    """How many of its issue's scans are exported."""
 
     @property
     def record(self) -> Row:

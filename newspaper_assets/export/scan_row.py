@@ -37,7 +37,7 @@ def export(metadata_source: str | None, settings: Settings, scan: Scan, *read: p
         **_ids(scan, order, rows, searched=settings.enrichment.reprints),
         "models_gen": {job: _model_names(rows[table][column]) for job, (table, column) in MODEL_COLUMNS.items()},
     }
-    return {name: nested_series([value], EXPORT.schema[name]) for name, value in values.items()}
+    return {name: nested_series([values[name]], kind) for name, kind in EXPORT.schema.items() if name != "scan_id"}
 
 
 def file_name(scan: Scan) -> str:

@@ -83,7 +83,7 @@ class Shelf:
         shared = {part.table.name: part.rows(issue.issue_id) for part in parts if not _by_scan(part.table)}
         for scan in issue.scans:
             own = {part.table.name: part.rows(scan.scan_id) for part in parts if _by_scan(part.table)}
-            yield ReadPage(scan, issue.facts, self.limits, shared | own)
+            yield ReadPage(scan, issue.facts, self.limits, shared | own, len(issue.scans))
 
 
 def _by_scan(table: Table) -> bool:

@@ -49,17 +49,18 @@ def export_newspapers(
     left_behind = _left_behind(out, style, shelf)
     claim_folder(home, out, shelf.sources())
     _remove(left_behind, out)
-    pages, written, contents = with_progress(shelf.pages(), "export", total), counted(total, "scan"), None
+    pages, contents = with_progress(shelf.pages(), "export", total), Contents(corpus, published_before)
     if style == "institutional":
         with shared_workers(workers or core_count()) as pool:
-            contents = write_scans(out, corpus, shelf, pages, partial(pool.map, webp.encoded, crashed=webp.crashed))
+            write_scans(out, contents, pages, partial(pool.map, webp.encoded, crashed=webp.crashed))
         _warn(contents)
     elif style == "articles":
-        written = f"{counted(write_articles(out, corpus, shelf, pages).articles, 'article')} of {written}"
+        write_articles(out, contents, pages)
     else:
         write_files(out, FILE_FORMATS[style], shelf, pages)
-    print(f"Wrote {written} to {out.resolve()}.")
-    return bool(contents and contents.image_faults)
+    articles = f"{counted(contents.articles, 'article')} of " if style == "articles" else ""
+    print(f"Wrote {articles}{counted(total, 'scan')} to {out.resolve()}.")
+    return bool(contents.image_faults)
 
 
 def _shelf(home: Home, reads: Sequence[Table], published_before: int | None) -> Shelf:

@@ -1,3 +1,4 @@
+import html
 import json
 import re
 import shutil
@@ -30,6 +31,7 @@ from tests.books.export.collection import (
     export,
 )
 from tests.orchestration.running import sql, typecase
+from tests.skills import skill_answers
 from typecase.home import Home
 from typecase.reader import Book
 from typecase.storage import Partition
@@ -120,6 +122,30 @@ def test_the_card_states_rights_harm_filters_and_the_settings_that_made_the_rows
         assert said in card
     assert sql(home, f"select model from book_bpb where volume_id = '{FERRY}'")[0][0] in card
     assert str(tmp_path) not in card
+
+
+def test_the_skills_queries_give_right_answers(whole, dataset, home):
+    answers = skill_answers(dataset)
+    by_language = """select language, count(*), sum(token_count)::bigint from book_volumes
+                     join book_stats using (volume_id) group by 1 order by 2 desc, 1"""
+    assert answers.pop("How much is there in each language?") == sql(home, by_language)
+    assert answers.pop("Which volumes are dated before 1900, and on what terms?") == [
+        ("007", None, 1850, "Public domain, says the library"),
+        (FERRY, TITLE, 1871, "ic"),
+    ]
+    found = [(name, page, html.unescape(text)) for name, page, text in answers.pop("Where does a word occur?")]
+    query = "select volume_id, first_page, text from book_paragraphs where text ilike '%bridge%'"
+    assert sorted(found) == sorted(sql(home, query)) != []
+    pairs = {(own, html.unescape(kept)) for own, kept, _ in answers.pop("Which volumes repeat the text of which?")}
+    assert pairs == set(sql(home, "select volume_id, of_volume_id from book_duplicates")) != set()
+    assert not answers
+
+
+def test_a_skill_of_the_users_own_is_never_replaced(whole, dataset, home, tmp_path):
+    out = shutil.copytree(dataset, tmp_path / "out")
+    (out / "SKILL.md").write_text("My skill.")
+    assert "SKILL.md is not from a Typecase export" in export(home, out, status=2).err
+    assert (out / "SKILL.md").read_text() == "My skill."
 
 
 def test_exporting_again_leaves_only_the_new_files(whole, dataset, home, tmp_path):

@@ -1,0 +1,31 @@
+"""Tables whose rows are large are written and read a few rows at a time."""
+
+import numpy as np
+import polars as pl
+import pyarrow.parquet as pq
+
+from orchestration import io_manager
+from typecase import storage
+from typecase.files import publish
+from typecase.home import Home
+from typecase.tables import REAL, TEXT, Column, Table, rows_of
+
+WIDE = Table("wide", "Large rows.", ("id",), (Column("id", TEXT, "The row."), Column("vector", pl.List(REAL), "Its.")))
+
+
+def test_row_groups_and_batches_follow_the_size_of_the_rows(tmp_path, monkeypatch):
+    vectors, row_bytes = np.random.default_rng(0).random((60, 1000), np.float32), 4000
+    monkeypatch.setattr(io_manager, "_ROW_GROUP_BYTES", 10 * row_bytes)
+    monkeypatch.setattr(storage, "_BATCH_STORED_BYTES", 3 * row_bytes)
+    store = io_manager.parquet_io_manager(Home(tmp_path))
+    stored = store.partition(WIDE, "all")
+    batches = (
+        (storage.ItemRecord(str(key), "", "", rows=1), rows_of(WIDE, str(key), {"vector": [vector.tolist()]}))
+        for key, vector in enumerate(vectors)
+    )
+    publish(store.stage(stored, {}, batches).file, stored.path)
+    assert pq.read_metadata(stored.path).num_row_groups >= 6
+    for key in (0, 1, 40, 44, 2, 59):
+        assert stored.rows(str(key))["vector"].to_list() == [vectors[key].tolist()]
+        assert stored._held.height <= 4
+    stored.close()
