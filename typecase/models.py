@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -132,10 +132,16 @@ def loading(name: str, setting: str) -> Iterator[None]:
 @cache
 def _snapshot(name: str) -> Path:
     """The model's folder in the Hub cache, which is named for its revision."""
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    folder = Path(snapshot_download(name, ignore_patterns=[*_UNUSED_FILES, _OLDER_WEIGHTS]))
-    return folder if any(folder.glob("*.safetensors")) else Path(snapshot_download(name, ignore_patterns=_UNUSED_FILES))
+    def fetched(*unwanted: str) -> Path:
+        return Path(snapshot_download(name, ignore_patterns=[*_UNUSED_FILES, *unwanted]))
+
+    # A model that is already here would show progress bars in every command and every worker.
+    with disable_progress_bars() if try_to_load_from_cache(name, "config.json") else nullcontext():
+        folder = fetched(_OLDER_WEIGHTS)
+        return folder if any(folder.glob("*.safetensors")) else fetched()
 
 
 def _stamp(folder: Path) -> str:

@@ -62,16 +62,17 @@ def text_stats(settings: Settings, scan: Scan, text: Rows, first: Rows, second: 
 
 
 def thesaurus_matches(settings: Settings, scan: Scan, text: Rows, first: Rows, place: Rows) -> Columns:
-    is_american = (_page_language(scan, first), place["country"][0]) == ("eng", "USA")
-    if not settings.enrichment.thesauri or not (is_american or settings.enrichment.thesaurus_scope == "all"):
+    if not settings.enrichment.thesauri or (
+        settings.enrichment.thesaurus_scope == "published"
+        and (_page_language(scan, first), place["country"][0]) != ("eng", "USA")
+    ):
         return nulls(tables.THESAURUS_MATCHES, text)
     thesaurus, firsts = read_thesaurus(settings.enrichment.thesaurus_file), _by_crop(first)
 
     def row(crop: Mapping[str, Any]) -> dict[str, Any]:
         readings = map(flattened, (firsts.get(crop["crop"]), crop["text"]))
-        return _of_readings(*(matches(each, thesaurus) if each else {} for each in readings)) | {
-            "thesaurus": thesaurus.name
-        }
+        found = (matches(each, thesaurus) if each else {} for each in readings)
+        return _of_readings(*found) | {"thesaurus": thesaurus.name}
 
     return _columns(tables.THESAURUS_MATCHES, text, row)
 
@@ -84,9 +85,8 @@ def entities(settings: Settings, scan: Scan, text: Rows, first: Rows, detected: 
     for language, name in names.items():
         own = {crop: read for crop, read in _by_crop(text).items() if (language_of.get(crop) or fallback) == language}
         model = named_model("entities", name, "models.entities")
-        for (crop, read), mentions in zip(
-            own.items(), find_mentions(list(map(unmarked, own.values())), model), strict=True
-        ):
+        named = find_mentions(list(map(unmarked, own.values())), model)
+        for (crop, read), mentions in zip(own.items(), named, strict=True):
             printed = [FirstWord(**word) for word in words.get(crop, ())]
             found[crop] = {"entities": merged(read, mentions, printed), "model": model.identity}
     return _columns(tables.ENTITIES, text, lambda crop: found.get(crop["crop"], {}))

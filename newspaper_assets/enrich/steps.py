@@ -33,10 +33,12 @@ def check_settings(settings: Settings) -> list[str]:
 
 def _issue_work(scope: Scope) -> list[Work]:
     issues = scope.input(ISSUES)
+
+    def arguments(key: str) -> tuple[object, ...]:
+        return scope.settings, issues.rows(key)
+
     return [
-        Work(
-            issue.key, issue.source, [issue.digest], partial(lambda key: (scope.settings, issues.rows(key)), issue.key)
-        )
+        Work(issue.key, issue.source, [issue.digest], partial(arguments, issue.key))
         for issue in issues.items.values()
         if not issue.error
     ]

@@ -13,6 +13,7 @@ from typecase.formats.catalogue import Layout, read_rows, read_saved
 from typecase.models import Model
 from typecase.networks import inference, load_network, load_processor
 from typecase.text.embedding import Vectors, embed_texts, unit
+from typecase.wording import counted
 
 MOST_SUBJECTS = 200
 _LONGEST_PREMISE = 512
@@ -41,7 +42,7 @@ def read_subjects(setting: str) -> tuple[tuple[Subject, ...], list[str]]:
     for label, description in entries:
         described.setdefault(label, []).extend(filter(None, [description]))
     if not 2 <= len(described) <= MOST_SUBJECTS:
-        raise BadSetting(f"{path} has {len(described):,} subjects. List from 2 to {MOST_SUBJECTS}.")
+        raise BadSetting(f"{path} has {counted(len(described), 'subject')}. List from 2 to {MOST_SUBJECTS}.")
     return tuple(Subject(label, tuple(texts)) for label, texts in described.items()), notes
 
 

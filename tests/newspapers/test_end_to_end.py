@@ -14,6 +14,7 @@ from orchestration.workers import shared_workers
 from tests.newspapers.set_pages import demo_tables
 from tests.orchestration.running import sql, typecase
 
+UNTIL = ("--until", "newspaper_articles")
 ARTICLES = (
     "select page, headline, text from newspaper_articles join newspaper_scans using (scan_id) order by page, article"
 )
@@ -28,7 +29,7 @@ def run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("newspaper")
     write_newspaper(folder / "scans")
     with shared_workers(1):
-        typecase("newspapers", folder / "scans", "--home", folder / "home")
+        typecase("newspapers", folder / "scans", *UNTIL, "--home", folder / "home")
         yield folder
 
 
@@ -68,7 +69,7 @@ def test_exported_alto_beside_the_scans_gives_the_same_crops_and_articles(run, t
     for scan, alto in zip(scans, export(run / "home", tmp_path / "alto", "alto"), strict=True):
         shutil.copy(alto, scan.with_suffix(".xml"))
     again = tmp_path / "home"
-    typecase("newspapers", tmp_path / "scans", "--set", "newspapers.delivered_ocr=true", "--home", again)
+    typecase("newspapers", tmp_path / "scans", "--set", "newspapers.delivered_ocr=true", *UNTIL, "--home", again)
     assert sql(again, "select distinct engine from newspaper_text") == [("delivered",)]
     for query in (CROPS, ARTICLES):
         assert sql(again, query) == sql(run / "home", query)

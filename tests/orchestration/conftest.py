@@ -1,6 +1,8 @@
+import os
 import shutil
 
 import pytest
+from filelock import FileLock
 
 from orchestration.demo import clean_books
 from orchestration.workers import shared_workers
@@ -17,17 +19,24 @@ def warm_workers():
 @pytest.fixture(scope="session")
 def demo_home(tmp_path_factory, warm_workers):
     """The demo's books, for tests that only read."""
-    home = tmp_path_factory.mktemp("demo") / "home"
-    clean_books(str(home), 1)
-    return home
+    return made_once(tmp_path_factory, "demo", lambda home: clean_books(str(home), 1))
 
 
 @pytest.fixture(scope="session")
 def whole_demo(tmp_path_factory, warm_workers):
-    """Books and newspapers, for tests that only read."""
-    home = tmp_path_factory.mktemp("whole-demo") / "home"
-    typecase("demo", "--home", home)
-    return home
+    """Books and newspapers, with the real models of the `cpu` profile, for tests that only read."""
+    return made_once(tmp_path_factory, "whole-demo", lambda home: typecase("demo", "--home", home))
+
+
+def made_once(tmp_path_factory, name, make):
+    """A home that the processes of a parallel run share."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "made").exists():
+            make(folder / "home")
+            (folder / "made").touch()
+    return folder / "home"
 
 
 @pytest.fixture

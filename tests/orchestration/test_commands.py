@@ -29,7 +29,7 @@ def test_the_demo_fills_every_table_as_declared(whole_demo):
         assert described == [(column.name, sql_type(column.type)) for column in table.columns]
         assert sql(whole_demo, f"select * from {table.name} limit 1")
     assert len(list(whole_demo.glob("exports/markdown/*.md"))) == 3
-    assert len(list(whole_demo.glob("exports/newspaper/*"))) == 4
+    assert len(list(whole_demo.glob("exports/newspaper/*"))) == 6
 
 
 def test_a_bad_file_is_a_reject_with_status_3_until_it_is_mended(home, tmp_path):

@@ -11,6 +11,8 @@ from tests.newspapers.deliveries import alto, mets, saved, zipped
 from tests.orchestration.running import computed_by, sql, start, typecase, wait_until
 
 READING = ("crops", "tesseract_ocr", "neural_ocr", "text", "reading_order", "articles")
+TYPES = ("text_types", "image_types", "crop_types")
+UNTIL = ("--until", "newspaper_articles")
 
 
 def printed(village):
@@ -40,28 +42,28 @@ def villages(home):
 def test_a_scan_is_read_again_only_when_its_pixels_or_language_change(tmp_path, warm_workers):
     home, folder = tmp_path / "home", tmp_path / "scans"
     write_scan(folder / "18710506/1.png", "Wend")
-    typecase("newspapers", folder, "--language", "en", "--home", home)
+    typecase("newspapers", folder, "--language", "en", *UNTIL, "--home", home)
 
     write_scan(folder / "18710513/1.png", "Thorpe")
-    computed = computed_by(home, "newspapers", folder, "--language", "en")
-    assert computed == {f"newspaper_{name}": 1 for name in ("issues", "scans", *READING)}
+    computed = computed_by(home, "newspapers", folder, "--language", "en", *UNTIL)
+    assert computed == {f"newspaper_{name}": 1 for name in ("issues", "scans", *READING, *TYPES)}
 
     moved = shutil.copytree(folder, tmp_path / "moved", copy_function=shutil.copy)
     shutil.rmtree(folder)
     assert "Sources that are gone" in typecase("status", "--home", home).out
-    assert computed_by(home, "run") == {}
+    assert computed_by(home, "run", *UNTIL) == {}
     typecase("export", "newspapers", moved / "out", "--format", "text", "--home", home)
     assert len(list(moved.glob("out/*.txt"))) == 2
 
     (catalogue := tmp_path / "titles.csv").write_text("folder,title\nmoved,The Courier\n")
-    assert computed_by(home, "newspapers", moved, "--metadata", catalogue) == {
+    assert computed_by(home, "newspapers", moved, "--metadata", catalogue, *UNTIL) == {
         "newspaper_issues": 2,
         "newspaper_scans": 2,
     }
     assert sql(home, "select distinct title from newspaper_issues") == [("The Courier",)]
 
     write_scan(moved / "18710506/1.png", "Barton")
-    assert computed_by(home, "run")["newspaper_tesseract_ocr"] == 1
+    assert computed_by(home, "run", *UNTIL)["newspaper_tesseract_ocr"] == 1
     assert villages(home) == ["Barton", "Thorpe"]
 
 
@@ -70,14 +72,16 @@ def test_bad_pages_are_rejects_and_the_rest_of_the_issue_goes_on(tmp_path, warm_
     (folder / "mets.xml").write_text(mets(["1.png"], ["2.png"], ["3.png"], ["4.png", "4.xml"]))
     (folder / "2.png").write_bytes((folder / "1.png").read_bytes()[:999])
     (folder / "4.xml").write_text(alto())
-    assert "3 items rejected" in typecase("newspapers", folder, "--language", "en", "--home", home, status=3).out
+    assert (
+        "3 items rejected" in typecase("newspapers", folder, "--language", "en", *UNTIL, "--home", home, status=3).out
+    )
     assert sql(home, "select parse_filename(source), asset from rejects order by item") == [
         (name, "newspaper_scans") for name in ("2.png", "mets.xml", "4.xml")
     ]
     assert villages(home) == ["Wend"]
 
     write_scan(folder / "2.png", "Thorpe")
-    typecase("run", "--set", "newspapers.delivered_ocr=true", "--home", home, status=3)
+    typecase("run", "--set", "newspapers.delivered_ocr=true", *UNTIL, "--home", home, status=3)
     assert villages(home) == ["Wend", "Thorpe", ""]
     assert sql(home, "select text from newspaper_text where engine = 'delivered'") == [("Ferry",)]
 
@@ -105,7 +109,7 @@ def test_a_killed_shard_keeps_the_scans_that_it_had_finished(tmp_path, warm_work
 @pytest.mark.parametrize(("style", "ending"), [("jsonl", ".jsonl"), ("alto", ".xml")])
 def test_an_export_writes_a_file_for_each_scan(whole_demo, tmp_path, style, ending):
     home = shutil.copytree(whole_demo, tmp_path / "home")
-    assert "Wrote 2 scans" in typecase("export", "newspapers", tmp_path / "out", "--format", style, "--home", home).out
+    assert "Wrote 3 scans" in typecase("export", "newspapers", tmp_path / "out", "--format", style, "--home", home).out
     expected = {f"{scan_id}{ending}" for (scan_id,) in sql(home, "select scan_id from newspaper_scans")}
     assert {path.name for path in (tmp_path / "out").iterdir()} == expected
 

@@ -13,7 +13,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from ib_assets.assets import BOOKS
-from orchestration.instance import COMMAND_LINE_TAG, open_instance
+from orchestration.instance import open_instance
+from orchestration.io_manager import COMMAND_LINE_TAG
 from tests.orchestration.running import BOOK_TABLES, file_stamps, rewritten, sql, start, typecase, wait_until
 from typecase.home import Home
 

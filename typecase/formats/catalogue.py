@@ -66,7 +66,7 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
                 raise BadSetting(f"{path} has two columns named `{name}`. Remove one.")
             columns[field] = header.index(name)
 
-    rows = []
+    rows, blanks = [], {"", *layout.no_values}
     reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=separator != "\t")
     try:
         for cells in reader:
@@ -76,9 +76,7 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
             if [heading_key(cell) for cell in cells] == header:
                 continue
             cells = [" ".join(cell.replace("\0", "").split()) for cell in cells] + [""] * len(header)
-            stated = {
-                field: cells[i] for field, i in columns.items() if cells[i].lower() not in ("", *layout.no_values)
-            }
+            stated = {field: cells[i] for field, i in columns.items() if cells[i].lower() not in blanks}
             if stated:
                 values = {field: layout.value(field, cell, f"{path}, line {line}") for field, cell in stated.items()}
                 names_given = tuple(cells[i] for i in keys if cells[i])

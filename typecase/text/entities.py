@@ -1,6 +1,6 @@
 """People, places and organisations, as a token classifier finds them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -15,9 +15,10 @@ _SHORTEST = 2
 _WIDTH, _OVERLAP = 256, 24
 _LABELS = {"PER": ("PER", "PERS", "PERSON"), "LOC": ("LOC", "LOCATION", "GPE"), "ORG": ("ORG", "ORGANIZATION")}
 _TYPES = {label: kind for kind, labels in _LABELS.items() for label in labels}
-_CAPITALS = regex.compile(
-    r"(?<=\b\p{Lu})\p{Lu}{2,}\b|(?<=\b\p{Lu})\p{Lu}(?=\.? \p{Lu}{3})|(?<=\p{Lu}{3} \p{Lu})\p{Lu}\b"
-)
+_CAPITALS = regex.compile(r"(?<=\b\p{Lu})(?:\p{Lu}{2,}\b|\p{Lu}(?=\.? \p{Lu}{3})|(?<=\p{Lu}{3} .)\p{Lu}\b)")
+# The model was trained on news that has few initials, and cuts a person's name at them.
+_INITIALS = regex.compile(r"(?r)(?<![\w.])(?:(?:\p{Lu}|Wm|Jno|Jas|Geo|Chas|Thos|Jos)\. ?){1,4}(?:O')?|\bO'")
+_WITHIN_A_PERSON = regex.compile(r"(?<=\b(?:\p{Lu}|II))\. ?|['-]")
 _ONE_WORD = regex.compile(r"[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}")
 
 
@@ -40,17 +41,17 @@ def find_mentions(texts: Sequence[str], model: Model, least: float = LEAST_CONFI
     """Each text is read whole, in overlapping windows."""
     if not texts:
         return []
-    tagged = _tagged([_as_usually_cased(text) for text in texts], model)
+    texts = [_as_usually_cased(text) for text in texts]
     return [
         [found for found in _mentions(text, _words(text, tokens)) if found.confidence >= least]
-        for text, tokens in zip(texts, tagged, strict=True)
+        for text, tokens in zip(texts, _tagged(texts, model), strict=True)
     ]
 
 
 def _as_usually_cased(text: str) -> str:
     """A cased model takes any word in capitals for an organisation, and knows no long s. No letter moves."""
     lowered = _CAPITALS.sub(lambda found: "".join(letter.lower()[0] for letter in found[0]), text)
-    return str(lowered.replace("ſ", "s"))
+    return str(lowered.replace("ſ", "s").replace("’", "'"))
 
 
 def _tagged(texts: Sequence[str], model: Model) -> list[list[_Word]]:
@@ -109,8 +110,22 @@ def _mentions(text: str, words: Sequence[_Word]) -> Iterator[Mention]:
             names[-1].append(word)
         elif word.type:
             names.append([word])
-    for name in names:
-        lettered = [word for word in name if text[word.start].isalnum()]
-        if lettered and sum(map(str.isalpha, text[name[0].start : name[-1].stop])) >= _SHORTEST:
-            confidence = fmean(word.confidence for word in lettered)
-            yield Mention(lettered[0].start, lettered[-1].stop, str(name[0].type), confidence)
+    reached = 0
+    for name in _whole_people(text, ([word for word in name if text[word.start].isalnum()] for name in names)):
+        start, stop, kind = name[0].start, name[-1].stop, str(name[0].type)
+        if kind == "PER" and (initials := _INITIALS.match(text, reached, start)):
+            start = initials.start()
+        if sum(map(str.isalpha, text[start:stop])) >= _SHORTEST:
+            yield Mention(start, stop, kind, fmean(word.confidence for word in name))
+            reached = stop
+
+
+def _whole_people(text: str, names: Iterable[list[_Word]]) -> list[list[_Word]]:
+    whole: list[list[_Word]] = []
+    for name in filter(None, names):
+        last = whole[-1][-1] if whole else None
+        if last and last.type == name[0].type == "PER" and _WITHIN_A_PERSON.fullmatch(text, last.stop, name[0].start):
+            whole[-1] += name
+        else:
+            whole.append(name)
+    return whole
