@@ -3,11 +3,10 @@
 import dagster as dg
 
 from orchestration.assets import shard_partitions
+from orchestration.io_manager import COMMAND_LINE_TAG
 from orchestration.pipelines import PIPELINES
 from typecase.files import write_text
 from typecase.home import Home
-
-COMMAND_LINE_TAG = {"typecase/started_by": "command line"}
 
 _CONFIGURATION = """\
 telemetry:

@@ -10,6 +10,7 @@ import duckdb
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 from dagster_duckdb import DuckDBResource
+from pydantic import PrivateAttr
 
 from orchestration import checkpoints
 from orchestration.items import Batch
@@ -21,6 +22,8 @@ from typecase.files import publish, unfinished_name
 from typecase.home import Home
 from typecase.storage import MANIFEST_KEY, WHOLE_COLLECTION, ItemRecord, Manifest, Partition, partition_path
 from typecase.tables import Table
+
+COMMAND_LINE_TAG = {"typecase/started_by": "command line"}
 
 _ROW_GROUP_BYTES = 16 << 20
 
@@ -37,9 +40,19 @@ class Staged:
 class ParquetIOManager(dg.ConfigurableIOManager):
     home: str
     database: DuckDBResource
+    _connection: duckdb.DuckDBPyConnection = PrivateAttr()
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["ParquetIOManager"]:
+        """A run opens DuckDB once and refreshes the catalog once, as each costs more than a small step does."""
+        with self.database.get_connection() as self._connection:
+            yield self
+        # The command line does it when its last run has ended.
+        if not context.run or not COMMAND_LINE_TAG.items() <= context.run.tags.items():
+            refresh_catalog(Home(Path(self.home)), TABLES)
 
     def partition(self, table: Table, key: str) -> Partition:
-        return Partition(Home(Path(self.home)), table, key, self.database.get_connection)
+        return Partition(Home(Path(self.home)), table, key, self._connection.cursor)
 
     def stage(self, stored: Partition, recipe: dict[str, str], batches: Iterable[Batch]) -> Staged:
         """Stream the batches to disk. Dagster needs their data version before it calls `handle_output`."""
@@ -62,8 +75,9 @@ class ParquetIOManager(dg.ConfigurableIOManager):
             if obj.file:
                 publish(obj.file, path)
             checkpoints.clear(path)
-            refresh_catalog(home, TABLES)
-        with self.database.get_connection() as connection:
+        with self._connection.cursor() as connection:
+            # Never committed, so its views go with the cursor.
+            connection.begin()
             shown = preview(connection, home, table, key, obj.manifest)
         context.add_output_metadata(
             {
@@ -86,7 +100,7 @@ class ParquetIOManager(dg.ConfigurableIOManager):
     def _write(self, table: Table, spool: Path, manifest: Manifest, file: Path) -> None:
         group_rows = min(122_880, max(1, manifest.rows * _ROW_GROUP_BYTES // spool.stat().st_size))
         order = f"order by {', '.join((table.stored_by, *table.key))}" if table.stored_by else ""
-        with self.database.get_connection() as connection, pa.OSFile(str(spool)) as stream:
+        with self._connection.cursor() as connection, pa.OSFile(str(spool)) as stream:
             connection.register("rows", pa.ipc.open_stream(stream))
             connection.execute(
                 f"""copy (from rows {order}) to {quoted(str(file))} (format parquet, compression zstd,
@@ -97,6 +111,8 @@ class ParquetIOManager(dg.ConfigurableIOManager):
 
 def parquet_io_manager(home: Home) -> ParquetIOManager:
     config = {**DUCKDB_CONFIG, "threads": "1", "temp_directory": str(home.path / "spill")}
+    # It outlives files that are replaced under the same name.
+    config["enable_external_file_cache"] = "false"
     return ParquetIOManager(home=str(home.path), database=DuckDBResource(database=":memory:", connection_config=config))
 
 

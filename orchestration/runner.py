@@ -11,10 +11,12 @@ from filelock import FileLock, Timeout
 
 from orchestration.freshness import plan_for
 from orchestration.graph import build_definitions, job_name
-from orchestration.instance import COMMAND_LINE_TAG, close_killed_runs, open_instance
+from orchestration.instance import close_killed_runs, open_instance
+from orchestration.io_manager import COMMAND_LINE_TAG
 from orchestration.pipelines import PIPELINES, TABLES, phases, step_named
 from orchestration.workers import shared_workers
 from typecase.catalog import refresh_catalog
+from typecase.errors import MachineFault
 from typecase.files import UNFINISHED
 from typecase.home import Home
 from typecase.settings_file import load_settings
@@ -64,7 +66,7 @@ def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline]
     outcome, definitions, settings = Outcome(), build_definitions(home), load_settings(home.settings_file)
     _remove_leftovers(home)
     _remove_damaged(home)
-    with _plain_interrupts(), open_instance(home) as instance, shared_workers(request.workers):
+    with _catalogued(home), _plain_interrupts(), open_instance(home) as instance, shared_workers(request.workers):
         close_killed_runs(instance)
         for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
             for phase in phases(pipeline):
@@ -83,8 +85,19 @@ def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline]
                     if due:
                         job = definitions.resolve_job_def(job_name(pipeline, phase))
                         _run(job, instance, home, due, key, request, outcome)
-    refresh_catalog(home, TABLES)
     return outcome
+
+
+@contextmanager
+def _catalogued(home: Home) -> Iterator[None]:
+    """What a failed command did make is in the catalog too."""
+    try:
+        yield
+    except BaseException:
+        with suppress(MachineFault, OSError):
+            refresh_catalog(home, TABLES)
+        raise
+    refresh_catalog(home, TABLES)
 
 
 def _run(
