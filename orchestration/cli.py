@@ -257,11 +257,12 @@ def doctor(home: str | None) -> None:
 @cli.command()
 @workers_option
 @click.option("--home", metavar="DIR", default="typecase-demo", show_default=True, help="Where the demo is made.")
-def demo(home: str, workers: int | None) -> None:
+@click.option("--no-downloads", is_flag=True, help="Switch off the steps whose models have to be downloaded.")
+def demo(home: str, workers: int | None, no_downloads: bool) -> None:
     """Make a small sample of books and newspapers, and run both pipelines on it."""
     from orchestration.demo import run_demo
 
-    run_demo(home, workers)
+    run_demo(home, workers, downloads=not no_downloads)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -4,14 +4,19 @@ import json
 import shlex
 import zipfile
 from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
 
 from orchestration.commands import BookSources, NewspaperSources, update
 from orchestration.demo.typesetting import typeset
 from orchestration.exporting.books import export_books
 from orchestration.exporting.newspapers import export_newspapers
+from orchestration.progress import say
 from typecase.files import replacing, write_text
 from typecase.home import open_home
+
+DOWNLOADING = ("entities", "subjects", "text_embeddings", "image_embeddings")
+"""The steps whose `cpu` models come from the Hub, and need the neural extra."""
 
 _TITLE_PAGE = "THE\n\nFERRY AT WEND\n\nA PARISH HISTORY\n\nPRINTED FOR THE SUBSCRIBERS\n\n1871"
 _CONTENTS = (
@@ -64,23 +69,28 @@ def clean_books(path: str, workers: int | None, *more: Path) -> None:
     export_books(home, home.path / "exports" / "dataset", "institutional")
 
 
-def read_newspaper(path: str, workers: int | None) -> None:
-    from orchestration.demo.newspaper import write_newspaper
+def read_newspapers(path: str, workers: int | None, *, downloads: bool) -> None:
+    from orchestration.demo.newspaper import write_newspaper, write_reprint
 
     home = open_home(path, create=True)
     write_newspaper(folder := home.path / "sample" / "newspaper")
-    update(path, workers, sources=NewspaperSources([folder], language="eng"))
+    if downloads:
+        say("Entities, subjects and embeddings download 1 GB of models once. `--no-downloads` goes without them.")
+    switches = [f"enrichment.{name}={downloads}" for name in DOWNLOADING]
+    update(path, workers, None, switches, sources=NewspaperSources([folder], write_reprint(folder), "eng"))
     for style in ("text", "overlay"):
         export_newspapers(home, home.path / "exports" / "newspaper", style)
+    export_newspapers(home, home.path / "exports" / "newspaper-dataset", "institutional")
 
 
-def run_demo(path: str, workers: int | None) -> None:
+def run_demo(path: str, workers: int | None, *, downloads: bool = True) -> None:
     clean_books(path, workers, write_offprint(open_home(path, create=True).path / "sample"))
-    read_newspaper(path, workers)
+    read_newspapers(path, workers, downloads=downloads and bool(find_spec("transformers")))
     where = f"--home {shlex.quote(path)}"
     print("\nNext, look at the exports, or try:")
     print(f"  typecase sql \"select page, role, text from book_lines where role <> 'body'\" {where}")
-    print(f'  typecase sql "select scan_id, headline, text from newspaper_articles" {where}')
+    print(f'  typecase sql "select type, headline, text from newspaper_articles" {where}')
     print(f"  typecase export books english --language eng --no-duplicates {where}")
     print(f"  typecase report books {where}")
+    print(f"  typecase report newspapers {where}")
     print(f"  typecase ui {where}")

@@ -1,4 +1,4 @@
-"""Two pages of an invented newspaper, set in Pillow's own font and aged like a scan."""
+"""Pages of invented newspapers, set in Pillow's own font and aged like a scan."""
 
 from dataclasses import dataclass
 from importlib.resources import files
@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from orchestration.demo.sheet import HEIGHT, WIDTH, Printed, Sheet
-from typecase.files import replacing
+from typecase.files import replacing, write_text
 from typecase.images.straight import Frame, Grey
 
 TITLE, DATE = "The Wend Courier", "1871-05-06"
@@ -32,16 +32,24 @@ def write_newspaper(folder: Path) -> list[Path]:
     paths = []
     for number, page in enumerate(true_pages(), 1):
         paths.append(folder / TITLE_ID / f"{DATE.replace('-', '')}01" / f"{number:04}.jpg")
-        with replacing(paths[-1]) as scratch:
-            scratch.write_bytes(cv2.imencode(".jpg", _aged(page, number), (cv2.IMWRITE_JPEG_QUALITY, 88))[1].tobytes())
+        _save(_aged(page, number), paths[-1])
     return paths
 
 
-def true_pages() -> list[TruePage]:
-    manuscript = files(__package__).joinpath("courier.txt").read_text(encoding="utf-8")
-    copy = {name: lines for name, *lines in map(str.splitlines, manuscript.split("== ")[1:])}
+def write_reprint(folder: Path) -> Path:
+    """Another town's paper, which copies one story a week later. Gives a catalogue of both titles."""
+    sheet = Sheet()
+    sheet.masthead("THE ORM MERCURY", "Saturday, May 13, 1871.")
+    sheet.story(["NEWS FROM WEND.", *_copy()["ferry"][1:]], column=0)
+    page = TruePage(sheet.finished(), Frame(WIDTH, HEIGHT, 0.4), sheet.crops)
+    _save(_aged(page, 3), folder / "sn00000001" / "1871051301" / "0001.jpg")
+    titles = f'lccn,title,place\n{TITLE_ID},{TITLE},"Wend, England"\nsn00000001,The Orm Mercury,"Orm, Scotland"\n'
+    write_text(catalogue := folder.with_suffix(".csv"), titles)
+    return catalogue
 
-    front = Sheet()
+
+def true_pages() -> list[TruePage]:
+    copy, front = _copy(), Sheet()
     front.masthead(TITLE.upper(), "Saturday, May 6, 1871. Price one penny.")
     front.story(copy["bridge"], column=0, span=2)
     front.story(copy["ferry"], column=1)
@@ -59,6 +67,16 @@ def true_pages() -> list[TruePage]:
 
     sheets = ((front, 0.7), (back, -0.5))
     return [TruePage(sheet.finished(), Frame(WIDTH, HEIGHT, skew), sheet.crops) for sheet, skew in sheets]
+
+
+def _copy() -> dict[str, list[str]]:
+    manuscript = files(__package__).joinpath("courier.txt").read_text(encoding="utf-8")
+    return {name: lines for name, *lines in map(str.splitlines, manuscript.split("== ")[1:])}
+
+
+def _save(image: Grey, path: Path) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 88))[1].tobytes())
 
 
 def _aged(page: TruePage, seed: int) -> Grey:
