@@ -33,7 +33,7 @@ def main(home: str, name: str = "facebook/bart-large-mnli") -> None:
     for text, ours, theirs in zip(texts, alike[:, 0], inferred, strict=True):
         print(f"{subjects[ours].label[:14]:16}{subjects[theirs].label[:14]:16}{text[:120]}")
     by_chance = sum((alike[:, 0] == label).mean() * (inferred == label).mean() for label in range(len(subjects)))
-    first, among_three = ((alike[:, :count].T == inferred).any(axis=0).mean() for count in (1, 3))
+    first, among_three = ((inferred == alike[:, :count].T).any(axis=0).mean() for count in (1, 3))
     print(f"{SAMPLE} crops: the first subject agrees in {first:.0%}, and would in {by_chance:.0%} by chance")
     print(f"The NLI model's first is among similarity's first three in {among_three:.0%}")
 

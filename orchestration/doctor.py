@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import partial
 from importlib.metadata import requires, version
 from importlib.util import find_spec
-from typing import get_args
 
 from typecase.errors import MachineFault, TypecaseError
 from typecase.home import home_at, open_home
@@ -114,9 +113,11 @@ def _home(path: str | None) -> str:
 
 
 def _models(path: str | None) -> str:
-    from typecase.models import Job, model_for, second_ocr
+    from newspaper_assets.tables import TESSERACT_OCR
+    from orchestration.pipelines import PIPELINES
     from typecase.settings_file import load_settings
 
-    models = load_settings(home_at(path).settings_file).models
-    chosen = {job: model_for(job, models).identity for job in get_args(Job)} | {"second_ocr": second_ocr(models)}
-    return ", ".join(f"{job}: {model}" for job, model in chosen.items())
+    settings = load_settings(home_at(path).settings_file)
+    # Tesseract has a check of its own.
+    steps = [step for pipeline in PIPELINES for step in pipeline.steps if step.table is not TESSERACT_OCR]
+    return "".join(f"\n{'':8}{step.name}: {step.model(settings)}" for step in steps if step.model)

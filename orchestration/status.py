@@ -40,6 +40,7 @@ def report(home: Home) -> str:
         ).fetchall()
         worded = connection.execute("select distinct scan_id from newspaper_tesseract_ocr where text <> ''").fetchall()
         illegible = connection.execute(_ILLEGIBLE).fetchall()
+        places = connection.execute("select distinct note from newspaper_places where note <> '' order by 1").fetchall()
         models = dict(connection.execute("select language, len(volumes) from book_language_models").fetchall())
     lines += _section("Rejected", [reason for (reason,) in rejects], "select * from rejects")
     lines += _section("Read in part", [warning for (warning,) in damage], "select source, warnings from book_volumes")
@@ -48,6 +49,11 @@ def report(home: Home) -> str:
         "Hardly legible (check that each is upright, and give its --language)", [scan for (scan,) in illegible]
     )
     lines += _section("No text found (blank, or too small or faint to read)", _wordless(home, {s for (s,) in worded}))
+    lines += _section(
+        "Places in doubt (correct them in enrichment.places_file)",
+        [note for (note,) in places],
+        "select * from newspaper_places",
+    )
     lines += _section("Sources that are gone (their text is kept; add them from where they are now)", _gone(home))
     lines += _section("Provisional language models", list(_outgrown(home, settings, models)))
     return "\n".join(map(printable, lines))
@@ -57,14 +63,14 @@ def _assets(pipeline: Pipeline, home: Home, settings: Settings) -> Iterator[str]
     stale = staleness(pipeline, home, settings)
     yield ""
     yield f"{pipeline.name}: {counted(len(pipeline.shards(home)), 'shard')}"
-    yield f"  {'asset':26} {'done':>9} {'rows':>13}  stale"
+    yield f"  {'asset':28} {'done':>9} {'rows':>13}  stale"
     for step in pipeline.steps:
         keys = pipeline.partitions(step, home)
         rows = sum(manifest.rows for key in keys if (manifest := Partition(home, step.table, key).manifest))
         reasons = Counter(stale[step.name].values()).most_common(3)
         why = "; ".join(f"{reason} ({counted(count, 'partition')})" for reason, count in reasons)
         done = f"{len(keys) - len(stale[step.name])}/{len(keys)}"
-        yield f"  {step.name:26} {done:>9} {rows:>13,}  {why}".rstrip()
+        yield f"  {step.name:28} {done:>9} {rows:>13,}  {why}".rstrip()
     yield "  `typecase run` brings them up to date." if any(stale.values()) else "  Everything is up to date."
 
 

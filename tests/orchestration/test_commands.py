@@ -117,7 +117,7 @@ def test_status_counts_each_asset(whole_demo):
 
 def test_doctor_passes_before_there_is_a_home(tmp_path):
     lines = typecase("doctor", "--home", tmp_path / "home").out.splitlines()
-    assert {line.split()[0] for line in lines} == {"ok"}
+    assert {line.split()[0] for line in lines if line[0] != " "} == {"ok"}
     assert not any(tmp_path.iterdir())
 
 

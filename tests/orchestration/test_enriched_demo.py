@@ -20,7 +20,8 @@ def test_every_mention_leads_to_its_words_and_to_a_box_in_its_crop(whole_demo):
     query = """select entity.text, substring(newspaper_text.text, mention.start + 1, mention.stop - mention.start),
                       mention.boxes, [x0, y0, x1, y1]
                from newspaper_entities join newspaper_text using (scan_id, crop)
-               join newspaper_crops using (scan_id, crop), unnest(entities) e(entity), unnest(entity.mentions) m(mention)"""
+               join newspaper_crops using (scan_id, crop),
+                    unnest(entities) e(entity), unnest(entity.mentions) m(mention)"""
     mentions = sql(whole_demo, query)
     assert "wend" in {name.casefold() for name, *_ in mentions}
     for name, printed, boxes, (x0, y0, x1, y1) in mentions:

@@ -9,6 +9,7 @@ from ib_assets.paragraphs import BlockText, make_paragraphs
 from typecase.errors import MachineFault
 from typecase.models import model_for
 from typecase.settings import Models
+from typecase.text.embedding import embed_texts
 from typecase.text.sentences import split_sentences
 from typecase.text.vectors import similarities
 
@@ -79,6 +80,10 @@ def test_model2vec_finds_a_change_of_subject_that_shares_no_words(tmp_path):
     ]
     for chunker in ("texttiling", "c99"):
         assert [paragraph.spans[0][0] for paragraph in make_paragraphs(blocks, chunker, 3000, model)] == [0, 20]
+
+    # Model2Vec would stop at 512 tokens.
+    (mostly_farm,) = embed_texts(["sea1 " * 600 + "farm1 " * 1800], model)
+    assert mostly_farm[:2] == pytest.approx(np.array([1, 3]) / 10**0.5, abs=0.1)
 
 
 def test_sat_splits_scripts_that_nupunkt_cannot(tmp_path):
