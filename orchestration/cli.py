@@ -234,6 +234,24 @@ def segmenter(
     train_segmenter(home, paths, out, epochs, image_size, base)
 
 
+@train.command("crop-types")
+@click.argument("labels", required=False, type=click.Path(path_type=Path, exists=True, dir_okay=False))
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="For the weights. [default: in the home]")
+@click.option("--sheets", type=click.Path(path_type=Path), metavar="DIR", help="Write sheets and a CSV to correct.")
+@click.option("--scans", type=click.IntRange(1), default=20, show_default=True, help="How many scans get sheets.")
+@home_option
+def crop_types(labels: Path | None, out: Path | None, sheets: Path | None, scans: int, home: str | None) -> None:
+    """Teach the crop classifiers from a CSV of scan_id, crop and type. Start with --sheets."""
+    from orchestration import crop_training
+
+    if sheets and not labels and not out:
+        crop_training.draw_sheets(home, sheets, scans)
+    elif labels and not sheets:
+        crop_training.train_crop_types(home, labels, out)
+    else:
+        raise click.UsageError("Give either --sheets DIR, to get crops to label, or LABELS.csv, to train on them.")
+
+
 @cli.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
 @home_option

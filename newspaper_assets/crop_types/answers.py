@@ -1,6 +1,7 @@
 """A classifier's answer, and the published rule that makes one of two."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from newspaper_assets.crop_types.tables import ADVERT, CARTOON, CONTENT, EMPTY, MASTHEAD, PICTURE, SECTION_HEADING
@@ -25,14 +26,19 @@ class Answer(NamedTuple):
     confidence: float
 
 
-def merged(text: Answer | None, image: Answer | None) -> tuple[Answer, Judge] | None:
-    """The more confident answer, and the text's on a tie. A classifier that is switched off gives None."""
-    if not image:
-        return (text, "text") if text else None
-    overrules = image.confidence > _IMAGE_WINS_ABOVE.get(image.type, 1)
-    if not text or overrules or text.type == EMPTY or image.confidence > text.confidence:
-        return image, "image"
-    return text, "text"
+def unless_blank(answers: Iterable[Answer], texts: Iterable[str]) -> list[Answer]:
+    """As published, a crop with no text is Empty at 1.0, whatever the text classifier says."""
+    return [answer if text.strip() else Answer(EMPTY, 1.0) for answer, text in zip(answers, texts, strict=True)]
+
+
+def merged(text: Answer | None, image: Answer | None) -> tuple[Answer, Judge]:
+    """The more confident answer, and the text's on a tie. One of the two may be missing."""
+    if text and image:
+        overrules = text.type == EMPTY or image.confidence > min(text.confidence, _IMAGE_WINS_ABOVE.get(image.type, 1))
+        return (image, "image") if overrules else (text, "text")
+    answer = text or image
+    assert answer
+    return answer, "text" if text else "image"
 
 
 def type_named(label: str) -> str | None:

@@ -8,9 +8,10 @@ import cv2
 
 from newspaper_assets.crop_types.answers import Answer, Judge, type_named
 from newspaper_assets.crop_types.look import look_features
-from newspaper_assets.crop_types.network import Network, load_network, weights_file
 from newspaper_assets.crop_types.tables import TYPES
-from newspaper_assets.crop_types.wording import flattened, wording_features
+from newspaper_assets.crop_types.weights import Weights, load_weights, weights_file
+from newspaper_assets.crop_types.wording import wording_features
+from newspaper_assets.enrich.flatten import flattened
 from newspaper_assets.yolo import library
 from typecase.errors import MachineFault
 from typecase.formats.records import Box
@@ -19,7 +20,7 @@ from typecase.models import PROFILES, Model, loading
 
 TextClassifier = Callable[[Sequence[str]], list[Answer]]
 ImageClassifier = Callable[[Grey, float, Sequence[Box]], list[Answer]]
-"""Is given the page, its skew and the straight boxes."""
+"""Is given the page, its skew and the straight boxes. Both kinds are given crops in reading order."""
 
 _PUBLISHED_SIZE = 768
 _BATCH = 16
@@ -27,35 +28,36 @@ _BATCH = 16
 
 @lru_cache(maxsize=1)
 def text_classifier(model: Model) -> TextClassifier:
-    if network := own_network("text", model):
-        return lambda texts: network.answers(wording_features(texts))
+    if weights := _own_weights("text", model):
+        return lambda texts: weights.answers(wording_features(texts))
     with loading(model.name, model.setting):
         from model2vec.inference import StaticModelPipeline
 
         pipeline = StaticModelPipeline.from_pretrained(str(model.folder))
-    return partial(_by_model2vec, pipeline, _types_of(map(str, pipeline.classes_), model))
+        labels = [str(label) for label in pipeline.classes_]
+    return partial(_by_model2vec, pipeline, _types_of(labels, model))
 
 
 @lru_cache(maxsize=1)
 def image_classifier(model: Model) -> ImageClassifier:
-    if network := own_network("image", model):
-        return lambda image, skew, boxes: network.answers(look_features(image, skew, boxes))
+    if weights := _own_weights("image", model):
+        return lambda image, skew, boxes: weights.answers(look_features(image, skew, boxes))
     yolo = library.load_classifier(model)
     published = model.name == PROFILES["gpu"]["image_types"]
     size = _PUBLISHED_SIZE if published else yolo.overrides.get("imgsz", _PUBLISHED_SIZE)
     return partial(_by_yolo, yolo, model, size, _types_of((yolo.names[i] for i in range(len(yolo.names))), model))
 
 
-def own_network(judge: Judge, model: Model) -> Network | None:
+def _own_weights(judge: Judge, model: Model) -> Weights | None:
     """None if the model is not of the shipped kind."""
     path = model.file if model.file and model.file.suffix == ".npz" else weights_file(judge, model.folder)
     if model.folder and not (path.exists() and model.file in (None, path)):
         return None
     with loading(model.name, model.setting):
-        network = load_network(path)
-        if (network.hidden is None) != (judge == "text"):
+        weights = load_weights(path)
+        if (weights.forest is None) != (judge == "text"):
             raise ValueError(f"{path.name} is not a classifier of {judge}")
-        return network
+        return weights
 
 
 def _types_of(labels: Iterable[str], model: Model) -> list[str]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from newspaper_assets.crop_types.network import Floats
+from newspaper_assets.crop_types.runs import Floats
 from typecase.formats.records import Box
 from typecase.images.straight import Frame, Grey
 
@@ -47,7 +47,8 @@ def look_features(image: Grey, skew: float, boxes: Sequence[Box]) -> Floats:
         marks, tone = _marks(page, own), page.tone[y0:y1, x0:x1]
         # Heavier or wider type than the page's own says more than its weight does.
         context = (*np.subtract(marks, whole)[-3:], *np.subtract(around, whole)[2:])
-        rows.append([*_place(page, own), *marks, *context, *_texture(tone, page.letter), *_lines(tone, page.letter)])
+        setting = (*_setting(page, own), *_lines(tone, page.letter))
+        rows.append([*_place(page, own), *marks, *context, *_texture(tone, page.letter), *_rules(page, own), *setting])
     return np.array(rows)
 
 
@@ -115,6 +116,36 @@ def _marks(page: _Page, box: Box) -> list[float]:
         np.sqrt(ink[~is_rule].sum() / area),
         np.log(np.median(ink[letters] / np.maximum(height, width)[letters])) if letters.any() else -1,
     ]
+
+
+def _rules(page: _Page, box: Box) -> list[float]:
+    """Adverts are ruled off from one another from side to side. The decks of a headline are parted by dashes."""
+    x0, y0, x1, y1 = box
+    reach = round(_SURROUNDINGS * page.letter)
+    top = max(0, y0 - reach)
+    ink = (page.tone[top : y1 + reach, x0:x1] < _INK + 30).astype(np.uint8)
+    # Thickened first, since a rule is seldom quite level.
+    long = cv2.erode(cv2.dilate(ink, np.ones((3, 2), np.uint8)), np.ones((1, round(7 * page.letter)), np.uint8))
+    cover = np.asarray(long).mean(axis=1)
+    rules = top + np.flatnonzero(np.diff(np.r_[0, cover > 0.4]) == 1)
+    nearest = (np.log1p(np.abs(rules - edge).min(initial=reach) / page.letter) for edge in (y0, y1))
+    return [*nearest, np.sqrt(100 * len(rules) * page.letter / len(ink))]
+
+
+def _setting(page: _Page, box: Box) -> list[float]:
+    """A large initial, and the size of the type at the crop's head, at its foot, and just above and below it."""
+    x0, y0, x1, y1 = box
+    x, y, width, height, ink = page.marks.T
+    letters = (x >= x0) & (x < x1) & (height > 0.7 * page.letter) & (width < 3 * height) & (height < 4 * width)
+    x, y, height, ink = x[letters], y[letters], height[letters] / page.letter, ink[letters] / page.letter**2
+    band = 4 * page.letter
+    initial = height[(x < x0 + band) & (y >= y0) & (y < min(y1, y0 + 2 * band))].max(initial=1)
+    found = [np.log(initial / np.median(height[own])) if (own := (y >= y0) & (y < y1)).any() else 0]
+    for top, bottom in ((y0 - 3 * band, y0), (y0, y0 + band), (y1 - band, y1), (y1, y1 + 3 * band)):
+        within = (y >= top) & (y < bottom)
+        density = np.sqrt(within.sum() * page.letter**2 / ((bottom - top) * (x1 - x0)))
+        found += [density, *(np.log(np.median(each[within])) if within.any() else 0 for each in (height, ink))]
+    return found
 
 
 def _texture(tone: Grey, letter: float) -> list[float]:

@@ -4,41 +4,39 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from newspaper_assets.crop_types.answers import Answer, merged
+from newspaper_assets.crop_types.answers import Answer, merged, unless_blank
 from newspaper_assets.crop_types.classifiers import image_classifier, text_classifier
-from newspaper_assets.crop_types.tables import EMPTY, IMAGE_TYPES, TEXT_TYPES
+from newspaper_assets.crop_types.tables import IMAGE_TYPES, TEXT_TYPES
 from newspaper_assets.intake import Scan, load_image
 from newspaper_assets.work import nulls
 from typecase.models import model_for
 from typecase.settings import Settings
 from typecase.steps import Columns
 
-NO_TEXT = Answer(EMPTY, 1.0)
 
-
-def text_types(settings: Settings, scan: Scan, text: pl.DataFrame) -> Columns:
+def text_types(settings: Settings, scan: Scan, text: pl.DataFrame, order: pl.DataFrame) -> Columns:
     if not settings.enrichment.text_types or text.is_empty():
         return nulls(TEXT_TYPES, text)
     model = model_for("text_types", settings.models)
+    text = order.join(text, on="crop").sort("position")
     texts = text["text"].to_list()
-    answers = text_classifier(model)(texts)
-    answers = [answer if each.strip() else NO_TEXT for answer, each in zip(answers, texts, strict=True)]
+    answers = unless_blank(text_classifier(model)(texts), texts)
     return _columns(text, answers) | {"model": [model.name] * text.height}
 
 
-def image_types(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Columns:
+def image_types(settings: Settings, scan: Scan, crops: pl.DataFrame, order: pl.DataFrame) -> Columns:
     # A page that came as XML alone would look empty all over, and that answer would overrule the text's.
-    if not settings.enrichment.image_types or crops.is_empty() or (scan.xml and not scan.image):
+    if not settings.enrichment.image_types or crops.is_empty() or not scan.image:
         return nulls(IMAGE_TYPES, crops)
     model = model_for("image_types", settings.models)
-    classify = image_classifier(model)
+    classify, crops = image_classifier(model), order.join(crops, on="crop").sort("position")
     answers = classify(load_image(scan, settings.limits), crops["skew"][0], crops["straight_box"].to_list())
     return _columns(crops, answers) | {"model": [model.name] * crops.height}
 
 
 def crop_types(settings: Settings, scan: Scan, by_text: pl.DataFrame, by_image: pl.DataFrame) -> Columns:
     texts, images = _answers(by_text), _answers(by_image)
-    final = [merged(texts[crop], images.get(crop)) for crop in by_text["crop"]]
+    final = [merged(text, images[crop]) if text or images[crop] else None for crop, text in texts.items()]
     return _columns(by_text, [each and each[0] for each in final]) | {
         "decided_by": [each and each[1] for each in final]
     }

@@ -10,10 +10,10 @@ _COLUMNS, _WIDTH, _HEIGHT = 7, 272, 1500
 _DEEPEST, _CAPTION, _GAP = 190, 19, 8
 
 
-def tile(cut: Grey, caption: str) -> Image.Image:
-    """Of a long column, only its head and its foot are shown, so that they stay large enough to read."""
+def tile(cut: Grey, caption: str, *, whole: bool = False) -> Image.Image:
+    """Unless it is wanted `whole`, a long crop shows only its head and its foot, large enough to read."""
     picture = Image.fromarray(cut)
-    scale = min(1.0, _WIDTH / picture.width)
+    scale = min(1.0, _WIDTH / picture.width, _DEEPEST / picture.height if whole else 1)
     size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
     picture = picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
     shown = Image.new("RGB", (_WIDTH, _CAPTION + min(picture.height, _DEEPEST)), "lavender")

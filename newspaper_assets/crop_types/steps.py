@@ -21,12 +21,13 @@ def _image_needs(settings: Settings) -> Needs:
 
 
 # New shipped weights need a new version of their step.
-_BY_TEXT = from_rows(TEXT_TYPES, 1, "crop_types.rows:text_types", tables.BEST_TEXT)
+_BY_TEXT = from_rows(TEXT_TYPES, 2, "crop_types.rows:text_types", tables.BEST_TEXT, tables.READING_ORDER)
 _BY_IMAGE = from_pixels(
     IMAGE_TYPES,
-    1,
+    2,
     "crop_types.rows:image_types",
     tables.CROPS,
+    tables.READING_ORDER,
     model=partial(_identity, "image_types"),
     needs=_image_needs,
 )

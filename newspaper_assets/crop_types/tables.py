@@ -25,7 +25,9 @@ def _answers(name: str, description: str, made_from: tuple[str, ...], last: Colu
 _MODEL = Column("model", TEXT, "The classifier.", nullable=True)
 
 TEXT_TYPES = _answers("newspaper_text_types", "Each crop's type, from its text.", ("newspaper_text.text",), _MODEL)
-IMAGE_TYPES = _answers("newspaper_image_types", "Each crop's type, from its look.", PIXELS, _MODEL)
+IMAGE_TYPES = _answers(
+    "newspaper_image_types", "Each crop's type, from its look. Null for a page with no image.", PIXELS, _MODEL
+)
 CROP_TYPES = _answers(
     "newspaper_crop_types",
     "Each crop's type, from the two classifiers' answers.",

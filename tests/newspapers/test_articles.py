@@ -2,6 +2,7 @@ from itertools import groupby
 
 import pytest
 
+from newspaper_assets.crop_types.tables import ADVERT, CONTENT, MASTHEAD, PICTURE, SECTION_HEADING
 from newspaper_assets.crops import Crop
 from orchestration.demo.newspaper import true_pages
 from tests.newspapers.set_pages import demo_tables, stated_tables
@@ -113,3 +114,57 @@ def test_the_masthead_does_not_head_the_first_story():
 
 def test_a_blank_page_has_no_articles():
     assert joined() == []
+
+
+def typed(*pieces):
+    crops, texts, types = zip(*pieces, strict=True)
+    return (
+        stated_tables(crops, texts, Frame(2200, 3000), types=types)["newspaper_articles"].select("crops", "type").rows()
+    )
+
+
+def test_an_advert_set_like_news_stands_apart_and_each_runs_on_past_the_other():
+    pieces = (
+        (Crop(at(0, 100, 2000)), "It rose until", CONTENT),
+        (Crop(at(0, 2010, 2900)), "Boots and", ADVERT),
+        (Crop(at(1, 100, 800)), "shoes, cheap.", ADVERT),
+        (Crop(at(1, 810, 2900)), "the evening.", CONTENT),
+    )
+    assert typed(*pieces) == [([0, 3], CONTENT), ([1, 2], ADVERT)]
+    assert typed(*((crop, text, None) for crop, text, _ in pieces)) == [([0, 1, 2, 3], None)]
+
+
+def test_a_masthead_in_a_column_joins_neither_story():
+    assert typed(
+        (Crop(at(0, 100, 1500)), "It rained.", CONTENT),
+        (Crop(at(0, 1510, 1560), "heading"), "The Courier", MASTHEAD),
+        (Crop(at(0, 1570, 1700)), "Two dollars a year.", MASTHEAD),
+        (Crop(at(0, 1710, 2900)), "We oppose the bill.", CONTENT),
+    ) == [([0], CONTENT), ([1, 2], MASTHEAD), ([3], CONTENT)]
+
+
+def test_an_advert_beside_the_nameplate_is_not_part_of_the_masthead():
+    assert typed(
+        (Crop(at(0, 100, 200)), "Boots.", ADVERT),
+        (Crop(at(1, 100, 200), "heading"), "The Courier", MASTHEAD),
+        *((Crop(at(i, 240, 2900), rule_above=at(0, 220, 222, span=2)), "It rained.", CONTENT) for i in (0, 1)),
+    ) == [([0], ADVERT), ([1], MASTHEAD), ([2, 3], CONTENT)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        (SECTION_HEADING, ADVERT, [([0, 1], ADVERT)]),
+        (SECTION_HEADING, CONTENT, [([0, 1], CONTENT)]),
+        (ADVERT, CONTENT, [([0], ADVERT), ([1], CONTENT)]),
+    ],
+)
+def test_a_heading_takes_the_type_of_what_it_heads_unless_it_is_an_advert(first, second, expected):
+    assert (
+        typed((Crop(at(0, 100, 150), "heading"), "Coal", first), (Crop(at(0, 160, 2900)), "It is.", second)) == expected
+    )
+
+
+def test_a_picture_with_its_caption_is_a_picture():
+    pieces = (Crop(at(0, 100, 800), "picture"), "", PICTURE), (Crop(at(0, 810, 840)), "The river.", CONTENT)
+    assert typed(*pieces) == [([0, 1], PICTURE)]

@@ -1,0 +1,94 @@
+"""The user's labels: contact sheets with a CSV to correct, and reading that CSV back."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from newspaper_assets.crop_types.answers import type_named
+from newspaper_assets.crop_types.sheets import sheets, tile
+from newspaper_assets.crop_types.stored import StoredScan, stored_scans
+from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
+from newspaper_assets.intake import load_image, shard_keys
+from newspaper_assets.tables import READING_ORDER
+from typecase.errors import BadSetting
+from typecase.files import write_text
+from typecase.formats.catalogue import Layout, folded, read_rows
+from typecase.home import Home
+from typecase.images.straight import Frame
+from typecase.settings import Limits
+from typecase.storage import held_items
+
+_COLUMNS = ("scan_id", "crop", "type", "box")
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    type: str
+    box: str | None
+    """Where the crop was when it was labelled."""
+    where: str
+
+
+def write_sheets(home: Home, limits: Limits, folder: Path, most_scans: int) -> tuple[Path, int]:
+    """Of scans spread evenly over the home. Returns the CSV, and how many crops it lists."""
+    if (listing := folder / "labels.csv").exists():
+        raise BadSetting(f"{listing} exists, and may hold your corrections. Name another folder.")
+    ids = [item.key for item in held_items(home, READING_ORDER, shard_keys(home.registry("newspapers"))) if item.rows]
+    if not ids:
+        raise BadSetting(f"{home.path} has no crops yet. Run `typecase newspapers PATH --until {CROP_TYPES.name}`.")
+    count = min(most_scans, len(ids))
+    folder.mkdir(parents=True, exist_ok=True)
+    rows: list[tuple[str, int, str, str]] = []
+    for stored in stored_scans(home, CROP_TYPES, {ids[i * len(ids) // count] for i in range(count)}):
+        types = {} if stored.extra is None else dict(stored.extra.select("crop", "type").drop_nulls().iter_rows())
+        image = load_image(stored.scan, limits)
+        frame = Frame(image.shape[1], image.shape[0], stored.crops["skew"][0])
+        tiles = (
+            tile(frame.cut(image, box), f"{crop}  {types.get(crop, '').partition(',')[0]}", whole=shape == "picture")
+            for crop, box, shape in stored.crops.select("crop", "straight_box", "shape").iter_rows()
+        )
+        for number, sheet in enumerate(sheets(tiles), 1):
+            sheet.save(folder / f"{stored.scan.scan_id}-{number}.png")
+        rows += [(stored.scan.scan_id, crop, types.get(crop, ""), box) for crop, box in _boxes(stored).items()]
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([_COLUMNS, *rows])
+    write_text(listing, text.getvalue())
+    return listing, len(rows)
+
+
+def read_labels(path: Path) -> tuple[dict[str, dict[int, Label]], list[str]]:
+    """By scan and crop, and what the user should know of how they were read. A row with no type is passed over."""
+    fields = {"crop": ("crop",), "type": ("type", "croptype", "label"), "box": ("box",)}
+    rows, notes = read_rows(path, Layout(("scanid", "scan"), fields, "`scan_id`"))
+    labels: dict[str, dict[int, Label]] = {}
+    for row in (row for row in rows if "type" in row.values):
+        where, crop = f"{path}, line {row.line}", folded(row.values.get("crop", ""))
+        if not row.keys or not re.fullmatch(r"[0-9]{1,9}", crop):
+            raise BadSetting(f"{where}: a label needs a `scan_id` and a whole number as `crop`. Fill them in.")
+        if not (name := type_named(row.values["type"])):
+            raise BadSetting(f"{where}: {row.values['type']!r} is not a crop type. Write one of: {'; '.join(TYPES)}.")
+        first = labels.setdefault(row.keys[0], {}).setdefault(int(crop), Label(name, row.values.get("box"), where))
+        if first.type != name:
+            raise BadSetting(f"{where}: this crop is already {first.type!r} ({first.where}). Remove one row.")
+    if not labels:
+        raise BadSetting(f"{path} has no labels. Give it the columns scan_id, crop and type, and a row for each crop.")
+    return labels, notes
+
+
+def matched(labels: dict[int, Label], stored: StoredScan) -> list[str | None]:
+    """The label of each of the scan's crops. Another segmenter numbers them otherwise, so boxes are compared."""
+    boxes = _boxes(stored)
+    for crop, label in labels.items():
+        if crop not in boxes:
+            raise BadSetting(f"{label.where}: {stored.scan.scan_id} has no crop {crop}. They end at {max(boxes)}.")
+        if label.box not in (None, boxes[crop]):
+            raise BadSetting(
+                f"{label.where}: crop {crop} was labelled at {label.box}, but is now at {boxes[crop]}. "
+                "If the scan has been cut again, label it from new sheets."
+            )
+    return [labels[crop].type if crop in labels else None for crop in boxes]
+
+
+def _boxes(stored: StoredScan) -> dict[int, str]:
+    return {crop: " ".join(map(str, box)) for crop, *box in stored.crops.select("crop", "x0", "y0", "x1", "y1").rows()}

@@ -1,0 +1,44 @@
+"""A home's scans with their crops and text, for labelling and training."""
+
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+import duckdb
+import polars as pl
+
+from newspaper_assets import tables
+from newspaper_assets.intake import Scan, load_scans, shard_keys
+from typecase.catalog import DUCKDB_CONFIG
+from typecase.home import Home
+from typecase.storage import Partition
+from typecase.tables import Table
+
+
+@dataclass(frozen=True)
+class StoredScan:
+    scan: Scan
+    crops: pl.DataFrame
+    """In reading order, with their `text`."""
+    extra: pl.DataFrame | None
+
+
+def stored_scans(home: Home, extra: Table | None = None, only: Collection[str] | None = None) -> Iterator[StoredScan]:
+    """Those that have been read and ordered, each with its rows of `extra` if that has been made."""
+    registry = home.registry("newspapers")
+    for shard in shard_keys(registry):
+        wanted = (tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, *([extra] if extra else ()))
+        with duckdb.connect(config=DUCKDB_CONFIG) as database, ExitStack() as stack:
+            parts = [stack.enter_context(closing(Partition(home, table, shard, database.cursor))) for table in wanted]
+            for scan in load_scans(registry, shard):
+                if only is not None and scan.scan_id not in only:
+                    continue
+                crops, text, order, *more = (_rows(part, scan.scan_id) for part in parts)
+                if crops is not None and text is not None and order is not None and crops.height:
+                    joined = order.join(crops, on="crop").join(text.select("crop", "text"), on="crop")
+                    yield StoredScan(scan, joined.sort("position"), more[0] if more else None)
+
+
+def _rows(part: Partition, scan_id: str) -> pl.DataFrame | None:
+    record = part.items.get(scan_id)
+    return part.rows(scan_id) if record and not record.error else None

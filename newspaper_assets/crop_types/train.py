@@ -1,0 +1,85 @@
+"""Trains the shipped classifiers. Run `python -m newspaper_assets.crop_types.train HOME`.
+
+HOME has read the sample newspapers, as docs/crop-types.md shows. Raise the steps' versions with new weights.
+"""
+
+import random
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from newspaper_assets.crop_types.forest import grow_forest
+from newspaper_assets.crop_types.generated import generated_texts, headlines_from, with_pictures
+from newspaper_assets.crop_types.labels import labelled_pages
+from newspaper_assets.crop_types.look import look_features
+from newspaper_assets.crop_types.pair import Pair, Sample
+from newspaper_assets.crop_types.runs import Floats, learn_runs
+from newspaper_assets.crop_types.tables import CONTENT, SECTION_HEADING, TYPES
+from newspaper_assets.crop_types.weights import Weights
+from newspaper_assets.crop_types.wording import wording_features
+from typecase.home import Home, open_home
+
+_GENERATED_WEIGHT = 0.4
+_EVENING_OUT = 0.35
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    is_open: bool
+    cut: Literal["segmenter", "other", "generated"]
+    sample: Sample
+
+
+def examples_in(home: Home) -> Iterator[Example]:
+    chance = random.Random(0)
+    for page in labelled_pages(home):
+        for cut, crops in page.cuts.items():
+            texts, look = [crop.text for crop in crops], look_features(page.image, page.skew, [c.box for c in crops])
+            sample = Sample([crop.type for crop in crops], texts, wording_features(texts), look)
+            yield Example(page.title, page.is_open, cut, sample)
+        if page.is_open:
+            image, boxes, types = with_pictures(page.image, chance)
+            yield Example(page.title, True, "generated", Sample(types, [], None, look_features(image, 0, boxes)))
+
+
+def trained(examples: Sequence[Example]) -> Pair:
+    """From those that are openly licensed."""
+    examples = [each for each in examples if each.is_open]
+    runs = learn_runs(_types([each]) for each in examples if each.cut == "segmenter")
+    real, drawn = ([each for each in examples if (each.cut == "generated") == made] for made in (False, True))
+    looks = np.vstack([each.sample.look for each in (*real, *drawn) if each.sample.look is not None])
+    forest = grow_forest(looks, _types([*real, *drawn]), _weights(real, len(_types(drawn))))
+    return Pair(_of_text(real, runs), Weights(np.zeros(forest.votes.shape), runs, forest))
+
+
+def _of_text(real: Sequence[Example], runs: Floats) -> Weights:
+    from scipy.sparse import vstack  # type: ignore[import-untyped]
+
+    chance = random.Random(0)
+    texts = (text for each in real for text in each.sample.texts)
+    news = [text for text, name in zip(texts, _types(real), strict=True) if name == CONTENT]
+    made = [*generated_texts(chance), *((text, SECTION_HEADING) for text in headlines_from(news, chance))]
+    features = vstack([*(each.sample.wording for each in real), wording_features([text for text, _ in made])], "csr")
+    untaught = Weights(np.zeros((features.shape[1], len(TYPES))), runs)
+    return untaught.taught(features, [*_types(real), *(name for _, name in made)], _weights(real, len(made)))
+
+
+def _types(examples: Sequence[Example]) -> list[str]:
+    return [name for each in examples for name in each.sample.types if name]
+
+
+def _weights(real: Sequence[Example], generated: int) -> Floats:
+    """A title's hundredth advert teaches less than its first."""
+    groups = [(each.title, name) for each in real for name in each.sample.types]
+    sizes = Counter(groups)
+    weights = np.array([sizes[group] ** -_EVENING_OUT for group in groups])
+    return np.concatenate([weights / weights.mean(), np.full(generated, _GENERATED_WEIGHT)])
+
+
+if __name__ == "__main__":
+    trained(list(examples_in(open_home(sys.argv[1])))).save(None)

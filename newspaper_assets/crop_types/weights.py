@@ -1,0 +1,100 @@
+"""The shipped kind of classifier, and its file.
+
+That of text is linear in its features. That of images is a forest, with a linear correction for each leaf which stays
+at zero until a user teaches it. Both then weigh each crop against its neighbours in the reading order.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from newspaper_assets.crop_types.answers import Answer, Judge
+from newspaper_assets.crop_types.forest import Forest
+from newspaper_assets.crop_types.runs import Floats, in_context
+from newspaper_assets.crop_types.tables import ADVERT, CONTENT, TYPES
+from typecase.files import replacing
+
+Features = Any
+"""A row for each crop, in an array or a sparse matrix."""
+
+FEATURES_VERSION = 1
+"""Raise it when a feature changes its meaning, so that weights trained before are refused."""
+
+_LOOK_ALIKE = [TYPES.index(CONTENT), TYPES.index(ADVERT)]
+_MISTAKEN = 0.3
+"""Many adverts are set like news. The look must not be so sure of either that it outvotes the words."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    linear: Floats
+    """A row for each feature or node, and a column for each of `TYPES`."""
+    runs: Floats
+    forest: Forest | None = None
+
+    def answers(self, features: Features) -> list[Answer]:
+        """`features` are those of one page's crops, in reading order."""
+        found = in_context(_softmax(self._scores(features)[0]), self.runs)
+        if self.forest:
+            found[:, _LOOK_ALIKE] += _MISTAKEN * (found[:, _LOOK_ALIKE[::-1]] - found[:, _LOOK_ALIKE])
+        return [Answer(TYPES[row.argmax()], min(1.0, float(row.max()))) for row in found]
+
+    def taught(self, features: Features, types: Sequence[str], pull: Floats) -> "Weights":
+        """Fitted to these crops. `pull` is each one's weight, against a spring that holds the weights as they were."""
+        from scipy.optimize import minimize  # type: ignore[import-untyped]
+
+        before, inputs = self._scores(features)
+        # Of many thousand features, only those that occur can change.
+        used = np.unique(inputs.indices)
+        inputs = inputs[:, used]
+        truth = np.eye(len(TYPES))[list(map(TYPES.index, types))]
+
+        def loss(flat: Floats) -> tuple[float, Floats]:
+            change = flat.reshape(len(used), len(TYPES))
+            found = _softmax(before + inputs @ change)
+            value = flat @ flat / 2 - (pull[:, None] * truth * np.log(found + 1e-12)).sum()
+            return value, (inputs.T @ (pull[:, None] * (found - truth)) + change).ravel()
+
+        best = minimize(loss, np.zeros(len(used) * len(TYPES)), jac=True, method="L-BFGS-B", options={"maxiter": 80})
+        linear = self.linear.copy()
+        linear[used] += best.x.reshape(len(used), len(TYPES))
+        return replace(self, linear=linear)
+
+    def _scores(self, features: Features) -> tuple[Floats, Features]:
+        """Also gives what `linear` was applied to."""
+        from scipy.sparse import csr_array  # type: ignore[import-untyped]
+
+        if not self.forest:
+            return features @ self.linear, features
+        leaves = self.forest.leaves(features)
+        crops, trees = leaves.shape
+        cells = np.full(leaves.size, trees**-0.5), leaves.ravel(), trees * np.arange(crops + 1)
+        reached = csr_array(cells, shape=(crops, len(self.linear)))
+        return np.log(self.forest.votes[leaves].mean(axis=1) / 255 + 1e-3) + reached @ self.linear, reached
+
+
+def weights_file(judge: Judge, folder: Path | None = None) -> Path:
+    """In a folder from `typecase train crop-types`, or else the shipped one."""
+    return (folder or Path(__file__).parent) / f"{judge}_types.npz"
+
+
+def load_weights(path: Path) -> Weights:
+    with np.load(path, allow_pickle=False) as stored:
+        if stored["version"] != FEATURES_VERSION:
+            raise ValueError("another version of Typecase trained it, so run `typecase train crop-types` again")
+        forest = Forest(*(stored[each.name] for each in fields(Forest))) if "roots" in stored else None
+        return Weights(stored["linear"].astype(np.float64), stored["runs"], forest)
+
+
+def save_weights(weights: Weights, path: Path) -> None:
+    arrays = {"linear": weights.linear.astype(np.float16), **(asdict(weights.forest) if weights.forest else {})}
+    with replacing(path) as unfinished, unfinished.open("wb") as file:
+        np.savez_compressed(file, version=FEATURES_VERSION, runs=weights.runs, **arrays)
+
+
+def _softmax(scores: Floats) -> Floats:
+    raised = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(raised / raised.sum(axis=1, keepdims=True))
