@@ -6,7 +6,6 @@ A pair is two articles in one cluster. Pairs of two unplanted articles are not j
 
 import argparse
 import random
-import resource
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -130,8 +129,7 @@ def report_growth(settings):
         copies = [Article(f"{n:05}", misread(story, 0.03, n), shard=f"{n // 1000:05}") for n in range(count)]
         started = time.process_time()
         largest = found_in(copies, settings).select(pl.max("cluster_size")).item()
-        seconds, memory = time.process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        print(f"{count} copies: {largest} in one cluster, {seconds:.1f} CPU s, {memory} MB")
+        print(f"{count} copies: {largest} in one cluster, {time.process_time() - started:.1f} CPU s")
 
 
 if __name__ == "__main__":
