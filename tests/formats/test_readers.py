@@ -54,6 +54,17 @@ def test_alto_keeps_the_hyphen_and_never_doubles_the_word(namespace, hyphen, pri
     assert (page.boxes, page.width, page.height, page.label) == (((1, 2, 31, 6), None, None), 90, 80, "XII")
 
 
+def test_alto_words_that_were_poured_into_the_last_line_go_back_to_their_own():
+    def box(top):
+        return f'HPOS="0" VPOS="{top}" WIDTH="90" HEIGHT="50"'
+
+    words = "".join(
+        f'<String {box(top)} CONTENT="{word}"/>' for word, top in zip("ecdab", (80, 41, 39, 2, 0), strict=True)
+    )
+    lines = f"<TextLine {box(0)}/><TextLine {box(40)}/><TextLine {box(80)}>{words}</TextLine>"
+    assert texts(read(f"<alto><Page><TextBlock>{lines}</TextBlock></Page></alto>", "alto")) == ["a b\nc d\ne"]
+
+
 def test_page_xml_follows_its_reading_order():
     def region(name, top):
         outline = f'<Coords points="0,{top} 9,{top + 5}"/>'

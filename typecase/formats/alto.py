@@ -1,9 +1,11 @@
 """ALTO 1 to 4, in any namespace or none."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 
 from typecase.formats.layout import Line, Mark, NewBlock, enclosing, number
 from typecase.formats.markup import Element, local_name, parse_pages, text_of
@@ -38,6 +40,7 @@ def read_alto(data: bytes) -> Document:
 
 def alto_layout(root: Element) -> PageLayout:
     page = only_page(root)
+    _return_strayed_words(page)
     labels = {tag.get("ID"): tag.get("LABEL", "").lower() for tag in root.iterfind("{*}Tags/{*}*")}
     fonts = {style.get("ID"): style.get("FONTFAMILY", "").lower() for style in root.iter("{*}TextStyle")}
     lines: dict[Element, list[Element]] = {}
@@ -106,7 +109,25 @@ def _text_line(line: Element) -> TextLine:
     return TextLine(tuple(words), _box(line) or enclosing(map(_box, strings)))
 
 
+def _return_strayed_words(tree: Element) -> None:
+    """Some converters leave lines empty, and pour their words into a later line, bottom first."""
+    for block in tree.iter("{*}TextBlock"):
+        if all(line.find("{*}String") is not None for line in block.iterchildren("{*}TextLine")):
+            continue
+        boxed = [(box[1] + box[3], box, line) for line in block.iterchildren("{*}TextLine") if (box := _box(line))]
+        levels = sorted(boxed, key=itemgetter(0))
+        for _, own, line in boxed:
+            # Backwards, so that each line's words keep their order, whichever way its script runs.
+            for string in reversed(line.findall("{*}String")):
+                if (box := _box(string)) and not 2 * own[1] <= (level := box[1] + box[3]) <= 2 * own[3]:
+                    after = bisect(levels, level, key=itemgetter(0))
+                    nearest = min(levels[max(after - 1, 0) : after + 1], key=lambda each: abs(each[0] - level))
+                    if nearest[2] is not line:
+                        nearest[2].insert(0, string)
+
+
 def _marks(tree: Element) -> Iterator[Mark]:
+    _return_strayed_words(tree)
     for element in tree.iter("{*}Page", "{*}TextBlock", "{*}TextLine"):
         match local_name(element):
             case "TextLine":
