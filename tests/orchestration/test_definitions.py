@@ -49,7 +49,28 @@ ASSETS = {
     "newspaper_neural_ocr": (NEWS, "crops scans tesseract_ocr"),
     "newspaper_text": (NEWS, "crops neural_ocr scans tesseract_ocr"),
     "newspaper_reading_order": (NEWS, "crops scans text"),
-    "newspaper_articles": (NEWS, "crops reading_order scans text"),
+    "newspaper_text_types": (NEWS, "reading_order scans text"),
+    "newspaper_image_types": (NEWS, "crops reading_order scans"),
+    "newspaper_crop_types": (NEWS, "image_types scans text_types"),
+    "newspaper_articles": (NEWS, "crop_types crops reading_order scans text"),
+    "newspaper_places": (NEWS, "issues"),
+    "newspaper_languages": (NEWS, "scans tesseract_ocr text"),
+    "newspaper_text_stats": (NEWS, "neural_ocr scans tesseract_ocr text"),
+    "newspaper_thesaurus_matches": (NEWS, "places scans tesseract_ocr text"),
+    "newspaper_entities": (NEWS, "languages scans tesseract_ocr text"),
+    "newspaper_text_embeddings": (NEWS, "scans text"),
+    "newspaper_subjects": (NEWS, "scans text text_embeddings"),
+    "newspaper_image_embeddings": (NEWS, "crops scans"),
+    "newspaper_fingerprints": (NEWS, "articles scans"),
+    "newspaper_reprint_pairs": (BY_BUCKET, "articles fingerprints issues scans"),
+    "newspaper_shared_passages": (WHOLE, "articles issues reprint_pairs scans"),
+    "newspaper_reprint_clusters": (WHOLE, "articles issues scans shared_passages"),
+    "newspaper_reprints": (NEWS, "articles reprint_clusters scans"),
+    "newspaper_export": (
+        NEWS,
+        "articles crop_types crops entities image_embeddings image_types issues languages places reading_order "
+        "reprints scans subjects tesseract_ocr text text_embeddings text_stats text_types thesaurus_matches",
+    ),
 }
 
 
@@ -66,7 +87,9 @@ def test_the_code_location_loads_without_a_home(tmp_path, monkeypatch):
         for spec in defs.resolve_all_asset_specs()
     }
     assert assets == ASSETS
-    assert [job.name for job in defs.jobs] == [*(f"books_phase_{n}" for n in range(1, 7)), "newspapers_phase_1"]
+    assert [job.name for job in defs.jobs] == [
+        f"{name}_phase_{n + 1}" for name, count in (("books", 6), ("newspapers", 4)) for n in range(count)
+    ]
     assert not any(tmp_path.iterdir())
 
 
@@ -85,6 +108,7 @@ def test_tags_reach_the_ops_and_follow_the_profile(tmp_path):
         assert all(op.pool == op.tags["dagster-celery/queue"] and "dagster-k8s/config" in op.tags for op in ops)
         return [op.name for op in ops if op.pool == "gpu"]
 
+    neural = ("crops", "image_types", "entities", "text_embeddings", "subjects", "image_embeddings")
     assert on_gpu() == []
     Home(tmp_path).settings_file.write_text('models.profile = "gpu"')
-    assert on_gpu() == ["book_sentences", "book_bpb", "newspaper_crops"]
+    assert on_gpu() == ["book_sentences", "book_bpb", *(f"newspaper_{name}" for name in neural)]
