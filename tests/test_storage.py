@@ -1,10 +1,13 @@
 """Tables whose rows are large are written and read a few rows at a time."""
 
+from contextlib import closing
+
 import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
 from orchestration import io_manager
+from tests.storing import opened_store
 from typecase import storage
 from typecase.files import publish
 from typecase.home import Home
@@ -17,15 +20,13 @@ def test_row_groups_and_batches_follow_the_size_of_the_rows(tmp_path, monkeypatc
     vectors, row_bytes = np.random.default_rng(0).random((60, 1000), np.float32), 4000
     monkeypatch.setattr(io_manager, "_ROW_GROUP_BYTES", 10 * row_bytes)
     monkeypatch.setattr(storage, "_BATCH_STORED_BYTES", 3 * row_bytes)
-    store = io_manager.parquet_io_manager(Home(tmp_path))
-    stored = store.partition(WIDE, "all")
     batches = (
         (storage.ItemRecord(str(key), "", "", rows=1), rows_of(WIDE, str(key), {"vector": [vector.tolist()]}))
         for key, vector in enumerate(vectors)
     )
-    publish(store.stage(stored, {}, batches).file, stored.path)
-    assert pq.read_metadata(stored.path).num_row_groups >= 6
-    for key in (0, 1, 40, 44, 2, 59):
-        assert stored.rows(str(key))["vector"].to_list() == [vectors[key].tolist()]
-        assert stored._held.height <= 4
-    stored.close()
+    with opened_store(Home(tmp_path)) as store, closing(store.partition(WIDE, "all")) as stored:
+        publish(store.stage(stored, {}, batches).file, stored.path)
+        assert pq.read_metadata(stored.path).num_row_groups >= 6
+        for key in (0, 1, 40, 44, 2, 59):
+            assert stored.rows(str(key))["vector"].to_list() == [vectors[key].tolist()]
+            assert stored._held.height <= 4

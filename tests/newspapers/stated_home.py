@@ -5,9 +5,7 @@ import tarfile
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache
-from unittest import mock
 
-import duckdb
 import numpy as np
 import polars as pl
 from PIL import Image
@@ -20,10 +18,9 @@ from newspaper_assets.enrich import tables as enriched
 from newspaper_assets.intake import add_sources
 from orchestration import checkpoints
 from orchestration.demo import manuscript
-from orchestration.io_manager import parquet_io_manager
 from orchestration.items import batches, joined_batches
 from tests.newspapers.set_pages import stated_tables
-from typecase.catalog import DUCKDB_CONFIG
+from tests.storing import opened_store
 from typecase.files import publish
 from typecase.home import open_home
 from typecase.images.straight import Frame
@@ -153,15 +150,12 @@ class InProcess:
 
 def run(home, stated=ANSWERED, redo=()):
     """Every step but those of `stated` is the real one. `redo` holds pairs of a table and a partition."""
-    # One database serves every partition, as opening one costs more than these rows do.
-    with duckdb.connect(config={**DUCKDB_CONFIG, "threads": "1"}) as database:
-        store = parquet_io_manager(home)
-        with mock.patch.object(type(store.database), "get_connection", lambda _: database.cursor()):
-            for step in NEWSPAPERS.steps:
-                if step.table in stated:
-                    step = replace(step, compute=f"{__name__}:{stated[step.table]}")
-                for key in NEWSPAPERS.partitions(step, home):
-                    _make(home, store, step, key, redo=(step.table, key) in redo)
+    with opened_store(home) as store:
+        for step in NEWSPAPERS.steps:
+            if step.table in stated:
+                step = replace(step, compute=f"{__name__}:{stated[step.table]}")
+            for key in NEWSPAPERS.partitions(step, home):
+                _make(home, store, step, key, redo=(step.table, key) in redo)
 
 
 def _make(home, store, step, key, redo):

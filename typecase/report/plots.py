@@ -25,7 +25,7 @@ _STYLE: dict[Any, object] = {
     "axes.spines.right": False,
     "legend.frameon": False,
 }
-_LONGEST_LABEL = 44
+_LONGEST_LABEL = 48
 # Ten strong colours, then their pale twins.
 _COLOURS = [matplotlib.colormaps["tab20"](index) for index in (*range(0, 20, 2), *range(1, 20, 2))]
 

@@ -1,0 +1,10 @@
+"""The IO manager, outside a Dagster run."""
+
+from types import SimpleNamespace
+
+from orchestration.io_manager import COMMAND_LINE_TAG, parquet_io_manager
+
+
+def opened_store(home):
+    """As the command line opens it, which leaves the catalog alone."""
+    return parquet_io_manager(home).yield_for_execution(SimpleNamespace(run=SimpleNamespace(tags=COMMAND_LINE_TAG)))
