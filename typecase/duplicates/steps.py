@@ -15,12 +15,14 @@ def join_step(table: Table, version: int, compute: str, *inputs: Table, settings
 
 def _shard_work(scope: Scope) -> list[Work]:
     """One item for each shard, which depends on that shard's file, or its own rows, in each input."""
+    # Dagster gives the inputs in another order than the step declares.
+    inputs = sorted(scope.inputs.items(), key=lambda pair: pair[0])
     by_shard = {
         name: {part.path.stem: part.manifest.data_version for part in parts if part.manifest}
-        for name, parts in scope.inputs.items()
+        for name, parts in inputs
         if parts and parts[0].table.key[0] != "shard"
     }
-    keyed = [part for name, parts in scope.inputs.items() if name not in by_shard for part in parts]
+    keyed = [part for name, parts in inputs if name not in by_shard for part in parts]
     return [
         Work(
             shard,
