@@ -66,9 +66,10 @@ def _owners(text: str, words: Sequence[FirstWord]) -> list[int | None]:
 
 
 def _boxes(owners: Sequence[int | None], words: Sequence[FirstWord]) -> list[list[int]]:
-    """None where the first reading has too little of the name to say where it stands."""
+    """There are none where the first reading has too little of the name to say where it stands."""
     found = [owner for owner in owners if owner is not None]
     if 5 * len(found) < 2 * len(owners):
         return []
     lines = groupby(words[found[0] : found[-1] + 1], lambda word: word.line)
-    return [list(enclosing([(word.x0, word.y0, word.x1, word.y1) for word in line])) for _, line in lines]
+    boxes = (enclosing((word.x0, word.y0, word.x1, word.y1) for word in line) for _, line in lines)
+    return [list(box) for box in boxes if box]

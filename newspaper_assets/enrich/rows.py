@@ -134,8 +134,8 @@ def image_embeddings(settings: Settings, scan: Scan, crops: Rows) -> Columns:
     # A page that was delivered as XML alone has no look.
     if scan.image:
         image = load_image(scan, settings.limits)
-        boxes = crops.select("skew", "straight_box").iter_rows()
-        vectors = embed_images((Frame(*image.shape[::-1], skew).cut(image, tuple(box)) for skew, box in boxes), model)
+        (height, width), boxes = image.shape, crops.select("skew", "straight_box").iter_rows()
+        vectors = embed_images((Frame(width, height, skew).cut(image, tuple(box)) for skew, box in boxes), model)
     return {"crop": crops["crop"], "embedding": vectors, "model": [model.identity] * crops.height}
 
 

@@ -70,12 +70,12 @@ def _subject_vectors(subjects: tuple[Subject, ...], embedder: Model) -> Vectors:
 @cache
 def _classifier(model: Model) -> Any:
     network, tokenizer = load_network(model, "AutoModelForSequenceClassification"), load_processor(model)
-    from transformers import ZeroShotClassificationPipeline
+    from transformers import pipeline
 
     tokenizer.model_max_length = min(tokenizer.model_max_length, _LONGEST_PREMISE)
     # BART refuses a batch whose rows differ in their number of end marks, and OCR can read one.
     tokenizer.split_special_tokens = True
-    classifier = ZeroShotClassificationPipeline(model=network, tokenizer=tokenizer, device=network.device)
+    classifier = pipeline("zero-shot-classification", network, tokenizer=tokenizer, device=network.device)
     if classifier.entailment_id < 0:
         raise MachineFault(f"{model.setting} is {model.name!r}, which has no label `entailment`. Name an NLI model.")
     return classifier

@@ -13,7 +13,7 @@ from typing import Any
 import regex  # type: ignore[import-untyped]
 
 from typecase.errors import BadSetting
-from typecase.formats.catalogue import Layout, heading_key, read_rows, read_saved
+from typecase.formats.catalogue import CatalogueRow, Layout, heading_key, read_rows, read_saved
 from typecase.storage import digest_of
 
 _KEYWORD = ("keyword", "term", "headterm")
@@ -86,11 +86,8 @@ def _parsed(path: Path, text: str, name: str) -> Thesaurus:
         entries, notes = list(_json_entries(path, text)), read_saved(path)[1]
     else:
         rows, notes = read_rows(path, _LAYOUT)
-        entries = [
-            (row.line, *map(row.values.get, ("category", "keyword")), _terms(row.values.get("related_terms", "")))  # type: ignore[misc]
-            for row in rows
-        ]
-    categories = {}
+        entries = list(map(_csv_entry, rows))
+    categories: dict[str, str] = {}
     for line, category, keyword, related in entries:
         if not all(isinstance(value, str) and value.strip() for value in (category, keyword)):
             raise BadSetting(f"{path}, line {line}: it needs a `category` and a `keyword`, as text. Add what it lacks.")
@@ -110,6 +107,10 @@ def _json_entries(path: Path, text: str) -> Iterator[_Entry]:
             except (ValueError, AttributeError, RecursionError) as error:
                 raise BadSetting(f"{path}, line {number}: it is not one JSON object. Write one to a line.") from error
             yield number, entry.get("category"), entry.get("keyword"), entry.get("relatedterms") or []
+
+
+def _csv_entry(row: CatalogueRow) -> _Entry:
+    return row.line, row.values.get("category"), row.values.get("keyword"), _terms(row.values.get("related_terms", ""))
 
 
 def _terms(cell: str) -> list[str]:
