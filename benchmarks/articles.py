@@ -4,6 +4,7 @@ Run `python benchmarks/articles.py`. It reads the corpus from TYPECASE_CORPUS or
 
 The regions come with their boxes and the library's OCR, and are ordered by Typecase. They have no rules and no type
 sizes. The first table also gives them the library's labels for headings, adverts and pictures. The second does not.
+Their crop types are the shipped text classifier's.
 """
 
 import json
@@ -20,7 +21,8 @@ from ib_assets.endmatter.labels import corpus_folder
 from newspaper_assets import tables
 from newspaper_assets.articles import articles
 from newspaper_assets.best_text import best_text
-from newspaper_assets.crop_types.tables import CROP_TYPES
+from newspaper_assets.crop_types.rows import text_types
+from newspaper_assets.crop_types.tables import EMPTY, TEXT_TYPES
 from newspaper_assets.crops import Crop, Shape, crop_columns
 from newspaper_assets.intake import Scan
 from newspaper_assets.order_rows import ordered
@@ -35,7 +37,7 @@ SHAPES: dict[str, Shape] = {
     "advertisement": "boxed",
     "illustration": "picture",
 }
-METHODS = ("Typecase", "at each heading", "each crop alone")
+METHODS = ("Typecase", "with no types", "at each heading", "each crop alone")
 
 
 def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: bool) -> list[list[int]]:
@@ -48,8 +50,10 @@ def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: 
     first, second = pl.DataFrame(read, tables.TESSERACT_OCR.schema), pl.DataFrame(schema=tables.NEURAL_OCR.schema)
     text = rows_of(tables.BEST_TEXT, "scan", best_text(settings, scan, crops, first, second))
     order = rows_of(tables.READING_ORDER, "scan", ordered(settings, scan, crops, text))
-    joined = articles(settings, scan, crops, text, order, pl.DataFrame(schema=CROP_TYPES.schema))["crops"]
-    ours = {crop: article for article, own in enumerate(joined) for crop in own}
+    # The regions have no pixels, so only their text can type them.
+    types = rows_of(TEXT_TYPES, "scan", text_types(settings, scan, text, order)).filter(pl.col("type") != EMPTY)
+    joined = (articles(settings, scan, crops, text, order, each)["crops"] for each in (types, types.clear()))
+    ours = [{crop: article for article, own in enumerate(each) for crop in own} for each in joined]
 
     sequence = order["crop"].to_list()
     heads = [found[i].shape == "heading" if labelled else text["text"][i].startswith("# ") for i in sequence]
@@ -57,7 +61,7 @@ def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: 
     opens = (head and not before for head, before in zip(heads, [False, *heads], strict=False))
     by_heading = dict(zip(sequence, accumulate(map(int, opens)), strict=True))
     numbers = range(len(regions))
-    return [[ours[i] for i in numbers], [by_heading[i] for i in numbers], list(numbers)]
+    return [*([found[i] for i in numbers] for found in (*ours, by_heading)), list(numbers)]
 
 
 def pairs(labels: Sequence[Hashable]) -> int:

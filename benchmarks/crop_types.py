@@ -3,12 +3,13 @@
 Run `python benchmarks/crop_types.py HOME`, where HOME has read the sample newspapers (docs/crop-types.md).
 
 Each openly licensed title in turn is typed by classifiers trained on the others. The titles that may not be trained on
-are typed by the shipped weights, and again after `typecase train crop-types` has been given one of their pages.
+are typed by the shipped weights. The last line shows what `typecase train crop-types` then does with a title's labels.
 """
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, permutations
 from typing import NamedTuple
 
 from sklearn.metrics import accuracy_score, f1_score
@@ -25,7 +26,6 @@ METHODS = ("always Content", "text", "image", "merged")
 
 
 class Typed(NamedTuple):
-    title: str
     cut: str
     truth: str
     answers: tuple[str, ...]
@@ -33,7 +33,7 @@ class Typed(NamedTuple):
 
 def typed(pair: Pair, examples: Sequence[Example]) -> list[Typed]:
     return [
-        Typed(each.title, each.cut, truth, (CONTENT, *answers))
+        Typed(each.cut, truth, (CONTENT, *answers))
         for each in examples
         if each.cut != "generated"
         for truth, answers in zip(each.sample.types, pair.typed(each.sample), strict=True)
@@ -62,27 +62,29 @@ def report(heading: str, crops: Sequence[Typed]) -> None:
     row("accuracy (mark 0.90)", len(crops), [accuracy_score(truth, found) for found in answers])
 
 
-def report_teaching(shipped: Pair, pages: Sequence[Example]) -> None:
-    before, after = [], []
-    for page in pages:
-        others = [each for each in pages if each.title == page.title and each is not page]
-        before += typed(shipped, others)
-        after += typed(taught(shipped, [page.sample]), others)
-    print(f"Taught one page, on the title's other pages: accuracy {accuracy(before):.3f} to {accuracy(after):.3f}")
+def teaching(pair: Pair, examples: Sequence[Example]) -> Iterator[tuple[list[Typed], ...]]:
+    """Half of a title's pages are taught. Gives them before and after, then the other half before and after."""
+    pages = [each for each in examples if each.cut == "segmenter"]
+    for own, others in permutations((pages[::2], pages[1::2])) if len(pages) > 1 else ():
+        after = taught(pair, [each.sample for each in own])
+        yield typed(pair, own), typed(after, own), typed(pair, others), typed(after, others)
 
 
 def measure(examples: Sequence[Example]) -> None:
-    crops = []
-    for title in sorted({each.title for each in examples if each.is_open}):
-        pair = trained([each for each in examples if each.title != title])
-        crops += (own := typed(pair, [each for each in examples if each.title == title]))
-        print(f"{title:38}{len(own):6}{accuracy(own):8.3f}", flush=True)
-    report("Each title left out", crops)
-    report("Only the segmenter's crops of those", [crop for crop in crops if crop.cut == "segmenter"])
     shipped = Pair(load_weights(weights_file("text")), load_weights(weights_file("image")))
-    closed = [each for each in examples if not each.is_open]
-    report("Titles never trained on", typed(shipped, closed))
-    report_teaching(shipped, closed)
+    crops: dict[bool, list[Typed]] = {True: [], False: []}
+    lessons = []
+    for title, is_open in sorted({(each.title, each.is_open) for each in examples}):
+        pair = trained([each for each in examples if each.title != title]) if is_open else shipped
+        own = [each for each in examples if each.title == title]
+        crops[is_open] += (found := typed(pair, own))
+        lessons += teaching(pair, own)
+        print(f"{title:38}{len(found):6}{accuracy(found):8.3f}", flush=True)
+    report("Each title left out", crops[True])
+    report("Only the segmenter's crops of those", [crop for crop in crops[True] if crop.cut == "segmenter"])
+    report("Titles never trained on", crops[False])
+    marks = [accuracy(list(chain.from_iterable(part))) for part in zip(*lessons, strict=True)]
+    print("\nTaught half of a title's pages: {:.3f} to {:.3f} on those, {:.3f} to {:.3f} on the rest".format(*marks))
 
 
 if __name__ == "__main__":

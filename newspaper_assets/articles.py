@@ -157,7 +157,7 @@ def _grouped(pieces: Sequence[_Piece]) -> list[_Article]:
             found[-1].append(piece)
             last = []
             continue
-        story = stories[(piece.matter or _matter(last)) == "advert"]
+        story = stories[piece.matter == "advert"]
         story = story if _may_join(piece, story) else []
         crosshead = ruled_off >= _FEWEST_RULES and story and last is story and _is_crosshead(piece, story[-1], column)
         if last and _may_join(piece, last) and _is_attached(piece, last, column):

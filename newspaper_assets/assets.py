@@ -98,7 +98,7 @@ NEWSPAPERS = Pipeline(
         ),
         *TYPE_STEPS,
         from_rows(
-            tables.ARTICLES, 3, "articles:articles", tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, CROP_TYPES
+            tables.ARTICLES, 4, "articles:articles", tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, CROP_TYPES
         ),
         *ENRICH_STEPS,
         *REPRINT_STEPS,

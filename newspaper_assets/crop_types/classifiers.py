@@ -34,6 +34,8 @@ def text_classifier(model: Model) -> TextClassifier:
         from model2vec.inference import StaticModelPipeline
 
         pipeline = StaticModelPipeline.from_pretrained(str(model.folder))
+        if pipeline.classes_ is None:
+            raise ValueError("it has no classes")
         labels = [str(label) for label in pipeline.classes_]
     return partial(_by_model2vec, pipeline, _types_of(labels, model))
 

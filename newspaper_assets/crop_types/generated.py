@@ -52,24 +52,65 @@ def headlines_from(news: Sequence[str], chance: random.Random) -> Iterator[str]:
             yield (line.upper() if len(chosen) < 9 and chance.random() < 0.5 else line[0].upper() + line[1:] + ".")
 
 
+def wordy_adverts(adverts: Sequence[str], news: Sequence[str], chance: random.Random) -> Iterator[str]:
+    """Long adverts, with plain prose inside. Testimonials and official notices mostly read like news."""
+    prose = [words for text in news if len(words := text.split()) > 40]
+    for advert in adverts:
+        if len(own := advert.split()) > 25:
+            words, cut = chance.choice(prose), chance.randrange(len(own))
+            start = chance.randrange(len(words) - 20)
+            yield " ".join([*own[:cut], *words[start : start + chance.randint(10, 2 * len(own))], *own[cut:]])
+
+
 def _misread(text: str, chance: random.Random) -> str:
     rate = chance.choice((0, 0.02, 0.08))
     return "".join(chance.choice("ceilnorstu .") if chance.random() < rate else letter for letter in text)
 
 
 def with_pictures(page: Grey, chance: random.Random) -> tuple[Grey, list[Box], list[str]]:
-    """A copy of a page with two pictures and a cartoon pasted on it, in its own paper and ink."""
+    """A copy of a page with pictures, a cartoon and a display advert pasted on it, in its own paper and ink."""
     page, (height, width) = page.copy(), page.shape
     ink, paper = np.percentile(page[::9, ::9], (2, 70))
-    types, boxes = chance.sample([PICTURE, PICTURE, CARTOON], 3), []
-    for band, name in enumerate(types):
-        wide = round(width * chance.uniform(0.2 if name == CARTOON else 0.06, 0.4))
-        deep = min(round(wide * chance.uniform(0.6, 1.3)), round(0.27 * height))
-        x, y = chance.randrange(width // 20, width - wide), round(height * (0.12 + 0.28 * band))
-        drawn = cv2.resize(_cartoon(chance) if name == CARTOON else _picture(chance), (wide, deep))
+    kinds = [(PICTURE, _picture), (PICTURE, _picture), (PICTURE, _drawing), (CARTOON, _cartoon), (ADVERT, _display)]
+    chance.shuffle(kinds)
+    boxes = []
+    for place, (name, draw) in enumerate(kinds):
+        wide = round(width * chance.uniform(0.05 if name == PICTURE else 0.15, 0.4))
+        deep = min(round(wide * chance.uniform(0.5, 1.3)), round(0.27 * height))
+        x = chance.randrange(width // 20, width // 2 - wide) + place % 2 * round(0.45 * width)
+        y = round(height * (0.12 + 0.28 * (place // 2)))
+        drawn = cv2.resize(draw(chance), (wide, deep), interpolation=cv2.INTER_AREA)
         page[y : y + deep, x : x + wide] = ink + drawn / 255 * (paper - ink)
         boxes.append((x, y, x + wide, y + deep))
-    return page, boxes, types
+    return page, boxes, [name for name, _ in kinds]
+
+
+def _display(chance: random.Random) -> Grey:
+    """Centred lines of many sizes, sometimes round a small picture, in a frame or in white on black."""
+    drawn, top = np.full((600, 600), 255, np.uint8), 25
+    while top < 500:
+        if chance.random() < 0.1 and top < 380:
+            drawn[top : top + 170, 200:400] = cv2.resize(_picture(chance), (200, 170))
+            top += 185
+        size = chance.choice((0.6, 0.6, 0.8, 1.2, 1.8, 2.6))
+        words = "".join(chance.choices(string.ascii_letters + " " * 9, k=round(chance.uniform(12, 26) / size)))
+        font = chance.choice((cv2.FONT_HERSHEY_SIMPLEX, cv2.FONT_HERSHEY_TRIPLEX)), size
+        (wide, deep), _ = cv2.getTextSize(words, *font, round(2 * size))
+        cv2.putText(drawn, words, (300 - wide // 2, top + deep), *font, 0, round(2 * size))
+        top += deep + chance.randint(8, 30)
+    cv2.rectangle(drawn, (4, 4), (595, 595), chance.choice((0, 0, 255)), chance.randint(2, 8))
+    return 255 - drawn if chance.random() < 0.15 else drawn
+
+
+def _drawing(chance: random.Random) -> Grey:
+    """A plan or a diagram: straight lines, boxes and circles."""
+    drawn = np.full((400, 400), 255, np.uint8)
+    for _ in range(chance.randint(10, 50)):
+        x, y, wide, deep = (chance.randrange(limit) for limit in (380, 380, 160, 160))
+        shape = chance.choice((cv2.rectangle, cv2.rectangle, cv2.line))
+        shape(drawn, (x, y), (x + wide - 50, y + deep - 50), 0, chance.randint(1, 5))
+        cv2.circle(drawn, (y, x), wide // 6, 0, 2)
+    return drawn
 
 
 def _picture(chance: random.Random) -> Grey:

@@ -1,17 +1,21 @@
 """Teaches the shipped classifiers a user's labels. They start from what they know, so a few dozen labels will do."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm  # type: ignore[import-untyped]
 
 from newspaper_assets.crop_types.corrections import Label, matched
+from newspaper_assets.crop_types.generated import generated_texts
 from newspaper_assets.crop_types.look import look_features
 from newspaper_assets.crop_types.pair import Pair, Sample
 from newspaper_assets.crop_types.stored import stored_scans
-from newspaper_assets.crop_types.weights import Features, Weights, load_weights, weights_file
+from newspaper_assets.crop_types.weights import Features, load_weights, weights_file
 from newspaper_assets.crop_types.wording import wording_features
 from newspaper_assets.intake import load_image
 from newspaper_assets.tables import READING_ORDER
@@ -19,7 +23,7 @@ from typecase.errors import BadSetting
 from typecase.home import Home
 from typecase.settings import Limits
 
-_TEXT_PULL, _IMAGE_PULL = 0.3, 10.0
+_TEXT_PULL, _IMAGE_PULL = 1.0, 5.0
 _FOLDS = 4
 
 
@@ -49,18 +53,27 @@ def retrain(home: Home, limits: Limits, labels: dict[str, dict[int, Label]], out
 
 
 def taught(pair: Pair, samples: Sequence[Sample]) -> Pair:
+    """Only mistakes are learnt from. All else is held still, or a page of news would tilt every answer towards news."""
     from scipy.sparse import vstack  # type: ignore[import-untyped]
 
-    seen = [each for each in samples if each.look is not None]
-    text = _taught(pair.text, vstack([each.wording for each in samples], "csr"), samples, _TEXT_PULL)
-    looks = [each.look for each in seen if each.look is not None]
-    return Pair(text, _taught(pair.image, np.vstack(looks), seen, _IMAGE_PULL) if seen else pair.image)
+    mistakes = [_mistakes(pair, each) for each in samples]
+    # Generated texts stand in for the training crops, which are not shipped.
+    types = [*chain.from_iterable(mistakes), *[None] * _rehearsal().shape[0]]
+    wording = vstack([*(each.wording for each in samples), _rehearsal()], "csr")
+    text = pair.text.taught(wording, types, np.full(len(types), _TEXT_PULL))
+    seen = [(each.look, own) for each, own in zip(samples, mistakes, strict=True) if each.look is not None]
+    if not (types := [name for _, own in seen for name in own]):
+        return Pair(text, pair.image)
+    return Pair(text, pair.image.taught(np.vstack([look for look, _ in seen]), types, np.full(len(types), _IMAGE_PULL)))
 
 
-def _taught(weights: Weights, features: Features, samples: Sequence[Sample], pull: float) -> Weights:
-    types = [name for each in samples for name in each.types]
-    rows = [row for row, name in enumerate(types) if name]
-    return weights.taught(features[rows], [name for name in types if name], np.full(len(rows), pull))
+def _mistakes(pair: Pair, sample: Sample) -> list[str | None]:
+    return [name if name != found[2] else None for name, found in zip(sample.types, pair.typed(sample), strict=True)]
+
+
+@cache
+def _rehearsal() -> Features:
+    return wording_features([text for text, _ in generated_texts(random.Random(0))])
 
 
 def _samples(home: Home, limits: Limits, labels: dict[str, dict[int, Label]]) -> Iterator[Sample]:

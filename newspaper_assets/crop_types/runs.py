@@ -21,8 +21,8 @@ _NEXT = np.array(
     [[_STATES.index((name, name if name in _DEPARTMENTS else last)) for name in TYPES] for _, last in _STATES]
 )
 _START = _STATES.index((MASTHEAD, MASTHEAD))
-_STRONGEST = 4
-"""Or the few pictures that the segmenter broke up would make every neighbour of a picture one."""
+_WEAKEST, _STRONGEST = 0.15, 4
+"""The sample pages seldom set a lone advert among the news, and their few pictures are mostly in pieces."""
 _DOUBT = 0.005
 """No type is ruled out by its crop alone."""
 
@@ -37,7 +37,7 @@ def learn_runs(pages: Iterable[Sequence[str]]) -> Floats:
             state = _NEXT[state, number]
     usual = (counts.sum(axis=0) + 1) / (counts.sum() + len(TYPES))
     counts += 5 * usual
-    return np.asarray(counts / counts.sum(axis=1, keepdims=True) / usual).clip(max=_STRONGEST)
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True) / usual).clip(_WEAKEST, _STRONGEST)
 
 
 def in_context(alone: Floats, runs: Floats) -> Floats:

@@ -21,10 +21,10 @@ def _image_needs(settings: Settings) -> Needs:
 
 
 # New shipped weights need a new version of their step.
-_BY_TEXT = from_rows(TEXT_TYPES, 2, "crop_types.rows:text_types", tables.BEST_TEXT, tables.READING_ORDER)
+_BY_TEXT = from_rows(TEXT_TYPES, 3, "crop_types.rows:text_types", tables.BEST_TEXT, tables.READING_ORDER)
 _BY_IMAGE = from_pixels(
     IMAGE_TYPES,
-    2,
+    3,
     "crop_types.rows:image_types",
     tables.CROPS,
     tables.READING_ORDER,

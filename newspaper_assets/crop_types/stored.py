@@ -28,7 +28,7 @@ def stored_scans(home: Home, extra: Table | None = None, only: Collection[str] |
     registry = home.registry("newspapers")
     for shard in shard_keys(registry):
         wanted = (tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, *([extra] if extra else ()))
-        with duckdb.connect(config=DUCKDB_CONFIG) as database, ExitStack() as stack:
+        with duckdb.connect(config={**DUCKDB_CONFIG}) as database, ExitStack() as stack:
             parts = [stack.enter_context(closing(Partition(home, table, shard, database.cursor))) for table in wanted]
             for scan in load_scans(registry, shard):
                 if only is not None and scan.scan_id not in only:

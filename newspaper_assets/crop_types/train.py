@@ -13,18 +13,20 @@ from typing import Literal
 import numpy as np
 
 from newspaper_assets.crop_types.forest import grow_forest
-from newspaper_assets.crop_types.generated import generated_texts, headlines_from, with_pictures
+from newspaper_assets.crop_types.generated import generated_texts, headlines_from, with_pictures, wordy_adverts
 from newspaper_assets.crop_types.labels import labelled_pages
 from newspaper_assets.crop_types.look import look_features
 from newspaper_assets.crop_types.pair import Pair, Sample
 from newspaper_assets.crop_types.runs import Floats, learn_runs
-from newspaper_assets.crop_types.tables import CONTENT, SECTION_HEADING, TYPES
+from newspaper_assets.crop_types.tables import ADVERT, CONTENT, SECTION_HEADING, TYPES
 from newspaper_assets.crop_types.weights import Weights
 from newspaper_assets.crop_types.wording import wording_features
 from typecase.home import Home, open_home
 
 _GENERATED_WEIGHT = 0.4
 _EVENING_OUT = 0.35
+_ADVERT_ODDS = 1.5
+"""A new title sells other goods in other words, so its adverts are missed far more often than its news."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +66,11 @@ def _of_text(real: Sequence[Example], runs: Floats) -> Weights:
     texts = (text for each in real for text in each.sample.texts)
     news = [text for text, name in zip(texts, _types(real), strict=True) if name == CONTENT]
     made = [*generated_texts(chance), *((text, SECTION_HEADING) for text in headlines_from(news, chance))]
+    made += [(text, ADVERT) for text in wordy_adverts([text for text, name in made if name == ADVERT], news, chance)]
     features = vstack([*(each.sample.wording for each in real), wording_features([text for text, _ in made])], "csr")
-    untaught = Weights(np.zeros((features.shape[1], len(TYPES))), runs)
+    untaught = Weights(
+        np.zeros((features.shape[1], len(TYPES))), runs * np.where(np.equal(TYPES, ADVERT), _ADVERT_ODDS, 1)
+    )
     return untaught.taught(features, [*_types(real), *(name for _, name in made)], _weights(real, len(made)))
 
 

@@ -23,9 +23,9 @@ Features = Any
 FEATURES_VERSION = 1
 """Raise it when a feature changes its meaning, so that weights trained before are refused."""
 
-_LOOK_ALIKE = [TYPES.index(CONTENT), TYPES.index(ADVERT)]
-_MISTAKEN = 0.3
-"""Many adverts are set like news. The look must not be so sure of either that it outvotes the words."""
+_NEWS, _ADVERT = TYPES.index(CONTENT), TYPES.index(ADVERT)
+_DOUBT_OF_NEWS, _DOUBT_OF_ADVERT = 0.4, 0.2
+"""Many adverts are set like news, so the look gives each a share of the other, lest it outvote the words."""
 
 
 @dataclass(frozen=True)
@@ -39,18 +39,24 @@ class Weights:
         """`features` are those of one page's crops, in reading order."""
         found = in_context(_softmax(self._scores(features)[0]), self.runs)
         if self.forest:
-            found[:, _LOOK_ALIKE] += _MISTAKEN * (found[:, _LOOK_ALIKE[::-1]] - found[:, _LOOK_ALIKE])
+            moved = _DOUBT_OF_NEWS * found[:, _NEWS] - _DOUBT_OF_ADVERT * found[:, _ADVERT]
+            found[:, _NEWS] -= moved
+            found[:, _ADVERT] += moved
         return [Answer(TYPES[row.argmax()], min(1.0, float(row.max()))) for row in found]
 
-    def taught(self, features: Features, types: Sequence[str], pull: Floats) -> "Weights":
-        """Fitted to these crops. `pull` is each one's weight, against a spring that holds the weights as they were."""
+    def taught(self, features: Features, types: Sequence[str | None], pull: Floats) -> "Weights":
+        """Fitted to these crops. `pull` is each one's weight, against a spring that holds the weights as they were.
+
+        A crop whose type is None is held to the probabilities that it has now.
+        """
         from scipy.optimize import minimize  # type: ignore[import-untyped]
 
         before, inputs = self._scores(features)
         # Of many thousand features, only those that occur can change.
         used = np.unique(inputs.indices)
         inputs = inputs[:, used]
-        truth = np.eye(len(TYPES))[list(map(TYPES.index, types))]
+        now = _softmax(before)
+        truth = np.array([np.equal(TYPES, name) if name else now[row] for row, name in enumerate(types)], np.float64)
 
         def loss(flat: Floats) -> tuple[float, Floats]:
             change = flat.reshape(len(used), len(TYPES))

@@ -2,6 +2,7 @@ import csv
 import json
 import shutil
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -41,21 +42,21 @@ from typecase.tables import rows_of
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory):
-    """The demo's front page, which no classifier was trained on."""
-    true, path = true_pages()[0], tmp_path_factory.mktemp("scan") / "1.tif"
-    true.image.save(path)
-    made = demo_tables(true)
+    """The demo's back page, which no classifier was trained on."""
+    true, path = true_pages()[1], tmp_path_factory.mktemp("scan") / "1.tif"
+    Image.fromarray(true.ink).save(path)
+    made = demo_tables(replace(true, frame=replace(true.frame, skew=0)))
     order, text = made[tables.READING_ORDER.name], made[tables.BEST_TEXT.name].select("crop", "text")
     crops = order.join(made[tables.CROPS.name], on="crop").join(text, on="crop").sort("position")
     return StoredScan(Scan("scan", "issue", str(path), image=Location(str(path))), crops, None)
 
 
 def order_of(count):
-    return pl.DataFrame({"crop": range(count), "position": range(count)})
+    return pl.DataFrame({"crop": range(count), "position": range(count)}).cast(pl.Int32)
 
 
 def by_text(texts, **settings):
-    text = pl.DataFrame({"crop": range(len(texts)), "text": texts}, {"crop": pl.Int64, "text": pl.String})
+    text = pl.DataFrame({"crop": range(len(texts)), "text": texts}, {"crop": pl.Int32, "text": pl.String})
     made = rows.text_types(Settings(**settings), None, text, order_of(len(texts)))
     return rows_of(TEXT_TYPES, "scan", made)
 
@@ -113,9 +114,10 @@ def test_the_shipped_text_classifier_types_a_page_and_calls_no_text_empty():
 
 
 def test_the_shipped_classifiers_find_the_parts_of_the_demo_page(page):
-    types = page.crops.join(final(page), on="crop", maintain_order="left")
+    types = page.crops.join(final(page).select("crop", "type"), on="crop", maintain_order="left")
     assert types["type"][0] == MASTHEAD
-    assert set(types.filter(shape="picture")["type"]) <= {PICTURE, CARTOON}
+    by_shape = [types.filter(shape=shape)["type"].item() for shape in ("picture", "heading", "boxed")]
+    assert by_shape == [PICTURE, SECTION_HEADING, ADVERT]
     assert set(types.filter(pl.col("text").str.len_chars() > 300, shape="text")["type"]) == {CONTENT}
 
 
@@ -248,13 +250,14 @@ def test_corrected_sheets_teach_the_classifiers_and_leave_the_rest_alone(page, t
     heading, *listed = csv.reader(listing.read_text().splitlines())
     assert [row[2] for row in listed] == before["type"].to_list()
 
-    expected = [ADVERT if name == SECTION_HEADING else name for name in before["type"]]
+    # This library counts a caption as part of its picture.
+    expected = before["type"].to_list()
+    expected[expected.index(PICTURE) + 1] = PICTURE
     corrected = [[row[0], row[1], name, row[3]] for row, name in zip(listed, expected, strict=True)]
     marks = teach("\n".join(map(";".join, [heading, *corrected])))
-    assert marks.labelled == count
-    assert marks.before < marks.after
+    assert (marks.labelled, marks.before, marks.after) == (count, count - 1, count)
     after = final(page, models=Models(text_types=str(tmp_path / "model"), image_types=str(tmp_path / "model")))
-    assert sum(map(str.__eq__, after["type"], expected)) == marks.after
+    assert after["type"].to_list() == expected
     with pytest.raises(BadSetting, match="may hold your corrections"):
         corrections.write_sheets(home_at(str(tmp_path)), Limits(), tmp_path / "sheets", 5)
 
