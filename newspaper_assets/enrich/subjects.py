@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from typecase.wording import counted
 
 MOST_SUBJECTS = 200
 _LONGEST_PREMISE = 512
-_TEMPERATURE = 0.05
+_TEMPERATURE = 0.1
 _LABEL = ("label", "subject", "topic", "name")
 _LAYOUT = Layout(_LABEL, {"label": _LABEL, "description": ("description",)}, "`label`", no_values=())
 
@@ -47,8 +48,11 @@ def read_subjects(setting: str) -> tuple[tuple[Subject, ...], list[str]]:
 
 
 def scores_by_similarity(vectors: Vectors, subjects: tuple[Subject, ...], embedder: Model) -> Vectors:
-    """For each vector, a score for each subject."""
-    odds = np.exp(vectors @ _subject_vectors(subjects, embedder).T / _TEMPERATURE)
+    """For each vector, a score for each subject: the share of its label and descriptions in a softmax over all."""
+    described, starts = _described(subjects, embedder)
+    # What they all have in common is taken out, or the blandest would draw every text.
+    centre = described.mean(axis=0)
+    odds = np.add.reduceat(np.exp(unit(vectors - centre) @ unit(described - centre).T / _TEMPERATURE), starts, axis=1)
     return np.asarray(odds / odds.sum(axis=1, keepdims=True), np.float32)
 
 
@@ -61,10 +65,10 @@ def scores_by_inference(texts: Sequence[str], subjects: tuple[Subject, ...], mod
 
 
 @cache
-def _subject_vectors(subjects: tuple[Subject, ...], embedder: Model) -> Vectors:
-    """What all the subjects have in common is taken out, or the blandest would draw every text."""
-    means = np.array([embed_texts((label, *texts), embedder).mean(axis=0) for label, texts in subjects])
-    return unit(unit(means) - unit(means).mean(axis=0))
+def _described(subjects: tuple[Subject, ...], embedder: Model) -> tuple[Vectors, list[int]]:
+    """A vector for each label and each description, and where each subject's begin."""
+    texts = [text for label, descriptions in subjects for text in (label, *descriptions)]
+    return embed_texts(texts, embedder), list(accumulate((1 + len(own) for _, own in subjects[:-1]), initial=0))
 
 
 @cache

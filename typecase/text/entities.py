@@ -17,8 +17,10 @@ _LABELS = {"PER": ("PER", "PERS", "PERSON"), "LOC": ("LOC", "LOCATION", "GPE"), 
 _TYPES = {label: kind for kind, labels in _LABELS.items() for label in labels}
 _CAPITALS = regex.compile(r"(?<=\b\p{Lu})(?:\p{Lu}{2,}\b|\p{Lu}(?=\.? \p{Lu}{3})|(?<=\p{Lu}{3} .)\p{Lu}\b)")
 # The model was trained on news that has few initials, and cuts a person's name at them.
-_INITIALS = regex.compile(r"(?r)(?<![\w.])(?:(?:\p{Lu}|Wm|Jno|Jas|Geo|Chas|Thos|Jos)\. ?){1,4}(?:O')?|\bO'")
-_WITHIN_A_PERSON = regex.compile(r"(?<=\b(?:\p{Lu}|II))\. ?|['-]")
+_INITIAL = r"(?:\p{Lu}|Wm|Jno|Jas|Geo|Chas|Thos|Jos|Robt|Benj)"
+_INITIALS = regex.compile(rf"(?r)(?<![\w.])(?:{_INITIAL}\. ?){{1,4}}(?:O')?|\bO'")
+# OCR reads an initial's full stop as a comma, and H as II.
+_WITHIN_A_PERSON = regex.compile(rf"(?<=\b{_INITIAL})[.,] ?|(?<=\bII)\. ?|['-]")
 _ONE_WORD = regex.compile(r"[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}")
 
 
