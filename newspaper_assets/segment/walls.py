@@ -69,8 +69,8 @@ def find_columns(marks: Marks) -> Columns:
 
 def wall_mask(walls: list[Wall], shape: tuple[int, ...]) -> Mask:
     mask = np.zeros(shape, np.uint8)
-    for wall in walls:
-        mask[wall.rows, wall.x] = 1
+    # As unbroken lines: where a wall steps aside, the headlines on its two sides would meet through the gap.
+    cv2.polylines(mask, [np.column_stack((wall.x, wall.rows)).astype(np.int32) for wall in walls], False, 1)
     return grown(mask, 3, 1)
 
 

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from newspaper_assets.segment.masks import area, shared
+from newspaper_assets.segment.masks import Blobs, area, shared
 from newspaper_assets.segment.page import segment
+from newspaper_assets.segment.walls import Wall, wall_mask
 from orchestration.demo.newspaper import true_pages
 from typecase.images.measure import line_pitch
 from typecase.images.prepare import turned
@@ -151,3 +152,8 @@ def test_any_image_gives_boxes_within_it(seed):
         for x0, y0, x1, y1 in (frame.to_original(crop.box) for crop in crops):
             assert 0 <= x0 < x1 <= page.shape[1]
             assert 0 <= y0 < y1 <= page.shape[0]
+
+
+def test_a_wall_that_steps_aside_has_no_gap_for_two_headlines_to_meet_through():
+    wall = Wall(0, np.array([20] * 30 + [26] * 30))
+    assert len(Blobs(1 - wall_mask([wall], (60, 50))).boxes) == 2
