@@ -4,7 +4,7 @@ Run `python benchmarks/articles.py`. It reads the corpus from TYPECASE_CORPUS or
 
 The regions come with their boxes and the library's OCR, and are ordered by Typecase. They have no rules and no type
 sizes. The first table also gives them the library's labels for headings, adverts and pictures. The second does not.
-Their crop types are the shipped text classifier's.
+Crop types are the shipped text classifier's, then the library's labels, then none.
 """
 
 import json
@@ -22,7 +22,7 @@ from newspaper_assets import tables
 from newspaper_assets.articles import articles
 from newspaper_assets.best_text import best_text
 from newspaper_assets.crop_types.rows import text_types
-from newspaper_assets.crop_types.tables import EMPTY, TEXT_TYPES
+from newspaper_assets.crop_types.tables import ADVERT, CONTENT, EMPTY, MASTHEAD, PICTURE, SECTION_HEADING, TEXT_TYPES
 from newspaper_assets.crops import Crop, Shape, crop_columns
 from newspaper_assets.intake import Scan
 from newspaper_assets.order_rows import ordered
@@ -37,7 +37,8 @@ SHAPES: dict[str, Shape] = {
     "advertisement": "boxed",
     "illustration": "picture",
 }
-METHODS = ("Typecase", "with no types", "at each heading", "each crop alone")
+TYPE_OF_SHAPE = {"heading": SECTION_HEADING, "boxed": ADVERT, "picture": PICTURE}
+METHODS = ("Typecase", "library's types", "no types", "at each heading", "each crop alone")
 
 
 def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: bool) -> list[list[int]]:
@@ -52,7 +53,11 @@ def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: 
     order = rows_of(tables.READING_ORDER, "scan", ordered(settings, scan, crops, text))
     # The regions have no pixels, so only their text can type them.
     types = rows_of(TEXT_TYPES, "scan", text_types(settings, scan, text, order)).filter(pl.col("type") != EMPTY)
-    joined = (articles(settings, scan, crops, text, order, each)["crops"] for each in (types, types.clear()))
+    given = [
+        MASTHEAD if r["type"] == "masthead" else TYPE_OF_SHAPE.get(SHAPES.get(r["type"]), CONTENT) for r in regions
+    ]
+    typings = (types, crops.select("crop", type=pl.Series(given)), types.clear())
+    joined = (articles(settings, scan, crops, text, order, each)["crops"] for each in typings)
     ours = [{crop: article for article, own in enumerate(each) for crop in own} for each in joined]
 
     sequence = order["crop"].to_list()

@@ -5,7 +5,7 @@ segmenter but the box.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -25,7 +25,7 @@ _SURROUNDINGS = 40
 class _Page:
     tone: Grey
     marks: Floats
-    """Centre x, centre y, width, height and ink of each connected mark."""
+    """Centre x, centre y, width, height and ink of each connected mark, from left to right."""
     letter: float
     printed: Floats
     """The box that holds the letters."""
@@ -43,11 +43,13 @@ def look_features(image: Grey, skew: float, boxes: Sequence[Box]) -> Floats:
         x0, y0 = min(max(x0, 0), width - 1), min(max(y0, 0), height - 1)
         x1, y1 = max(x0 + 1, min(x1, width)), max(y0 + 1, min(y1, height))
         own, reach = (x0, y0, x1, y1), round(_SURROUNDINGS * page.letter)
-        around = _marks(page, (x0, max(0, y0 - reach), x1, min(height, y1 + reach)))
-        marks, tone = _marks(page, own), page.tone[y0:y1, x0:x1]
+        # Most measures look only up and down the crop's own column, and a page may have 100,000 marks.
+        column = replace(page, marks=page.marks[slice(*np.searchsorted(page.marks[:, 0], (x0, x1)))])
+        around = _marks(column, (x0, max(0, y0 - reach), x1, min(height, y1 + reach)))
+        marks, tone = _marks(column, own), page.tone[y0:y1, x0:x1]
         # Heavier or wider type than the page's own says more than its weight does.
         context = (*np.subtract(marks, whole)[-3:], *np.subtract(around, whole)[2:])
-        setting = (*_setting(page, own), *_lines(tone, page.letter))
+        setting = (*_setting(column, own), *_lines(tone, page.letter))
         rows.append([*_place(page, own), *marks, *context, *_texture(tone, page.letter), *_rules(page, own), *setting])
     return np.array(rows)
 
@@ -69,8 +71,8 @@ def _levelled(image: Grey, scale: float, skew: float) -> Grey:
 
 def _measured(tone: Grey) -> _Page:
     _, _, stats, _ = cv2.connectedComponentsWithStats((tone < _INK).astype(np.uint8))
-    x, y, width, height, ink = np.asarray(stats[1:], np.float64).T
-    marks = np.column_stack([x + width / 2, y + height / 2, width, height, ink])
+    x, y, width, height, ink = np.asarray(stats[1:][np.argsort(2 * stats[1:, 0] + stats[1:, 2])], np.float64).T
+    marks = np.array([x + width / 2, y + height / 2, width, height, ink]).T
     sized = (height >= 4) & (height < len(tone) / 20) & (ink >= 10)
     if sized.sum() < 20:
         return _Page(tone, marks, max(4, len(tone) / 200), np.array([0, 0, *tone.shape[::-1]], np.float64))
@@ -83,14 +85,15 @@ def _place(page: _Page, box: Box) -> list[float]:
     x0, y0, x1, y1 = box
     size = np.maximum(page.printed[2:] - page.printed[:2], 1)
     (left, top), (right, bottom) = ((np.reshape(box, (2, 2)) - page.printed[:2]) / size).clip(-0.1, 1.1)
-    x, y, _, height, _ = page.marks[page.marks[:, 3] > 0.8 * page.letter].T
-    over = (x > x0) & (x < x1) & (y < y0)
+    x, y, _, height, _ = page.marks.T
+    letters = height > 0.8 * page.letter
+    over = np.count_nonzero(letters & (x > x0) & (x < x1) & (y < y0))
     wide, deep = np.log((x1 - x0) / page.letter), np.log((y1 - y0) / page.letter)
     return [
         *(top, bottom, right - left, abs(left + right - 1), wide, deep, min(deep, 2), abs(wide - deep)),
         *(np.exp(-max(edge, 0) / depth) for edge in (top, bottom) for depth in (0.03, 0.15)),
-        np.log1p(over.sum() * page.letter / (x1 - x0)),
-        np.log1p(100 * (y < y1).sum() / max(len(height), 1)),
+        np.log1p(over * page.letter / (x1 - x0)),
+        np.log1p(100 * np.count_nonzero(letters & (y < y1)) / max(np.count_nonzero(letters), 1)),
     ]
 
 
