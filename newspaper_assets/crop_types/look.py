@@ -93,7 +93,7 @@ def _place(page: _Page, box: Box) -> list[float]:
         *(top, bottom, right - left, abs(left + right - 1), wide, deep, min(deep, 2), abs(wide - deep)),
         *(np.exp(-max(edge, 0) / depth) for edge in (top, bottom) for depth in (0.03, 0.15)),
         np.log1p(over * page.letter / (x1 - x0)),
-        np.log1p(100 * np.count_nonzero(letters & (y < y1)) / max(np.count_nonzero(letters), 1)),
+        np.log1p(100 * np.count_nonzero(letters & (y < y1)) / (np.count_nonzero(letters) or 1)),
     ]
 
 
