@@ -1,5 +1,5 @@
 PYTHON ?= python3
-# `make install EXTRAS=dev` leaves out torch, which only the optional neural models need.
+# `make install EXTRAS=dev` leaves out torch, which entities, subjects, embeddings and the `gpu` profile need.
 EXTRAS ?= dev,neural
 BIN := .venv/bin
 

@@ -69,7 +69,7 @@ NEWSPAPERS = Pipeline(
         ),
         from_pixels(
             tables.CROPS,
-            1,
+            2,
             "segment:crops",
             model=lambda settings: model_for("crops", settings.models).identity,
             needs=_segmenter_needs,
