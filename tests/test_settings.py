@@ -1,7 +1,7 @@
 import pytest
 
 from typecase.errors import BadSetting
-from typecase.settings import Settings
+from typecase.settings import Models, Settings
 from typecase.settings_file import load_settings, save_settings
 
 
@@ -63,3 +63,21 @@ def test_an_assignment_mends_a_wrong_value_in_the_file(file):
     file.write_text("[books]\nshard_size = -1\n")
     save_settings(file, ["books.shard_size=4"])
     assert load_settings(file).books.shard_size == 4
+
+
+def test_a_models_folder_is_found_from_any_directory_and_moves_with_the_home(tmp_path, monkeypatch):
+    for folder in ("home/models/types", "german", "tessdata", "rules"):
+        (tmp_path / folder).mkdir(parents=True)
+    monkeypatch.chdir(tmp_path)
+    given = ["text_types=home/models/types", "entities=a/b, deu=german", "crops=rules", "bpb=owner/name"]
+    save_settings(tmp_path / "home/typecase.toml", ["ocr.tessdata=tessdata", *(f"models.{each}" for each in given)])
+    moved = (tmp_path / "home").rename(tmp_path / "moved")
+    monkeypatch.chdir(tmp_path / "german")
+    settings = load_settings(moved / "typecase.toml")
+    assert settings.ocr.tessdata == str(tmp_path / "tessdata")
+    assert settings.models == Models(
+        text_types=str(moved / "models/types"),
+        entities=f"a/b, deu={tmp_path / 'german'}",
+        crops="rules",
+        bpb="owner/name",
+    )

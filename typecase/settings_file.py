@@ -1,9 +1,11 @@
 """Reading and changing a home's `typecase.toml`."""
 
 import difflib
-from collections.abc import Iterator, Sequence
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import tomlkit
 from pydantic import ValidationError
@@ -13,9 +15,14 @@ from tomlkit.exceptions import TOMLKitError
 from typecase.errors import BadSetting
 from typecase.files import write_text
 from typecase.formats.plain import decode
+from typecase.models import BUILT_IN, Job
 from typecase.settings import Settings
 
 _FILE = "_file"
+_MAY_BE_PATHS = {"ocr.tessdata", *(f"models.{job}" for job in get_args(Job))}
+_NEVER_PATHS = {"", "none", *BUILT_IN.values()}
+# What stands before each model in `models.entities`, as in `deu=NAME, fra=NAME`.
+_LANGUAGE_LABEL = re.compile(r"((?:^|\s*[,;]\s*)[\w-]+\s*=\s*)")
 
 
 def declared_settings() -> Iterator[tuple[str, FieldInfo]]:
@@ -32,12 +39,13 @@ def setting_value(settings: Settings, name: str) -> Any:
 def load_settings(path: Path, assignments: Sequence[str] = ()) -> Settings:
     """The file's settings, with each `section.name=value` applied. Nothing is saved."""
     values = _document(path).unwrap()
-    for saved in (each for each in values.values() if isinstance(each, dict)):
-        saved |= {key: _located(key, value, path.parent) for key, value in saved.items()}
+    for section, saved in values.items():
+        if isinstance(saved, dict):
+            saved |= {key: _located(f"{section}.{key}", value, path.parent) for key, value in saved.items()}
     for name, value in map(_assignment, assignments):
         section, key = name.split(".")
         if isinstance(values.setdefault(section, {}), dict):
-            values[section][key] = _located(key, value, Path.cwd())
+            values[section][key] = _located(name, value, Path.cwd())
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -56,18 +64,44 @@ def save_settings(path: Path, assignments: Sequence[str]) -> None:
     settings, document = load_settings(path, assignments), _document(path)
     for name, _ in map(_assignment, assignments):
         section, key = name.split(".")
-        value = setting_value(settings, name)
-        # A file inside the home moves with it.
-        if key.endswith(_FILE) and Path(value).is_relative_to(path.parent):
-            value = Path(value).relative_to(path.parent).as_posix()
-        document.setdefault(section, tomlkit.table())[key] = value
+        document.setdefault(section, tomlkit.table())[key] = _portable(name, setting_value(settings, name), path.parent)
     if assignments:
         write_text(path, tomlkit.dumps(document))
 
 
-def _located(key: str, value: object, folder: Path) -> object:
-    is_path = key.endswith(_FILE) and isinstance(value, str) and value
-    return str((folder / Path(str(value)).expanduser()).resolve()) if is_path else value
+def _located(name: str, value: object, folder: Path) -> object:
+    """With every relative path made absolute, starting from `folder`."""
+
+    def absolute(text: str) -> str:
+        if name.endswith(_FILE):
+            return str((folder / Path(text).expanduser()).resolve())
+        # A Hub name has the form of a relative path, so only what exists, or opens with a dot, is taken for one.
+        is_path = text.startswith(".") or os.path.exists(folder / text)  # noqa: PTH110 Path.exists can raise.
+        return str((folder / text).resolve()) if is_path and not Path(text).is_absolute() else text
+
+    return _with_paths(name, value, absolute)
+
+
+def _portable(name: str, value: object, home: Path) -> object:
+    """A path inside the home is saved from there, so that it moves with the home."""
+
+    def from_home(text: str) -> str:
+        if not Path(text).is_relative_to(home.resolve()):
+            return text
+        return ("" if name.endswith(_FILE) else "./") + Path(text).relative_to(home.resolve()).as_posix()
+
+    return _with_paths(name, value, from_home)
+
+
+def _with_paths(name: str, value: object, changed: Callable[[str], str]) -> object:
+    """The value, with `changed` applied to each part of it that may be a path."""
+    if not value or not isinstance(value, str):
+        return value
+    if name not in _MAY_BE_PATHS:
+        return changed(value) if name.endswith(_FILE) else value
+    parts = _LANGUAGE_LABEL.split(value) if name == "models.entities" else [value]
+    parts[::2] = [part if part in _NEVER_PATHS else changed(part) for part in parts[::2]]
+    return "".join(parts)
 
 
 def _document(path: Path) -> tomlkit.TOMLDocument:
