@@ -91,6 +91,10 @@ def _parsed(path: Path, text: str, name: str) -> Thesaurus:
     for line, category, keyword, related in entries:
         if not all(isinstance(value, str) and value.strip() for value in (category, keyword)):
             raise BadSetting(f"{path}, line {line}: it needs a `category` and a `keyword`, as text. Add what it lacks.")
+        if related is None:
+            raise BadSetting(
+                f"{path}, line {line}: it has no `related_terms`. Check that key's spelling, or give it []."
+            )
         if not isinstance(related, list) or not all(isinstance(term, str) for term in related):
             raise BadSetting(f'{path}, line {line}: `related_terms` is not a list of text. Write it as ["a", "b"].')
         categories |= dict.fromkeys(filter(None, map(_folded, (str(keyword), *related))), str(category).strip())
@@ -106,7 +110,7 @@ def _json_entries(path: Path, text: str) -> Iterator[_Entry]:
                 entry = {heading_key(key): value for key, value in json.loads(line).items()}
             except (ValueError, AttributeError, RecursionError) as error:
                 raise BadSetting(f"{path}, line {number}: it is not one JSON object. Write one to a line.") from error
-            yield number, entry.get("category"), entry.get("keyword"), entry.get("relatedterms") or []
+            yield number, entry.get("category"), entry.get("keyword"), entry.get("relatedterms")
 
 
 def _csv_entry(row: CatalogueRow) -> _Entry:
