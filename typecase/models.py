@@ -114,6 +114,8 @@ def loading(name: str, setting: str) -> Iterator[None]:
     """Report a failure to fetch or load a model as a fault of the machine, with its remedy."""
     job = setting.removeprefix("models.")
     without = f" `--set enrichment.{job}=false` goes without it." if job in Enrichment.model_fields else ""
+    if job == "text_embeddings":
+        without += " Subjects by similarity use it too, so add `--set enrichment.subjects=false`."
     try:
         yield
     except ImportError as error:
