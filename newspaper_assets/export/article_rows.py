@@ -28,7 +28,7 @@ def article_rows(page: ReadPage, exported: Row) -> Iterator[Row]:
             **article,
             "crops": [_crop(crop) for crop in crops],
             "language": _language(crops),
-            "entities": _merged([entities[crop]["entities"] for crop in article["crops"]]),
+            "entities": article_entities(crops, [entities[crop]["entities"] for crop in article["crops"]]),
             "subjects": _subjects(crops),
             "reprints": reprints.sort("cluster_id").to_dicts() if searched else None,
         }
@@ -61,9 +61,13 @@ def _language(crops: Sequence[Row]) -> str | None:
     return lengths.most_common(1)[0][0] if lengths else None
 
 
-def _merged(by_crop: Sequence[list[Row] | None]) -> list[Row] | None:
-    """One entry for each name, whatever its case."""
-    if all(entities is None for entities in by_crop):
+def article_entities(crops: Sequence[Row], by_crop: Sequence[list[Row] | None]) -> list[Row] | None:
+    """One entry for each name, whatever its case. Null where no model read the article's own language."""
+    # A headline or a picture takes its issue's language, so a model may have read it and not the article.
+    language, pairs = _language(crops), zip(crops, by_crop, strict=True)
+    if all(
+        found is None for crop, found in pairs if not language or (crop["crop_language_gen"] or "").lower() == language
+    ):
         return None
     names: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for entity in (entity for entities in by_crop for entity in entities or ()):
