@@ -5,7 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from newspaper_assets.enrich.regions import Region, country_named, name_key, states_named
+from newspaper_assets.enrich.regions import (
+    Region,
+    country_name,
+    country_named,
+    is_state_somewhere,
+    name_key,
+    state_alone,
+    states_named,
+)
 from typecase.errors import BadSetting
 from typecase.formats.catalogue import Layout, read_rows
 
@@ -17,6 +25,9 @@ _LAYOUT = Layout(
     no_values=("-", "–", "—", "?", "n/a", "#n/a"),
 )
 _NOWHERE = {"sl", "np", "unknown", "placeofpublicationnotidentified"}
+_LABELLED = re.compile(
+    r"(?:city: (?P<city>.+?)(?:; |$))?(?:state: (?P<state>.+?)(?:; |$))?(?:country: (?P<country>.+))?"
+)
 
 
 class Place(NamedTuple):
@@ -28,33 +39,86 @@ class Place(NamedTuple):
 
 def read_place(stated: str | None, language: str | None = None) -> Place:
     """From forms such as `Boston, Mass.`, `Washington [D.C.]`, `Zürich, Switzerland` and `Ohio--Lucas--Toledo`."""
-    parts = _parts(stated or "")
-    if not parts:
+    if stated and (labelled := _LABELLED.fullmatch(stated)):
+        return _from_columns(**labelled.groupdict())
+    # Catalogues put a semicolon between places of publication, as in `London ; New York`.
+    places = [each.strip() for each in (stated or "").split(";") if _parts(each)]
+    if not places:
         return Place()
-    city, note, alone = _titled(parts[0]), None, len(parts) == 1
-    country, states = country_named(parts[-1]), states_named(parts[-1])
-    if country and len(parts) > 1 and (within := states_named(parts[-2], country)) and len(parts) > 2:
+    first = _one_place(places[0], language)
+    several = f"{stated!r} names several places. The first was taken." if len(places) > 1 else None
+    return first._replace(note=" ".join(filter(None, (several, first.note))) or None)
+
+
+def place_text(place: str | None, city: str | None, state: str | None, country: str | None) -> str | None:
+    """A catalogue's columns as one text, from which `read_place` gets what each column says."""
+    first, *larger = _parts((city or place or "").partition(";")[0]) or [""]
+    if not state and not country and (larger or not city):
+        return city or place
+    code = country_named(country.replace(".", "")) if country else None
+    state = state or next((part for part in reversed(larger) if states_named(part, code)), None)
+    meant = _from_columns(first, state, country)
+    for last in (country, meant.country and country_name(meant.country)):
+        if read_place(text := ", ".join(filter(None, (first, state, last)))) == meant:
+            return text
+    # No plain form says that Washington is the city.
+    columns = {"city": first, "state": state, "country": country}
+    return "; ".join(f"{label}: {value}" for label, value in columns.items() if value)
+
+
+def _from_columns(city: str | None, state: str | None, country: str | None) -> Place:
+    city = _titled(city) if city else None
+    code = country_named(country.replace(".", "")) if country else None
+    if country and not code:
+        # England and Scotland are states to ISO.
+        if len(found := states_named(country)) != 1 or len(name_key(country)) <= 3:
+            return Place(city, note=f"{country!r} is not a known country.")
+        state, code = state or country, found[0].country
+    return _in_state(city, state, code) if state else Place(city, None, code)
+
+
+def _one_place(stated: str, language: str | None) -> Place:
+    parts = _parts(stated)
+    city, country, states = _titled(parts[0]), country_named(parts[-1]), states_named(parts[-1])
+    if country and len(parts) > 2 and len(within := states_named(parts[-2], country)) == 1:
         return Place(city, *within[0])
-    # A lone name is far more often a city, such as New York or Zürich, than the state around it.
-    if alone:
-        return Place(country=country) if country else Place(city, note=f"{stated!r} names no state or country.")
+    if len(parts) == 1 and country:
+        return Place(country=country)
+    if len(parts) == 1:
+        # Most names that a city and a state share, such as New York or Zürich, mean the city.
+        alone = state_alone(parts[0])
+        return Place(None, *alone) if alone else Place(city, note=f"{stated!r} names no state or country.")
     if country and states and states[0].country == "USA" != country:
         note = f"{stated!r} may be in the US state {states[0].state} or in the country {country}."
         if language not in (None, "eng"):
             return Place(city, note=note)
         return Place(city, *states[0], f"{note} It was taken for the state.")
+    if country and len(parts) > 2:
+        return Place(city, None, country, f"{stated!r}: {parts[-2]!r} is no state of {country}.")
     if country:
-        is_state = country == "USA" and len(parts) == 2 and len(name_key(parts[0])) == 2
-        within = states_named(parts[0], country) if is_state else []
-        unknown = f"{stated!r}: {parts[-2]!r} is no state of {country}." if len(parts) > 2 else None
-        return Place(None, *within[0]) if within else Place(city, None, country, unknown)
-    if len(states) == 1:
-        return Place(city, *states[0])
-    return Place(city, note=f"{stated!r}: {parts[-1]!r} is not one known state or country.")
+        alone = state_alone(parts[0], country)
+        return Place(None, *alone) if alone else Place(city, None, country)
+    if not states:
+        return Place(city, note=f"{stated!r}: {parts[-1]!r} is not a known state or country.")
+    return _in_state(city, parts[-1], None)
+
+
+def _in_state(city: str | None, state: str, country: str | None) -> Place:
+    found = states_named(state, country)
+    if len(found) == 1:
+        return Place(city, *found[0])
+    if not found:
+        cause = f"is no state of {country}" if country else "is not a known state. Give its country"
+        return Place(city, None, country, f"{state!r} {cause}.")
+    note = f"{state!r} may be {' or '.join(f'{each.state} in {each.country}' for each in found)}."
+    # `WA` is the US postal code, but nobody writes that as `W.A.`.
+    if found[0] == (state.upper(), "USA"):
+        return Place(city, *found[0], f"{note} It was taken for the US state.")
+    return Place(city, None, country, note)
 
 
 def read_corrections(setting: str) -> tuple[dict[str, Place], list[str]]:
-    """By what each row names, with notes on how the file was read."""
+    """By what each row names, with notes on how the file was read. A state with no country is kept as written."""
     if not setting:
         return {}, []
     rows, notes = read_rows(Path(setting), _LAYOUT)
@@ -75,18 +139,26 @@ def corrected(issue: Mapping[str, str | None], corrections: Mapping[str, Place])
     names = (issue["issue_id"], issue["title_id"], issue["place"], f"{read.city} {read.state}")
     if not (right := next(filter(None, (corrections.get(name_key(name)) for name in names if name)), None)):
         return read
+    if right.state and not right.country:
+        return _with_state(read, right.city or read.city, right.state)
     if not right.country:
         return read._replace(city=right.city)
     state = right.state or (read.state if read.country == right.country else None)
     return Place(right.city or read.city, state, right.country)
 
 
-def _region(state: str | None, country: str | None, where: str) -> Region | tuple[None, str | None]:
+def _with_state(read: Place, city: str | None, state: str) -> Place:
+    """Within the country that was read. Only a name can lead out of it, as many countries share a code."""
+    is_elsewhere = len(name_key(state)) > 3 and not states_named(state, read.country) and len(states_named(state)) == 1
+    return _in_state(city, state, None if is_elsewhere else read.country)
+
+
+def _region(state: str | None, country: str | None, where: str) -> Region | tuple[str | None, str | None]:
     code = country_named(country.replace(".", "")) if country else None
     if country and not code:
         raise BadSetting(f"{where}: {country!r} is not a country. Write its English name or ISO 3166 code.")
-    if not state:
-        return None, code
+    if not state or (not code and is_state_somewhere(state)):
+        return state, code
     if len(found := states_named(state, code)) != 1:
         raise BadSetting(f"{where}: {state!r} is not one state. Write its ISO 3166-2 code, and give the country.")
     return found[0]
@@ -94,7 +166,7 @@ def _region(state: str | None, country: str | None, where: str) -> Region | tupl
 
 def _parts(stated: str) -> list[str]:
     """From the smallest place to the largest."""
-    pieces = stated.split("--")[::-1] if "--" in stated else re.split(r"[,;:()\[\]]", stated)
+    pieces = stated.split("--")[::-1] if "--" in stated else re.split(r"[,:()\[\]]", stated)
     parts = [piece.strip(" ?") for piece in pieces if name_key(piece) and name_key(piece) not in _NOWHERE]
     if len(parts) == 1 and not country_named(parts[0]):
         # `Boston MA` has no comma.

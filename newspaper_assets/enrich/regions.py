@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -10,7 +11,21 @@ import pycountry
 # A catalogue names the states of these without their country, and shortens them.
 _TAKEN_AS_KNOWN = ("USA", "CAN", "AUS")
 # Abbreviations that are not the start of one state's name.
-_STATES = {"ala": "AL", "fla": "FL", "miss": "MS", "penna": "PA", "wva": "WV", "nmex": "NM", "ndak": "ND", "sdak": "SD"}
+_STATES = {
+    "USA": {
+        "ala": "AL",
+        "fla": "FL",
+        "miss": "MS",
+        "penna": "PA",
+        "wva": "WV",
+        "nmex": "NM",
+        "ndak": "ND",
+        "sdak": "SD",
+    },
+    "CAN": {"que": "QC"},
+}
+# States that share their name with a city that has newspapers.
+_ALSO_CITIES = {"USA": ("newyork", "washington"), "CAN": ("quebec", "victoria")}
 _COUNTRIES = {"uk": "GBR", "greatbritain": "GBR", "russia": "RUS", "turkey": "TUR", "holland": "NLD", "usa": "USA"}
 
 
@@ -31,18 +46,43 @@ def country_named(name: str) -> str | None:
 
 
 def states_named(name: str, country: str | None = None) -> list[Region]:
-    """With no country, a code or an abbreviation is sought only in countries that catalogues take as known."""
-    key = name_key(name)
-    for each in [country] if country else _TAKEN_AS_KNOWN:
-        own = _states()[each]
-        if code := own.get(_STATES.get(key, key).lower() if each == "USA" else key):
-            return [Region(code, each)]
-        started = {code for whole, code in own.items() if whole.startswith(key)}
-        if each in _TAKEN_AS_KNOWN and len(key) >= 3 and len(started) == 1:
-            return [Region(started.pop(), each)]
-    if country or len(key) <= 3:
+    """Every state that the name fits, a US state first. A whole name or a code counts before the start of a name.
+
+    With no country, a code or an abbreviation is sought only in countries that catalogues take as known.
+    """
+    key, countries = name_key(name), [country] if country else _TAKEN_AS_KNOWN
+    if usual := [Region(own[key], each) for each, own in _STATES.items() if key in own and each in countries]:
+        return usual
+    if found := _exactly(key, countries) or (_exactly(key, _states()) if not country and len(key) > 3 else []):
+        return found
+    # Without its full stop, `Kent` is not short for Kentucky, nor `Main` for Maine.
+    if not name.endswith(".") or len(key) < 3:
         return []
-    return [Region(own[key], each) for each, own in _states().items() if key in own]
+    known = (each for each in countries if each in _TAKEN_AS_KNOWN)
+    started = (Region(code, each) for each in known for whole, code in _states()[each].items() if whole.startswith(key))
+    return list(dict.fromkeys(started))
+
+
+def state_alone(name: str, country: str | None = None) -> Region | None:
+    """The state that stands where a city is expected, as `Ohio` does in `Ohio, USA`."""
+    countries = [each for each in _TAKEN_AS_KNOWN if country in (None, each)]
+    if any(name_key(name) in _ALSO_CITIES.get(each, ()) for each in countries):
+        return None
+    found = [region for region in states_named(name, country) if region.country in countries]
+    return found[0] if len(found) == 1 else None
+
+
+def is_state_somewhere(name: str) -> bool:
+    return bool(states_named(name) or _exactly(name_key(name), _states()))
+
+
+def country_name(code: str) -> str:
+    country = pycountry.countries.lookup(code)
+    return str(getattr(country, "common_name", country.name))
+
+
+def _exactly(key: str, countries: Iterable[str]) -> list[Region]:
+    return [Region(_states()[each][key], each) for each in countries if key in _states()[each]]
 
 
 @cache

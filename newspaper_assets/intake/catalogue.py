@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 
+from newspaper_assets.enrich.places import place_text
 from newspaper_assets.intake.names import stem_of
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.errors import BadSetting
@@ -48,7 +49,8 @@ _LAYOUT = Layout(
         "edition": ("edition", "editionorder", "editionnumber", "editionno"),
         "page": ("page", "pagenumber", "pageno", "pagenr", "pagenum"),
         "language": ("language", "lang"),
-        "place": ("place", "placeofpublication", "city"),
+        "place": ("place", "placeofpublication"),
+        "city": ("city",),
         "state": ("state", "province"),
         "country": ("country",),
     },
@@ -60,8 +62,8 @@ _LAYOUT = Layout(
 def read_catalogue(path: Path) -> tuple[list[CatalogueRow], list[str]]:
     rows, notes = read_rows(path, _LAYOUT)
     for row in rows:
-        if place := [row.values.pop(field) for field in ("place", "state", "country") if field in row.values]:
-            row.values["place"] = ", ".join(place)
+        if place := place_text(*(row.values.pop(field, None) for field in ("place", "city", "state", "country"))):
+            row.values["place"] = place
         parts = [re.sub(r"[.,]0+$", "", row.values.pop(field)) for field in ("month", "day") if field in row.values]
         if parts and len(year := row.values.get("date", "")) == len("YYYY"):
             row.values["date"] = _date("-".join((year, *(part.zfill(2) for part in parts))), f"{path}, line {row.line}")

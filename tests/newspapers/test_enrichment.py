@@ -14,11 +14,13 @@ from newspaper_assets.enrich.places import Place, corrected, read_corrections, r
 from newspaper_assets.enrich.steps import ENRICH_STEPS, check_settings
 from newspaper_assets.enrich.subjects import read_subjects
 from newspaper_assets.enrich.thesaurus import matches, read_thesaurus
+from newspaper_assets.export.article_rows import article_entities
 from newspaper_assets.intake.catalogue import read_catalogue
 from newspaper_assets.second_reading.records import FirstWord
 from tests.newspapers.set_pages import SCAN, stated_tables
-from typecase.errors import BadSetting
+from typecase.errors import BadSetting, MachineFault
 from typecase.images.straight import Frame
+from typecase.models import loading
 from typecase.settings import Models, Settings
 from typecase.settings_file import load_settings, save_settings
 from typecase.tables import rows_of
@@ -147,10 +149,17 @@ def test_matches_are_null_without_text_or_out_of_scope(scope, country, counts):
         ("Boston, MA, USA", ("Boston", "MA", "USA")),
         ("MA, USA", (None, "MA", "USA")),
         ("Toronto, Ont.", ("Toronto", "ON", "CAN")),
+        ("Hull, Que.", ("Hull", "QC", "CAN")),
         ("London, England", ("London", "ENG", "GBR")),
         ("München, Bayern", ("München", "BY", "DEU")),
         ("zürich (Switzerland)", ("Zürich", None, "CHE")),
         ("France", (None, None, "FRA")),
+        ("Canterbury, Kent", ("Canterbury", "KEN", "GBR")),
+        ("Canterbury, Kent.", ("Canterbury", "KEN", "GBR")),
+        ("Ohio, USA", (None, "OH", "USA")),
+        ("Ontario", (None, "ON", "CAN")),
+        ("Washington, USA", ("Washington", None, "USA")),
+        ("Boston, Mass. ;", ("Boston", "MA", "USA")),
         ("[S.l.]", (None, None, None)),
     ],
 )
@@ -165,6 +174,11 @@ def test_a_place_becomes_iso_codes(stated, place):
         ("Berlin, DE", "deu", ("Berlin", None, None), "country DEU"),
         ("New York", "eng", ("New York", None, None), "no state or country"),
         ("Wend, Wessex", "eng", ("Wend", None, None), "'Wessex' is not"),
+        ("Frankfurt (Main)", "deu", ("Frankfurt", None, None), "'Main' is not"),
+        ("Perth, W.A.", "eng", ("Perth", None, None), "WA in USA or WA in AUS"),
+        ("Seattle, WA", "eng", ("Seattle", "WA", "USA"), "WA in AUS"),
+        ("London ; New York", "eng", ("London", None, None), "several places"),
+        ("Boston, Mass. ; Albany, N.Y.", "eng", ("Boston", "MA", "USA"), "several places"),
     ],
 )
 def test_a_doubtful_place_says_so(stated, language, place, note):
@@ -186,10 +200,42 @@ def test_corrections_name_a_place_a_title_or_an_issue(tmp_path):
     assert place("Wend") == Place("Wend", None, "NAM")
 
 
-def test_a_catalogue_may_give_city_state_and_country_apart(tmp_path):
-    saved(tmp_path / "titles.csv", "lccn,city,state,country\nsn1,Perth,WA,Australia")
+@pytest.mark.parametrize(
+    ("stated", "state", "place"),
+    [
+        ("Perth, Australia", "WA", Place("Perth", "WA", "AUS")),
+        ("Hannover, Germany", "NI", Place("Hannover", "NI", "DEU")),
+        ("Milano, Italy", "MI", Place("Milano", "MI", "ITA")),
+        ("Perth, WA", "Western Australia", Place("Perth", "WA", "AUS")),
+        ("Boston", "MA", Place("Boston", "MA", "USA")),
+        ("Bonn, Germany", "MA", Place("Bonn", None, "DEU", "'MA' is no state of DEU.")),
+    ],
+)
+def test_a_corrected_state_is_sought_in_the_country_that_was_read(tmp_path, stated, state, place):
+    corrections, _ = read_corrections(saved(tmp_path / "places.csv", f"issue_id,state\none,{state}"))
+    assert corrected({"place": stated, "title_id": None, "issue_id": "one", "language": None}, corrections) == place
+
+
+@pytest.mark.parametrize(
+    ("cells", "text", "place"),
+    [
+        (",Perth,WA,Australia", "Perth, WA, Australia", Place("Perth", "WA", "AUS")),
+        (",Toronto,,CA", "Toronto, Canada", Place("Toronto", None, "CAN")),
+        (",Berlin,,DE", "Berlin, Germany", Place("Berlin", None, "DEU")),
+        (",Dover,DE,", "Dover, DE, United States", Place("Dover", "DE", "USA")),
+        (",Leeds,,England", "Leeds, England", Place("Leeds", "ENG", "GBR")),
+        ('"Chicopee, Mass.",,,US', "Chicopee, Mass., US", Place("Chicopee", "MA", "USA")),
+        (",Tbilisi,,Georgia", "city: Tbilisi; country: Georgia", Place("Tbilisi", None, "GEO")),
+        (",Lebanon,,", "city: Lebanon", Place("Lebanon")),
+        (",,Bayern,DE", "state: Bayern; country: DE", Place(None, "BY", "DEU")),
+        (",Wend,,Wessex", "city: Wend; country: Wessex", Place("Wend", note="'Wessex' is not a known country.")),
+    ],
+)
+def test_a_catalogues_city_state_and_country_are_read_as_what_they_are(tmp_path, cells, text, place):
+    saved(tmp_path / "titles.csv", f"lccn,place,city,state,country\nsn1,{cells}")
     ((row,), _) = read_catalogue(tmp_path / "titles.csv")
-    assert read_place(row.values["place"]) == Place("Perth", "WA", "AUS")
+    assert row.values["place"] == text
+    assert read_place(text, "eng") == read_place(text, "deu") == place
 
 
 def test_subjects_come_from_a_list_or_a_csv(tmp_path):
@@ -210,6 +256,8 @@ def test_subjects_come_from_a_list_or_a_csv(tmp_path):
     [
         ("thesaurus_file", "a.jsonl", '{"category": "A", "keyword": "b"}\n{"category"', "line 2: it is not one JSON"),
         ("thesaurus_file", "a.jsonl", '{"category": "A", "keyword": "b", "related_terms": "c"}', "not a list"),
+        ("thesaurus_file", "a.jsonl", '{"category": "A", "keyword": "b", "related_terms": ""}', "not a list"),
+        ("thesaurus_file", "a.jsonl", '{"category": "A", "keyword": "b", "relatd": ["c"]}', "line 1: it has no `rel"),
         ("thesaurus_file", "a.csv", "category,keyword\n,cooper", "line 2: it needs a `category`"),
         ("thesaurus_file", "a.csv", "cooper\nhooper", "no header"),
         ("subjects_file", "a.txt", "Floods", "has 1 subject"),
@@ -244,6 +292,21 @@ def test_each_language_may_have_its_own_entity_model():
     assert model_names(Models(entities="eng=none,de=a/b")) == {"deu": "a/b"}
     with pytest.raises(BadSetting, match="zz=a/b"):
         model_names(Models(entities="zz=a/b"))
+
+
+def test_a_missing_embedding_model_names_both_steps_that_use_it():
+    remedy = "enrichment.text_embeddings=false.*enrichment.subjects=false"
+    with pytest.raises(MachineFault, match=remedy), loading("a/b", "models.text_embeddings"):
+        raise OSError("absent")
+
+
+@pytest.mark.parametrize(("body", "found", "entities"), [("DEU", None, None), ("ENG", [], [])])
+def test_an_articles_entities_are_null_if_its_language_has_no_model(body, found, entities):
+    crops = [
+        {"crop_language_gen": "ENG", "crop_vlm_ocr_gen": "THE FERRY"},
+        {"crop_language_gen": body, "crop_vlm_ocr_gen": GERMAN},
+    ]
+    assert article_entities(crops, [[], found]) == entities
 
 
 def test_mentions_are_merged_and_found_on_each_printed_line():
