@@ -77,7 +77,7 @@ def _announce(shelf: Shelf, out: Path) -> int:
     readable = {item.key for item in held_items(shelf.home, SCANS, shelf.shards)}
     exported, withheld = _by_year(shelf.exported(), readable), _by_year(shelf.withheld_issues(), readable)
     if unready := len(readable) - exported.total() - withheld.total():
-        say(f"Left out {counted(unready, 'scan')} whose cleaning is half done or failed. `typecase status` says why.")
+        say(f"Left out {counted(unready, 'scan')} that a step rejected or has not done. `typecase status` says why.")
     if withheld:
         say(f"Withheld {counted(withheld.total(), 'scan')}: {_breakdown(withheld, shelf.published_before or 0)}.")
     if not exported:

@@ -23,4 +23,5 @@ def check_made(pipeline: Pipeline, home: Home, settings: Settings, reads: Sequen
             remedy = "typecase run" if pipeline.shards(home) else f"typecase {pipeline.name} PATH"
             raise BadSetting(f"{home.path} has no {table.name} to export yet. Run `{remedy}` first.")
     if any(staleness(pipeline, home, settings, steps_behind(pipeline, reads)).values()):
-        say(f"Some {pipeline.item}s are stale or not cleaned yet. `typecase run` brings them up to date.")
+        done = "cleaned" if pipeline.name == "books" else "read"
+        say(f"Some {pipeline.item}s are stale or not {done} yet. `typecase run` brings them up to date.")
