@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from duckdb import DuckDBPyConnection as Database
 
 from typecase.report import Section, page
-from typecase.report.plots import bars, columns, lines
+from typecase.report.plots import bars, columns, lines, palette
 from typecase.wording import counted
 
 _MOST_NAMED = 14
@@ -43,11 +43,12 @@ def newspapers_report(database: Database, warnings: list[str], times: Section) -
     if undated:
         summary += f" The plots by year leave out {counted(undated, 'undated scan')}."
     if rejects:
-        summary += f" {counted(rejects, 'scan')} could not be read or enriched."
+        summary += f" {counted(rejects, 'item')} could not be read or enriched."
     return page("The newspapers", [summary, *warnings], [*_sections(database), times])
 
 
 def _sections(database: Database) -> Iterator[Section]:
+    ranked: dict[str, list[str]] = {}
     for label, (table, value, explanation) in _LABELS.items():
         counts = _counts(table, value)
         totals = database.sql(
@@ -59,9 +60,11 @@ def _sections(database: Database) -> Iterator[Section]:
                        100 * crops / sum(crops) over (partition by year) as "% of crops", crops as "Crops"
                 from ({counts}) where year is not null order by 2, 1"""
         ).pl()
-        yield Section(f"{label}s", explanation, totals, bars(totals))
+        ranked[label] = totals[label].to_list()
+        yield Section(f"{label}s", explanation, totals, bars(totals, palette(ranked[label])))
         explanation = "The same, as shares of each year's crops."
-        yield Section(f"{label}s by year", explanation, shares.cast({"Year": str}), columns(shares[:, :3]))
+        plot = columns(shares[:, :3], palette(ranked[label]))
+        yield Section(f"{label}s by year", explanation, shares.cast({"Year": str}), plot)
     confidence, tokens = database.sql(_CONFIDENCE).pl(), database.sql(_TOKENS).pl()
     yield Section(
         "OCR confidence by year",
@@ -71,7 +74,8 @@ def _sections(database: Database) -> Iterator[Section]:
         lines(confidence[:, :3]),
     )
     explanation = "The o200k_base tokens of the best reading, by the type of their crop."
-    yield Section("Tokens by year", explanation, tokens.cast({"Year": str}), columns(tokens))
+    plot = columns(tokens, palette([*ranked["Type"], *tokens["Type"]]))
+    yield Section("Tokens by year", explanation, tokens.cast({"Year": str}), plot)
 
 
 def _counts(table: str, value: str) -> str:

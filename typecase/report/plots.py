@@ -4,13 +4,14 @@ import base64
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import cycle
 from typing import Any
 
 import matplotlib
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
@@ -27,17 +28,23 @@ _STYLE: dict[Any, object] = {
 }
 _LONGEST_LABEL = 48
 # Ten strong colours, then their pale twins.
-_COLOURS = [matplotlib.colormaps["tab20"](index) for index in (*range(0, 20, 2), *range(1, 20, 2))]
+_COLOURS = [to_hex(matplotlib.colormaps["tab20"](index)) for index in (*range(0, 20, 2), *range(1, 20, 2))]
 
 
-def bars(rows: pl.DataFrame) -> str | None:
-    """A bar for each row, labelled by the first column, with the other columns stacked."""
+def palette(labels: Iterable[str]) -> dict[str, str]:
+    """A colour for each label, the strong ones first. Plots that share it show a label in one colour."""
+    return dict(zip(dict.fromkeys(labels), cycle(_COLOURS)))
+
+
+def bars(rows: pl.DataFrame, colours: Mapping[str, str] | None = None) -> str | None:
+    """A bar for each row, labelled by the first column, with the other columns stacked. `colours` is by that label."""
 
     def draw(axes: Axes) -> None:
         label, *measures = rows.columns
         reached = pl.zeros(rows.height, eager=True)
+        colour = [colours[each] for each in rows[label]] if colours else None
         for measure in measures:
-            axes.barh(range(rows.height), rows[measure], left=reached, label=measure)
+            axes.barh(range(rows.height), rows[measure], left=reached, label=measure, color=colour)
             reached += rows[measure]
         axes.set_yticks(range(rows.height), _labels(rows[label]))
         axes.set_ylim(rows.height - 0.4, -0.6)
@@ -67,15 +74,15 @@ def lines(rows: pl.DataFrame) -> str | None:
     return _picture(rows, 3.8, draw)
 
 
-def columns(rows: pl.DataFrame) -> str | None:
+def columns(rows: pl.DataFrame, colours: Mapping[str, str]) -> str | None:
     """The third column against the second, a whole number, stacked by the values of the first, the largest lowest."""
 
     def draw(axes: Axes) -> None:
         name, across, up = rows.columns
         parts = sorted(rows.partition_by(name), key=lambda own: -float(own[up].sum()))
         reached = dict.fromkeys(rows[across], 0.0)
-        for own, colour in zip(parts, cycle(_COLOURS)):
-            axes.bar(own[across], own[up], bottom=[reached[x] for x in own[across]], color=colour)
+        for own in parts:
+            axes.bar(own[across], own[up], bottom=[reached[x] for x in own[across]], color=colours[own[name][0]])
             reached |= {x: reached[x] + y for x, y in zip(own[across], own[up], strict=True)}
         axes.set(xlabel=across, ylabel=up, xlim=(min(reached) - 2, max(reached) + 2))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
