@@ -49,6 +49,28 @@ def switched(step: Step, name: str) -> Step:
     )
 
 
+def switched_pixels(
+    name: str,
+    table: Table,
+    version: int,
+    function: str,
+    *reads: Table,
+    model: Callable[[Settings], str],
+    needs: Callable[[Settings], Needs],
+) -> Step:
+    """Switched off, it needs no image, so a scan whose file is gone loses its old answers like any other."""
+
+    def work(scope: Scope) -> list[Work]:
+        return _scan_work(reads, bool(setting_value(scope.settings, f"enrichment.{name}")), scope)
+
+    return switched(replace(from_pixels(table, version, function, *reads, model=model, needs=needs), work=work), name)
+
+
+def has_pixels(scan: Scan) -> bool:
+    """A page that came as XML alone has none, nor has one whose file is gone."""
+    return bool(scan.image and stamp(scan))
+
+
 def nulls(table: Table, keys: pl.DataFrame) -> Columns:
     """A row for each of `keys`, with nothing in it but its key."""
     return {name: keys[name] if name in table.key else [None] * keys.height for name in table.schema.names()[1:]}

@@ -8,7 +8,7 @@ from newspaper_assets.crop_types.answers import Answer, merged, unless_blank
 from newspaper_assets.crop_types.classifiers import image_classifier, text_classifier
 from newspaper_assets.crop_types.tables import IMAGE_TYPES, TEXT_TYPES
 from newspaper_assets.intake import Scan, load_image
-from newspaper_assets.work import nulls
+from newspaper_assets.work import has_pixels, nulls
 from typecase.models import model_for
 from typecase.settings import Settings
 from typecase.steps import Columns
@@ -25,8 +25,8 @@ def text_types(settings: Settings, scan: Scan, text: pl.DataFrame, order: pl.Dat
 
 
 def image_types(settings: Settings, scan: Scan, crops: pl.DataFrame, order: pl.DataFrame) -> Columns:
-    # A page that came as XML alone would look empty all over, and that answer would overrule the text's.
-    if not settings.enrichment.image_types or crops.is_empty() or not scan.image:
+    # A page with no image would look empty all over, and that answer would overrule the text's.
+    if not settings.enrichment.image_types or crops.is_empty() or not has_pixels(scan):
         return nulls(IMAGE_TYPES, crops)
     model = model_for("image_types", settings.models)
     classify, crops = image_classifier(model), order.join(crops, on="crop").sort("position")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from newspaper_assets import tables
 from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES
-from newspaper_assets.work import ONE_PAGE, from_pixels, from_rows, model_needs, switched
+from newspaper_assets.work import ONE_PAGE, from_rows, model_needs, switched, switched_pixels
 from typecase.models import BUILT_IN, model_for, model_name
 from typecase.settings import Settings
 from typecase.steps import Needs, Step
@@ -22,7 +22,8 @@ def _image_needs(settings: Settings) -> Needs:
 
 # New shipped weights need a new version of their step.
 _BY_TEXT = from_rows(TEXT_TYPES, 3, "crop_types.rows:text_types", tables.BEST_TEXT, tables.READING_ORDER)
-_BY_IMAGE = from_pixels(
+_BY_IMAGE = switched_pixels(
+    "image_types",
     IMAGE_TYPES,
     3,
     "crop_types.rows:image_types",
@@ -34,6 +35,6 @@ _BY_IMAGE = from_pixels(
 
 TYPE_STEPS: tuple[Step, ...] = (
     switched(replace(_BY_TEXT, model=partial(_identity, "text_types")), "text_types"),
-    switched(_BY_IMAGE, "image_types"),
+    _BY_IMAGE,
     from_rows(CROP_TYPES, 1, "crop_types.rows:crop_types", TEXT_TYPES, IMAGE_TYPES),
 )

@@ -16,7 +16,7 @@ from newspaper_assets.enrich.subjects import read_subjects, scores_by_inference,
 from newspaper_assets.enrich.thesaurus import matches, read_thesaurus
 from newspaper_assets.intake import Scan, load_image
 from newspaper_assets.second_reading.records import FirstWord
-from newspaper_assets.work import nulls
+from newspaper_assets.work import has_pixels, nulls
 from typecase.images.embedding import embed_images
 from typecase.images.straight import Frame
 from typecase.models import model_for, named_model
@@ -131,8 +131,7 @@ def image_embeddings(settings: Settings, scan: Scan, crops: Rows) -> Columns:
         return nulls(tables.IMAGE_EMBEDDINGS, crops)
     model = model_for("image_embeddings", settings.models)
     vectors: Sequence[list[float] | None] = [None] * crops.height
-    # A page that was delivered as XML alone has no look.
-    if scan.image:
+    if has_pixels(scan):
         image = load_image(scan, settings.limits)
         (height, width), boxes = image.shape, crops.select("skew", "straight_box").iter_rows()
         vectors = embed_images((Frame(width, height, skew).cut(image, tuple(box)) for skew, box in boxes), model)

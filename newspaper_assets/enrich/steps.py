@@ -8,7 +8,7 @@ from importlib.metadata import version
 from newspaper_assets.enrich import tables
 from newspaper_assets.intake.tables import ISSUES
 from newspaper_assets.tables import BEST_TEXT, CROPS, NEURAL_OCR, TESSERACT_OCR
-from newspaper_assets.work import from_pixels, from_rows, model_needs, switched
+from newspaper_assets.work import from_rows, model_needs, switched, switched_pixels
 from typecase.models import Job, model_for, named_model
 from typecase.settings import Settings
 from typecase.steps import Scope, Step, Work
@@ -81,7 +81,7 @@ def _neural(step: Step, model: Callable[[Settings], str]) -> Step:
 
 _BOTH = (BEST_TEXT, TESSERACT_OCR)
 _STEPS = {
-    "places": Step(tables.PLACES, 1, "newspaper_assets.enrich.rows:places", _issue_work, (ISSUES,), model=_corrections),
+    "places": Step(tables.PLACES, 2, "newspaper_assets.enrich.rows:places", _issue_work, (ISSUES,), model=_corrections),
     "languages": replace(
         from_rows(tables.LANGUAGES, 1, "enrich.rows:languages", *_BOTH),
         model=lambda _: f"lingua@{version('lingua-language-detector')}",
@@ -100,7 +100,11 @@ _STEPS = {
     "subjects": _neural(
         from_rows(tables.SUBJECTS, 1, "enrich.rows:subjects", BEST_TEXT, tables.TEXT_EMBEDDINGS), _ranker
     ),
-    "image_embeddings": from_pixels(
+}
+ENRICH_STEPS = (
+    *(switched(step, name) for name, step in _STEPS.items()),
+    switched_pixels(
+        "image_embeddings",
         tables.IMAGE_EMBEDDINGS,
         1,
         "enrich.rows:image_embeddings",
@@ -108,5 +112,4 @@ _STEPS = {
         model=partial(_identity, "image_embeddings"),
         needs=model_needs,
     ),
-}
-ENRICH_STEPS = tuple(switched(step, name) for name, step in _STEPS.items())
+)

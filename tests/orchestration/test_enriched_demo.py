@@ -53,3 +53,17 @@ def test_a_switch_and_a_new_thesaurus_redo_only_their_own_steps(whole_demo, tmp_
 
     terms.write_text("category,keyword\nWorks,ferry\n")
     assert "model changed from terms.csv@" in typecase("status", "--home", home).out
+
+
+def test_a_scan_whose_file_is_gone_loses_its_look_and_nothing_else(whole_demo, tmp_path):
+    home = shutil.copytree(whole_demo, tmp_path / "home")
+    registry = home / "sources/newspapers/00000.json"
+    registry.write_text(registry.read_text().replace(str(whole_demo), str(tmp_path / "unmounted")))
+    until = "--until", "newspaper_image_embeddings", "--home", home
+    held = "select count(distinct scan_id), count(embedding) from newspaper_image_embeddings"
+    typecase("run", "--set", "enrichment.image_embeddings=false", *until)
+    assert sql(home, held) == [(3, 0)]
+
+    (home / "tables/newspaper_image_embeddings/00000.parquet").unlink()
+    typecase("run", "--set", "enrichment.image_embeddings=true", *until)
+    assert sql(home, held) == [(3, 0)]
