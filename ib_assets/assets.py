@@ -35,6 +35,11 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
     return work
 
 
+def _from_source(table: Table, version: int, function: str, *inputs: Table) -> Step:
+    work = partial(_source_work, described=table is tables.VOLUMES)
+    return Step(table, version, f"ib_assets.rows:{function}", work, inputs, _LIMITS, reads_sources=True)
+
+
 def _per_volume(table: Table, version: int, function: str, *reads: Table) -> Step:
     return per_volume(table, version, f"ib_assets.rows:{function}", *reads)
 
@@ -43,10 +48,8 @@ BOOKS = Pipeline(
     "books",
     "volume",
     (
-        Step(tables.VOLUMES, 1, "ib_assets.rows:volumes", partial(_source_work, described=True), settings=_LIMITS),
-        Step(
-            tables.PAGES, 1, "ib_assets.rows:pages", partial(_source_work, described=False), (tables.VOLUMES,), _LIMITS
-        ),
+        _from_source(tables.VOLUMES, 1, "volumes"),
+        _from_source(tables.PAGES, 1, "pages", tables.VOLUMES),
         _per_volume(tables.PAGE_SIMHASHES, 1, "page_simhashes", tables.PAGES),
         _per_volume(tables.DUPLICATE_PAGES, 1, "duplicate_pages", tables.PAGES, tables.PAGE_SIMHASHES),
         _per_volume(tables.ENDMATTER, 1, "endmatter", tables.PAGES),

@@ -65,6 +65,7 @@ NEWSPAPERS = Pipeline(
             (ISSUES,),
             ("newspapers.delivered_ocr", *_LIMITS),
             needs=lambda _: ONE_PAGE,
+            reads_sources=True,
             costly=True,
         ),
         from_pixels(

@@ -1,43 +1,39 @@
 """The `typecase` command. Each command imports what it needs, so that `--help` answers at once."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import click
 
+from orchestration.cluster.command import worker
+from orchestration.fetch.command import fetch
+from orchestration.options import (
+    FAILED,
+    FINISHED_WITH_REJECTS,
+    INTERRUPTED,
+    WRONG_USAGE,
+    home_option,
+    no_run_option,
+    report_option,
+    run_options,
+    workers_option,
+)
+from orchestration.withdrawal.command import withdraw
 from typecase.errors import BadSetting, TypecaseError
 
-FAILED, WRONG_USAGE, FINISHED_WITH_REJECTS, INTERRUPTED = 1, 2, 3, 130
 _STOPPED = "Stopped. Finished work is kept, and the same command goes on from there."
-
-Command = Callable[..., Any]
-
-home_option = click.option(
-    "--home", metavar="DIR", help="The collection's folder. [default: TYPECASE_HOME, else ./typecase-home]"
-)
-workers_option = click.option("--workers", type=click.IntRange(1), metavar="N", help="[default: one for each core]")
-report_option = click.option(
-    "--out", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="The page. [default: in the home]"
-)
-
-
-def run_options(command: Command) -> Command:
-    for option in (
-        click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Save a setting in the home."),
-        click.option("--until", metavar="ASSET", help="Stop at this asset, and run only what it needs."),
-        workers_option,
-        home_option,
-    ):
-        command = option(command)
-    return command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="typecase")
 def cli() -> None:
     """Turn a library's OCR'd books and newspaper scans into clean, citable text."""
+
+
+for command in (fetch, withdraw, worker):
+    cli.add_command(command)
 
 
 @cli.command()
@@ -50,12 +46,14 @@ def cli() -> None:
     default="auto",
     help="Whether a folder's files are the pages of one book, or a book each.",
 )
+@no_run_option
 @run_options
 def books(
     paths: tuple[Path, ...],
     metadata: Path | None,
     language: str | None,
     folder: Literal["auto", "pages", "books"],
+    no_run: bool,
     home: str | None,
     workers: int | None,
     until: str | None,
@@ -66,7 +64,9 @@ def books(
 
     if not paths and not metadata:
         raise click.UsageError("Name the files or folders to add.")
-    rejected = update(home, workers, until, assignments, sources=BookSources(paths, metadata, language, folder))
+    rejected = update(
+        home, workers, until, assignments, sources=BookSources(paths, metadata, language, folder), run=not no_run
+    )
     sys.exit(FINISHED_WITH_REJECTS if rejected else 0)
 
 
@@ -74,11 +74,13 @@ def books(
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--metadata", type=click.Path(path_type=Path), metavar="CSV", help="A catalogue of titles and dates.")
 @click.option("--language", metavar="ISO", help="The language of these sources. [default: from metadata, then text]")
+@no_run_option
 @run_options
 def newspapers(
     paths: tuple[Path, ...],
     metadata: Path | None,
     language: str | None,
+    no_run: bool,
     home: str | None,
     workers: int | None,
     until: str | None,
@@ -89,30 +91,39 @@ def newspapers(
 
     if not paths and not metadata:
         raise click.UsageError("Name the files or folders to add.")
-    rejected = update(home, workers, until, assignments, sources=NewspaperSources(paths, metadata, language))
+    rejected = update(
+        home, workers, until, assignments, sources=NewspaperSources(paths, metadata, language), run=not no_run
+    )
     sys.exit(FINISHED_WITH_REJECTS if rejected else 0)
 
 
 @cli.command()
 @click.option("--redo", multiple=True, metavar="ASSET", help="Compute this asset again, and whatever that changes.")
+@click.option("--retry", multiple=True, metavar="ID", help="Try this rejected item again, or `all` of them.")
 @run_options
 def run(
-    redo: tuple[str, ...], home: str | None, workers: int | None, until: str | None, assignments: tuple[str, ...]
+    redo: tuple[str, ...],
+    retry: tuple[str, ...],
+    home: str | None,
+    workers: int | None,
+    until: str | None,
+    assignments: tuple[str, ...],
 ) -> None:
     """Bring everything up to date."""
     from orchestration.commands import update
 
-    sys.exit(FINISHED_WITH_REJECTS if update(home, workers, until, assignments, redo=redo) else 0)
+    sys.exit(FINISHED_WITH_REJECTS if update(home, workers, until, assignments, redo=redo, retry=retry) else 0)
 
 
 @cli.command()
+@click.option("--full", is_flag=True, help="Compare every source, however large the home.")
 @home_option
-def status(home: str | None) -> None:
+def status(full: bool, home: str | None) -> None:
     """Say what is done, stale and rejected, and why."""
     from orchestration.status import report
     from typecase.home import open_home
 
-    click.echo(report(open_home(home)))
+    click.echo(report(open_home(home), full=full))
 
 
 @cli.command()
@@ -254,13 +265,14 @@ def crop_types(labels: Path | None, out: Path | None, sheets: Path | None, scans
 
 @cli.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Anyone who can reach it can launch runs.")
 @home_option
-def ui(port: int, home: str | None) -> None:
+def ui(port: int, host: str, home: str | None) -> None:
     """Serve the Dagster UI and daemon on this home."""
     from orchestration.ui import serve
     from typecase.home import open_home
 
-    serve(open_home(home), port)
+    serve(open_home(home), port, host)
 
 
 @cli.command()

@@ -12,7 +12,9 @@ from ib_assets.assets import BOOKS
 from newspaper_assets import intake as deliveries
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.enrich.steps import check_settings
-from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.intake.tables import ISSUES, SCANS
+from orchestration.freshness import Survey
+from orchestration.lock import exclusive
 from orchestration.pipelines import PIPELINES, step_named
 from orchestration.progress import say
 from orchestration.workers import core_count
@@ -22,7 +24,7 @@ from typecase.home import Home, home_at, open_home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings, save_settings
 from typecase.steps import Pipeline
-from typecase.storage import held_items
+from typecase.tables import Table
 from typecase.wording import counted, printable
 
 _REJECTS_SHOWN = 10
@@ -51,10 +53,10 @@ def update(
     *,
     sources: BookSources | NewspaperSources | None = None,
     redo: Sequence[str] = (),
+    retry: Sequence[str] = (),
+    run: bool = True,
 ) -> int:
     """Save the settings, add the sources and run what is stale. Returns how many items this run rejected."""
-    from orchestration.runner import Request, bring_up_to_date, exclusive
-
     started = time.monotonic()
     pipelines = (BOOKS if isinstance(sources, BookSources) else NEWSPAPERS,) if sources else PIPELINES
     _check_assets(until, redo, pipelines)
@@ -75,9 +77,17 @@ def update(
         elif sources:
             named = _add_newspapers(home, settings, sources)
         save_settings(home.settings_file, assignments)
+        if not run:
+            print(f"Added to {home.path}. `typecase run`, or a backfill in the UI, reads them.")
+            return 0
+        if retry:
+            named |= _prepare_retry(home, settings, retry)
+        from orchestration.runner import Request, bring_up_to_date
+
         outcome = bring_up_to_date(home, Request(workers or core_count(), until, redo, named), pipelines)
     done = f"Made {counted(outcome.partitions_made, 'partition')}" if outcome.partitions_made else "Nothing was stale"
-    print(f"{done} in {time.monotonic() - started:.0f} s. {home.path} holds {_holdings(home, pipelines)}.")
+    held = _holdings(home, settings, pipelines)
+    print(f"{done} in {time.monotonic() - started:.0f} s. {home.path} holds {held}.")
     if outcome.rejects:
         print(f"{counted(len(outcome.rejects), 'item')} rejected; `typecase status` lists them too:")
         for item in outcome.rejects[:_REJECTS_SHOWN]:
@@ -115,11 +125,37 @@ def _add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -
     return {*added.issue_ids, *added.scan_ids}
 
 
-def _holdings(home: Home, pipelines: Sequence[Pipeline]) -> str:
+def _prepare_retry(home: Home, settings: Settings, wanted: Sequence[str]) -> set[str]:
+    """The ids to try again. A fault that was plain when a source was added is cleared only by adding it again."""
+    rejects = {}
+    for pipeline in PIPELINES:
+        with Survey(pipeline, home, settings) as survey:
+            rejects |= {item.key: (step.table, item.source) for step, item in survey.rejects()}
+    if unknown := set(wanted) - {"all", *rejects}:
+        raise BadSetting(
+            f"--retry {min(unknown)}: no rejected item has that id. "
+            '`typecase sql "select item, reason from rejects"` lists them.'
+        )
+    named = set(rejects if "all" in wanted else wanted)
+
+    def sources(*first: Table) -> list[Path]:
+        return sorted(
+            {Path(at) for table, at in map(rejects.__getitem__, named) if table in first and Path(at).exists()}
+        )
+
+    books, issues = sources(tables.VOLUMES), sources(ISSUES)
+    named |= _add_books(home, settings, BookSources(books)) if books else set()
+    named |= _add_newspapers(home, settings, NewspaperSources(issues)) if issues else set()
+    return named if "all" in wanted else named - (rejects.keys() - set(wanted))
+
+
+def _holdings(home: Home, settings: Settings, pipelines: Sequence[Pipeline]) -> str:
     counts = []
     for pipeline in [pipeline for pipeline in pipelines if pipeline.shards(home)] or pipelines:
-        table = tables.VOLUMES if pipeline is BOOKS else SCANS
-        counts.append(counted(sum(1 for _ in held_items(home, table, pipeline.shards(home))), pipeline.item))
+        step = step_named(tables.VOLUMES.name if pipeline is BOOKS else SCANS.name)[1]
+        survey = Survey(pipeline, home, settings)
+        held = (summary.items - summary.rejects for key in survey.shards if (summary := survey.summary(step, key)))
+        counts.append(counted(sum(held), pipeline.item))
     return " and ".join(counts)
 
 

@@ -1,62 +1,189 @@
 """What is stale and why, worked out from footers alone, without Dagster."""
 
-from collections.abc import Collection, Sequence
+import json
+import os
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from types import TracebackType
 
 from typecase.errors import TypecaseError
+from typecase.files import write_text
 from typecase.home import Home
 from typecase.settings import Settings
-from typecase.steps import Pipeline, Plan, Scope, Step, fingerprint_of, make_plan
-from typecase.storage import Partition
+from typecase.steps import NOT_MADE, Pipeline, Scope, Step, fingerprint_of, make_plan, recipe_change, recipe_of
+from typecase.storage import ItemRecord, Partition, digest_of
+from typecase.tables import Table
+
+# More than a pipeline has assets, so that a shard's footers are each read once.
+_FOOTERS_HELD = 64
 
 
-def plan_for(
-    pipeline: Pipeline, step: Step, home: Home, key: str, settings: Settings, retry: Collection[str] = ()
-) -> Plan:
-    stored = Partition(home, step.table, key).manifest
-    return make_plan(step, _scope(pipeline, step, home, key, settings), stored, retry=retry)
+@dataclass(slots=True)
+class Summary:
+    """What a stored file's footer says."""
+
+    stamp: str
+    recipe: dict[str, str]
+    rows: int
+    items: int
+    rejects: int
+    fresh_with: str = ""
+    """A digest of its inputs' stamps, when it was last found up to date."""
 
 
-def out_of_step(pipeline: Pipeline, step: Step, home: Home, settings: Settings) -> set[str]:
-    """Items whose stored rows were made from other inputs than those stored now, whatever the settings."""
-    items = set()
-    for key in pipeline.partitions(step, home):
-        if stored := Partition(home, step.table, key).manifest:
-            work = step.work(_scope(pipeline, step, home, key, settings))
-            now = {each.key: fingerprint_of(stored.recipe, each) for each in work}
-            now |= {
-                each.key: old.fingerprint
-                for each in work
-                if each.made_from is None and (old := stored.items.get(each.key))
+class Survey:
+    """One look at a pipeline's partitions.
+
+    Summaries are kept in the home, so that the next look reads only the footers of files that have changed. They can
+    be deleted at any time.
+    """
+
+    def __init__(self, pipeline: Pipeline, home: Home, settings: Settings, *, compare_sources: bool = True) -> None:
+        self.pipeline, self.home, self.settings, self.compare_sources = pipeline, home, settings, compare_sources
+        self.shards = pipeline.shards(home)
+        self._steps = {step.name: step for step in pipeline.steps}
+        self._tables, self._registry = str(home.tables), str(home.registry(pipeline.name))
+        self._summaries: dict[str, dict[str, Summary]] = {}
+        self._changed: set[str] = set()
+        self._stamp = cache(_stamp)
+        self._recipe = cache(lambda name: recipe_of(self._steps[name], settings))
+        self._footer = lru_cache(_FOOTERS_HELD)(lambda name, key, _: Partition(home, self._steps[name].table, key))
+
+    def __enter__(self) -> "Survey":
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        for name in self._changed:
+            rows = {
+                key: [getattr(each, slot) for slot in Summary.__slots__] for key, each in self._summaries[name].items()
             }
-            items |= {item.key for item in stored.items.values() if item.fingerprint != now.get(item.key)}
-    return items
+            with suppress(OSError):  # A home can be read without the right to write it.
+                write_text(self._summary_file(name), json.dumps(rows))
 
+    def look_again(self) -> None:
+        """Call it after a run."""
+        self._stamp.cache_clear()
 
-def staleness(
-    pipeline: Pipeline, home: Home, settings: Settings, steps: Sequence[Step] | None = None
-) -> dict[str, dict[str, str]]:
-    """For each asset, its stale partitions and the reason for each."""
-    stale: dict[str, dict[str, str]] = {}
-    for step in steps or pipeline.steps:
-        stale[step.name] = {}
-        for key in pipeline.partitions(step, home):
-            waits = [
-                table.name
-                for table in step.inputs
-                if stale[table.name] and stale[table.name].keys() & pipeline.input_partitions(step, table, home, key)
-            ]
+    def partitions(self, step: Step) -> list[str]:
+        return step.partition_keys(self.shards, self.settings)
+
+    def partition(self, table: Table, key: str) -> Partition:
+        """Opened for its manifest alone."""
+        return self._footer(table.name, key, self._file_stamp(table.name, key))
+
+    def summary(self, step: Step, key: str) -> Summary | None:
+        """None when the file is absent or damaged."""
+        if not (stamp := self._file_stamp(step.name, key)):
+            return None
+        known = self._summaries_of(step.name)
+        if key not in known or known[key].stamp != stamp:
+            if not (stored := self.partition(step.table, key).manifest):
+                return None
+            known[key] = Summary(stamp, stored.recipe, stored.rows, len(stored.items), len(stored.rejects))
+            self._changed.add(step.name)
+        return known[key]
+
+    def rejects(self) -> Iterator[tuple[Step, ItemRecord]]:
+        for step in self.pipeline.steps:
+            for key in self.partitions(step):
+                if (summary := self.summary(step, key)) and summary.rejects:
+                    yield from ((step, item) for item in self.partition(step.table, key).items.values() if item.error)
+
+    def is_damaged(self, step: Step, key: str) -> bool:
+        return bool(self._file_stamp(step.name, key)) and not self.summary(step, key)
+
+    def stale_because(self, step: Step, key: str, retry: Collection[str] = ()) -> str | None:
+        """Judged against the inputs as they are stored now. `retry` holds ids of rejects to try again."""
+        recipe, summary = self._recipe(step.name), self.summary(step, key)
+        if not summary:
+            return NOT_MADE
+        if change := recipe_change(summary.recipe, recipe):
+            return change
+        stamps = [
+            self._file_stamp(table.name, part)
+            for table in step.inputs
+            for part in self.partitions_read(step, table, key)
+        ]
+        state = digest_of([self._stamp(f"{self._registry}/{key}.json" if step.sharded else self._registry), *stamps])
+        must_plan = (step.reads_sources and self.compare_sources) or (retry and summary.rejects)
+        if summary.fresh_with == state and not must_plan:
+            return None
+        stored = self.partition(step.table, key).manifest
+        plan = make_plan(step, self._scope(step, key), stored, retry=retry, recipe=recipe)
+        # Rows that are kept because their source is gone may be stale as soon as it is back.
+        is_settled = not plan.stale_because and all(task.work.made_from is not None for task in plan.tasks)
+        if summary.fresh_with != (fresh_with := state if is_settled else ""):
+            summary.fresh_with = fresh_with
+            self._changed.add(step.name)
+        return plan.stale_because
+
+    def staleness(self, steps: Iterable[Step] | None = None) -> dict[str, dict[str, str]]:
+        """For each asset, its stale partitions and the reason for each."""
+        stale: dict[str, dict[str, str]] = {}
+        for step in steps or self.pipeline.steps:
+            keys = self.partitions(step)
             try:
-                reason = plan_for(pipeline, step, home, key, settings).stale_because
+                reasons = {key: self.stale_because(step, key) or self._waits(step, key, stale) for key in keys}
             except TypecaseError as error:  # A model or a file that cannot be had stops its own asset, not the report.
-                reason = str(error)
-            if reason or waits:
-                stale[step.name][key] = reason or f"may change with {waits[-1]}"
-    return stale
+                reasons = dict.fromkeys(keys, str(error))
+            stale[step.name] = {key: reason for key, reason in reasons.items() if reason}
+        return stale
+
+    def out_of_step(self, step: Step) -> set[str]:
+        """Items whose stored rows were made from other inputs than those stored now, whatever the settings."""
+        items = set()
+        for key in self.partitions(step):
+            if stored := self.partition(step.table, key).manifest:
+                work = step.work(self._scope(step, key))
+                now = {each.key: fingerprint_of(stored.recipe, each) for each in work}
+                now |= {
+                    each.key: old.fingerprint
+                    for each in work
+                    if each.made_from is None and (old := stored.items.get(each.key))
+                }
+                items |= {item.key for item in stored.items.values() if item.fingerprint != now.get(item.key)}
+        return items
+
+    def _waits(self, step: Step, key: str, stale: dict[str, dict[str, str]]) -> str | None:
+        for table in reversed(step.inputs):
+            if stale[table.name] and any(part in stale[table.name] for part in self.partitions_read(step, table, key)):
+                return f"may change with {table.name}"
+        return None
+
+    def partitions_read(self, step: Step, table: Table, key: str) -> list[str]:
+        """The partitions of `table` that one partition of `step` reads."""
+        upstream = self._steps[table.name]
+        return [key] if step.sharded and upstream.sharded else self.partitions(upstream)
+
+    def _scope(self, step: Step, key: str) -> Scope:
+        inputs = {
+            table.name: [self.partition(table, part) for part in self.partitions_read(step, table, key)]
+            for table in step.inputs
+        }
+        return Scope(self.home, key, self.settings, inputs)
+
+    def _file_stamp(self, name: str, key: str) -> str:
+        return self._stamp(f"{self._tables}/{name}/{key}.parquet")
+
+    def _summary_file(self, name: str) -> Path:
+        return self.home.path / ".summaries" / f"{name}.json"
+
+    def _summaries_of(self, name: str) -> dict[str, Summary]:
+        if name not in self._summaries:
+            try:
+                rows = json.loads(self._summary_file(name).read_bytes())
+                self._summaries[name] = {key: Summary(*row) for key, row in rows.items()}
+            except (OSError, ValueError, TypeError):
+                self._summaries[name] = {}
+        return self._summaries[name]
 
 
-def _scope(pipeline: Pipeline, step: Step, home: Home, key: str, settings: Settings) -> Scope:
-    inputs = {
-        table.name: [Partition(home, table, part) for part in pipeline.input_partitions(step, table, home, key)]
-        for table in step.inputs
-    }
-    return Scope(home, key, settings, inputs)
+def _stamp(path: str) -> str:
+    try:
+        status = os.stat(path)  # noqa: PTH116  A `Path` for each of 100,000 files would take longer than the calls.
+    except FileNotFoundError:
+        return ""
+    return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"

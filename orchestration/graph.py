@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import dagster as dg
 
 from orchestration.assets import build_asset
+from orchestration.execution import executor_for
 from orchestration.io_manager import parquet_io_manager
 from orchestration.pipelines import PIPELINES, phases
 from orchestration.workers import Workers, core_count, shared_workers
@@ -37,6 +38,5 @@ def build_definitions(home: Home) -> dg.Definitions:
             for phase in phases(pipeline)
         ],
         resources={"io_manager": parquet_io_manager(home), "workers": run_workers},
-        # A step spreads its items over every core, so a process for each step would only add start-up time.
-        executor=dg.in_process_executor,
+        executor=executor_for(settings),
     )

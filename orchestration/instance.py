@@ -1,6 +1,9 @@
 """The Dagster instance in a home, which the command line and the UI share."""
 
+from typing import Any
+
 import dagster as dg
+import yaml  # type: ignore[import-untyped]
 
 from orchestration.assets import shard_partitions
 from orchestration.io_manager import COMMAND_LINE_TAG
@@ -8,29 +11,34 @@ from orchestration.pipelines import PIPELINES
 from typecase.files import write_text
 from typecase.home import Home
 
-_CONFIGURATION = """\
-telemetry:
-  enabled: false
-nux:
-  enabled: false
-# Runs started from the UI would print every event. The event log holds them all the same.
-python_logs:
-  python_log_level: WARNING
-# One run already uses every core.
-concurrency:
-  runs:
-    max_concurrent_runs: 1
-# Steps report through the event log. Capturing their output would start two more processes a run.
-compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
-  class: NoOpComputeLogManager
-"""
+UNFINISHED_RUNS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
+
+_DEFAULTS = {
+    "telemetry": {"enabled": False},
+    "nux": {"enabled": False},
+    # Runs started from the UI would print every event. The event log holds them all the same.
+    "python_logs": {"python_log_level": "WARNING"},
+    # Steps report through the event log. Capturing their output would start two more processes a run.
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
+}
+
+
+def _managed(home: Home) -> dict[str, Any]:
+    """What follows from the home's place and settings, and so is put right whenever the instance is opened."""
+    history = {"base_dir": str(home.instance / "history")}
+    return {
+        "event_log_storage": {"module": "orchestration.event_log", "class": "EventLog", "config": history},
+        # One run already uses every core.
+        "concurrency": {"runs": {"max_concurrent_runs": 1}},
+    }
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
     """The home's instance, which knows every shard."""
-    if not (configuration := home.instance / "dagster.yaml").exists():
-        write_text(configuration, _CONFIGURATION)
+    file = home.instance / "dagster.yaml"
+    stated = yaml.safe_load(file.read_bytes()) or {} if file.exists() else {}
+    if (configuration := _DEFAULTS | stated | _managed(home)) != stated:
+        write_text(file, yaml.safe_dump(configuration))
     instance = dg.DagsterInstance.from_config(str(home.instance))
     for pipeline in PIPELINES:
         name = shard_partitions(pipeline).name
@@ -41,8 +49,13 @@ def open_instance(home: Home) -> dg.DagsterInstance:
 
 
 def close_killed_runs(instance: dg.DagsterInstance) -> None:
-    """A killed run would stay started and keep its slots. Call this only while holding the home's lock."""
-    unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
-    for run in instance.get_runs(dg.RunsFilter(statuses=unfinished, tags=COMMAND_LINE_TAG)):
-        instance.report_run_failed(run, "The command was stopped before this run ended.")
-        instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)
+    """A killed command's run would stay started and keep its slots. Call this only while holding the home's lock."""
+    for run in instance.get_runs(
+        dg.RunsFilter(statuses=[dg.DagsterRunStatus.NOT_STARTED, *UNFINISHED_RUNS], tags=COMMAND_LINE_TAG)
+    ):
+        close_run(instance, run, "The command was stopped before this run ended.")
+
+
+def close_run(instance: dg.DagsterInstance, run: dg.DagsterRun, reason: str) -> None:
+    instance.report_run_failed(run, reason)
+    instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)

@@ -10,7 +10,7 @@ from ib_assets.assets import BOOKS
 from ib_assets.report import books_report
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.report import newspapers_report
-from orchestration.freshness import staleness
+from orchestration.freshness import Survey
 from orchestration.pipelines import TABLES
 from orchestration.progress import say
 from typecase.catalog import connect
@@ -38,7 +38,7 @@ def _report(pipeline: Pipeline, home: Home, out: Path | None, page: Callable[[Da
     if not pipeline.shards(home):
         raise BadSetting(f"{home.path} has no {name} to report on. Run `typecase {name} PATH` first.")
     warnings = []
-    if any(staleness(pipeline, home, load_settings(home.settings_file)).values()):
+    if any(Survey(pipeline, home, load_settings(home.settings_file)).staleness().values()):
         warnings.append("Some tables are stale or not made yet. `typecase run` brings them up to date.")
         say(warnings[0])
     with connect(home, TABLES) as database:

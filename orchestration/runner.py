@@ -1,19 +1,18 @@
 """Brings a home up to date from the command line, recording to the instance that the UI shows."""
 
-import sys
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import dagster as dg
-from filelock import FileLock, Timeout
 
-from orchestration.freshness import plan_for
+from orchestration.execution import Launch, execute
+from orchestration.freshness import Survey
 from orchestration.graph import build_definitions, job_name
 from orchestration.instance import close_killed_runs, open_instance
-from orchestration.io_manager import COMMAND_LINE_TAG
 from orchestration.pipelines import PIPELINES, TABLES, phases, step_named
+from orchestration.progress import say
 from orchestration.workers import shared_workers
 from typecase.catalog import refresh_catalog
 from typecase.errors import MachineFault
@@ -21,7 +20,7 @@ from typecase.files import UNFINISHED
 from typecase.home import Home
 from typecase.settings_file import load_settings
 from typecase.steps import Pipeline, Step
-from typecase.storage import WHOLE_COLLECTION, ItemRecord, Partition
+from typecase.storage import WHOLE_COLLECTION, ItemRecord, Manifest, partition_path
 
 # A run in the UI may be writing too, so only files that nobody has touched for this long are leftovers.
 _LEFTOVER_SECONDS = 3600
@@ -43,49 +42,65 @@ class Outcome:
     """Items that this run rejected."""
 
 
-@contextmanager
-def exclusive(home: Home) -> Iterator[None]:
-    """One command at a time changes a home."""
-    lock = FileLock(home.path / ".lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        print(f"Waiting for another typecase command to finish with {home.path}", file=sys.stderr)
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline] = PIPELINES) -> Outcome:
-    """Run what is stale, shard by shard. The caller holds `exclusive(home)`."""
-    wanted = None
-    if request.until:
-        wanted = {step.name for step in step_named(request.until)[0].needed_for(request.until)}
-    outcome, definitions, settings = Outcome(), build_definitions(home), load_settings(home.settings_file)
+    """Run what is stale, phase by phase. The caller holds `exclusive(home)`."""
+    outcome, settings = Outcome(), load_settings(home.settings_file)
+    definitions = build_definitions(home)
     _remove_leftovers(home)
-    _remove_damaged(home)
+    for pipeline in PIPELINES:
+        with Survey(pipeline, home, settings) as survey:
+            _remove_damaged(survey)
     with _catalogued(home), _plain_interrupts(), open_instance(home) as instance, shared_workers(request.workers):
         close_killed_runs(instance)
         for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
-            for phase in phases(pipeline):
-                steps = [step for step in phase if wanted is None or step.name in wanted]
-                recorded = {step.name: _recorded(instance, step) for step in steps}
-                for key in pipeline.partitions(phase[0], home):
-                    due: list[Step] = []
-                    for step in steps:
-                        if (
-                            step.name in request.redo
-                            or key not in recorded[step.name]
-                            or any(other.table in step.inputs for other in due)
-                            or plan_for(pipeline, step, home, key, settings, request.named).stale_because
-                        ):
-                            due.append(step)
-                    if due:
-                        job = definitions.resolve_job_def(job_name(pipeline, phase))
-                        _run(job, instance, home, due, key, request, outcome)
+            with Survey(pipeline, home, settings) as survey:
+                for phase in phases(pipeline):
+                    before: dict[tuple[str, str], Manifest | None] = {}
+                    for done in execute(_due(survey, phase, request, instance, before), home, definitions, instance):
+                        survey.look_again()
+                        for name in done.assets:
+                            _count(outcome, survey, name, done.key, before.pop((name, done.key)), request)
     return outcome
+
+
+def _due(
+    survey: Survey,
+    phase: list[Step],
+    request: Request,
+    instance: dg.DagsterInstance,
+    before: dict[tuple[str, str], Manifest | None],
+) -> Iterator[Launch]:
+    """A run for each partition that needs one. `before` is given what its assets held until then."""
+    wanted = step_named(request.until)[0].needed_for(request.until) if request.until else phase
+    steps = [step for step in phase if step in wanted]
+    recorded = {step.name: _recorded(instance, step) for step in steps}
+    for key in survey.partitions(phase[0]):
+        assets = {}
+        for step in steps:
+            if (
+                step.name in request.redo
+                or key not in recorded[step.name]
+                or any(table.name in assets for table in step.inputs)
+                or survey.stale_because(step, key, request.named)
+            ):
+                stored = before[step.name, key] = survey.partition(step.table, key).manifest
+                retry = [item.key for item in stored.rejects if item.key in request.named] if stored else []
+                assets[step.name] = {"redo": step.name in request.redo, "retry": retry}
+        if assets:
+            yield Launch(job_name(survey.pipeline, phase), key, assets)
+
+
+def _count(outcome: Outcome, survey: Survey, name: str, key: str, old: Manifest | None, request: Request) -> None:
+    step = step_named(name)[1]
+    new, was = survey.partition(step.table, key), old.items if old else {}
+    outcome.partitions_made += new.manifest != old or name in request.redo
+    outcome.rejects += [
+        item
+        for item in new.items.values()
+        if item.error and (item != was.get(item.key) or item.key in request.named or name in request.redo)
+    ]
+    # While the footers are at hand, so that the next `status` need not read them.
+    survey.stale_because(step, key)
 
 
 @contextmanager
@@ -98,41 +113,6 @@ def _catalogued(home: Home) -> Iterator[None]:
             refresh_catalog(home, TABLES)
         raise
     refresh_catalog(home, TABLES)
-
-
-def _run(
-    job: dg.JobDefinition,
-    instance: dg.DagsterInstance,
-    home: Home,
-    steps: list[Step],
-    key: str,
-    request: Request,
-    outcome: Outcome,
-) -> None:
-    before = {step.name: Partition(home, step.table, key) for step in steps}
-    retry = {
-        name: [item.key for item in stored.items.values() if item.error and item.key in request.named]
-        for name, stored in before.items()
-    }
-    job.execute_in_process(
-        run_config={
-            "ops": {name: {"config": {"redo": name in request.redo, "retry": retry[name]}} for name in before},
-            "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-        },
-        instance=instance,
-        partition_key=None if key == WHOLE_COLLECTION else key,
-        asset_selection=[dg.AssetKey(name) for name in before],
-        tags=COMMAND_LINE_TAG,
-    )
-    for step in steps:
-        old, new = before[step.name], Partition(home, step.table, key)
-        outcome.partitions_made += new.manifest != old.manifest or step.name in request.redo
-        outcome.rejects += [
-            item
-            for item in new.items.values()
-            if item.error
-            and (item != old.items.get(item.key) or item.key in request.named or step.name in request.redo)
-        ]
 
 
 @contextmanager
@@ -157,14 +137,13 @@ def _recorded(instance: dg.DagsterInstance, step: Step) -> set[str]:
     return {WHOLE_COLLECTION} if instance.get_latest_materialization_event(key) else set()
 
 
-def _remove_damaged(home: Home) -> None:
+def _remove_damaged(survey: Survey) -> None:
     """A file with no readable footer has to be made again, and until then it would break every view."""
-    for pipeline in PIPELINES:
-        for step in pipeline.steps:
-            for key in pipeline.partitions(step, home):
-                if (stored := Partition(home, step.table, key)).path.exists() and stored.manifest is None:
-                    print(f"{stored.path} is damaged, and will be made again.", file=sys.stderr)
-                    stored.path.unlink()
+    for step in survey.pipeline.steps:
+        for key in survey.partitions(step):
+            if survey.is_damaged(step, key):
+                say(f"{(path := partition_path(survey.home, step.table, key))} is damaged, and will be made again.")
+                path.unlink()
 
 
 def _remove_leftovers(home: Home) -> None:

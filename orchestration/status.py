@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from ib_assets import intake, tables
 from ib_assets.assets import BOOKS
@@ -9,16 +10,17 @@ from ib_assets.language_models import volumes_by_language
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.intake import load_scans, stamp
 from newspaper_assets.tables import TESSERACT_OCR
-from orchestration.freshness import staleness
+from orchestration.freshness import Survey
 from orchestration.pipelines import PIPELINES, TABLES
 from typecase.catalog import connect, refresh_if_writable
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
-from typecase.steps import Pipeline
 from typecase.storage import Partition, held_items
 from typecase.wording import counted, printable
 
+# Beyond this, asking the disk about every source and reading every scan's text would take minutes.
+_MOST_SHARDS_EXAMINED = 100
 _MOST_SHOWN = 20
 _ILLEGIBLE = """
     select scan_id || ' in ' || any_value(source) from newspaper_tesseract_ocr join newspaper_scans using (scan_id)
@@ -26,14 +28,36 @@ _ILLEGIBLE = """
     having sum(confidence * length(text)) < 0.5 * sum(length(text)) order by scan_id"""
 
 
-def report(home: Home) -> str:
+def report(home: Home, *, full: bool = False) -> str:
     settings = load_settings(home.settings_file)
+    full = full or sum(len(pipeline.shards(home)) for pipeline in PIPELINES) <= _MOST_SHARDS_EXAMINED
     refresh_if_writable(home, TABLES)
-    lines = [f"Home: {home.path}"]
-    for pipeline in [pipeline for pipeline in PIPELINES if pipeline.shards(home)] or PIPELINES:
-        lines += _assets(pipeline, home, settings)
+    lines, surveys = [f"Home: {home.path}"], [Survey(each, home, settings, compare_sources=full) for each in PIPELINES]
+    for survey in [survey for survey in surveys if survey.shards] or surveys:
+        with survey:
+            lines += _assets(survey)
+    lines += _rejects(surveys)
+    if full:
+        lines += _doubts(home, settings)
+    else:
+        lines += ["", "In a home this large, sources are not compared and doubts not listed. `--full` does both."]
+    return "\n".join(map(printable, lines))
+
+
+def _rejects(surveys: list[Survey]) -> list[str]:
+    reasons = (f"{step.name}: {item.error}" for survey in surveys for step, item in survey.rejects())
+    count = sum(
+        summary.rejects
+        for survey in surveys
+        for step in survey.pipeline.steps
+        for key in survey.partitions(step)
+        if (summary := survey.summary(step, key))
+    )
+    return _section("Rejected", list(islice(reasons, _MOST_SHOWN)), "select * from rejects", count)
+
+
+def _doubts(home: Home, settings: Settings) -> list[str]:
     with connect(home, TABLES) as connection:
-        rejects = connection.execute("select asset || ': ' || reason from rejects order by source").fetchall()
         damage = connection.execute("select volume_id || ': ' || unnest(warnings) from book_volumes").fetchall()
         unused = connection.execute(
             "select distinct warning from newspaper_crops where warning <> '' order by 1"
@@ -42,8 +66,7 @@ def report(home: Home) -> str:
         illegible = connection.execute(_ILLEGIBLE).fetchall()
         places = connection.execute("select distinct note from newspaper_places where note <> '' order by 1").fetchall()
         models = dict(connection.execute("select language, len(volumes) from book_language_models").fetchall())
-    lines += _section("Rejected", [reason for (reason,) in rejects], "select * from rejects")
-    lines += _section("Read in part", [warning for (warning,) in damage], "select source, warnings from book_volumes")
+    lines = _section("Read in part", [warning for (warning,) in damage], "select source, warnings from book_volumes")
     lines += _section("Delivered OCR that was not used", [why for (why,) in unused], "select * from newspaper_crops")
     lines += _section(
         "Hardly legible (check that each is upright, and give its --language)", [scan for (scan,) in illegible]
@@ -56,17 +79,17 @@ def report(home: Home) -> str:
     )
     lines += _section("Sources that are gone (their text is kept; add them from where they are now)", _gone(home))
     lines += _section("Provisional language models", list(_outgrown(home, settings, models)))
-    return "\n".join(map(printable, lines))
+    return lines
 
 
-def _assets(pipeline: Pipeline, home: Home, settings: Settings) -> Iterator[str]:
-    stale = staleness(pipeline, home, settings)
+def _assets(survey: Survey) -> Iterator[str]:
+    stale = survey.staleness()
     yield ""
-    yield f"{pipeline.name}: {counted(len(pipeline.shards(home)), 'shard')}"
+    yield f"{survey.pipeline.name}: {counted(len(survey.shards), 'shard')}"
     yield f"  {'asset':28} {'done':>9} {'rows':>13}  stale"
-    for step in pipeline.steps:
-        keys = pipeline.partitions(step, home)
-        rows = sum(manifest.rows for key in keys if (manifest := Partition(home, step.table, key).manifest))
+    for step in survey.pipeline.steps:
+        keys = survey.partitions(step)
+        rows = sum(summary.rows for key in keys if (summary := survey.summary(step, key)))
         reasons = Counter(stale[step.name].values()).most_common(3)
         why = "; ".join(f"{reason} ({counted(count, 'partition')})" for reason, count in reasons)
         done = f"{len(keys) - len(stale[step.name])}/{len(keys)}"
@@ -97,10 +120,10 @@ def _outgrown(home: Home, settings: Settings, sampled: dict[str, int]) -> Iterat
             )
 
 
-def _section(title: str, entries: list[str], query: str | None = None) -> list[str]:
-    if not entries:
+def _section(title: str, entries: list[str], query: str | None = None, count: int = 0) -> list[str]:
+    if not (count := count or len(entries)):
         return []
-    lines = ["", f"{title}: {len(entries):,}", *(f"  {entry}" for entry in entries[:_MOST_SHOWN])]
-    if len(entries) > _MOST_SHOWN:
-        lines.append(f"  and {len(entries) - _MOST_SHOWN:,} more" + (f': typecase sql "{query}"' if query else ""))
+    lines = ["", f"{title}: {count:,}", *(f"  {entry}" for entry in entries[:_MOST_SHOWN])]
+    if count > _MOST_SHOWN:
+        lines.append(f"  and {count - _MOST_SHOWN:,} more" + (f': typecase sql "{query}"' if query else ""))
     return lines

@@ -169,6 +169,28 @@ class Limits(Section):
     megapixels: int = Field(default=200, ge=1, description="Largest page image that is read.")
 
 
+class Service(Section):
+    book_inbox: str = Field(default="", description="A folder that the UI watches for books. Empty means none.")
+    newspaper_inbox: str = Field(default="", description="The same for newspapers.")
+    settle_seconds: int = Field(
+        default=120, ge=0, description="How long a delivery must stay unchanged before it counts as copied."
+    )
+    schedule: str = Field(
+        default="",
+        description="When the UI brings everything up to date, as a cron line such as `0 2 * * *`. Empty means hourly "
+        "where there is an inbox, and else never.",
+    )
+    timezone: str = Field(default="UTC", description="The schedule's time zone, such as `Europe/Zurich`.")
+
+
+class Checks(Section):
+    most_rejected: float = Field(default=0.05, ge=0, le=1, description="Share of a shard's items that may be rejected.")
+    least_coverage: float = Field(
+        default=0.3, ge=0, le=1, description="Share of a scan that its crops should cover, on a shard's average."
+    )
+    least_confidence: float = Field(default=0.7, ge=0, le=1, description="Tesseract's mean confidence in a shard.")
+
+
 class Settings(Section):
     books: Books = Books()
     duplicates: Duplicates = Duplicates()
@@ -179,3 +201,5 @@ class Settings(Section):
     reprints: Reprints = Reprints()
     models: Models = Models()
     limits: Limits = Limits()
+    service: Service = Service()
+    checks: Checks = Checks()

@@ -18,7 +18,7 @@ from typecase.formats.plain import decode
 from typecase.models import BUILT_IN, Job
 from typecase.settings import Settings
 
-_FILE = "_file"
+_ALWAYS_PATHS = ("_file", "_inbox")
 _MAY_BE_PATHS = {"ocr.tessdata", *(f"models.{job}" for job in get_args(Job))}
 _NEVER_PATHS = {"", "none", *BUILT_IN.values()}
 # What stands before each model in `models.entities`, as in `deu=NAME, fra=NAME`.
@@ -73,7 +73,7 @@ def _located(name: str, value: object, folder: Path) -> object:
     """With every relative path made absolute, starting from `folder`."""
 
     def absolute(text: str) -> str:
-        if name.endswith(_FILE):
+        if name.endswith(_ALWAYS_PATHS):
             return str((folder / Path(text).expanduser()).resolve())
         # A Hub name has the form of a relative path, so only what exists, or opens with a dot, is taken for one.
         is_path = text.startswith(".") or os.path.exists(folder / text)  # noqa: PTH110 Path.exists can raise.
@@ -88,7 +88,7 @@ def _portable(name: str, value: object, home: Path) -> object:
     def from_home(text: str) -> str:
         if not Path(text).is_relative_to(home.resolve()):
             return text
-        return ("" if name.endswith(_FILE) else "./") + Path(text).relative_to(home.resolve()).as_posix()
+        return ("" if name.endswith(_ALWAYS_PATHS) else "./") + Path(text).relative_to(home.resolve()).as_posix()
 
     return _with_paths(name, value, from_home)
 
@@ -98,7 +98,7 @@ def _with_paths(name: str, value: object, changed: Callable[[str], str]) -> obje
     if not value or not isinstance(value, str):
         return value
     if name not in _MAY_BE_PATHS:
-        return changed(value) if name.endswith(_FILE) else value
+        return changed(value) if name.endswith(_ALWAYS_PATHS) else value
     parts = _LANGUAGE_LABEL.split(value) if name == "models.entities" else [value]
     parts[::2] = [part if part in _NEVER_PATHS else changed(part) for part in parts[::2]]
     return "".join(parts)

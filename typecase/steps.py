@@ -16,6 +16,7 @@ Columns = Mapping[str, Any]
 """One item's rows, as a sequence for each column."""
 
 BUCKETS = 256
+NOT_MADE = "not made yet"
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Step:
     """Gives the name and revision of the model that the step uses."""
     partitioned_by: Literal["shard", "bucket", "collection"] = "shard"
     needs: Callable[[Settings], Needs] = field(default=lambda _: LIGHT)
+    reads_sources: bool = False
+    """Whether `work` compares files that no run writes, so that only calling it can show a change."""
     costly: bool = False
     """Whether each item is saved as it is finished, so that a killed run goes on from there."""
     joined: bool = False
@@ -86,6 +89,11 @@ class Step:
     def sharded(self) -> bool:
         return self.partitioned_by == "shard"
 
+    def partition_keys(self, shards: list[str], settings: Settings) -> list[str]:
+        if self.sharded or not shards:
+            return shards
+        return bucket_keys(settings) if self.partitioned_by == "bucket" else [WHOLE_COLLECTION]
+
 
 @dataclass(frozen=True)
 class Pipeline:
@@ -100,14 +108,7 @@ class Pipeline:
         return self.shard_keys(home.registry(self.name))
 
     def partitions(self, step: Step, home: Home) -> list[str]:
-        shards = self.shards(home)
-        if step.sharded or not shards:
-            return shards
-        return bucket_keys(load_settings(home.settings_file)) if step.partitioned_by == "bucket" else [WHOLE_COLLECTION]
-
-    def input_partitions(self, step: Step, table: Table, home: Home, partition: str) -> list[str]:
-        upstream = next(other for other in self.steps if other.name == table.name)
-        return [partition] if step.sharded and upstream.sharded else self.partitions(upstream, home)
+        return step.partition_keys(self.shards(home), load_settings(home.settings_file))
 
     def needed_for(self, name: str) -> tuple[Step, ...]:
         """The step of that name, with all that it needs."""
@@ -147,14 +148,27 @@ def fingerprint_of(recipe: Mapping[str, str], work: Work) -> str:
     return digest_of([recipe, work.made_from])
 
 
+def recipe_of(step: Step, settings: Settings) -> dict[str, str]:
+    recipe = {"code version": str(step.version)} | {name: str(setting_value(settings, name)) for name in step.settings}
+    return recipe | {"model": step.model(settings)} if step.model else recipe
+
+
+def recipe_change(old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    changed = (name for name, value in new.items() if old.get(name) != value)
+    return "; ".join(f"{name} changed from {old.get(name)} to {new[name]}" for name in changed)
+
+
 def make_plan(
-    step: Step, scope: Scope, stored: Manifest | None, *, redo: bool = False, retry: Collection[str] = ()
+    step: Step,
+    scope: Scope,
+    stored: Manifest | None,
+    *,
+    redo: bool = False,
+    retry: Collection[str] = (),
+    recipe: dict[str, str] | None = None,
 ) -> Plan:
     """Decide, for each item, whether its stored rows still stand. Reads footers, never rows."""
-    recipe = {"code version": str(step.version)}
-    recipe |= {name: str(setting_value(scope.settings, name)) for name in step.settings}
-    if step.model:
-        recipe["model"] = step.model(scope.settings)
+    recipe = recipe or recipe_of(step, scope.settings)
     tasks = []
     for work in step.work(scope):
         fingerprint = fingerprint_of(recipe, work)
@@ -170,9 +184,9 @@ def make_plan(
 
 def _why_stale(recipe: dict[str, str], tasks: list[Task], stored: Manifest | None) -> str | None:
     if stored is None:
-        return "not made yet"
-    if changed := [name for name, value in recipe.items() if stored.recipe.get(name) != value]:
-        return "; ".join(f"{name} changed from {stored.recipe.get(name)} to {recipe[name]}" for name in changed)
+        return NOT_MADE
+    if change := recipe_change(stored.recipe, recipe):
+        return change
     keys = {task.work.key for task in tasks}
     counts = {
         "new": len(keys - stored.items.keys()),

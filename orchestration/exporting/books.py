@@ -10,7 +10,7 @@ from ib_assets.export.filters import Filters
 from ib_assets.export.formats import FORMATS, Format
 from ib_assets.export.shelf import Shelf
 from orchestration.exporting.readiness import check_made, steps_behind
-from orchestration.freshness import out_of_step
+from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
 from typecase.dataset.folder import check_folder
 from typecase.errors import BadSetting
@@ -78,11 +78,11 @@ def _shelf(home: Home, settings: Settings, chosen: Format, filters: Filters) -> 
 def _out_of_step(home: Home, settings: Settings, reads: Sequence[Table]) -> tuple[set[str], list[str]]:
     """Volumes, and assets that join volumes, whose stored rows point into rows that have since changed."""
     volumes: set[str] = set()
-    joins = []
+    joins, survey = [], Survey(BOOKS, home, settings)
     for step in steps_behind(BOOKS, reads):
         # A changed source or a rebuilt model leaves the stored rows in agreement with each other.
         if step.table not in (tables.VOLUMES, tables.PAGES) and step.table.key[0] != "language":
-            items = out_of_step(BOOKS, step, home, settings)
+            items = survey.out_of_step(step)
             if step.sharded:
                 volumes |= items
             elif items:

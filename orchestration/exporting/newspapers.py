@@ -15,7 +15,7 @@ from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE, Shelf
 from newspaper_assets.intake import Issue
 from newspaper_assets.intake.tables import SCANS
 from orchestration.exporting.readiness import check_made, steps_behind
-from orchestration.freshness import out_of_step
+from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
 from orchestration.workers import core_count, shared_workers
 from typecase.dataset.folder import check_folder, remove_unfinished
@@ -68,7 +68,8 @@ def _shelf(home: Home, reads: Sequence[Table], published_before: int | None) -> 
     check_made(NEWSPAPERS, home, settings, reads[-1:])
     # Rows that point into rows that have since changed would give wrong words.
     steps = [step for step in steps_behind(NEWSPAPERS, reads) if step.table.key[0] == "scan_id" and step.table != SCANS]
-    half_done = {key for step in steps for key in out_of_step(NEWSPAPERS, step, home, settings)}
+    survey = Survey(NEWSPAPERS, home, settings)
+    half_done = {key for step in steps for key in survey.out_of_step(step)}
     return Shelf(home, reads, settings.limits, published_before, half_done)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from orchestration.freshness import staleness
+from orchestration.freshness import Survey
 from orchestration.progress import say
 from typecase.errors import BadSetting
 from typecase.home import Home
@@ -22,6 +22,6 @@ def check_made(pipeline: Pipeline, home: Home, settings: Settings, reads: Sequen
         if not any(Partition(home, table, key).manifest for key in pipeline.shards(home)):
             remedy = "typecase run" if pipeline.shards(home) else f"typecase {pipeline.name} PATH"
             raise BadSetting(f"{home.path} has no {table.name} to export yet. Run `{remedy}` first.")
-    if any(staleness(pipeline, home, settings, steps_behind(pipeline, reads)).values()):
+    if any(Survey(pipeline, home, settings).staleness(steps_behind(pipeline, reads)).values()):
         done = "cleaned" if pipeline.name == "books" else "read"
         say(f"Some {pipeline.item}s are stale or not {done} yet. `typecase run` brings them up to date.")

@@ -18,6 +18,7 @@ from newspaper_assets.enrich import tables as enriched
 from newspaper_assets.intake import add_sources
 from orchestration import checkpoints
 from orchestration.demo import manuscript
+from orchestration.freshness import Survey
 from orchestration.items import batches, joined_batches
 from tests.newspapers.set_pages import stated_tables
 from tests.storing import opened_store
@@ -164,8 +165,9 @@ def _make(home, store, step, key, redo):
         def opened(table, part):
             return stack.enter_context(closing(store.partition(table, part)))
 
+        survey = Survey(NEWSPAPERS, home, load_settings(home.settings_file))
         inputs = {
-            table.name: [opened(table, part) for part in NEWSPAPERS.input_partitions(step, table, home, key)]
+            table.name: [opened(table, part) for part in survey.partitions_read(step, table, key)]
             for table in step.inputs
         }
         stored, scope = opened(step.table, key), Scope(home, key, load_settings(home.settings_file), inputs)

@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 from orchestration.instance import open_instance
-from orchestration.runner import exclusive
+from orchestration.lock import exclusive
 from tests.orchestration.running import data_versions, file_stamps, sql, start, typecase, wait_until, write_book
 from typecase.home import Home
 

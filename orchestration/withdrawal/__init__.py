@@ -1,0 +1,1 @@
+"""Taking a source out of every table and export."""
