@@ -7,10 +7,12 @@ from functools import partial
 import polars as pl
 
 from ib_assets import tables
+from typecase.home import Home
 from typecase.settings import Settings
 from typecase.steps import Columns, Scope, Work
-from typecase.storage import Partition, digest_of, rows_digest
+from typecase.storage import WHOLE_COLLECTION, Partition, digest_of, rows_digest
 from typecase.text.vocabulary import Vocabulary, count_words
+from typecase.withdrawals import ids_of, load_withdrawals
 
 _SAMPLE_CHARACTERS = 400_000
 _MOST_WORDS = 100_000
@@ -28,19 +30,33 @@ def volumes_by_language(volumes: Iterable[Partition]) -> dict[str, list[str]]:
 
 
 def language_work(scope: Scope) -> list[Work]:
-    """A model depends on no volume: once built it is pinned, so that new volumes make no old one stale."""
+    """Once built a model is pinned, so that new volumes make no old one stale. It falls with one that it sampled."""
+    withdrawals = load_withdrawals(scope.home.registry("books"))
+    withdrawn = ids_of(withdrawals)
     pages = {
-        key: part for part in scope.inputs[tables.PAGES.name] for key, item in part.items.items() if not item.error
+        key: part
+        for part in scope.inputs[tables.PAGES.name]
+        for key, item in part.items.items()
+        if not item.error and key not in withdrawn
     }
     return [
         Work(
             language,
             f"the {language} language model",
-            [language],
+            [language, *(each.item_id for each in withdrawals if each.sampled_for == language)],
             partial(_arguments, scope.settings, language, volumes, pages),
         )
         for language, volumes in volumes_by_language(scope.inputs[tables.VOLUMES.name]).items()
     ]
+
+
+def sampled_volumes(home: Home) -> dict[str, str]:
+    """The volumes from which the stored models were built, each with its model's language."""
+    models = Partition(home, tables.LANGUAGE_MODELS, WHOLE_COLLECTION)
+    if not models.manifest:
+        return {}
+    rows = pl.read_parquet(models.path, columns=["language", "volumes"], glob=False)
+    return {volume: language for language, volumes in rows.iter_rows() for volume in volumes}
 
 
 def _arguments(

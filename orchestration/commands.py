@@ -17,10 +17,13 @@ from orchestration.freshness import Survey
 from orchestration.lock import exclusive
 from orchestration.pipelines import PIPELINES, step_named
 from orchestration.progress import say
+from orchestration.withdrawal.registries import deregister_withdrawn
+from orchestration.withdrawal.sources import has_unfinished
 from orchestration.workers import core_count
 from typecase.errors import BadSetting
 from typecase.exports import export_folders
 from typecase.home import Home, home_at, open_home
+from typecase.moved_home import follow_home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings, save_settings
 from typecase.steps import Pipeline
@@ -68,9 +71,11 @@ def update(
         load_settings(home_at(path).settings_file, assignments)
     home = open_home(path, create=bool(sources and sources.paths))
     with exclusive(home):
+        follow_home(home)
         settings = load_settings(home.settings_file, assignments)
         if NEWSPAPERS in pipelines:
             say(*check_settings(settings))
+        deregister_withdrawn(home)
         named: set[str] = set()
         if isinstance(sources, BookSources):
             named = _add_books(home, settings, sources)
@@ -85,6 +90,10 @@ def update(
         from orchestration.runner import Request, bring_up_to_date
 
         outcome = bring_up_to_date(home, Request(workers or core_count(), until, redo, named), pipelines)
+        if has_unfinished(home):
+            from orchestration.withdrawal.finishing import finish_withdrawals
+
+            finish_withdrawals(home, workers or core_count())
     done = f"Made {counted(outcome.partitions_made, 'partition')}" if outcome.partitions_made else "Nothing was stale"
     held = _holdings(home, settings, pipelines)
     print(f"{done} in {time.monotonic() - started:.0f} s. {home.path} holds {held}.")

@@ -38,11 +38,15 @@ def claim_folder(home: Home, out: Path, sources: Iterable[str]) -> None:
 
 def file_stem(item_id: str, taken: set[str]) -> str:
     """The id, made safe as a file's name on any system, and different from every other even where case is ignored."""
-    stem = _UNSAFE.sub("_", item_id).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
-    if stem.casefold() in taken or _DEVICE.match(stem):
-        stem = f"{stem.replace('.', '_')}-{digest_of(item_id)[:8]}"
+    plain, marked = possible_stems(item_id)
+    stem = marked if plain.casefold() in taken or _DEVICE.match(plain) else plain
     taken.add(stem.casefold())
     return stem
+
+
+def possible_stems(item_id: str) -> tuple[str, str]:
+    stem = _UNSAFE.sub("_", item_id).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
+    return stem, f"{stem.replace('.', '_')}-{digest_of(item_id)[:8]}"
 
 
 def _record(home: Home) -> Path:

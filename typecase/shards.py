@@ -20,6 +20,10 @@ def load_records(registry: Path, key: str) -> dict[str, Record]:
     return records
 
 
+def all_records(registry: Path) -> dict[str, Record]:
+    return {item: record for key in shard_keys(registry) for item, record in load_records(registry, key).items()}
+
+
 def save_records(
     registry: Path, records: Mapping[str, Record], shard_size: int, size_of: Callable[[Record], int] = lambda _: 1
 ) -> None:

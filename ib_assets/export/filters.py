@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from ib_assets import tables
 from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
@@ -74,6 +75,16 @@ class Filters:
             "--matter": ",".join(self.matters),
         }
         return [option if value is True else f"{option} {value}" for option, value in values.items() if value]
+
+    def to_record(self) -> dict[str, Any]:
+        lists = {"ids": self.ids, "withhold": self.withhold}
+        return asdict(self) | {name: [str(path.absolute()) for path in paths] for name, paths in lists.items()}
+
+    @classmethod
+    def from_record(cls, record: dict[str, Any]) -> "Filters":
+        values = {name: tuple(value) if isinstance(value, list) else value for name, value in record.items()}
+        values |= {name: Bounds(**value) for name, value in record.items() if isinstance(value, dict)}
+        return cls(**values | {name: tuple(map(Path, record[name])) for name in ("ids", "withhold")})
 
 
 def read_filters(

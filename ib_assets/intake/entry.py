@@ -72,8 +72,11 @@ def to_record(entry: Entry) -> Record:
 
 
 def load_shard(registry: Path, key: str) -> list[Entry]:
-    records = load_records(registry, key).values()
-    return [Entry(**{name: _frozen(value) for name, value in record.items()}) for record in records]
+    return list(map(from_record, load_records(registry, key).values()))
+
+
+def from_record(record: Record) -> Entry:
+    return Entry(**{name: _frozen(value) for name, value in record.items()})
 
 
 def _frozen(value: Any) -> Any:

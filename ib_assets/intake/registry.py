@@ -9,10 +9,12 @@ from pathlib import Path
 
 import xxhash
 
-from ib_assets.intake.entry import Entry, FolderMode, load_shard, to_record
+from ib_assets.intake.entry import Entry, FolderMode, from_record, to_record
+from ib_assets.intake.withdrawing import lookalikes, restored
 from typecase.settings import Limits
-from typecase.shards import save_records, shard_keys
+from typecase.shards import all_records, save_records
 from typecase.sources import checked_language, checked_paths
+from typecase.withdrawals import ids_of, kept_out_note, load_withdrawals
 from typecase.wording import listed
 
 
@@ -42,7 +44,9 @@ def add_sources(
     roots, code = checked_paths(paths), checked_language(language)
     rows, notes = read_catalogue(catalogue) if catalogue else ([], [])
 
-    known = [entry for key in shard_keys(registry) for entry in load_shard(registry, key)]
+    # Withdrawn volumes are matched like any other, so that they are known wherever they turn up and keep their ids.
+    withdrawals = load_withdrawals(registry)
+    known = list(map(from_record, restored(all_records(registry), withdrawals).values()))
     search = Search(limits, folder, _chosen_modes(known), set(exports) - set(roots))
     found = list({entry.place: entry for entry in _keeping_broken(search.volumes(roots), known)}.values())
     skipped = [path for path in search.skipped if not catalogue or path != str(catalogue.resolve())]
@@ -52,15 +56,20 @@ def add_sources(
     # Volumes that are where they were go first, so that no copy of one is taken for it.
     places = {entry.place for entry in known}
     ids = {entry.place: roll.enter(entry, code) for entry in sorted(found, key=lambda entry: entry.place not in places)}
-    volume_ids = list(dict.fromkeys(ids[entry.place] for entry in found))
+    known_ids = {entry.volume_id for entry in known}
+    barred = ids_of(withdrawals) | lookalikes([e for e in roll.entries() if e.volume_id not in known_ids], withdrawals)
+    named = list(dict.fromkeys(ids[entry.place] for entry in found))
+    volume_ids = [name for name in named if name not in barred]
+    notes += kept_out_note(name for name in named if name in barred)
     notes += listed("Already added from another place", roll.copies)
-    notes += listed("Removed, as their source no longer holds them", [e.volume_id for e in roll.lapsed() if e.digest])
+    lapsed = [entry.volume_id for entry in roll.lapsed() if entry.digest and entry.volume_id not in barred]
+    notes += listed("Removed, as their source no longer holds them", lapsed)
     entries = roll.entries()
     if catalogue:
         entries, unmatched = apply_catalogue(catalogue, rows, entries)
         notes += listed(f"Rows of {catalogue.name} that match no volume", unmatched)
-    save_records(registry, {entry.volume_id: to_record(entry) for entry in entries}, shard_size)
-    return Added(volume_ids, len(set(volume_ids) - {entry.volume_id for entry in known}), notes)
+    save_records(registry, {e.volume_id: to_record(e) for e in entries if e.volume_id not in barred}, shard_size)
+    return Added(volume_ids, len(set(volume_ids) - known_ids), notes)
 
 
 def _keeping_broken(found: Iterable[Entry], known: Iterable[Entry]) -> Iterator[Entry]:

@@ -50,6 +50,12 @@ def write_files(out: Path, chosen: Format, shelf: Shelf, pages: Iterable[ReadPag
         raise BadInput(f"Left out {counted(len(faults), 'scan')} and wrote the rest to {out}. The first: {faults[0]}")
 
 
+def file_names(out: Path, chosen: Format, shelf: Shelf) -> dict[str, Path]:
+    """Of the scans that are exported."""
+    stems, scans = _stems(shelf), (scan.scan_id for issue in shelf.exported() for scan in issue.scans)
+    return {scan: out / (stems[scan] + chosen.suffix) for scan in scans}
+
+
 def withheld_files(out: Path, shelf: Shelf) -> Iterator[Path]:
     """The files in `out`, of any format, that are named for a scan that is withheld."""
     stems = _stems(shelf)

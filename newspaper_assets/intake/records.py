@@ -106,14 +106,14 @@ def to_record(issue: Issue) -> Record:
 
 
 def load_issues(registry: Path, shard_key: str) -> list[Issue]:
-    return [_issue(record) for record in load_records(registry, shard_key).values()]
+    return [from_record(record) for record in load_records(registry, shard_key).values()]
 
 
 def load_scans(registry: Path, shard_key: str) -> list[Scan]:
     return [scan for issue in load_issues(registry, shard_key) for scan in issue.scans]
 
 
-def _issue(record: Record) -> Issue:
+def from_record(record: Record) -> Issue:
     facts: Record = {name: Facts(**record[name]) for name in ("delivered", "catalogue")}
     issue = Issue(**record | facts)
     shared = {"issue_id": issue.issue_id, "language": issue.facts.language}

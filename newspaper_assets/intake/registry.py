@@ -4,10 +4,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from newspaper_assets.intake.records import load_issues, to_record
+from newspaper_assets.intake.records import from_record, to_record
+from newspaper_assets.intake.withdrawing import lookalikes, restored, without
 from typecase.settings import Limits
-from typecase.shards import save_records, shard_keys
+from typecase.shards import all_records, save_records
 from typecase.sources import checked_language, checked_paths
+from typecase.withdrawals import kept_out_note, load_withdrawals
 from typecase.wording import listed
 
 
@@ -40,7 +42,9 @@ def add_sources(
     code = checked_language(language)
     rows, notes = read_catalogue(catalogue) if catalogue else ([], [])
 
-    roll = Roll((issue for key in shard_keys(registry) for issue in load_issues(registry, key)), limits)
+    # Withdrawn pages are matched like any other, so that they are known wherever they turn up and keep their ids.
+    withdrawals = load_withdrawals(registry)
+    roll = Roll(map(from_record, restored(all_records(registry), withdrawals).values()), limits)
     known = set(roll.issues)
     search = Search(limits, set(exports) - set(roots))
     entered = roll.enter(list(search.issues(roots)), code)
@@ -55,8 +59,14 @@ def add_sources(
             roll.replace(pieces)
         notes += listed(f"Rows of {catalogue.name} that match nothing", unmatched)
 
-    records = {name: to_record(issue) for name, issue in roll.issues.items()}
+    barred = lookalikes((issue for name, issue in roll.issues.items() if name not in known), withdrawals)
+    whole = {name: to_record(issue) for name, issue in roll.issues.items() if name not in barred}
+    records = without(whole, withdrawals)
     save_records(registry, records, shard_size, lambda record: len(record["scans"]))
-    named = set(scan_ids)
-    paged = {name for name, issue in roll.issues.items() if any(scan.scan_id in named for scan in issue.scans)}
+    held = {scan["scan_id"]: name for name, record in records.items() for scan in record["scans"]}
+    kept_out = [name for name in entered if name in roll.issues and name not in records]
+    pages = (scan.scan_id for name in entered if name in records for scan in roll.issues[name].scans)
+    notes += kept_out_note([*kept_out, *(name for name in pages if name not in held)])
+    entered, scan_ids = [name for name in entered if name not in kept_out], [name for name in scan_ids if name in held]
+    paged = {held[name] for name in scan_ids}
     return Added(entered, scan_ids, len(paged), len(paged - known), notes)

@@ -1,6 +1,6 @@
 """What `typecase export books` does, and what it says."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,11 +10,13 @@ from ib_assets.export.filters import Filters
 from ib_assets.export.formats import FORMATS, Format
 from ib_assets.export.shelf import Shelf
 from orchestration.exporting.readiness import check_made, steps_behind
+from orchestration.exporting.written import logged
 from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
 from typecase.dataset.folder import check_folder
 from typecase.errors import BadSetting
-from typecase.exports import claim_folder, holds_exports
+from typecase.export_log import export_to, mark
+from typecase.exports import claim_folder
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
@@ -30,11 +32,11 @@ if TYPE_CHECKING:
 def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> None:
     from ib_assets.export.card import provenance_of
     from ib_assets.export.dataset import LAYOUT, write_dataset
-    from ib_assets.export.files import write_files
+    from ib_assets.export.files import file_names, write_files
     from ib_assets.export.selection import select
 
     filters, settings, is_dataset = filters or Filters(), load_settings(home.settings_file), style == "institutional"
-    shelf, exported_before = _shelf(home, settings, FORMATS[style], filters), holds_exports(home, out)
+    shelf = _shelf(home, settings, FORMATS[style], filters)
     if is_dataset:
         check_folder(out, LAYOUT)
     recipes = list(_recipes(home, shelf.reads))
@@ -45,12 +47,15 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
         claim_folder(home, out, shelf.sources())
         volumes = selection.volumes(filters.matters or FORMATS[style].matters, fold=fold)
         volumes = with_progress(volumes, "export", len(selection.ids))
-        if is_dataset:
-            options = filters.as_options() + ["--fold"] * fold
-            write_dataset(out, volumes, provenance_of(shelf, recipes, options))
-        else:
-            old = write_files(out, style, (volume for _, volume in volumes), shelf.every_id())
-            _clear(old, exported_before)
+        names = {} if is_dataset else file_names(out, style, shelf.every_id())
+        files = {volume_id: file for volume_id, file in names.items() if volume_id in selection.ids}
+        with logged(home, BOOKS.name, out, style, {"fold": fold, "filters": filters.to_record()}, files):
+            if is_dataset:
+                options = filters.as_options() + ["--fold"] * fold
+                write_dataset(out, volumes, provenance_of(shelf, recipes, options))
+            else:
+                old = write_files(out, style, (volume for _, volume in volumes), list(names))
+                _clear(old, names, set(export_to(home, BOOKS.name, out, style).written))
     print(f"Wrote {counted(len(selection.ids), 'volume')} to {out.resolve()}. {_left_out(selection)}".strip())
 
 
@@ -110,14 +115,15 @@ def _as_marked(home: Home, recipes: Sequence[tuple[Step, dict[str, str]]]) -> Se
     )
 
 
-def _clear(old: Sequence[Path], exported_before: bool) -> None:
+def _clear(old: Collection[Path], names: Mapping[str, Path], written: Collection[str]) -> None:
     """Files of volumes that are now left out, which may hold what has since been withheld."""
-    if old and exported_before:
-        for path in old:
-            path.unlink()
-        say(f"Removed {counted(len(old), 'file')} of volumes that this export leaves out.")
-    elif old:
-        say(f"The folder also holds {counted(len(old), 'file')} named for volumes that this export leaves out.")
+    own = {file for volume_id, file in names.items() if mark(file, volume_id) in written}.intersection(old)
+    for path in own:
+        path.unlink()
+    if own:
+        say(f"Removed {counted(len(own), 'file')} of volumes that this export leaves out.")
+    if others := len(old) - len(own):
+        say(f"The folder also holds {counted(others, 'file')} named for volumes that this export leaves out.")
 
 
 def _left_out(selection: "Selection") -> str:

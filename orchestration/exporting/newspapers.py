@@ -10,11 +10,12 @@ from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.export import webp
 from newspaper_assets.export.card import Contents
 from newspaper_assets.export.datasets import DATASET_READS, LAYOUTS, dataset_holding, write_articles, write_scans
-from newspaper_assets.export.files import FILE_FORMATS, withheld_files, write_files
+from newspaper_assets.export.files import FILE_FORMATS, file_names, withheld_files, write_files
 from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE, Shelf
 from newspaper_assets.intake import Issue
 from newspaper_assets.intake.tables import SCANS
 from orchestration.exporting.readiness import check_made, steps_behind
+from orchestration.exporting.written import logged
 from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
 from orchestration.workers import core_count, shared_workers
@@ -50,14 +51,16 @@ def export_newspapers(
     claim_folder(home, out, shelf.sources())
     _remove(left_behind, out)
     pages, contents = with_progress(shelf.pages(), "export", total), Contents(corpus, published_before)
-    if style == "institutional":
-        with shared_workers(workers or core_count()) as pool:
-            write_scans(out, contents, pages, partial(pool.map, webp.encoded, crashed=webp.crashed))
-        _warn(contents)
-    elif style == "articles":
-        write_articles(out, contents, pages)
-    else:
-        write_files(out, FILE_FORMATS[style], shelf, pages)
+    files = {} if style in LAYOUTS else file_names(out, FILE_FORMATS[style], shelf)
+    with logged(home, NEWSPAPERS.name, out, style, {"corpus": corpus, "published_before": published_before}, files):
+        if style == "institutional":
+            with shared_workers(workers or core_count()) as pool:
+                write_scans(out, contents, pages, partial(pool.map, webp.encoded, crashed=webp.crashed))
+            _warn(contents)
+        elif style == "articles":
+            write_articles(out, contents, pages)
+        else:
+            write_files(out, FILE_FORMATS[style], shelf, pages)
     articles = f"{counted(contents.articles, 'article')} of " if style == "articles" else ""
     print(f"Wrote {articles}{counted(total, 'scan')} to {out.resolve()}.")
     return bool(contents.image_faults)

@@ -10,6 +10,7 @@ from typecase.settings import Settings
 from typecase.steps import Pipeline, Step
 from typecase.storage import Partition
 from typecase.tables import Table
+from typecase.withdrawals import load_withdrawals
 
 
 def steps_behind(pipeline: Pipeline, reads: Sequence[Table]) -> list[Step]:
@@ -18,6 +19,8 @@ def steps_behind(pipeline: Pipeline, reads: Sequence[Table]) -> list[Step]:
 
 
 def check_made(pipeline: Pipeline, home: Home, settings: Settings, reads: Sequence[Table]) -> None:
+    if any(each.left_in == "tables" for each in load_withdrawals(home.registry(pipeline.name))):
+        raise BadSetting("A withdrawal is unfinished, and the tables still hold its text. Run `typecase run` first.")
     for table in reads:
         if not any(Partition(home, table, key).manifest for key in pipeline.shards(home)):
             remedy = "typecase run" if pipeline.shards(home) else f"typecase {pipeline.name} PATH"

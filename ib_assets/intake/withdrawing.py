@@ -1,0 +1,45 @@
+"""Taking volumes out of the registry's records, and keeping them out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ib_assets.intake.entry import Entry, from_record
+from typecase.shards import Record
+from typecase.withdrawals import Withdrawal, ids_of
+
+
+def items_in(record: Record, shard: str) -> Iterator[Withdrawal]:
+    entry = from_record(record)
+    formats = [str(entry.base / route[0]) for route in entry.routes[1:] if entry.kind == "file"]
+    yield Withdrawal(entry.volume_id, "volume", entry.source, shard, record, formats)
+
+
+def without(records: Mapping[str, Record], withdrawals: Sequence[Withdrawal]) -> dict[str, Record]:
+    withdrawn = ids_of(withdrawals)
+    return {name: record for name, record in records.items() if name not in withdrawn}
+
+
+def restored(records: Mapping[str, Record], withdrawals: Sequence[Withdrawal]) -> dict[str, Record]:
+    return {**records, **{each.item_id: each.record for each in withdrawals if each.item_id not in records}}
+
+
+def lookalikes(new: Sequence[Entry], withdrawals: Sequence[Withdrawal]) -> set[str]:
+    """Ids of the new volumes that are withdrawn ones in another guise: copied, broken, mended or added to."""
+    gone = [from_record(each.record) for each in withdrawals]
+    contents = {_content(entry) for entry in gone if entry.digest}
+    sources = {entry.source for entry in gone}
+    closed = {each.source for each in withdrawals if each.by_path} | {e.source for e in gone if _is_broken_file(e)}
+    return {
+        entry.volume_id
+        for entry in new
+        if _content(entry) in contents or entry.source in (sources if _is_broken_file(entry) else closed)
+    }
+
+
+def _content(entry: Entry) -> tuple[str, str | None]:
+    """Two rows with the same text are still two volumes."""
+    return entry.digest, entry.library_id if entry.kind == "row" else None
+
+
+def _is_broken_file(entry: Entry) -> bool:
+    return bool(entry.fault) and entry.place == entry.source and not Path(entry.source).is_dir()

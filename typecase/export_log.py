@@ -1,0 +1,64 @@
+"""What a home has exported, and how, so that a withdrawal can reach it."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from typecase.files import write_text
+from typecase.home import Home
+from typecase.storage import digest_of
+
+
+@dataclass
+class Export:
+    pipeline: str
+    folder: str
+    """From the home, where it lies inside it, so that it moves with it."""
+    style: str
+    options: dict[str, Any] = field(default_factory=dict)
+    written: list[str] = field(default_factory=list)
+    """The `mark` of each file."""
+    is_whole: bool = False
+    """False from the start of the writing to its end."""
+    is_outdated: bool = False
+    """Whether a withdrawal has yet to reach it."""
+
+    def out(self, home: Home) -> Path:
+        return home.path / self.folder
+
+
+def mark(file: Path, of: str | int) -> str:
+    """Tells a file by its name and its item, or in a dataset its size. As a digest, it gives no id away."""
+    return digest_of([file.name, of])
+
+
+def logged_exports(home: Home) -> Iterator[Export]:
+    return (Export(**json.loads(file.read_bytes())) for file in sorted(_log(home).glob("*.json")))
+
+
+def export_to(home: Home, pipeline: str, out: Path, style: str) -> Export:
+    """As it was last logged, or a new one."""
+    out = out.resolve()
+    export = Export(pipeline, str(out.relative_to(home.path) if out.is_relative_to(home.path) else out), style)
+    return Export(**json.loads(file.read_bytes())) if (file := _file(home, export)).exists() else export
+
+
+def log_export(home: Home, export: Export, written: Iterable[str] | None = None) -> None:
+    if written is not None:
+        export.written = sorted(set(written))
+    write_text(_file(home, export), json.dumps(asdict(export)))
+
+
+def forget_export(home: Home, export: Export) -> None:
+    _file(home, export).unlink(missing_ok=True)
+
+
+def _log(home: Home) -> Path:
+    return home.path / "sources" / "exported"
+
+
+def _file(home: Home, export: Export) -> Path:
+    """One for each, as exports take no lock."""
+    return _log(home) / f"{digest_of([export.pipeline, export.folder, export.style])}.json"
