@@ -5,6 +5,7 @@ from functools import partial
 
 from ib_assets import intake, tables
 from ib_assets.annotations import steps as annotations
+from ib_assets.checks import CHECKS
 from ib_assets.duplicates.steps import DUPLICATE_STEPS
 from ib_assets.export.steps import EXPORT_STEPS
 from ib_assets.language_models import language_work
@@ -85,4 +86,5 @@ BOOKS = Pipeline(
         *EXPORT_STEPS,
     ),
     intake.shard_keys,
+    CHECKS,
 )

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from newspaper_assets import tables
+from newspaper_assets.checks import CHECKS
 from newspaper_assets.crop_types.steps import TYPE_STEPS
 from newspaper_assets.crop_types.tables import CROP_TYPES
 from newspaper_assets.enrich.steps import ENRICH_STEPS
@@ -106,4 +107,5 @@ NEWSPAPERS = Pipeline(
         *EXPORT_STEPS,
     ),
     shard_keys,
+    CHECKS,
 )

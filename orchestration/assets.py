@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 import dagster as dg
@@ -11,9 +11,10 @@ from pydantic import Field
 from orchestration.io_manager import ParquetIOManager, Staged
 from orchestration.items import batches, joined_batches
 from orchestration.picture import FirstPicture
-from orchestration.progress import with_progress
+from orchestration.progress import say, with_progress
 from orchestration.resource_tags import placement
 from orchestration.workers import Workers
+from typecase.checks import Check, Finding
 from typecase.errors import MachineFault
 from typecase.home import open_home
 from typecase.settings import Settings
@@ -23,11 +24,15 @@ from typecase.storage import WHOLE_COLLECTION, Partition
 from typecase.tables import Table, sql_type
 
 warnings.filterwarnings("ignore", "Parameter `(data_version|backfill_policy)`", dg.BetaWarning)
+warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec", dg.PreviewWarning)
+
+REDO_TAG = "typecase/redo"
+"""A run or a backfill with this tag set to `true` forces its assets, as `StepConfig.redo` does."""
 
 
 class StepConfig(dg.Config):
     redo: bool = Field(default=False, description="Compute every item again, even when nothing has changed.")
-    retry: list[str] = Field(default=[], description="Ids of rejected items to try again.")
+    retry: list[str] = Field(default=[], description="Ids of rejected items to try again, or `all`.")
 
 
 def shard_partitions(pipeline: Pipeline) -> dg.DynamicPartitionsDefinition:
@@ -43,6 +48,7 @@ def _partitions(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Partit
 def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.AssetsDefinition:
     place, partitions = placement(step.needs(settings)), _partitions(pipeline, step, settings)
     mapping = dg.AllPartitionMapping() if step.partitioned_by == "bucket" else None
+    checks = pipeline.checks.get(step.name, ())
 
     @dg.asset(
         name=step.name,
@@ -54,6 +60,10 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         backfill_policy=dg.BackfillPolicy.multi_run(1) if partitions else None,
         code_version=str(step.version),
         metadata=_declaration(step.table),
+        check_specs=[
+            dg.AssetCheckSpec(check.name, asset=step.name, description=check.description, partitions_def=partitions)
+            for check in checks
+        ],
         pool=place.pool,
         op_tags=place.op_tags,
     )
@@ -63,37 +73,40 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         io_manager: dg.ResourceParam[ParquetIOManager],
         workers: dg.ResourceParam[Workers],
         **inputs: Any,
-    ) -> Iterator[dg.Output[Any]]:
+    ) -> Iterator[dg.Output[Any] | dg.AssetCheckResult]:
         key = context.partition_key if partitions else WHOLE_COLLECTION
-        staged, metadata = _bring_up_to_date(step, key, config, io_manager, workers, inputs)
-        for reject in staged.manifest.rejects:
-            context.log.warning(reject.error)
-        version = dg.DataVersion(staged.manifest.data_version)
-        yield dg.Output(staged, data_version=version, metadata=metadata)
+        redo = config.redo or context.run.tags.get(REDO_TAG, "").lower() == "true"
+        with _opened(step, key, io_manager, inputs) as scope:
+            staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, io_manager, workers)
+            for reject in staged.manifest.rejects:
+                context.log.warning(reject.error)
+            yield dg.Output(staged, data_version=dg.DataVersion(staged.manifest.data_version), metadata=metadata)
+            for check in checks:
+                with closing(io_manager.partition(step.table, key)) as made:
+                    yield _result(f"{step.name} {key}", check, check.judge(scope, made))
 
     return asset
 
 
-def _bring_up_to_date(
-    step: Step,
-    key: str,
-    config: StepConfig,
-    store: ParquetIOManager,
-    workers: Workers,
-    inputs: dict[str, list[Partition]],
-) -> tuple[Staged, dict[str, Any]]:
-    home, stored = open_home(store.home), store.partition(step.table, key)
+@contextmanager
+def _opened(step: Step, key: str, store: ParquetIOManager, inputs: dict[str, list[Partition]]) -> Iterator[Scope]:
+    home = open_home(store.home)
     with ExitStack() as stack:
-        stack.callback(stored.close)
         for name, partitions in inputs.items():
             for partition in partitions:
                 stack.callback(partition.close)
                 if partition.manifest is None:
                     raise MachineFault(f"{step.name} needs {partition.path}. Materialise {name} first.")
-        scope = Scope(home, key, load_settings(home.settings_file), inputs)
+        yield Scope(home, key, load_settings(home.settings_file), inputs)
+
+
+def _bring_up_to_date(
+    step: Step, scope: Scope, redo: bool, retry: list[str], store: ParquetIOManager, workers: Workers
+) -> tuple[Staged, dict[str, Any]]:
+    with closing(store.partition(step.table, scope.partition)) as stored:
         if step.partitioned_by == "bucket":
             _remove_other_buckets(stored, bucket_keys(scope.settings))
-        plan = make_plan(step, scope, stored.manifest, redo=config.redo, retry=set(config.retry))
+        plan = make_plan(step, scope, stored.manifest, redo=redo, retry=stored.items if "all" in retry else set(retry))
         picture = FirstPicture(step, plan, workers)
         if stored.manifest and not plan.stale_because:
             staged = Staged(stored.manifest)
@@ -101,9 +114,23 @@ def _bring_up_to_date(
         elif step.joined:
             staged = store.stage(stored, plan.recipe, joined_batches(step, plan, scope))
         else:
-            made = with_progress(batches(step, plan, stored, workers), f"{step.name} {key}", len(plan.tasks))
+            label = f"{step.name} {scope.partition}"
+            made = with_progress(batches(step, plan, stored, workers), label, len(plan.tasks))
             staged = store.stage(stored, plan.recipe, map(picture.consider, made))
         return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture.metadata()}
+
+
+def _result(label: str, check: Check, finding: Finding) -> dg.AssetCheckResult:
+    worst = ", ".join(finding.worst)
+    if not finding.passed:
+        say(f"{label} fails the check {check.name}. {finding.said} Look at {worst}.")
+    return dg.AssetCheckResult(
+        check_name=check.name,
+        passed=finding.passed,
+        severity=dg.AssetCheckSeverity.WARN,
+        description=finding.said,
+        metadata={"figure": float(finding.figure), "look at": worst},
+    )
 
 
 def _remove_other_buckets(stored: Partition, keys: list[str]) -> None:

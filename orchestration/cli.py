@@ -18,6 +18,7 @@ from orchestration.options import (
     no_run_option,
     report_option,
     run_options,
+    set_option,
     workers_option,
 )
 from orchestration.withdrawal.command import withdraw
@@ -117,13 +118,14 @@ def run(
 
 @cli.command()
 @click.option("--full", is_flag=True, help="Compare every source, however large the home.")
+@click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Try a setting, without saving it.")
 @home_option
-def status(full: bool, home: str | None) -> None:
+def status(full: bool, assignments: tuple[str, ...], home: str | None) -> None:
     """Say what is done, stale and rejected, and why."""
     from orchestration.status import report
     from typecase.home import open_home
 
-    click.echo(report(open_home(home), full=full))
+    click.echo(report(open_home(home), assignments, full=full))
 
 
 @cli.command()
@@ -266,13 +268,13 @@ def crop_types(labels: Path | None, out: Path | None, sheets: Path | None, scans
 @cli.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True, help="Anyone who can reach it can launch runs.")
+@set_option
 @home_option
-def ui(port: int, host: str, home: str | None) -> None:
+def ui(port: int, host: str, assignments: tuple[str, ...], home: str | None) -> None:
     """Serve the Dagster UI and daemon on this home."""
-    from orchestration.ui import serve
-    from typecase.home import open_home
+    from orchestration.ui import prepared_home, serve
 
-    serve(open_home(home), port, host)
+    serve(prepared_home(home, assignments), port, host)
 
 
 @cli.command()

@@ -3,6 +3,7 @@
 import dagster as dg
 
 from orchestration.graph import build_definitions
+from orchestration.service.triggers import service_definitions
 from typecase.home import home_at
 
-defs: dg.Definitions = build_definitions(home_at())
+defs: dg.Definitions = dg.Definitions.merge(build_definitions(home_at()), service_definitions(home_at()))

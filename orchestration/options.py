@@ -14,6 +14,9 @@ home_option = click.option(
     "--home", metavar="DIR", help="The collection's folder. [default: TYPECASE_HOME, else ./typecase-home]"
 )
 workers_option = click.option("--workers", type=click.IntRange(1), metavar="N", help="[default: one for each core]")
+set_option = click.option(
+    "--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Save a setting in the home."
+)
 no_run_option = click.option("--no-run", is_flag=True, help="Only add the sources, for the UI or a later run to read.")
 report_option = click.option(
     "--out", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="The page. [default: in the home]"
@@ -22,7 +25,7 @@ report_option = click.option(
 
 def run_options(command: Command) -> Command:
     for option in (
-        click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Save a setting in the home."),
+        set_option,
         click.option("--until", metavar="ASSET", help="Stop at this asset, and run only what it needs."),
         workers_option,
         home_option,

@@ -1,7 +1,7 @@
 """The text of `typecase status`."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from ib_assets import intake, tables
@@ -28,8 +28,8 @@ _ILLEGIBLE = """
     having sum(confidence * length(text)) < 0.5 * sum(length(text)) order by scan_id"""
 
 
-def report(home: Home, *, full: bool = False) -> str:
-    settings = load_settings(home.settings_file)
+def report(home: Home, assignments: Sequence[str] = (), *, full: bool = False) -> str:
+    settings = load_settings(home.settings_file, assignments)
     full = full or sum(len(pipeline.shards(home)) for pipeline in PIPELINES) <= _MOST_SHARDS_EXAMINED
     refresh_if_writable(home, TABLES)
     lines, surveys = [f"Home: {home.path}"], [Survey(each, home, settings, compare_sources=full) for each in PIPELINES]

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
+from typecase.checks import Check
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings, setting_value
@@ -103,6 +104,8 @@ class Pipeline:
     steps: tuple[Step, ...]
     """Each after its inputs."""
     shard_keys: Callable[[Path], list[str]]
+    checks: Mapping[str, tuple[Check, ...]]
+    """By asset."""
 
     def shards(self, home: Home) -> list[str]:
         return self.shard_keys(home.registry(self.name))

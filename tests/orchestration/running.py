@@ -59,12 +59,12 @@ def start(*arguments, log):
         )
 
 
-def wait_until(condition, process):
+def wait_until(condition, process, pause=0.05):
     deadline = time.monotonic() + _GIVE_UP_SECONDS
     while not condition():
         assert process.poll() is None, "the command ended first"
         assert time.monotonic() < deadline, "the command hangs"
-        time.sleep(0.05)
+        time.sleep(pause)
 
 
 def sql(home, query):
@@ -87,20 +87,20 @@ def rewritten(home, before):
     return {name for name, stamp in file_stamps(home).items() if before.get(name) != stamp}
 
 
+def computed_so_far(home):
+    counts = Counter()
+    with open_instance(Home(home)) as instance:
+        for table in TABLES:
+            for record in instance.fetch_materializations(dg.AssetKey(table.name), limit=100).records:
+                counts[table.name] += record.asset_materialization.metadata["items computed"].value
+    return counts
+
+
 def computed_by(home, *arguments):
     """How many items each asset computed during a command."""
-
-    def totals():
-        counts = Counter()
-        with open_instance(Home(home)) as instance:
-            for table in TABLES:
-                for record in instance.fetch_materializations(dg.AssetKey(table.name), limit=100).records:
-                    counts[table.name] += record.asset_materialization.metadata["items computed"].value
-        return counts
-
-    before = totals()
+    before = computed_so_far(home)
     typecase(*arguments, "--home", home)
-    return dict(totals() - before)
+    return dict(computed_so_far(home) - before)
 
 
 def data_versions(home):

@@ -88,8 +88,14 @@ def test_the_code_location_loads_without_a_home(tmp_path, monkeypatch):
     }
     assert assets == ASSETS
     assert [job.name for job in defs.jobs] == [
-        f"{name}_phase_{n + 1}" for name, count in (("books", 6), ("newspapers", 4)) for n in range(count)
+        *(f"{name}_phase_{n + 1}" for name, count in (("books", 6), ("newspapers", 4)) for n in range(count)),
+        *("bring_up_to_date", "add_from_inbox", "add_sources", "retry_rejects", "withdraw_sources"),
     ]
+    assert [sensor.name for sensor in defs.sensors] == ["books_inbox", "newspapers_inbox", "killed_commands"]
+    assert [schedule.default_status.name for schedule in defs.schedules] == ["STOPPED"]
+    for spec in defs.resolve_all_asset_specs():
+        assert spec.group_name and spec.description and spec.kinds
+        assert spec.metadata["dagster/column_lineage"].deps_by_column or not spec.deps
     assert not any(tmp_path.iterdir())
 
 

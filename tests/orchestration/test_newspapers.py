@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -72,9 +73,9 @@ def test_bad_pages_are_rejects_and_the_rest_of_the_issue_goes_on(tmp_path, warm_
     (folder / "mets.xml").write_text(mets(["1.png"], ["2.png"], ["3.png"], ["4.png", "4.xml"]))
     (folder / "2.png").write_bytes((folder / "1.png").read_bytes()[:999])
     (folder / "4.xml").write_text(alto())
-    assert (
-        "3 items rejected" in typecase("newspapers", folder, "--language", "en", *UNTIL, "--home", home, status=3).out
-    )
+    said = typecase("newspapers", folder, "--language", "en", *UNTIL, "--home", home, status=3)
+    assert "3 items rejected" in said.out
+    assert "fails the check few_rejects. Rejected: 3 of 4." in said.err
     assert sql(home, "select parse_filename(source), asset from rejects order by item") == [
         (name, "newspaper_scans") for name in ("2.png", "mets.xml", "4.xml")
     ]
@@ -104,6 +105,21 @@ def test_a_killed_shard_keeps_the_scans_that_it_had_finished(tmp_path, warm_work
     typecase("run", *until)
     assert sql(home, "select count(distinct scan_id) from newspaper_tesseract_ocr where text like '%ferry%'") == [(10,)]
     assert not any(table.glob(".*/*.arrow"))
+
+
+@pytest.mark.skipif(not Path("/proc").exists(), reason="Workers are found through /proc")
+def test_a_worker_that_crashes_inside_tesseract_costs_no_scan(tmp_path):
+    home, log = tmp_path / "home", tmp_path / "log"
+    scans = [write_scan(tmp_path / f"scans/{number}.png", f"No. {number}") for number in range(6)]
+    until = ("--until", "newspaper_tesseract_ocr", "--home", home)
+    process = start("newspapers", scans[0].parent, "--language", "en", "--workers", 1, *until, log=log)
+    wait_until(lambda: any(home.glob("tables/newspaper_tesseract_ocr/.*/*.arrow")), process, pause=0.01)
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    (worker,) = (child for child in children if "tesserocr" in Path(f"/proc/{child}/maps").read_text())
+    os.kill(int(worker), signal.SIGSEGV)
+    assert process.wait() == 0, log.read_text()
+    read = "select count(*), count(distinct scan_id) from newspaper_tesseract_ocr where text like '%ferry%'"
+    assert sql(home, read) == [(6, 6)]
 
 
 @pytest.mark.parametrize(("style", "ending"), [("jsonl", ".jsonl"), ("alto", ".xml")])

@@ -1,16 +1,28 @@
 """Kills, damage and moves, and readers that are present during a run."""
 
 import os
+import resource
 import shutil
 import signal
+import subprocess
+from functools import partial
 
 import dagster as dg
 import duckdb
-import pytest
 
 from orchestration.instance import open_instance
 from orchestration.lock import exclusive
-from tests.orchestration.running import data_versions, file_stamps, sql, start, typecase, wait_until, write_book
+from tests.duplicates.collection import prose
+from tests.orchestration.running import (
+    PROGRAM,
+    data_versions,
+    file_stamps,
+    sql,
+    start,
+    typecase,
+    wait_until,
+    write_book,
+)
 from typecase.home import Home
 
 
@@ -19,21 +31,30 @@ def run_statuses(home):
         return {run.status for run in instance.get_runs()}
 
 
+def is_in_a_step(instance, job, earlier):
+    runs = set(instance.get_run_ids(dg.RunsFilter(job_name=job))) - earlier
+    return any(instance.all_logs(run, dg.DagsterEventType.STEP_START) for run in runs)
+
+
 def in_catalog(home, query):
     with duckdb.connect(home / "catalog.duckdb", read_only=True) as connection:
         return connection.execute(query).fetchall()
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
-def test_a_stopped_run_is_finished_by_the_next(demo_home, tmp_path, stop, status):
+def test_a_run_that_is_killed_in_every_phase_and_interrupted_loses_and_doubles_nothing(demo_home, tmp_path):
     home, log = tmp_path / "home", tmp_path / "log"
-    process = start("books", demo_home / "sample", "--workers", 1, "--home", home, log=log)
-    wait_until((home / "tables/book_pages/00000.parquet").exists, process)
-    os.killpg(process.pid, stop)
-    assert process.wait() == status, log.read_text()
-    assert "Traceback" not in log.read_text()
-    finished = file_stamps(home)
-    assert "book_blocks/00000" not in finished
+    typecase("books", demo_home / "sample", "--set", "duplicates.buckets=1", "--no-run", "--home", home)
+    stops = [(signal.SIGINT, 130, 1), *((signal.SIGKILL, -signal.SIGKILL, phase) for phase in range(1, 7))]
+    finished = {}
+    with open_instance(Home(home)) as instance:
+        for stop, status, phase in stops:
+            earlier = set(instance.get_run_ids())
+            process = start("run", "--workers", 1, "--home", home, log=log)
+            wait_until(partial(is_in_a_step, instance, f"books_phase_{phase}", earlier), process, pause=0.02)
+            os.killpg(process.pid, stop)
+            assert process.wait() == status, log.read_text()
+            assert "Traceback" not in log.read_text()
+            assert finished.items() <= (finished := file_stamps(home)).items()
 
     typecase("run", "--home", home)
     assert data_versions(home) == data_versions(demo_home)
@@ -41,6 +62,32 @@ def test_a_stopped_run_is_finished_by_the_next(demo_home, tmp_path, stop, status
     assert run_statuses(home) <= {dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.SUCCESS}
     with open_instance(Home(home)) as instance:
         assert instance.get_materialized_partitions(dg.AssetKey("book_pages")) == {"00000"}
+
+
+def test_a_full_disk_fails_the_run_and_spoils_nothing(home, tmp_path):
+    """A cap on the size of files fails a write half way, as a full disk does, and needs no rights to set."""
+    before, book = data_versions(home), tmp_path / "long.txt"
+    book.write_text("\f".join(prose(f"page {page}", 400) for page in range(1000)))
+    typecase("books", book, "--no-run", "--home", home)
+
+    def cap_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1_800_000, 1_800_000))
+
+    shutil.rmtree(home / "dagster")
+    command = [PROGRAM, "run", "--until", "book_pages", "--workers", "1", "--home", home]
+    ended = subprocess.run(command, preexec_fn=cap_files, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "Check the disk's free space" in ended.stderr
+    assert "Traceback" not in ended.stderr
+    assert data_versions(home)["book_pages/00000"] == before["book_pages/00000"]
+    assert not list(home.glob("tables/*/.*"))
+
+    typecase("run", "--until", "book_pages", "--home", home)
+    assert sql(home, "select count(*), count(distinct page) from book_pages where volume_id like 'long%'") == [
+        (1000, 1000)
+    ]
+    assert sql(home, "from rejects") == []
 
 
 def test_the_catalog_stays_open_through_a_run_which_waits_its_turn(home, tmp_path):

@@ -1,124 +1,123 @@
-"""`typecase ui` in a real browser, which can reach nothing but that server."""
+"""`typecase ui` with its real web server and daemon, on a home that holds the demo's sources and no table yet."""
 
-import os
+import re
 import shutil
-import signal
-import socket
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
-from subprocess import Popen
 
+import dagster as dg
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from ib_assets.assets import BOOKS
-from orchestration.instance import open_instance
-from orchestration.io_manager import COMMAND_LINE_TAG
-from tests.orchestration.running import BOOK_TABLES, file_stamps, rewritten, sql, start, typecase, wait_until
-from typecase.home import Home
+from orchestration.pipelines import PIPELINES
+from tests.browsing import browsing, needs_chromium
+from tests.orchestration.running import computed_so_far, data_versions, sql, typecase, write_book
+from tests.orchestration.serving import free_port, serving
+from typecase.settings_file import save_settings
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-PATIENCE_MS = 120_000
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@dataclass(frozen=True)
-class Server:
-    home: Path
-    url: str
-    process: Popen
-    log: Path
-
-
-def is_listening(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
-
-
-def runs_from_the_ui(instance):
-    return [run for run in instance.get_runs() if not COMMAND_LINE_TAG.items() <= run.tags.items()]
+pytestmark = needs_chromium
+SHARD = {"dagster/partition": "00000"}
 
 
 @pytest.fixture(scope="module")
 def server(whole_demo, tmp_path_factory):
+    """Both pipelines have been backfilled from the browser."""
     folder = tmp_path_factory.mktemp("ui")
-    home = shutil.copytree(whole_demo, folder / "home")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    process = start("ui", "--port", port, "--home", home, log=folder / "log")
-    try:
-        wait_until(lambda: is_listening(port), process)
-        yield Server(home, f"http://127.0.0.1:{port}", process, folder / "log")
-        process.send_signal(signal.SIGINT)
-        process.wait(PATIENCE_MS / 1000)
-        assert not is_listening(port)
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+    home = shutil.copytree(whole_demo, folder / "home", ignore=shutil.ignore_patterns("tables", "dagster", "*xports*"))
+    (folder / "inbox").mkdir()
+    settings = (f"book_inbox={folder / 'inbox'}", "settle_seconds=1", "schedule=0 0 29 2 *")
+    with serving(home, folder / "log", *(f"--set=service.{each}" for each in settings)) as server:
+        with browsing(server.url) as page:
+            for pipeline in PIPELINES:
+                page.goto(f"/locations/orchestration.definitions/asset-groups/{pipeline.name}")
+                page.get_by_role("button", name="Materialize all").click()
+                page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
+                page.get_by_role("dialog").get_by_role("button", name="Launch").click()
+                # The page's requests pass the route's filter only while Playwright is waiting for something.
+                expect(page.get_by_role("dialog")).to_be_hidden()
+        server.wait_until(lambda: sum(bool(b.backfill_end_timestamp) for b in server.instance.get_backfills()) == 2)
+        yield server
 
 
-@pytest.fixture
-def page(server):
-    outside = []
-
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        )
-        page = browser.new_page(base_url=server.url, viewport={"width": 1500, "height": 1100})
-        page.set_default_timeout(PATIENCE_MS)
-        page.route(lambda url: not url.startswith(f"{server.url}/"), refuse)
-        yield page
-        browser.close()
-    assert outside == []
-
-
-def test_an_asset_shows_its_schema_partitions_row_count_and_preview(server, page):
-    page.goto("/assets/book_lines")
-    column = page.get_by_role("row").filter(has_text="Whether a printed block begins here.")
-    expect(column).to_contain_text("opens_block")
-    expect(column).to_contain_text("BOOLEAN")
-
-    page.goto("/assets/book_lines?view=partitions&partition=00000")
-    ((rows,),) = sql(server.home, "select count(*) from book_lines")
-    expect(page.get_by_text("Materialized (1)")).to_be_visible()
-    expect(page.get_by_role("row").filter(has_text="partition_row_count")).to_contain_text(str(rows))
-    expect(page.get_by_role("cell", name="A PARISH HISTORY", exact=True)).to_be_visible()
-
-
-def test_the_reading_order_shows_an_overlay(page):
-    page.goto("/assets/newspaper_reading_order?view=partitions&partition=00000")
-    page.get_by_role("row").filter(has_text="picture").get_by_text("Show Markdown").click()
-    picture = page.get_by_role("dialog").locator("img")
-    expect(picture).to_be_visible()
-    assert picture.evaluate("image => image.naturalHeight") > 300
-
-
-def test_materialising_a_whole_pipeline_computes_only_what_is_stale(server, page):
-    before = file_stamps(server.home)
-    (server.home / "typecase.toml").write_text('books.chunker = "printed"')
-
-    page.goto("/locations/orchestration.definitions/asset-groups/books")
-    expect(page.get_by_text("book_paragraphs", exact=True).first).to_be_attached()
-    page.get_by_role("button", name="Materialize all").click()
-    page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
-    page.get_by_role("dialog").get_by_role("button", name="Launch").click()
-    # The page's requests pass the route's filter only while Playwright is waiting for something.
-    expect(page.get_by_role("dialog")).to_be_hidden()
-
-    with open_instance(Home(server.home)) as instance:
-        wait_until(lambda: any(each.backfill_end_timestamp for each in instance.get_backfills()), server.process)
-        runs = runs_from_the_ui(instance)
-    assert all(run.is_success for run in runs)
-    assert {key.to_user_string() for run in runs for key in run.asset_selection} == {each.name for each in BOOK_TABLES}
-    changed = {name.partition("/")[0] for name in rewritten(server.home, before)}
-    assert {"book_paragraphs", "book_duplicate_clusters", "book_export"} <= changed
-    assert not changed & {step.name for step in BOOKS.needed_for("book_sentences")}
-    assert "Everything is up to date." in typecase("status", "--home", server.home).out
+def test_backfills_leave_nothing_out_and_equal_the_command_line(server, whole_demo):
+    assert all(run.is_success for run in server.instance.get_runs())
+    assert data_versions(server.home) == data_versions(whole_demo)
+    assert typecase("status", "--home", server.home).out.count("Everything is up to date.") == 2
     assert "DEBUG" not in server.log.read_text()
     assert "Warning" not in server.log.read_text()
+
+
+def test_an_asset_shows_its_schema_preview_picture_and_checks(server):
+    with browsing(server.url) as page:
+        page.goto("/assets/book_lines")
+        column = page.get_by_role("row").filter(has_text="Whether a printed block begins here.")
+        expect(column).to_contain_text("opens_block")
+        expect(column).to_contain_text("BOOLEAN")
+
+        page.goto("/assets/book_lines?view=partitions&partition=00000")
+        ((rows,),) = sql(server.home, "select count(*) from book_lines")
+        expect(page.get_by_text("Materialized (1)")).to_be_visible()
+        expect(page.get_by_role("row").filter(has_text="partition_row_count")).to_contain_text(str(rows))
+        expect(page.get_by_role("cell", name="A PARISH HISTORY", exact=True)).to_be_visible()
+
+        page.goto("/assets/newspaper_reading_order?view=partitions&partition=00000")
+        page.get_by_role("row").filter(has_text="picture").get_by_text("Show Markdown").click()
+        picture = page.get_by_role("dialog").locator("img")
+        expect(picture).to_be_visible()
+        assert picture.evaluate("image => image.naturalHeight") > 300
+
+    keys = [dg.AssetCheckKey(dg.AssetKey(name), c.name) for p in PIPELINES for name in p.checks for c in p.checks[name]]
+    results = server.instance.event_log_storage.get_latest_asset_check_execution_by_key(keys)
+    assert [results[key].status.name for key in keys] == ["SUCCEEDED"] * 8
+
+
+def test_one_asset_of_one_shard_is_computed_only_when_forced(server):
+    before = computed_so_far(server.home)
+    assert server.launch("__ASSET_JOB", assets=["book_lines"], tags=SHARD).is_success
+    assert computed_so_far(server.home) == before
+    assert server.launch("__ASSET_JOB", assets=["book_lines"], tags=SHARD | {"typecase/redo": "true"}).is_success
+    assert computed_so_far(server.home) - before == {"book_lines": 3}
+
+
+def test_a_second_ui_on_the_home_is_refused(server):
+    assert "already running" in typecase("ui", "--port", free_port(), "--home", server.home, status=2).err
+
+
+def test_what_arrives_or_changes_is_made_by_the_schedule_and_can_be_retried_or_withdrawn(server, whole_demo):
+    home, inbox = server.home, server.home.parent / "inbox"
+    save_settings(home / "typecase.toml", ["books.shard_size=3"])
+    write_book(inbox / "slow" / "thorpe.txt.part", "Thorpe")
+    (inbox / "torn.zip").write_bytes(b"PK torn")
+    book = write_book(inbox / "orm.txt", "Orm")
+    server.wait_until(lambda: server.finished("add_from_inbox"))
+    server.wait_until(lambda: "orm.txt" in (home / "sources/books/00001.json").read_text())
+    assert server.instance.get_dynamic_partitions("books_shards") == ["00000", "00001"]
+
+    registry = home / "sources/newspapers/00000.json"
+    registry.write_text(registry.read_text().replace(str(whole_demo), str(home)))
+    first, second, _ = sorted(home.glob("sample/newspaper/**/*.jpg"))
+    shutil.copy(first, second)
+    (subjects := home / "subjects.txt").write_text("Floods\nTrade\n")
+    save_settings(home / "typecase.toml", [f"enrichment.subjects_file={subjects}"])
+    report = typecase("status", "--home", home).out
+    assert re.search(r"book_volumes +1/2 .* not made yet", report)
+    assert re.search(r"newspaper_subjects +0/1 .* model changed", report)
+
+    before = computed_so_far(home)
+    server.schedule("* * * * *")
+    server.wait_until(lambda: server.instance.get_runs(dg.RunsFilter(job_name="bring_up_to_date")))
+    server.schedule("0 0 29 2 *")
+    server.wait_until(lambda: server.finished("bring_up_to_date"))
+    assert server.finished("bring_up_to_date")[0].is_success
+    computed = computed_so_far(home) - before
+    changed = [computed[f"newspaper_{name}"] for name in ("tesseract_ocr", "text_embeddings", "subjects")]
+    assert (changed, computed["book_blocks"]) == ([1, 1, 3], 1)
+    assert typecase("status", "--home", home).out.count("Everything is up to date.") == 2
+    assert sql(home, "select parse_filename(source) from rejects") == [("torn.zip",)]
+    assert sql(home, "select count(*) from book_paragraphs where text like '%ferry at Thorpe%'") == [(0,)]
+
+    before = computed_so_far(home)
+    assert server.launch("retry_rejects").is_success
+    assert computed_so_far(home) - before == {"book_volumes": 1}
+
+    assert server.launch("withdraw_sources", {"ops": {"withdraw": {"config": {"sources": [str(book)]}}}}).is_success
+    assert sql(home, "select count(*) from book_export") == [(3,)]
+    assert sql(home, "select count(*) from book_pages where text like '%ferry at Orm%'") == [(0,)]

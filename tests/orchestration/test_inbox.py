@@ -1,0 +1,69 @@
+"""When a delivery counts as having arrived."""
+
+import os
+
+import pytest
+
+from orchestration.service import inbox
+from tests.orchestration.running import typecase
+from typecase.home import Home
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "inbox/batch/issue").mkdir(parents=True)
+    return tmp_path / "inbox"
+
+
+def ready(folder, now):
+    return inbox.look(Home(folder.parent / "home"), "books", folder, 60, now).ready
+
+
+def test_a_delivery_is_ready_once_it_has_stopped_changing(folder):
+    page = folder / "batch/issue/1.txt"
+    assert ready(folder, 0) == ready(folder, 100) == {}
+    page.write_text("The ferry")
+    assert ready(folder, 200) == ready(folder, 259) == {}
+    page.write_text("The ferry at Wend")
+    os.utime(page, (1e9, 1e9))
+    assert ready(folder, 261) == ready(folder, 300) == {}
+    assert list(ready(folder, 321)) == [str(folder / "batch")]
+
+
+@pytest.mark.parametrize("name", ["2.txt.part", "2.TIF.crdownload", ".2.txt.Xy12ab"])
+def test_a_stalled_copy_holds_back_only_its_own_delivery(folder, name):
+    for path in ("batch/issue/1.txt", f"batch/issue/{name}", "other.zip", ".DS_Store"):
+        (folder / path).write_text("text")
+    ready(folder, 0)
+    assert list(ready(folder, 1000)) == [str(folder / "other.zip")]
+
+
+def test_a_delivery_is_added_again_only_when_it_gains_something(folder):
+    home = Home(folder.parent / "home")
+    (folder / "batch/issue/1.txt").write_text("text")
+    ready(folder, 0)
+    inbox.mark_added(home, "books", ready(folder, 60))
+    assert ready(folder, 120) == {}
+    (folder / "batch/issue/2.txt").write_text("text")
+    ready(folder, 180)
+    asked = ready(folder, 240)
+    assert inbox.to_add(home, "books", asked) == asked != {}
+    (folder / "batch/issue/3.txt").write_text("The copy went on while the run was queued.")
+    assert inbox.to_add(home, "books", asked) == {}
+
+
+def test_a_loose_file_comes_with_those_that_arrived_before_it(folder):
+    home = Home(folder.parent / "home")
+    for now, name in ((0, "1.png"), (100, "2.png")):
+        (folder / name).write_text("pixels")
+        ready(folder, now)
+        inbox.mark_added(home, "books", added := inbox.to_add(home, "books", ready(folder, now + 60)))
+    assert sorted(added) == [str(folder / "1.png"), str(folder / "2.png")]
+
+
+@pytest.mark.parametrize("setting", ["schedule=nightly", "timezone=Wend", "book_inbox=."])
+def test_a_wrong_setting_is_named_and_makes_no_home(tmp_path, monkeypatch, setting):
+    monkeypatch.chdir(tmp_path)
+    said = typecase("ui", "--set", f"service.{setting}", "--home", "home", status=2)
+    assert f"service.{setting.partition('=')[0]} is" in said.err
+    assert not any(tmp_path.iterdir())
