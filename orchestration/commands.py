@@ -136,7 +136,7 @@ def _add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -
 
 def _prepare_retry(home: Home, settings: Settings, wanted: Sequence[str]) -> set[str]:
     """The ids to try again. A fault that was plain when a source was added is cleared only by adding it again."""
-    rejects = {}
+    rejects: dict[str, tuple[Table, str]] = {}
     for pipeline in PIPELINES:
         with Survey(pipeline, home, settings) as survey:
             rejects |= {item.key: (step.table, item.source) for step, item in survey.rejects()}

@@ -82,9 +82,10 @@ class Filters:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Filters":
-        values = {name: tuple(value) if isinstance(value, list) else value for name, value in record.items()}
+        values = record | {name: tuple(value) for name, value in record.items() if isinstance(value, list)}
         values |= {name: Bounds(**value) for name, value in record.items() if isinstance(value, dict)}
-        return cls(**values | {name: tuple(map(Path, record[name])) for name in ("ids", "withhold")})
+        values |= {name: tuple(map(Path, record[name])) for name in ("ids", "withhold")}
+        return cls(**values)
 
 
 def read_filters(

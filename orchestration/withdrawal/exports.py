@@ -62,7 +62,7 @@ def _update_dataset(home: Home, export: Export, layout: Layout, workers: int) ->
     except BadSetting as error:
         remove_dataset(home, export, layout)
         cause = str(error).replace(f", so {out} is unchanged", "")
-        print(printable(f"Removed the dataset in {out}, as writing it again was refused: {cause}"))
+        print(printable(f"Removed the dataset in {out}, which cannot be written again: {cause}"))
 
 
 def _update_files(home: Home, export: Export, workers: int) -> None:
@@ -86,6 +86,11 @@ def _marks_duplicates(export: Export) -> bool:
 def _write_again(home: Home, export: Export, workers: int) -> None:
     if export.pipeline == "books":
         filters = Filters.from_record(export.options["filters"])
+        if filters.withhold:
+            raise BadSetting(
+                "a withdrawal can change the cluster ids and paragraph numbers that --withhold lists. "
+                "Check the list, and export again."
+            )
         export_books(home, export.out(home), export.style, fold=export.options["fold"], filters=filters)
     else:
         export_newspapers(home, export.out(home), export.style, workers=workers, **export.options)

@@ -53,7 +53,8 @@ class _Names:
 
 def record_withdrawals(home: Home, names: Sequence[str]) -> ByPipeline:
     """Returns those that are new. From here on, any run finishes them."""
-    wanted, sampled, new = _Names(names, home), sampled_volumes(home), {}
+    wanted, sampled = _Names(names, home), sampled_volumes(home)
+    new: ByPipeline = {}
     for pipeline in PIPELINES:
         earlier = load_withdrawals(home.registry(pipeline.name))
         chosen, taken = [], ids_of(earlier)

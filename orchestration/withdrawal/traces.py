@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 
 import dagster as dg
+import sqlalchemy as db
 
 from orchestration import checkpoints
 from orchestration.instance import close_killed_runs, open_instance
@@ -40,6 +41,7 @@ def delete_runs(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal
         close_killed_runs(instance)
         for run_id in {run for step in pipeline.steps for run in _runs_showing(instance, step, withdrawals)}:
             if (run := instance.get_run_by_id(run_id)) and run.is_finished:
+                _delete_check_results(instance, run_id)
                 instance.delete_run(run_id)
         # An asset without partitions would go on showing its last event, and so not be recorded again.
         for key in (dg.AssetKey(step.name) for step in pipeline.steps if step.partitioned_by == "collection"):
@@ -52,6 +54,12 @@ def compact_history(home: Home) -> None:
     for file in (home.instance / "history").glob("*.db"):
         with closing(sqlite3.connect(file, timeout=60)) as database:
             database.executescript("vacuum; pragma wal_checkpoint(truncate)")
+
+
+def _delete_check_results(instance: dg.DagsterInstance, run_id: str) -> None:
+    """They name the items at fault, and outlive their run. Dagster deletes them only with all an asset's history."""
+    with instance.event_log_storage.index_connection() as connection:  # type: ignore[attr-defined]
+        connection.execute(db.text("delete from asset_check_executions where run_id = :run"), {"run": run_id})
 
 
 def _runs_showing(instance: dg.DagsterInstance, step: Step, withdrawals: Sequence[Withdrawal]) -> Iterator[str]:
