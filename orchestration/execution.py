@@ -6,9 +6,11 @@ from typing import Any
 
 import dagster as dg
 
+from orchestration.cluster.servers import check_extra
 from orchestration.io_manager import COMMAND_LINE_TAG
 from typecase.home import Home
 from typecase.settings import Settings
+from typecase.settings_file import load_settings
 from typecase.storage import WHOLE_COLLECTION
 
 
@@ -21,8 +23,28 @@ class Launch:
     assets: dict[str, dict[str, Any]]
     """Each one's `StepConfig`, by name."""
 
+    @property
+    def run_config(self) -> dict[str, Any]:
+        return {
+            "ops": {name: {"config": config} for name, config in self.assets.items()},
+            "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+        }
+
+    @property
+    def partition(self) -> str | None:
+        return None if self.key == WHOLE_COLLECTION else self.key
+
+    @property
+    def selection(self) -> list[dg.AssetKey]:
+        return [dg.AssetKey(name) for name in self.assets]
+
 
 def executor_for(settings: Settings) -> dg.ExecutorDefinition:
+    if settings.cluster.enabled:
+        check_extra()
+        from orchestration.cluster.executor import celery_executor
+
+        return celery_executor(settings.cluster)
     # A step spreads its items over every core, so a process for each step would only add start-up time.
     return dg.in_process_executor
 
@@ -31,15 +53,17 @@ def execute(
     launches: Iterable[Launch], home: Home, definitions: dg.Definitions, instance: dg.DagsterInstance
 ) -> Iterator[Launch]:
     """Gives back each launch once it has succeeded, and raises a failed step's fault. None depends on another."""
+    if (settings := load_settings(home.settings_file)).cluster.enabled:
+        from orchestration.cluster.runs import execute_on_workers
+
+        yield from execute_on_workers(launches, home, settings, instance)
+        return
     for launch in launches:
         definitions.resolve_job_def(launch.job).execute_in_process(
-            run_config={
-                "ops": {name: {"config": config} for name, config in launch.assets.items()},
-                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
-            },
+            run_config=launch.run_config,
             instance=instance,
-            partition_key=None if launch.key == WHOLE_COLLECTION else launch.key,
-            asset_selection=[dg.AssetKey(name) for name in launch.assets],
+            partition_key=launch.partition,
+            asset_selection=launch.selection,
             tags=COMMAND_LINE_TAG,
         )
         yield launch

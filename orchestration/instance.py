@@ -6,10 +6,13 @@ import dagster as dg
 import yaml  # type: ignore[import-untyped]
 
 from orchestration.assets import shard_partitions
+from orchestration.cluster.servers import check_servers, postgres_url
 from orchestration.io_manager import COMMAND_LINE_TAG
 from orchestration.pipelines import PIPELINES
 from typecase.files import write_text
 from typecase.home import Home
+from typecase.settings import Cluster
+from typecase.settings_file import load_settings
 
 UNFINISHED_RUNS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 
@@ -21,10 +24,17 @@ _DEFAULTS = {
     # Steps report through the event log. Capturing their output would start two more processes a run.
     "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
 }
+# Any of the last three would win over the first.
+_STORAGE_KEYS = ("storage", "event_log_storage", "run_storage", "schedule_storage")
 
 
-def _managed(home: Home) -> dict[str, Any]:
+def _managed(home: Home, cluster: Cluster) -> dict[str, Any]:
     """What follows from the home's place and settings, and so is put right whenever the instance is opened."""
+    if cluster.enabled:
+        return {
+            "storage": {"postgres": {"postgres_url": postgres_url(cluster)}},
+            "concurrency": {"runs": {"max_concurrent_runs": cluster.runs}},
+        }
     history = {"base_dir": str(home.instance / "history")}
     return {
         "event_log_storage": {"module": "orchestration.event_log", "class": "EventLog", "config": history},
@@ -33,12 +43,20 @@ def _managed(home: Home) -> dict[str, Any]:
     }
 
 
-def open_instance(home: Home) -> dg.DagsterInstance:
-    """The home's instance, which knows every shard."""
+def configure_instance(home: Home, cluster: Cluster) -> None:
     file = home.instance / "dagster.yaml"
     stated = yaml.safe_load(file.read_bytes()) or {} if file.exists() else {}
-    if (configuration := _DEFAULTS | stated | _managed(home)) != stated:
+    kept = {key: value for key, value in stated.items() if key not in _STORAGE_KEYS}
+    if (configuration := _DEFAULTS | kept | _managed(home, cluster)) != stated:
         write_text(file, yaml.safe_dump(configuration))
+
+
+def open_instance(home: Home) -> dg.DagsterInstance:
+    """The home's instance, which knows every shard."""
+    cluster = load_settings(home.settings_file).cluster
+    if cluster.enabled:
+        check_servers(cluster)
+    configure_instance(home, cluster)
     instance = dg.DagsterInstance.from_config(str(home.instance))
     for pipeline in PIPELINES:
         name = shard_partitions(pipeline).name

@@ -1,8 +1,9 @@
 """Every setting, with its default and description, and `typecase.toml`, which overrides them."""
 
-from typing import Literal
+from typing import Literal, Self
+from urllib.parse import parse_qs, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 Chunker = Literal["texttiling", "texttiling_plain", "c99", "printed"]
 
@@ -191,6 +192,47 @@ class Checks(Section):
     least_confidence: float = Field(default=0.7, ge=0, le=1, description="Tesseract's mean confidence in a shard.")
 
 
+class Cluster(Section):
+    postgres: str = Field(
+        default="",
+        description="The database of a [cluster](cluster.md)'s run history, as `postgresql://USER@HOST:PORT/NAME`. "
+        "Its password is read from `PGPASSWORD`. Empty means one machine.",
+    )
+    redis: str = Field(
+        default="",
+        description="The queues of a cluster, as `redis://HOST:PORT/NUMBER`. "
+        "Its password is read from `TYPECASE_REDIS_PASSWORD`.",
+    )
+    runs: int = Field(default=8, ge=1, description="Runs at once on a cluster. Allow one or two for each worker.")
+    lost_after_seconds: int = Field(
+        default=120, ge=5, description="How long a worker may be silent before its step is given to another."
+    )
+
+    @property
+    def enabled(self) -> bool:
+        return bool(self.postgres)
+
+    @field_validator("postgres", "redis")
+    @classmethod
+    def _is_an_address(cls, address: str, field: ValidationInfo) -> str:
+        schemes, example, variable = {
+            "postgres": (("postgresql", "postgres"), "postgresql://typecase@db:5432/typecase", "PGPASSWORD"),
+            "redis": (("redis", "rediss"), "redis://queue:6379/0", "TYPECASE_REDIS_PASSWORD"),
+        }[str(field.field_name)]
+        parts = urlsplit(address)
+        if address and (parts.scheme not in schemes or not parts.hostname or parts.port == 0):
+            raise ValueError(f"write it as {example}")
+        if parts.password or "password" in parse_qs(parts.query):
+            raise ValueError(f"a home holds no passwords. Leave it out, and set {variable}")
+        return address
+
+    @model_validator(mode="after")
+    def _has_both_servers(self) -> Self:
+        if bool(self.postgres) != bool(self.redis):
+            raise ValueError("set both cluster.postgres and cluster.redis, or neither")
+        return self
+
+
 class Settings(Section):
     books: Books = Books()
     duplicates: Duplicates = Duplicates()
@@ -203,3 +245,4 @@ class Settings(Section):
     limits: Limits = Limits()
     service: Service = Service()
     checks: Checks = Checks()
+    cluster: Cluster = Cluster()

@@ -1,0 +1,188 @@
+"""One collection, made on one machine and on real workers. The tests share the cluster's home, and run in order."""
+
+import os
+import shutil
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+
+import dagster as dg
+import psutil
+import pytest
+import sqlalchemy as db
+
+from ib_assets.assets import BOOKS
+from orchestration.cluster.servers import postgres_url, redis_client, sole_writer
+from orchestration.instance import open_instance
+from orchestration.pipelines import TABLES
+from tests.cluster.conftest import PASSWORD
+from tests.orchestration.running import BOOK_TABLES, data_versions, start, typecase, wait_until, write_book
+from tests.orchestration.serving import serving
+from typecase.catalog import connect
+from typecase.home import Home
+from typecase.settings_file import save_settings
+
+SHARDS = ["00000", "00001"]
+TINY = ["--set", "books.shard_size=1", "--set", "duplicates.buckets=1"]
+BACKFILL = """mutation ($backfill: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $backfill) {
+    ... on LaunchBackfillSuccess { backfillId } ... on Error { message } } }"""
+Event = dg.DagsterEventType
+
+
+@pytest.fixture(scope="module")
+def books(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("books")
+    return [write_book(folder / f"{village}.txt", village) for village in ("Alder", "Birch")]
+
+
+@pytest.fixture(scope="module")
+def home(cluster, books, tmp_path_factory):
+    home = tmp_path_factory.mktemp("cluster") / "home"
+    settings = [f"--set=cluster.{name}={value}" for name, value in cluster]
+    typecase("books", *books, "--no-run", "--home", home, *TINY, *settings)
+    return home
+
+
+@pytest.fixture(scope="module")
+def instance(home):
+    with open_instance(Home(home)) as instance:
+        yield instance
+
+
+@pytest.fixture(scope="module")
+def cpu_workers(home, instance):
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
+        patch.setenv("CUDA_VISIBLE_DEVICES", "7")
+        workers = [stack.enter_context(worker(home, name, "--workers", 1)) for name in ("first", "second")]
+        patch.undo()
+        yield workers
+
+
+@contextmanager
+def worker(home, name, *options):
+    process = start("worker", "--home", home, *options, log=(log := home.with_name(f"{name}.log")))
+    try:
+        wait_until(lambda: "takes steps" in log.read_text(), process)
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        print(log.read_text())
+
+
+def spawned(pid):
+    return [child for child in psutil.Process(pid).children() if "--multiprocessing-fork" in child.cmdline()]
+
+
+def steps_waiting_for_a_lock(cluster):
+    with db.create_engine(postgres_url(cluster), poolclass=db.NullPool).connect() as connection:
+        return connection.scalar(db.text("select count(*) from pg_locks where locktype = 'advisory' and not granted"))
+
+
+def takers(instance, run):
+    """The step and the worker's name, for each time that a step was begun."""
+    entries = instance.all_logs(run.run_id, Event.ENGINE_EVENT)
+    named = ((entry.step_key, entry.dagster_event.engine_event_data.metadata.get("Celery worker")) for entry in entries)
+    return [(step, name.value) for step, name in named if name]
+
+
+def rows(home):
+    with connect(Home(home), TABLES) as database:
+        return {table.name: database.sql(f"from {table.name} order by all").fetchall() for table in BOOK_TABLES}
+
+
+def test_a_backfill_outlives_a_killed_worker_and_equals_one_machines_run(cluster, home, books, cpu_workers, tmp_path):
+    with serving(home, tmp_path / "ui.log") as server:
+        backfill = {"assetSelection": [{"path": [step.name]} for step in BOOKS.steps], "allPartitions": True}
+        launched = server.ask(BACKFILL, backfill=backfill)["backfillId"]
+        typecase("books", *books, "--home", tmp_path / "alone", "--workers", 1, *TINY)
+
+        # A worker starts its item process within its first step, which cannot end while that process is stopped.
+        wait_until(lambda: any(spawned(each.pid) for each in cpu_workers), server.process, pause=0.2)
+        victim, survivor = sorted(cpu_workers, key=lambda each: not spawned(each.pid))
+        spawned(victim.pid)[0].suspend()
+        time.sleep(2 * cluster.lost_after_seconds)
+        assert steps_waiting_for_a_lock(cluster) == 0, "a long step was handed out again"
+        (kept,) = spawned(survivor.pid) or [None]
+        os.killpg(victim.pid, signal.SIGKILL)
+
+        server.wait_until(lambda: server.instance.get_backfill(launched).backfill_end_timestamp)
+        runs = server.instance.get_runs()
+        taken = [(run.run_id, *taker) for run in runs for taker in takers(server.instance, run)]
+    assert [run.status for run in runs] == [dg.DagsterRunStatus.SUCCESS] * len(runs)
+
+    lost = [each[:2] for each in taken if f"-{victim.pid}@" in each[2]]
+    retaken = [each[:2] for each in taken if f"-{survivor.pid}@" in each[2]]
+    assert len(lost) == 1
+    assert lost[0] in retaken
+    assert len(retaken) == len(set(retaken)) == len(data_versions(home))
+    assert spawned(survivor.pid) == [kept]
+    assert kept.environ()["CUDA_VISIBLE_DEVICES"] == ""
+
+    made = rows(home)
+    assert made["book_duplicates"]
+    assert made == rows(tmp_path / "alone")
+    assert data_versions(home) == data_versions(tmp_path / "alone")
+    assert "Everything is up to date." in typecase("status", "--home", home).out
+    assert not [file for file in home.rglob("*") if file.is_file() and PASSWORD[:5].encode() in file.read_bytes()]
+
+
+def test_a_gpu_worker_takes_a_step_on_each_device_at_once(cluster, home, instance, cpu_workers):
+    typecase("run", "--until", "book_sentences", "--home", home)
+    before = data_versions(home)
+    # The profile sends sentences to the `gpu` queue, and their usual model needs no real one.
+    settings = ["models.profile=gpu", "models.sentences=rules", "models.tiling_vectors=lexical", "models.bpb=ngram"]
+    save_settings(home / "typecase.toml", settings)
+    command = ["run", "--redo", "book_sentences", "--until", "book_sentences", "--home", home]
+    with worker(home, "gpu", "--queue", "gpu", "--devices", "3,5") as gpus, ThreadPoolExecutor() as background:
+        with sole_writer(cluster, "book_sentences", SHARDS[0]), sole_writer(cluster, "book_sentences", SHARDS[1]):
+            said = background.submit(typecase, *command)
+            wait_until(lambda: said.done() or steps_waiting_for_a_lock(cluster) == 2, gpus, pause=0.5)
+        assert "Made 2 partitions" in said.result().out
+        seen = [item.environ()["CUDA_VISIBLE_DEVICES"] for each in spawned(gpus.pid) for item in spawned(each.pid)]
+        gpus.terminate()
+        assert gpus.wait(120) == 0
+    assert sorted(seen) == ["3", "5"]
+    assert sorted(name[:4] for run in instance.get_runs(limit=2) for _, name in takers(instance, run)) == [
+        "gpu3",
+        "gpu5",
+    ]
+    assert data_versions(home) == before
+
+
+def test_a_command_says_which_worker_is_missing_and_ctrl_c_ends_it(cluster, home, instance, cpu_workers, tmp_path):
+    log = tmp_path / "log"
+    command = start("run", "--redo", "book_sentences", "--until", "book_sentences", "--home", home, log=log)
+    try:
+        wait_until(lambda: "typecase worker --queue gpu" in log.read_text(), command, pause=0.5)
+        command.send_signal(signal.SIGINT)
+        assert command.wait(120) == 130
+    finally:
+        command.kill()
+    assert "Traceback" not in log.read_text()
+    assert [run.is_finished for run in instance.get_runs(limit=2)] == [True, True]
+    with redis_client(cluster) as client:
+        assert not client.keys("celery-task-meta-*")
+
+
+def test_a_copy_of_the_home_cannot_use_its_workers(home, cpu_workers, tmp_path):
+    copy = shutil.copytree(home, tmp_path / "copy")
+    said = typecase("run", "--redo", "book_volumes", "--until", "book_volumes", "--home", copy, status=1)
+    assert f"Error: A step of {copy} reached a worker of {home}." in said.err
+
+
+def test_a_failed_steps_message_reaches_the_command_line(home, cpu_workers):
+    with (damaged := home / "tables/book_volumes/00000.parquet").open("r+b") as file:
+        file.seek(4)
+        file.write(b"\xff" * 500)
+    said = typecase("run", "--redo", "book_pages", "--until", "book_pages", "--home", home, status=1)
+    assert f"Error: {damaged} cannot be read" in said.err
+    assert said.err.endswith("`typecase run --redo book_volumes`.\n")
+
+
+@pytest.mark.parametrize("variable", ["PGPASSWORD", "TYPECASE_REDIS_PASSWORD"])
+def test_a_wrong_password_is_named(home, monkeypatch, variable):
+    monkeypatch.setenv(variable, "wrong")
+    assert variable in typecase("worker", "--home", home, status=1).err
