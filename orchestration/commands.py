@@ -83,6 +83,10 @@ def update(
             named = _add_newspapers(home, settings, sources)
         save_settings(home.settings_file, assignments)
         if not run:
+            from orchestration.instance import open_instance
+
+            # Opening the instance tells the UI of new shards.
+            open_instance(home).dispose()
             print(f"Added to {home.path}. `typecase run`, or a backfill in the UI, reads them.")
             return 0
         if retry:

@@ -126,7 +126,7 @@ class Survey:
         for step in steps or self.pipeline.steps:
             keys = self.partitions(step)
             try:
-                reasons = {key: self.stale_because(step, key) or self._waits(step, key, stale) for key in keys}
+                reasons = {key: self._reason(step, key, stale) for key in keys}
             except TypecaseError as error:  # A model or a file that cannot be had stops its own asset, not the report.
                 reasons = dict.fromkeys(keys, str(error))
             stale[step.name] = {key: reason for key, reason in reasons.items() if reason}
@@ -146,6 +146,13 @@ class Survey:
                 }
                 items |= {item.key for item in stored.items.values() if item.fingerprint != now.get(item.key)}
         return items
+
+    def _reason(self, step: Step, key: str, stale: dict[str, dict[str, str]]) -> str | None:
+        waits = self._waits(step, key, stale)
+        if waits and not self.compare_sources and (summary := self.summary(step, key)):
+            # Planning a step over the whole collection would read every shard's footer, to say no more than this.
+            return recipe_change(summary.recipe, self._recipe(step.name)) or waits
+        return self.stale_because(step, key) or waits
 
     def _waits(self, step: Step, key: str, stale: dict[str, dict[str, str]]) -> str | None:
         for table in reversed(step.inputs):

@@ -10,7 +10,6 @@ import dagster as dg
 from pydantic import Field
 
 from orchestration.commands import BookSources, NewspaperSources, update
-from orchestration.instance import open_instance
 from orchestration.service import inbox
 from typecase.errors import TypecaseError
 from typecase.home import home_at
@@ -104,7 +103,6 @@ def _register(home: HomeFolder, config: SourcesConfig) -> None:
     kind = BookSources if config.pipeline == "books" else NewspaperSources
     sources = kind(list(map(Path, config.paths)), Path(config.metadata) if config.metadata else None, config.language)
     update(home.path, sources=sources, run=False)
-    open_instance(home_at(home.path)).dispose()
 
 
 class _RunLog(io.TextIOBase):
