@@ -14,3 +14,5 @@ _SWITCHES = {
 
 def disable_telemetry() -> None:
     os.environ.update(_SWITCHES)
+    # Without keys, the S3 client asks the cloud's metadata address for a role. A machine that has one can opt in.
+    os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
