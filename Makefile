@@ -3,7 +3,7 @@ PYTHON ?= python3
 EXTRAS ?= dev,neural
 BIN := .venv/bin
 
-.PHONY: install demo test lint docs
+.PHONY: install demo test cluster-servers test-cluster lint docs
 
 install: .venv/installed-$(EXTRAS)
 	@sh deploy/tessdata.sh
@@ -18,7 +18,15 @@ demo: install
 	$(BIN)/typecase demo
 
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --ignore tests/cluster
+
+cluster-servers: install
+	@sh tests/cluster/install.sh
+
+# The `dev` extra includes `cluster`. The tests give up after ten minutes, and faulthandler ends them if that fails.
+test-cluster: cluster-servers
+	TYPECASE_WHOLE_GRAPH=$(WHOLE) $(BIN)/pytest tests/cluster --exitfirst \
+		-o faulthandler_timeout=660 -o faulthandler_exit_on_timeout=true
 
 lint: install
 	$(BIN)/ruff check

@@ -1,6 +1,6 @@
 """What a worker does with a step that it is handed, which may not be for the first time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from dagster_shared.serdes import serialize_value, unpack_value
 from orchestration.cluster.repository import current_repository
 from orchestration.cluster.runs import PARTITION_TAG
 from orchestration.cluster.servers import sole_writer
+from orchestration.pipelines import step_named
 from orchestration.progress import say
 from typecase.errors import MachineFault
 from typecase.home import Home
@@ -21,6 +22,8 @@ from typecase.storage import WHOLE_COLLECTION
 # A step that exhausts a machine's memory would otherwise kill every worker in turn.
 MOST_STARTS = 3
 
+# A backfill's run names its one partition as a range.
+_RANGE_TAG = "dagster/asset_partition_range_start"
 _Event = dg.DagsterEventType
 _ENDINGS = {_Event.STEP_SUCCESS, _Event.STEP_FAILURE}
 
@@ -43,7 +46,7 @@ def take_step(
             "and give each home its own cluster.postgres and cluster.redis."
         )
     step, run = request.step_keys_to_execute[0], instance.get_run_by_id(request.run_id)
-    partition = run.tags.get(PARTITION_TAG, WHOLE_COLLECTION) if run else WHOLE_COLLECTION
+    partition = partition_of(step, run.tags if run else {})
     with sole_writer(cluster, step, partition):
         events = _recorded(instance, request.run_id, step)
         if any(event.event_type in _ENDINGS for event in events):
@@ -59,6 +62,12 @@ def take_step(
             )
         job = ReconstructableJob.from_dict(executable_dict)._replace(repository=current_repository(home))
         return carry_out(execute_step_args_packed, job.to_dict())
+
+
+def partition_of(step: str, tags: Mapping[str, str]) -> str:
+    if step_named(step)[1].partitioned_by == "collection":
+        return WHOLE_COLLECTION
+    return tags.get(PARTITION_TAG) or tags.get(_RANGE_TAG, WHOLE_COLLECTION)
 
 
 def _recorded(instance: dg.DagsterInstance, run_id: str, step: str) -> list[dg.DagsterEvent]:

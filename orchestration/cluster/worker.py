@@ -2,6 +2,7 @@
 
 import os
 import socket
+import warnings
 from functools import partial
 
 from dagster_celery.tasks import create_task
@@ -19,6 +20,8 @@ def serve(home: Home, queue: str, processes: int, device: str = "") -> int:
     """Returns an exit status. Ctrl-C and SIGTERM let the step under way finish."""
     # Models use any GPU that they see, at a lower precision, so a step's rows would depend on who took it.
     os.environ["CUDA_VISIBLE_DEVICES"] = device
+    # Celery would advise its own `--uid`, which this command does not have.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     cluster = load_settings(home.settings_file).cluster
     name = f"{queue}{device}-{os.getpid()}@{socket.gethostname()}"
     with open_instance(home) as instance, shared_workers(processes), renewing_steps(cluster):

@@ -16,6 +16,17 @@ from typecase.settings import Cluster
 
 # Each character after the first word means something in an address.
 PASSWORD = "quoin@:/#%"
+GIVE_UP_SECONDS = 600
+
+
+@pytest.fixture(scope="module", autouse=True)
+def deadline():
+    """A run waits for ever for a worker. The alarm repeats, in case the clearing up waits too."""
+    before = signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the cluster hangs"))
+    signal.setitimer(signal.ITIMER_REAL, GIVE_UP_SECONDS, 20)
+    yield
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    signal.signal(signal.SIGALRM, before)
 
 
 @pytest.fixture(scope="session")
@@ -62,8 +73,12 @@ def redis(folder):
 
 @contextmanager
 def running(command, **options):
-    with subprocess.Popen(command, **options) as process:
+    process = subprocess.Popen(command, **options)
+    try:
+        yield process
+    finally:
+        process.send_signal(signal.SIGINT)
         try:
-            yield process
+            process.wait(30)
         finally:
-            process.send_signal(signal.SIGINT)
+            process.kill()

@@ -17,12 +17,16 @@ from orchestration.cluster.servers import postgres_url, redis_client, sole_write
 from orchestration.instance import open_instance
 from orchestration.pipelines import TABLES
 from tests.cluster.conftest import PASSWORD
-from tests.orchestration.running import BOOK_TABLES, data_versions, start, typecase, wait_until, write_book
+from tests.orchestration.running import data_versions, file_stamps, rewritten, start, typecase, wait_until, write_book
 from tests.orchestration.serving import serving
 from typecase.catalog import connect
 from typecase.home import Home
 from typecase.settings_file import save_settings
 
+# The UI makes the first asset and the command line the second. `make test-cluster WHOLE=1` backfills the whole graph.
+BACKFILLED, COMPARED = (
+    ["book_export"] * 2 if os.environ.get("TYPECASE_WHOLE_GRAPH") else ["book_pages", "book_sentences"]
+)
 SHARDS = ["00000", "00001"]
 TINY = ["--set", "books.shard_size=1", "--set", "duplicates.buckets=1"]
 BACKFILL = """mutation ($backfill: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $backfill) {
@@ -90,47 +94,54 @@ def takers(instance, run):
 
 def rows(home):
     with connect(Home(home), TABLES) as database:
-        return {table.name: database.sql(f"from {table.name} order by all").fetchall() for table in BOOK_TABLES}
+        return {
+            each.name: database.sql(f"from {each.name} order by all").fetchall() for each in BOOKS.needed_for(COMPARED)
+        }
 
 
-def test_a_backfill_outlives_a_killed_worker_and_equals_one_machines_run(cluster, home, books, cpu_workers, tmp_path):
+def test_a_backfill_outlives_a_killed_worker(cluster, home, instance, cpu_workers, tmp_path):
+    steps = BOOKS.needed_for(BACKFILLED)
     with serving(home, tmp_path / "ui.log") as server:
-        backfill = {"assetSelection": [{"path": [step.name]} for step in BOOKS.steps], "allPartitions": True}
+        backfill = {"assetSelection": [{"path": [step.name]} for step in steps], "allPartitions": True}
         launched = server.ask(BACKFILL, backfill=backfill)["backfillId"]
-        typecase("books", *books, "--home", tmp_path / "alone", "--workers", 1, *TINY)
 
         # A worker starts its item process within its first step, which cannot end while that process is stopped.
         wait_until(lambda: any(spawned(each.pid) for each in cpu_workers), server.process, pause=0.2)
         victim, survivor = sorted(cpu_workers, key=lambda each: not spawned(each.pid))
         spawned(victim.pid)[0].suspend()
-        time.sleep(2 * cluster.lost_after_seconds)
+        server.wait_until(lambda: spawned(survivor.pid) or steps_waiting_for_a_lock(cluster))
+        kept = spawned(survivor.pid)
+        assert kept, "one shard's step holds up another's"
+        time.sleep(1.5 * cluster.lost_after_seconds)
         assert steps_waiting_for_a_lock(cluster) == 0, "a long step was handed out again"
-        (kept,) = spawned(survivor.pid) or [None]
         os.killpg(victim.pid, signal.SIGKILL)
 
-        server.wait_until(lambda: server.instance.get_backfill(launched).backfill_end_timestamp)
-        runs = server.instance.get_runs()
-        taken = [(run.run_id, *taker) for run in runs for taker in takers(server.instance, run)]
-    assert [run.status for run in runs] == [dg.DagsterRunStatus.SUCCESS] * len(runs)
+        server.wait_until(lambda: instance.get_backfill(launched).backfill_end_timestamp)
+    assert instance.get_backfill(launched).status.name == "COMPLETED_SUCCESS"
+    assert {name.partition("/")[0] for name in data_versions(home)} == {step.name for step in steps}
 
-    lost = [each[:2] for each in taken if f"-{victim.pid}@" in each[2]]
+    taken = [(run.run_id, *taker) for run in instance.get_runs() for taker in takers(instance, run)]
+    (lost,) = [each[:2] for each in taken if f"-{victim.pid}@" in each[2]]
     retaken = [each[:2] for each in taken if f"-{survivor.pid}@" in each[2]]
-    assert len(lost) == 1
-    assert lost[0] in retaken
+    assert lost in retaken
     assert len(retaken) == len(set(retaken)) == len(data_versions(home))
-    assert spawned(survivor.pid) == [kept]
-    assert kept.environ()["CUDA_VISIBLE_DEVICES"] == ""
+    assert spawned(survivor.pid) == kept
+    assert kept[0].environ()["CUDA_VISIBLE_DEVICES"] == ""
 
+
+def test_the_tables_equal_one_machines(home, books, cpu_workers, tmp_path):
+    backfilled = file_stamps(home)
+    typecase("run", "--until", COMPARED, "--home", home)
+    assert not rewritten(home, backfilled) & backfilled.keys()
+    typecase("books", *books, "--until", COMPARED, "--home", tmp_path, "--workers", 1, *TINY)
     made = rows(home)
-    assert made["book_duplicates"]
-    assert made == rows(tmp_path / "alone")
-    assert data_versions(home) == data_versions(tmp_path / "alone")
-    assert "Everything is up to date." in typecase("status", "--home", home).out
+    assert made[COMPARED]
+    assert made == rows(tmp_path)
+    assert data_versions(home) == data_versions(tmp_path)
     assert not [file for file in home.rglob("*") if file.is_file() and PASSWORD[:5].encode() in file.read_bytes()]
 
 
 def test_a_gpu_worker_takes_a_step_on_each_device_at_once(cluster, home, instance, cpu_workers):
-    typecase("run", "--until", "book_sentences", "--home", home)
     before = data_versions(home)
     # The profile sends sentences to the `gpu` queue, and their usual model needs no real one.
     settings = ["models.profile=gpu", "models.sentences=rules", "models.tiling_vectors=lexical", "models.bpb=ngram"]
