@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ _MOST_REDIRECTS = 10
 _LARGEST_RECORD_MB = 64
 _BUSY = (408, 429, 500, 502, 503, 504)
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,18})-\d+/(\d+|\*)")
+_trusted_certificates = cache(httpx.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class Reply:
 class Web:
     def __init__(self, *, timeout: float = 60, pace: Pace | None = None, tokens: Mapping[str, str] = {}) -> None:
         """`tokens` are by base address, and go to that scheme, host and port alone."""
-        self._client = httpx.Client(timeout=timeout, headers={"User-Agent": f"typecase/{version('typecase')}"})
+        agent = {"User-Agent": f"typecase/{version('typecase')}"}
+        self._client = httpx.Client(timeout=timeout, headers=agent, verify=_trusted_certificates())
         self._pace = pace or Pace()
         self._tokens = {_origin(httpx.URL(base)): token for base, token in tokens.items()}
 

@@ -1,6 +1,7 @@
 import os
 import socket
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
@@ -122,5 +123,7 @@ def _width(issue, scan):
 
 
 @pytest.fixture
-def home(tmp_path, capsys):
+def home(tmp_path, capsys, monkeypatch):
+    # Making Dagster's databases, to tell the UI of new shards, would take a second in every test.
+    monkeypatch.setattr("orchestration.instance.open_instance", lambda _: SimpleNamespace(dispose=lambda: None))
     return Fetching(tmp_path / "collection" / "home", capsys)

@@ -24,6 +24,15 @@ ABBYY = paged(
     "<document>{}</document>",
     '<page><par><line l="1" t="2" r="3" b="4"><formatting>{}</formatting></line></par></page>',
 )
+PDF = b"""%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Contents 4 0 R
+/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <</Length 48>> stream
+BT /F 10 Tf 20 150 Td (The tide came in) Tj ET
+endstream endobj
+trailer <</Root 1 0 R>>"""
 BEST_FIRST = [
     ("scan_djvu.xml", "Djvu XML", djvu(*PAGES)),
     ("scan_hocr.html", "hOCR", HOCR),
@@ -65,6 +74,13 @@ def test_the_best_format_is_read_with_its_metadata(ia, home, site, best, form):
     assert (volume_id, volume.format, volume.warnings) == ("tides00reed", form, [])
     assert (about.title, about.author, about.year, about.language) == ("Tides", "Reed, Ann", 1859, "deu")
     assert home.texts() == [PAGES if best < 5 else ["Größe\nEbbe"]]
+
+
+def test_a_pdf_with_text_is_preferred_to_text_without_pages(ia, home, site):
+    put_item(site, "tides", [BEST_FIRST[-1], ("scan.pdf", "Text PDF", PDF)])
+    ia("tides")
+    volume = home.volumes()["tides"]
+    assert (volume.format, volume.metadata.title, home.texts()) == ("pdf", "Tides", [["The tide came in"]])
 
 
 def test_unknown_dark_restricted_and_textless_items_are_told_apart(ia, home, site):

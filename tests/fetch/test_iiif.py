@@ -35,8 +35,8 @@ def put_issue(site, version, day, *widths):
 
 
 def printed(text):
-    image = Image.new("L", (700, 200), 255)
-    ImageDraw.Draw(image).text((40, 70), text, 0, ImageFont.load_default(40))
+    image = Image.new("L", (500, 260), 255)
+    ImageDraw.Draw(image).text((40, 40), f"{text}\nover the sands\nand the stones", 0, ImageFont.load_default(40))
     return saved(image, "JPEG")
 
 
@@ -54,7 +54,7 @@ def test_a_manifest_is_read_as_a_book(home, site, version):
     about = volume.metadata
     assert (about.title, about.author, about.year, about.language) == ("Tides & <Times>", "Reed, Ann", 1859, "eng")
     assert (about.rights, about.identifiers, volume.warnings) == ("pd", {"uri": url}, [])
-    assert [(each.text, each.label) for each in volume.pages] == [
+    assert [(each.text.partition("\n")[0], each.label) for each in volume.pages] == [
         ("The water came in", "iv"),
         ("The water went out", None),
     ]
