@@ -23,10 +23,10 @@ test: install
 cluster-servers: install
 	@sh tests/cluster/install.sh
 
-# The `dev` extra includes `cluster`. The tests give up after ten minutes, and faulthandler ends them if that fails.
+# The `dev` extra includes `cluster`. The tests give up after ten minutes, and `timeout` ends them if that fails.
 test-cluster: cluster-servers
-	TYPECASE_WHOLE_GRAPH=$(WHOLE) $(BIN)/pytest tests/cluster --exitfirst \
-		-o faulthandler_timeout=660 -o faulthandler_exit_on_timeout=true
+	TYPECASE_WHOLE_GRAPH=$(WHOLE) timeout --foreground --signal=KILL 720 \
+		$(BIN)/pytest tests/cluster --exitfirst -o faulthandler_timeout=540
 
 lint: install
 	$(BIN)/ruff check

@@ -27,9 +27,12 @@ def serve_devices(home: Home, devices: list[str], processes: int) -> int:
     context = multiprocessing.get_context("spawn")
     children = [context.Process(target=_serve, args=(home, processes, device), name=device) for device in devices]
 
+    unwarned = list(children)
+
     def stop(*_: object) -> None:
-        for child in children:
-            child.terminate()
+        # Once each, as a second signal would kill a worker that is closing down.
+        while unwarned:
+            unwarned.pop().terminate()
 
     for child in children:
         child.start()

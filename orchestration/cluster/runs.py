@@ -33,6 +33,7 @@ def execute_on_workers(
     running: dict[Future[TypecaseError | None], Launch] = {}
     asked_about: set[str] = set()
     stop_waiting.clear()
+    settle_logging(instance)
     with ThreadPoolExecutor(settings.cluster.runs) as threads:
         try:
             while True:
@@ -58,6 +59,12 @@ def execute_on_workers(
             raise
     if faults:
         raise faults[0]
+
+
+def settle_logging(instance: dg.DagsterInstance) -> None:
+    """Dagster configures Python's logging anew for each run, which deadlocks with a run that is logging an event."""
+    handlers = instance.get_yaml_python_handlers()
+    instance.get_yaml_python_handlers = lambda: handlers  # type: ignore[method-assign]
 
 
 def _run(launch: Launch, home: Home, instance: dg.DagsterInstance) -> TypecaseError | None:

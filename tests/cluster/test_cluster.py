@@ -23,10 +23,11 @@ from typecase.catalog import connect
 from typecase.home import Home
 from typecase.settings_file import save_settings
 
-# The UI makes the first asset and the command line the second. `make test-cluster WHOLE=1` backfills the whole graph.
-BACKFILLED, COMPARED = (
-    ["book_export"] * 2 if os.environ.get("TYPECASE_WHOLE_GRAPH") else ["book_pages", "book_sentences"]
-)
+# To fit in CI, the UI makes two assets and the command line a few more. `make test-cluster WHOLE=1` backfills all.
+WHOLE = bool(os.environ.get("TYPECASE_WHOLE_GRAPH"))
+BACKFILLED = BOOKS.steps if WHOLE else BOOKS.needed_for("book_pages")
+COMPARED = BOOKS.steps if WHOLE else BOOKS.needed_for("book_sentences")
+UNTIL = [] if WHOLE else ["--until", "book_sentences"]
 SHARDS = ["00000", "00001"]
 TINY = ["--set", "books.shard_size=1", "--set", "duplicates.buckets=1"]
 BACKFILL = """mutation ($backfill: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $backfill) {
@@ -94,15 +95,12 @@ def takers(instance, run):
 
 def rows(home):
     with connect(Home(home), TABLES) as database:
-        return {
-            each.name: database.sql(f"from {each.name} order by all").fetchall() for each in BOOKS.needed_for(COMPARED)
-        }
+        return {each.name: database.sql(f"from {each.name} order by all").fetchall() for each in COMPARED}
 
 
 def test_a_backfill_outlives_a_killed_worker(cluster, home, instance, cpu_workers, tmp_path):
-    steps = BOOKS.needed_for(BACKFILLED)
     with serving(home, tmp_path / "ui.log") as server:
-        backfill = {"assetSelection": [{"path": [step.name]} for step in steps], "allPartitions": True}
+        backfill = {"assetSelection": [{"path": [step.name]} for step in BACKFILLED], "allPartitions": True}
         launched = server.ask(BACKFILL, backfill=backfill)["backfillId"]
 
         # A worker starts its item process within its first step, which cannot end while that process is stopped.
@@ -118,7 +116,7 @@ def test_a_backfill_outlives_a_killed_worker(cluster, home, instance, cpu_worker
 
         server.wait_until(lambda: instance.get_backfill(launched).backfill_end_timestamp)
     assert instance.get_backfill(launched).status.name == "COMPLETED_SUCCESS"
-    assert {name.partition("/")[0] for name in data_versions(home)} == {step.name for step in steps}
+    assert {name.partition("/")[0] for name in data_versions(home)} == {step.name for step in BACKFILLED}
 
     taken = [(run.run_id, *taker) for run in instance.get_runs() for taker in takers(instance, run)]
     (lost,) = [each[:2] for each in taken if f"-{victim.pid}@" in each[2]]
@@ -131,11 +129,11 @@ def test_a_backfill_outlives_a_killed_worker(cluster, home, instance, cpu_worker
 
 def test_the_tables_equal_one_machines(home, books, cpu_workers, tmp_path):
     backfilled = file_stamps(home)
-    typecase("run", "--until", COMPARED, "--home", home)
+    typecase("run", *UNTIL, "--home", home)
     assert not rewritten(home, backfilled) & backfilled.keys()
-    typecase("books", *books, "--until", COMPARED, "--home", tmp_path, "--workers", 1, *TINY)
+    typecase("books", *books, *UNTIL, "--home", tmp_path, "--workers", 1, *TINY)
     made = rows(home)
-    assert made[COMPARED]
+    assert made["book_duplicates" if WHOLE else "book_sentences"]
     assert made == rows(tmp_path)
     assert data_versions(home) == data_versions(tmp_path)
     assert not [file for file in home.rglob("*") if file.is_file() and PASSWORD[:5].encode() in file.read_bytes()]
@@ -185,12 +183,12 @@ def test_a_copy_of_the_home_cannot_use_its_workers(home, cpu_workers, tmp_path):
 
 
 def test_a_failed_steps_message_reaches_the_command_line(home, cpu_workers):
-    with (damaged := home / "tables/book_volumes/00000.parquet").open("r+b") as file:
+    with (damaged := home / "tables/book_pages/00000.parquet").open("r+b") as file:
         file.seek(4)
         file.write(b"\xff" * 500)
-    said = typecase("run", "--redo", "book_pages", "--until", "book_pages", "--home", home, status=1)
+    said = typecase("run", "--redo", "book_lines", "--until", "book_lines", "--home", home, status=1)
     assert f"Error: {damaged} cannot be read" in said.err
-    assert said.err.endswith("`typecase run --redo book_volumes`.\n")
+    assert said.err.endswith("`typecase run --redo book_pages`.\n")
 
 
 @pytest.mark.parametrize("variable", ["PGPASSWORD", "TYPECASE_REDIS_PASSWORD"])

@@ -1,5 +1,7 @@
 """Steps that reach a worker again, or too late."""
 
+import logging.config
+
 import dagster as dg
 import pytest
 from dagster._core.definitions.reconstruct import ReconstructableRepository
@@ -7,6 +9,7 @@ from dagster._grpc.types import ExecuteStepArgs
 from dagster_shared.serdes import deserialize_value, pack_value
 
 from orchestration.cluster.delivery import MOST_STARTS, partition_of, take_step
+from orchestration.cluster.runs import settle_logging
 from typecase.errors import MachineFault
 from typecase.home import Home
 from typecase.storage import WHOLE_COLLECTION
@@ -48,6 +51,12 @@ def deliver(home, cluster, instance):
 def test_a_step_locks_only_its_own_partition(tag):
     assert partition_of("book_pages", {tag: "00001"}) == "00001"
     assert partition_of("book_language_models", {tag: "00001"}) == WHOLE_COLLECTION
+
+
+def test_runs_that_share_a_process_leave_its_logging_alone(instance, monkeypatch):
+    settle_logging(instance)
+    monkeypatch.setattr(logging.config, "dictConfig", lambda _: pytest.fail("this deadlocks with another run"))
+    assert job.execute_in_process(instance=instance).success
 
 
 def test_a_finished_step_is_answered_from_its_record(instance, deliver):
