@@ -16,7 +16,8 @@ from typecase.settings import Cluster
 
 # Each character after the first word means something in an address.
 PASSWORD = "quoin@:/#%"
-GIVE_UP_SECONDS = 600
+WHOLE = bool(os.environ.get("TYPECASE_WHOLE_GRAPH"))
+GIVE_UP_SECONDS = 1800 if WHOLE else 600
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -56,8 +57,6 @@ def postgres(folder):
     initdb = [programs / "initdb", data, "-U", "typecase", "--pwfile", "password", "-A", "md5", "-E", "UTF8", "-N"]
     subprocess.run([*initdb, "--no-locale"], user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
     command = [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
-    # Each connection forks the server, which costs less the smaller it is.
-    command += ["--shared_buffers=8MB", "--max_connections=50", "--autovacuum=off", "--track_counts=off"]
     with running(command, user=user, cwd=folder) as process:
         probe = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]
         wait_until(lambda: subprocess.run(probe).returncode == 0, process)

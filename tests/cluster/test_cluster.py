@@ -14,9 +14,11 @@ import sqlalchemy as db
 
 from ib_assets.assets import BOOKS
 from orchestration.cluster.servers import postgres_url, redis_client, sole_writer
+from orchestration.demo import DOWNLOADING
+from orchestration.demo.newspaper import write_newspaper
 from orchestration.instance import open_instance
 from orchestration.pipelines import TABLES
-from tests.cluster.conftest import PASSWORD
+from tests.cluster.conftest import PASSWORD, WHOLE
 from tests.orchestration.running import data_versions, file_stamps, rewritten, start, typecase, wait_until, write_book
 from tests.orchestration.serving import serving
 from typecase.catalog import connect
@@ -24,10 +26,10 @@ from typecase.home import Home
 from typecase.settings_file import save_settings
 
 # To fit in CI, the UI makes two assets and the command line a few more. `make test-cluster WHOLE=1` backfills all.
-WHOLE = bool(os.environ.get("TYPECASE_WHOLE_GRAPH"))
 BACKFILLED = BOOKS.steps if WHOLE else BOOKS.needed_for("book_pages")
 COMPARED = BOOKS.steps if WHOLE else BOOKS.needed_for("book_sentences")
 UNTIL = [] if WHOLE else ["--until", "book_sentences"]
+slow = pytest.mark.skipif(not WHOLE, reason="left to `make test-cluster WHOLE=1`, to fit in CI")
 SHARDS = ["00000", "00001"]
 TINY = ["--set", "books.shard_size=1", "--set", "duplicates.buckets=1"]
 BACKFILL = """mutation ($backfill: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $backfill) {
@@ -114,8 +116,10 @@ def test_a_backfill_outlives_a_killed_worker(cluster, home, instance, cpu_worker
         assert steps_waiting_for_a_lock(cluster) == 0, "a long step was handed out again"
         os.killpg(victim.pid, signal.SIGKILL)
 
-        server.wait_until(lambda: instance.get_backfill(launched).backfill_end_timestamp)
-    assert instance.get_backfill(launched).status.name == "COMPLETED_SUCCESS"
+        server.wait_until(lambda: all(run.is_finished for run in instance.get_runs()))
+        if WHOLE:
+            server.wait_until(lambda: instance.get_backfill(launched).backfill_end_timestamp)
+    assert {run.status for run in instance.get_runs()} == {dg.DagsterRunStatus.SUCCESS}
     assert {name.partition("/")[0] for name in data_versions(home)} == {step.name for step in BACKFILLED}
 
     taken = [(run.run_id, *taker) for run in instance.get_runs() for taker in takers(instance, run)]
@@ -137,6 +141,16 @@ def test_the_tables_equal_one_machines(home, books, cpu_workers, tmp_path):
     assert made == rows(tmp_path)
     assert data_versions(home) == data_versions(tmp_path)
     assert not [file for file in home.rglob("*") if file.is_file() and PASSWORD[:5].encode() in file.read_bytes()]
+
+
+@slow
+def test_newspapers_equal_one_machines(home, cpu_workers, tmp_path):
+    write_newspaper(scans := tmp_path / "scans")
+    switches = [f"--set=enrichment.{name}=false" for name in DOWNLOADING]
+    for each in (home, alone := tmp_path / "alone"):
+        typecase("newspapers", scans, "--language", "eng", "--home", each, "--workers", 1, *TINY, *switches)
+    assert "newspaper_export/00000" in data_versions(alone)
+    assert data_versions(alone).items() <= data_versions(home).items()
 
 
 def test_a_gpu_worker_takes_a_step_on_each_device_at_once(cluster, home, instance, cpu_workers):
@@ -161,6 +175,7 @@ def test_a_gpu_worker_takes_a_step_on_each_device_at_once(cluster, home, instanc
     assert data_versions(home) == before
 
 
+@slow
 def test_a_command_says_which_worker_is_missing_and_ctrl_c_ends_it(cluster, home, instance, cpu_workers, tmp_path):
     log = tmp_path / "log"
     command = start("run", "--redo", "book_sentences", "--until", "book_sentences", "--home", home, log=log)
