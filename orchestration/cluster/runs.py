@@ -29,7 +29,8 @@ def execute_on_workers(
     launches: Iterable[Launch], home: Home, settings: Settings, instance: dg.DagsterInstance
 ) -> Iterator[Launch]:
     """After a failure no run is started, and those under way are left to finish."""
-    waiting, faults = iter(launches), []
+    waiting = iter(launches)
+    faults: list[TypecaseError] = []
     running: dict[Future[TypecaseError | None], Launch] = {}
     asked_about: set[str] = set()
     stop_waiting.clear()
