@@ -9,6 +9,8 @@ from ib_assets.checks import CHECKS
 from ib_assets.duplicates.steps import DUPLICATE_STEPS
 from ib_assets.export.steps import EXPORT_STEPS
 from ib_assets.language_models import language_work
+from ib_assets.review.steps import CORRECTIONS_STEP, REVIEW_STEPS
+from ib_assets.review.tables import CORRECTIONS
 from ib_assets.work import per_volume, with_model
 from typecase.settings import Limits
 from typecase.steps import Pipeline, Scope, Step, Work
@@ -53,10 +55,14 @@ BOOKS = Pipeline(
         _from_source(tables.PAGES, 1, "pages", tables.VOLUMES),
         _per_volume(tables.PAGE_SIMHASHES, 1, "page_simhashes", tables.PAGES),
         _per_volume(tables.DUPLICATE_PAGES, 1, "duplicate_pages", tables.PAGES, tables.PAGE_SIMHASHES),
-        _per_volume(tables.ENDMATTER, 1, "endmatter", tables.PAGES),
+        CORRECTIONS_STEP,
+        with_model(_per_volume(tables.ENDMATTER, 1, "endmatter", tables.PAGES, CORRECTIONS), "endmatter"),
         _per_volume(tables.PAGE_NUMBERS, 1, "page_numbers", tables.PAGES, tables.DUPLICATE_PAGES),
         _per_volume(
-            tables.LINES, 1, "lines", tables.PAGES, tables.DUPLICATE_PAGES, tables.ENDMATTER, tables.PAGE_NUMBERS
+            tables.LINES,
+            1,
+            "lines",
+            *(tables.PAGES, tables.DUPLICATE_PAGES, tables.ENDMATTER, tables.PAGE_NUMBERS, CORRECTIONS),
         ),
         Step(
             tables.LANGUAGE_MODELS,
@@ -82,6 +88,7 @@ BOOKS = Pipeline(
         ),
         _per_volume(tables.PARAGRAPH_SIMHASHES, 1, "paragraph_simhashes", tables.BLOCKS, tables.PARAGRAPHS),
         *annotations.VOLUME_STEPS,
+        *REVIEW_STEPS,
         *DUPLICATE_STEPS,
         *EXPORT_STEPS,
     ),

@@ -8,7 +8,7 @@ import polars as pl
 
 from ib_assets import tables
 from ib_assets.blocks import make_blocks
-from ib_assets.endmatter import classify_pages
+from ib_assets.endmatter.classifier import classify_pages, load_model
 from ib_assets.intake import Entry, PageReader, read_volume
 from ib_assets.language_models import abbreviations_of, vocabulary_of
 from ib_assets.layout import assign_roles
@@ -17,6 +17,7 @@ from ib_assets.layout.lines import Line, Sheet, sheet_of
 from ib_assets.paragraph_text import paragraph_texts
 from ib_assets.paragraphs import BlockText, make_paragraphs
 from ib_assets.rescans import find_rescans
+from ib_assets.review.corrections import corrected_matters, corrected_roles
 from typecase.models import model_for
 from typecase.settings import Settings
 from typecase.steps import Columns
@@ -62,8 +63,11 @@ def duplicate_pages(_: Settings, pages: Rows, hashes: Rows) -> Columns:
     return _columns(rescans, "page", "duplicate_of", "similarity")
 
 
-def endmatter(_: Settings, pages: Rows) -> Columns:
-    return {"page": pages["page"], **_columns(classify_pages(pages["text"].to_list()), "matter", "kind", "confidence")}
+def endmatter(settings: Settings, pages: Rows, corrections: Rows) -> Columns:
+    found = classify_pages(pages["text"].to_list(), load_model(model_for("endmatter", settings.models)))
+    for page, matter in corrected_matters(corrections).items():
+        found[page] = found[page].corrected(matter)
+    return {"page": pages["page"], **_columns(found, "matter", "kind", "confidence")}
 
 
 def page_numbers(_: Settings, pages: Rows, duplicates: Rows) -> Columns:
@@ -76,16 +80,17 @@ def page_numbers(_: Settings, pages: Rows, duplicates: Rows) -> Columns:
     return {"page": numbered, **_columns([folios[page] for page in numbered], "printed", "basis", "line")}
 
 
-def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: Rows) -> Columns:
+def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: Rows, corrections: Rows) -> Columns:
     sheets = _sheets(pages)
     for sheet, kind in zip(sheets, endmatter["kind"], strict=True):
         sheet.kind = kind
     kept_copy = dict(duplicates.select("page", "duplicate_of").iter_rows())
     for page, kept in kept_copy.items():
+        sheets[page].is_rescan = True
         for line in sheets[page].lines:
             line.mark("duplicate_page", f"another scan of page {kept}")
     folios = {page: Folio(*rest) for page, *rest in numbers.select("page", "printed", "basis", "line").iter_rows()}
-    assign_roles([sheet for sheet in sheets if sheet.page not in kept_copy], folios)
+    assign_roles(sheets, folios, corrected_roles(corrections))
     every = [line for sheet in sheets for line in sheet.lines]
     return {
         "head_length": [len(line.head) for line in every],

@@ -13,6 +13,8 @@ from newspaper_assets.intake import load_issues, shard_keys, stamp
 from newspaper_assets.intake.records import to_record
 from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints.steps import REPRINT_STEPS
+from newspaper_assets.review.steps import CORRECTIONS_STEP, REVIEW_STEPS
+from newspaper_assets.review.tables import CORRECTIONS
 from newspaper_assets.work import ONE_PAGE, from_pixels, from_rows, model_needs
 from typecase.models import BUILT_IN, model_for, model_name, second_ocr
 from typecase.settings import Limits, Settings
@@ -87,14 +89,18 @@ NEWSPAPERS = Pipeline(
             # A vision model's GPU is its server's.
             needs=lambda settings: LIGHT if second_ocr(settings.models) == "none" else ONE_PAGE,
         ),
+        CORRECTIONS_STEP,
         replace(
             from_rows(
-                tables.BEST_TEXT, 1, "best_text:best_text", tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR
+                tables.BEST_TEXT,
+                1,
+                "review.corrected:text",
+                *(tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR, CORRECTIONS),
             ),
             settings=("ocr.mend_fraktur",),
         ),
         replace(
-            from_rows(tables.READING_ORDER, 1, "order_rows:ordered", tables.CROPS, tables.BEST_TEXT),
+            from_rows(tables.READING_ORDER, 1, "review.corrected:order", tables.CROPS, tables.BEST_TEXT, CORRECTIONS),
             settings=("newspapers.reading_order",),
             picture="newspaper_assets.shown:overlay",
         ),
@@ -102,6 +108,7 @@ NEWSPAPERS = Pipeline(
         from_rows(
             tables.ARTICLES, 4, "articles:articles", tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, CROP_TYPES
         ),
+        *REVIEW_STEPS,
         *ENRICH_STEPS,
         *REPRINT_STEPS,
         *EXPORT_STEPS,

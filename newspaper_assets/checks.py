@@ -10,20 +10,26 @@ from typecase.steps import Scope
 from typecase.storage import Partition
 
 
-def _coverage(scope: Scope, made: Partition) -> Finding:
+def coverage(record: pl.DataFrame, crops: pl.DataFrame) -> float:
     area = ((pl.col("x1") - pl.col("x0")).cast(pl.Int64) * (pl.col("y1") - pl.col("y0"))).sum()
-    shares = {}
-    for key, crops in items_of(made):
-        width, height = scope.input(SCANS).rows(key).select("width", "height").row(0)
-        shares[key] = min(1.0, crops.select(area).item() / max(width * height, 1))
+    width, height = record.select("width", "height").row(0)
+    return min(1.0, float(crops.select(area).item() / max(width * height, 1)))
+
+
+def mean_confidence(first: pl.DataFrame) -> float | None:
+    """None for a scan of which Tesseract read nothing."""
+    letters = pl.col("text").str.len_chars()
+    read = first.filter(pl.col("confidence").is_not_null(), letters > 0, engine="tesseract")
+    return read.select((pl.col("confidence") * letters).sum() / letters.sum()).item() if read.height else None
+
+
+def _coverage(scope: Scope, made: Partition) -> Finding:
+    shares = {key: coverage(scope.input(SCANS).rows(key), crops) for key, crops in items_of(made)}
     return mean_at_least(shares, scope.settings.checks.least_coverage, "Share of a scan that lies in crops")
 
 
 def _confidence(scope: Scope, made: Partition) -> Finding:
-    letters, means = pl.col("text").str.len_chars(), {}
-    for key, crops in items_of(made):
-        if (read := crops.filter(pl.col("confidence").is_not_null(), letters > 0, engine="tesseract")).height:
-            means[key] = read.select((pl.col("confidence") * letters).sum() / letters.sum()).item()
+    means = {key: mean for key, first in items_of(made) if (mean := mean_confidence(first)) is not None}
     return mean_at_least(means, scope.settings.checks.least_confidence, "Tesseract's mean confidence")
 
 

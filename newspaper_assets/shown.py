@@ -7,5 +7,5 @@ from newspaper_assets.intake import Scan, load_image
 from typecase.settings import Settings
 
 
-def overlay(order: pl.DataFrame, settings: Settings, scan: Scan, crops: pl.DataFrame, _: pl.DataFrame) -> bytes:
+def overlay(order: pl.DataFrame, settings: Settings, scan: Scan, crops: pl.DataFrame, *_: pl.DataFrame) -> bytes:
     return small_overlay(load_image(scan, settings.limits), crops, order)

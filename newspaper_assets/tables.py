@@ -104,7 +104,7 @@ BEST_TEXT = Table(
             "With broken words mended, headings marked and leaders shortened.",
             made_from=("newspaper_tesseract_ocr.text", "newspaper_neural_ocr.text"),
         ),
-        Column("engine", TEXT, "Whose reading it is.", made_from=("newspaper_neural_ocr.status",)),
+        Column("engine", TEXT, "Whose reading it is, or `correction`.", made_from=("newspaper_neural_ocr.status",)),
     ),
 )
 

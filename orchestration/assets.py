@@ -23,7 +23,7 @@ from typecase.steps import Pipeline, Scope, Step, bucket_keys, make_plan
 from typecase.storage import WHOLE_COLLECTION, Partition
 from typecase.tables import Table, sql_type
 
-warnings.filterwarnings("ignore", "Parameter `(data_version|backfill_policy)`", dg.BetaWarning)
+warnings.filterwarnings("ignore", "Parameter `(data_version|backfill_policy|owners)`", dg.BetaWarning)
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec", dg.PreviewWarning)
 
 REDO_TAG = "typecase/redo"

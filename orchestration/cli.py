@@ -21,6 +21,8 @@ from orchestration.options import (
     set_option,
     workers_option,
 )
+from orchestration.search.command import search
+from orchestration.viewer.command import view
 from orchestration.withdrawal.command import withdraw
 from typecase.errors import BadSetting, TypecaseError
 
@@ -33,7 +35,7 @@ def cli() -> None:
     """Turn a library's OCR'd books and newspaper scans into clean, citable text."""
 
 
-for command in (fetch, withdraw, worker):
+for command in (fetch, search, view, withdraw, worker):
     cli.add_command(command)
 
 
@@ -247,6 +249,16 @@ def segmenter(
     train_segmenter(home, paths, out, epochs, image_size, base)
 
 
+@train.command()
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="For the weights. [default: in the home]")
+@home_option
+def endmatter(out: Path | None, home: str | None) -> None:
+    """Teach the classifier of front and back matter the pages that you corrected in the viewer."""
+    from orchestration.endmatter_training import train_endmatter
+
+    train_endmatter(home, out)
+
+
 @train.command("crop-types")
 @click.argument("labels", required=False, type=click.Path(path_type=Path, exists=True, dir_okay=False))
 @click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="For the weights. [default: in the home]")
@@ -254,12 +266,12 @@ def segmenter(
 @click.option("--scans", type=click.IntRange(1), default=20, show_default=True, help="How many scans get sheets.")
 @home_option
 def crop_types(labels: Path | None, out: Path | None, sheets: Path | None, scans: int, home: str | None) -> None:
-    """Teach the crop classifiers from a CSV of scan_id, crop and type. Start with --sheets."""
+    """Teach the crop classifiers your corrections, and a CSV of scan_id, crop and type that --sheets begins."""
     from orchestration import crop_training
 
     if sheets and not labels and not out:
         crop_training.draw_sheets(home, sheets, scans)
-    elif labels and not sheets:
+    elif not sheets:
         crop_training.train_crop_types(home, labels, out)
     else:
         raise click.UsageError("Give either --sheets DIR, to get crops to label, or LABELS.csv, to train on them.")

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from newspaper_assets.crop_types.corrections import read_labels, write_sheets
+from newspaper_assets.crop_types.corrections import Label, read_labels, write_sheets
 from newspaper_assets.crop_types.retrain import retrain
+from newspaper_assets.review.corrections import corrected_values
+from orchestration.library import Library
 from orchestration.progress import say
+from typecase.corrections import corrected_items
 from typecase.errors import BadSetting
-from typecase.home import open_home
+from typecase.home import Home, open_home
 from typecase.settings_file import load_settings
 from typecase.wording import counted
 
@@ -23,11 +26,18 @@ def draw_sheets(path: str | None, folder: Path, most_scans: int) -> None:
     print(f"  {command}")
 
 
-def train_crop_types(path: str | None, listing: Path, out: Path | None) -> None:
+def train_crop_types(path: str | None, listing: Path | None, out: Path | None) -> None:
     home = open_home(path)
-    labels, notes = read_labels(listing)
+    labels, notes = read_labels(listing) if listing else ({}, [])
     for note in notes:
         say(note)
+    for scan_id, corrected in _corrected_types(home):
+        labels[scan_id] = labels.get(scan_id, {}) | corrected
+    if not labels:
+        raise BadSetting(
+            f"{home.path} has no crop whose type is corrected. Correct some in `typecase view`, "
+            "or give --sheets DIR to get crops to label in a CSV."
+        )
     out = (out or home.path / "models" / "crop-types").resolve()
     with _writing(out):
         marks = retrain(home, load_settings(home.settings_file).limits, labels, out)
@@ -38,6 +48,13 @@ def train_crop_types(path: str | None, listing: Path, out: Path | None) -> None:
     )
     settings = [part for job in ("text", "image") for part in ("--set", f"models.{job}_types={out}")]
     print(f"Wrote {out}. To use it, run:\n  {shlex.join(['typecase', 'run', '--home', str(home.path), *settings])}")
+
+
+def _corrected_types(home: Home) -> Iterator[tuple[str, dict[int, Label]]]:
+    library = Library(home)
+    for scan in filter(None, (library.holding("newspapers", item) for item in corrected_items(home, "newspapers"))):
+        if types := corrected_values(library.corrections(scan), "type"):
+            yield scan.item, {crop: Label(name, None, f"A correction to {scan.item}") for crop, name in types.items()}
 
 
 @contextmanager

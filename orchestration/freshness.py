@@ -92,6 +92,10 @@ class Survey:
                 if (summary := self.summary(step, key)) and summary.rejects:
                     yield from ((step, item) for item in self.partition(step.table, key).items.values() if item.error)
 
+    def reject_count(self) -> int:
+        summaries = (self.summary(step, key) for step in self.pipeline.steps for key in self.partitions(step))
+        return sum(summary.rejects for summary in summaries if summary)
+
     def is_damaged(self, step: Step, key: str) -> bool:
         return bool(self._file_stamp(step.name, key)) and not self.summary(step, key)
 
@@ -132,10 +136,10 @@ class Survey:
             stale[step.name] = {key: reason for key, reason in reasons.items() if reason}
         return stale
 
-    def out_of_step(self, step: Step) -> set[str]:
+    def out_of_step(self, step: Step, shard: str | None = None) -> set[str]:
         """Items whose stored rows were made from other inputs than those stored now, whatever the settings."""
         items = set()
-        for key in self.partitions(step):
+        for key in [shard] if shard else self.partitions(step):
             if stored := self.partition(step.table, key).manifest:
                 work = step.work(self._scope(step, key))
                 now = {each.key: fingerprint_of(stored.recipe, each) for each in work}

@@ -25,7 +25,8 @@ from typecase.tables import Table
 
 COMMAND_LINE_TAG = {"typecase/started_by": "command line"}
 
-_ROW_GROUP_BYTES = 16 << 20
+# The viewer and the search read whole groups to show a few rows.
+_ROW_GROUP_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)

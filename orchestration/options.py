@@ -8,6 +8,8 @@ import click
 
 FAILED, WRONG_USAGE, FINISHED_WITH_REJECTS, INTERRUPTED = 1, 2, 3, 130
 
+VIEWER_PORT = 8350
+
 Command = Callable[..., Any]
 
 home_option = click.option(

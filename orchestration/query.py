@@ -14,9 +14,9 @@ from orchestration.pipelines import TABLES
 from typecase.catalog import connect, refresh_if_writable
 from typecase.errors import BadSetting
 from typecase.home import Home
+from typecase.wording import as_cell
 
 _TABLE_ROWS, _BATCH_ROWS = 200, 2048
-_FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def print_query(home: Home, query: str, style: str) -> None:
@@ -49,16 +49,11 @@ def _ended_by_ctrl_c() -> Iterator[None]:
 
 def _print_csv(result: duckdb.DuckDBPyRelation) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(_as_text, result.columns))
+    writer.writerow(map(as_cell, result.columns))
     is_text = [str(kind).startswith(("VARCHAR", "ENUM")) for kind in result.types]
     # DuckDB spells lists, dates and floats as it would read them back, and Python does not.
     for row in _rows(result, "columns(*)::varchar"):
-        writer.writerow(_as_text(cell) if text else cell for cell, text in zip(row, is_text, strict=True))
-
-
-def _as_text(cell: str | None) -> str | None:
-    """A spreadsheet would run a cell of OCR text that opens like a formula."""
-    return f"'{cell}" if cell and cell.startswith(_FORMULA_OPENINGS) else cell
+        writer.writerow(as_cell(cell) if text else cell for cell, text in zip(row, is_text, strict=True))
 
 
 def _rows(result: duckdb.DuckDBPyRelation, cells: str) -> Iterator[tuple[Any, ...]]:

@@ -1,10 +1,6 @@
 """What `typecase report` does, and what it says."""
 
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-
-from duckdb import DuckDBPyConnection as Database
 
 from ib_assets.assets import BOOKS
 from ib_assets.report import books_report
@@ -21,16 +17,25 @@ from typecase.report.times import time_section
 from typecase.settings_file import load_settings
 from typecase.steps import Pipeline
 
+_STALE = "Some tables are stale or not made yet. `typecase run` brings them up to date."
+
+
+def report_page(pipeline: Pipeline, home: Home, warnings: list[str]) -> str:
+    with connect(home, TABLES) as database:
+        if pipeline is BOOKS:
+            return books_report(database, warnings)
+        return newspapers_report(database, warnings, time_section(pipeline, home))
+
 
 def report_books(home: Home, out: Path | None) -> None:
-    _report(BOOKS, home, out, books_report)
+    _report(BOOKS, home, out)
 
 
 def report_newspapers(home: Home, out: Path | None) -> None:
-    _report(NEWSPAPERS, home, out, partial(newspapers_report, times=time_section(NEWSPAPERS, home)))
+    _report(NEWSPAPERS, home, out)
 
 
-def _report(pipeline: Pipeline, home: Home, out: Path | None, page: Callable[[Database, list[str]], str]) -> None:
+def _report(pipeline: Pipeline, home: Home, out: Path | None) -> None:
     name = pipeline.name
     target = out or home.path / "exports" / f"{name}-report.html"
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
@@ -39,8 +44,7 @@ def _report(pipeline: Pipeline, home: Home, out: Path | None, page: Callable[[Da
         raise BadSetting(f"{home.path} has no {name} to report on. Run `typecase {name} PATH` first.")
     warnings = []
     if any(Survey(pipeline, home, load_settings(home.settings_file)).staleness().values()):
-        warnings.append("Some tables are stale or not made yet. `typecase run` brings them up to date.")
-        say(warnings[0])
-    with connect(home, TABLES) as database:
-        write_text(target, page(database, warnings))
+        warnings.append(_STALE)
+        say(_STALE)
+    write_text(target, report_page(pipeline, home, warnings))
     print(f"Wrote {target.resolve()}.")

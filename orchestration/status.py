@@ -7,8 +7,10 @@ from itertools import islice
 from ib_assets import intake, tables
 from ib_assets.assets import BOOKS
 from ib_assets.language_models import volumes_by_language
+from ib_assets.review.tables import CORRECTIONS as BOOK_CORRECTIONS
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.intake import load_scans, stamp
+from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
 from newspaper_assets.tables import TESSERACT_OCR
 from orchestration.freshness import Survey
 from orchestration.pipelines import PIPELINES, TABLES
@@ -26,6 +28,10 @@ _ILLEGIBLE = """
     select scan_id || ' in ' || any_value(source) from newspaper_tesseract_ocr join newspaper_scans using (scan_id)
     where engine = 'tesseract' group by scan_id
     having sum(confidence * length(text)) < 0.5 * sum(length(text)) order by scan_id"""
+_UNFIT = """
+    select concat(volume_id, ', scan ' || page + 1, ', line ' || line + 1, ': ', fault) from book_corrections
+    where fault is not null
+    union all select scan_id || ': ' || fault from newspaper_corrections where fault is not null order by 1"""
 
 
 def report(home: Home, assignments: Sequence[str] = (), *, full: bool = False) -> str:
@@ -37,23 +43,25 @@ def report(home: Home, assignments: Sequence[str] = (), *, full: bool = False) -
         with survey:
             lines += _assets(survey)
     lines += _rejects(surveys)
+    lines += _unfit_corrections(home)
     if full:
         lines += _doubts(home, settings)
     else:
-        lines += ["", "In a home this large, sources are not compared and doubts not listed. `--full` does both."]
+        lines += ["", "In a home this large, only `--full` compares sources and corrections, and lists doubts."]
     return "\n".join(map(printable, lines))
 
 
 def _rejects(surveys: list[Survey]) -> list[str]:
     reasons = (f"{step.name}: {item.error}" for survey in surveys for step, item in survey.rejects())
-    count = sum(
-        summary.rejects
-        for survey in surveys
-        for step in survey.pipeline.steps
-        for key in survey.partitions(step)
-        if (summary := survey.summary(step, key))
-    )
+    count = sum(survey.reject_count() for survey in surveys)
     return _section("Rejected", list(islice(reasons, _MOST_SHOWN)), "select * from rejects", count)
+
+
+def _unfit_corrections(home: Home) -> list[str]:
+    if not (home.path / "corrections").exists():
+        return []
+    with connect(home, (BOOK_CORRECTIONS, SCAN_CORRECTIONS)) as connection:
+        return _section("Corrections that are not applied", [said for (said,) in connection.execute(_UNFIT).fetchall()])
 
 
 def _doubts(home: Home, settings: Settings) -> list[str]:

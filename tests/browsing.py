@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
-_PATIENCE_MS = 120_000
+_PATIENCE_MS = 90_000
 expect.set_options(timeout=_PATIENCE_MS)
 
 

@@ -21,4 +21,4 @@ def corpus():
 
 def pytest_collection_modifyitems(items):
     """The UI's backfill waits minutes on Dagster's daemon, so it starts first, and the slow graph tests follow."""
-    items.sort(key=lambda item: (item.path.name != "test_ui.py", item.path.parent.name != "orchestration"))
+    items.sort(key=lambda item: (item.path.name != "test_ui.py", "orchestration" not in item.path.parts))

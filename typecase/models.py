@@ -14,6 +14,7 @@ from typecase.errors import MachineFault
 from typecase.settings import Enrichment, Models
 
 Job = Literal[
+    "endmatter",
     "sentences",
     "tiling_vectors",
     "bpb",
@@ -27,6 +28,7 @@ Job = Literal[
 ]
 
 BUILT_IN: dict[Job, str] = {
+    "endmatter": "shipped",
     "sentences": "rules",
     "tiling_vectors": "lexical",
     "bpb": "ngram",
@@ -39,6 +41,7 @@ _IN_BOTH: dict[Job, str] = {"entities": "dslim/bert-base-NER", "image_embeddings
 PROFILES: dict[str, dict[Job, str]] = {
     "cpu": {**BUILT_IN, **_IN_BOTH, "text_embeddings": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
     "gpu": {
+        "endmatter": "shipped",
         "sentences": "segment-any-text/sat-3l-sm",
         "tiling_vectors": "minishlab/potion-multilingual-128M",
         "bpb": "Qwen/Qwen3-0.6B-Base",
@@ -96,9 +99,8 @@ def named_model(job: Job, name: str, setting: str) -> Model:
     if not _HUB_NAME.fullmatch(name) or path.suffix == ".pt":
         local = "a file, a folder" if job in _ONE_FILE_JOBS else "a folder"
         local = f"{BUILT_IN[job]!r}, {local}," if job in BUILT_IN else local
-        raise MachineFault(
-            f"{setting} is {name!r}, which is neither {local} nor a Hub name such as {PROFILES['gpu'][job]!r}."
-        )
+        example = f" such as {PROFILES['gpu'][job]!r}" if "/" in PROFILES["gpu"][job] else ""
+        raise MachineFault(f"{setting} is {name!r}, which is neither {local} nor a Hub name{example}.")
     with loading(name, setting):
         folder = _snapshot(name)
     return Model(name, setting, f"{name}@{folder.name}", folder)

@@ -135,6 +135,7 @@ class Models(Section):
     profile: Literal["cpu", "gpu"] = Field(
         default="cpu", description="Picks the model of every job that is not set alone."
     )
+    endmatter: str = _model("Classifier of front and back matter: `shipped`, or a folder from `typecase train`.")
     sentences: str = _model(
         "Splitter for languages that Nupunkt cannot split: `rules`, or a SaT model's Hub name or folder."
     )

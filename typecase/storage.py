@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import polars as pl
 import xxhash
@@ -89,6 +89,14 @@ def partition_path(home: Home, table: Table, partition: str) -> Path:
     return home.tables / table.name / f"{partition}.parquet"
 
 
+def read_manifest(file: BinaryIO) -> Manifest | None:
+    try:
+        stored = json.loads(pl.read_parquet_metadata(file)[MANIFEST_KEY])
+    except (KeyError, pl.exceptions.ComputeError):
+        return None
+    return Manifest(stored["recipe"], {item["key"]: ItemRecord(**item) for item in stored["items"]})
+
+
 class Partition:
     """Reads one stored partition an item at a time. Items read in their stored order cost one scan."""
 
@@ -106,10 +114,9 @@ class Partition:
         """None when the file is absent or damaged: either way it has to be made."""
         try:
             with self.path.open("rb") as file:
-                stored = json.loads(pl.read_parquet_metadata(file)[MANIFEST_KEY])
-        except (FileNotFoundError, KeyError, pl.exceptions.ComputeError):
+                return read_manifest(file)
+        except FileNotFoundError:
             return None
-        return Manifest(stored["recipe"], {item["key"]: ItemRecord(**item) for item in stored["items"]})
 
     @property
     def items(self) -> dict[str, ItemRecord]:

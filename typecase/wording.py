@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def counted(count: int, noun: str) -> str:
@@ -23,3 +24,8 @@ def printable(text: str) -> str:
 def storable(text: str) -> str:
     """A file's name may hold bytes that are not UTF-8, which no table can. They are written as `\\xe9`."""
     return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def as_cell(text: str | None) -> str | None:
+    """A spreadsheet would run a cell of OCR text that opens like a formula."""
+    return f"'{text}" if text and text.startswith(_FORMULA_OPENINGS) else text

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple, cast
 
 import numpy as np
 
 from ib_assets.endmatter import counts
 from ib_assets.endmatter.edges import best_run, gap_features
 from ib_assets.endmatter.features import Matrix, Pages, features, measure
+from typecase import models
 
 Matter = Literal["front", "body", "back"]
 Kind = Literal["body", "toc_index", "biblio", "otherendmatter", "blank"]
@@ -18,6 +19,7 @@ Kind = Literal["body", "toc_index", "biblio", "otherendmatter", "blank"]
 KINDS: tuple[Kind, ...] = ("body", "toc_index", "biblio", "otherendmatter")
 """In the order of the network's outputs."""
 WEIGHTS = Path(__file__).with_name("weights.npz")
+TAUGHT_WEIGHTS = "endmatter.npz"
 EXCERPT_PAGES = 8
 LEAST_BODY_SHARE = 0.15
 
@@ -29,6 +31,11 @@ class PageMatter:
     confidence: float
     """The network's probability for `kind`. It is low where a page's place overruled its looks."""
 
+    def corrected(self, matter: str) -> "PageMatter":
+        is_body = matter == "body"
+        fits = self.kind == "blank" or is_body == (self.kind == "body")
+        return PageMatter(cast(Matter, matter), self.kind if fits else "body" if is_body else "otherendmatter", 1.0)
+
 
 class Network(NamedTuple):
     """One hidden layer of rectified units."""
@@ -38,10 +45,13 @@ class Network(NamedTuple):
     output_weights: Matrix
     output_bias: Matrix
 
-    def probabilities(self, rows: Matrix) -> Matrix:
+    def hidden(self, rows: Matrix) -> Matrix:
         # einsum, because a threaded matrix product spins on cores that other workers need.
-        hidden = np.maximum(np.einsum("pf,fh->ph", rows, self.hidden_weights) + self.hidden_bias, 0)
-        scores = np.einsum("ph,hk->pk", hidden, self.output_weights) + self.output_bias
+        units: Matrix = np.maximum(np.einsum("pf,fh->ph", rows, self.hidden_weights) + self.hidden_bias, 0)
+        return units
+
+    def probabilities(self, rows: Matrix) -> Matrix:
+        scores = np.einsum("ph,hk->pk", self.hidden(rows), self.output_weights) + self.output_bias
         odds: Matrix = np.exp(scores - scores.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
         return odds
@@ -52,14 +62,25 @@ class Model(NamedTuple):
     start_weights: Matrix
     end_weights: Matrix
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | BinaryIO) -> None:
         arrays = (*self.network, self.start_weights, self.end_weights)
         np.savez_compressed(path, *(array.astype(np.float32) for array in arrays))
 
 
-@cache
 def shipped_model() -> Model:
-    with np.load(WEIGHTS) as stored:
+    return _read(WEIGHTS)
+
+
+def load_model(named: models.Model) -> Model:
+    if not named.folder:
+        return shipped_model()
+    with models.loading(named.name, named.setting):
+        return _read(named.folder / TAUGHT_WEIGHTS, named.identity)
+
+
+@cache
+def _read(path: Path, identity: str = "") -> Model:
+    with np.load(path) as stored:
         *layers, start_weights, end_weights = (stored[name].astype(np.float64) for name in stored.files)
     return Model(Network(*layers), start_weights, end_weights)
 

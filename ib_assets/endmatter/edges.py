@@ -29,11 +29,6 @@ def gap_features(probability: Matrix, pages: Pages) -> tuple[Matrix, Matrix]:
     unmarked = np.maximum(preface, echo(preface[:, None], 0.9)[:, 0]) < 0.7
     evidence = np.where(_is_plain(pages) & unmarked, np.maximum(evidence, 0), evidence)
     # Plates and half-titles occur inside the body too, so a nearly empty page says less.
-    preface = np.maximum(pages.headings[:, PREFACE], pages.roman)
-    # The network has seen few books. Whatever it thinks, plain text is endmatter only with some sign of a preface.
-    unmarked = np.maximum(preface, echo(preface[:, None], 0.9)[:, 0]) < 0.7
-    evidence = np.where(_is_plain(pages) & unmarked, np.maximum(evidence, 0), evidence)
-    # Plates and half-titles occur inside the body too, so a nearly empty page says less.
     before = np.concatenate([[0], np.cumsum((evidence + BODY_BIAS) * np.maximum(fullness, 0.25))])
 
     def previous(values: ArrayLike) -> Matrix:

@@ -154,12 +154,13 @@ def _fit_network(volumes: Sequence[list[Unbound]]) -> Network:
     )
 
 
-def _fit_choice(choices: list[tuple[Matrix, int]]) -> Matrix:
+def fit_choice(choices: list[tuple[Matrix, int]], prior: Matrix | None = None, ridge: float = RIDGE) -> Matrix:
     """Weights under which the right row of each matrix is likeliest: a conditional logit, by Newton's method."""
-    weights = np.zeros(choices[0][0].shape[1])
-    weights[0] = EVIDENCE_WEIGHT
+    if prior is None:
+        prior = np.r_[EVIDENCE_WEIGHT, np.zeros(choices[0][0].shape[1] - 1)]
+    weights = prior.copy()
     for _ in range(10):
-        gradient, curvature = RIDGE * weights, RIDGE * np.eye(len(weights))
+        gradient, curvature = ridge * (weights - prior), ridge * np.eye(len(weights))
         for rows, right in choices:
             scores = rows @ weights
             odds = np.exp(scores - scores.max())
@@ -182,7 +183,7 @@ def train(works: Sequence[list[list[Unbound]]]) -> Model:
             body = np.flatnonzero(kinds == 0)
             starts.append((as_start[: body[-1] + 1], int(body[0])))
             ends.append((as_end[body[0] + 1 :], len(body) - 1))
-    return Model(_fit_network([copy for work in works for copy in work]), _fit_choice(starts), _fit_choice(ends))
+    return Model(_fit_network([copy for work in works for copy in work]), fit_choice(starts), fit_choice(ends))
 
 
 def unbind_works(volumes: Sequence[LabelledVolume]) -> dict[str, list[list[Unbound]]]:

@@ -1,6 +1,5 @@
 """An export's filters, and how they are read from the command line."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,27 +9,9 @@ from ib_assets import tables
 from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
 from ib_assets.export.volume import MARK_TABLES
 from typecase.errors import BadSetting
+from typecase.ranges import Bounds, read_bounds, read_years
 from typecase.tables import Table
 from typecase.text.language import UNDETERMINED, language_code
-
-_NUMBER = r"\d+(?:\.\d*)?|\.\d+"
-_RANGE = re.compile(rf"\s*(?:(?P<only>{_NUMBER})|(?P<least>{_NUMBER})?\s*[-–:]\s*(?P<most>{_NUMBER})?)\s*")
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """Both ends count as inside."""
-
-    least: float | None = None
-    most: float | None = None
-
-    def __contains__(self, value: float | None) -> bool:
-        if value is None:
-            return False
-        return (self.least is None or value >= self.least) and (self.most is None or value <= self.most)
-
-    def __str__(self) -> str:
-        return "-".join("" if end is None else f"{end:g}" for end in (self.least, self.most))
 
 
 @dataclass(frozen=True)
@@ -82,7 +63,9 @@ class Filters:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> "Filters":
-        values = record | {name: tuple(value) for name, value in record.items() if isinstance(value, list)}
+        values: dict[str, Any] = record | {
+            name: tuple(value) for name, value in record.items() if isinstance(value, list)
+        }
         values |= {name: Bounds(**value) for name, value in record.items() if isinstance(value, dict)}
         values |= {name: tuple(map(Path, record[name])) for name in ("ids", "withhold")}
         return cls(**values)
@@ -108,9 +91,9 @@ def read_filters(
         ids=tuple(ids),
         rights=tuple(rights),
         languages=_languages("--language", language),
-        years=_years(years),
+        years=read_years("--years", years),
         paragraph_languages=_languages("--paragraph-language", paragraph_language),
-        bpb=_bounds("--bpb", bpb, "1.2-3.5"),
+        bpb=read_bounds("--bpb", bpb, "1.2-3.5"),
         bpb_percentiles=_percentiles(bpb_percentiles),
         withhold=tuple(withhold),
         no_duplicate_volumes=no_duplicate_volumes,
@@ -140,26 +123,8 @@ def _matters(values: Sequence[str]) -> tuple[str, ...]:
     return tuple(name for name in tables.MATTERS if name in given)
 
 
-def _years(text: str | None) -> Bounds | None:
-    if text is not None and any(len(number) not in (3, 4) or "." in number for number in re.findall(_NUMBER, text)):
-        raise BadSetting(f"--years: {text!r} does not give whole years. Write them in full, as in 1850-1899.")
-    return _bounds("--years", text, "1850-1899", single=True)
-
-
 def _percentiles(text: str | None) -> Bounds | None:
-    band = _bounds("--bpb-percentiles", text, "10-90")
+    band = read_bounds("--bpb-percentiles", text, "10-90")
     if band and max(band.least or 0, band.most or 0) > 100:
         raise BadSetting(f"--bpb-percentiles: {text!r} goes past 100. Give a band such as 10-90.")
     return band
-
-
-def _bounds(option: str, text: str | None, example: str, *, single: bool = False) -> Bounds | None:
-    if text is None:
-        return None
-    found = _RANGE.fullmatch(text)
-    if not found or not any(found.groups()) or (found["only"] and not single):
-        raise BadSetting(f"{option}: {text!r} is not a range. Write it as {example}, or leave out one of the numbers.")
-    least, most = (float(end) if (end := found["only"] or found[name]) else None for name in ("least", "most"))
-    if least is not None and most is not None and least > most:
-        raise BadSetting(f"{option}: {text!r} runs backwards. Put the lower number first.")
-    return Bounds(least, most)

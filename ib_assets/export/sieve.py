@@ -9,9 +9,10 @@ import polars as pl
 
 from ib_assets import tables
 from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
-from ib_assets.export.filters import Bounds, Filters
+from ib_assets.export.filters import Filters
 from ib_assets.export.markup import printed_score
 from ib_assets.export.shelf import StoredVolume
+from typecase.ranges import Bounds
 
 
 @dataclass(frozen=True)

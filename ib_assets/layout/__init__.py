@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ib_assets.layout.breaks import mark_breaks
+from ib_assets.layout.corrected import Roles, correct_roles
 from ib_assets.layout.cues import breaks_off
 from ib_assets.layout.debris import mark_debris
 from ib_assets.layout.feet import mark_feet
@@ -18,7 +19,17 @@ from ib_assets.layout.stamps import mark_stamps
 from typecase.text.vocabulary import count_words
 
 
-def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
+def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio], corrected: Roles | None = None) -> None:
+    """Lines that are already set aside as a second scan stay so, unless they are `corrected`."""
+    _claim_lines([sheet for sheet in sheets if not sheet.is_rescan], folios)
+    lines = [line for sheet in sheets for line in sheet.lines]
+    if corrected:
+        correct_roles(lines, corrected)
+    lines = [line for line in lines if line.role != "duplicate_page"]
+    mark_breaks(lines, bridge_interruptions(lines))
+
+
+def _claim_lines(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     """Each rule claims lines that are still `body`, from the edges of the page inwards."""
     discount_line_spacing(sheets)
     measure = book_measure(sheets)
@@ -43,5 +54,3 @@ def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
         last = flow[-1] if flow else last
         if body := sheet.body():
             unfinished = breaks_off(body[-1].text)
-    lines = [line for sheet in sheets for line in sheet.lines]
-    mark_breaks(lines, bridge_interruptions(lines))

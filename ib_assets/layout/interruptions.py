@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
+from ib_assets.layout.corrected import CORRECTED
 from ib_assets.layout.cues import breaks_off, ends_in_hyphen, ends_sentence, letters_of, opens_upper
 from ib_assets.layout.debris import is_formula
 from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines
@@ -99,6 +100,8 @@ def _is_label(line: Line) -> bool:
 
 def _lift(before: Line, between: Sequence[Line], after: Line) -> bool:
     turned = after.page != before.page
+    if any(line.reason == CORRECTED and line.role != "table" for line in between):
+        return False
     if any(len(line.text) > REFLOWED or (line.role == "verse" and line.page == before.page) for line in between):
         return False
     if not turned and not ends_in_hyphen(before.text):

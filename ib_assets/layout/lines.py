@@ -40,6 +40,7 @@ class Sheet:
     page: int
     lines: list[Line]
     kind: str = "body"
+    is_rescan: bool = False
 
     def body(self) -> list[Line]:
         """The lines that no rule has claimed yet."""

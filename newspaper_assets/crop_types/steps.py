@@ -6,6 +6,7 @@ from typing import Literal
 
 from newspaper_assets import tables
 from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES
+from newspaper_assets.review.tables import CORRECTIONS
 from newspaper_assets.work import ONE_PAGE, from_rows, model_needs, switched, switched_pixels
 from typecase.models import BUILT_IN, model_for, model_name
 from typecase.settings import Settings
@@ -36,5 +37,5 @@ _BY_IMAGE = switched_pixels(
 TYPE_STEPS: tuple[Step, ...] = (
     switched(replace(_BY_TEXT, model=partial(_identity, "text_types")), "text_types"),
     _BY_IMAGE,
-    from_rows(CROP_TYPES, 1, "crop_types.rows:crop_types", TEXT_TYPES, IMAGE_TYPES),
+    from_rows(CROP_TYPES, 1, "review.corrected:types", TEXT_TYPES, IMAGE_TYPES, CORRECTIONS),
 )

@@ -32,5 +32,5 @@ CROP_TYPES = _answers(
     "newspaper_crop_types",
     "Each crop's type, from the two classifiers' answers.",
     ("newspaper_text_types.type", "newspaper_image_types.type"),
-    Column("decided_by", TEXT, "Whose answer it is.", nullable=True, choices=("text", "image")),
+    Column("decided_by", TEXT, "Whose answer it is.", nullable=True, choices=("text", "image", "correction")),
 )

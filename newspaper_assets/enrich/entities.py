@@ -40,21 +40,22 @@ def merged(text: str, mentions: Sequence[Mention], words: Sequence[FirstWord]) -
     names: dict[tuple[str, str], list[Mention]] = defaultdict(list)
     for mention in mentions:
         names[mention.type, name_of(mention).casefold()].append(mention)
-    owners = _owners(text, words) if mentions else []
+    owners = word_owners(text, words) if mentions else []
     return [
         {
             "type": (surest := max(own, key=lambda mention: mention.confidence)).type,
             "text": name_of(surest),
             "confidence": surest.confidence,
             "mentions": [
-                {"start": start, "stop": stop, "boxes": _boxes(owners[start:stop], words)} for start, stop, *_ in own
+                {"start": start, "stop": stop, "boxes": printed_boxes(owners[start:stop], words)}
+                for start, stop, *_ in own
             ],
         }
         for own in names.values()
     ]
 
 
-def _owners(text: str, words: Sequence[FirstWord]) -> list[int | None]:
+def word_owners(text: str, words: Sequence[FirstWord]) -> list[int | None]:
     """For each character of the best reading, the word of the first reading that holds it."""
     starts = list(accumulate((len(word.text) + 1 for word in words), initial=0))
     owners: list[int | None] = [None] * len(text)
@@ -65,7 +66,7 @@ def _owners(text: str, words: Sequence[FirstWord]) -> list[int | None]:
     return owners
 
 
-def _boxes(owners: Sequence[int | None], words: Sequence[FirstWord]) -> list[list[int]]:
+def printed_boxes(owners: Sequence[int | None], words: Sequence[FirstWord]) -> list[list[int]]:
     """There are none where the first reading has too little of the name to say where it stands."""
     found = [owner for owner in owners if owner is not None]
     if 5 * len(found) < 2 * len(owners):

@@ -15,6 +15,7 @@ from newspaper_assets.enrich.places import Place, corrected, read_corrections
 from newspaper_assets.enrich.subjects import read_subjects, scores_by_inference, scores_by_similarity
 from newspaper_assets.enrich.thesaurus import matches, read_thesaurus
 from newspaper_assets.intake import Scan, load_image
+from newspaper_assets.review.tables import CORRECTED
 from newspaper_assets.second_reading.records import FirstWord
 from newspaper_assets.work import has_pixels, nulls
 from typecase.images.embedding import embed_images
@@ -55,7 +56,8 @@ def text_stats(settings: Settings, scan: Scan, text: Rows, first: Rows, second: 
 
     def row(crop: Mapping[str, Any]) -> dict[str, Any]:
         raw = firsts.get(crop["crop"], "")
-        best = measured(seconds.get(crop["crop"], raw), crop["text"]) | markup_flags(crop["text"])
+        as_read = crop["text"] if crop["engine"] == CORRECTED else seconds.get(crop["crop"], raw)
+        best = measured(as_read, crop["text"]) | markup_flags(crop["text"])
         return _of_readings(measured(raw, raw), best)
 
     return _columns(tables.TEXT_STATS, text, row)

@@ -9,9 +9,11 @@ from pathlib import PurePath
 
 from lxml import etree  # type: ignore[import-untyped]
 from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from newspaper_assets import tables
 from newspaper_assets.export.page import ReadPage, Row
+from newspaper_assets.review.tables import CORRECTED
 from typecase.formats.alto import CROP_TYPES, HEADED, HYPHENS
 from typecase.formats.layout import enclosing
 from typecase.formats.markup import Element
@@ -49,6 +51,9 @@ def as_alto(page: ReadPage) -> bytes:
     sheet = _add(_add(root, "Layout"), "Page", ID="page", **size, **numbers, LANG=language)
     space = _add(sheet, "PrintSpace", (0, 0, record["width"], record["height"]))
     readings = {crop: _paragraphs(row, second.get(crop)) for crop, row in first.items()}
+    for number, best in page.by_crop(tables.BEST_TEXT).items():
+        if best["engine"] == CORRECTED:
+            readings[number] = _corrected_paragraphs(best["text"], first.get(number, {}).get("words", []))
     usage = learn_usage([line.text for own in readings.values() for lines in own for line in lines], language)
     rules: dict[Box, None] = {}
     for crop in map(crops.__getitem__, order):
@@ -106,17 +111,36 @@ def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
         before, after = _filled_lines(text), _filled_lines(second["text"])
         if len(after) == len(before) or (len(after) < len(before) and second["engine"] == "rapidocr"):
             text, numbers = second["text"], _surviving(before, after)
+    known, runs = _by_line(first["words"]), groupby(map(str.strip, text.split("\n")), bool)
+    return [[_placed(line, known[next(numbers)]) for line in lines] for filled, lines in runs if filled]
+
+
+def _corrected_paragraphs(text: str, words: Sequence[Row]) -> _Paragraphs:
+    """A correction has no printed lines, so each of its words goes on the line of the one that it replaces."""
+    paragraphs = [line.removeprefix("# ").split() for line in _filled_lines(text)]
+    typed = [word for paragraph in paragraphs for word in paragraph]
+    lines = [0] * len(typed)
+    for run in Levenshtein.opcodes(typed, [word["text"] for word in words]) if words else ():
+        for step in range(run.src_end - run.src_start):
+            lines[run.src_start + step] = words[max(min(run.dest_start + step, run.dest_end - 1), 0)]["line"]
+    known, numbers = _by_line(words), iter(lines)
+    return [
+        [_placed(" ".join(own), known[line]) for line, own in groupby(paragraph, lambda _: next(numbers))]
+        for paragraph in paragraphs
+        if paragraph
+    ]
+
+
+def _by_line(words: Sequence[Row]) -> defaultdict[int, list[Word]]:
     known = defaultdict(list)
-    for word in first["words"]:
+    for word in words:
         box = word["x0"], word["y0"], word["x1"], word["y1"]
         known[word["line"]].append(Word(word["text"], box, word["confidence"]))
+    return known
 
-    def placed(line: str) -> TextLine:
-        own = known[next(numbers)]
-        return TextLine(matched_words(line, own), enclosing(word.box for word in own))
 
-    runs = groupby(map(str.strip, text.split("\n")), bool)
-    return [list(map(placed, lines)) for filled, lines in runs if filled]
+def _placed(line: str, own: Sequence[Word]) -> TextLine:
+    return TextLine(matched_words(line, own), enclosing(word.box for word in own))
 
 
 def _filled_lines(text: str) -> list[str]:

@@ -30,7 +30,9 @@ _ORDERED = (tables.READING_ORDER, tables.ARTICLES)
 FILE_FORMATS = {
     "text": Format(".txt", as_text, (tables.ARTICLES,)),
     "jsonl": Format(".jsonl", as_jsonl, (SCANS, tables.CROPS, tables.BEST_TEXT, *_ORDERED)),
-    "alto": Format(".xml", as_alto, (SCANS, tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR, *_ORDERED)),
+    "alto": Format(
+        ".xml", as_alto, (SCANS, tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR, tables.BEST_TEXT, *_ORDERED)
+    ),
     "overlay": Format(".overlay.jpg", as_overlay, (SCANS, tables.CROPS, tables.READING_ORDER)),
 }
 

@@ -1,7 +1,10 @@
 """A small collection, written for Typecase, with the faults of real scans."""
 
 import json
+import os
 import shlex
+import shutil
+import sys
 import zipfile
 from importlib.resources import files
 from importlib.util import find_spec
@@ -11,6 +14,7 @@ from orchestration.commands import BookSources, NewspaperSources, update
 from orchestration.demo.typesetting import typeset
 from orchestration.exporting.books import export_books
 from orchestration.exporting.newspapers import export_newspapers
+from orchestration.options import VIEWER_PORT
 from orchestration.progress import say
 from typecase.files import replacing, write_text
 from typecase.home import open_home
@@ -23,6 +27,7 @@ _CONTENTS = (
     "CONTENTS.\n\nPAGE\nI. The Crossing . . . . . . 1\nII. The Printer . . . . . . 4\nIII. The Bridge . . . . . . 7"
 )
 _PLATE = "^ .,-■ ii' /\\\n\n|l ~'j ^^ ;: •\n\n,, _ -^ r'/ ■■\n\nFig. 1. The ferry, from the northern bank."
+_CATALOGUE = "file,title,year\nferry-at-wend.zip,The Ferry at Wend,1871\noffprint.txt,The Bridge: an offprint,1872\n"
 
 
 def manuscript(name: str) -> str:
@@ -58,13 +63,16 @@ def write_offprint(folder: Path) -> Path:
     """The ferry book's last chapter again, read worse."""
     ferry = manuscript("ferry.txt")
     pages = typeset(ferry[ferry.index("# CHAPTER III.") :], "THE BRIDGE.")
-    write_text(path := folder / "offprint.txt", "\f".join(page.replace("he ", "hc ", 3) for page in pages))
+    write_text(
+        path := folder / "offprint.txt",
+        "\f".join(page.replace("the", "tlie", 4).replace("ing", "mg", 2) for page in pages),
+    )
     return path
 
 
-def clean_books(path: str, workers: int | None, *more: Path) -> None:
+def clean_books(path: str, workers: int | None, *more: Path, catalogue: Path | None = None) -> None:
     home = open_home(path, create=True)
-    update(path, workers, sources=BookSources([*write_sample(home.path / "sample"), *more]))
+    update(path, workers, sources=BookSources([*write_sample(home.path / "sample"), *more], catalogue))
     export_books(home, home.path / "exports" / "markdown", "markdown")
     export_books(home, home.path / "exports" / "dataset", "institutional")
 
@@ -84,8 +92,12 @@ def read_newspapers(path: str, workers: int | None, *, downloads: bool) -> None:
 
 
 def run_demo(path: str, workers: int | None, *, downloads: bool = True) -> None:
-    clean_books(path, workers, write_offprint(open_home(path, create=True).path / "sample"))
+    sample = open_home(path, create=True).path / "sample"
+    write_text(catalogue := sample / "books.csv", _CATALOGUE)
+    clean_books(path, workers, write_offprint(sample), catalogue=catalogue)
     read_newspapers(path, workers, downloads=downloads and bool(find_spec("transformers")))
+    # `make demo` runs it from a virtual environment that the user has not activated.
+    program = "typecase" if shutil.which("typecase") else os.path.relpath(Path(sys.executable).with_name("typecase"))
     where = f"--home {shlex.quote(path)}"
     print("\nNext, look at the exports, or try:")
     print(f"  typecase sql \"select page, role, text from book_lines where role <> 'body'\" {where}")
@@ -93,4 +105,7 @@ def run_demo(path: str, workers: int | None, *, downloads: bool = True) -> None:
     print(f"  typecase export books english --language eng --no-duplicates {where}")
     print(f"  typecase report books {where}")
     print(f"  typecase report newspapers {where}")
+    print(f"  typecase search '\"the bridge\" toll' {where}")
     print(f"  typecase ui {where}")
+    print(f"\nTo read, search and correct it, run this and open http://127.0.0.1:{VIEWER_PORT}:")
+    print(f"  {shlex.quote(program)} view {where}")

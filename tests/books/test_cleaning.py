@@ -28,10 +28,10 @@ def book(top="", foot="", pages=10, first=21):
 
 
 class Cleaned:
-    def __init__(self, pages):
+    def __init__(self, pages, corrected=None):
         sheets = [sheet_of(page, soft(text)) for page, text in enumerate(pages)]
         self.folios = find_folios(sheets)
-        assign_roles(sheets, self.folios)
+        assign_roles(sheets, self.folios, corrected)
         self.lines = [line for sheet in sheets for line in sheet.lines]
         self.blocks = make_blocks(self.lines, ["body"] * len(pages), "eng", Vocabulary({}))
 
@@ -244,3 +244,12 @@ def test_each_soft_hyphen_inside_a_line_is_an_edit_at_its_place():
     (block,) = Cleaned(["The fer\u00adry\u00adman waited at the land\u00ading."]).blocks
     assert block.text == "The ferryman waited at the landing."
     assert [edit.start for edit in block.edits] == [7, 9, 31]
+
+
+def test_corrected_roles_overrule_the_rules_and_blocks_follow_them():
+    pages = book("{n} THE FERRY AT WEND.")
+    cleaned = Cleaned(pages, {(2, 0): "body", (4, 11): "footnote", (4, 12): "footnote", (6, 5): "debris"})
+    assert cleaned.roles("23 THE FERRY AT WEND.") == {"body"}
+    assert cleaned.texts("footnote") == [" ".join(prose(25).split("\n")[10:])]
+    above, _, below = prose(27).split("\n")[3:6]
+    assert f"{above} {below}" in " ".join(cleaned.texts("paragraph"))

@@ -20,14 +20,20 @@ from tests.orchestration.running import (
     wait_until,
     write_book,
 )
+from typecase.catalog import connect
+from typecase.home import Home
 from typecase.tables import sql_type
 
 
 def test_the_demo_fills_every_table_as_declared(whole_demo):
-    for table in TABLES:
-        described = [(name, kind.replace('"', "")) for name, kind, *_ in sql(whole_demo, f"describe {table.name}")]
-        assert described == [(column.name, sql_type(column.type)) for column in table.columns]
-        assert sql(whole_demo, f"select * from {table.name} limit 1")
+    with connect(Home(whole_demo), TABLES) as database:
+        for table in TABLES:
+            rows = database.table(table.name)
+            described = [
+                (name, str(kind).replace('"', "")) for name, kind in zip(rows.columns, rows.types, strict=True)
+            ]
+            assert described == [(column.name, sql_type(column.type)) for column in table.columns]
+            assert len(rows) or table.name.endswith(("_corrections", "_doubtful_pages"))
     assert len(list(whole_demo.glob("exports/markdown/*.md"))) == 3
     assert len(list(whole_demo.glob("exports/newspaper/*"))) == 6
 
@@ -82,10 +88,10 @@ def test_a_table_that_cannot_be_written_fails_with_status_1(tmp_path, warm_worke
     ],
 )
 def test_wrong_usage_has_status_2_and_changes_nothing(home, arguments, message):
-    before = file_stamps(home)
+    before, settings = file_stamps(home), (home / "typecase.toml").read_text()
     assert message in typecase(*arguments, "--home", home, status=2).err
     assert file_stamps(home) == before
-    assert not (home / "typecase.toml").exists()
+    assert (home / "typecase.toml").read_text() == settings
 
 
 @pytest.mark.parametrize("arguments", [["run"], ["status"], ["ui"], ["books", __file__, "--set", "books.size=2"]])
@@ -109,9 +115,9 @@ def test_a_port_in_use_is_named(demo_home):
 
 def test_status_counts_each_asset(whole_demo):
     report = typecase("status", "--home", whole_demo).out
-    for table in TABLES:
-        ((rows,),) = sql(whole_demo, f"select count(*) from {table.name}")
-        assert re.search(rf"{table.name} +(\d)/\1 +{rows:,}\n", report)
+    with connect(Home(whole_demo), TABLES) as database:
+        for table in TABLES:
+            assert re.search(rf"{table.name} +(\d)/\1 +{len(database.table(table.name)):,}\n", report)
     assert "Everything is up to date." in report
 
 

@@ -23,7 +23,7 @@ def test_every_mention_leads_to_its_words_and_to_a_box_in_its_crop(whole_demo):
                join newspaper_crops using (scan_id, crop),
                     unnest(entities) e(entity), unnest(entity.mentions) m(mention)"""
     mentions = sql(whole_demo, query)
-    assert "wend" in {name.casefold() for name, *_ in mentions}
+    assert "martha quill" in {name.casefold() for name, *_ in mentions}
     for name, printed, boxes, (x0, y0, x1, y1) in mentions:
         assert printed.casefold().split() == name.casefold().split()
         assert boxes and all(x0 <= (a + c) / 2 <= x1 and y0 <= (b + d) / 2 <= y1 for a, b, c, d in boxes)

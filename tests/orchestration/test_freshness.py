@@ -44,7 +44,7 @@ def test_a_new_or_changed_volume_costs_only_itself(home, tmp_path):
 
     write_book(book, "Thorpe")
     assert re.search(r"book_pages +0/1 .* 1 changed", typecase("status", "--home", home).out)
-    assert computed_by(home, "run", *CLEANING) == dict.fromkeys(SHARDED, 1)
+    assert computed_by(home, "run", *CLEANING) == {name: 1 for name in SHARDED if name != "book_corrections"}
     assert sql(home, "select count(*) from book_paragraphs where text like '%ferry at Thorpe%'") == [(1,)]
     assert sql(home, "select * from book_blocks where volume_id not like 'orm%' order by all") == old_blocks
 
@@ -68,7 +68,7 @@ def test_redo_stops_where_nothing_changes(home):
 
 def test_until_runs_only_what_its_asset_needs(home, tmp_path):
     computed = computed_by(home, "books", write_book(tmp_path / "orm.txt", "Orm"), "--until", "book_endmatter")
-    assert computed == {"book_volumes": 1, "book_pages": 1, "book_endmatter": 1}
+    assert computed == {"book_volumes": 1, "book_pages": 1, "book_corrections": 1, "book_endmatter": 1}
     report = typecase("status", "--home", home).out
     assert re.search(r"book_endmatter +1/1", report)
     assert re.search(r"book_page_simhashes +0/1 .* 1 new", report)

@@ -47,7 +47,7 @@ def test_a_scan_is_read_again_only_when_its_pixels_or_language_change(tmp_path, 
 
     write_scan(folder / "18710513/1.png", "Thorpe")
     computed = computed_by(home, "newspapers", folder, "--language", "en", *UNTIL)
-    assert computed == {f"newspaper_{name}": 1 for name in ("issues", "scans", *READING, *TYPES)}
+    assert computed == {f"newspaper_{name}": 1 for name in ("issues", "scans", "corrections", *READING, *TYPES)}
 
     moved = shutil.copytree(folder, tmp_path / "moved", copy_function=shutil.copy)
     shutil.rmtree(folder)

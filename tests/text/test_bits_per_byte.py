@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from tests.text.invented import invented_texts, with_noise
+from typecase import networks
 from typecase.errors import MachineFault
 from typecase.models import model_for
 from typecase.settings import Models
-from typecase.text import causal
 from typecase.text.byte_ngrams import ORDER, bits_per_byte, train
 from typecase.text.causal import causal_bits_per_byte
 from typecase.text.held_out import score_held_out
@@ -119,7 +119,7 @@ def test_a_text_longer_than_the_model_reads_is_scored_in_windows(tmp_path, monke
     transformers.ByT5Tokenizer().save_pretrained(tmp_path)
     sizes = {"n_positions": 16, "n_embd": 8, "n_layer": 1, "n_head": 1, "initializer_range": 0.5}
     transformers.GPT2LMHeadModel(transformers.GPT2Config(vocab_size=384, **sizes)).save_pretrained(tmp_path)
-    monkeypatch.setitem(causal._BATCH_TOKENS, "cpu", 40)
+    monkeypatch.setitem(networks._BATCH_TOKENS, "cpu", 40)
     texts = [BOOK[0][:length] for length in (3, 15, 16, 23, 24, 61)]
     scores = causal_bits_per_byte(texts, model_for("bpb", Models(bpb=str(tmp_path))))
     assert scores == pytest.approx(one_at_a_time(tmp_path, texts, width=16), rel=1e-3)

@@ -18,12 +18,13 @@ _USUAL_WIDTH = 256
 
 def embed_texts(texts: Sequence[str], model: Model) -> Vectors:
     """Of unit length. There is at least one text."""
-    is_static = any("model2vec" in str(_described(model, name)).lower() for name in ("config.json", "modules.json"))
+    # Model2Vec does not always write a type, and a transformer always has one.
+    is_static = _described(model, "config.json").get("model_type", "model2vec") == "model2vec"
     return static_vectors(texts, model) if is_static else _pooled(texts, model)
 
 
 def static_vectors(texts: Sequence[str], model: Model) -> Vectors:
-    return unit(_load_static(model).encode(list(texts), max_length=None, use_multiprocessing=False))
+    return unit(_load_static(model).encode(list(texts), max_length=None))
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:

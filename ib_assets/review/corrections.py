@@ -1,0 +1,54 @@
+"""Which of a volume's corrections still fit its pages."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from ib_assets.review.anchors import line_anchor, lines_of, page_anchor
+from ib_assets.tables import KEPT_ROLES, MATTERS, SET_ASIDE_ROLES
+from typecase.corrections import Correction, Saved, Unreadable
+from typecase.settings import Settings
+from typecase.steps import Columns
+
+_VALUES = {"role": KEPT_ROLES + SET_ASIDE_ROLES, "matter": MATTERS}
+_REMEDY = "Undo it, and correct the page as it is now."
+
+
+def corrections(saved: Saved, _: Settings | None = None, pages: pl.DataFrame | None = None) -> Columns:
+    texts = [] if pages is None else pages["text"].to_list()
+    return {
+        "correction": [number for number, _ in saved],
+        **{name: [getattr(each, name, None) for _, each in saved] for name in ("kind", "page", "line", "value")},
+        "fault": [fault_of(each, texts) for _, each in saved],
+    }
+
+
+def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str | None:
+    if isinstance(correction, Unreadable):
+        return correction.fault
+    page, line = correction.page, correction.line
+    if correction.kind not in _VALUES:
+        return f"A book has no {correction.kind} to correct. Undo it."
+    if correction.value not in (values := _VALUES[correction.kind]):
+        return f"{correction.value!r} is no {correction.kind}. Write one of: {', '.join(values)}."
+    if page is None or page >= len(pages):
+        return f"The volume no longer has that page. {_REMEDY}"
+    if correction.kind == "matter":
+        return None if page_anchor(pages, page) == correction.anchor else f"The page has changed. {_REMEDY}"
+    lines = lines_of(pages[page])
+    if line is None or line >= len(lines) or line_anchor(lines, line) != correction.anchor:
+        return f"The line, or one beside it, has changed. {_REMEDY}"
+    return None
+
+
+def corrected_roles(rows: pl.DataFrame) -> dict[tuple[int, int], str]:
+    """By page and line, from a volume's rows in `book_corrections`."""
+    return {(page, line): role for page, line, role in _applied(rows, "role").select("page", "line", "value").rows()}
+
+
+def corrected_matters(rows: pl.DataFrame) -> dict[int, str]:
+    return dict(_applied(rows, "matter").select("page", "value").rows())
+
+
+def _applied(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
+    return rows.filter(pl.col("fault").is_null(), kind=kind) if rows.height else rows

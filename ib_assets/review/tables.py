@@ -1,0 +1,46 @@
+"""The tables of corrections, doubtful pages and the search index."""
+
+from ib_assets.tables import VOLUME
+from typecase.corrections import FAULT, NUMBER, VALUE
+from typecase.search.index import index_table
+from typecase.tables import INTEGER, REAL, TEXT, Column, Table
+
+_PAGE = ("book_pages.page",)
+_EVIDENCE = ("book_endmatter.confidence", "book_lines.role", "book_blocks.text", "book_bpb.bpb")
+
+CORRECTIONS = Table(
+    "book_corrections",
+    "Each correction in the home's `corrections/books`, and whether it still fits its page.",
+    ("volume_id", "correction"),
+    (
+        VOLUME,
+        NUMBER,
+        Column("kind", TEXT, "`role` or `matter`. Null if it cannot be read.", "source", nullable=True),
+        Column("page", INTEGER, "The scanned page.", "source", _PAGE, nullable=True),
+        Column("line", INTEGER, "The line whose role it gives.", "source", nullable=True),
+        VALUE,
+        FAULT,
+    ),
+)
+
+DOUBTS = Table(
+    "book_doubtful_pages",
+    "The pages of each volume that are most likely to be wrong. One that has a correction is left out.",
+    ("volume_id", "page"),
+    (
+        VOLUME,
+        Column("page", INTEGER, "The scanned page.", made_from=_PAGE),
+        Column(
+            "kind",
+            TEXT,
+            "What is in doubt.",
+            "experimental",
+            _EVIDENCE,
+            choices=("matter", "set_aside", "page_turn", "rescan", "reading"),
+        ),
+        Column("score", REAL, "From 0 to 1. It ranks pages, and is no probability.", "experimental", _EVIDENCE),
+        Column("reason", TEXT, "In plain words.", "experimental", _EVIDENCE),
+    ),
+)
+
+SEARCH_INDEX = index_table("book_search_index", VOLUME, "block", "book_blocks.text")

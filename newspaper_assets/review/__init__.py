@@ -1,0 +1,1 @@
+"""What lets people check the newspapers: corrections, doubtful pages and the search index."""

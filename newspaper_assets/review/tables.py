@@ -1,0 +1,41 @@
+"""The tables of corrections, doubtful pages and the search index."""
+
+import polars as pl
+
+from newspaper_assets.tables import SCAN
+from typecase.corrections import FAULT, NUMBER, VALUE
+from typecase.search.index import index_table
+from typecase.tables import INTEGER, REAL, TEXT, Column, Table
+
+_EVIDENCE = ("newspaper_tesseract_ocr.confidence", "newspaper_crops.x0", "newspaper_crop_types.confidence")
+
+CORRECTED = "correction"
+"""The `engine` of a corrected text, and the `decided_by` of a corrected type."""
+
+CORRECTIONS = Table(
+    "newspaper_corrections",
+    "Each correction in the home's `corrections/newspapers`, and whether it still fits its scan.",
+    ("scan_id", "correction"),
+    (
+        SCAN,
+        NUMBER,
+        Column("kind", TEXT, "`type`, `text` or `order`. Null if it cannot be read.", "source", nullable=True),
+        Column("crops", pl.List(INTEGER), "The crop, or all in their new order.", made_from=("newspaper_crops.crop",)),
+        VALUE,
+        FAULT,
+    ),
+)
+
+DOUBTS = Table(
+    "newspaper_doubtful_pages",
+    "The scans that are most likely to be wrong. One that has a correction is left out.",
+    ("scan_id",),
+    (
+        SCAN,
+        Column("kind", TEXT, "What is in doubt.", "experimental", _EVIDENCE, choices=("reading", "crops", "types")),
+        Column("score", REAL, "From 0 to 1. It ranks pages, and is no probability.", "experimental", _EVIDENCE),
+        Column("reason", TEXT, "In plain words.", "experimental", _EVIDENCE),
+    ),
+)
+
+SEARCH_INDEX = index_table("newspaper_search_index", SCAN, "crop", "newspaper_text.text")

@@ -1,0 +1,1 @@
+"""Search across books and newspapers, for `typecase search` and the viewer."""

@@ -1,0 +1,1 @@
+"""The viewer: a local web app to read, search, check and correct a home."""

@@ -1,0 +1,124 @@
+// Every page works without this script. It adds keys, zooming, and the link between a line and its clean text.
+"use strict";
+
+const one = (selector) => document.querySelector(selector);
+const all = (selector) => [...document.querySelectorAll(selector)];
+const follow = (selector) => one(selector)?.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+
+const keys = {
+  "/": () => one("#query").focus(),
+  "[": () => follow("a[rel=prev]"),
+  "]": () => follow("a[rel=next]"),
+  Escape: () => all(".menu[open]").forEach((menu) => (menu.open = false)),
+};
+
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("input:not([type=checkbox]), textarea, select");
+  if (keys[event.key] && !isTyping && !event.metaKey && event.ctrlKey === event.altKey) {
+    event.preventDefault();
+    keys[event.key]();
+  }
+});
+
+document.addEventListener("click", async ({ target }) => {
+  all(".menu[open]").forEach((menu) => (menu.open = menu.contains(target)));
+  if (target.matches(".tick-all")) {
+    const boxes = all(".lines input"), ticked = boxes.every((box) => box.checked);
+    boxes.forEach((box) => (box.checked = !ticked));
+  } else if (target.matches(".copy")) {
+    await navigator.clipboard.writeText(target.previousElementSibling.textContent);
+    target.textContent = "Copied";
+  }
+});
+
+function linkLines(sides) {
+  const mark = (name, line) => all("[data-line]").forEach((each) => each.classList.toggle(name, each.dataset.line === line));
+  for (const type of ["mouseover", "focusin"]) {
+    sides.addEventListener(type, ({ target }) => mark("pointed", target.closest("[data-line]")?.dataset.line));
+  }
+  mark("cited", sides.dataset.cited);
+  one(".cited")?.scrollIntoView({ block: "nearest" });
+}
+
+function workDesk(frame) {
+  const svg = frame.querySelector("svg"), image = svg.querySelector("image"), panel = one(".panel");
+  const { width, height } = svg.viewBox.baseVal;
+  const whole = () => Math.min(frame.clientWidth / width, frame.clientHeight / height) * 0.995;
+  let scale = whole(), hasDetail = false, dragged = 0, asking = null;
+
+  function zoom(to, x = frame.clientWidth / 2, y = frame.clientHeight / 2) {
+    const before = svg.getBoundingClientRect(), corner = frame.getBoundingClientRect();
+    const across = (corner.left + x - before.left) / before.width, down = (corner.top + y - before.top) / before.height;
+    scale = Math.min(Math.max(to, whole()), 2);
+    Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px`, fontSize: `${12 / scale}px` });
+    frame.scrollTo(across * width * scale - x, down * height * scale - y);
+    if (!hasDetail && scale * devicePixelRatio * Math.max(width, height) > 2200) {
+      hasDetail = true;
+      const detail = image.cloneNode();
+      detail.setAttribute("href", `${image.getAttribute("href")}&full=1`);
+      image.after(detail);
+    }
+  }
+
+  function showChosen() {
+    const { chosen, article = "" } = panel.querySelector("[data-chosen]")?.dataset ?? {};
+    for (const crop of all("svg .crop")) {
+      crop.classList.toggle("chosen", crop.dataset.crop === chosen);
+      crop.classList.toggle("in-article", article.split(" ").includes(crop.dataset.crop));
+    }
+    one(".crop.chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  async function choose(address) {
+    const request = (asking = fetch(`${address}&panel=1`)), reply = await request;
+    if (!reply.ok) return location.assign(address);
+    const fragment = await reply.text(), sections = all(".panel > details").map((each) => each.open);
+    if (request !== asking) return;
+    const hadFocus = panel.contains(document.activeElement);
+    panel.innerHTML = fragment;
+    all(".panel > details").forEach((each, place) => (each.open ||= Boolean(sections[place])));
+    panel.scrollTo(0, 0);
+    history.replaceState(null, "", address);
+    showChosen();
+    if (hadFocus || document.activeElement.matches(".crop:focus-visible")) panel.focus();
+  }
+
+  const zooms = { in: () => zoom(scale * 1.5), out: () => zoom(scale / 1.5), fit: () => zoom(0) };
+  Object.assign(keys, { "+": zooms.in, "=": zooms.in, "-": zooms.out, 0: zooms.fit });
+  Object.assign(keys, { n: () => follow(".following"), p: () => follow(".preceding") });
+  all("[data-zoom]").forEach((button) => button.addEventListener("click", zooms[button.dataset.zoom]));
+  image.addEventListener("error", () => (frame.querySelector(".fault").hidden = false));
+  frame.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey) return;
+    event.preventDefault();
+    const corner = frame.getBoundingClientRect();
+    zoom(scale * Math.exp(-event.deltaY / 300), event.clientX - corner.left, event.clientY - corner.top);
+  }, { passive: false });
+  frame.addEventListener("dragstart", (event) => event.preventDefault());
+  frame.addEventListener("pointerdown", () => (dragged = 0));
+  svg.addEventListener("pointermove", (event) => {
+    if (event.buttons !== 1 || event.pointerType !== "mouse") return;
+    dragged += Math.abs(event.movementX) + Math.abs(event.movementY);
+    frame.scrollBy(-event.movementX, -event.movementY);
+  });
+  one(".desk").addEventListener("click", (event) => {
+    const link = event.target.closest("a[data-crop]");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    if (dragged < 6 || !event.detail || panel.contains(link)) choose(link.getAttribute("href"));
+  });
+
+  zoom(0);
+  const chosen = one(`svg [data-crop="${panel.querySelector("[data-chosen]")?.dataset.chosen}"] polygon`);
+  if (chosen) {
+    // A link to a crop opens close enough to read it.
+    const box = chosen.getBBox();
+    zoom(Math.min(frame.clientWidth / box.width / 2, 0.6));
+    const hit = all("rect.hit").find((each) => chosen.isPointInFill(new DOMPoint(each.x.baseVal.value + 5, each.y.baseVal.value + 5)));
+    showChosen();
+    (hit ?? chosen).scrollIntoView({ block: hit || box.height * scale < frame.clientHeight ? "center" : "start", inline: "center" });
+  }
+}
+
+if (one(".sides[data-cited]")) linkLines(one(".sides"));
+if (one(".scan")) workDesk(one(".scan"));

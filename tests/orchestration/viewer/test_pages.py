@@ -1,0 +1,165 @@
+"""The viewer's answers, without a browser."""
+
+import json
+import re
+import shutil
+
+import lxml.html
+import pytest
+
+from ib_assets.review.anchors import line_anchor, lines_of
+from ib_assets.tables import PAGES
+from tests.orchestration.running import sql, typecase, write_book
+from tests.orchestration.viewer.odd_book import ODD_BOOK
+from typecase.corrections import corrections_file
+from typecase.home import Home
+
+
+def shown(viewed, path, status=200, **values):
+    reply = viewed.client.get(path, query_string=values, follow_redirects=True)
+    assert reply.status_code == status, reply.text
+    return lxml.html.fromstring(reply.text)
+
+
+def words(element):
+    return " ".join(element.text_content().split())
+
+
+def submit(viewed, page, action, status=303, headers=None, **values):
+    (form,) = (form for form in page.forms if (form.action or "").startswith(action))
+    assert (
+        viewed.client.post(form.action, data=dict(form.form_values()) | values, headers=headers).status_code == status
+    )
+
+
+def titles(viewed, path="/books", **values):
+    return [words(link)[:9] for link in shown(viewed, path, **values).xpath("//tbody//a")]
+
+
+def test_lists_are_sorted_and_filtered(viewed):
+    assert titles(viewed, sort="date", down=1)[:2] == ["The Bridg", "The Ferry"]
+    assert titles(viewed, language="German") == ["Die Turmu"]
+    assert titles(viewed, years="-1871") == ["The Ferry"]
+    assert titles(viewed, "/newspapers", quality="good") == ["The Orm M", "The Wend "]
+    assert titles(viewed, "/newspapers", quality="poor") == []
+    assert "does not give whole years" in words(shown(viewed, "/books", 400, years="18"))
+
+
+def test_every_page_opens_whatever_tables_a_run_has_yet_to_make(viewed):
+    at = "-".join(
+        map(str, sql(viewed.home, f"select x0, y0, x1, y1 from newspaper_crops where scan_id = '{viewed.front}'")[3])
+    )
+    assert b"JFIF" in viewed.client.get(f"/scan/image?id={viewed.front}").data[:20]
+    assert len(shown(viewed, "/reports/books/plots").xpath("//img")) > 2
+    kept = "volumes pages issues scans crops lines blocks text"
+    while kept != "volumes pages issues":
+        for path in ("/", "/newspapers", "/check", "/rejects", "/corrections", "/reports/newspapers"):
+            shown(viewed, path)
+        shown(viewed, "/search", q="bridge")
+        shown(viewed, "/scan", id=viewed.front, at=at, q="bridge")
+        assert "Complaints were" in words(shown(viewed, "/book", id=viewed.ferry, page=5))
+        for table in viewed.home.glob("tables/*"):
+            if table.name.partition("_")[2] not in kept.split():
+                shutil.rmtree(table)
+        kept = kept.rpartition(" ")[0]
+    assert "Not searched: 7 items" in words(shown(viewed, "/search", q="bridge"))
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Origin": "null"},
+        {"Origin": "http://localhost:9"},
+        {"Referer": "http://localhost.example/"},
+        {"Host": "rebound.example"},
+    ],
+)
+def test_another_site_can_neither_read_nor_write(viewed, headers):
+    for path in ("/books", "/search.csv?q=ferry", f"/scan/image?id={viewed.front}"):
+        reply = viewed.client.get(path, headers=headers)
+        assert (reply.status_code, "Wend" in reply.text) == (403, False)
+    submit(viewed, shown(viewed, "/book", id=viewed.ferry), "/book/matter", 403, headers)
+    assert not (viewed.home / "corrections").exists()
+
+
+def test_wrong_addresses_are_refused_and_no_file_is_served(viewed):
+    for path in ("/static/../app.py", "/static/..%2fapp.py", "/typecase.toml"):
+        shown(viewed, path, 404)
+    shown(viewed, "/scan/image", 404, id=str(viewed.home / "typecase.toml"))
+    assert "It has 13 scans" in words(shown(viewed, "/book", 404, id=viewed.ferry, page=13))
+    shown(viewed, "/book", 400, id=viewed.ferry, page="-1")
+    shown(viewed, "/duplicate", 404, id=viewed.ferry, paragraph=0)
+    page = shown(viewed, "/book", id=viewed.ferry)
+    submit(viewed, page, "/book/role", 400)
+    submit(viewed, page, "/book/role", 400, line=0, role="margin")
+    submit(viewed, page, "/book/role", 409, line=0, anchor="an older page")
+    submit(viewed, page, "/book/matter", 400, last=14)
+
+
+def test_a_correction_stays_in_the_home_whatever_the_id(viewed):
+    submit(viewed, shown(viewed, "/book", id=ODD_BOOK["barcode_src"]), "/book/matter", matter="back")
+    (file,) = viewed.home.parent.rglob("*odd*.jsonl")
+    assert file.parent == viewed.home / "corrections/books"
+    assert "matter → back" in words(shown(viewed, "/corrections"))
+
+
+def test_a_citation_follows_its_line_and_a_correction_that_no_longer_fits_is_reported(viewed, tmp_path):
+    book, until = write_book(tmp_path / "orm.txt", "Orm"), ("--until", "book_lines", "--home", viewed.home)
+    typecase("books", book, *until)
+    ((volume,),) = sql(viewed.home, "select volume_id from book_volumes where volume_id like 'orm%'")
+    lines = lines_of(viewed.library.rows(PAGES, viewed.library.holding("books", volume))["text"][5])
+    cited = {"id": volume, "page": 5, "line": 4, "text": line_anchor(lines, 4)}
+    submit(viewed, shown(viewed, "/book", **cited), "/book/role", line=17, role="body")
+    file = corrections_file(Home(viewed.home), "books", volume)
+    file.write_text(f"{file.read_text()}\nnot JSON\n", encoding="utf-16", newline="\r\n")
+
+    book.write_text("A leaf that was found later.\f" + book.read_text())
+    typecase("run", *until)
+    assert sql(viewed.home, "from book_lines where reason = 'corrected by hand'") == []
+    report = typecase("status", "--home", viewed.home).out
+    assert f"{volume}, scan 6, line 18: The line, or one beside it, has changed." in report
+    assert f"{file.name}, line 3 cannot be read" in report
+    assert words(shown(viewed, "/corrections")).count("Not applied.") == 2
+    moved = shown(viewed, "/book", **cited)
+    assert "is now here" in words(moved) and moved.xpath("//input[@name='scan']/@value") == ["7"]
+    assert "no longer here" in words(shown(viewed, "/book", **cited | {"text": "0" * 10}))
+
+
+def test_a_crop_correction_is_not_applied_to_another_box_or_image(viewed):
+    link = shown(viewed, "/scan", id=viewed.front).xpath("//ol[@class='crops']//a/@href")[4]
+    submit(viewed, lxml.html.fromstring(viewed.client.get(link).text), "/scan/type", type="Cartoon")
+    file = corrections_file(Home(viewed.home), "newspapers", viewed.front)
+    saved = json.loads(file.read_text())
+    changed = (saved | {"anchor": "another image"}, saved | {"boxes": [[0, 0, 9, 9]]}, saved | {"kind": "order"}, saved)
+    file.write_text("".join(json.dumps(each) + "\n" for each in changed))
+    faults = viewed.library.corrections(viewed.library.holding("newspapers", viewed.front))["fault"]
+    assert [fault and fault[:18] for fault in faults] == ["The scan's image h", *["The scan has been "] * 2, None]
+    said = typecase("train", "crop-types", "--home", viewed.home).out
+    assert "Of 1 label, the shipped classifiers agree with 0." in said
+
+
+def test_endmatter_is_taught_by_corrections(viewed):
+    home = "--home", viewed.home
+    assert "Correct some" in typecase("train", "endmatter", *home, status=2).err
+    submit(viewed, shown(viewed, "/book", id=viewed.ferry, page=2), "/book/matter", matter="body")
+    said = typecase("train", "endmatter", *home).out
+    assert "the shipped classifier agrees with 0. The new one agrees with 1." in said
+    shutil.rmtree(viewed.home / "corrections")
+    typecase("run", "--set", re.search(r"models.endmatter=\S+", said)[0], "--until", "book_endmatter", *home)
+    assert sql(viewed.home, f"select matter from book_endmatter where volume_id = '{viewed.ferry}' and page = 2") == [
+        ("body",)
+    ]
+
+
+def test_the_command_line_finds_what_the_page_does_in_the_same_order(viewed):
+    printed = typecase("search", "the", "--format", "jsonl", "--home", viewed.home)
+    hits = [json.loads(line) for line in printed.out.splitlines()]
+    counted = r"select count(*) from (select text from book_blocks union all select text from newspaper_text)"
+    assert [(len(hits),)] == sql(viewed.home, rf"{counted} where regexp_matches(text, '(?i)\bthe\b')")
+    pages = (shown(viewed, "/search", q="the", skip=skip) for skip in range(0, len(hits), 20))
+    snippets = [words(snippet) for page in pages for snippet in page.xpath("//ol[@class='hits']//p")]
+    assert snippets == [" ".join(hit["snippet"].split()) for hit in hits]
+    only = typecase("search", "the", "--in", "books", "--years", "1872", "--language", "en", "--home", viewed.home).out
+    assert "offprint" in only and "Ferry at Wend (" not in only

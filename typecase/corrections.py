@@ -1,0 +1,117 @@
+"""What people have corrected: a file of JSON Lines for each volume or scan, in which a later line wins."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from filelock import FileLock
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from typecase.exports import possible_stems
+from typecase.files import write_text
+from typecase.formats.plain import decode
+from typecase.home import Home
+from typecase.steps import Scope, Step, Work
+from typecase.tables import INTEGER, TEXT, Column
+
+Position = Annotated[int, Field(ge=0, lt=2**31)]
+
+NUMBER = Column("correction", INTEGER, "Its line in the item's file of corrections, from 0.", "source")
+VALUE = Column("value", TEXT, "What it was corrected to.", "source", nullable=True)
+FAULT = Column("fault", TEXT, "Why it is not applied. Null for one that is.", nullable=True)
+
+
+class Correction(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    item: str
+    kind: Literal["role", "matter", "type", "text", "order"]
+    page: Position | None = None
+    line: Position | None = None
+    boxes: tuple[tuple[int, int, int, int], ...] = ()
+    """Of the crop, or of every crop in its new order. Numbers change when a scan is cut again."""
+    value: str = ""
+    anchor: str
+    """A hash of the line, the page or the scan as it was."""
+    about: str = ""
+    """The first words of what was corrected, for people."""
+    saved: str
+    """The time. Those that were saved together share it, and are undone together."""
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    fault: str
+
+
+Saved = Sequence[tuple[int, Correction | Unreadable]]
+"""Each with its line in the file."""
+
+
+def corrections_file(home: Home, pipeline: str, item: str) -> Path:
+    return home.path / "corrections" / pipeline / f"{possible_stems(item)[1]}.jsonl"
+
+
+def load_corrections(home: Home, pipeline: str, item: str) -> Saved:
+    file = corrections_file(home, pipeline, item)
+    return [(number, _parsed(file, number, line, item)) for number, line in enumerate(_lines(file)) if line.strip()]
+
+
+def corrected_items(home: Home, pipeline: str) -> Iterator[str]:
+    for file in sorted((home.path / "corrections" / pipeline).glob("*.jsonl")):
+        parsed = (_parsed(file, number, line) for number, line in enumerate(_lines(file)))
+        named = {each.item for each in parsed if isinstance(each, Correction)}
+        yield from (item for item in sorted(named) if corrections_file(home, pipeline, item) == file)
+
+
+def save_corrections(home: Home, pipeline: str, item: str, new: Sequence[Correction]) -> None:
+    added = [each.model_dump_json(exclude_defaults=True) for each in new]
+    _rewrite(corrections_file(home, pipeline, item), lambda lines: [*lines, *added])
+
+
+def undo_corrections(home: Home, pipeline: str, item: str, saved: str) -> None:
+    file = corrections_file(home, pipeline, item)
+    _rewrite(file, lambda lines: [line for line in lines if getattr(_parsed(file, 0, line), "saved", None) != saved])
+
+
+def reading_corrections(step: Step, pipeline: str) -> Step:
+    """`compute` is given the item's corrections first. One that has none is given nothing else, and reads no rows."""
+
+    def arguments(saved: Saved, work: Work) -> tuple[Any, ...]:
+        return (saved, *work.arguments()) if saved else (saved,)
+
+    def corrected(scope: Scope, work: Work) -> Work:
+        saved = load_corrections(scope.home, pipeline, work.key)
+        made_from = [work.made_from, repr(saved)] if saved else []
+        return replace(work, made_from=made_from, arguments=partial(arguments, saved, work))
+
+    return replace(step, work=lambda scope: [corrected(scope, each) for each in step.work(scope)], reads_sources=True)
+
+
+def _lines(file: Path) -> list[str]:
+    # Not `splitlines`, which would also cut at a line separator inside a string.
+    return decode(file.read_bytes())[0].replace("\r\n", "\n").rstrip("\n").split("\n") if file.exists() else []
+
+
+def _parsed(file: Path, number: int, line: str, item: str | None = None) -> Correction | Unreadable:
+    where = f"{file.name}, line {number + 1}"
+    try:
+        correction = Correction.model_validate_json(line)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = " ".join([*map(str, first["loc"]), first["msg"].lower()])
+        return Unreadable(f"{where} cannot be read ({cause}). Mend the line or delete it.")
+    if item not in (None, correction.item):
+        return Unreadable(f"{where} is about {correction.item}, which has a file of its own. Move it there.")
+    return correction
+
+
+def _rewrite(file: Path, change: Callable[[list[str]], list[str]]) -> None:
+    """Lines that cannot be read stay, for their author to mend."""
+    with FileLock(file.parent / ".lock"):
+        if lines := [line for line in change(_lines(file)) if line.strip()]:
+            write_text(file, "".join(f"{line}\n" for line in lines))
+        else:
+            file.unlink(missing_ok=True)

@@ -1,0 +1,63 @@
+"""Finds a query in one shard's index, without reading any text."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from typecase.lookup import Snapshot
+from typecase.search.index import UNIT_STARTS
+from typecase.search.query import Phrase, Query, Word
+
+Units = NDArray[np.intp]
+"""Numbers of blocks or crops."""
+Places = NDArray[np.int64]
+"""In order. The item's number is in the high half of each, and the word's place in the low."""
+
+_LAST_CHARACTER = "\U0010ffff"
+
+
+def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str, Units]:
+    """The numbers of the blocks or crops that hold every phrase, for each of `items` that has any."""
+    words = {word for phrase in query for word in phrase}
+    found = pl.collect_all([index.every_row().filter(_is_spelling_of(word)) for word in words])
+    rows, item = dict(zip(words, found, strict=True)), found[0].columns[0]
+    if not (items := sorted(set(items).intersection(*(own[item] for own in found)))):
+        return {}
+    places = {word: _places(own, items) for word, own in rows.items()}
+    starts = _places(index.every_row().filter(pl.col("word") == UNIT_STARTS).collect(), items)
+    holds_all = np.ones(len(starts), bool)
+    for phrase in query:
+        hits = _phrase_places(phrase, places)
+        holds_all &= np.diff(np.searchsorted(hits, starts), append=len(hits)) > 0
+    own = np.split(holds_all, np.searchsorted(starts, np.arange(1, len(items)) << 32))
+    return {key: np.flatnonzero(units) for key, units in zip(items, own, strict=True) if units.any()}
+
+
+def _is_spelling_of(word: Word) -> pl.Expr:
+    """As ranges, which Parquet's statistics can rule out."""
+    ends = ((pl.lit(each), pl.lit(each + _LAST_CHARACTER * word.is_prefix)) for each in word.spellings)
+    first, *others = (pl.col("word").is_between(*pair) for pair in ends)
+    return first.or_(*others) if others else first
+
+
+def _places(rows: pl.DataFrame, items: list[str]) -> Places:
+    numbers = pl.DataFrame({rows.columns[0]: items}).with_row_index("number")
+    rows = rows.join(numbers, rows.columns[0]).sort("number")
+    places = np.frombuffer(b"".join(rows["gaps"]), "<u4").astype(np.int64)
+    counts = rows["gaps"].bin.size().to_numpy().astype(np.int64) // 4
+    firsts, bases = np.cumsum(counts) - counts, rows["number"].to_numpy().astype(np.int64) << 32
+    # Each row's first gap is made to undo the row before, so that one running sum gives every place.
+    ends = bases + np.add.reduceat(places, firsts)
+    places[firsts] += bases - np.concatenate([[0], ends[:-1]])
+    np.cumsum(places, out=places)
+    return np.sort(places) if rows.height > len(items) else places
+
+
+def _phrase_places(phrase: Phrase, places: dict[Word, Places]) -> Places:
+    """Where it begins. The rarest word goes first, so that the commonest is only looked up."""
+    (step, rarest), *others = sorted(enumerate(phrase), key=lambda pair: len(places[pair[1]]))
+    starts = places[rarest] - step
+    for step, word in others:
+        own = places[word]
+        starts = starts[own[np.searchsorted(own, starts + step).clip(max=len(own) - 1)] == starts + step]
+    return starts
