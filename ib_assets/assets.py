@@ -60,7 +60,7 @@ BOOKS = Pipeline(
         _per_volume(tables.PAGE_NUMBERS, 1, "page_numbers", tables.PAGES, tables.DUPLICATE_PAGES),
         _per_volume(
             tables.LINES,
-            1,
+            2,
             "lines",
             *(tables.PAGES, tables.DUPLICATE_PAGES, tables.ENDMATTER, tables.PAGE_NUMBERS, CORRECTIONS),
         ),

@@ -13,7 +13,7 @@ from ib_assets.layout.footnotes import mark_footnotes
 from ib_assets.layout.heads import mark_heads
 from ib_assets.layout.interruptions import bridge_interruptions, mark_margins
 from ib_assets.layout.joined_heads import part_joined_heads
-from ib_assets.layout.kinds import mark_kinds
+from ib_assets.layout.kinds import mark_kinds, unmark_verse_at_foot
 from ib_assets.layout.lines import Line, Sheet, book_measure, discount_line_spacing, measure_lines
 from ib_assets.layout.stamps import mark_stamps
 from typecase.text.vocabulary import count_words
@@ -45,12 +45,13 @@ def _claim_lines(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
         mark_margins(sheet)
     mark_footnotes(sheets, measure)
     unfinished = False
-    last: Line | None = None
+    ending: list[Line] = []
     for sheet in sheets:
         if any(line.role == "footnote" for line in sheet.lines[-5:]):
             measure_lines(sheet.body(), measure)
         flow = sheet.body()
-        mark_kinds(sheet, unfinished, last)
-        last = flow[-1] if flow else last
+        mark_kinds(sheet, unfinished, ending[-1] if ending else None)
+        unmark_verse_at_foot(ending, flow)
+        ending = flow or ending
         if body := sheet.body():
             unfinished = breaks_off(body[-1].text)

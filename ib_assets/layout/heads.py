@@ -32,6 +32,7 @@ def mark_heads(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Coun
     }
     for place, top in enumerate(tops):
         _mark_numbered_top(top, numbered)
+        _mark_division_with_folio(top, folios.get(sheets[place].page))
         _mark_repeated_top(sheets, place, top, repeats, numbered, inner)
     habits = [_habit(top) for top in tops]
     for place, top in enumerate(tops):
@@ -54,6 +55,14 @@ def _mark_numbered_top(top: Sequence[Line], numbered: set[Line]) -> None:
     if shown < len(top) - 1:
         for above in top[:shown]:
             above.mark("running_head" if len(letters_of(above.text)) > 2 else "debris", "stands above the page number")
+
+
+def _mark_division_with_folio(top: Sequence[Line], folio: Folio | None) -> None:
+    """A head such as "APPENDIX. 159" reads as a numbered division, so its page was numbered from those around it."""
+    if top and folio and len(folio.printed) > 1 and folio.printed.isdigit():
+        title, _, number = top[0].text.rpartition(". ")
+        if top[0].role == "body" and number == folio.printed and title.isalpha() and len(title) > 5:
+            top[0].mark("running_head", "carries the page number")
 
 
 def _mark_repeated_top(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
 from ib_assets.layout.cues import (
     CAPTION,
@@ -46,6 +46,16 @@ def mark_kinds(sheet: Sheet, unfinished: bool, last: Line | None) -> None:
         and breaks_off(last.text)
     ):
         last.mark("verse", "opens the verse that goes on overleaf")
+
+
+def unmark_verse_at_foot(ending: Sequence[Line], opening: Sequence[Line]) -> None:
+    """Two or three lines of prose may each open with a capital. Where they end a page, the next shows what they are."""
+    run = list(takewhile(lambda line: line.role == "verse", reversed(ending)))
+    if not (0 < len(run) <= 3 and len(run) < len(ending) and opening and opening[0].role == "body"):
+        return
+    if run[0].fill > 0.8 and breaks_off(run[0].text) and opening[0].text[0].islower() and opening[0].fill > 0.8:
+        for line in run:
+            line.mark("body", "running text, which goes on overleaf")
 
 
 def _mark_captions(body: Sequence[Line]) -> None:

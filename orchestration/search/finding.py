@@ -1,5 +1,6 @@
 """Which blocks and crops hold a query, in every shard's index."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -35,7 +36,7 @@ class Filters:
 @dataclass
 class Found:
     total: int = 0
-    items: int = 0
+    items: Counter[Kind] = field(default_factory=Counter)
     """Volumes and scans that have a hit."""
     unindexed: int = 0
     """Volumes and scans that the index has not reached."""
@@ -56,7 +57,8 @@ def find(library: Library, query: Query, filters: Filters, *, skip: int = 0, lim
     found, end = Found(), None if limit is None else skip + limit
     for matches in _by_shard(library, query, filters, found):
         counts = [(holding, len(units)) for holding, units in matches]
-        found.total, found.items = found.total + sum(count for _, count in counts), found.items + len(counts)
+        found.total += sum(count for _, count in counts)
+        found.items.update(holding.kind for holding, _ in counts)
         found.richest = sorted(found.richest + counts, key=lambda pair: -pair[1])[:_RICHEST]
         found.wanted = sorted(found.wanted + matches, key=lambda pair: _age(pair[0]))[:end]
     kept, before = [], 0

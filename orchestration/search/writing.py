@@ -9,6 +9,7 @@ from orchestration.search.finding import Found
 from orchestration.search.hits import Hit
 from typecase.wording import as_cell, counted, printable
 
+_ITEMS = {"books": "volume", "newspapers": "newspaper page"}
 _FIELDS = (
     *("collection", "id", "title", "author", "date", "language", "printed_page", "page", "block", "crop"),
     *("snippet", "citation", "link"),
@@ -34,7 +35,8 @@ def as_csv(hits: Iterable[Hit], viewer: str) -> Iterator[str]:
 def summary(found: Found) -> str:
     said = "No hits."
     if found.total:
-        said = f"{counted(found.total, 'hit')} in {found.items:,} {'volumes and scans' if found.items > 1 else 'item'}."
+        places = " and ".join(counted(count, _ITEMS[kind]) for kind, count in found.items.items())
+        said = f"{counted(found.total, 'hit')} in {places}."
     if found.unindexed:
         said += f" Not searched: {counted(found.unindexed, 'item')} that `typecase run` has yet to index."
     return said

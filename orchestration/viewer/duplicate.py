@@ -54,7 +54,7 @@ def differences(text: str, other: str, start: int, stop: int) -> tuple[list[Piec
                 own.append(Mark(words[0].start(), words[-1].end(), "differs"))
     start, stop = (theirs[0].start(), theirs[-1].end()) if theirs else (start, stop)
     outside = Mark(0, start, "elsewhere"), Mark(stop, len(other), "elsewhere")
-    shown = other.rfind(" ", 0, max(start - _CONTEXT, 0)) + 1, min(stop + _CONTEXT, len(other))
+    shown = other.rfind(" ", 0, max(start - _CONTEXT, 0)) + 1, f"{other} ".find(" ", min(stop + _CONTEXT, len(other)))
     return pieces(text, marks[0]), pieces(other, [*marks[1], *outside], *shown)
 
 

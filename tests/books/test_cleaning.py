@@ -253,3 +253,16 @@ def test_corrected_roles_overrule_the_rules_and_blocks_follow_them():
     assert cleaned.texts("footnote") == [" ".join(prose(25).split("\n")[10:])]
     above, _, below = prose(27).split("\n")[3:6]
     assert f"{above} {below}" in " ".join(cleaned.texts("paragraph"))
+
+
+def test_prose_that_opens_two_lines_with_capitals_runs_on_overleaf():
+    ending = "Matters stood so at Wend on the morning of\nAugust the ninth, when the second day of the great flood"
+    cleaned = Cleaned([f"{prose(1)} end.\n\n{ending}", prose(2), prose(3)])
+    assert cleaned.texts("verse") == []
+    assert f"the great flood {prose(2).split()[0]}" in cleaned.texts("paragraph")[-1]
+
+
+def test_a_head_that_reads_as_a_division_is_known_by_its_page_number():
+    pages = book("{n} THE FERRY AT WEND.", first=151)
+    pages[8] = pages[8].replace("159 THE FERRY AT WEND.", "APPENDIX. 159")
+    assert Cleaned(pages).roles("APPENDIX. 159") == {"running_head"}
