@@ -11,10 +11,10 @@ from newspaper_assets.enrich.steps import ENRICH_STEPS
 from newspaper_assets.export.steps import EXPORT_STEPS
 from newspaper_assets.intake import load_issues, shard_keys, stamp
 from newspaper_assets.intake.records import to_record
-from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints.steps import REPRINT_STEPS
 from newspaper_assets.review.steps import CORRECTIONS_STEP, REVIEW_STEPS
 from newspaper_assets.review.tables import CORRECTIONS
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from newspaper_assets.work import ONE_PAGE, from_pixels, from_rows, model_needs
 from typecase.models import BUILT_IN, model_for, model_name, second_ocr
 from typecase.settings import Limits, Settings

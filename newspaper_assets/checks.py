@@ -4,7 +4,7 @@ import polars as pl
 
 from newspaper_assets import tables
 from newspaper_assets.export.tables import EXPORT
-from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.scan_tables import SCANS
 from typecase.checks import Check, Finding, few_rejects, items_of, mean_at_least
 from typecase.steps import Scope
 from typecase.storage import Partition

@@ -1,4 +1,4 @@
-"""The tables from crops to articles. Those of issues and scans are declared with the intake."""
+"""The tables from crops to articles. Those of issues and scans are in `scan_tables`."""
 
 import polars as pl
 

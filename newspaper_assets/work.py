@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from newspaper_assets.intake import Scan, load_scans, stamp
-from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.scan_tables import SCANS
 from typecase.settings import Settings
 from typecase.settings_file import setting_value
 from typecase.steps import LIGHT, Columns, Needs, Scope, Step, Work

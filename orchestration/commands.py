@@ -12,7 +12,7 @@ from ib_assets.assets import BOOKS
 from newspaper_assets import intake as deliveries
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.enrich.steps import check_settings
-from newspaper_assets.intake.tables import ISSUES, SCANS
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from orchestration.freshness import Survey
 from orchestration.lock import exclusive
 from orchestration.pipelines import PIPELINES, step_named

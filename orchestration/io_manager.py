@@ -26,7 +26,7 @@ from typecase.tables import Table
 COMMAND_LINE_TAG = {"typecase/started_by": "command line"}
 
 # The viewer and the search read whole groups to show a few rows.
-_ROW_GROUP_BYTES = 4 << 20
+_ROW_GROUP_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,11 @@ from typing import Literal
 import polars as pl
 
 from ib_assets.annotations.tables import READING_QUALITY
-from ib_assets.review.corrections import corrections as book_corrections
 from ib_assets.review.tables import CORRECTIONS as BOOK_CORRECTIONS
 from ib_assets.tables import PAGES, VOLUMES
-from newspaper_assets.intake.tables import ISSUES, SCANS
-from newspaper_assets.review.corrections import corrections as scan_corrections
 from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from newspaper_assets.tables import CROPS, TESSERACT_OCR
-from typecase.corrections import load_corrections
 from typecase.home import Home
 from typecase.lookup import snapshot, version_of
 from typecase.storage import partition_path
@@ -65,6 +62,10 @@ class Library:
 
     def corrections(self, holding: Holding) -> Rows:
         """The rows that the next run will give the item in its table of corrections."""
+        from ib_assets.review.corrections import corrections as book_corrections
+        from newspaper_assets.review.corrections import corrections as scan_corrections
+        from typecase.corrections import load_corrections
+
         saved = load_corrections(self.home, holding.kind, holding.item)
         if holding.kind == "books":
             pages = self.rows(PAGES, holding) if saved else None

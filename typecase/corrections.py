@@ -14,13 +14,8 @@ from typecase.files import write_text
 from typecase.formats.plain import decode
 from typecase.home import Home
 from typecase.steps import Scope, Step, Work
-from typecase.tables import INTEGER, TEXT, Column
 
 Position = Annotated[int, Field(ge=0, lt=2**31)]
-
-NUMBER = Column("correction", INTEGER, "Its line in the item's file of corrections, from 0.", "source")
-VALUE = Column("value", TEXT, "What it was corrected to.", "source", nullable=True)
-FAULT = Column("fault", TEXT, "Why it is not applied. Null for one that is.", nullable=True)
 
 
 class Correction(BaseModel):

@@ -1,7 +1,7 @@
 """The tables of corrections, doubtful pages and the search index."""
 
 from ib_assets.tables import VOLUME
-from typecase.corrections import FAULT, NUMBER, VALUE
+from typecase.correction_columns import FAULT, NUMBER, VALUE
 from typecase.search.index import index_table
 from typecase.tables import INTEGER, REAL, TEXT, Column, Table
 

@@ -6,7 +6,7 @@ from functools import partial
 from importlib.metadata import version
 
 from newspaper_assets.enrich import tables
-from newspaper_assets.intake.tables import ISSUES
+from newspaper_assets.scan_tables import ISSUES
 from newspaper_assets.tables import BEST_TEXT, CROPS, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.work import from_rows, model_needs, switched, switched_pixels
 from typecase.models import Job, model_for, named_model

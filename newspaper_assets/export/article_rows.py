@@ -8,8 +8,8 @@ from newspaper_assets.enrich.tables import ENTITIES
 from newspaper_assets.export.page import ReadPage, Row
 from newspaper_assets.export.scan_row import crop_id
 from newspaper_assets.export.tables import EXPORT, REPRINT_FIELDS
-from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints.tables import REPRINTS
+from newspaper_assets.scan_tables import ISSUES, SCANS
 
 ARTICLE_READS = (ISSUES, SCANS, tables.ARTICLES, ENTITIES, REPRINTS, EXPORT)
 

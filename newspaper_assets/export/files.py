@@ -10,7 +10,7 @@ from newspaper_assets.export.overlay import as_overlay
 from newspaper_assets.export.page import ReadPage
 from newspaper_assets.export.plain import as_jsonl, as_text
 from newspaper_assets.export.shelf import Shelf
-from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.scan_tables import SCANS
 from typecase.errors import BadInput
 from typecase.exports import file_stem
 from typecase.files import replacing

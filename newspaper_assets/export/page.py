@@ -8,7 +8,7 @@ import polars as pl
 
 from newspaper_assets import tables
 from newspaper_assets.intake import Facts, Scan
-from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.scan_tables import SCANS
 from typecase.settings import Limits
 from typecase.tables import Table
 

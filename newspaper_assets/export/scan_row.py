@@ -13,8 +13,8 @@ from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYP
 from newspaper_assets.enrich import tables as enriched
 from newspaper_assets.export.tables import ENTITY_TYPES, EXPORT, EXPORT_READS, FLAGS, MODEL_COLUMNS, PUBLISHED_READINGS
 from newspaper_assets.intake import Scan
-from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints.tables import REPRINTS
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from typecase.dataset.parquet import Row, nested_series
 from typecase.settings import Settings
 from typecase.steps import Columns

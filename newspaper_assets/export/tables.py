@@ -6,8 +6,8 @@ import polars as pl
 
 from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES, TYPES
 from newspaper_assets.enrich import tables as enriched
-from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints.tables import REPRINTS
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from newspaper_assets.tables import ARTICLES, BEST_TEXT, CROPS, READING_ORDER, SCAN, TESSERACT_OCR
 from typecase.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
-from newspaper_assets.intake.tables import ISSUES, SCANS
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from newspaper_assets.tables import ARTICLES
 from typecase.duplicates.database import batches_of, capped_database
 from typecase.duplicates.stored import placed_rows, renamed_rows

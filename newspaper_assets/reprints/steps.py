@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints import tables
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from newspaper_assets.tables import ARTICLES
 from newspaper_assets.work import from_rows, switched
 from typecase.duplicates.steps import join_step

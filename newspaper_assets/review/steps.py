@@ -2,8 +2,8 @@
 
 from newspaper_assets import tables as papers
 from newspaper_assets.crop_types.tables import CROP_TYPES
-from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.review import tables
+from newspaper_assets.scan_tables import SCANS
 from newspaper_assets.work import from_rows
 from typecase.corrections import reading_corrections
 

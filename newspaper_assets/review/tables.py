@@ -3,7 +3,7 @@
 import polars as pl
 
 from newspaper_assets.tables import SCAN
-from typecase.corrections import FAULT, NUMBER, VALUE
+from typecase.correction_columns import FAULT, NUMBER, VALUE
 from typecase.search.index import index_table
 from typecase.tables import INTEGER, REAL, TEXT, Column, Table
 

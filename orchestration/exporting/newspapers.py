@@ -13,7 +13,7 @@ from newspaper_assets.export.datasets import DATASET_READS, LAYOUTS, dataset_hol
 from newspaper_assets.export.files import FILE_FORMATS, file_names, withheld_files, write_files
 from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE, Shelf
 from newspaper_assets.intake import Issue
-from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.scan_tables import SCANS
 from orchestration.exporting.readiness import check_made, steps_behind
 from orchestration.exporting.written import logged
 from orchestration.freshness import Survey

@@ -14,9 +14,9 @@ from ib_assets.review.anchors import line_anchor, lines_of, page_anchor
 from ib_assets.review.tables import CORRECTIONS as BOOK_CORRECTIONS
 from newspaper_assets import tables as papers
 from newspaper_assets.crop_types.tables import TYPES
-from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.review import corrections as of_scans
 from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
+from newspaper_assets.scan_tables import SCANS
 from orchestration.library import KINDS, Holding, Rows
 from orchestration.viewer import asked
 from typecase.corrections import Correction, corrected_items, load_corrections, save_corrections, undo_corrections

@@ -11,9 +11,9 @@ from newspaper_assets import tables
 from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
 from newspaper_assets.enrich.entities import printed_boxes, word_owners
 from newspaper_assets.enrich.tables import ENTITIES, IMAGE_EMBEDDINGS, LANGUAGES, SUBJECTS, TEXT_EMBEDDINGS
-from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.review.corrections import boxes_of, corrected_values
 from newspaper_assets.review.tables import CORRECTIONS, DOUBTS
+from newspaper_assets.scan_tables import SCANS
 from newspaper_assets.second_reading.records import FirstWord
 from orchestration.library import Holding, Rows, as_holdings
 from orchestration.search.citations import crop_citation, crop_link

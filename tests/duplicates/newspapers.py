@@ -6,8 +6,8 @@ from itertools import combinations
 
 import polars as pl
 
-from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints import rows, tables
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from newspaper_assets.tables import ARTICLES
 from typecase.home import Home
 from typecase.settings import Settings

@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 
-from typecase.steps import Columns
 from typecase.tables import TEXT, Column, Table
 
 UNIT_STARTS = ""
@@ -27,7 +26,7 @@ def index_table(name: str, item: Column, unit: str, text: str) -> Table:
     return Table(name, description, (item.name, "word"), columns, stored_by="word")
 
 
-def index_rows(texts: pl.Series) -> Columns:
+def index_rows(texts: pl.Series) -> dict[str, pl.Series]:
     """`texts` are an item's blocks or crops, in the order of their numbers."""
     import pyarrow as pa  # type: ignore[import-untyped]
 
