@@ -45,6 +45,7 @@ def first_run(folder: Path, volumes: int, pages: int) -> Cost:
 
 
 def growth(folder: Path) -> None:
+    first_run(folder / "warming", 1, 40)
     start, small, large = (first_run(folder / str(volumes), volumes, 40) for volumes in (1, 100, 1000))
     net = (large.cpu - start.cpu) / 999 / ((small.cpu - start.cpu) / 99)
     print(f"CPU a volume grows {large.cpu / small.cpu / 10 - 1:+.0%}, or {net - 1:+.0%} without start-up")

@@ -93,7 +93,11 @@ def update(
             named |= _prepare_retry(home, settings, retry)
         from orchestration.runner import Request, bring_up_to_date
 
-        outcome = bring_up_to_date(home, Request(workers or core_count(), until, redo, named), pipelines)
+        outcome = bring_up_to_date(
+            home,
+            Request(workers or core_count(), until, redo, named, alone=bool(retry) and not (redo or assignments)),
+            pipelines,
+        )
         if has_unfinished(home):
             from orchestration.withdrawal.finishing import finish_withdrawals
 

@@ -47,7 +47,10 @@ def configure_instance(home: Home, cluster: Cluster) -> None:
     file = home.instance / "dagster.yaml"
     stated = yaml.safe_load(file.read_bytes()) or {} if file.exists() else {}
     kept = {key: value for key, value in stated.items() if key not in _STORAGE_KEYS}
-    if (configuration := _DEFAULTS | kept | _managed(home, cluster)) != stated:
+    configuration = _DEFAULTS | kept | (managed := _managed(home, cluster))
+    # The user's limits on pools stay.
+    configuration["concurrency"] = kept.get("concurrency", {}) | managed["concurrency"]
+    if configuration != stated:
         write_text(file, yaml.safe_dump(configuration))
 
 

@@ -19,6 +19,7 @@ from typecase.errors import MachineFault
 from typecase.files import UNFINISHED
 from typecase.home import Home
 from typecase.settings_file import load_settings
+from typecase.shards import ids_in, load_records
 from typecase.steps import Pipeline, Step
 from typecase.storage import WHOLE_COLLECTION, ItemRecord, Manifest, partition_path
 
@@ -33,6 +34,8 @@ class Request:
     redo: Collection[str] = ()
     named: Collection[str] = ()
     """Ids of the items that the user named. Those that were rejected are tried again."""
+    alone: bool = False
+    """Whether to leave what is stale in the shards that hold none of those."""
 
 
 @dataclass
@@ -54,18 +57,34 @@ def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline]
         close_killed_runs(instance)
         for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
             with Survey(pipeline, home, settings) as survey:
-                for phase in phases(pipeline):
+                for phase, keys in _reach(survey, request):
                     before: dict[tuple[str, str], Manifest | None] = {}
-                    for done in execute(_due(survey, phase, request, instance, before), home, definitions, instance):
+                    due = _due(survey, phase, keys, request, instance, before)
+                    for done in execute(due, home, definitions, instance):
                         survey.look_again()
                         for name in done.assets:
                             _count(outcome, survey, name, done.key, before.pop((name, done.key)), request)
     return outcome
 
 
+def _reach(survey: Survey, request: Request) -> list[tuple[list[Step], list[str]]]:
+    """Each phase to run, with its partitions."""
+    every = [(phase, survey.partitions(phase[0])) for phase in phases(survey.pipeline)]
+    if not request.alone:
+        return every
+    registry = survey.home.registry(survey.pipeline.name)
+    own = [key for key in survey.shards if not ids_in(load_records(registry, key)).isdisjoint(request.named)]
+    first = every[0][0]
+    if own and any(keys.keys() - own for keys in survey.staleness(first).values()):
+        say("Other shards are stale, so the steps that need them all are left for `typecase run`.")
+        return [(first, own)]
+    return every if own else []
+
+
 def _due(
     survey: Survey,
     phase: list[Step],
+    keys: list[str],
     request: Request,
     instance: dg.DagsterInstance,
     before: dict[tuple[str, str], Manifest | None],
@@ -74,7 +93,7 @@ def _due(
     wanted = step_named(request.until)[0].needed_for(request.until) if request.until else phase
     steps = [step for step in phase if step in wanted]
     recorded = {step.name: _recorded(instance, step) for step in steps}
-    for key in survey.partitions(phase[0]):
+    for key in keys:
         assets = {}
         for step in steps:
             if (

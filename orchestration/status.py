@@ -85,7 +85,9 @@ def _doubts(home: Home, settings: Settings) -> list[str]:
         [note for (note,) in places],
         "select * from newspaper_places",
     )
-    lines += _section("Sources that are gone (their text is kept; add them from where they are now)", _gone(home))
+    lines += _section(
+        "Sources that are gone (any text is kept; add them from where they are now, or withdraw them)", _gone(home)
+    )
     lines += _section("Provisional language models", list(_outgrown(home, settings, models)))
     return lines
 

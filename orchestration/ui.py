@@ -5,6 +5,7 @@ import os
 import socket
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import dagster as dg
 
@@ -25,6 +26,8 @@ def prepared_home(path: str | None, assignments: Sequence[str]) -> Home:
     for setting in INBOX_SETTINGS.values():
         if (folder := setting_value(settings, setting)) and home_at(path).path.is_relative_to(folder):
             raise BadSetting(f"{setting} is {folder}, which holds the home. Name a folder that holds only deliveries.")
+        if folder and not Path(folder).is_dir():
+            print(f"{setting} is {folder}, which is no folder. Nothing arrives until it is one.", file=sys.stderr)
     home = open_home(path, create=bool(assignments))
     save_settings(home.settings_file, assignments)
     return home

@@ -20,6 +20,11 @@ def load_records(registry: Path, key: str) -> dict[str, Record]:
     return records
 
 
+def ids_in(records: Mapping[str, Record]) -> set[str]:
+    """With those of an issue's scans."""
+    return {*records, *(scan["scan_id"] for record in records.values() for scan in record.get("scans", ()))}
+
+
 def all_records(registry: Path) -> dict[str, Record]:
     return {item: record for key in shard_keys(registry) for item, record in load_records(registry, key).items()}
 

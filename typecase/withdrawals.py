@@ -8,7 +8,7 @@ from typing import Literal
 
 from typecase.errors import BadSetting
 from typecase.files import write_text
-from typecase.shards import Record
+from typecase.shards import Record, ids_in
 from typecase.wording import listed
 
 
@@ -33,7 +33,7 @@ class Withdrawal:
     @property
     def ids(self) -> set[str]:
         """With those of an issue's scans."""
-        return {self.item_id, *(scan["scan_id"] for scan in self.record.get("scans", ()))}
+        return ids_in({self.item_id: self.record})
 
 
 def load_withdrawals(registry: Path) -> list[Withdrawal]:

@@ -49,21 +49,23 @@ class Description:
 
 def fetch_files(downloads: Downloads, web: Web, name: str, folder: Path, files: Sequence[PageFile]) -> None:
     """A file that cannot be had costs its page. Several in a row mean that the rest would fail too."""
-    failed_in_a_row = 0
+    failed_in_a_row, failed = 0, []
     for file in with_progress(files, folder.name[:32], len(files)):
         failed_in_a_row += 1
         with downloads.item(f"{name}, {file.name}"):
             _fetch_choice(downloads, web, folder / file.name, file.choices)
             failed_in_a_row = 0
+        failed += [folder / file.name] if failed_in_a_row else []
         if failed_in_a_row == min(_FAILURES_IN_A_ROW, len(files)):
             raise BadInput("no more of its pages were tried, and it was not added. Fetch it again once they are served")
+    # What an earlier listing had in such a place may be another page. It is kept out of the intake's sight.
+    for path in filter(Path.exists, failed):
+        path.replace(path.with_name(f".{path.name}.superseded"))
 
 
 def _fetch_choice(downloads: Downloads, web: Web, target: Path, choices: Sequence[Remote]) -> None:
     if any(downloads.holds(target, remote) for remote in choices):
         return
-    # The page in this place may be another one now.
-    target.unlink(missing_ok=True)
     refusals = []
     for remote in choices:
         try:

@@ -11,11 +11,17 @@ from typing import Any
 
 import xxhash
 
+from ib_assets.intake.names import is_paperwork
+from typecase.exports import export_folders
 from typecase.files import write_text
+from typecase.formats.files import is_litter
 from typecase.home import Home
 
 # What browsers, FTP clients and rsync call a file until it is whole.
-_IN_TRANSIT = re.compile(r".*\.(part|partial|filepart|crdownload|download|tmp|!ut)|\..+\.[A-Za-z0-9]{6}", re.IGNORECASE)
+_IN_TRANSIT = re.compile(
+    r".*\.(part|partial|filepart|crdownload|download|tmp|!ut)|\..+\.(?!origin$)[A-Za-z0-9]{6}", re.IGNORECASE
+)
+_LISTS = (".csv", ".tsv", ".xlsx", ".md5", ".sha1", ".sha256", ".log")
 _SECONDS_FOR_A_LOOK = 3
 
 
@@ -37,7 +43,10 @@ class Arrivals:
 def look(home: Home, pipeline: str, inbox: Path, settle_seconds: int, now: float) -> Arrivals:
     """New and unsettled deliveries are walked first, and then as many old ones as there is time for, in turn."""
     file, added = _record(home, pipeline, "seen"), _added(home, pipeline)
-    paths = sorted(entry.path for entry in os.scandir(inbox) if not entry.name.startswith("."))
+    exports = export_folders(home)
+    paths = sorted(
+        entry.path for entry in os.scandir(inbox) if _is_delivery(entry) and Path(entry).resolve() not in exports
+    )
     stored = _load(file)
     seen = {path: Sighting(*stored[path]) for path in paths if path in stored}
 
@@ -85,6 +94,13 @@ def to_add(home: Home, pipeline: str, ready: Mapping[str, str]) -> dict[str, str
 
 def mark_added(home: Home, pipeline: str, deliveries: Mapping[str, str]) -> None:
     write_text(_record(home, pipeline, "added"), json.dumps(_added(home, pipeline) | dict(deliveries)))
+
+
+def _is_delivery(entry: os.DirEntry[str]) -> bool:
+    """The intake would take a loose note or list for a source, being named. A broken link would fail its batch."""
+    if is_litter(entry.name) or entry.is_dir():
+        return not is_litter(entry.name)
+    return entry.is_file() and not is_paperwork(entry.name) and not entry.name.lower().endswith(_LISTS)
 
 
 def _files(path: Path) -> Iterator[Path]:

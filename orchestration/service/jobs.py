@@ -94,7 +94,7 @@ JOBS = (
     UPDATE,
     ADD_DELIVERIES,
     _job("add_sources", add, "Adds files or folders to the shards, for the schedule or a backfill to read."),
-    _job("retry_rejects", retry, "Tries rejected items again, and no other item of their shards."),
+    _job("retry_rejects", retry, "Tries rejected items again, without redoing the rest of their shards."),
     _job("withdraw_sources", withdraw, "Takes sources out of every table and export."),
 )
 

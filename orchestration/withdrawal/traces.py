@@ -9,7 +9,8 @@ import dagster as dg
 import sqlalchemy as db
 
 from orchestration import checkpoints
-from orchestration.instance import close_killed_runs, open_instance
+from orchestration.instance import UNFINISHED_RUNS, close_killed_runs, open_instance
+from typecase.errors import MachineFault
 from typecase.files import UNFINISHED
 from typecase.home import Home
 from typecase.steps import Pipeline, Step
@@ -17,6 +18,19 @@ from typecase.storage import digest_of
 from typecase.withdrawals import Withdrawal, ids_of
 
 _EVENTS_AT_ONCE = 1000
+
+
+def refuse_during_runs(home: Home, pipeline: Pipeline) -> None:
+    """A step that the UI began earlier would publish the withdrawn rows again."""
+    assets = {dg.AssetKey(step.name) for step in pipeline.steps}
+    with open_instance(home) as instance:
+        close_killed_runs(instance)
+        for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED_RUNS)):
+            if assets & set(run.asset_selection or ()) or run.job_name.startswith(f"{pipeline.name}_phase"):
+                raise MachineFault(
+                    f"The withdrawal is recorded, but run {run.run_id} of the UI is making {pipeline.name}. "
+                    "Let it end or cancel it in the UI, and then run `typecase run`."
+                )
 
 
 def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
@@ -38,7 +52,6 @@ def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[W
 def delete_runs(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
     """Dagster cannot delete one event, so each run that may show the items goes whole. The next records its assets."""
     with open_instance(home) as instance:
-        close_killed_runs(instance)
         for run_id in {run for step in pipeline.steps for run in _runs_showing(instance, step, withdrawals)}:
             if (run := instance.get_run_by_id(run_id)) and run.is_finished:
                 _delete_check_results(instance, run_id)

@@ -97,6 +97,15 @@ def test_a_mended_manifest_replaces_the_issues_pages(home, site):
     assert home.widths() == [[43, 41]]
 
 
+def test_pages_stay_when_their_replacements_cannot_be_had(home, site):
+    home.fetch("iiif", put_issue(site, 2, "06", 41, 42), "--as", "newspapers")
+    url = put_issue(site, 2, "06", 51, 52)
+    for path in [path for path in site.routes if "/06-5" in path]:
+        del site.routes[path]
+    home.fetch("iiif", url, "--as", "newspapers", status=1)
+    assert home.widths() == [[41, 42]]
+
+
 def test_a_smaller_image_is_taken_where_the_largest_is_refused_and_that_is_said(home, site):
     refused = canvas(site, 2, "a", Reply(403))
     refused["images"][0]["resource"]["width"] = 4000

@@ -82,3 +82,15 @@ def test_a_source_that_is_gone_keeps_its_text(home, tmp_path):
     typecase("run", "--redo", "book_pages", *CLEANING, "--home", home)
     assert sql(home, "select count(*) from book_paragraphs where text like '%ferry at Orm%'") == [(1,)]
     assert re.search(rf"Sources that are gone.*\n  {re.escape(str(book))}", typecase("status", "--home", home).out)
+
+
+def test_a_retry_leaves_other_shards_waiting(home, tmp_path):
+    (bad := tmp_path / "cut.txt").write_text("")
+    typecase("books", bad, "--set", "books.shard_size=3", "--until", "book_volumes", "--home", home, status=3)
+    typecase("books", write_book(tmp_path / "orm.txt", "Orm"), "--no-run", "--home", home)
+    write_book(bad, "Thorpe")
+    assert "left for `typecase run`" in typecase("run", "--retry", "all", "--home", home).err
+    assert sql(home, "from rejects") == []
+    assert sql(home, "select distinct volume_id[:3] from book_lines where volume_id[:3] in ('cut', 'orm')") == [
+        ("cut",)
+    ]

@@ -6,6 +6,7 @@ import pytest
 
 from orchestration.service import inbox
 from tests.orchestration.running import typecase
+from typecase.exports import claim_folder
 from typecase.home import Home
 
 
@@ -67,3 +68,14 @@ def test_a_wrong_setting_is_named_and_makes_no_home(tmp_path, monkeypatch, setti
     said = typecase("ui", "--set", f"service.{setting}", "--home", "home", status=2)
     assert f"service.{setting.partition('=')[0]} is" in said.err
     assert not any(tmp_path.iterdir())
+
+
+def test_notes_litter_broken_links_and_exports_are_no_deliveries(folder):
+    for name in ("README.txt", "Thumbs.db", "checksums.md5", "catalogue.csv", "batch/1.txt", "batch/.1.txt.origin"):
+        (folder / name).write_text("text")
+    (folder / "link.txt").symlink_to(folder / "nowhere")
+    claim_folder(Home(folder.parent / "home"), folder / "out", [])
+    (folder / "out").mkdir()
+    (folder / "out/ferry.txt").write_text("text")
+    ready(folder, 0)
+    assert list(ready(folder, 60)) == [str(folder / "batch")]

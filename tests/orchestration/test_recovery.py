@@ -10,8 +10,13 @@ from functools import partial
 import dagster as dg
 import duckdb
 
+from ib_assets.assets import BOOKS
 from orchestration.instance import open_instance
+from orchestration.io_manager import COMMAND_LINE_TAG
 from orchestration.lock import exclusive
+from orchestration.service.triggers import commands_sensor
+from orchestration.ui import _close_orphans
+from orchestration.withdrawal.traces import refuse_during_runs
 from tests.duplicates.collection import prose
 from tests.orchestration.running import (
     PROGRAM,
@@ -154,3 +159,14 @@ def test_only_old_unfinished_files_are_swept(home):
     os.utime(old, (1e9, 1e9))
     typecase("run", "--home", home)
     assert (old.exists(), in_use.exists()) == (False, True)
+
+
+def test_a_run_of_the_ui_holds_up_a_withdrawal_until_the_ui_finds_it_dead(home):
+    with open_instance(Home(home)) as instance:
+        started = {"job_name": "books_phase_1", "status": dg.DagsterRunStatus.STARTED}
+        of_ui, of_command = (instance.add_run(dg.DagsterRun(**started, tags=tags)) for tags in ({}, COMMAND_LINE_TAG))
+        commands_sensor(Home(home)).evaluate_tick(dg.build_sensor_context(instance=instance))
+        assert [instance.get_run_by_id(run.run_id).is_finished for run in (of_ui, of_command)] == [False, True]
+        assert of_ui.run_id in typecase("withdraw", "turmuhr", "--home", home, status=1).err
+        _close_orphans(instance)
+        refuse_during_runs(Home(home), BOOKS)
