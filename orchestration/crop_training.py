@@ -46,6 +46,8 @@ def train_crop_types(path: str | None, listing: Path | None, out: Path | None) -
         f"Of {counted(marks.labelled, 'label')}, the shipped classifiers agree with {marks.before:,}. "
         f"The new ones agree with {marks.after:,}{unseen}."
     )
+    if marks.after <= marks.before:
+        print("That is no gain. More labels of the kind that they get wrong may bring one.")
     settings = [part for job in ("text", "image") for part in ("--set", f"models.{job}_types={out}")]
     print(f"Wrote {out}. To use it, run:\n  {shlex.join(['typecase', 'run', '--home', str(home.path), *settings])}")
 

@@ -40,5 +40,7 @@ def train_endmatter(path: str | None, out: Path | None) -> None:
         f"The new one agrees with {marks.after:,}{unseen}. "
         f"It moves {counted(marks.moved, 'other page')} in the {counted(len(lessons), 'volume')} that it saw."
     )
+    if marks.after <= marks.before:
+        print("That is no gain. Corrections to more volumes may bring one.")
     command = shlex.join(["typecase", "run", "--home", str(home.path), "--set", f"models.endmatter={out}"])
     print(f"Wrote {out}. To use it, run:\n  {command}")

@@ -7,7 +7,7 @@ from typing import Literal
 
 import polars as pl
 
-from ib_assets.annotations.tables import READING_QUALITY
+from ib_assets.annotations.tables import READING_QUALITY, WORDS_TO_JUDGE
 from ib_assets.review.tables import CORRECTIONS as BOOK_CORRECTIONS
 from ib_assets.tables import PAGES, VOLUMES
 from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
@@ -113,7 +113,7 @@ def _volumes(volumes: pl.LazyFrame, quality: pl.LazyFrame) -> pl.LazyFrame:
         date=pl.col("year").cast(pl.String),
         page_number=nothing,
         pages="page_count",
-        quality=pl.when(pl.col("words") > 0).then(1 - pl.col("misread") - pl.col("cut_off")),
+        quality=pl.when(pl.col("words") >= WORDS_TO_JUDGE).then(1 - pl.col("misread") - pl.col("cut_off")),
     )
 
 

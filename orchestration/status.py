@@ -15,6 +15,7 @@ from newspaper_assets.tables import TESSERACT_OCR
 from orchestration.freshness import Survey
 from orchestration.pipelines import PIPELINES, TABLES
 from typecase.catalog import connect, refresh_if_writable
+from typecase.corrections import stray_files
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
@@ -61,7 +62,9 @@ def _unfit_corrections(home: Home) -> list[str]:
     if not (home.path / "corrections").exists():
         return []
     with connect(home, (BOOK_CORRECTIONS, SCAN_CORRECTIONS)) as connection:
-        return _section("Corrections that are not applied", [said for (said,) in connection.execute(_UNFIT).fetchall()])
+        unfit = [said for (said,) in connection.execute(_UNFIT).fetchall()]
+    strays = [fault for pipeline in PIPELINES for fault in stray_files(home, pipeline.name)]
+    return _section("Corrections that are not applied", unfit + strays)
 
 
 def _doubts(home: Home, settings: Settings) -> list[str]:

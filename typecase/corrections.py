@@ -55,10 +55,27 @@ def load_corrections(home: Home, pipeline: str, item: str) -> Saved:
 
 
 def corrected_items(home: Home, pipeline: str) -> Iterator[str]:
+    return (item for _, item in _owners(home, pipeline) if isinstance(item, str))
+
+
+def stray_files(home: Home, pipeline: str) -> Iterator[str]:
+    """What is wrong with each file that cannot be told to be any item's."""
+    return (f"{file}: {owner.fault}" for file, owner in _owners(home, pipeline) if isinstance(owner, Unreadable))
+
+
+def _owners(home: Home, pipeline: str) -> Iterator[tuple[Path, str | Unreadable]]:
     for file in sorted((home.path / "corrections" / pipeline).glob("*.jsonl")):
-        parsed = (_parsed(file, number, line) for number, line in enumerate(_lines(file)))
-        named = {each.item for each in parsed if isinstance(each, Correction)}
-        yield from (item for item in sorted(named) if corrections_file(home, pipeline, item) == file)
+        parsed = [_parsed(file, number, line) for number, line in enumerate(_lines(file)) if line.strip()]
+        due = {
+            corrections_file(home, pipeline, each.item): each.item for each in parsed if isinstance(each, Correction)
+        }
+        if due:
+            yield (
+                file,
+                due.get(file) or Unreadable(f"it is not read under this name. Rename it {next(iter(due)).name}."),
+            )
+        elif parsed and isinstance(parsed[0], Unreadable):
+            yield file, parsed[0]
 
 
 def save_corrections(home: Home, pipeline: str, item: str, new: Sequence[Correction]) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from ib_assets.annotations.tables import EDIT_COUNTS
+from ib_assets.annotations.tables import EDIT_COUNTS, WORDS_TO_JUDGE
 from ib_assets.tables import SET_ASIDE_ROLES
 from typecase.settings import Settings
 from typecase.steps import Columns
@@ -71,7 +71,9 @@ def notes(
 
 
 def _not_repaired(volume: Row, quality: Row, texts: pl.Series) -> Iterator[str]:
-    if quality["misread"] >= 0.0005:
+    if quality["words"] < WORDS_TO_JUDGE:
+        yield "no spelling was corrected, and the text is too short to judge how well it was read"
+    elif quality["misread"] >= 0.0005:
         yield f"about {quality['misread']:.1%} of the words seem misread, and no spelling was corrected"
     for edge in ("starts", "ends"):
         if quality[f"cut_line_{edge}"] >= _LEAST_CUT_SHARE:

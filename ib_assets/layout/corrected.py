@@ -19,6 +19,7 @@ def correct_roles(lines: Sequence[Line], roles: Roles) -> None:
             was_note = line.role == "footnote"
             lost_opening |= was_note and line.opens_block and role != "footnote"
             line.mark(role, CORRECTED)
+            line.head, line.text = "", line.head + line.text
             if role != "footnote":
                 line.opens_block = False
             elif not was_note:

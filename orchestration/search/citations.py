@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+from ib_assets.review.anchors import line_anchor, lines_of
 from orchestration.library import Holding
 from typecase.formats.records import Box
 
@@ -12,8 +13,11 @@ def book_citation(volume: Holding, page: int, line: int, printed: str | None) ->
     return f"{work}{f', p. {printed}' if printed else ''}. Volume {volume.item}, scan {page + 1}, line {line + 1}."
 
 
-def book_link(volume: Holding, page: int, line: int, anchor: str | None) -> str:
-    place = {"id": volume.item, "page": page, "line": line} | ({"text": anchor} if anchor else {})
+def book_link(volume: Holding, page: int, line: int, page_text: str) -> str:
+    """Given the page's text, it carries the line's hash, by which the viewer finds a line that has moved."""
+    place = {"id": volume.item, "page": page, "line": line}
+    if line < len(lines := lines_of(page_text)):
+        place["text"] = line_anchor(lines, line)
     return f"/book?{urlencode(place)}"
 
 

@@ -43,7 +43,7 @@ def search(
     query, filters = parse_query(" ".join(words), f_for_s=f_for_s), read_filters(kind, language, years, item)
     library = Library(open_home(home))
     found = find(library, query, filters, limit=limit or (20 if style == "text" else None))
-    hits = hits_of(library, query, found, cited=style != "text")
+    hits = hits_of(library, query, found, cited=True)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     write = {"text": as_text, "csv": as_csv, "jsonl": as_jsonl}[style]
     sys.stdout.writelines(write(hits, f"http://127.0.0.1:{VIEWER_PORT}"))

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
 from ib_assets.review.tables import SEARCH_INDEX as BOOK_INDEX
 from newspaper_assets.review.tables import SEARCH_INDEX as NEWSPAPER_INDEX
 from orchestration.library import KINDS, Holding, Kind, Library, Rows, as_holdings
+from typecase.errors import BadSetting
 from typecase.lookup import snapshot
 from typecase.ranges import Bounds, read_years
 from typecase.search.matching import Units, matching_units
@@ -40,6 +41,8 @@ class Found:
     """Volumes and scans that have a hit."""
     unindexed: int = 0
     """Volumes and scans that the index has not reached."""
+    undated: int = 0
+    """Those that a filter on years had to leave out."""
     wanted: list[tuple[Holding, Units]] = field(default_factory=list)
     richest: list[tuple[Holding, int]] = field(default_factory=list)
 
@@ -54,6 +57,8 @@ def read_filters(kind: Kind | None, language: str | None, years: str | None, ite
 
 def find(library: Library, query: Query, filters: Filters, *, skip: int = 0, limit: int | None = None) -> Found:
     """Counts every hit, and keeps the `limit` that follow the first `skip`, oldest first."""
+    if filters.item and not any(library.holding(kind, filters.item) for kind in KINDS):
+        raise BadSetting(f"No volume or scan has the id {filters.item!r}.")
     found, end = Found(), None if limit is None else skip + limit
     for matches in _by_shard(library, query, filters, found):
         counts = [(holding, len(units)) for holding, units in matches]
@@ -72,7 +77,10 @@ def find(library: Library, query: Query, filters: Filters, *, skip: int = 0, lim
 
 def _by_shard(library: Library, query: Query, filters: Filters, found: Found) -> Iterator[list[tuple[Holding, Units]]]:
     for kind in [filters.kind] if filters.kind else KINDS:
-        for (shard,), holdings in filters.apply(library.holdings(kind)).group_by("shard", maintain_order=True):
+        every = library.holdings(kind)
+        if filters.years:
+            found.undated += replace(filters, years=None).apply(every)["year"].null_count()
+        for (shard,), holdings in filters.apply(every).group_by("shard", maintain_order=True):
             with snapshot(partition_path(library.home, _INDEXES[kind], str(shard))) as index:
                 indexed = [item for item in holdings["item"] if index and index.holds(item)]
                 units = matching_units(index, query, indexed) if index and indexed else {}

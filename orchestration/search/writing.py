@@ -39,6 +39,8 @@ def summary(found: Found) -> str:
         said = f"{counted(found.total, 'hit')} in {places}."
     if found.unindexed:
         said += f" Not searched: {counted(found.unindexed, 'item')} that `typecase run` has yet to index."
+    if found.undated:
+        said += f" Left out by the years: {counted(found.undated, 'undated item')}."
     return said
 
 

@@ -17,7 +17,7 @@ from orchestration.library import Holding, Rows
 from orchestration.viewer import asked
 from orchestration.viewer.clean_page import contents, passages
 from orchestration.viewer.corrections import entries
-from orchestration.viewer.marking import Piece, hit_marks, pieces
+from orchestration.viewer.marking import Mark, Piece, hit_marks, pieces
 from typecase.search.query import Query, spans_in
 
 routes = Blueprint("book", __name__)
@@ -76,7 +76,7 @@ def page() -> str | Response:
         contents=contents(blocks),
         notes=next(iter(library.rows(NOTES, volume)["text"]), "").splitlines(),
         doubts=library.rows(DOUBTS, volume).filter(page=number)["reason"].to_list(),
-        corrections=[each for each in entries(volume, corrections) if number in each.pages],
+        corrections=[each for each in entries(volume, corrections) if number in each.pages or not each.pages],
         roles={"Kept": tables.KEPT_ROLES, "Set aside": tables.SET_ASIDE_ROLES},
         matters=tables.MATTERS,
     )
@@ -109,17 +109,22 @@ def _moved_to(pages: Sequence[str], anchor: str | None) -> tuple[int, int] | Non
 
 def _source_lines(volume: Holding, page: int, text: str, corrections: Rows, query: Query) -> list[SourceLine]:
     lines, corrected = sheet_of(page, text).lines, corrected_roles(corrections)
-    roles = asked.library().rows(tables.LINES, volume).filter(pl.col("page") == page)["role", "reason"].rows()
+    roles = (
+        asked.library()
+        .rows(tables.LINES, volume)
+        .filter(pl.col("page") == page)["role", "reason", "head_length"]
+        .rows()
+    )
     # In the middle of a run, the roles may still be those of the page as it was.
-    roles = roles if len(roles) == len(lines) else [(None, "")] * len(lines)
+    roles = roles if len(roles) == len(lines) else [(None, "", 0)] * len(lines)
     return [
         SourceLine(
             line.line,
-            pieces(line.text, hit_marks(spans_in(line.text, query))),
+            pieces(line.text, [Mark(0, head, "head"), *hit_marks(spans_in(line.text, query))]),
             bool(line.gap),
             corrected.get((page, line.line), role),
             "corrected by hand" if (page, line.line) in corrected else reason,
             (page, line.line) in corrected,
         )
-        for line, (role, reason) in zip(lines, roles, strict=True)
+        for line, (role, reason, head) in zip(lines, roles, strict=True)
     ]

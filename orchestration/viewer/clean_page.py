@@ -1,8 +1,10 @@
 """The clean text that one page of a book gave, paragraph by paragraph, and the book's table of contents."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -11,7 +13,6 @@ from ib_assets import tables
 from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
 from ib_assets.duplicates.tables import DUPLICATES
 from ib_assets.layout.cues import DIVISION
-from ib_assets.review.anchors import line_anchor, lines_of
 from orchestration.library import Holding, Library, Rows
 from orchestration.search.citations import book_citation, book_link
 from orchestration.viewer.marking import Mark, Piece, hit_marks, pieces
@@ -57,11 +58,13 @@ def passages(
     on_page = pl.col("first_page").le(page) & pl.col("last_page").ge(page)
     paragraphs = _annotated(library, volume, lagging).filter(on_page).to_dicts()
 
-    def opened(paragraph: int | None, label: str, first: int, line: int, last: int, facts: Row) -> Passage:
-        lines = lines_of(pages[first]) if first < len(pages) else []
-        link = book_link(volume, first, line, line_anchor(lines, line) if line < len(lines) else None)
-        numbers = "–".join(dict.fromkeys(printed[each] for each in (first, last) if each in printed))
-        return Passage(paragraph, label, numbers, book_citation(volume, first, line, numbers), link, facts)
+    def opened(block: Row, start: int, label: str, paragraph: Row | None) -> Passage:
+        """It is cited by its first line on this page."""
+        line = next(line for at, line, _, stop in _line_spans(block) if at == page and stop > start)
+        edges = ((paragraph or block)[name] for name in ("first_page", "last_page"))
+        numbers = "–".join(dict.fromkeys(printed[each] for each in edges if each in printed))
+        cited = book_citation(volume, page, line, printed.get(page)), book_link(volume, page, line, pages[page])
+        return Passage(paragraph["paragraph"] if paragraph else None, label, numbers, *cited, paragraph or {})
 
     found: list[Passage] = []
     for block in blocks.filter(on_page).sort(pl.col("kind") == "footnote", "block").to_dicts():
@@ -70,28 +73,33 @@ def passages(
             if paragraph is None:
                 label = block["kind"] if block["matter"] == "body" else f"{block['matter']} matter"
                 if block["kind"] == "footnote" or not found or found[-1].label != label:
-                    first = block["lines"][0]
-                    found.append(opened(None, label, first["page"], first["line"], block["last_page"], {}))
+                    found.append(opened(block, start, label, None))
             elif not found or found[-1].paragraph != paragraph["paragraph"]:
-                opening, line, last = (paragraph[name] for name in ("first_page", "first_line", "last_page"))
-                found.append(opened(paragraph["paragraph"], "paragraph", opening, line, last, paragraph))
+                found.append(opened(block, start, "paragraph", paragraph))
             found[-1].parts.append((block["kind"], _shown(block["text"], marks, start, stop)))
     return found
 
 
 def contents(blocks: Rows) -> list[Chapter]:
-    """Numbered divisions, each with the heading under it. A book that has none lists the headings that open a page."""
+    """Numbered divisions, each with the heading under it. A book that has none lists its runs of headings."""
     headings = blocks.filter(kind="heading", matter="body").select("block", "text", pl.col("lines").list.first()).rows()
     following = {block - 1: text for block, text, _ in headings if not DIVISION.match(text)}
     chapters = [
         (f"{text} {following.get(block, '')}" if len(text) < 30 else text, first)
         for block, text, first in headings
-        if DIVISION.match(text)
+        # A bracket after the number is a running head's.
+        if DIVISION.match(text) and "]" not in text[:20]
     ]
     if len(chapters) < 2:
         opening = [(text, first) for block, text, first in headings if block - 2 not in following]
         chapters = [(text, first) for text, first in opening if sum(map(str.isalpha, text)) > max(3, len(text) / 2)]
-    return [Chapter(_shortened(text.strip()), first["page"], first["line"]) for text, first in chapters]
+    on_page = Counter(first["page"] for _, first in chapters)
+    # A page that is thick with divisions lists them, or holds a statute's articles. Its first will do.
+    thinned = (
+        list(own)[: 1 if on_page[page] > 2 else None] for page, own in groupby(chapters, lambda each: each[1]["page"])
+    )
+    distinct = (next(same) for _, same in groupby(chain(*thinned), lambda each: each[0]))
+    return [Chapter(_shortened(text.strip()), first["page"], first["line"]) for text, first in distinct]
 
 
 def _shortened(text: str) -> str:

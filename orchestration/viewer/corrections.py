@@ -1,11 +1,11 @@
 """Saving, listing and undoing corrections."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
-import polars as pl
 from flask import Blueprint, abort, redirect, render_template, request
 from werkzeug.wrappers import Response
 
@@ -19,13 +19,21 @@ from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
 from newspaper_assets.scan_tables import SCANS
 from orchestration.library import KINDS, Holding, Rows
 from orchestration.viewer import asked
-from typecase.corrections import Correction, corrected_items, load_corrections, save_corrections, undo_corrections
+from typecase.corrections import (
+    Correction,
+    corrected_items,
+    load_corrections,
+    save_corrections,
+    stray_files,
+    undo_corrections,
+)
 from typecase.errors import BadSetting
 from typecase.text.normalise import soft
 
 routes = Blueprint("corrections", __name__)
 
 _ABOUT, _PAGE_SIZE = 60, 25
+_TIGHT_HEADING = re.compile(r"^#(?=[^\W\d])", re.MULTILINE)
 _CHANGED = "The page has changed since you opened it, so nothing was saved. Go back, reload it and try again."
 
 
@@ -39,6 +47,8 @@ class Entry:
     count: int
     pages: list[int]
     fault: str | None
+    is_replaced: bool = False
+    """Each order is saved whole, so only the latest can be undone."""
 
 
 def entries(holding: Holding, rows: Rows) -> list[Entry]:
@@ -51,7 +61,8 @@ def entries(holding: Holding, rows: Rows) -> list[Entry]:
         pages = sorted({each.page for each in read if each.page is not None})
         fault = next(filter(None, map(faults.get, numbers)), None)
         found.append(Entry(holding, next(iter(read), None), len(together), pages, fault))
-    return found[::-1]
+    orders = [each for each in found if each.first and each.first.kind == "order" and not each.fault]
+    return [replace(each, is_replaced=each in orders[:-1]) for each in reversed(found)]
 
 
 def present_order(scan: Holding, crops: Rows, corrections: Rows) -> list[int]:
@@ -77,7 +88,11 @@ def listing() -> str:
         if each
     ]
     return render_template(
-        "corrections.html", groups=groups, gone=[item for item, each in shown if not each], paging=paging
+        "corrections.html",
+        groups=groups,
+        strays=[fault for kind in KINDS for fault in stray_files(library.home, kind)],
+        gone=[item for item, each in shown if not each],
+        paging=paging,
     )
 
 
@@ -109,28 +124,28 @@ def correct_matter() -> Response:
     return _back("/book", volume, page=page)
 
 
-@routes.post("/scan/<any(type, text, order):kind>")
-def correct_crop(kind: str) -> Response:
-    scan, library = asked.holding("newspapers"), asked.library()
+@routes.post("/scan/crop")
+def correct_crop() -> Response:
+    """Saves those of its type, text and place that differ from what the form showed."""
+    scan, library, form = asked.holding("newspapers"), asked.library(), request.form
     checksum, crops = library.rows(SCANS, scan)["checksum"][0], library.rows(papers.CROPS, scan)
     boxes, crop = of_scans.boxes_of(crops), asked.number("crop")
-    if request.form.get("anchor") != checksum or request.form.get("at") != "-".join(map(str, boxes.get(crop, ()))):
+    if form.get("anchor") != checksum or form.get("at") != "-".join(map(str, boxes.get(crop, ()))):
         abort(409, _CHANGED)
-    text = next(iter(library.rows(papers.BEST_TEXT, scan).filter(pl.col("crop") == crop)["text"]), "")
-    stated: dict[str, Any] = {"kind": kind, "anchor": checksum, "about": " ".join(text[:_ABOUT].split())}
-    if kind == "order":
+    if not 1 <= (position := asked.number("position")) <= len(boxes):
+        raise BadSetting(f"Give a place from 1 to {len(boxes)}.")
+    changes: list[dict[str, Any]] = []
+    if form["type"] != form["shown_type"]:
+        changes.append({"kind": "type", "boxes": [boxes[crop]], "value": _choice("type", TYPES)})
+    if (text := soft(form["text"])) != soft(form["shown_text"]):
+        changes.append({"kind": "text", "boxes": [boxes[crop]], "value": _TIGHT_HEADING.sub("# ", text)})
+    if position != asked.number("shown_position"):
         order = [each for each in present_order(scan, crops, library.corrections(scan)) if each != crop]
-        if not 1 <= (position := asked.number("position")) <= len(boxes):
-            raise BadSetting(f"Give a place from 1 to {len(boxes)}.")
         order.insert(position - 1, crop)
-        stated |= {"boxes": [boxes[each] for each in order], "value": f"place {position}"}
-    else:
-        stated |= {
-            "boxes": [boxes[crop]],
-            "value": _choice("type", TYPES) if kind == "type" else soft(request.form["text"]),
-        }
-    _save(scan, [stated])
-    return _back("/scan", scan, at=request.form["at"])
+        changes.append({"kind": "order", "boxes": [boxes[each] for each in order], "value": f"place {position}"})
+    for change in changes:
+        _save(scan, [change | {"anchor": checksum, "about": " ".join(form["shown_text"][:_ABOUT].split())}])
+    return _back("/scan", scan, at=form["at"], saved=len(changes))
 
 
 @routes.post("/undo")

@@ -70,5 +70,6 @@ def _side(
     place = paragraphs["paragraph"].to_list().index(number)
     page, line = paragraphs["first_page", "first_line"].row(place)
     printed = dict(library.rows(tables.PAGE_NUMBERS, volume)["page", "printed"].rows()).get(page)
-    cited = {"citation": book_citation(volume, page, line, printed), "link": book_link(volume, page, line, None)}
+    link = book_link(volume, page, line, "".join(library.rows(tables.PAGES, volume, page, 1)["text"]))
+    cited = {"citation": book_citation(volume, page, line, printed), "link": link}
     return {"volume": volume, **cited}, paragraph_texts(library.rows(tables.BLOCKS, volume), paragraphs), place

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -23,7 +24,7 @@ from orchestration.viewer.marking import Mark, Piece, hit_marks, pieces
 from orchestration.viewer.related import alike, reprints
 from typecase.formats.records import Box
 from typecase.images.straight import Frame
-from typecase.search.query import Query, spans_in
+from typecase.search.query import Query, spans_by_phrase, spans_in
 from typecase.tables import Table
 
 routes = Blueprint("scan", __name__)
@@ -39,6 +40,8 @@ class Crop:
     outline: list[list[int]]
     type: str | None
     text: str
+    is_waiting: bool
+    """Whether its text is a correction that no run has taken up."""
 
     @property
     def at(self) -> str:
@@ -72,7 +75,8 @@ def _crops(scan: Holding, record: dict[str, Any], corrections: Rows) -> list[Cro
     crops = library.rows(tables.CROPS, scan)
     boxes, frames = boxes_of(crops), {crop: rest for crop, *rest in crops["crop", "skew", "straight_box"].rows()}
     types = dict(library.rows(CROP_TYPES, scan)["crop", "type"].rows()) | corrected_values(corrections, "type")
-    texts = dict(library.rows(tables.BEST_TEXT, scan)["crop", "text"].rows()) | corrected_values(corrections, "text")
+    stored = dict(library.rows(tables.BEST_TEXT, scan)["crop", "text"].rows())
+    texts = stored | corrected_values(corrections, "text")
 
     def outline(crop: int) -> list[list[int]]:
         skew, box = frames[crop]
@@ -82,7 +86,15 @@ def _crops(scan: Holding, record: dict[str, Any], corrections: Rows) -> list[Cro
         return corners
 
     return [
-        Crop(crop, position, boxes[crop], outline(crop), types.get(crop), texts.get(crop, ""))
+        Crop(
+            crop,
+            position,
+            boxes[crop],
+            outline(crop),
+            types.get(crop),
+            texts.get(crop, ""),
+            texts.get(crop) != stored.get(crop),
+        )
         for position, crop in enumerate(present_order(scan, crops, corrections))
     ]
 
@@ -110,11 +122,13 @@ def _described(scan: Holding, chosen: Crop, crops: Sequence[Crop], query: Query)
 
     articles = library.rows(tables.ARTICLES, scan).filter(pl.col("crops").list.contains(chosen.crop))
     article: dict[str, Any] = next(articles.iter_rows(named=True), {"crops": [chosen.crop], "text": chosen.text})
-    subjects = own(SUBJECTS)
+    members, subjects = [crop for crop in crops if crop.crop in article["crops"]], own(SUBJECTS)
+    if any(crop.is_waiting for crop in members):
+        article["text"] = "\n".join(crop.text for crop in members)
     return {
         "citation": crop_citation(scan, chosen.box),
         "link": crop_link(scan, chosen.box),
-        "article": [crop for crop in crops if crop.crop in article["crops"]],
+        "article": members,
         "paragraphs": [_paragraph(text, query) for text in article["text"].split("\n") if text.strip()],
         "typed": own(CROP_TYPES),
         "language": own(LANGUAGES).get("language"),
@@ -135,7 +149,7 @@ def _paragraph(text: str, query: Query) -> list[Piece]:
 
 def _hit_boxes(scan: Holding, crops: Sequence[Crop], query: Query) -> list[Sequence[int]]:
     """A hit that the first reading lacks is drawn as its whole crop."""
-    matched = [(crop, spans) for crop in crops if query and (spans := spans_in(crop.text, query))]
+    matched = [(crop, chain(*own)) for crop in crops if (own := spans_by_phrase(crop.text, query)) and all(own)]
     first = dict(asked.library().rows(tables.TESSERACT_OCR, scan)["crop", "words"].rows()) if matched else {}
     boxes: list[Sequence[int]] = []
     for crop, spans in matched:

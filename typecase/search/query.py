@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 
 from typecase.errors import BadSetting
 from typecase.search.words import words_in
@@ -23,6 +23,7 @@ class Word:
         return word.startswith(self.spellings) if self.is_prefix else word in self.spellings
 
 
+Span = tuple[int, int]
 Phrase = tuple[Word, ...]
 Query = tuple[Phrase, ...]
 """A hit holds every one. A lone word is a phrase of one."""
@@ -38,16 +39,22 @@ def parse_query(typed: str, *, f_for_s: bool = False) -> Query:
     return query
 
 
-def spans_in(text: str, query: Query) -> list[tuple[int, int]]:
-    """Where any of the phrases stands, in order."""
-    words = list(words_in(text))
-    return sorted(
-        (words[first][1], words[first + len(phrase) - 1][2])
+def spans_by_phrase(text: str, query: Query) -> list[list[Span]]:
+    words = list(words_in(text)) if query else []
+    return [
+        [
+            (words[first][1], words[first + len(phrase) - 1][2])
+            for first in range(len(words) - len(phrase) + 1)
+            if phrase[0].matches(words[first][0])
+            and all(word.matches(words[first + step][0]) for step, word in enumerate(phrase))
+        ]
         for phrase in query
-        for first in range(len(words) - len(phrase) + 1)
-        if phrase[0].matches(words[first][0])
-        and all(word.matches(words[first + step][0]) for step, word in enumerate(phrase))
-    )
+    ]
+
+
+def spans_in(text: str, query: Query) -> list[Span]:
+    """Where any of the phrases stands, in order."""
+    return sorted(chain(*spans_by_phrase(text, query)))
 
 
 def _words(term: str, f_for_s: bool) -> Iterator[Word]:

@@ -69,18 +69,23 @@ function workDesk(frame) {
     one(".crop.chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
+  const isEdited = () => all(".panel textarea").some((each) => each.value !== each.defaultValue);
+  let isSaving = false;
+  panel.addEventListener("submit", ({ target }) => (isSaving = Boolean(target.querySelector("textarea"))));
+  window.addEventListener("beforeunload", (event) => isEdited() && !isSaving && event.preventDefault());
+
   async function choose(address) {
+    if (isEdited() && !confirm("Leave this crop without saving its text?")) return;
     const request = (asking = fetch(`${address}&panel=1`)), reply = await request;
     if (!reply.ok) return location.assign(address);
     const fragment = await reply.text(), sections = all(".panel > details").map((each) => each.open);
     if (request !== asking) return;
-    const hadFocus = panel.contains(document.activeElement);
     panel.innerHTML = fragment;
     all(".panel > details").forEach((each, place) => (each.open ||= Boolean(sections[place])));
     panel.scrollTo(0, 0);
     history.replaceState(null, "", address);
     showChosen();
-    if (hadFocus || document.activeElement.matches(".crop:focus-visible")) panel.focus();
+    panel.focus();
   }
 
   const zooms = { in: () => zoom(scale * 1.5), out: () => zoom(scale / 1.5), fit: () => zoom(0) };
@@ -116,6 +121,7 @@ function workDesk(frame) {
     zoom(Math.min(frame.clientWidth / box.width / 2, 0.6));
     const hit = all("rect.hit").find((each) => chosen.isPointInFill(new DOMPoint(each.x.baseVal.value + 5, each.y.baseVal.value + 5)));
     showChosen();
+    panel.focus();
     (hit ?? chosen).scrollIntoView({ block: hit || box.height * scale < frame.clientHeight ? "center" : "start", inline: "center" });
   }
 }

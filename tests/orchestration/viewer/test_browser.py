@@ -119,16 +119,12 @@ def test_corrections_reach_the_exports_and_can_be_undone(page, viewed, tmp_path)
 
     page.goto(f"/scan?id={viewed.front}")
     page.locator(".crops").get_by_text("SATURDAY MARKET").click()
-    for field, value, button in (
-        ("type", "Cartoon", "type"),
-        ("text", "# BARLEY\nIt rose.", "text"),
-        ("position", "2", "order"),
-    ):
-        page.get_by_text("Correct this crop").click()
-        control = page.locator(f".panel [name={field}]")
-        control.select_option(value) if field == "type" else control.fill(value)
-        with page.expect_navigation():
-            page.get_by_role("button", name=f"Save {button}").click()
+    page.get_by_text("Correct this crop").click()
+    page.locator(".panel [name=type]").select_option("Cartoon")
+    page.locator(".panel [name=text]").fill("#BARLEY\nIt rose.")
+    page.get_by_label("Place in reading order").fill("2")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".article")).to_contain_text("It rose.")
     expect(page.locator(".panel h2")).to_contain_text("Crop 2 Cartoon")
 
     computed = computed_by(home, "run")

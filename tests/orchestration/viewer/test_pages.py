@@ -129,7 +129,7 @@ def test_a_citation_follows_its_line_and_a_correction_that_no_longer_fits_is_rep
 
 def test_a_crop_correction_is_not_applied_to_another_box_or_image(viewed):
     link = shown(viewed, "/scan", id=viewed.front).xpath("//ol[@class='crops']//a/@href")[4]
-    submit(viewed, lxml.html.fromstring(viewed.client.get(link).text), "/scan/type", type="Cartoon")
+    submit(viewed, lxml.html.fromstring(viewed.client.get(link).text), "/scan/crop", type="Cartoon")
     file = corrections_file(Home(viewed.home), "newspapers", viewed.front)
     saved = json.loads(file.read_text())
     changed = (saved | {"anchor": "another image"}, saved | {"boxes": [[0, 0, 9, 9]]}, saved | {"kind": "order"}, saved)
@@ -163,3 +163,27 @@ def test_the_command_line_finds_what_the_page_does_in_the_same_order(viewed):
     assert snippets == [" ".join(hit["snippet"].split()) for hit in hits]
     only = typecase("search", "the", "--in", "books", "--years", "1872", "--language", "en", "--home", viewed.home).out
     assert "offprint" in only and "Ferry at Wend (" not in only
+
+
+def test_a_hit_is_cited_and_drawn_where_its_rarest_word_stands(viewed):
+    (hit,) = shown(viewed, "/search", q="the accordingly", item=viewed.ferry).xpath("//ol[@class='hits']/li")
+    assert "p. 2" in words(hit) and "accordingly" in words(hit)
+    assert len(shown(viewed, "/scan", id=viewed.front, q="bridge boots").xpath("//rect")) == 2
+    assert "2 undated items" in words(shown(viewed, "/search", q="uhr", years="1800-"))
+
+
+def test_a_file_of_corrections_that_is_nobodys_is_reported(viewed):
+    submit(viewed, shown(viewed, "/book", id="turmuhr"), "/book/matter", matter="back")
+    file = corrections_file(Home(viewed.home), "books", "turmuhr")
+    file.with_name("turmuhr.jsonl").write_text(file.read_text())
+    file.write_text(file.read_text().replace('"back"', "back"))
+    said = words(shown(viewed, "/corrections"))
+    assert f"Rename it {file.name}" in said and "line 1 cannot be read" in said
+    assert "line 1 cannot be read" in words(shown(viewed, "/book", id="turmuhr"))
+
+
+def test_only_the_latest_move_of_a_crop_can_be_undone(viewed):
+    for place in (5, 3):
+        link = shown(viewed, "/scan", id=viewed.front).xpath("//ol[@class='crops']//a/@href")[0]
+        submit(viewed, lxml.html.fromstring(viewed.client.get(link).text), "/scan/crop", position=place)
+    assert [words(entry)[-4:] for entry in shown(viewed, "/corrections").xpath("//main//li")] == ["Undo", "rder"]
