@@ -77,8 +77,10 @@ def shards(folder: Path) -> None:
         print(f"A sensor's tick {time.monotonic() - started:.1f} s")
         with browsing(server.url) as page:
             started = time.monotonic()
-            page.goto("/locations/orchestration.definitions/asset-groups/books")
-            page.get_by_text(f"{SHARDS:,} partitions").first.wait_for()
+            with page.expect_response(lambda reply: "AssetGraphLiveQuery" in reply.url) as counts:
+                page.goto("/locations/orchestration.definitions/asset-groups/books")
+            assert f'"numPartitions":{SHARDS}' in counts.value.text()
+            page.get_by_text("book_blocks").first.wait_for()
             print(f"The UI's graph, with its partition counts {time.monotonic() - started:.1f} s")
 
 

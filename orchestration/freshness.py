@@ -9,12 +9,14 @@ from functools import cache, lru_cache
 from pathlib import Path
 from types import TracebackType
 
+import xxhash
+
 from typecase.errors import TypecaseError
 from typecase.files import write_text
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.steps import NOT_MADE, Pipeline, Scope, Step, fingerprint_of, make_plan, recipe_change, recipe_of
-from typecase.storage import ItemRecord, Partition, digest_of
+from typecase.storage import ItemRecord, Partition
 from typecase.tables import Table
 
 # More than a pipeline has assets, so that a shard's footers are each read once.
@@ -111,10 +113,13 @@ class Survey:
             for table in step.inputs
             for part in self.partitions_read(step, table, key)
         ]
-        state = digest_of([self._stamp(f"{self._registry}/{key}.json" if step.sharded else self._registry), *stamps])
+        stamps.append(self._stamp(f"{self._registry}/{key}.json" if step.sharded else self._registry))
+        state = xxhash.xxh3_64_hexdigest(" ".join(stamps).encode())
         must_plan = (step.reads_sources and self.compare_sources) or (retry and summary.rejects)
         if summary.fresh_with == state and not must_plan:
             return None
+        if step.joined and not self.compare_sources and max(map(_time_in, stamps)) > _time_in(summary.stamp):
+            return "older than some shard"
         stored = self.partition(step.table, key).manifest
         plan = make_plan(step, self._scope(step, key), stored, retry=retry, recipe=recipe)
         # Rows that are kept because their source is gone may be stale as soon as it is back.
@@ -198,3 +203,7 @@ def _stamp(path: str) -> str:
     except FileNotFoundError:
         return ""
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}"
+
+
+def _time_in(stamp: str) -> int:
+    return int(stamp.rpartition(":")[2] or 0)

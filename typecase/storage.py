@@ -106,7 +106,6 @@ class Partition:
         self._connect = connect
         self._open = ExitStack()
         self._batches: Iterator[pl.DataFrame] | None = None
-        self._held = pl.DataFrame(schema=table.schema)
         self._position = 0
 
     @cached_property
@@ -121,6 +120,11 @@ class Partition:
     @property
     def items(self) -> dict[str, ItemRecord]:
         return self.manifest.items if self.manifest else {}
+
+    @cached_property
+    def _held(self) -> pl.DataFrame:
+        """Rows that were read and not yet asked for."""
+        return pl.DataFrame(schema=self.table.schema)
 
     @cached_property
     def _starts(self) -> dict[str, int]:

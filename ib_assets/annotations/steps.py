@@ -46,7 +46,7 @@ MODEL_STEPS: tuple[Step, ...] = (
 """Those of the whole collection, which follow `book_language_models`."""
 
 VOLUME_STEPS: tuple[Step, ...] = (
-    _per_volume(tables.READING_QUALITY, 2, "rows:reading_quality", books.BLOCKS, books.LANGUAGE_MODELS),
+    _per_volume(tables.READING_QUALITY, 3, "rows:reading_quality", books.BLOCKS, books.LANGUAGE_MODELS),
     _per_volume(
         tables.PARAGRAPH_LANGUAGES, 2, "rows:paragraph_languages", books.VOLUMES, books.BLOCKS, books.PARAGRAPHS
     ),

@@ -7,7 +7,7 @@ from typecase.tables import BIGINT, BOOLEAN, DOUBLE, INTEGER, REAL, TEXT, Column
 
 PERCENTILES = (10, 30, 70, 90)
 WORDS_TO_JUDGE = 2000
-"""In a shorter text most words stand once, and that alone makes them seem misread."""
+"""In a shorter text most words stand once, so little tells the misread from the rare."""
 EDIT_COUNTS = {
     "hyphen_removed": ("hyphens_removed", "Words joined across a line's end, without the hyphen."),
     "hyphen_kept": ("hyphens_kept", "Words joined across a line's end, with the hyphen."),

@@ -65,7 +65,7 @@ def write_offprint(folder: Path) -> Path:
     pages = typeset(ferry[ferry.index("# CHAPTER III.") :], "THE BRIDGE.")
     write_text(
         path := folder / "offprint.txt",
-        "\f".join(page.replace("the", "tlie", 4).replace("ing", "mg", 2) for page in pages),
+        "\f".join(page.replace("the", "tlie", 4).replace("was", "w^as") for page in pages),
     )
     return path
 

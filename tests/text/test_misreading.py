@@ -4,6 +4,7 @@ from collections import Counter
 import polars as pl
 import pytest
 
+from orchestration.demo import manuscript
 from tests.text.invented import invented_texts, true_sentences, with_noise
 from typecase.text.misreading import ReadingQuality, judge_reading
 
@@ -67,3 +68,8 @@ def test_the_copy_with_more_wrong_ideographs_ranks_second(corpus, language):
     noisy = ["".join(chr(ord(c) + ("一" <= c <= "龥" and chance.random() < 0.02)) for c in line) for line in lines]
     better, worse = (judge_reading(each, words_of([])) for each in (lines, noisy))
     assert better.misread + better.cut_off < worse.misread + worse.cut_off
+
+
+def test_a_short_clean_text_with_little_beside_it_is_not_called_misread():
+    lines = manuscript("ferry.txt").splitlines()
+    assert judge_reading(lines, words_of(lines)).misread < 0.02

@@ -25,6 +25,8 @@ _LATIN = {"o": "c e", "i": "l t f j", "ii": "n u h b", "iii": "m rn", "v": "y", 
 _CYRILLIC = {"с": "е о", "и": "н п ц", "ш": "щ", "ь": "ъ ѣ б", "л": "д", "г": "т"}
 _SHAPES = {letter: shape for shape, letters in (_LATIN | _CYRILLIC).items() for letter in letters.split()}
 _COMMONER_BY = 5
+# Less text than this lacks so many ordinary runs of letters that the longest text would seem the worst read.
+_FEWEST_RUNNING_WORDS = 2000
 
 _word, _count = pl.col("word"), pl.col("count")
 
@@ -92,7 +94,8 @@ def _is_split(words: pl.Series, known: pl.DataFrame) -> pl.Series:
 
 def _suspects(words: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
     once = words.filter(_count == 1)
-    return pl.concat([_oddly_spelt(once, known), _one_letter_off(once, known), _look_alikes(words, known)])
+    odd = [_oddly_spelt(once, known)] if known["count"].sum() >= _FEWEST_RUNNING_WORDS else []
+    return pl.concat([*odd, _one_letter_off(once, known), _look_alikes(words, known)])
 
 
 def _oddly_spelt(words: pl.DataFrame, known: pl.DataFrame) -> pl.Series:

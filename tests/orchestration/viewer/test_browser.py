@@ -64,7 +64,9 @@ def test_reading_and_searching(page):
     page.get_by_role("link", name="The Bridge: an offprint").click()
     page.get_by_role("link", name="Duplicate: compare").first.click()
     expect(page.locator("section", has_text="Kept")).to_contain_text("The Ferry at Wend")
-    assert [side.locator("mark").first.inner_text() for side in page.locator("section").all()] == ["tlie", "the"]
+    duplicate, kept = (side.locator("mark").all_inner_texts() for side in page.locator("section").all())
+    assert "w^as" in duplicate
+    assert [word.replace("tlie", "the").replace("^", "") for word in duplicate] == kept
 
     search(page, '"STONE BRÍDGE" rockets')
     expect(page.get_by_role("status")).to_contain_text("No hits.")
