@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 
 from ib_assets.endmatter.labels import corpus_folder
 from ib_assets.tables import KEPT_ROLES
-from orchestration.commands import BookSources, update
+from orchestration.commands.sources import BookSources
+from orchestration.commands.update import update
 from orchestration.pipelines import TABLES
 from typecase.catalog import connect
 from typecase.home import open_home

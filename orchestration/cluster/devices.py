@@ -7,7 +7,7 @@ import subprocess
 import sys
 from multiprocessing.connection import wait
 
-from orchestration.options import FAILED
+from orchestration.exit_statuses import FAILED
 from orchestration.progress import say
 from orchestration.workers import exit_with_parent
 from typecase.errors import BadSetting

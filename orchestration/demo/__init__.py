@@ -10,12 +10,13 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
-from orchestration.commands import BookSources, NewspaperSources, update
+from orchestration.commands.sources import BookSources, NewspaperSources
+from orchestration.commands.update import update
 from orchestration.demo.typesetting import typeset
 from orchestration.exporting.books import export_books
 from orchestration.exporting.newspapers import export_newspapers
-from orchestration.options import VIEWER_PORT
 from orchestration.progress import say
+from orchestration.viewer import VIEWER_PORT
 from typecase.files import replacing, write_text
 from typecase.home import open_home
 

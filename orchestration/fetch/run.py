@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from orchestration.commands import BookSources, NewspaperSources, update
+from orchestration.commands.sources import BookSources, NewspaperSources
+from orchestration.commands.update import update
+from orchestration.exit_statuses import FAILED, FINISHED_WITH_REJECTS
 from orchestration.fetch.downloads import Downloads
 from orchestration.lock import exclusive
-from orchestration.options import FAILED, FINISHED_WITH_REJECTS
 from orchestration.pipelines import step_named
 from typecase.errors import BadSetting
 from typecase.formats.files import MB

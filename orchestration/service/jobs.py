@@ -9,7 +9,8 @@ from typing import Literal
 import dagster as dg
 from pydantic import Field
 
-from orchestration.commands import BookSources, NewspaperSources, update
+from orchestration.commands.sources import BookSources, NewspaperSources
+from orchestration.commands.update import update
 from orchestration.service import inbox
 from typecase.errors import TypecaseError
 from typecase.home import home_at

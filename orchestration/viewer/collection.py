@@ -136,7 +136,7 @@ def plots(kind: str) -> Response:
 
 @lru_cache(2)
 def _drawn(home: Home, kind: str, versions: object) -> str:
-    from orchestration.reporting import report_page
+    from orchestration.commands.report import report_page
 
     return report_page(_pipeline(kind), home, [])
 

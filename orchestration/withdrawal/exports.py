@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from ib_assets.export.filters import Filters
+from orchestration.commands.report import report_books, report_newspapers
 from orchestration.exporting.books import export_books
 from orchestration.exporting.newspapers import export_newspapers
 from orchestration.exporting.written import layout_of, own_data_files, remove_dataset, remove_withdrawn_files, suffix_of
-from orchestration.reporting import report_books, report_newspapers
 from typecase.dataset.folder import Layout
 from typecase.errors import BadSetting, TypecaseError
 from typecase.export_log import Export, log_export, logged_exports

@@ -15,7 +15,7 @@ from orchestration.instance import open_instance
 from orchestration.io_manager import COMMAND_LINE_TAG
 from orchestration.lock import exclusive
 from orchestration.service.triggers import commands_sensor
-from orchestration.ui import _close_orphans
+from orchestration.service.ui import _close_orphans
 from orchestration.withdrawal.traces import refuse_during_runs
 from tests.duplicates.collection import prose
 from tests.orchestration.running import (

@@ -1,14 +1,9 @@
-"""The options and exit statuses that commands share."""
+"""The options that commands share."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
-
-FAILED, WRONG_USAGE, FINISHED_WITH_REJECTS, INTERRUPTED = 1, 2, 3, 130
-
-VIEWER_PORT = 8350
 
 Command = Callable[..., Any]
 
@@ -20,8 +15,8 @@ set_option = click.option(
     "--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Save a setting in the home."
 )
 no_run_option = click.option("--no-run", is_flag=True, help="Only add the sources, for the UI or a later run to read.")
-report_option = click.option(
-    "--out", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="The page. [default: in the home]"
+language_option = click.option(
+    "--language", metavar="ISO", help="The language of these sources. [default: from metadata, then text]"
 )
 
 

@@ -1,4 +1,4 @@
-"""`typecase fetch`. Each command imports its service when it runs, so that `--help` answers at once."""
+"""`typecase fetch`."""
 
 import datetime
 import re
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from orchestration.options import Command, no_run_option, run_options
+from orchestration.cli.options import Command, language_option, no_run_option, run_options
 
 if TYPE_CHECKING:
     from orchestration.fetch.downloads import Downloads
@@ -33,10 +33,7 @@ def fetch() -> None:
 
 
 def _fetch_options(command: Command) -> Command:
-    language = click.option(
-        "--language", metavar="ISO", help="These sources' language. [default: from metadata, then text]"
-    )
-    return language(no_run_option(run_options(command)))
+    return language_option(no_run_option(run_options(command)))
 
 
 def _base_url(variable: str, default: str) -> Callable[[Command], Command]:

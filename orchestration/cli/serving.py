@@ -1,11 +1,38 @@
-"""`typecase worker`."""
+"""The commands that go on until they are stopped."""
 
 import sys
 
 import click
 
-from orchestration.options import home_option
+from orchestration.cli.options import (
+    home_option,
+    set_option,
+)
+from orchestration.viewer import VIEWER_PORT
 from typecase.errors import BadSetting
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=VIEWER_PORT, show_default=True)
+@home_option
+def view(port: int, home: str | None) -> None:
+    """Read, search, check and correct the collection in a browser."""
+    from orchestration.viewer.app import serve
+    from typecase.home import open_home
+
+    serve(open_home(home), port)
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=3000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Anyone who can reach it can launch runs.")
+@set_option
+@home_option
+def ui(port: int, host: str, assignments: tuple[str, ...], home: str | None) -> None:
+    """Serve the Dagster UI and daemon on this home."""
+    from orchestration.service.ui import prepared_home, serve
+
+    serve(prepared_home(home, assignments), port, host)
 
 
 @click.command()

@@ -1,18 +1,14 @@
-"""What the commands that change or export a home do, and what they say when they end."""
+"""What `typecase books`, `newspapers` and `run` do, and what they say when they end."""
 
-import shlex
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
 
-from ib_assets import intake, tables
+from ib_assets import tables
 from ib_assets.assets import BOOKS
-from newspaper_assets import intake as deliveries
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.enrich.steps import check_settings
-from newspaper_assets.scan_tables import ISSUES, SCANS
+from newspaper_assets.scan_tables import SCANS
+from orchestration.commands.sources import BookSources, NewspaperSources, add_books, add_newspapers, prepare_retry
 from orchestration.freshness import Survey
 from orchestration.lock import exclusive
 from orchestration.pipelines import PIPELINES, step_named
@@ -21,31 +17,14 @@ from orchestration.withdrawal.registries import deregister_withdrawn
 from orchestration.withdrawal.sources import has_unfinished
 from orchestration.workers import core_count
 from typecase.errors import BadSetting
-from typecase.exports import export_folders
 from typecase.home import Home, home_at, open_home
 from typecase.moved_home import follow_home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings, save_settings
 from typecase.steps import Pipeline
-from typecase.tables import Table
 from typecase.wording import counted, printable
 
 _REJECTS_SHOWN = 10
-
-
-@dataclass(frozen=True)
-class BookSources:
-    paths: Sequence[Path]
-    catalogue: Path | None = None
-    language: str | None = None
-    folder: Literal["auto", "pages", "books"] = "auto"
-
-
-@dataclass(frozen=True)
-class NewspaperSources:
-    paths: Sequence[Path]
-    catalogue: Path | None = None
-    language: str | None = None
 
 
 def update(
@@ -78,9 +57,9 @@ def update(
         deregister_withdrawn(home)
         named: set[str] = set()
         if isinstance(sources, BookSources):
-            named = _add_books(home, settings, sources)
+            named = add_books(home, settings, sources)
         elif sources:
-            named = _add_newspapers(home, settings, sources)
+            named = add_newspapers(home, settings, sources)
         save_settings(home.settings_file, assignments)
         if not run:
             from orchestration.instance import open_instance
@@ -90,7 +69,7 @@ def update(
             print(f"Added to {home.path}. `typecase run`, or a backfill in the UI, reads them.")
             return 0
         if retry:
-            named |= _prepare_retry(home, settings, retry)
+            named |= prepare_retry(home, settings, retry)
         from orchestration.runner import Request, bring_up_to_date
 
         outcome = bring_up_to_date(
@@ -112,60 +91,6 @@ def update(
     return len(outcome.rejects)
 
 
-def _add_books(home: Home, settings: Settings, sources: BookSources) -> set[str]:
-    added = intake.add_sources(
-        home.registry(BOOKS.name),
-        sources.paths,
-        shard_size=settings.books.shard_size,
-        limits=settings.limits,
-        language=sources.language,
-        catalogue=sources.catalogue,
-        folder=sources.folder,
-        exports=export_folders(home),
-    )
-    say(*added.notes, f"Found {counted(len(added.volume_ids), 'volume')}, {added.new} new.")
-    return set(added.volume_ids)
-
-
-def _add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -> set[str]:
-    added = deliveries.add_sources(
-        home.registry(NEWSPAPERS.name),
-        sources.paths,
-        shard_size=settings.newspapers.shard_size,
-        limits=settings.limits,
-        language=sources.language,
-        catalogue=sources.catalogue,
-        exports=export_folders(home),
-    )
-    pages, issues = counted(len(added.scan_ids), "page"), counted(added.issues, "issue")
-    say(*added.notes, f"Found {pages} in {issues}, {added.new} new.")
-    return {*added.issue_ids, *added.scan_ids}
-
-
-def _prepare_retry(home: Home, settings: Settings, wanted: Sequence[str]) -> set[str]:
-    """The ids to try again. A fault that was plain when a source was added is cleared only by adding it again."""
-    rejects: dict[str, tuple[Table, str]] = {}
-    for pipeline in PIPELINES:
-        with Survey(pipeline, home, settings) as survey:
-            rejects |= {item.key: (step.table, item.source) for step, item in survey.rejects()}
-    if unknown := set(wanted) - {"all", *rejects}:
-        raise BadSetting(
-            f"--retry {min(unknown)}: no rejected item has that id. "
-            '`typecase sql "select item, reason from rejects"` lists them.'
-        )
-    named = set(rejects if "all" in wanted else wanted)
-
-    def sources(*first: Table) -> list[Path]:
-        return sorted(
-            {Path(at) for table, at in map(rejects.__getitem__, named) if table in first and Path(at).exists()}
-        )
-
-    books, issues = sources(tables.VOLUMES), sources(ISSUES)
-    named |= _add_books(home, settings, BookSources(books)) if books else set()
-    named |= _add_newspapers(home, settings, NewspaperSources(issues)) if issues else set()
-    return named if "all" in wanted else named - (rejects.keys() - set(wanted))
-
-
 def _holdings(home: Home, settings: Settings, pipelines: Sequence[Pipeline]) -> str:
     counts = []
     for pipeline in [pipeline for pipeline in pipelines if pipeline.shards(home)] or pipelines:
@@ -174,18 +99,6 @@ def _holdings(home: Home, settings: Settings, pipelines: Sequence[Pipeline]) -> 
         held = (summary.items - summary.rejects for key in survey.shards if (summary := survey.summary(step, key)))
         counts.append(counted(sum(held), pipeline.item))
     return " and ".join(counts)
-
-
-def train_segmenter(
-    path: str | None, sources: Sequence[Path], out: Path | None, epochs: int, image_size: int, base: str | None
-) -> None:
-    from newspaper_assets.yolo import train
-
-    out = out or home_at(path).path / "models" / "segmenter.pt"
-    weights = train.train_segmenter(sources, out, epochs=epochs, image_size=image_size, base=base).resolve()
-    print(
-        f"Wrote {weights}. To use it, give `--set {shlex.quote(f'models.crops={weights}')}` to `typecase newspapers`."
-    )
 
 
 def _check_assets(until: str | None, redo: Sequence[str], pipelines: Sequence[Pipeline]) -> None:

@@ -1,0 +1,90 @@
+"""Adds sources to a home, and adds again those whose rejects are to be retried."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ib_assets import intake, tables
+from ib_assets.assets import BOOKS
+from newspaper_assets import intake as deliveries
+from newspaper_assets.assets import NEWSPAPERS
+from newspaper_assets.scan_tables import ISSUES
+from orchestration.freshness import Survey
+from orchestration.pipelines import PIPELINES
+from orchestration.progress import say
+from typecase.errors import BadSetting
+from typecase.exports import export_folders
+from typecase.home import Home
+from typecase.settings import Settings
+from typecase.tables import Table
+from typecase.wording import counted
+
+
+@dataclass(frozen=True)
+class BookSources:
+    paths: Sequence[Path]
+    catalogue: Path | None = None
+    language: str | None = None
+    folder: Literal["auto", "pages", "books"] = "auto"
+
+
+@dataclass(frozen=True)
+class NewspaperSources:
+    paths: Sequence[Path]
+    catalogue: Path | None = None
+    language: str | None = None
+
+
+def add_books(home: Home, settings: Settings, sources: BookSources) -> set[str]:
+    added = intake.add_sources(
+        home.registry(BOOKS.name),
+        sources.paths,
+        shard_size=settings.books.shard_size,
+        limits=settings.limits,
+        language=sources.language,
+        catalogue=sources.catalogue,
+        folder=sources.folder,
+        exports=export_folders(home),
+    )
+    say(*added.notes, f"Found {counted(len(added.volume_ids), 'volume')}, {added.new} new.")
+    return set(added.volume_ids)
+
+
+def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -> set[str]:
+    added = deliveries.add_sources(
+        home.registry(NEWSPAPERS.name),
+        sources.paths,
+        shard_size=settings.newspapers.shard_size,
+        limits=settings.limits,
+        language=sources.language,
+        catalogue=sources.catalogue,
+        exports=export_folders(home),
+    )
+    pages, issues = counted(len(added.scan_ids), "page"), counted(added.issues, "issue")
+    say(*added.notes, f"Found {pages} in {issues}, {added.new} new.")
+    return {*added.issue_ids, *added.scan_ids}
+
+
+def prepare_retry(home: Home, settings: Settings, wanted: Sequence[str]) -> set[str]:
+    """The ids to try again. A fault that was plain when a source was added is cleared only by adding it again."""
+    rejects: dict[str, tuple[Table, str]] = {}
+    for pipeline in PIPELINES:
+        with Survey(pipeline, home, settings) as survey:
+            rejects |= {item.key: (step.table, item.source) for step, item in survey.rejects()}
+    if unknown := set(wanted) - {"all", *rejects}:
+        raise BadSetting(
+            f"--retry {min(unknown)}: no rejected item has that id. "
+            '`typecase sql "select item, reason from rejects"` lists them.'
+        )
+    named = set(rejects if "all" in wanted else wanted)
+
+    def sources(*first: Table) -> list[Path]:
+        return sorted(
+            {Path(at) for table, at in map(rejects.__getitem__, named) if table in first and Path(at).exists()}
+        )
+
+    books, issues = sources(tables.VOLUMES), sources(ISSUES)
+    named |= add_books(home, settings, BookSources(books)) if books else set()
+    named |= add_newspapers(home, settings, NewspaperSources(issues)) if issues else set()
+    return named if "all" in wanted else named - (rejects.keys() - set(wanted))

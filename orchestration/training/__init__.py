@@ -1,0 +1,1 @@
+"""What `typecase train` does, and what it says."""
