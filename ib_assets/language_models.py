@@ -84,7 +84,8 @@ def build_model(settings: Settings, language: str, samples: Mapping[str, Sequenc
     pages = [page for sample in samples.values() for page in sample]
     counts = count_words([line for page in pages for line in page.split("\n") if line]).counts
     # A word seen once is as likely to be a misreading.
-    words = sorted((word for word, count in counts.items() if count > 1), key=lambda word: (-counts[word], word))
+    words = sorted(word for word, count in counts.items() if count > 1)
+    words.sort(key=counts.__getitem__, reverse=True)
     return {
         "volumes": [list(samples)],
         "provisional": [len(samples) < settings.books.model_volumes],

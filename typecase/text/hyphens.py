@@ -14,8 +14,9 @@ from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 SOFT_HYPHEN = "\u00ad"
 HYPHENS = "-‐‑⸗¬=־֊" + SOFT_HYPHEN
 _DASHES = "—–―−‒"
-_LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])+"
+_LETTERS = r"(?:[^\W\d_]+|[\u0300-\u036f\u0900-\u0dff]+)++"
 _OPENING_WORD = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*")
+_LONGEST_WORD = 80
 _SPECKS = ".,'’*^>»«•·~_"
 _OPERATOR = re.compile(r"[=+×÷√∫∑≤≥<>]")
 _UNSPACED = regex.compile(
@@ -47,7 +48,7 @@ class Usage:
     drops_hyphens: bool = False
 
     def count(self, word: str) -> int:
-        return self.book[word] + self.model[word]
+        return self.book.counts.get(word, 0) + self.model.counts.get(word, 0)
 
 
 def learn_usage(lines: Sequence[str], language: str, model: Vocabulary | None = None) -> Usage:
@@ -57,8 +58,8 @@ def learn_usage(lines: Sequence[str], language: str, model: Vocabulary | None = 
     halves = 0
     for first, second in pairs:
         if first[-1].islower() and second[0].islower():
-            left, right = _closing_word(first), _opening_word(second)
-            halves += bool(book[left + right] and not book[right])
+            right = _opening_word(second)
+            halves += right not in book.counts and _closing_word(first) + right in book.counts
     drops = halves >= max(3, _DROPPING_SHARE * len(pairs))
     return Usage(book, model or Vocabulary({}), spelling_of(language), drops)
 
@@ -83,7 +84,7 @@ def line_join(first: str, second: str, usage: Usage) -> Join:
             return Join(0, "", "word_rejoined")
         if last in _SPECKS and (cut := _misread_hyphen(first, second, usage)):
             return Join(cut, "", "word_rejoined")
-    if max(last, second[0]) >= "\u0e00" and _runs_unspaced(last, second[0]):
+    if (last >= "\u0e00" or second[0] >= "\u0e00") and _runs_unspaced(last, second[0]):
         return _TIGHT
     return _SPACE
 
@@ -98,8 +99,9 @@ def _after_hyphen(first: str, second: str, usage: Usage) -> Join:
     cut = len(first) - len(stem)
     if mark == SOFT_HYPHEN:
         return Join(cut, "", "hyphen_removed")
-    left, right = _closing_word(stem.rstrip(" " + _SPECKS)), _opening_word(second)
-    if not _closing_word(stem) or first.endswith("--"):
+    left, right = _closing_word(stem), _opening_word(second)
+    if not left or first.endswith("--"):
+        left = _closing_word(stem.rstrip(" " + _SPECKS))
         # A mark that does not touch a letter is a dash, a minus or a range, unless it stands in a known word.
         if len(left) > 1 and len(right) > 1 and second[0].islower() and _only_whole(left, right, usage):
             return Join(len(first) - len(stem.rstrip(" " + _SPECKS)), "", "hyphen_removed")
@@ -176,12 +178,13 @@ def _two_words(before: str, after: str, in_compound: bool, usage: Usage) -> bool
 
 
 def _lost_its_hyphen(first: str, second: str, usage: Usage) -> bool:
-    # Most line ends fall between two words, and plain splitting clears those quickly.
-    left, right = matching_form(first[first.rfind(" ") + 1 :]), _opening_word(second)
-    joined = usage.book[left + right]
     if not usage.drops_hyphens:
-        return bool(joined) and len(left) > 1 and len(right) > 1 and _only_whole(left, right, usage)
-    left = _closing_word(first)
+        # Most line ends fall between two words, and plain splitting clears those quickly.
+        left, right = first.rpartition(" ")[2], _opening_word(second)
+        if matching_form(left) + right not in usage.book.counts:
+            return False
+        return len(left) > 1 and len(right) > 1 and _only_whole(matching_form(left), right, usage)
+    left, right = _closing_word(first), _opening_word(second)
     joined = usage.count(left + right)
     if not joined or len(left) < 2 or len(right) < 2:
         return False
@@ -205,10 +208,14 @@ def _only_whole(left: str, right: str, usage: Usage) -> bool:
 
 
 def _opening_word(line: str) -> str:
-    word = _OPENING_WORD.match(line, 0, 80)
+    if (token := line.partition(" ")[0]).isalpha():
+        return matching_form(token[:_LONGEST_WORD])
+    word = _OPENING_WORD.match(line, 0, _LONGEST_WORD)
     return matching_form(word[0]) if word else ""
 
 
 def _closing_word(line: str) -> str:
-    word = _OPENING_WORD.match(line[:-81:-1])
+    if (token := line.rpartition(" ")[2]).isalpha():
+        return matching_form(token[-_LONGEST_WORD:])
+    word = _OPENING_WORD.match(line[: -_LONGEST_WORD - 1 : -1])
     return matching_form(word[0][::-1]) if word else ""

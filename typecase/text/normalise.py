@@ -1,13 +1,12 @@
 """Soft normalisation, which is stored, and hard normalisation, which is for matching only."""
 
-import re
 import unicodedata
 
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe58\ufe63\uff0d"
 
-_INVISIBLE = re.compile("[\u200b\ufeff\x00]")
-_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
-_SPACE_RUN = re.compile("  +")
+_INVISIBLE = dict.fromkeys("\u200b\ufeff\x00", "")
+_ODD_SPACES = dict.fromkeys([*"\u00a0\u202f\u205f\u3000", *map(chr, range(0x2000, 0x200B))], " ")
+_WHITE_SPACE = {space: " " for space in map(chr, range(0x3001)) if space.isspace() and space != " "}
 _HARD_FORMS = {
     "\u00ad": "",
     **dict.fromkeys(DASHES, "-"),
@@ -25,20 +24,31 @@ _FOLDED_FORMS = {
 def soft(text: str) -> str:
     """Compose accents, unify spaces and line ends, and trim each line. Ligatures, quotes and dashes stay."""
     if not text.isascii() or "\x00" in text:
-        text = unicodedata.normalize("NFC", _ODD_SPACE.sub(" ", _INVISIBLE.sub("", text)))
-    return "\n".join([line.strip() for line in _SPACE_RUN.sub(" ", text).splitlines()]).strip("\n")
+        text = unicodedata.normalize("NFC", _replace(_replace(text, _INVISIBLE), _ODD_SPACES))
+    return "\n".join([line.strip() for line in _without_space_runs(text).splitlines()]).strip("\n")
 
 
 def hard(text: str) -> str:
     """One line, with compatibility forms, dashes and quotes flattened. Case is kept."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
-    return " ".join(_replace(text, _HARD_FORMS).split())
+        text = unicodedata.normalize("NFKC", _replace(text, _INVISIBLE))
+    return single_spaced(_replace(text, _HARD_FORMS))
+
+
+def single_spaced(text: str) -> str:
+    """The same as `" ".join(text.split())`, without making a string of each word."""
+    return _without_space_runs(_replace(text, _WHITE_SPACE)).strip(" ")
 
 
 def fold(text: str) -> str:
     """Flatten ligatures, curly quotes and long s, for readers and tools that do not know them."""
     return _replace(text, _FOLDED_FORMS)
+
+
+def _without_space_runs(text: str) -> str:
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text
 
 
 def _replace(text: str, forms: dict[str, str]) -> str:

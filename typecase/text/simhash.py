@@ -51,35 +51,47 @@ def _simhash(utf8: NDArray[np.uint8], size: int) -> tuple[np.uint64, np.uint64]:
     if count < SHORTEST_TEXT:
         return _murmur(words, 0, size)
 
-    characters = np.empty(count, np.uint64)
+    # Each loop does one thing to every 9-gram and has no branch to speak of, so the compiler can vectorise it.
+    characters = np.empty(count, np.uint32)
     for index in range(count):
         characters[index] = _first_bytes(words[starts[index]], starts[index + 1] - starts[index])
-    lows, highs = np.empty(count, np.uint64), np.empty(count, np.uint64)
+    grams = count - GRAM + 1
+    lows, highs, sizes = np.empty(grams, np.uint64), np.empty(grams, np.uint64), np.empty(grams, np.int64)
+    for index in range(grams):
+        start = np.uint64(starts[index])
+        lows[index], highs[index] = words[start], words[start + np.uint64(8)]
+        sizes[index] = starts[index + GRAM] - starts[index]
+    for index in range(grams):
+        lows[index], highs[index] = _finish(np.uint64(0), np.uint64(0), lows[index], highs[index], sizes[index])
     features = 0
-    for index in range(count - GRAM + 1):
-        if _is_varied(characters, index):
-            lows[features], highs[features] = _murmur(words, starts[index], starts[index + GRAM] - starts[index])
-            features += 1
-    return _majority(lows[:features]), _majority(highs[:features])
-
-
-@njit(cache=True, inline="always")
-def _is_varied(characters: NDArray[np.uint64], start: int) -> bool:
-    first = second = third = characters[start]
-    distinct = 1
-    for index in range(start + 1, start + GRAM):
-        character = characters[index]
-        if (character != first) & (character != second) & (character != third):
-            distinct += 1
-            if distinct == FEWEST_DISTINCT:
-                return True
-            second, third = third, character
-    return False
+    distinct = _distinct_characters(characters)
+    for index in range(grams):
+        if distinct[index] < FEWEST_DISTINCT:
+            lows[index] = highs[index] = 0
+            continue
+        features += 1
+        if sizes[index] >= 16:
+            lows[index], highs[index] = _murmur(words, starts[index], sizes[index])
+    return _majority(lows, features), _majority(highs, features)
 
 
 @njit(cache=True)
-def _majority(hashes: NDArray[np.uint64]) -> np.uint64:
-    """Each bit as at least half of the hashes have it."""
+def _distinct_characters(characters: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """In each 9-gram, the characters that equal none before them."""
+    grams = len(characters) - GRAM + 1
+    distinct, is_new = np.ones(grams, np.uint8), np.ones(len(characters), np.uint8)
+    for back in range(1, GRAM):
+        later, later_is_new = characters[back:], is_new[back:]
+        for index in range(len(later)):
+            later_is_new[index] &= later[index] != characters[index]
+        for index in range(grams):
+            distinct[index] += later_is_new[index]
+    return distinct
+
+
+@njit(cache=True)
+def _majority(hashes: NDArray[np.uint64], voters: int) -> np.uint64:
+    """Each bit as at least half of the voters have it. The other hashes are 0."""
     ones = np.zeros(64, np.int64)
     # Eight counters share one integer, a byte each, and are emptied before a byte can overflow.
     for start in range(0, len(hashes), 255):
@@ -92,7 +104,7 @@ def _majority(hashes: NDArray[np.uint64]) -> np.uint64:
                 ones[8 * byte + bit] += np.int64(counters >> np.uint64(8 * byte) & np.uint64(255))
     majority = np.uint64(0)
     for bit in range(64):
-        if 2 * ones[bit] >= len(hashes):
+        if 2 * ones[bit] >= voters:
             majority |= np.uint64(1) << np.uint64(bit)
     return majority
 
@@ -108,8 +120,16 @@ def _murmur(words: NDArray[np.uint64], start: int, size: int) -> tuple[np.uint64
         high ^= _rotate(words[start + 8] * _C2, 33) * _C1
         high = (_rotate(high, 31) + low) * np.uint64(5) + np.uint64(0x38495AB5)
         start += 16
-    low ^= _rotate(_first_bytes(words[tail], size & 15) * _C1, 31) * _C2 ^ np.uint64(size)
-    high ^= _rotate(_first_bytes(words[tail + 8], max((size & 15) - 8, 0)) * _C2, 33) * _C1 ^ np.uint64(size)
+    return _finish(low, high, words[tail], words[tail + 8], size)
+
+
+@njit(cache=True, inline="always")
+def _finish(
+    low: np.uint64, high: np.uint64, first: np.uint64, second: np.uint64, size: int
+) -> tuple[np.uint64, np.uint64]:
+    """Mixes in what is left after the whole blocks of 16 bytes, given as two words."""
+    low ^= _rotate(_first_bytes(first, size & 15) * _C1, 31) * _C2 ^ np.uint64(size)
+    high ^= _rotate(_first_bytes(second, max((size & 15) - 8, 0)) * _C2, 33) * _C1 ^ np.uint64(size)
     low += high
     high += low
     low, high = _avalanche(low), _avalanche(high)

@@ -5,10 +5,12 @@ from functools import cache
 
 import numpy as np
 import regex  # type: ignore[import-untyped]
+from numba import njit
 from numpy.typing import NDArray
 
 from typecase.models import Model
 from typecase.text.embedding import static_vectors, unit
+from typecase.text.tokens import Codes, code_points
 
 Band = NDArray[np.float32]
 """`band[i, d]` is the cosine between text `i` and text `i + d`, and 0 past the last text."""
@@ -39,38 +41,55 @@ def _lexical(texts: Sequence[str], reach: int) -> Band:
     weights /= np.sqrt(np.bincount(owners, weights**2, count))[owners]
     weights = weights.astype(np.float32)
 
-    band = np.zeros(count * reach, np.float32)
-    band[owners * reach] = 1
+    band = np.zeros((count, reach), np.float32)
+    _add_products(band, keys, owners, weights)
+    return band
+
+
+@njit(cache=True, nogil=True)
+def _add_products(band: Band, keys: NDArray[np.uint64], owners: NDArray[np.int64], weights: Band) -> None:
     # Keys are sorted by term and then by text, so two that differ by under `reach` are one term in two near texts.
-    near = np.flatnonzero(np.diff(keys) < reach)
-    for step in range(1, reach):
-        cells = owners[near] * (reach - 1) + owners[near + step]
-        np.add.at(band, cells, weights[near] * weights[near + step])
-        near = near[: np.searchsorted(near, len(keys) - step - 1)]
-        near = near.compress(keys[near + step + 1] - keys[near] < reach)
-    return band.reshape(count, reach)
+    reach = np.uint64(band.shape[1])
+    for first in range(len(keys)):
+        band[owners[first], 0] = 1
+        for second in range(first + 1, len(keys)):
+            if keys[second] - keys[first] >= reach:
+                break
+            band[owners[first], owners[second] - owners[first]] += weights[first] * weights[second]
 
 
 def _terms(texts: Sequence[str]) -> NDArray[np.uint64]:
     """A key for each stem, or pair of letters where words are not spaced: its hash above, its text's number below."""
-    whole = " " + " ".join(texts) + " " * _STEM
-    codes = np.frombuffer(whole.encode("utf-32-le", "surrogatepass"), np.uint32)
-    kinds_of, lower_of = _letter_tables()
-    kinds = kinds_of.take(codes, mode="clip")
-    letters = kinds == _LETTER
-    edges = np.flatnonzero(letters[1:] != letters[:-1]) + 1
-    starts, lengths = edges[::2], edges[1::2] - edges[::2]
-    kept = np.flatnonzero(lengths >= _SHORTEST_WORD)
-    starts, lengths = starts[kept], lengths[kept]
-    pairs = np.flatnonzero((kinds[1:] == _UNSPACED) & (kinds[:-1] == _UNSPACED))
-    starts, lengths = np.r_[starts, pairs], np.r_[lengths, np.full(len(pairs), 2)]
+    codes = code_points(" ".join([*texts, ""]))
+    ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    return _keys(codes, ends, *_letter_tables())
 
-    hashes = np.zeros(len(starts), np.uint64)
-    for place in range(_STEM):
-        hashes = (hashes + lower_of.take(codes[starts + place], mode="clip") * (lengths > place)) * _MIXER
-    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
-    owners = np.repeat(np.arange(len(texts), dtype=np.uint32), sizes)[starts - 1]
-    return np.asarray(hashes & ~_OWNER_MASK | owners)
+
+@njit(cache=True, nogil=True)
+def _keys(codes: Codes, ends: NDArray[np.int64], kinds: NDArray[np.uint8], lower: Codes) -> NDArray[np.uint64]:
+    keys = np.empty(len(codes), np.uint64)
+    top = len(kinds) - 1
+    count = owner = letters = 0
+    previous = _OTHER
+    for at in range(len(codes)):
+        kind = kinds[min(codes[at], top)]
+        if kind == _LETTER:
+            letters += 1
+        else:
+            is_word = letters >= _SHORTEST_WORD
+            if is_word or (kind == _UNSPACED and previous == _UNSPACED):
+                start, length = (at - letters, letters) if is_word else (at - 1, 2)
+                while start >= ends[owner]:
+                    owner += 1
+                mixed = np.uint64(0)
+                for place in range(_STEM):
+                    letter = lower[min(codes[min(start + place, at)], top)]
+                    mixed = (mixed + np.uint64(letter) * np.uint64(place < length)) * _MIXER
+                keys[count] = mixed & ~_OWNER_MASK | np.uint64(owner)
+                count += 1
+            letters = 0
+        previous = kind
+    return keys[:count]
 
 
 @cache

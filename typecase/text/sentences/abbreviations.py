@@ -64,7 +64,7 @@ def confirmed(proposed: set[str], usage: Usage, fewest_uses: int) -> set[str]:
             continue
         if ROMAN.fullmatch(word) or usage.dotted(word) < 3 * sum(map(usage.bare, {word, lower, word.title()})):
             continue
-        running_on = usage.tokens[word + ".,"]
+        running_on = usage.tokens.get(word + ".,", 0)
         if usage.capitalises:
             running_on += sum(token[0].islower() for token in followers)
         # In indexes and running heads, whole words too have a stop and then a number.

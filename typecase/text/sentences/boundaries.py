@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-import regex  # type: ignore[import-untyped]
-
 from typecase.text.sentences.abbreviations import BEFORE_NUMBERS
 from typecase.text.sentences.judge import Judge, Word
 from typecase.text.sentences.usage import OPENERS, word_in
+from typecase.text.tokens import character_table, code_points
 
 _LATIN_MARKS = ".!?…"
+# Unicode's sentence terminals, with the Tibetan shad, which it does not count, and without the dot of a leader.
+_TERMINAL = r"(?V1)[\p{Sentence_Terminal}\u0f0d\u0f0e--\u2024]"
 _OWN_MARKS = {"ell": ";", "grc": ";", "hye": ":"}
 _INWARD_GUILLEMETS = frozenset({"ces", "dan", "deu", "hrv", "hun", "slk", "slv"})
 _CLOSERS = "”’)\\]}」』）》〉】〕*†‡¹²³⁰⁴-⁹_^■•"
@@ -33,7 +34,7 @@ class Boundaries:
 
     def __init__(self, book: str, language: str, judge: Judge) -> None:
         self._judge = judge
-        self._script_marks = "".join(mark for mark in _terminals() if mark in book)
+        self._script_marks = "".join(map(chr, _terminals_in(book)))
         self._stops = _stop_pattern(self._script_marks + _OWN_MARKS.get(language, ""), language in _INWARD_GUILLEMETS)
         # Beside the danda or the ideographic stop, a dot is for abbreviations.
         own_stops = sum(book.count(mark) for mark in self._script_marks if mark not in "؟？！")
@@ -49,7 +50,8 @@ class Boundaries:
         if self._thai:
             cuts += _thai_cuts(text)
         if self._lost_stops and len(text) > _LONGEST_WORD:
-            cuts += [m.start() for m in self._lost_stops.finditer(text) if self._could_end(text, m.start())]
+            spaces = [match.start() - 1 for match in self._lost_stops.finditer(text)]
+            cuts += [space for space in spaces if self._could_end(text, space)]
         return sorted(cuts)
 
     def _marked(self, text: str) -> list[int]:
@@ -113,11 +115,10 @@ class Boundaries:
         return len(before) > 3 and before.isalpha() and self._judge.usage.bare(before.lower()) < 10
 
 
-@cache
-def _terminals() -> str:
-    """Unicode's sentence terminals beyond the Latin ones, with the Tibetan shad, which it does not count."""
-    planes = "".join(map(chr, range(0x80, 0x20000)))
-    return "".join(regex.findall(r"[\p{Sentence_Terminal}\u0f0d\u0f0e]", planes)).replace("\u2024", "")
+def _terminals_in(book: str) -> list[int]:
+    codes = code_points(book)
+    beyond_latin = codes[codes > 0xFF]
+    return sorted(set(beyond_latin[character_table(_TERMINAL).take(beyond_latin, mode="clip")].tolist()))
 
 
 @cache
@@ -144,7 +145,9 @@ def _lost_stop_pattern(judge: Judge) -> re.Pattern[str] | None:
         # A book that capitalises "He" for God, or runs its verse together, fails the second test.
         if usage.opens_sentences(word) and usage.bare(word) < 3 * count
     ]
-    return re.compile(rf" (?<=[\w)] )(?:{'|'.join(words)}) (?=[a-zß-ÿа-яά-ώ])") if words else None
+    # Looking behind only after the word lets `re` skip from one capital to the next.
+    unmarked = "|".join(rf"{word}(?<=[\w)] {word})" for word in words)
+    return re.compile(rf"(?:{unmarked}) (?=[a-zß-ÿа-яά-ώ])") if words else None
 
 
 def _share_out(text: str, match: re.Match[str]) -> int:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from typecase.text.normalise import single_spaced
+from typecase.text.tokens import code_points, count_tokens
+
 OPENERS = "\"'“‘„‚«‹»›([{¿¡—–-_*^■•「『（"
 _TRAILERS = "\"'”’“«»)]},;:.!?—"
 _STRETCH = 1000
@@ -13,7 +16,7 @@ _STRETCH = 1000
 
 @dataclass(frozen=True)
 class Usage:
-    tokens: Counter[str]
+    tokens: dict[str, int]
     """Space-separated tokens as written, punctuation included."""
     followers: dict[str, list[str]]
     """For each word seen with a full stop, the tokens that came next, less any stop of their own."""
@@ -42,10 +45,11 @@ class Usage:
 
 
 def usage_of(text: str) -> Usage:
-    words = text.split()
-    tokens = Counter(words)
+    text = single_spaced(text)
+    spellings, uses = count_tokens(code_points(text))
+    tokens = dict(zip(spellings.split(), uses, strict=True))
     followers = defaultdict(list)
-    for before, after in pairwise(" ".join(words).split(". ")):
+    for before, after in pairwise(text.split(". ")):
         followers[before.rpartition(" ")[2].lstrip(OPENERS)].append(after.partition(" ")[0] or ".")
     openings: Counter[str] = Counter()
     for word, following in followers.items():
