@@ -3,7 +3,7 @@ PYTHON ?= python3
 EXTRAS ?= dev,neural
 BIN := .venv/bin
 
-.PHONY: install demo test cluster-servers test-cluster lint docs
+.PHONY: install demo test cluster-servers test-cluster lint docs bench
 
 install: .venv/installed-$(EXTRAS)
 	@sh deploy/tessdata.sh
@@ -36,3 +36,7 @@ lint: install
 
 docs: install
 	$(BIN)/python -m orchestration.reference docs
+
+# `make bench ONLY="books search"` runs some of them.
+bench: install
+	$(BIN)/python -m benchmarks $(ONLY)

@@ -11,7 +11,7 @@ from ib_assets import tables
 from typecase.models import Job, model_for
 from typecase.settings import Settings
 from typecase.steps import LIGHT, Needs, Scope, Step, Work
-from typecase.storage import ItemRecord
+from typecase.storage import ItemRecord, RowsAt
 from typecase.tables import Table
 
 
@@ -39,9 +39,9 @@ def _volume_work(reads: tuple[Table, ...], scope: Scope) -> list[Work]:
     def key_in(table: Table, volume: ItemRecord) -> str:
         return {"language": volume.language or "", "shard": scope.partition}.get(table.key[0], volume.key)
 
-    def own_rows(table: Table, volume: ItemRecord) -> pl.DataFrame:
+    def own_rows(table: Table, volume: ItemRecord) -> pl.DataFrame | RowsAt:
         if table.key[0] == "volume_id":
-            return scope.input(table).rows(volume.key)
+            return scope.input(table).rows_or_place(volume.key)
         rows = shared(table, key_in(table, volume))
         return rows.filter(volume_id=volume.key) if "volume_id" in rows else rows
 

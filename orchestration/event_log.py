@@ -4,9 +4,9 @@ As shipped, that storage builds an engine, compiles its SQL and checkpoints the 
 of a run, which took half the time of a small one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import sqlalchemy as db
@@ -33,7 +33,27 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
             yield connection
 
     def has_table(self, table_name: str) -> bool:
-        return db.inspect(self._engine).has_table(table_name)
+        return self._holds((table_name,), lambda: db.inspect(self._engine).has_table(table_name))
+
+    def has_dynamic_partition(self, partitions_def_name: str, partition_key: str) -> bool:
+        return self._holds(
+            (partitions_def_name, partition_key),
+            partial(super().has_dynamic_partition, partitions_def_name, partition_key),
+        )
+
+    def delete_dynamic_partition(self, partitions_def_name: str, partition_key: str) -> None:
+        self._found.discard((partitions_def_name, partition_key))
+        super().delete_dynamic_partition(partitions_def_name, partition_key)
+
+    @cached_property
+    def _found(self) -> set[tuple[str, ...]]:
+        return set()
+
+    def _holds(self, name: tuple[str, ...], look: Callable[[], bool]) -> bool:
+        """Each step asks some thirty times for tables and shards, which never go once they are there."""
+        if name not in self._found and look():
+            self._found.add(name)
+        return name in self._found
 
     def watch(self, run_id: str, cursor: str | None, callback: Any) -> None:
         self._watcher.watch_run(run_id, cursor, callback)

@@ -16,7 +16,7 @@ from orchestration import checkpoints
 from orchestration.workers import Workers
 from typecase.errors import BadInput, BadSetting, MachineFault
 from typecase.steps import Plan, Scope, Step, Task
-from typecase.storage import ItemRecord, Partition, row_hashes, rows_digest
+from typecase.storage import ItemRecord, Partition, RowsAt, row_hashes, rows_digest
 from typecase.tables import Table, rows_by_item, rows_of
 from typecase.wording import storable
 
@@ -73,8 +73,9 @@ def _compute(job: _Job) -> Batch:
     if job.checkpoint and (rows := checkpoints.restore(job.checkpoint)) is not None:
         return _finished(job.record, rows)
     compute, started = pkgutil.resolve_name(job.compute), time.perf_counter()
+    arguments = loaded(job.arguments)
     try:
-        rows = rows_of(job.table, job.record.key, compute(*job.arguments))
+        rows = rows_of(job.table, job.record.key, compute(*arguments))
     except BadInput as error:
         return replace(job.record, error=storable(str(error))), None
     except (BadSetting, MachineFault, ImportError):
@@ -93,6 +94,10 @@ def _compute(job: _Job) -> Batch:
         # The worker saves it, as results wait their turn in the parent and a kill would lose them there.
         checkpoints.save(job.checkpoint, rows)
     return _finished(replace(job.record, seconds=_seconds_since(started)), rows)
+
+
+def loaded(arguments: tuple[Any, ...]) -> list[Any]:
+    return [each.read() if isinstance(each, RowsAt) else each for each in arguments]
 
 
 def _seconds_since(started: float) -> float:

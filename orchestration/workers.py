@@ -1,5 +1,6 @@
 """The worker processes that all the items of a run share."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -33,6 +34,11 @@ def limit_threads() -> None:
     """Items run side by side, so threads inside a library would only fight them. Call it before any import."""
     for name in _THREAD_LIMITS:
         os.environ.setdefault(name, "1")
+
+
+def collect_garbage_rarely() -> None:
+    """Dagster's definitions and a volume's lines are many objects that stay, and Python would keep walking them."""
+    gc.set_threshold(50_000, 20, 20)
 
 
 class Workers:
@@ -111,6 +117,7 @@ def shared_workers(count: int) -> Iterator[Workers]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_garbage_rarely()
     exit_with_parent()
 
 

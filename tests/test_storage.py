@@ -5,10 +5,12 @@ from contextlib import closing
 import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
+import pytest
 
 from orchestration import io_manager
 from tests.storing import opened_store
 from typecase import storage
+from typecase.errors import MachineFault
 from typecase.files import publish
 from typecase.home import Home
 from typecase.tables import REAL, TEXT, Column, Table, rows_of
@@ -30,3 +32,23 @@ def test_row_groups_and_batches_follow_the_size_of_the_rows(tmp_path, monkeypatc
         for key in (0, 1, 40, 44, 2, 59):
             assert stored.rows(str(key))["vector"].to_list() == [vectors[key].tolist()]
             assert stored._held.height <= 4
+
+
+def test_a_worker_reads_a_large_item_itself_and_notices_a_replaced_file(tmp_path):
+    def store_items(store, *keys):
+        vectors = {key: np.full((1, 100_000), int(key)) + np.random.default_rng(0).random(100_000) for key in keys}
+        batches = [
+            (storage.ItemRecord(k, "", "", rows=1), rows_of(WIDE, k, {"vector": v.tolist()}))
+            for k, v in vectors.items()
+        ]
+        stored = store.partition(WIDE, "all")
+        publish(store.stage(stored, {}, batches).file, stored.path)
+
+    with opened_store(Home(tmp_path)) as store:
+        store_items(store, "1", "2")
+        with closing(store.partition(WIDE, "all")) as stored:
+            place = stored.rows_or_place("2")
+            assert place.read().equals(stored.rows("2"))
+        store_items(store, "2", "1")
+    with pytest.raises(MachineFault, match="was replaced"):
+        place.read()

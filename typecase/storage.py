@@ -23,6 +23,8 @@ WHOLE_COLLECTION = "all"
 MANIFEST_KEY = "typecase"
 _BATCH_ROWS, _BATCH_STORED_BYTES = 2048, 2 << 20
 _MOST_ROWS_SKIPPED = 50_000
+# Below these, decoding a whole row group for one item costs more than it saves.
+_LEAST_BYTES_LEFT_TO_WORKERS, _LEAST_ROWS_LEFT_TO_WORKERS = 60_000, 4000
 
 Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
 
@@ -97,6 +99,26 @@ def read_manifest(file: BinaryIO) -> Manifest | None:
     return Manifest(stored["recipe"], {item["key"]: ItemRecord(**item) for item in stored["items"]})
 
 
+@dataclass(frozen=True)
+class RowsAt:
+    """Where an item's rows lie, for a worker to read them itself."""
+
+    path: Path
+    start: int
+    item: ItemRecord
+    key_column: str
+
+    def read(self) -> pl.DataFrame:
+        try:
+            with self.path.open("rb") as file:
+                rows = pl.scan_parquet(file).slice(self.start, self.item.rows).collect().rechunk()
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise _unreadable(self.path, error) from error
+        if rows.height != self.item.rows or not (rows[self.key_column] == self.item.key).all():
+            raise _replaced(self.path)
+        return rows
+
+
 class Partition:
     """Reads one stored partition an item at a time. Items read in their stored order cost one scan."""
 
@@ -130,6 +152,19 @@ class Partition:
     def _starts(self) -> dict[str, int]:
         return dict(zip(self.items, accumulate((item.rows for item in self.items.values()), initial=0), strict=False))
 
+    def rows_or_place(self, key: str) -> pl.DataFrame | RowsAt:
+        """Large items are left to the workers, as reading and sending them would make the parent the slowest."""
+        item = self.items[key]
+        if self.table.stored_by or (
+            item.rows * self._bytes_per_row < _LEAST_BYTES_LEFT_TO_WORKERS and item.rows < _LEAST_ROWS_LEFT_TO_WORKERS
+        ):
+            return self.rows(key)
+        return RowsAt(self.path, self._starts[key], item, self.table.key[0])
+
+    @cached_property
+    def _bytes_per_row(self) -> float:
+        return self.path.stat().st_size / max(sum(item.rows for item in self.items.values()), 1)
+
     def rows(self, key: str) -> pl.DataFrame:
         start, count = self._starts[key], self.items[key].rows
         if not count:
@@ -147,7 +182,7 @@ class Partition:
         joined = pl.concat(held)
         rows, self._held, self._position = joined.slice(skip, count), joined.slice(skip + count), start + count
         if rows.height != count or not (rows[self.table.key[0]] == key).all():
-            raise MachineFault(f"{self.path} was replaced while it was being read. Run again.")
+            raise _replaced(self.path)
         return rows.rechunk()
 
     def close(self) -> None:
@@ -173,14 +208,21 @@ class Partition:
                         using ({self.table.key[0]}) order by turn, {", ".join(self.table.key)} offset ?"""
             values.insert(1, list(self.items))
         try:
-            rows = sum(item.rows for item in self.items.values())
-            batch_rows = min(_BATCH_ROWS, 1 + rows * _BATCH_STORED_BYTES // self.path.stat().st_size)
+            batch_rows = min(_BATCH_ROWS, 1 + int(_BATCH_STORED_BYTES / self._bytes_per_row))
             reader = connection.sql(query, params=values).to_arrow_reader(batch_rows)
             yield from map(pl.DataFrame, reader)
         except (duckdb.Error, OSError) as error:
-            raise MachineFault(
-                f"{self.path} cannot be read ({error}). Make it again with `typecase run --redo {self.table.name}`."
-            ) from error
+            raise _unreadable(self.path, error) from error
+
+
+def _unreadable(path: Path, error: Exception) -> MachineFault:
+    return MachineFault(
+        f"{path} cannot be read ({error}). Make it again with `typecase run --redo {path.parent.name}`."
+    )
+
+
+def _replaced(path: Path) -> MachineFault:
+    return MachineFault(f"{path} was replaced while it was being read. Run again.")
 
 
 def held_items(home: Home, table: Table, partitions: Iterable[str]) -> Iterator[ItemRecord]:

@@ -50,8 +50,9 @@ for command in (
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    from orchestration.workers import limit_threads
+    from orchestration.workers import collect_garbage_rarely, limit_threads
 
+    collect_garbage_rarely()
     # Training is one process, which should have every core.
     if list(sys.argv[1:] if arguments is None else arguments)[:1] != ["train"]:
         limit_threads()

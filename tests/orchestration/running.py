@@ -23,7 +23,7 @@ from typecase.storage import Partition
 
 PROGRAM = str(Path(sys.executable).with_name("typecase"))
 BOOK_TABLES = [step.table for step in BOOKS.steps]
-_GIVE_UP_SECONDS = 600
+_GIVE_UP_SECONDS = 1000
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,68 @@
+"""Runs every benchmark, for `make bench`: `python -m benchmarks [NAME]...`. All of them together take hours.
+
+They read the corpus from TYPECASE_CORPUS or ../shared/data. The checks that come with it are run too, as `check:NAME`.
+"""
+
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.commands import typecase
+from ib_assets.endmatter.labels import corpus_folder
+
+BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
+FULL_SHARD = "the home of a full shard"
+BENCHMARKS = {
+    **dict.fromkeys(("books", "neural", "large_books", "large_scans", "duplicates"), ()),
+    "scale": (SCRATCH,),
+    "search": (FULL_SHARD,),
+    "enrichment": (SCRATCH,),
+    **dict.fromkeys(("debris", "endmatter", "topics", "paragraph_languages"), ()),
+    **dict.fromkeys(("bits_per_byte", "reading_quality"), (BOOKS,)),
+    **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
+    **dict.fromkeys(("crop_types", "subjects", "reprints"), (NEWSPAPERS,)),
+}
+CHECKS = ("speed", "page-text", "cleanup", "hard-cases", "rescanned-pages", "sentences", "duplicates", "order")
+
+
+@cache
+def made(need: str, folder: Path, name: str) -> Path:
+    corpus = corpus_folder()
+    if need == BOOKS:
+        typecase(folder / "books", "books", corpus / "books/volumes")
+        return folder / "books"
+    if need == NEWSPAPERS:
+        sources = corpus / "newspapers/pages", corpus / "newspapers/packages"
+        typecase(folder / "newspapers", "newspapers", *sources, "--until", "newspaper_articles")
+        return folder / "newspapers"
+    if need == FULL_SHARD:
+        if not (folder / "scale/shard").exists():
+            subprocess.run([sys.executable, "-m", "benchmarks.scale", folder / "scale", "shard"], check=True)
+        return folder / "scale/shard/home"
+    return folder / name
+
+
+def command_of(name: str, folder: Path) -> list[str | Path]:
+    if name.startswith("check:"):
+        return [corpus_folder().parent / "acceptance/check", name.removeprefix("check:")]
+    arguments = (made(need, folder, name if need == SCRATCH else "") for need in BENCHMARKS[name])
+    return [sys.executable, "-u", "-m", f"benchmarks.{name}", *arguments]
+
+
+def main() -> None:
+    has_checks = (corpus_folder().parent / "acceptance/check").exists()
+    known = [*(f"check:{name}" for name in CHECKS if has_checks), *BENCHMARKS]
+    if unknown := set(sys.argv[1:]) - set(known):
+        sys.exit(f"There is no benchmark {min(unknown)}. They are: {' '.join(known)}")
+    with TemporaryDirectory() as folder:
+        failed = []
+        for name in sys.argv[1:] or known:
+            print(f"\n== {name}", flush=True)
+            failed += [name] if subprocess.run(command_of(name, Path(folder))).returncode else []
+    sys.exit(f"Failed, or missed a mark: {' '.join(failed)}" if failed else 0)
+
+
+if __name__ == "__main__":
+    main()

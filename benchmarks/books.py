@@ -1,0 +1,92 @@
+"""Measures the whole books graph against zlib, two workers against one, and how soon commands answer.
+
+Run `python -m benchmarks.books [graph|workers|answers]...` on an idle machine. It reads the corpus from TYPECASE_CORPUS
+or ../shared/data.
+"""
+
+import os
+import sys
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.commands import Cost, cost_of, typecase
+from ib_assets.endmatter.labels import corpus_folder
+from orchestration.pipelines import TABLES
+from typecase.catalog import connect
+from typecase.home import Home
+
+
+def volumes() -> list[Path]:
+    """The HathiTrust samples, smallest first."""
+    return sorted((corpus_folder() / "books/volumes").glob("hathi-*/*.zip"), key=lambda path: path.stat().st_size)
+
+
+def cleaned(sources: list[Path], workers: int) -> tuple[Cost, float]:
+    """What the whole graph costs, and the CPU of compressing the same text."""
+    with TemporaryDirectory() as folder:
+        cost = typecase(Path(folder), "books", *sources, "--workers", workers)
+        with connect(Home(Path(folder)), TABLES) as database:
+            text = "\n".join(page for (page,) in database.execute("select text from book_pages").fetchall()).encode()
+    started = time.process_time()
+    zlib.compress(text, 6)
+    return cost, time.process_time() - started
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """One worker would otherwise have its parent's help on the second core."""
+    every = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(every)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, every)
+
+
+def graph() -> None:
+    (small, small_zlib), (large, large_zlib) = cleaned(volumes()[2:3], 1), cleaned(volumes(), 1)
+    ratio, each = (large.cpu - small.cpu) / (large_zlib - small_zlib), (large.cpu - small.cpu) / (len(volumes()) - 1)
+    print(f"The whole graph: {ratio:.0f} times zlib, or {each:.1f} CPU s a volume, with {small.cpu:.0f} s of start-up")
+
+
+def workers() -> None:
+    scans = sorted((corpus_folder() / "newspapers/pages").glob("*/*.png"), key=lambda path: path.stat().st_size)[:16]
+    commands = {
+        "books": ("books", *volumes()),
+        "scans": ("newspapers", *scans, "--language", "eng", "--until", "newspaper_reading_order"),
+    }
+    for name, arguments in commands.items():
+        walls = []
+        for count in (1, 2):
+            with on_cores(count), TemporaryDirectory() as folder:
+                walls.append(typecase(Path(folder), *arguments, "--workers", count).wall)
+        one, two = walls
+        print(f"Two workers on {name}: {one / two:.2f} times as fast as one ({one:.0f} s, {two:.0f} s)")
+
+
+def answers() -> None:
+    bare, program = (
+        min(cost_of(sys.executable, "-c", "").wall for _ in range(3)),
+        Path(sys.executable).with_name("typecase"),
+    )
+    with TemporaryDirectory() as folder:
+        walls = {"One book": typecase(Path(folder), "books", volumes()[len(volumes()) // 2]).wall}
+        walls["sql"] = min(typecase(Path(folder), "sql", "select count(*) from book_blocks").wall for _ in range(3))
+    walls["--help"] = min(cost_of(program, "--help").wall for _ in range(3))
+    for name, wall in walls.items():
+        print(f"{name}: {wall:.2f} s, or {wall / bare:.0f} times Python's own start")
+
+
+def main() -> None:
+    cleaned(volumes()[:1], 1)  # Fills the compilers' caches.
+    for part in (graph, workers, answers):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()
+
+
+if __name__ == "__main__":
+    main()
