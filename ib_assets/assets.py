@@ -1,40 +1,52 @@
 """The books graph: what each asset reads, and which function makes its rows."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
 
 from ib_assets import intake, tables
 from ib_assets.annotations import steps as annotations
 from ib_assets.checks import CHECKS
 from ib_assets.duplicates.steps import DUPLICATE_STEPS
 from ib_assets.export.steps import EXPORT_STEPS
+from ib_assets.intake.handover import Handover
 from ib_assets.language_models import language_work
 from ib_assets.review.steps import CORRECTIONS_STEP, REVIEW_STEPS
 from ib_assets.review.tables import CORRECTIONS
 from ib_assets.work import per_volume, with_model
 from typecase.settings import Limits
 from typecase.steps import Pipeline, Scope, Step, Work
-from typecase.storage import digest_of
+from typecase.storage import Partition, digest_of
 from typecase.tables import Table
 
 _LIMITS = tuple(f"limits.{name}" for name in Limits.model_fields)
+_PAGES_VERSION = 1
 
 
 def _source_work(scope: Scope, *, described: bool) -> list[Work]:
     """Volumes to read from their files. What the user said of one bears on its metadata, not on its pages."""
     readable = None if described else scope.input(tables.VOLUMES).items
+    stored = cache(lambda: Partition(scope.home, tables.PAGES, scope.partition).items)
+
+    def arguments(entry: intake.Entry, reader: intake.PageReader, folder: Path, stamp: str | None) -> tuple[Any, ...]:
+        # A volume that has pages already may not be asked for them again, and they would be left lying.
+        wanted = not described or entry.volume_id not in stored()
+        made_from = [_PAGES_VERSION, stamp, ascii([entry, scope.settings.limits, reader.tessdata])]
+        return scope.settings, entry, reader, Handover(folder, digest_of(made_from)) if wanted else None
+
     work = []
     for entry in intake.load_shard(scope.home.registry("books"), scope.partition):
         if readable is None or (entry.volume_id in readable and not readable[entry.volume_id].error):
             stamp = intake.stamp(entry)
             made_from = [stamp, intake.description(entry) if described else None] if stamp else None
-            reader = intake.PageReader(
-                scope.settings.ocr.tessdata, scope.home.page_readings / digest_of(entry.volume_id)
-            )
+            folder = scope.home.page_readings / digest_of(entry.volume_id)
+            reader = intake.PageReader(scope.settings.ocr.tessdata, folder)
             if made_from and entry.may_need_ocr:
                 made_from += [reader.tessdata, entry.language, dict(entry.catalogue).get("language")]
-            arguments = partial(tuple, (scope.settings, entry, reader))
-            work.append(Work(entry.volume_id, entry.source, made_from, arguments))
+            work.append(
+                Work(entry.volume_id, entry.source, made_from, partial(arguments, entry, reader, folder, stamp))
+            )
     return work
 
 
@@ -52,7 +64,7 @@ BOOKS = Pipeline(
     "volume",
     (
         _from_source(tables.VOLUMES, 1, "volumes"),
-        _from_source(tables.PAGES, 1, "pages", tables.VOLUMES),
+        _from_source(tables.PAGES, _PAGES_VERSION, "pages", tables.VOLUMES),
         _per_volume(tables.PAGE_SIMHASHES, 1, "page_simhashes", tables.PAGES),
         _per_volume(tables.DUPLICATE_PAGES, 1, "duplicate_pages", tables.PAGES, tables.PAGE_SIMHASHES),
         CORRECTIONS_STEP,

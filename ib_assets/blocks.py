@@ -26,11 +26,8 @@ _CLOSING_STRAY = re.compile(rf" [{re.escape(_STRAY[:-1])}]{{1,2}}$|(?<=[^\W\d_]-
 _LINE_NUMBER = re.compile(r" (\d{0,3}[05])$|^(\d{0,3}[05]) ")
 
 
-class Placed(NamedTuple):
-    page: int
-    line: int
-    start: int
-    """Where the line begins in the block's text."""
+Placed = tuple[int, int, int]
+"""A line's page, its number, and where it begins in the block's text. A named tuple costs too much for every line."""
 
 
 class Edit(NamedTuple):
@@ -55,18 +52,14 @@ def make_blocks(lines: Sequence[Line], matter: Sequence[str], language: str, mod
     last: dict[str, list[Line]] = {}
     for line in kept:
         group = last.get(line.role)
-        if line.opens_block or group is None or _parted(group[-1], line, matter):
+        # A block lies in one matter.
+        if line.opens_block or group is None or matter[group[-1].page] != matter[line.page]:
             group = last[line.role] = []
             groups.append(group)
         group.append(line)
     usage = learn_usage([line.text for group in groups for line in group], language, model)
     numbered = _line_numbers(kept)
     return [_block(group, matter[group[0].page], usage, numbered) for group in groups]
-
-
-def _parted(above: Line, line: Line, matter: Sequence[str]) -> bool:
-    """A block lies in one matter."""
-    return above.page != line.page and matter[above.page] != matter[line.page]
 
 
 def _line_numbers(lines: Sequence[Line]) -> dict[Line, re.Match[str]]:
@@ -94,7 +87,7 @@ def _block(lines: Sequence[Line], matter: str, usage: Usage, numbered: Mapping[L
     length = 0
     for place, line in enumerate(lines):
         text, edits = trimmed[place]
-        block.lines.append(Placed(line.page, line.line, length))
+        block.lines.append((line.page, line.line, length))
         if line.head:
             block.edits.append(Edit(length, "running_head", line.head))
         glue, joined = "", None

@@ -10,14 +10,16 @@ from ib_assets import tables
 from ib_assets.blocks import make_blocks
 from ib_assets.endmatter.classifier import classify_pages, load_model
 from ib_assets.intake import Entry, PageReader, read_volume
+from ib_assets.intake.handover import Handover
 from ib_assets.language_models import abbreviations_of, vocabulary_of
 from ib_assets.layout import assign_roles
 from ib_assets.layout.folios import Folio, find_folios
-from ib_assets.layout.lines import Line, Sheet, sheet_of
+from ib_assets.layout.lines import Line, sheet_of
 from ib_assets.paragraph_text import paragraph_texts
 from ib_assets.paragraphs import BlockText, make_paragraphs
 from ib_assets.rescans import find_rescans
 from ib_assets.review.corrections import corrected_matters, corrected_roles
+from typecase.formats.records import Page
 from typecase.models import model_for
 from typecase.settings import Settings
 from typecase.steps import Columns
@@ -30,8 +32,10 @@ from typecase.wording import storable
 Rows = pl.DataFrame
 
 
-def volumes(settings: Settings, entry: Entry, reader: PageReader) -> Columns:
+def volumes(settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None) -> Columns:
     volume = read_volume(entry, settings.limits, reader)
+    if handover:
+        handover.leave(_page_columns(volume.pages))
     stated = volume.metadata
     row = {
         "source": storable(entry.source),
@@ -48,10 +52,8 @@ def volumes(settings: Settings, entry: Entry, reader: PageReader) -> Columns:
     return {name: [value] for name, value in row.items()}
 
 
-def pages(settings: Settings, entry: Entry, reader: PageReader) -> Columns:
-    read = read_volume(entry, settings.limits, reader).pages
-    boxes = [[list(box) if box else None for box in page.boxes] if any(page.boxes) else None for page in read]
-    return {"page": range(len(read)), "line_boxes": boxes, **_columns(read, "text", "label", "width", "height")}
+def pages(settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None) -> Columns:
+    return (handover and handover.take()) or _page_columns(read_volume(entry, settings.limits, reader).pages)
 
 
 def page_simhashes(_: Settings, pages: Rows) -> Columns:
@@ -72,7 +74,7 @@ def endmatter(settings: Settings, pages: Rows, corrections: Rows) -> Columns:
 
 def page_numbers(_: Settings, pages: Rows, duplicates: Rows) -> Columns:
     kept_copy = dict(duplicates.select("page", "duplicate_of").iter_rows())
-    folios = find_folios([sheet for sheet in _sheets(pages) if sheet.page not in kept_copy])
+    folios = find_folios({page: text for page, text in pages.select("page", "text").rows() if page not in kept_copy})
     for page, label in pages.select("page", "label").drop_nulls().iter_rows():
         folios.setdefault(page, Folio(label, "source"))
     folios |= {page: Folio(folios[kept].printed, "inferred") for page, kept in kept_copy.items() if kept in folios}
@@ -81,7 +83,7 @@ def page_numbers(_: Settings, pages: Rows, duplicates: Rows) -> Columns:
 
 
 def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: Rows, corrections: Rows) -> Columns:
-    sheets = _sheets(pages)
+    sheets = [sheet_of(*row) for row in pages.select("page", "text", "line_boxes").iter_rows()]
     for sheet, kind in zip(sheets, endmatter["kind"], strict=True):
         sheet.kind = kind
     kept_copy = dict(duplicates.select("page", "duplicate_of").iter_rows())
@@ -99,10 +101,10 @@ def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: 
 
 
 def blocks(_: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows) -> Columns:
-    texts = (text for page in pages["text"] for text in page.split("\n") if text)
+    texts = filter(None, "\n".join(pages["text"].to_list()).split("\n"))
     stored = (lines[name].to_list() for name in ("page", "line", "role", "opens_block", "head_length"))
     read = [
-        Line(page, line, text[head:], 0, role=role, opens_block=opens, head=text[:head])
+        Line(page, line, text[head:], 0, role, opens, text[:head])
         for text, page, line, role, opens, head in zip(texts, *stored, strict=True)
     ]
     made = make_blocks(read, endmatter["matter"].to_list(), model["language"][0], vocabulary_of(model))
@@ -110,8 +112,8 @@ def blocks(_: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows) 
     return {
         "block": range(len(made)),
         **_columns(made, "kind", "matter", "text"),
-        "first_page": [block.lines[0].page for block in made],
-        "last_page": [block.lines[-1].page for block in made],
+        "first_page": [block.lines[0][0] for block in made],
+        "last_page": [block.lines[-1][0] for block in made],
         "lines": record_lists(schema["lines"], [block.lines for block in made]),
         "edits": record_lists(schema["edits"], [block.edits for block in made]),
     }
@@ -170,8 +172,9 @@ def paragraph_simhashes(_: Settings, blocks: Rows, paragraphs: Rows) -> Columns:
     return {"paragraph": paragraphs["paragraph"], "simhash": _hex_simhashes(paragraph_texts(blocks, paragraphs))}
 
 
-def _sheets(pages: Rows) -> list[Sheet]:
-    return [sheet_of(*row) for row in pages.select("page", "text", "line_boxes").iter_rows()]
+def _page_columns(read: Sequence[Page]) -> Columns:
+    boxes = [[list(box) if box else None for box in page.boxes] if any(page.boxes) else None for page in read]
+    return {"page": list(range(len(read))), "line_boxes": boxes, **_columns(read, "text", "label", "width", "height")}
 
 
 def _hex_simhashes(texts: Sequence[str]) -> list[str]:

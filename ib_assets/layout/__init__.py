@@ -13,10 +13,9 @@ from ib_assets.layout.footnotes import mark_footnotes
 from ib_assets.layout.heads import mark_heads
 from ib_assets.layout.interruptions import bridge_interruptions, mark_margins
 from ib_assets.layout.joined_heads import part_joined_heads
-from ib_assets.layout.kinds import mark_kinds, unmark_verse_at_foot
+from ib_assets.layout.kinds import mark_kinds, table_rows, unmark_verse_at_foot
 from ib_assets.layout.lines import Line, Sheet, book_measure, discount_line_spacing, measure_lines
 from ib_assets.layout.stamps import mark_stamps
-from typecase.text.vocabulary import count_words
 
 
 def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio], corrected: Roles | None = None) -> None:
@@ -36,21 +35,22 @@ def _claim_lines(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     for sheet in sheets:
         measure_lines(sheet.lines, measure)
     mark_stamps(sheets)
-    inner = Counter(line.text for sheet in sheets for line in sheet.lines[2:-1])
+    inner = Counter([line.text for sheet in sheets for line in sheet.lines[2:-1]])
     mark_heads(sheets, folios, inner)
     part_joined_heads(sheets, folios)
     mark_feet(sheets, folios, inner)
-    mark_debris(sheets, count_words([line.text for sheet in sheets for line in sheet.body()]))
+    mark_debris(sheets)
     for sheet in sheets:
         mark_margins(sheet)
     mark_footnotes(sheets, measure)
+    rows = table_rows(sheets)
     unfinished = False
     ending: list[Line] = []
     for sheet in sheets:
-        if any(line.role == "footnote" for line in sheet.lines[-5:]):
+        if "footnote" in [line.role for line in sheet.lines[-5:]]:
             measure_lines(sheet.body(), measure)
         flow = sheet.body()
-        mark_kinds(sheet, unfinished, ending[-1] if ending else None)
+        mark_kinds(sheet, rows, unfinished, ending[-1] if ending else None)
         unmark_verse_at_foot(ending, flow)
         ending = flow or ending
         if body := sheet.body():

@@ -1,6 +1,7 @@
 """What a line's own text says of its place in the book."""
 
 import re
+from string import ascii_uppercase
 
 from typecase.text.numerals import read_numeral
 
@@ -33,6 +34,10 @@ CAPTION = re.compile(
 _ROMAN_AS_READ = re.compile(r"[IVXL][IVXLl]{0,6}")
 _OPEN_RANGE = re.compile(r"\d[-–]$")
 _LETTER_RUN = re.compile(r"[^\W\d_]+")
+_INITIAL_OF_LONG_WORD = re.compile(r"([^\W\d_])[^\W\d_]{3,}")
+# Most lines are ASCII, and deleting bytes is ten times as quick as testing characters.
+_CAPITALS = ascii_uppercase.encode()
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
 
 
 def ends_sentence(text: str) -> bool:
@@ -74,12 +79,16 @@ def in_capitals(text: str) -> bool:
     if text[1:].islower():
         return False
     head = text[:80]
+    if head.isascii():
+        letters = head.encode().translate(None, _NOT_LETTERS)
+        small = len(letters.translate(None, _CAPITALS))
+        return len(letters) - small > 1.5 * small
     return sum(map(str.isupper, head)) > 1.5 * sum(map(str.islower, head))
 
 
 def in_title_case(text: str) -> bool:
-    long_words = [word for word in _LETTER_RUN.findall(text) if len(word) > 3]
-    return bool(long_words) and sum(word[0].isupper() for word in long_words) >= 0.66 * len(long_words)
+    initials = [] if text.islower() else _INITIAL_OF_LONG_WORD.findall(text)
+    return bool(initials) and sum(map(str.isupper, initials)) >= 0.66 * len(initials)
 
 
 def reads_as_text(text: str) -> bool:
@@ -96,4 +105,6 @@ def numbers_a_section(text: str, below: str) -> bool:
 
 def letters_of(text: str) -> str:
     """The key by which repeated lines are matched."""
+    if text.isascii():
+        return text[:120].encode().translate(None, _NOT_LETTERS).decode().lower()
     return "".join(_LETTER_RUN.findall(text[:120])).casefold()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain, filterfalse
 
 import regex  # type: ignore[import-untyped]
 
@@ -14,8 +15,8 @@ from ib_assets.layout.cues import (
     letters_of,
     numbers_a_section,
 )
-from ib_assets.layout.lines import Line, Sheet
-from typecase.text.vocabulary import Vocabulary, matching_form
+from ib_assets.layout.lines import Line, Sheet, lines_without
+from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 
 # Two well-formed words side by side clear nearly every line of prose at once.
 _PROSE = re.compile(r"[a-zà-ÿſа-яα-ω]{3}[,;]? [A-ZА-Я]?[a-zà-ÿſа-яα-ω]{3}")
@@ -28,15 +29,20 @@ _LEADERS = re.compile(r"(?:\. ?){4,}")
 _SPEECH = re.compile(r"[\"“«„] ?[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+)*[ .!?—…-]+[\"”»“]")
 _SPACED_LETTERS = re.compile(r"(?:\b[^\W\d_] ){3}")
 _CASELESS = regex.compile(r"[\p{Lo}\p{Lm}\p{M}]")
-_LEAST_SOUND = 0.4
+_LEAST_SOUND, _ALWAYS_SOUND = 0.4, 0.75
 
 
-def mark_debris(sheets: Sequence[Sheet], words: Vocabulary) -> None:
-    for sheet in sheets:
-        body = sheet.body()
-        soundness = [1.0 if _PROSE.search(line.text) else _soundness(line.text, words) for line in body]
+def mark_debris(sheets: Sequence[Sheet]) -> None:
+    bodies = [sheet.body() for sheet in sheets]
+    lines = list(chain.from_iterable(bodies))
+    words = count_words([line.text for line in lines])
+    doubtful = lines_without(_PROSE.pattern, lines)
+    for body in filterfalse(doubtful.isdisjoint, bodies):
+        soundness = [_soundness(line.text, words) if line in doubtful else 1.0 for line in body]
+        if min(soundness) >= _ALWAYS_SOUND:
+            continue
         for place, line in enumerate(body):
-            if soundness[place] >= 0.75 or _is_letter_spaced(line.text, words):
+            if soundness[place] >= _ALWAYS_SOUND or _is_letter_spaced(line.text, words):
                 continue
             beside = soundness[max(0, place - 2) : place] + soundness[place + 1 : place + 3]
             # Among other debris, a line has to be sounder to stay.

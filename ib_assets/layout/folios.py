@@ -3,15 +3,15 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
 
 from ib_assets.layout.cues import CAPTION, DIVISION, in_capitals, in_title_case, letters_of
-from ib_assets.layout.lines import Line, Sheet
 from typecase.text.numerals import Numeral, read_misread_digits, read_numeral, spell
 
 Basis = Literal["read", "inferred", "source"]
@@ -34,7 +34,7 @@ class Folio:
 @dataclass(frozen=True, slots=True)
 class _Reading:
     numeral: Numeral
-    line: Line
+    line: int
     alone: bool
     weight: float
 
@@ -50,41 +50,51 @@ def stands_alone(text: str) -> bool:
     return len(letters_of(bare)) < 4 or read_numeral(bare) is not None
 
 
-def find_folios(sheets: Sequence[Sheet]) -> dict[int, Folio]:
+def find_folios(pages: Mapping[int, str]) -> dict[int, Folio]:
     """The printed number of each page that shows one, or that lies in a run of pages that do."""
-    readings = [list(_readings(sheet)) for sheet in sheets]
+    numbers = list(pages)
+    sheets = [list(filter(None, text.split("\n"))) for text in pages.values()]
+    readings = list(map(_readings, sheets))
     chosen = _in_sequence(readings)
     _accept_in_order(readings, chosen)
-    folios = {
-        sheets[place].page: Folio(spell(reading.numeral), "read", reading.line.line)
-        for place, reading in chosen.items()
-    }
+    folios = {numbers[place]: Folio(spell(reading.numeral), "read", reading.line) for place, reading in chosen.items()}
     for place, numeral in _expected(chosen, sheets):
-        line = _showing(sheets[place], numeral)
-        folios[sheets[place].page] = Folio(spell(numeral), "inferred", line.line if line else None)
+        folios[numbers[place]] = Folio(spell(numeral), "inferred", _showing(sheets[place], numeral))
     return folios
 
 
-def _edge_lines(sheet: Sheet) -> Iterator[tuple[Line, int, bool]]:
-    """Each line near an edge, with how far in it lies and whether that edge is the top."""
-    last = len(sheet.lines) - 1
-    for line in sheet.lines[:_TOP_LINES] + sheet.lines[max(_TOP_LINES, last + 1 - _FOOT_LINES) :]:
-        yield line, min(line.line, last - line.line), line.line <= last - line.line
+@lru_cache(maxsize=256)
+def _edge_lines(count: int) -> list[tuple[int, int, bool]]:
+    """Of so many lines, each that is near an edge, with how far in it lies and whether that edge is the top."""
+    last = count - 1
+    edges = (*range(min(_TOP_LINES, count)), *range(max(_TOP_LINES, count - _FOOT_LINES), count))
+    return [(line, min(line, last - line), line <= last - line) for line in edges]
 
 
-def _readings(sheet: Sheet) -> Iterator[_Reading]:
-    for line, depth, top in _edge_lines(sheet):
-        weight = 1 - 0.15 * depth
-        if (
-            sum(map(str.isalnum, line.text[:40])) < len(line.text[:40].replace(" ", "")) / 3
-            and line.text.count(" ") > 2
-        ):
-            continue  # Specks from a plate.
-        if len(line.text) <= 16 and (numerals := list(_numerals(bare_number(line.text)))):
-            yield from (_Reading(numeral, line, True, weight * trust) for numeral, trust in numerals)
-        elif depth <= 1 and len(line.text) <= 120:
-            for word in _outer_words(line.text, top):
-                yield from (_Reading(numeral, line, False, 0.8 * weight * trust) for numeral, trust in _numerals(word))
+def _readings(lines: Sequence[str]) -> list[_Reading]:
+    readings = []
+    for line, depth, top in _edge_lines(len(lines)):
+        text, weight = lines[line], 1 - 0.15 * depth
+        if len(text) <= 16 and (numerals := _numerals(bare_number(text))):
+            found = [_Reading(numeral, line, True, weight * trust) for numeral, trust in numerals]
+        elif depth <= 1 and len(text) <= 120 and _has_outer_numeral(text):
+            numerals = [each for word in _outer_words(text, top) for each in _numerals(word)]
+            found = [_Reading(numeral, line, False, 0.8 * weight * trust) for numeral, trust in numerals]
+        else:
+            continue
+        if not _is_specks(text):
+            readings += found
+    return readings
+
+
+def _is_specks(text: str) -> bool:
+    return text.count(" ") > 2 and sum(map(str.isalnum, text[:40])) < len(text[:40].replace(" ", "")) / 3
+
+
+def _has_outer_numeral(text: str) -> bool:
+    """Few lines have one, and this is quicker to tell than whether a line is a head."""
+    words = text.strip(_DECORATION).split(" ")
+    return bool(_numerals(words[0].strip(_DECORATION)) or _numerals(words[-1].strip(_DECORATION)))
 
 
 def _outer_words(text: str, top: bool) -> list[str]:
@@ -100,12 +110,15 @@ def _outer_words(text: str, top: bool) -> list[str]:
     return [word.strip(_DECORATION) for word in outer]
 
 
-def _numerals(text: str) -> Iterator[tuple[Numeral, float]]:
-    exact = read_numeral(text)
-    if exact:
-        yield exact, 1 if exact.system in ("digits", "chinese") else 0.8
+@lru_cache(maxsize=4096)
+def _numerals(text: str) -> list[tuple[Numeral, float]]:
+    """Each way to read the text as a number, with how far to trust it."""
+    numerals: list[tuple[Numeral, float]] = []
+    if exact := read_numeral(text):
+        numerals.append((exact, 1 if exact.system in ("digits", "chinese") else 0.8))
     if not (exact and exact.system == "digits") and (value := read_misread_digits(text)):
-        yield Numeral("digits", value), 0.7 if any(map(str.isdigit, text)) else 0.4
+        numerals.append((Numeral("digits", value), 0.7 if any(map(str.isdigit, text)) else 0.4))
+    return numerals
 
 
 def _in_sequence(readings: Sequence[Sequence[_Reading]]) -> dict[int, _Reading]:
@@ -122,7 +135,7 @@ def _in_sequence(readings: Sequence[Sequence[_Reading]]) -> dict[int, _Reading]:
             run = runs[reading.numeral.system, reading.numeral.value - place]
             if len(run) == 1 or reading.numeral.value == 0:
                 continue
-            support = sum(run.get(other, 0) for other in range(place - _NEAR_PAGES, place + _NEAR_PAGES + 1))
+            support = sum([run[other] for other in range(place - _NEAR_PAGES, place + _NEAR_PAGES + 1) if other in run])
             enough = 1.6 if reading.alone else 2.0
             if support >= enough and support + reading.weight > best:
                 best, chosen[place] = support + reading.weight, reading
@@ -136,8 +149,8 @@ def _without_side_runs(chosen: dict[int, _Reading]) -> dict[int, _Reading]:
     return {
         place: chosen[place]
         for i, place in enumerate(places)
-        if not any(other != run_of[i] and other in run_of[i + 1 : i + 3] for other in run_of[max(0, i - 2) : i])
-        or run_of[i] in run_of[max(0, i - 1) : i] + run_of[i + 1 : i + 2]
+        if run_of[i] in run_of[max(0, i - 1) : i] + run_of[i + 1 : i + 2]
+        or not any(other != run_of[i] and other in run_of[i + 1 : i + 3] for other in run_of[max(0, i - 2) : i])
     }
 
 
@@ -159,7 +172,7 @@ def _accept_in_order(readings: Sequence[Sequence[_Reading]], chosen: dict[int, _
                 break
 
 
-def _expected(chosen: dict[int, _Reading], sheets: Sequence[Sheet]) -> Iterator[tuple[int, Numeral]]:
+def _expected(chosen: dict[int, _Reading], sheets: Sequence[Sequence[str]]) -> Iterator[tuple[int, Numeral]]:
     """The numbers of the pages that show none."""
     for before, after in pairwise([-1, *sorted(chosen), len(sheets)]):
         left, right = chosen.get(before), chosen.get(after)
@@ -169,10 +182,10 @@ def _expected(chosen: dict[int, _Reading], sheets: Sequence[Sheet]) -> Iterator[
         # A chapter's first page shows no number, but a plate has none: tell them by the amount of text.
         same = left and right and left.numeral.system == right.numeral.system and left.numeral < right.numeral
         spare = right.numeral.value - left.numeral.value - 1 if left and right and same else 2
-        if right and spare and after - 1 > before and right.numeral.value > 1 and len(sheets[after - 1].lines) > 5:
+        if right and spare and after - 1 > before and right.numeral.value > 1 and len(sheets[after - 1]) > 5:
             yield after - 1, _shifted(right, -1)
             spare, after = spare - 1, after - 1
-        if left and spare and before + 1 < after and len(sheets[before + 1].lines) > 5:
+        if left and spare and before + 1 < after and len(sheets[before + 1]) > 5:
             yield before + 1, _shifted(left, 1)
 
 
@@ -180,16 +193,17 @@ def _shifted(reading: _Reading, pages: int) -> Numeral:
     return reading.numeral._replace(value=reading.numeral.value + pages)
 
 
-def _showing(sheet: Sheet, numeral: Numeral) -> Line | None:
+def _showing(lines: Sequence[str], numeral: Numeral) -> int | None:
     """The line at an edge that shows the expected number, misread by a character."""
     expected = spell(numeral)
-    for line, depth, top in _edge_lines(sheet):
-        if depth > 1 or len(line.text) > 120:
+    for line, depth, top in _edge_lines(len(lines)):
+        text = lines[line]
+        if depth > 1 or len(text) > 120:
             continue
-        alone = len(line.text) <= len(expected) + 6
-        for word in [bare_number(line.text)] if alone else _outer_words(line.text, top):
+        alone = len(text) <= len(expected) + 6
+        for word in [bare_number(text)] if alone else _outer_words(text, top):
             digits = read_misread_digits(word) if numeral.system == "digits" else None
             slips = Levenshtein.distance(expected, word.lower() if digits is None else str(digits))
-            if slips < min(2, len(expected)) and (alone or in_capitals(line.text)) and len(word) <= len(expected) + 1:
+            if slips < min(2, len(expected)) and (alone or in_capitals(text)) and len(word) <= len(expected) + 1:
                 return line
     return None

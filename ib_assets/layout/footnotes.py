@@ -30,26 +30,27 @@ def opens_note(text: str) -> bool:
 def mark_footnotes(sheets: Sequence[Sheet], measure: float) -> None:
     bodies = [sheet.body() for sheet in sheets]
     gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
+    marked = {line for body in bodies for line in body if not line.text[:2].isalpha() and _mark_weight(line.text)}
     unfinished = False
     for place, (sheet, body) in enumerate(zip(sheets, bodies, strict=True)):
         if sheet.kind == "toc_index" or len(body) < 2:
             continue
         opening = next((later[0].text for later in bodies[place + 1 : place + 4] if len(later) > 3), ".")
-        start = _first_note(body, measure, gapped, opens_lower(opening), unfinished)
+        start = _first_note(body, marked, measure, gapped, opens_lower(opening), unfinished)
         notes = body[start:] if start else []
         for position, line in enumerate(notes):
             line.mark("footnote", "under the text, with a note's mark or in smaller type")
             if position:
                 above = notes[position - 1].text
-                marked = _mark_weight(line.text) > 0 and not (breaks_off(above) and not line.gap)
-                line.opens_block = marked or bool(line.gap and ends_sentence(above))
+                opens = line in marked and not (breaks_off(above) and not line.gap)
+                line.opens_block = opens or bool(line.gap and ends_sentence(above))
             else:
-                line.opens_block = not unfinished or _mark_weight(line.text) > 0
+                line.opens_block = not unfinished or line in marked
         unfinished = bool(notes) and breaks_off(notes[-1].text) and len(notes[-1].text) > 0.9 * measure
 
 
 def _mark_weight(text: str) -> float:
-    if text[0].isalpha() and text[1:2].isalpha():
+    if text[:2].isalpha():
         return 0
     if _SYMBOL.match(text):
         return 3
@@ -58,11 +59,15 @@ def _mark_weight(text: str) -> float:
     return 1 if _MISREAD.match(text) or _LISTED.match(text) else 0
 
 
-def _first_note(body: Sequence[Line], measure: float, gapped: bool, runs_on: bool, unfinished: bool) -> int | None:
+def _first_note(
+    body: Sequence[Line], marked: set[Line], measure: float, gapped: bool, runs_on: bool, unfinished: bool
+) -> int | None:
     # A page has few notes. Trying only the last candidates keeps an enormous page linear.
-    starts = [place for place in range(1, len(body)) if body[place].gap or _mark_weight(body[place].text)][-40:]
+    starts = [place for place in range(1, len(body)) if body[place].gap or body[place] in marked][-40:]
+    if not starts:
+        return None
     # OCR reads the quotation marks down a margin as stars. A page has one starred note.
-    quoting = sum(line.text.startswith("* ") for line in body) > 1
+    quoting = [line.text[:2] for line in body].count("* ") > 1
     for start in starts:
         mark, line, above = _mark_weight(body[start].text), body[start], body[start - 1]
         if line.text.startswith("* ") and not line.gap and (quoting or line.text[2].islower()):

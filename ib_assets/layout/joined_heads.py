@@ -19,10 +19,12 @@ def part_joined_heads(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> N
     """The line keeps its role. Its head is moved from `text` to `head`."""
     heads = [[letters_of(line.text) for line in sheet.lines[:3] if line.role == "running_head"] for sheet in sheets]
     for place, sheet in enumerate(sheets):
-        near = [head for own in heads[max(0, place - 2 * NEAR_PAGES) : place + 2 * NEAR_PAGES + 1] for head in own]
-        if not sheet.lines or not near or (line := sheet.lines[0]).role not in ("body", "running_head"):
+        if not sheet.lines or (line := sheet.lines[0]).role not in ("body", "running_head"):
             continue
         if not (found := _HEAD.match(line.text, 0, 160)) or DIVISION.match(line.text):
+            continue
+        near = [head for own in heads[max(0, place - 2 * NEAR_PAGES) : place + 2 * NEAR_PAGES + 1] for head in own]
+        if not near:
             continue
         number, title = found[1] or found[4], letters_of(found[2] or found[3])
         folio = folios.get(sheet.page)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, pairwise, takewhile
+from itertools import pairwise, takewhile
 
 from ib_assets.layout.cues import (
     CAPTION,
@@ -17,7 +17,7 @@ from ib_assets.layout.cues import (
     opens_upper,
 )
 from ib_assets.layout.debris import is_formula
-from ib_assets.layout.lines import REFLOWED, Line, Sheet
+from ib_assets.layout.lines import REFLOWED, Line, Sheet, lines_with
 
 _DIGIT = re.compile(r"\d")
 _LEADERS = re.compile(r"(?:\. ?){5,}|\t|\|.*\|.*\|")
@@ -25,14 +25,21 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 _ENTRY = re.compile(r"\d\W?$")
 
 
-def mark_kinds(sheet: Sheet, unfinished: bool, last: Line | None) -> None:
+def table_rows(sheets: Sequence[Sheet]) -> set[Line]:
+    """The lines that could be rows of figures."""
+    lines = [line for sheet in sheets for line in sheet.lines]
+    return {line for line in lines_with(_DIGIT.pattern, lines) if _is_row(line.text)}
+
+
+def mark_kinds(sheet: Sheet, rows: set[Line], unfinished: bool, last: Line | None) -> None:
     """`unfinished` says that the page before broke off in a sentence, and `last` is the line that it ended with."""
     _mark_captions(sheet.body())
     if sheet.kind == "toc_index":
         for line in sheet.body():
             if _ENTRY.search(line.text) or not in_capitals(line.text):
                 line.mark("table", "an entry in the contents or index")
-    _mark_tables(sheet.body())
+    if not rows.isdisjoint(sheet.lines):
+        _mark_tables(sheet.body(), rows)
     _mark_headings(sheet.body(), unfinished)
     body = sheet.body()
     _mark_verse(body, in_verse=bool(last and last.role == "verse"))
@@ -60,7 +67,9 @@ def unmark_verse_at_foot(ending: Sequence[Line], opening: Sequence[Line]) -> Non
 
 def _mark_captions(body: Sequence[Line]) -> None:
     for place, line in enumerate(body):
-        if not CAPTION.match(line.text) or (place and not line.gap and not ends_sentence(body[place - 1].text)):
+        if line.text[0].islower() or not CAPTION.match(line.text):
+            continue
+        if place and not line.gap and not ends_sentence(body[place - 1].text):
             continue
         line.mark("caption", "opens with a figure's number")
         for above, below in zip(body[place : place + 8], body[place + 1 : place + 9], strict=False):
@@ -72,17 +81,14 @@ def _mark_captions(body: Sequence[Line]) -> None:
 def _is_row(text: str) -> bool:
     if len(text) > REFLOWED:
         return False
-    if not _DIGIT.search(text):
-        return False
     cells = text.split()
-    figures = sum(not cell[-1].isalpha() and not _WORD.search(cell) and bool(_DIGIT.search(cell)) for cell in cells)
+    figures = len([cell for cell in cells if not cell[-1].isalpha() and _DIGIT.search(cell) and not _WORD.search(cell)])
     return (figures >= len(cells) / 2 and not text.endswith((",", ";"))) or bool(_LEADERS.search(text))
 
 
-def _mark_tables(body: Sequence[Line]) -> None:
-    rows = [place for place, line in enumerate(body) if _is_row(line.text)]
+def _mark_tables(body: Sequence[Line], rows: set[Line]) -> None:
     runs: list[list[int]] = []
-    for place in rows:
+    for place in [place for place, line in enumerate(body) if line in rows]:
         # Labels between rows of figures belong to the table, and prose ends it.
         between = body[runs[-1][-1] + 1 : place] if runs else ()
         if runs and len(between) <= 3 and all(line.fill < 0.7 for line in between):
@@ -134,10 +140,7 @@ def _is_title(line: Line, below: Line) -> bool:
 
 def _mark_verse(body: Sequence[Line], in_verse: bool) -> None:
     """Verse opens each line with a capital, whether or not a sentence ended in the line above."""
-    for capitalised, group in groupby(enumerate(body), lambda each: _could_be_verse(body, each[0])):
-        if not capitalised:
-            continue
-        places = [place for place, _ in group]
+    for places in _runs_of_capitalised(body):
         # The first line of the next paragraph also opens with a capital.
         if opens_lower(body[places[-1] + 1].text) if places[-1] + 1 < len(body) else ends_in_hyphen(body[-1].text):
             places.pop()
@@ -164,14 +167,27 @@ def _mark_verse(body: Sequence[Line], in_verse: bool) -> None:
             line.mark("verse", "short lines that each open with a capital")
 
 
-def _could_be_verse(body: Sequence[Line], place: int) -> bool:
+def _runs_of_capitalised(body: Sequence[Line]) -> list[list[int]]:
+    """The places of two or more lines in a row that could be verse."""
+    runs: list[list[int]] = []
+    for place, line in enumerate(body):
+        text = line.text
+        if text[0].islower():
+            fits = line.fill <= 0.35 and _turns_over(body, place)
+        else:
+            fits = opens_upper(text) or not text[0].isalnum()
+        if fits and len(text) <= 90:
+            if runs and runs[-1][-1] == place - 1:
+                runs[-1].append(place)
+            else:
+                runs.append([place])
+    return [run for run in runs if len(run) > 1]
+
+
+def _turns_over(body: Sequence[Line], place: int) -> bool:
+    """Whether a short line is the rest of a long verse."""
     line = body[place]
-    if len(line.text) > 90:
-        return False
-    if not line.text[0].islower():
-        return opens_upper(line.text) or not line.text[0].isalnum()
-    # A long verse turns over into a short line.
-    if line.fill > 0.35 or not 0 < place < len(body) - 1 or not opens_upper(body[place - 1].text):
+    if not 0 < place < len(body) - 1 or not opens_upper(body[place - 1].text):
         return False
     return not ends_sentence(line.text) or (
         place > 1

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 
 from ib_assets.layout.cues import in_capitals, letters_of
-from ib_assets.layout.lines import Line, Sheet
+from ib_assets.layout.lines import Line, Sheet, lines_with
 
 _EDGE_LINES = 6
 _STAMPED_PAGES = 3
 _STAMP_OPENINGS = ("digitizedby", "digitisedby", "hostedby", "originalfrom", "scannedby", "numérisépar")
-_STAMP = re.compile(
+_STAMP = (
     r"[Dd]igiti[sz]ed by (?:Microsoft|Google|the Internet Archive)|Google-digitized|hathitrust\.org|hdl\.handle\.net"
     r"|archive\.org/details|Source gallica\.bnf\.fr|^in 20\d\d with funding from|^Generated (?:on|for|at) .*20\d\d"
     # The Google logo, and what OCR makes of it.
@@ -26,7 +26,8 @@ _FIGURE_MARKER = re.compile(
 
 
 def mark_stamps(sheets: Sequence[Sheet]) -> None:
-    found = {line: opening for sheet in sheets for line in _edges(sheet) if (opening := _stamp_opening(line.text))}
+    edges = [line for sheet in sheets for line in _edges(sheet)]
+    found = {line: opening for line in edges if (opening := _stamp_opening(line.text))}
     counts = Counter(found.values())
     # "Posted by Jane" is one letter from a stamp, but a stamp is on many pages.
     openings = {
@@ -34,18 +35,19 @@ def mark_stamps(sheets: Sequence[Sheet]) -> None:
         for line, opening in found.items()
         if counts[opening] >= _STAMPED_PAGES or letters_of(line.text) == opening
     }
+    stamps = {line for line in lines_with(_STAMP, edges) if len(line.text) < 200}
     for sheet in sheets:
-        _mark_sheet(sheet, openings)
+        _mark_sheet(sheet, stamps, openings)
 
 
 def _edges(sheet: Sheet) -> list[Line]:
     return sheet.lines[:2] + sheet.lines[max(2, len(sheet.lines) - _EDGE_LINES) :]
 
 
-def _mark_sheet(sheet: Sheet, openings: dict[Line, str]) -> None:
+def _mark_sheet(sheet: Sheet, stamps: set[Line], openings: dict[Line, str]) -> None:
     lines = sheet.lines
     for line in _edges(sheet):
-        if len(line.text) < 200 and _STAMP.search(line.text):
+        if line in stamps:
             line.mark("watermark", "a scanner's stamp")
         elif opening := openings.get(line):
             line.mark("watermark", "a scanner's stamp")
@@ -62,8 +64,9 @@ def _mark_sheet(sheet: Sheet, openings: dict[Line, str]) -> None:
 def _stamp_opening(text: str) -> str | None:
     if not 8 <= len(text) <= 45 or text.count(" ") > 5 or text.endswith((".", ",")) or text[0].islower():
         return None
-    # What follows the opening is a name.
-    if sum(len(word) > 1 and word.isalpha() and word.islower() for word in text.split()[2:]) > 1:
-        return None
     key = letters_of(text)
-    return next((opening for opening in _STAMP_OPENINGS if fuzz.ratio(opening, key[: len(opening)]) >= 80), None)
+    opening = next((opening for opening in _STAMP_OPENINGS if fuzz.ratio(opening, key[: len(opening)]) >= 80), None)
+    # What follows the opening is a name.
+    if opening and sum(len(word) > 1 and word.isalpha() and word.islower() for word in text.split()[2:]) > 1:
+        return None
+    return opening

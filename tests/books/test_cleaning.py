@@ -30,7 +30,7 @@ def book(top="", foot="", pages=10, first=21):
 class Cleaned:
     def __init__(self, pages, corrected=None):
         sheets = [sheet_of(page, soft(text)) for page, text in enumerate(pages)]
-        self.folios = find_folios(sheets)
+        self.folios = find_folios(dict(enumerate(map(soft, pages))))
         assign_roles(sheets, self.folios, corrected)
         self.lines = [line for sheet in sheets for line in sheet.lines]
         self.blocks = make_blocks(self.lines, ["body"] * len(pages), "eng", Vocabulary({}))
@@ -213,8 +213,8 @@ FRAGMENTS = ["", "12", "xiv", "* See", "CHAPTER I.", "har-", "bour", "-", "■ ^
 def test_every_kept_line_lies_in_exactly_one_block(pages):
     cleaned = Cleaned(["\n".join(lines) for lines in pages])
     kept = [(line.page, line.line) for line in cleaned.lines if line.role in KIND_OF_ROLE]
-    assert sorted((line.page, line.line) for block in cleaned.blocks for line in block.lines) == kept
-    assert all(line.start <= len(block.text) for block in cleaned.blocks for line in block.lines)
+    assert sorted((page, line) for block in cleaned.blocks for page, line, _ in block.lines) == kept
+    assert all(start <= len(block.text) for block in cleaned.blocks for _, _, start in block.lines)
 
 
 def test_a_last_line_that_the_page_number_ran_into_stays():

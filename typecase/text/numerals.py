@@ -65,8 +65,9 @@ def spell(numeral: Numeral) -> str:
 
 
 def _roman(text: str) -> int:
+    lower = text.lower()
     # Old print ends a run of ones with j, and a run of four is not always subtracted.
-    rest = re.sub("j$", "i", text.lower()).replace("viiii", "ix").replace("iiii", "iv")
+    rest = (lower[:-1] + "i" if lower.endswith("j") else lower).replace("viiii", "ix").replace("iiii", "iv")
     if not _ROMAN.fullmatch(rest):
         return 0
     value = 0

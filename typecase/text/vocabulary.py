@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -37,14 +38,12 @@ class Vocabulary:
     @cached_property
     def compound_parts(self) -> Counter[str]:
         """In how many different compounds each `first-`, `-last` and `inner-pair` occurs."""
-        parts: Counter[str] = Counter()
+        parts = []
         for word in self.counts:
             if "-" in word:
-                pieces = word.split("-")
-                parts.update(f"{piece}-" for piece in pieces[:-1])
-                parts.update(f"-{piece}" for piece in pieces[1:])
-                parts.update(f"{pieces[i]}-{pieces[i + 1]}" for i in range(len(pieces) - 1))
-        return parts
+                for first, second in pairwise(word.split("-")):
+                    parts += (f"{first}-", f"-{second}", f"{first}-{second}")
+        return Counter(parts)
 
 
 def count_words(lines: Sequence[str]) -> Vocabulary:
