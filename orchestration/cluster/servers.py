@@ -19,7 +19,7 @@ def check_extra() -> None:
     if not all(map(find_spec, ("dagster_celery", "dagster_postgres", "redis"))):
         raise BadSetting(
             "This home runs on a cluster, which needs the `cluster` extra. Install it with "
-            "`make install EXTRAS=cluster,neural`, or empty cluster.postgres and cluster.redis."
+            "`pip install 'typecase[cluster]'`, or empty cluster.postgres and cluster.redis."
         )
 
 

@@ -35,7 +35,7 @@ def examine(path: str | None) -> bool:
             print(f"FAIL  {name:10} {error}")
         except Exception as error:  # A broken library can raise anything, and the other checks should still run.
             healthy = False
-            print(f"FAIL  {name:10} {type(error).__name__}: {error}. Run `make install` again.")
+            print(f"FAIL  {name:10} {type(error).__name__}: {error}. Install Typecase again.")
     return healthy
 
 
@@ -45,7 +45,7 @@ def _libraries() -> str:
     needed = [need for need in map(Requirement, requires("typecase") or ()) if not need.marker]
     for need in needed:
         if not need.specifier.contains(version(need.name), prereleases=True):
-            raise MachineFault(f"{need.name} is {version(need.name)}, and {need} is needed. Run `make install`.")
+            raise MachineFault(f"{need.name} is {version(need.name)}, and {need} is needed. Install Typecase again.")
     neural = "with" if all(map(find_spec, ("torch", "wtpsplit", "model2vec"))) else "without"
     return f"Python {sys.version.split()[0]}, {len(needed)} libraries, {neural} the neural extra"
 

@@ -23,6 +23,16 @@ from typecase.home import open_home
 DOWNLOADING = ("entities", "subjects", "text_embeddings", "image_embeddings")
 """The steps whose `cpu` models come from the Hub, and need the neural extra."""
 
+SUGGESTIONS = (
+    "sql \"select page, role, text from book_lines where role <> 'body'\"",
+    'sql "select type, headline, text from newspaper_articles"',
+    "export books english --language eng --no-duplicates",
+    "report books",
+    "report newspapers",
+    "search '\"the ferry\" bridge'",
+    "ui",
+)
+
 _TITLE_PAGE = "THE\n\nFERRY AT WEND\n\nA PARISH HISTORY\n\nPRINTED FOR THE SUBSCRIBERS\n\n1871"
 _CONTENTS = (
     "CONTENTS.\n\nPAGE\nI. The Crossing . . . . . . 1\nII. The Printer . . . . . . 4\nIII. The Bridge . . . . . . 7"
@@ -96,17 +106,15 @@ def run_demo(path: str, workers: int | None, *, downloads: bool = True) -> None:
     sample = open_home(path, create=True).path / "sample"
     write_text(catalogue := sample / "books.csv", _CATALOGUE)
     clean_books(path, workers, write_offprint(sample), catalogue=catalogue)
-    read_newspapers(path, workers, downloads=downloads and bool(find_spec("transformers")))
+    if downloads and not find_spec("transformers"):
+        say("Entities, subjects and embeddings are switched off, as they need the neural extra.")
+        downloads = False
+    read_newspapers(path, workers, downloads=downloads)
     # `make demo` runs it from a virtual environment that the user has not activated.
     program = "typecase" if shutil.which("typecase") else os.path.relpath(Path(sys.executable).with_name("typecase"))
     where = f"--home {shlex.quote(path)}"
     print("\nNext, look at the exports, or try:")
-    print(f"  typecase sql \"select page, role, text from book_lines where role <> 'body'\" {where}")
-    print(f'  typecase sql "select type, headline, text from newspaper_articles" {where}')
-    print(f"  typecase export books english --language eng --no-duplicates {where}")
-    print(f"  typecase report books {where}")
-    print(f"  typecase report newspapers {where}")
-    print(f"  typecase search '\"the bridge\" toll' {where}")
-    print(f"  typecase ui {where}")
+    for suggestion in SUGGESTIONS:
+        print(f"  typecase {suggestion} {where}")
     print(f"\nTo read, search and correct it, run this and open http://127.0.0.1:{VIEWER_PORT}:")
     print(f"  {shlex.quote(program)} view {where}")
