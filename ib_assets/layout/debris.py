@@ -1,7 +1,8 @@
 """Tells what OCR made of figures and specks from text, by the book's own words and with no dictionary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from itertools import chain, filterfalse
 
 import regex  # type: ignore[import-untyped]
@@ -25,7 +26,7 @@ _FIGURE = re.compile(r"[$£€§№+±−]?\d[\d.,:/'°′″%½¼¾⅓⅔⅛–
 _PARTS = re.compile(r"[-—–'’.,/]+")
 _FORMULA = re.compile(r"[\w)\]²³'] ?[=≡≤≥≠→] ?[-−]?[\w(\[√∫∑]|[\w)] [+×÷±] [\w(]|[\w)][+×][\w(].*[+×()]|[√∫∑∞∂]")
 _NEVER_IN_FORMULAS = re.compile(r"[■•«»\\^~]")
-_LEADERS = re.compile(r"(?:\. ?){4,}")
+_LEADERS = re.compile(r"\. ?(?:\. ?){3,}")
 _SPEECH = re.compile(r"[\"“«„] ?[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+)*[ .!?—…-]+[\"”»“]")
 _SPACED_LETTERS = re.compile(r"(?:\b[^\W\d_] ){3}")
 _CASELESS = regex.compile(r"[\p{Lo}\p{Lm}\p{M}]")
@@ -36,9 +37,10 @@ def mark_debris(sheets: Sequence[Sheet]) -> None:
     bodies = [sheet.body() for sheet in sheets]
     lines = list(chain.from_iterable(bodies))
     words = count_words([line.text for line in lines])
+    weigh = cache(partial(_weigh, words))
     doubtful = lines_without(_PROSE.pattern, lines)
     for body in filterfalse(doubtful.isdisjoint, bodies):
-        soundness = [_soundness(line.text, words) if line in doubtful else 1.0 for line in body]
+        soundness = [_soundness(line.text, weigh) if line in doubtful else 1.0 for line in body]
         if min(soundness) >= _ALWAYS_SOUND:
             continue
         for place, line in enumerate(body):
@@ -55,25 +57,28 @@ def is_formula(text: str) -> bool:
     return bool(_FORMULA.search(text)) and len(_NEVER_IN_FORMULAS.findall(text)) <= len(text) // 12
 
 
-def _soundness(text: str, words: Vocabulary) -> float:
+def _soundness(text: str, weigh: Callable[[str], tuple[float, float]]) -> float:
     """The share of the line's characters that lie in words or figures."""
     sound = whole = 0.0
-    for token in _LEADERS.sub(" ", text[:400]).split():
-        core = token.strip(_PUNCTUATION)
-        if not core:
-            whole += len(token) / 2
-            continue
-        whole += len(core)
-        if not core.isascii() and 2 * len(_CASELESS.findall(core)) > len(core):
-            sound += len(core)  # Scripts without case may have no spaces either, so their words cannot be counted.
-        elif _FIGURE.fullmatch(core):
-            sound += len(core) if len(core) > 1 else 0.5
-        elif core.isalpha():
-            sound += len(core) * _word_soundness(core, words)
-        else:
-            parts = _PARTS.split(core)
-            sound += sum((len(part) + 1) * _word_soundness(part, words) for part in parts if part) * 0.9
+    for own_sound, own_whole in map(weigh, _LEADERS.sub(" ", text[:400]).split()):
+        sound += own_sound
+        whole += own_whole
     return sound / whole if whole else 0
+
+
+def _weigh(words: Vocabulary, token: str) -> tuple[float, float]:
+    """How many of the token's characters are sound, and of how many."""
+    core = token.strip(_PUNCTUATION)
+    size = len(core)
+    if not core:
+        return 0, len(token) / 2
+    if not core.isascii() and 2 * len(_CASELESS.findall(core)) > size:
+        return size, size  # Scripts without case may have no spaces either, so their words cannot be counted.
+    if core.isalpha():
+        return size * _word_soundness(core, words), size
+    if _FIGURE.fullmatch(core):
+        return size if size > 1 else 0.5, size
+    return sum([(len(part) + 1) * _word_soundness(part, words) for part in _PARTS.split(core) if part]) * 0.9, size
 
 
 def _word_soundness(word: str, words: Vocabulary) -> float:

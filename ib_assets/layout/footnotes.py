@@ -21,6 +21,8 @@ _SMALL_TYPE = 1.09
 # No type is so small: the OCR ran lines together.
 _JOINED_LINES = 1.9
 _ENOUGH = 4.0
+# What smaller type, a call in the text and a citation each add to the score.
+_SMALLER, _CALLED, _CITES = 2.0, 1.5, 1.0
 
 
 def opens_note(text: str) -> bool:
@@ -85,8 +87,7 @@ def _first_note(
         if cut and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:
             continue
         notes, text = body[start:], body[:start]
-        size = _size_against(notes, text, measure)
-        score = mark + _type_score(size, notes, text, measure) + _call_score(line.text, text)
+        score = mark + (len(notes) <= 2) * 0.5
         if cut and line.gap and (mark or not opens_lower(line.text)):
             score += 1.5
         if ends_in_hyphen(above.text) and not line.text[0].islower():
@@ -97,15 +98,20 @@ def _first_note(
             score -= 1.5
         if not gapped and cut and mark < 3 and not runs_on:
             score -= 1
-        if _CITATION.search(" ".join(note.text for note in notes[:2])):
-            score += 1
-        if unfinished and not mark and size and size >= _SMALL_TYPE:
-            score += 2
         if line.text.startswith("1 ") and not gapped and len(notes) <= 3 and notes[-1].fill < 0.9:
             score += 1.5
         if above.text.endswith((":", ":—", ": —", ":-")) and not runs_on:
             score -= 2
-        if score + (len(notes) <= 2) * 0.5 >= _ENOUGH:
+        # The rest is costly to weigh, so each part waits until it could still tip the scale.
+        goes_on, most_for_call = unfinished and not mark, _CALLED if mark else 0
+        if score + _SMALLER * (1 + goes_on) + most_for_call + _CITES < _ENOUGH:
+            continue
+        score += _type_score(notes, _main_size(text, measure), goes_on)
+        if score + most_for_call + _CITES < _ENOUGH:
+            continue
+        if _CITATION.search(" ".join(note.text for note in notes[:2])):
+            score += _CITES
+        if score + _call_score(line.text, text) >= _ENOUGH:
             return start
     return None
 
@@ -116,12 +122,16 @@ def _per_line(lines: Sequence[Line]) -> float | None:
     return median(lengths) if lengths else None
 
 
-def _size_against(notes: Sequence[Line], text: Sequence[Line], measure: float) -> float | None:
-    """How many more characters a line of `notes` holds than one of `text`. None when too short to tell."""
+def _main_size(text: Sequence[Line], measure: float) -> float:
+    """Characters in a full line of the text above the notes."""
     above = _per_line(text) if len(text) > 5 else None
-    main = min(above, measure * 1.04) if above and above > 0.85 * measure else measure
+    return min(above, measure * 1.04) if above and above > 0.85 * measure else measure
+
+
+def _size_against(notes: Sequence[Line], main: float) -> float | None:
+    """How many more characters a line of `notes` holds than one of the text. None when too short to tell."""
     own = _per_line(notes[:12])
-    longest = max(len(line.text) for line in notes[:12])
+    longest = max([len(line.text) for line in notes[:12]])
     if longest > _JOINED_LINES * main:
         return 1.0
     if own and own > 0.8 * main:
@@ -129,16 +139,19 @@ def _size_against(notes: Sequence[Line], text: Sequence[Line], measure: float) -
     return longest / main if longest > 1.15 * main else None
 
 
-def _type_score(size: float | None, notes: Sequence[Line], text: Sequence[Line], measure: float) -> float:
+def _type_score(notes: Sequence[Line], main: float, goes_on: bool) -> float:
+    """Small type counts twice where the lines could go on from a note on the page before."""
+    size = _size_against(notes, main)
     if size is None:
         return -2 if len(notes) > 12 else 0
     if size < _SMALL_TYPE - 0.03:
         return 0 if len(notes) <= 2 else -1.5 if len(notes) <= 5 else -3
     # Small type that gives way to the main type again was a quotation.
-    last = _size_against(notes[-5:], text, measure) if len(notes) > 5 else None
+    last = _size_against(notes[-5:], main) if len(notes) > 5 else None
+    continued = _SMALLER if goes_on and size >= _SMALL_TYPE else 0
     if last and last < 1.03 and len(full_lines(notes[-5:])) >= 3:
-        return -4
-    return 2 if size >= _SMALL_TYPE else 0.5
+        return continued - 4
+    return continued + (_SMALLER if size >= _SMALL_TYPE else 0.5)
 
 
 def _call_score(note: str, text: Sequence[Line]) -> float:
@@ -153,6 +166,6 @@ def _call_score(note: str, text: Sequence[Line]) -> float:
         before, after = above[max(0, at - 2) : at], above[at + len(mark) : at + len(mark) + 1]
         attached = before[-1] not in " \n" and not any(map(str.isdigit, before))
         if not after.isalnum() and (attached or not numbered):
-            return 1.5
+            return _CALLED
         at = above.find(mark, at + 1)
     return 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from ib_assets.layout.cues import (
@@ -20,7 +21,7 @@ from ib_assets.layout.debris import is_formula
 from ib_assets.layout.lines import REFLOWED, Line, Sheet, lines_with
 
 _DIGIT = re.compile(r"\d")
-_LEADERS = re.compile(r"(?:\. ?){5,}|\t|\|.*\|.*\|")
+_LEADERS = re.compile(r"\. ?(?:\. ?){4}|\t|\|.*\|.*\|")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _ENTRY = re.compile(r"\d\W?$")
 
@@ -82,8 +83,13 @@ def _is_row(text: str) -> bool:
     if len(text) > REFLOWED:
         return False
     cells = text.split()
-    figures = len([cell for cell in cells if not cell[-1].isalpha() and _DIGIT.search(cell) and not _WORD.search(cell)])
+    figures = sum(map(_is_figure, cells))
     return (figures >= len(cells) / 2 and not text.endswith((",", ";"))) or bool(_LEADERS.search(text))
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_figure(cell: str) -> bool:
+    return not cell[-1].isalpha() and bool(_DIGIT.search(cell)) and not _WORD.search(cell)
 
 
 def _mark_tables(body: Sequence[Line], rows: set[Line]) -> None:

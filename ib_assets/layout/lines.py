@@ -82,7 +82,7 @@ def full_lines(lines: Sequence[Line]) -> list[Line]:
     return [
         line
         for line, below in pairwise(lines)
-        if below.text[0].islower() or (not below.text[0].isascii() and _caseless_run_on(line.text, below.text))
+        if (first := below.text[0]).islower() or (first > "\x7f" and _caseless_run_on(line.text, below.text))
     ]
 
 
