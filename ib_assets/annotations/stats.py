@@ -43,12 +43,13 @@ def language_distribution(languages: Sequence[str]) -> list[dict[str, str | floa
 def bpb_summary(scores: Sequence[float | None]) -> dict[str, float | None]:
     values = [score for score in scores if score and score > 0]
     ranks = {"min": 0, "max": 100, "median": 50, **{f"p{percent}": percent for percent in PERCENTILES}}
-    summary = {f"bpb_{name}": float(np.percentile(values, rank)) if values else None for name, rank in ranks.items()}
+    found = np.percentile(values, list(ranks.values())).tolist() if values else [None] * len(ranks)
+    summary = {f"bpb_{name}": value for name, value in zip(ranks, found, strict=True)}
     return summary | {"bpb_avg": float(np.mean(values)) if values else None}
 
 
 def _body_sentences(blocks: Rows, sentences: Rows, paragraphs: Rows) -> list[str]:
     texts = blocks["text"].to_list()
-    in_body = {span["block"] for spans in paragraphs["spans"].to_list() for span in spans}
-    places = sentences.select("block", "start", "stop").iter_rows()
-    return [texts[block][start:stop] for block, start, stop in places if block in in_body]
+    in_body = paragraphs["spans"].explode().struct.field("block").implode()
+    places = sentences.filter(pl.col("block").is_in(in_body)).select("block", "start", "stop").rows()
+    return [texts[block][start:stop] for block, start, stop in places]

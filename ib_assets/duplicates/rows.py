@@ -29,8 +29,9 @@ Rows = pl.DataFrame
 def letters(_: Settings, volume: Rows, blocks: Rows, paragraphs: Rows) -> Columns:
     texts, anchors = paragraph_texts(blocks, paragraphs), []
     seen: Counter[str] = Counter()
+    volume_id = volume["volume_id"][0]
     for place in zip(paragraphs["first_page"], paragraphs["first_line"], texts, strict=True):
-        digest = digest_of([volume["volume_id"][0], *place])
+        digest = digest_of([volume_id, *place])
         anchors.append(digest_of([digest, seen[digest]]))
         seen[digest] += 1
     return {"paragraph": paragraphs["paragraph"], **sample_of(texts).parts.to_dict(), "anchor": anchors}

@@ -186,11 +186,11 @@ def _page_attributes(volume: CleanVolume, page: int) -> dict[str, str | int | No
 
 def _tag(name: str, attributes: dict[str, str | int | None]) -> str:
     """None leaves an attribute out, and True writes it bare. Ids and page labels come from users, so are escaped."""
-    written = (
-        f" {key}" if value is True else f' {key}="{_quotable(str(value))}"'
+    written = [
+        f" {key}" if value is True else f' {key}="{_quotable(value) if isinstance(value, str) else value}"'
         for key, value in attributes.items()
         if value is not None
-    )
+    ]
     return f"<{name}{''.join(written)}>"
 
 

@@ -7,8 +7,9 @@ from duckdb import DuckDBPyConnection as Database
 
 from newspaper_assets.reprints.alignment import aligned
 from typecase.duplicates.database import batches_of
-from typecase.duplicates.fingerprints import codes_of, letters_of
+from typecase.duplicates.fingerprints import letters_of
 from typecase.settings import Reprints
+from typecase.text.tokens import code_points
 
 _ARTICLES_AT_ONCE = 512
 
@@ -37,5 +38,5 @@ def passages_of(database: Database, settings: Reprints) -> Iterator[tuple[Any, .
     for batch in batches_of(database, _WITH_TEXT, _ARTICLES_AT_ONCE):
         letters = batch.with_columns(letters_of(batch[name].to_list()).alias(name) for name in ("text", "of_text"))
         for item, of_item, seeds, own, other in letters.iter_rows():
-            for passage in aligned(codes_of(own), codes_of(other), seeds, settings.shortest_passage):
+            for passage in aligned(code_points(own), code_points(other), seeds, settings.shortest_passage):
                 yield item, of_item, *passage

@@ -14,10 +14,10 @@ from newspaper_assets.reprints.alignment import aligned
 from newspaper_assets.reprints.steps import REPRINT_STEPS
 from tests.duplicates.collection import misread, prose
 from tests.duplicates.newspapers import Article, as_rows, clusters_in, pairs_in, search
-from typecase.duplicates.fingerprints import codes_of
 from typecase.ocr import tessdata, tesseract
 from typecase.settings import Enrichment, Settings
 from typecase.tables import rows_of
+from typecase.text.tokens import code_points
 
 STORY, OTHER, THIRD = (prose(seed, 120) for seed in ("story", "other", "third"))
 
@@ -89,9 +89,9 @@ def test_offsets_give_the_shared_characters(tmp_path):
 def test_an_alignment_crosses_a_lost_line_and_stops_where_the_copy_does():
     before, line, after = (prose(seed, words).replace(" ", "") for seed, words in ((1, 60), (2, 8), (3, 60)))
     own, other = f"{'0' * 90}{before}{after}{'1' * 90}", f"{before}{line}{after}{'2' * 90}"
-    (passage,) = aligned(codes_of(own), codes_of(other), [(100, 10), (120, 30)], 100)
+    (passage,) = aligned(code_points(own), code_points(other), [(100, 10), (120, 30)], 100)
     assert passage[:4] == (90, len(own) - 90, 0, len(other) - 90)
-    assert not list(aligned(codes_of(line + before), codes_of(line + after), [(0, 0)], 100))
+    assert not list(aligned(code_points(line + before), code_points(line + after), [(0, 0)], 100))
 
 
 def test_a_changed_collection_gives_what_a_fresh_search_does_and_keeps_its_ids(tmp_path):

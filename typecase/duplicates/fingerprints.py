@@ -8,11 +8,15 @@ import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
+from typecase.text.numbering import Keys, Mask
+from typecase.text.tokens import Codes, code_points
+
 GRAM = 16
 """Letters in a run. With one letter in ten misread, one run in five is still whole."""
 SPACING = 12
 """A run is sampled when, of its 12 five-letter cores, the middle one hashes lowest: one in 12, and never in a clump."""
 _FEWEST_DISTINCT = 5
+_SIGMAS = "Σ\u03f9\U0001d6ba\U0001d6f4\U0001d72e\U0001d768\U0001d7a2"
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -26,29 +30,24 @@ class Sample:
 
 def letters_of(texts: Sequence[str]) -> pl.Series:
     """Spaces, marks, accents and case are what two readings most often differ in, so they are left out."""
-    letters = pl.Series(texts, dtype=pl.String).str.normalize("NFKD").str.to_lowercase()
-    letters = letters.str.replace_all(r"[^\p{L}\p{N}]+", "")
+    letters = _lowered(texts).str.replace_all(r"[^\p{L}\p{N}]+", "")
     # One engine reads a long s as f, and another as s. An ideograph says as much as three letters.
     return letters.str.replace_all("f", "s", literal=True).str.replace_all(r"\p{Han}", "$0$0$0")
 
 
-def codes_of(letters: str) -> NDArray[np.uint32]:
-    return np.frombuffer(letters.encode("utf-32-le"), np.uint32)
+def _lowered(texts: Sequence[str]) -> pl.Series:
+    return pl.Series(texts, dtype=pl.String).str.normalize("NFKD").str.to_lowercase()
 
 
 def sample_of(texts: Sequence[str], gram: int = GRAM, spacing: int = SPACING) -> Sample:
-    letters = letters_of(texts)
-    lengths = letters.str.len_chars().to_numpy().astype(np.int32)
-    stops = lengths.cumsum(dtype=np.int32)
-    codes = codes_of("".join(letters.to_list()))
-    is_digit = np.isin(codes, [code for code in np.unique(codes[codes > 127]) if chr(code).isdecimal()])
-    is_digit |= (codes >= ord("0")) & (codes <= ord("9"))
+    codes, is_digit, edges = _letter_codes(texts)
+    stops = edges[1:]
     positions, hashes, digits = _sample(codes, is_digit, gram, spacing)
     part, figure = stops.searchsorted(positions + gram // 2, "right"), digits >= 2
     parts = {
-        "start": stops - lengths,
+        "start": edges[:-1],
         "stop": stops,
-        "digits": letters.str.count_matches(r"\d"),
+        "digits": np.diff(np.flatnonzero(is_digit).searchsorted(edges)),
         "fingerprints": np.bincount(part, minlength=len(stops)),
         "figures": np.bincount(part[figure], minlength=len(stops)),
     }
@@ -61,20 +60,47 @@ def sample_of(texts: Sequence[str], gram: int = GRAM, spacing: int = SPACING) ->
     return Sample(pl.DataFrame(parts).cast(pl.Int32), pl.DataFrame(prints))
 
 
+def _letter_codes(texts: Sequence[str]) -> tuple[Codes, Mask, Keys]:
+    """All of `letters_of`, whether each is a digit, and each text's edges. A character is worked out once."""
+    # A capital sigma is the one letter whose lower case depends on what stands beside it.
+    texts = [_lowered([text]).item() if any(map(text.__contains__, _SIGMAS)) else text for text in texts]
+    source = code_points("".join(texts))
+    present = np.flatnonzero(np.bincount(source))
+    forms = letters_of(list(map(chr, present)))
+    spelt, bounds = forms.str.join().item(), np.zeros(present.max(initial=0) + 2, np.int64)
+    bounds[present + 1] = forms.str.len_chars().to_numpy()
+    is_digit = np.array([letter.isdecimal() for letter in spelt], np.bool_)
+    return _respelt(source, np.cumsum([0, *map(len, texts)]), bounds.cumsum(), code_points(spelt), is_digit)
+
+
+@njit(cache=True, nogil=True)
+def _respelt(source: Codes, edges: Keys, bounds: Keys, spelt: Codes, digit: Mask) -> tuple[Codes, Mask, Keys]:
+    """The letters that stand for a code are `spelt[bounds[code] : bounds[code + 1]]`."""
+    total = 0
+    for code in source:
+        total += bounds[code + 1] - bounds[code]
+    codes, is_digit, reached = np.empty(total, np.uint32), np.empty(total, np.bool_), np.zeros(len(edges), np.int64)
+    count = 0
+    for text in range(1, len(edges)):
+        for code in source[edges[text - 1] : edges[text]]:
+            for letter in range(bounds[code], bounds[code + 1]):
+                codes[count], is_digit[count] = spelt[letter], digit[letter]
+                count += 1
+        reached[text] = count
+    return codes, is_digit, reached
+
+
 @njit(cache=True, nogil=True)
 def _sample(
     codes: NDArray[np.uint32], is_digit: NDArray[np.bool_], gram: int, spacing: int
 ) -> tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.int32]]:
-    core = gram - spacing + 1
-    cores = np.empty(max(len(codes) - core + 1, 0), np.uint64)
-    for start in range(len(cores)):
-        cores[start] = _hash(codes, start, core)
+    lowest = _middle_is_lowest(_cores(codes, gram - spacing + 1), spacing)
     # A sampled run's middle core is below those before it and no higher than those after, which keeps them apart.
     most = len(codes) // (spacing // 2) + 1
     positions, hashes, digits = np.empty(most, np.int32), np.empty(most, np.uint64), np.empty(most, np.int32)
     count = 0
-    for start in range(len(codes) - gram + 1):
-        if _middle_is_lowest(cores, start, spacing):
+    for start in range(len(lowest)):
+        if lowest[start]:
             digits[count] = is_digit[start : start + gram].sum()
             # Tables of numbers, and leaders that were read as letters, match each other without being copies.
             if 2 * digits[count] <= gram and _is_varied(codes, start, gram):
@@ -84,11 +110,24 @@ def _sample(
 
 
 @njit(cache=True, inline="always")
-def _middle_is_lowest(cores: NDArray[np.uint64], start: int, spacing: int) -> bool:
-    middle = start + spacing // 2 - 1
-    lowest = True
-    for index in range(start, start + spacing):
-        lowest &= cores[middle] < cores[index] if index < middle else cores[middle] <= cores[index]
+def _cores(codes: Codes, length: int) -> NDArray[np.uint64]:
+    """The `_hash` of each run of that length. A pass for each letter lets the processor take several runs at once."""
+    cores = np.full(max(len(codes) - length + 1, 0), _MIX)
+    for letter in range(length):
+        later, last = codes[letter:], _MIX if letter == length - 1 else np.uint64(1)
+        for start in range(len(cores)):
+            cores[start] = _mixed(cores[start], later[start]) * last
+    return cores
+
+
+@njit(cache=True, inline="always")
+def _middle_is_lowest(cores: NDArray[np.uint64], spacing: int) -> Mask:
+    lowest, middle = np.ones(max(len(cores) - spacing + 1, 0), np.bool_), spacing // 2 - 1
+    own = cores[middle:]
+    for offset in range(spacing):
+        other, may_tie = cores[offset:], offset >= middle
+        for start in range(len(lowest)):
+            lowest[start] &= (own[start] < other[start]) | (may_tie & (own[start] == other[start]))
     return lowest
 
 
@@ -109,6 +148,11 @@ def _is_varied(codes: NDArray[np.uint32], start: int, gram: int) -> bool:
 def _hash(codes: NDArray[np.uint32], start: int, length: int) -> np.uint64:
     mixed = _MIX
     for index in range(start, start + length):
-        mixed = (mixed ^ np.uint64(codes[index])) * _MIX
-        mixed ^= mixed >> np.uint64(29)
+        mixed = _mixed(mixed, codes[index])
     return mixed * _MIX
+
+
+@njit(cache=True, inline="always")
+def _mixed(mixed: np.uint64, code: np.uint32) -> np.uint64:
+    mixed = (mixed ^ np.uint64(code)) * _MIX
+    return mixed ^ mixed >> np.uint64(29)

@@ -31,19 +31,21 @@ def index_rows(texts: pl.Series) -> dict[str, pl.Series]:
     import pyarrow as pa  # type: ignore[import-untyped]
 
     from typecase.search.words import LONGEST_WORD, WORD, folded
+    from typecase.text.numbering import distinct_texts
 
     # The mark before each unit also keeps a phrase from running on into the next.
     marked = pl.concat_list(pl.lit([UNIT_STARTS]), pl.col("text").str.extract_all(WORD))
-    words = texts.to_frame("text").select(word=marked).explode("word").drop_nulls().with_row_index("place")
-    spellings = words["word"].unique()
-    odd = spellings.filter(spellings.str.len_bytes() > spellings.str.len_chars())
-    plain = pl.col("word").str.to_lowercase().str.slice(0, LONGEST_WORD)
-    forms = pl.Series([folded(word) or None for word in odd], dtype=TEXT)
-    words = words.with_columns(pl.col("word").replace_strict(odd, forms, default=plain)).drop_nulls()
-    grouped = words.group_by("word").agg("place").sort("word")
-    places = grouped["place"].explode().drop_nulls().to_numpy().astype("<u4")
-    edges = np.concatenate([[0], np.cumsum(grouped["place"].list.len().to_numpy(), dtype=np.int64)])
+    spellings, spelling = distinct_texts(texts.to_frame("text").select(word=marked)["word"].explode().drop_nulls())
+    odd = (spellings.str.len_bytes() > spellings.str.len_chars()).arg_true()
+    forms = spellings.str.to_lowercase().str.slice(0, LONGEST_WORD)
+    forms.scatter(odd, pl.Series([folded(word) or None for word in spellings[odd].to_list()], dtype=TEXT))
+    ranks = forms.rank("dense").fill_null(0).to_numpy().astype(np.int64)[spelling]
+    # One sort of each word's rank, with its place in the lower half, groups the places and keeps them in order.
+    ranked = np.sort((ranks << 32 | np.arange(len(ranks)))[ranks > 0])
+    edges = np.flatnonzero(np.diff(ranked >> 32, prepend=0, append=-1))
+    places = ranked.astype("<u4")
+    words = forms.gather(spelling[places[edges[:-1]]]).alias("word")
     gaps = np.diff(places, prepend=places[:1])
     gaps[edges[:-1]] = places[edges[:-1]]
-    packed = pa.Array.from_buffers(pa.large_binary(), grouped.height, [None, *map(pa.py_buffer, (4 * edges, gaps))])
-    return {"word": grouped["word"], "gaps": pl.Series(packed)}
+    packed = pa.Array.from_buffers(pa.large_binary(), len(words), [None, *map(pa.py_buffer, (4 * edges, gaps))])
+    return {"word": words, "gaps": pl.Series(packed)}

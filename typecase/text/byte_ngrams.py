@@ -1,23 +1,26 @@
 """A byte n-gram language model with interpolated Kneser-Ney smoothing.
 
-An n-gram is one integer, its last byte lowest, so counting is sorting. A model is built in a fraction of a second,
+An n-gram is one integer, its last byte lowest, so counting is hashing. A model is built in a fraction of a second,
 which is why text is stored in place of counts, and why leaving a text out is simply building again without it.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from typecase.text.normalise import fold
+from typecase.text.numbering import Numbering, numbered
 
 ORDER = 5
 _DISCOUNT = 0.85
 # A text is read as if a sentence had just ended.
 _OPENING = b". ".rjust(ORDER - 1)
-_CAPITAL_IN_A_WORD = re.compile("(?<=[a-z])(?=[A-Z])")
+_CAPITAL_IN_A_WORD = re.compile("[A-Z](?<=[a-z].)")
 _ALIKE = bytes.maketrans(b"\n123456789", b" 000000000")
 
 Grams = NDArray[np.int64]
@@ -26,12 +29,12 @@ Reals = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class _Level:
-    """The n-grams of one length."""
+    """The n-grams of one length. The last of the shares, and of the escapes, is for what was never seen."""
 
-    grams: Grams
+    grams: Numbering
     shares: Reals
     """Each one's discounted share of its context."""
-    contexts: Grams
+    contexts: Numbering
     escapes: Reals
     """The share that each context leaves to the shorter n-grams."""
 
@@ -43,15 +46,17 @@ class ByteModel:
 
 
 def train(texts: Sequence[str]) -> ByteModel:
-    grams, counts = np.unique(_grams(list(map(_encoded, texts))), return_counts=True)
+    seen = _grams(list(map(_encoded_passage, texts)))
     levels = []
-    for length in range(ORDER, 0, -1) if len(grams) else ():
-        starts = np.flatnonzero(np.diff(grams >> 8, prepend=-1))
-        totals, kinds = np.add.reduceat(counts, starts), np.diff(starts, append=len(grams))
-        shares = (counts - _DISCOUNT) / np.repeat(totals, kinds)
-        levels.append(_Level(grams, shares, grams[starts] >> 8, _DISCOUNT * kinds / totals))
+    for length in range(ORDER, 0, -1) if len(seen) else ():
+        grams, numbers = numbered(seen)
+        contexts, context = numbered(grams.keys >> 8)
+        counts = np.bincount(numbers)
+        totals, kinds = np.bincount(context, counts), np.bincount(context)
+        shares, escapes = (counts - _DISCOUNT) / totals[context], _DISCOUNT * kinds / totals
+        levels.append(_Level(grams, np.append(shares, 0), contexts, np.append(escapes, 1)))
         # A shorter n-gram counts once for each byte that was seen before it.
-        grams, counts = np.unique(_last_bytes(grams, length - 1), return_counts=True)
+        seen = _last_bytes(grams.keys, length - 1)
     return ByteModel(tuple(reversed(levels)))
 
 
@@ -61,25 +66,19 @@ def bits_per_byte(model: ByteModel, texts: Sequence[str]) -> list[float]:
         return []
     encoded = list(map(_encoded, texts))
     sizes = np.array(list(map(len, encoded)))
-    bits = -np.log2(_probabilities(model.levels, _grams(encoded)))
+    grams, numbers = numbered(_grams(encoded))
+    bits = (-np.log2(_probabilities(model.levels, grams.keys))).take(numbers)
     return [float(total) for total in np.add.reduceat(bits, np.cumsum(sizes) - sizes) / sizes]
 
 
 def _probabilities(levels: Sequence[_Level], grams: Grams) -> Reals:
-    """Of each n-gram's last byte, given the others."""
+    """Of each n-gram's last byte, given the others. Each distinct one is worked out once."""
     if not levels:
         return np.full(len(grams), 1 / 256)
     *shorter, level = levels
-    # Distinct and sorted, the look-ups are few and stay in the processor's cache.
-    grams, places = np.unique(_last_bytes(grams, len(levels)), return_inverse=True)
-    share = _look_up(level.grams, level.shares, grams, 0)
-    escape = _look_up(level.contexts, level.escapes, grams >> 8, 1)
-    return (share + escape * _probabilities(shorter, grams))[places]
-
-
-def _look_up(keys: Grams, values: Reals, wanted: Grams, absent: float) -> Reals:
-    places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-    return np.where(keys[places] == wanted, values[places], absent)
+    endings, numbers = numbered(_last_bytes(grams, len(shorter)))
+    share, escape = level.shares[level.grams.find(grams)], level.escapes[level.contexts.find(grams >> 8)]
+    return share + escape * _probabilities(shorter, endings.keys)[numbers]
 
 
 def _encoded(text: str) -> bytes:
@@ -87,17 +86,29 @@ def _encoded(text: str) -> bytes:
 
     A capital inside a word is one, so it leaves a mark.
     """
-    return _CAPITAL_IN_A_WORD.sub("^", fold(text)).lower().encode(errors="replace").translate(_ALIKE)
+    return _CAPITAL_IN_A_WORD.sub(r"^\g<0>", fold(text)).lower().encode(errors="replace").translate(_ALIKE)
+
+
+# Each document in a sample has a model of its own, made from nearly the same passages as the last one's.
+_encoded_passage = lru_cache(maxsize=4096)(_encoded)
 
 
 def _grams(texts: Sequence[bytes]) -> Grams:
     """The n-gram that ends at each byte of each text."""
-    joined = np.frombuffer(b"".join(_OPENING + text for text in texts), np.uint8)
-    grams = joined.astype(np.int64)
-    for back in range(1, ORDER):
-        grams[back:] |= joined[:-back].astype(np.int64) << 8 * back
-    runs = [size for text in texts for size in (len(_OPENING), len(text))]
-    return np.compress(np.repeat(np.arange(len(runs)) % 2 == 1, runs), grams)
+    sizes = np.array(list(map(len, texts)), np.int64)
+    return _rolled(np.frombuffer(b"".join(texts), np.uint8), sizes, int.from_bytes(_OPENING))
+
+
+@njit(cache=True, nogil=True)
+def _rolled(joined: NDArray[np.uint8], sizes: NDArray[np.int64], opening: int) -> Grams:
+    grams, start = np.empty(len(joined), np.int64), 0
+    for size in sizes:
+        gram = opening
+        for place in range(start, start + size):
+            gram = (gram << 8 | joined[place]) & (1 << 8 * ORDER) - 1
+            grams[place] = gram
+        start += size
+    return grams
 
 
 def _last_bytes(grams: Grams, count: int) -> Grams:

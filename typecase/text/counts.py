@@ -1,16 +1,21 @@
 """Counts of words, tokens and n-grams, as the Institutional Books dataset defines them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-# The tokenizer refuses a text of over 200,000 tokens, and a character takes at most four. It never joins a space to
-# what stands before it, so a cut there changes no count.
-_PIECE = re.compile(r".{1,40000}\Z|.{1,40000}(?<=\S)(?= )|.{40000}", re.DOTALL)
+from typecase.text.numbering import Keys, distinct_texts, numbered, ranges
+
+# Neither ICU nor the tokenizer joins a space to a character before it that is not white, so a cut there changes no
+# count. A chunk runs from one such cut to the next.
+_CHUNK = r"\s*(?:\S+[^\S ]\s*)*\S*"
+_LONGEST_PIECE = 40_000
+_PIECE = re.compile(r".{1,N}\Z|.{1,N}(?<=\S)(?= )|.{N}".replace("N", str(_LONGEST_PIECE)), re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -26,16 +31,26 @@ class TextCounts:
 
 
 def count_text(text: str) -> TextCounts:
-    words = pl.Series("word", list(split_words(text)), pl.String).str.to_lowercase()
-    word_tokens = sum(count * count_tokens(word) for word, count in words.value_counts().iter_rows())
+    """Most of a book's chunks are repeats, so each distinct one is read once."""
+    chunks, order = distinct_texts(pl.Series([text]).str.extract_all(_CHUNK)[0])
+    own_words, sizes = _words_of(chunks)
+    spellings, numbers = distinct_texts(own_words.str.to_lowercase())
+    words = numbers[ranges((sizes.cumsum() - sizes)[order], sizes[order])]
+    word_tokens = int(np.dot(np.bincount(words), list(map(_word_tokens, spellings.to_list()))))
+    bigrams, bigram = numbered(words[:-1] << 32 | words[1:])
+    trigrams, _ = numbered(words[2:] << 32 | bigram[:-1])
+    # They stay in order, so one that lacks a space before it is still first.
+    alike = (
+        pl.DataFrame({"chunk": chunks, "times": np.bincount(order)}).group_by("times").agg(pl.col("chunk").str.join())
+    )
     return TextCounts(
-        token_count=count_tokens(text),
+        token_count=sum(times * count_tokens(joined) for times, joined in alike.rows()),
         char_count=len(text),
         word_count=len(words),
         bigram_count=max(len(words) - 1, 0),
-        bigram_count_unique=_distinct_runs(words, 2),
+        bigram_count_unique=len(bigrams.keys),
         trigram_count=max(len(words) - 2, 0),
-        trigram_count_unique=_distinct_runs(words, 3),
+        trigram_count_unique=len(trigrams.keys),
         tokenizability_ratio=min(100.0, 125 * len(words) / word_tokens) if word_tokens else 0.0,
     )
 
@@ -49,16 +64,27 @@ def split_words(text: str) -> Iterator[str]:
 
 def count_tokens(text: str) -> int:
     """In `o200k_base`, with no token treated as special."""
-    return sum(len(_tokenizer().encode_ordinary(piece)) for piece in _PIECE.findall(text))
+    count: Callable[[str], int] = _tokenizer().count
+    return count(text) if len(text) <= _LONGEST_PIECE else sum(map(count, _PIECE.findall(text)))
+
+
+_word_tokens = lru_cache(maxsize=1 << 16)(count_tokens)
 
 
 @cache
 def _tokenizer() -> Any:
-    import bpe_openai  # type: ignore[import-untyped]
+    # The public wrapper takes 0.7 s to build tables that counting never reads, and has no way to count alone.
+    from bpe_openai._bindings import tokenizer_for_encoding  # type: ignore[import-untyped]
 
-    return bpe_openai.get_encoding("o200k_base")
+    return tokenizer_for_encoding("o200k_base")
 
 
-def _distinct_runs(words: pl.Series, length: int) -> int:
-    count = len(words) - length + 1
-    return pl.DataFrame({str(at): words.slice(at, count) for at in range(length)}).n_unique() if count > 0 else 0
+def _words_of(chunks: pl.Series) -> tuple[pl.Series, Keys]:
+    """The words of all the chunks, and how many each has."""
+    from icu4py.breakers import WordBreaker
+
+    segments = list(WordBreaker(chunks.str.join().item(), ""))
+    words, stops = pl.Series(list(map(str.strip, segments)), dtype=pl.String), np.cumsum(list(map(len, segments)))
+    kept = (words != "").to_numpy()
+    reached = stops[kept].searchsorted(chunks.str.len_chars().cum_sum().to_numpy(), "right")
+    return words.filter(kept), np.diff(reached, prepend=0)

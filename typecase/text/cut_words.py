@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 from enum import Enum
 
-import polars as pl
+import numpy as np
+
+from typecase.text.numbering import Keys, Mask, among, numbered
+from typecase.text.spellings import Spellings
 
 _LETTERS_LOST = (1, 2, 3)
 _COMMONER_BY = 10
@@ -18,7 +21,7 @@ class Edge(Enum):
 
 @dataclass(frozen=True)
 class CutEdge:
-    stumps: pl.Series
+    stumps: Mask
     """For each word, whether it stands at this edge and looks like what is left of a longer one."""
     cut: float
     """The number of words that were cut, as estimated."""
@@ -26,34 +29,53 @@ class CutEdge:
     """Their share of the lines."""
 
 
-def judge_edge(words: pl.DataFrame, language_words: pl.DataFrame, edge: Edge) -> CutEdge:
-    """`words` has each `word` of the text, and whether it is `first` or `last` on its line.
+@dataclass(frozen=True)
+class Vocabulary:
+    """The distinct words of a text and of a sample of its language."""
+
+    spellings: Spellings
+    inner: Keys
+    """How often each stands inside a line of the text."""
+    sampled: Keys
+    """How often each is in the sample."""
+
+
+def judge_edge(words: Keys, at_edge: Mask, vocabulary: Vocabulary, edge: Edge) -> CutEdge:
+    """`words` are the text's, as places in the vocabulary.
 
     The words inside lines are the control: as they stand they show how many look like stumps by chance, and with
     letters taken off they show how many true stumps are recognised.
     """
-    word, count = pl.col("word"), pl.col("count")
-    inner = words.filter(~pl.col("first"), ~pl.col("last")).group_by("word").agg(count=pl.len().cast(pl.Int64))
-    known = pl.concat([inner, language_words]).group_by("word").agg(count.max())
-    longer = _cut_forms(known.filter(count >= _COMMONER_BY), edge).group_by("word").agg(longer=count.max())
-    seen = longer.join(known, "word", "left").fill_null(0)
-    stump = word.is_in(seen.filter(pl.col("longer") >= _COMMONER_BY * count**2)["word"].implode())
-    stumps = words.select(stump & pl.col(edge.value)).to_series()
+    spellings, inner = vocabulary.spellings, vocabulary.inner
+    known = np.maximum(inner, vocabulary.sampled)
+    cut_keys, cut_counts = _cut_forms(spellings, np.where(known >= _COMMONER_BY, known, 0), edge)
+    forms, form = numbered(cut_keys)
+    longer = np.zeros(len(forms.keys), np.int64)
+    np.maximum.at(longer, form, cut_counts)
+    keys = spellings.keys()
+    is_stump = forms.look_up(keys, longer, -1) >= _COMMONER_BY * known**2
+    # A cut form that is no known word is a stump too.
+    looks_cut = ~among(forms.keys, keys[~is_stump])
+    stumps, lines = is_stump[words] & at_edge, int(at_edge.sum())
 
-    def stump_share(counted: pl.DataFrame) -> float:
-        return int(counted.filter(stump)["count"].sum()) / max(int(counted["count"].sum()), 1)
-
-    lines, by_chance = int(words[edge.value].sum()), stump_share(inner)
-    recognised = stump_share(_cut_forms(inner, edge)) - by_chance
+    inner_keys, inner_counts = _cut_forms(spellings, inner, edge)
+    by_chance = _share(inner, is_stump)
+    recognised = _share(inner_counts, forms.look_up(inner_keys, looks_cut, False)) - by_chance
     if lines < _FEWEST_LINES or recognised < 0.1:
-        return CutEdge(stumps.clear(len(stumps)).fill_null(False), 0, 0)
+        return CutEdge(np.zeros_like(stumps), 0, 0)
     # Two standard errors are taken off, so that chance alone rarely shows as a cut.
     excess = int(stumps.sum()) - by_chance * lines - 2 * math.sqrt(by_chance * lines + 1)
     share = min(max(excess / lines / recognised, 0), 1)
     return CutEdge(stumps, share * lines, share)
 
 
-def _cut_forms(words: pl.DataFrame, edge: Edge) -> pl.DataFrame:
-    text = pl.col("word").str
-    cuts = (text.slice(lost) if edge is Edge.START else text.head(-lost) for lost in _LETTERS_LOST)
-    return pl.concat(words.select(cut, "count") for cut in cuts).filter(pl.col("word") != "")
+def _cut_forms(spellings: Spellings, counts: Keys, edge: Edge) -> tuple[Keys, Keys]:
+    """The keys of what may be left of the words that have a count, and that count for each."""
+    counted = np.flatnonzero(counts)
+    cuts = [spellings[counted].cut(*((lost, 0) if edge is Edge.START else (0, lost))) for lost in _LETTERS_LOST]
+    left = np.concatenate([cut.sizes > 0 for cut in cuts])
+    return np.concatenate([cut.keys() for cut in cuts])[left], np.tile(counts[counted], len(cuts))[left]
+
+
+def _share(counts: Keys, chosen: Mask) -> float:
+    return int(counts[chosen].sum()) / max(int(counts.sum()), 1)

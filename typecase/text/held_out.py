@@ -6,9 +6,12 @@ from functools import lru_cache
 from itertools import compress, pairwise
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from typecase.text.byte_ngrams import ByteModel, bits_per_byte, train
+from typecase.text.numbering import Keys, among
+from typecase.text.tokens import code_points
 
 LEAST_SAMPLE = 100_000
 """Characters of other documents below which a document is also scored against the rest of itself."""
@@ -48,21 +51,31 @@ def _trained(passages: tuple[str, ...]) -> ByteModel:
 
 def _unseen_in(texts: Sequence[str], passages: tuple[str, ...]) -> tuple[str, ...]:
     runs, owners = _runs_by_passage(passages)
-    seen = np.isin(runs, _runs(" ".join(texts))[0])
+    seen = among(runs, _runs(" ".join(texts))[0])
     shared, total = (np.bincount(each, minlength=len(passages)) for each in (owners[seen], owners))
     return tuple(compress(passages, shared <= _SHARE_OF_A_COPY * total))
 
 
 @lru_cache(maxsize=8)
-def _runs_by_passage(passages: tuple[str, ...]) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+def _runs_by_passage(passages: tuple[str, ...]) -> tuple[Keys, NDArray[np.intp]]:
     runs, starts = _runs("".join(passages))
-    return runs, np.searchsorted(np.cumsum(list(map(len, passages))), starts, side="right")
+    edges = np.cumsum([0, *map(len, passages)])
+    return runs, np.repeat(np.arange(len(passages)), np.diff(starts.searchsorted(edges)))
 
 
-def _runs(text: str) -> tuple[NDArray[np.uint64], NDArray[np.intp]]:
+def _runs(text: str) -> tuple[Keys, NDArray[np.intp]]:
     """Hashes of some runs of 24 characters, chosen by their content, and where each starts."""
-    hashes = np.frombuffer(text.replace("\n", " ").encode("utf-32-le", "replace"), np.uint32).astype(np.uint64)
+    hashes = code_points(text.replace("\n", " ")).astype(np.uint64)
     for reach in (1, 2, 4, 8, 8):
-        hashes = (hashes[:-reach] + (hashes[reach:] << np.uint64(21) | hashes[reach:] >> np.uint64(43))) * _MIXER
+        hashes = _lengthened(hashes, reach)
     starts = np.flatnonzero(hashes < np.uint64(2**64 // _RUN_KEPT_ONE_IN))
-    return hashes[starts], starts
+    return hashes[starts].view(np.int64), starts
+
+
+@njit(cache=True, nogil=True)
+def _lengthened(hashes: NDArray[np.uint64], reach: int) -> NDArray[np.uint64]:
+    """Mixes each hash, in place, with the one that far on."""
+    later = hashes[reach:]
+    for place in range(len(later)):
+        hashes[place] = (hashes[place] + (later[place] << np.uint64(21) | later[place] >> np.uint64(43))) * _MIXER
+    return hashes[: len(later)]

@@ -49,7 +49,7 @@ def language_code(name: str) -> str | None:
     """The code for `en`, `ENG`, `ger`, `German`, `en-US` and the like, or None for what names no language."""
     import pycountry
 
-    name = unicodedata.normalize("NFC", name).strip().lower()
+    name = unicodedata.normalize("NFKC", name).strip().removesuffix(".").lower()
     if tagged := re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})+", name):
         name = tagged[1]
     if name in _ALIASES:
@@ -81,7 +81,8 @@ def language_shares(text: str, *, best_effort: bool = False) -> list[tuple[str, 
     """
     import pycld2  # type: ignore[import-untyped]
 
-    text = _REFUSED_BY_CLD2.sub(" ", text).replace("ſ", "s")
+    # The pattern is slow, and finds nothing in a text that can be printed.
+    text = (text if text.replace("\n", "").isprintable() else _REFUSED_BY_CLD2.sub(" ", text)).replace("ſ", "s")
     try:
         _, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=best_effort)
     except pycld2.error:

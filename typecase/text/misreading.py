@@ -4,21 +4,23 @@ A misreading that gives another common word is missed, and a rare name may be ta
 estimates, and are most exact between copies of one text, where the rare words are the same.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from typecase.text.counts import split_words
-from typecase.text.cut_words import Edge, judge_edge
+from typecase.text.cut_words import Edge, Vocabulary, judge_edge
+from typecase.text.numbering import Keys, Mask, among, distinct_texts, numbered
+from typecase.text.spellings import Spellings
 
 _JUNK = r"[\p{S}&\\/*#%@{}_]"
 _WORD = rf"[\p{{L}}\p{{M}}^~\\■�]+(?:(?:{_JUNK}|\d)+[\p{{L}}\p{{M}}]+)*"
 _JOINERS = "'’-"
 _MALFORMED = rf"(?:^|[^M])\p{{Ll}}\p{{Lu}}|{_JUNK}|\d"
 _SYLLABLE = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
-_NEEDS_WORD_BREAKER = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
+_NEEDS_WORD_BREAKER = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"
 
 # Letters that OCR takes for one another, by the strokes that they have in common.
 _LATIN = {"o": "c e", "i": "l t f j", "ii": "n u h b", "iii": "m rn", "v": "y", "iv": "w"}
@@ -27,8 +29,9 @@ _SHAPES = {letter: shape for shape, letters in (_LATIN | _CYRILLIC).items() for 
 _COMMONER_BY = 5
 # Less text than this lacks so many ordinary runs of letters that the longest text would seem the worst read.
 _FEWEST_RUNNING_WORDS = 2000
+_LETTERS_DOUBTED = 29
 
-_word, _count = pl.col("word"), pl.col("count")
+_word = pl.col("word")
 
 
 @dataclass(frozen=True)
@@ -42,28 +45,38 @@ class ReadingQuality:
 
 def judge_reading(lines: Sequence[str], language_words: pl.DataFrame) -> ReadingQuality:
     """`lines` are printed lines, less the breaks inside words. `language_words` has a `word` and its `count`."""
-    words = _words(lines)
-    if words.is_empty():
+    printed = _printed_words(lines)
+    if not (total := printed.height):
         return ReadingQuality(0, 0, 0, 0, 0)
+    forms, form = distinct_texts(printed["word"])
+    plain = forms.str.strip_chars_start(_JOINERS).str.to_lowercase().str.replace_all("ſ", "s", literal=True)
+    joined, malformed = (forms.str.contains(each).to_numpy()[form] for each in (f"^[{_JOINERS}]", _MALFORMED))
+    texts, places = distinct_texts(pl.concat([plain, language_words["word"]]))
+    spellings, words = Spellings.of(texts), places[form]
+    own, sampled = np.bincount(words, minlength=len(texts)), np.zeros(len(texts), np.int64)
+    sampled[places[len(forms) :]] = language_words["count"].to_numpy()
     # The sample may hold this very text. Taking the greater count, not the sum, keeps it from vouching for itself.
-    own = words.group_by("word").agg(count=pl.len().cast(pl.Int64))
-    sample = language_words.select("word", _count.cast(pl.Int64))
-    known = pl.concat([own, sample]).group_by("word").agg(_count.max())
-    words = words.with_columns(split=_is_split(words["word"], known) & ~words["joined"].shift(-1, fill_value=True))
-    whole = words.filter(~pl.col("split"), ~pl.col("split").shift(1, fill_value=False))
-    starts, ends = (judge_edge(whole, sample, edge) for edge in Edge)
-    suspect = pl.col("malformed") | _word.is_in(_suspects(known.join(own, "word", "semi"), known).implode())
-    misread = whole.filter(suspect, ~(starts.stumps | ends.stumps)).height + int(words["split"].sum())
-    total = words.height
+    known = np.maximum(own, sampled)
+
+    split = np.append(_is_split(words, spellings, known) & ~joined[1:], False)
+    whole = ~(split | np.roll(split, 1))
+    first, last = (printed[edge.value].to_numpy() for edge in Edge)
+    vocabulary = Vocabulary(spellings, np.bincount(words[whole & ~first & ~last], minlength=len(texts)), sampled)
+    starts = judge_edge(words, whole & first, vocabulary, Edge.START)
+    ends = judge_edge(words, whole & last, vocabulary, Edge.END)
+    suspect = malformed | _suspects(texts, spellings, own > 0, known)[words]
+    misread = int((whole & suspect & ~starts.stumps & ~ends.stumps).sum() + split.sum())
     return ReadingQuality(total, misread / total, (starts.cut + ends.cut) / total, starts.share, ends.share)
 
 
-def _words(lines: Sequence[str]) -> pl.DataFrame:
+def _printed_words(lines: Sequence[str]) -> pl.DataFrame:
     """Every word in order, and whether it is the first or last thing on its line."""
-    spaced = [" ".join(split_words(line)) if _NEEDS_WORD_BREAKER.search(line) else line for line in lines]
+    texts = pl.Series("text", lines, pl.String)
+    if len(unspaced := texts.str.contains(_NEEDS_WORD_BREAKER).arg_true()):
+        texts.scatter(unspaced, [" ".join(split_words(line)) for line in texts[unspaced]])
     text, line = pl.col("text"), pl.col("line")
     return (
-        pl.LazyFrame({"text": spaced}, {"text": pl.String})
+        texts.to_frame()
         .with_row_index("line")
         .select(
             line,
@@ -74,62 +87,58 @@ def _words(lines: Sequence[str]) -> pl.DataFrame:
         .explode("word")
         .drop_nulls()
         .select(
-            word=_word.str.strip_chars_start(_JOINERS).str.to_lowercase().str.replace_all("ſ", "s"),
-            joined=_word.str.contains(f"^[{_JOINERS}]"),
-            malformed=_word.str.contains(_MALFORMED),
+            _word,
             first=pl.col("opens_bare") & line.ne_missing(line.shift(1)),
             last=pl.col("closes_bare") & line.ne_missing(line.shift(-1)),
         )
-        .collect()
     )
 
 
-def _is_split(words: pl.Series, known: pl.DataFrame) -> pl.Series:
+def _is_split(words: Keys, spellings: Spellings, known: Keys) -> Mask:
     """Whether each word and the next are halves of one: whole, it is known better than one of them."""
-    left, joined = (
-        each.replace_strict(known["word"], known["count"], default=0) for each in (words, words + words.shift(-1))
-    )
-    return ((joined > left) | (joined > left.shift(-1))).fill_null(False) & (joined > 1)
+    repeated = known > 1
+    numbering, number = numbered(spellings[repeated].keys())
+    counts = np.bincount(number, known[repeated])
+    joined = numbering.look_up(spellings.joined_keys(words[:-1], words[1:]), counts, 0)
+    return np.asarray(joined > np.minimum(known[words[:-1]], known[words[1:]]))
 
 
-def _suspects(words: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
-    once = words.filter(_count == 1)
-    odd = [_oddly_spelt(once, known)] if known["count"].sum() >= _FEWEST_RUNNING_WORDS else []
-    return pl.concat([*odd, _one_letter_off(once, known), _look_alikes(words, known)])
+def _suspects(texts: pl.Series, spellings: Spellings, own: Mask, known: Keys) -> Mask:
+    """Which of the vocabulary's words seem misread."""
+    plain, once, common = _unaccented(texts), own & (known == 1), known >= _COMMONER_BY
+    suspect, compared = np.zeros_like(own), own | common
+    suspect[compared] = _looks_like_a_commoner(plain.filter(compared), known[compared])
+    suspect &= spellings.sizes > 3
+    suspect[once] |= _one_letter_off(spellings[once], spellings[common])
+    if known.sum() >= _FEWEST_RUNNING_WORDS:
+        spaced = Spellings.of(plain, " ")
+        suspect[once] |= _oddly_spelt(spaced[once], spaced[known > 1])
+    return suspect
 
 
-def _oddly_spelt(words: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
-    """Those with three letters in a row that no word seen twice has."""
-    plain = pl.concat_str(pl.lit(" "), _unaccented(_word), pl.lit(" "))
-    runs, usual = (
-        each.select("word", plain=plain)
-        .with_columns(at=pl.int_ranges(pl.col("plain").str.len_chars() - 2))
-        .explode("at")
-        .select("word", run=pl.col("plain").str.slice(pl.col("at"), 3))
-        for each in (words, known.filter(_count > 1))
-    )
-    return runs.join(usual.select("run").unique(), "run", "anti")["word"]
+def _oddly_spelt(words: Spellings, usual: Spellings) -> Mask:
+    """Those with three letters in a row that no usual word has."""
+    runs, owners = words.run_keys(3)
+    return np.bincount(owners[~among(runs, usual.run_keys(3)[0])], minlength=len(words.sizes)) > 0
 
 
-def _one_letter_off(words: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
+def _one_letter_off(words: Spellings, common: Spellings) -> Mask:
     """Those that differ from a common word in one letter. Not in the last, which is how words inflect."""
-    at = pl.col("at")
-    masked, common = (
-        each.select("word", at=pl.int_ranges(_word.str.len_chars().cast(pl.Int64).clip(1, 30) - 1))
-        .explode("at")
-        .select("word", mask=_word.str.head(at) + " " + _word.str.slice(at + 1))
-        for each in (words, known.filter(_count >= _COMMONER_BY))
+    (own, owners), (others, _) = (
+        each.gapped_keys((each.sizes - 1).clip(0, _LETTERS_DOUBTED)) for each in (words, common)
     )
-    return masked.join(common, "mask", "semi")["word"]
+    return np.bincount(owners[among(own, others)], minlength=len(words.sizes)) > 0
 
 
-def _look_alikes(words: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
+def _looks_like_a_commoner(words: pl.Series, counts: Keys) -> Mask:
     """Those with the strokes of a far commoner word. This finds the errors that an engine makes again and again."""
-    shape = _unaccented(_word).str.replace_many(_SHAPES)
-    commonest = known.group_by(shape=shape).agg(most=_count.max())
-    alike = words.filter(_word.str.len_chars() > 3).with_columns(shape=shape).join(commonest, "shape")
-    return alike.filter(pl.col("most") >= _COMMONER_BY * _count**2)["word"]
+    shapes, shape = distinct_texts(words.str.replace_many(_SHAPES))
+    most = np.zeros(len(shapes), np.int64)
+    np.maximum.at(most, shape, counts)
+    return most[shape] >= _COMMONER_BY * counts**2
 
 
-def _unaccented(word: pl.Expr) -> pl.Expr:
-    return word.str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "")
+def _unaccented(words: pl.Series) -> pl.Series:
+    accented = (words.str.len_bytes() > words.str.len_chars()).arg_true()
+    bare = words[accented].str.normalize("NFD").str.replace_all("[\u0300-\u036f]", "")
+    return words.clone().scatter(accented, bare)

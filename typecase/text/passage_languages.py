@@ -4,9 +4,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from typecase.text.language import UNDETERMINED, language_shares
+from typecase.text.tokens import code_points, text_of
 
 # In bytes of letters, so that an ideograph counts as three. A long passage never takes its neighbours' language.
 _SHORT, _LONG = 50, 250
@@ -31,7 +36,7 @@ class _Reading:
 
 
 def passage_languages(texts: Sequence[str], volume_language: str = UNDETERMINED) -> list[Verdict]:
-    readings = list(map(_read, texts))
+    readings = list(map(_read, texts, _letters(texts)))
     usual = _usual_languages(readings) | {volume_language}
     settled = [_settled(reading, usual) for reading in readings]
     before, after = _nearest(settled, readings), _nearest(settled[::-1], readings[::-1])[::-1]
@@ -43,9 +48,23 @@ def passage_languages(texts: Sequence[str], volume_language: str = UNDETERMINED)
     ]
 
 
-def _read(text: str) -> _Reading:
-    letters = "".join(filter(str.isalpha, text))
-    scripts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in letters[:: 1 + len(letters) // 9])
+def _letters(texts: Sequence[str]) -> list[str]:
+    """Each text with its letters alone."""
+    codes = code_points("".join(texts))
+    is_letter = np.bincount(codes) > 0
+    is_letter[is_letter] = [chr(code).isalpha() for code in np.flatnonzero(is_letter)]
+    kept = np.flatnonzero(is_letter.take(codes))
+    letters, edges = text_of(codes[kept]), kept.searchsorted(np.cumsum([0, *map(len, texts)]))
+    return [letters[start:stop] for start, stop in pairwise(edges.tolist())]
+
+
+@cache
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]
+
+
+def _read(text: str, letters: str) -> _Reading:
+    scripts = Counter(map(_script, letters[:: 1 + len(letters) // 9]))
     size, script = len(letters.encode()), max(scripts, key=scripts.__getitem__, default=None)
     if len(text) >= _SHORT and len(letters) < _LEAST_LETTER_SHARE * len(text):
         return _Reading((), "figures", size, script)
