@@ -21,7 +21,7 @@ from typecase.storage import Partition, digest_of
 from typecase.tables import Table
 
 _LIMITS = tuple(f"limits.{name}" for name in Limits.model_fields)
-_PAGES_VERSION = 1
+_PAGES_VERSION = 2
 
 
 def _source_work(scope: Scope, *, described: bool) -> list[Work]:
@@ -63,7 +63,7 @@ BOOKS = Pipeline(
     "books",
     "volume",
     (
-        _from_source(tables.VOLUMES, 1, "volumes"),
+        _from_source(tables.VOLUMES, 2, "volumes"),
         _from_source(tables.PAGES, _PAGES_VERSION, "pages", tables.VOLUMES),
         _per_volume(tables.PAGE_SIMHASHES, 1, "page_simhashes", tables.PAGES),
         _per_volume(tables.DUPLICATE_PAGES, 1, "duplicate_pages", tables.PAGES, tables.PAGE_SIMHASHES),

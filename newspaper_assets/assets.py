@@ -101,7 +101,7 @@ NEWSPAPERS = Pipeline(
         ),
         replace(
             from_rows(tables.READING_ORDER, 1, "review.corrected:order", tables.CROPS, tables.BEST_TEXT, CORRECTIONS),
-            settings=("newspapers.reading_order",),
+            settings=("newspapers.reading_order", "newspapers.direction"),
             picture="newspaper_assets.shown:overlay",
         ),
         *TYPE_STEPS,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame) -> Columns:
     if crops.is_empty():
         return {"crop": [], "position": []}
-    method = settings.newspapers.reading_order
+    method, direction = settings.newspapers.reading_order, settings.newspapers.direction
     if method == "delivered" and (crops["segmenter"] == "delivered").all():
         return {"crop": crops["crop"].sort(), "position": range(crops.height)}
     read = dict(text.select("crop", "text").iter_rows())
@@ -30,7 +30,9 @@ def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.Data
         height + min(box[1] for box in boxes),
         rules=crops["rule_above"].drop_nulls().unique(maintain_order=True).to_list(),
         texts=texts,
-        right_to_left=reads_right_to_left(scan.language, texts),
+        right_to_left=reads_right_to_left(scan.language, texts)
+        if direction == "auto"
+        else direction == "right_to_left",
         # Only the `rules` segmenter looks for the fold.
         leaves=crops["leaf"].to_list() if crops["leaf"].max() else None,
         pictures=(crops["shape"] == "picture").to_list(),

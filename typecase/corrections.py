@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from typecase.exports import possible_stems
 from typecase.files import write_text
-from typecase.formats.plain import decode
+from typecase.formats.plain import decode_lines
 from typecase.home import Home
 from typecase.steps import Scope, Step, Work
 
@@ -104,7 +104,7 @@ def reading_corrections(step: Step, pipeline: str) -> Step:
 
 def _lines(file: Path) -> list[str]:
     # Not `splitlines`, which would also cut at a line separator inside a string.
-    return decode(file.read_bytes())[0].replace("\r\n", "\n").rstrip("\n").split("\n") if file.exists() else []
+    return decode_lines(file.read_bytes()).rstrip("\n").split("\n") if file.exists() else []
 
 
 def _parsed(file: Path, number: int, line: str, item: str | None = None) -> Correction | Unreadable:

@@ -70,6 +70,9 @@ class Newspapers(Section):
         description="`hdbscan` is the method of the Institutional Newspapers pipeline. `delivered` keeps the order of "
         "reused ALTO or PAGE-XML, and orders other pages by `columns`.",
     )
+    direction: Literal["auto", "left_to_right", "right_to_left"] = Field(
+        default="auto", description="The way that a page's columns run. `auto` goes by each page's letters."
+    )
 
 
 class Ocr(Section):

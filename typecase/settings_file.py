@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from typecase.errors import BadSetting
 from typecase.files import write_text
-from typecase.formats.plain import decode
+from typecase.formats.plain import decode_lines
 from typecase.models import BUILT_IN, Job
 from typecase.settings import Settings
 
@@ -107,9 +107,8 @@ def _with_paths(name: str, value: object, changed: Callable[[str], str]) -> obje
 def _document(path: Path) -> tomlkit.TOMLDocument:
     if not path.exists():
         return tomlkit.document()
-    text, _ = decode(path.read_bytes())
     try:
-        return tomlkit.parse(text)
+        return tomlkit.parse(decode_lines(path.read_bytes()))
     except TOMLKitError as error:
         raise BadSetting(f"{path} is not valid TOML: {error}. Mend that line.") from error
 

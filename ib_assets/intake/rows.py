@@ -13,12 +13,14 @@ import xxhash
 from typecase.errors import BadInput
 from typecase.formats.fields import joined, year_of
 from typecase.formats.files import MB, File, over_limit, reading, version_of
+from typecase.formats.plain import decode, decode_lines
 from typecase.formats.records import Document, Metadata, Page
 from typecase.settings import Limits
 from typecase.text.language import stated_language
 
 Row = dict[str, Any]
 PAGES, BARCODE = "text_by_page_src", "barcode_src"
+_LONGEST_ROW_SEARCHED = 32 * MB
 _DESCRIBING = ("language_gen", "language_src", "title_src", "author_src", "date1_src")
 _COLUMNS = (BARCODE, PAGES, *_DESCRIBING, "identifiers_src", "hathitrust_data_ext")
 
@@ -50,11 +52,11 @@ def list_rows(file: File, form: str, limits: Limits) -> list[RowPlace]:
 
 def read_row(file: File, form: str, place: RowPlace, limits: Limits) -> Document:
     try:
-        row = _row_at(file, form, place, limits)
+        row, warnings = _row_at(file, form, place, limits)
     except BadInput:
         row = None
     if row is None or _barcode(row) != place.barcode:
-        row = _row_at(file, form, _find_again(file, form, place, limits), limits)
+        row, warnings = _row_at(file, form, _find_again(file, form, place, limits), limits)
     identifiers = row.get("identifiers_src")
     schemes = {"barcode": place.barcode} | (identifiers if isinstance(identifiers, dict) else {})
     hathitrust = row.get("hathitrust_data_ext")
@@ -66,7 +68,7 @@ def read_row(file: File, form: str, place: RowPlace, limits: Limits) -> Document
         rights=joined(hathitrust.get("rights_code")) if isinstance(hathitrust, dict) else None,
         identifiers={key.replace("ocolc", "oclc"): value for key, ids in schemes.items() if (value := joined(ids))},
     )
-    return Document(form, [Page(text) for text in _pages(row)], metadata)
+    return Document(form, [Page(text) for text in _pages(row)], metadata, warnings)
 
 
 def _find_again(file: File, form: str, place: RowPlace, limits: Limits) -> RowPlace:
@@ -109,18 +111,14 @@ def _place(row: Row, number: int, offset: int, label: str) -> RowPlace:
 
 def _jsonl_places(file: File, limits: Limits) -> Iterator[RowPlace]:
     most, offset, number = limits.file_mb * MB, 0, 0
-    with file.open() as stream:
+    with _recoded(file, limits) or file.open() as stream:
         while line := stream.readline(most + 1):
             number += 1
-            if number == 1 and line.startswith((b"\xff\xfe", b"\xfe\xff")):
-                raise BadInput("it is UTF-16, and JSON Lines must be UTF-8. Save it as UTF-8")
             if number == 1 and line.lstrip(b"\xef\xbb\xbf \t").startswith(b"["):
                 raise BadInput("it is one JSON array, not JSON Lines. Write each row on a line of its own")
-            if number == 1 and b"}\r{" in line:
-                raise BadInput("its lines end in a bare carriage return. Save it with Unix or Windows line ends")
             try:
                 if line.strip(b"\xef\xbb\xbf\x1a \t\r\n"):
-                    yield _place(_parse(line, limits), number, offset, "line")
+                    yield _place(_parse(line, limits)[0], number, offset, "line")
             except BadInput as error:
                 yield RowPlace(number, offset, fault=f"line {number}: {error}")
             offset += len(line)
@@ -130,27 +128,35 @@ def _jsonl_places(file: File, limits: Limits) -> Iterator[RowPlace]:
                 offset += len(line := stream.readline(MB))
 
 
-def _parse(line: bytes, limits: Limits) -> Row:
+def _recoded(file: File, limits: Limits) -> IO[bytes] | None:
+    """The whole file as UTF-8, where its bytes cannot be cut at line feeds: UTF-16, or an old Mac's line ends."""
+    with file.open() as stream:
+        first = stream.readline(min(_LONGEST_ROW_SEARCHED, limits.file_mb * MB))
+    if first.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")) or b"}\r{" in first:
+        return io.BytesIO(decode_lines(file.read(limits)).encode())
+    return None
+
+
+def _parse(line: bytes, limits: Limits) -> tuple[Row, list[str]]:
     if len(line) > limits.file_mb * MB:
         raise over_limit("the row is too long", "file_mb", limits)
+    text, warnings = decode(line)
     try:
-        row = json.loads(line.decode("utf-8-sig"), strict=False)
+        row = json.loads(text, strict=False)
         if b"\\ud" in line or b"\\uD" in line:  # JSON can spell half a surrogate pair, which no table can store.
             row = json.loads(json.dumps(row, ensure_ascii=False).encode("utf-8", "replace"))
-    except UnicodeDecodeError as error:
-        raise BadInput("it is not UTF-8, as JSON Lines must be. Save the file as UTF-8") from error
     except (ValueError, RecursionError) as error:
         raise BadInput(f"it is not valid JSON ({error}). Write each row whole, on a line of its own") from error
     if not isinstance(row, dict):
         raise BadInput("it is not a JSON object. Write each row as an object, on a line of its own")
-    return row
+    return row, warnings
 
 
-def _row_at(file: File, form: str, place: RowPlace, limits: Limits) -> Row:
+def _row_at(file: File, form: str, place: RowPlace, limits: Limits) -> tuple[Row, list[str]]:
     with reading():
         version = version_of(file.place) if isinstance(file.place, Path) else ()
         if form == "parquet":
-            return _kept_parquet(file, version, limits).row(place.row - 1)
+            return _kept_parquet(file, version, limits).row(place.row - 1), []
         stream = _kept_stream(file, version, limits)
         stream.seek(place.offset)
         return _parse(stream.readline(limits.file_mb * MB + 1), limits)
@@ -158,6 +164,8 @@ def _row_at(file: File, form: str, place: RowPlace, limits: Limits) -> Row:
 
 @lru_cache(maxsize=1)
 def _kept_stream(file: File, version: tuple[int, ...], limits: Limits) -> IO[bytes]:
+    if recoded := _recoded(file, limits):
+        return recoded
     if not isinstance(file.place, Path):
         return io.BytesIO(file.read(limits))
     if not file.is_gzip:

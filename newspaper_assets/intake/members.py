@@ -14,6 +14,7 @@ from typecase.formats.detect import IMAGE_EXTENSIONS, extension, format_of
 from typecase.formats.files import File
 from typecase.formats.locations import ARCHIVE_ENDING, Location
 from typecase.formats.markup import root_name
+from typecase.formats.plain import ascii_of
 from typecase.settings import Limits
 
 Kind = Literal["image", "ocr", "mets", "batch", "archive", "damaged", "other"]
@@ -48,7 +49,7 @@ def kind_of(file: File) -> Kind:
     if extension(file.name) not in ("xml", "alto", "mets"):
         return "other"
     form = format_of(file)
-    if form == "unknown" and root_name(file.head(4096).decode("latin-1")) == "batch":
+    if form == "unknown" and root_name(ascii_of(file.head(4096))) == "batch":
         return "batch"
     return _KINDS.get(form, "other")
 

@@ -8,13 +8,14 @@ from urllib.parse import unquote
 
 from newspaper_assets.intake.names import find_date, is_thumbnail
 from newspaper_assets.intake.records import Facts
-from typecase.formats.fields import year_of
+from typecase.formats.fields import composed, year_of
 from typecase.formats.layout import number
 from typecase.formats.markup import Element, local_name, parse, text_of
 from typecase.formats.mets import file_ids, page_divisions
+from typecase.formats.plain import decode
 from typecase.text.language import stated_language
 
-_LISTED_ISSUE = re.compile(rb"<(?:\w+:)?issue\b[^<>]*>\s*([^<>]+?)\s*<")
+_LISTED_ISSUE = re.compile(r"<(?:\w+:)?issue\b[^<>]*>([^<>]+)(?=<)")
 _LABEL = re.compile(r"(?P<title>.+?)(?: \((?P<place>[^()]+)\))?,? +\d{4}-\d\d-\d\d.*")
 _WHOLE = ("newspaper", "volume", "issue", "np:issue", "physsequence")
 
@@ -39,8 +40,8 @@ class Listing:
 
 def listed_issues(batch: bytes) -> list[str]:
     """The routes of a batch's METS files. No parser is used, as batch files are edited by hand and often malformed."""
-    batch = re.sub(rb"<!--.*?-->", b"", batch, flags=re.DOTALL)
-    return [_route(found.decode(errors="replace")) for found in _LISTED_ISSUE.findall(batch)]
+    text = re.sub(r"<!--.*?-->", "", decode(batch)[0], flags=re.DOTALL)
+    return [_route(found) for found in _LISTED_ISSUE.findall(text) if found.strip()]
 
 
 def read_listing(data: bytes) -> Listing:
@@ -125,9 +126,9 @@ def _date(mods: Element) -> str | None:
 
 def _label_facts(label: str) -> Facts:
     """NDNP names the title only here, as in `The Star (Reno, Nev.), 1900-01-31`."""
-    found, dated = _LABEL.fullmatch(" ".join(label.split())), find_date(label)
+    found, dated = _LABEL.fullmatch(composed(" ".join(label.split()))), find_date(label)
     return Facts(title=found["title"], place=found["place"], date=dated and dated.date) if found else Facts()
 
 
 def _first(values: Iterable[str | None]) -> str | None:
-    return next(filter(None, values), None)
+    return next(map(composed, filter(None, values)), None)

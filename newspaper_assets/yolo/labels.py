@@ -15,6 +15,7 @@ from typecase.formats.detect import IMAGE_EXTENSIONS
 from typecase.formats.files import disk_file, is_litter
 from typecase.formats.markup import local_name, parse, root_name, text_of
 from typecase.formats.page_xml import page_xml_layout
+from typecase.formats.plain import ascii_of, decode
 from typecase.settings import Limits
 
 Edges = tuple[float, float, float, float]
@@ -61,8 +62,7 @@ def _read(path: Path) -> list[LabelledPage]:
         file = disk_file(path)
         if path.suffix.lower() == ".json":
             return list(_coco(path, file.read(Limits())))
-        # Dropping the zero bytes lets the root's name be seen in UTF-16.
-        if root_name(file.head().replace(b"\0", b"").decode(errors="replace")) in _LAYOUTS:
+        if root_name(ascii_of(file.head())) in _LAYOUTS:
             return [_layout(path, file.read(Limits()))]
     except BadInput as error:
         raise BadInput(f"{path}: {error}.") from error
@@ -85,7 +85,7 @@ def _layout(path: Path, data: bytes) -> LabelledPage:
 
 def _coco(path: Path, data: bytes) -> Iterator[LabelledPage]:
     try:
-        coco = json.loads(data)
+        coco = json.loads(decode(data)[0])
     except ValueError as error:
         raise BadInput(f"it is not valid JSON ({error}). Export it again, or move it away") from error
     if not (isinstance(coco, dict) and {"images", "annotations"} <= coco.keys()):

@@ -8,9 +8,9 @@ from typecase.formats.alto import read_alto
 from typecase.formats.djvu import read_djvu
 from typecase.formats.files import File
 from typecase.formats.hocr import read_hocr
-from typecase.formats.markup import root_name
+from typecase.formats.markup import TOO_DEEP, root_name
 from typecase.formats.page_xml import read_page_xml
-from typecase.formats.plain import read_text
+from typecase.formats.plain import ascii_of, read_text
 from typecase.formats.records import Document
 from typecase.formats.tei import read_tei
 
@@ -65,16 +65,15 @@ def format_of(file: File) -> str:
     if ending not in _MARKUP_EXTENSIONS and ending != "json":
         return "text" if file.is_gzip and not ending else "unknown"
     try:
-        head = file.head(32768 if ending in ("json", "html", "htm") else 4096)
+        head = ascii_of(file.head(32768 if ending in ("json", "html", "htm") else 4096))
     except BadInput:
-        head = b""
+        head = ""
     if ending == "json":
-        return "jsonl" if b'"barcode_src"' in head or b'"text_by_page_src"' in head else "meta_json"
+        return "jsonl" if '"barcode_src"' in head or '"text_by_page_src"' in head else "meta_json"
     return _markup_format(head, ending)
 
 
-def _markup_format(head: bytes, ending: str) -> str:
-    text = head.replace(b"\0", b"").decode("latin-1")  # Only ASCII tags are looked at, also those of UTF-16.
+def _markup_format(text: str, ending: str) -> str:
     root = (root_name(text) or "").lower()
     if root in _BY_ROOT:
         return _BY_ROOT[root]
@@ -98,4 +97,7 @@ def read_document(data: bytes, form: str) -> Document:
         return read_pdf(data)
     if form not in _READERS:
         raise BadInput(f"it is no OCR format that is read: it begins {data[:40]!r}. Fetch it again")
-    return _READERS[form](data)
+    try:
+        return _READERS[form](data)
+    except RecursionError as error:
+        raise BadInput(TOO_DEEP) from error

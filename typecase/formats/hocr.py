@@ -8,7 +8,7 @@ from lxml import etree  # type: ignore[import-untyped]
 from typecase.errors import BadInput
 from typecase.formats.fields import year_of
 from typecase.formats.layout import Line, Mark, NewBlock, assemble, box_of
-from typecase.formats.markup import Element, parse_pages
+from typecase.formats.markup import ELEMENTS_ONLY, TOO_DEEP, Element, parse_pages
 from typecase.formats.plain import read_string
 from typecase.formats.records import Box, Document, Metadata, Page
 from typecase.text.language import stated_language
@@ -27,7 +27,7 @@ def read_hocr(data: bytes) -> Document:
         text, warnings = read_string(data)
         if not re.search(r"</(html|body)\s*>", text[-4096:], re.IGNORECASE) and "<body" in text[:65536].lower():
             raise BadInput("the HTML is cut short: it ends before </body>. Fetch it again")
-        root = etree.fromstring(text.encode(), etree.HTMLParser(encoding="utf-8", remove_comments=True))
+        root = _parse_html(text)
         pages = assemble(_marks(root))
     # `lang` is not read: Tesseract writes `en` there whatever the language.
     meta = {tag.get("name", "").lower(): tag.get("content") for tag in root.iter("{*}meta")}
@@ -40,6 +40,17 @@ def read_hocr(data: bytes) -> Document:
         ocr_engine=meta.get("ocr-system"),
     )
     return Document("hocr", pages, metadata, warnings)
+
+
+def _parse_html(text: str) -> Element:
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, **ELEMENTS_ONLY)
+    root = etree.fromstring(text.encode(), parser)
+    # At one of its limits the parser stops, and gives what it has as if that were all.
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise BadInput(TOO_DEEP)
+    if root is None:
+        raise BadInput("it holds no HTML. Fetch it again")
+    return root
 
 
 def _marks(element: Element) -> Iterator[Mark]:

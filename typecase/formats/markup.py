@@ -10,13 +10,19 @@ from lxml import etree  # type: ignore[import-untyped]
 
 from typecase.errors import BadInput
 from typecase.formats.layout import Mark, assemble
-from typecase.formats.plain import decode
+from typecase.formats.plain import decode, is_utf8
 from typecase.formats.records import Page
 
 Element = Any
 """An lxml element."""
 
-_SAFE = {"resolve_entities": "internal", "no_network": True, "load_dtd": False, "remove_comments": True}
+ELEMENTS_ONLY = {"remove_comments": True, "remove_pis": True}
+TOO_DEEP = "its tags are nested too deep, as when many are never closed. Mend it, or fetch it again"
+
+_SAFE = {"resolve_entities": "internal", "no_network": True, "load_dtd": False, **ELEMENTS_ONLY}
+_DECLARED_WESTERN = re.compile(
+    rb"<\?xml[^>]{0,40}encoding\s*=\s*.(?:iso-8859-1|latin-?1|windows-1252)\b", re.IGNORECASE
+)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _START_TAG = re.compile(r"<([A-Za-z_][\w.:-]*)([^<>]*)")
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -44,7 +50,7 @@ def text_of(element: Element | None) -> str | None:
 def parse(data: bytes) -> tuple[Element, list[str]]:
     """The root of a whole document, and what was wrong with it."""
     try:
-        return etree.fromstring(data, etree.XMLParser(**_SAFE)), []
+        return etree.fromstring(data, etree.XMLParser(encoding=_true_encoding(data), **_SAFE)), []
     except etree.XMLSyntaxError:
         return _salvage(data)
 
@@ -56,7 +62,7 @@ def parse_pages(
     is_page: Callable[[Element], bool] = lambda _: True,
 ) -> tuple[list[Page], Element, list[str]]:
     """The pages, the root with its pages emptied, and warnings. `marks` reads one page, or a whole damaged tree."""
-    parser = etree.iterparse(io.BytesIO(data), tag=f"{{*}}{page_tag}", **_SAFE)
+    parser = etree.iterparse(io.BytesIO(data), tag=f"{{*}}{page_tag}", encoding=_true_encoding(data), **_SAFE)
 
     def streamed() -> Iterator[Mark]:
         for _, element in parser:
@@ -71,6 +77,13 @@ def parse_pages(
         return assemble(marks(root)), root, warnings
 
 
+def _true_encoding(data: bytes) -> str | None:
+    """An editor leaves the declaration as it was. Any bytes pass as Latin-1, so the parser would never object."""
+    if not _DECLARED_WESTERN.match(data):
+        return None
+    return "utf-8" if is_utf8(data) else "windows-1252"
+
+
 def _salvage(data: bytes) -> tuple[Element, list[str]]:
     text, warnings = decode(data)
     prolog = _COMMENT.sub(lambda comment: " " * len(comment[0]), text[:65536])
@@ -83,7 +96,7 @@ def _salvage(data: bytes) -> tuple[Element, list[str]]:
     opening = "\n" * text.count("\n", 0, root.start()) + text[root.start() : root.end() + 1]
     rest = text[root.end() + 1 :]
     try:
-        return etree.fromstring(opening + rest, etree.XMLParser(**_SAFE)), warnings
+        return etree.fromstring(opening + rest, etree.XMLParser(huge_tree=True, **_SAFE)), warnings
     except etree.XMLSyntaxError as error:
         cause = error.msg.split(", line ")[0].strip()
         warnings.append(f"XML damaged at line {error.lineno} ({cause}): text at the damage may be lost")

@@ -97,10 +97,12 @@ def _in_reading_order(root: Element, tags: tuple[str, ...] = _REGIONS) -> list[E
 
 
 def _references(group: Element | None) -> Iterator[str]:
-    for child in sorted([] if group is None else group.iterchildren("{*}*"), key=_index):
-        if name := child.get("regionRef"):
+    # Not by recursion, as tags that damage left open can nest deeper than Python's stack.
+    waiting = [] if group is None else [group]
+    while waiting:
+        if name := (element := waiting.pop()).get("regionRef"):
             yield name
-        yield from _references(child)
+        waiting += reversed(sorted(element.iterchildren("{*}*"), key=_index))  # noqa: C413  Ties keep their order.
 
 
 def _index(element: Element) -> int:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from typecase.formats.fields import composed
+
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the unit of the page's `width` and `height`."""
 
@@ -30,6 +32,11 @@ class Metadata:
     identifiers: dict[str, str] = field(default_factory=dict)
     """Catalogue ids by scheme, such as `lccn` or `oclc`."""
     ocr_engine: str | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("title", "author", "rights"):
+            if value := getattr(self, name):
+                object.__setattr__(self, name, composed(value))
 
     def over(self, other: "Metadata") -> "Metadata":
         """These values, with the gaps filled from `other`."""
