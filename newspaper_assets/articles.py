@@ -6,7 +6,7 @@ heading nor rule run together, and a story that is continued on another page is 
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -34,6 +34,7 @@ _LARGE_TYPE = 1.5
 _DEEPEST_HEADLINE = 6
 """In heights of its letters: three lines."""
 _FEWEST_RULES = 3
+_JOINED_END = 500
 _MATTER = {CONTENT: "news", PICTURE: "news", CARTOON: "news", ADVERT: "advert", MASTHEAD: "masthead"}
 """No article mixes these. A heading or an empty crop may go with any."""
 
@@ -93,6 +94,24 @@ class _Piece:
 _Article = list[_Piece]
 
 
+@dataclass(slots=True)
+class _Growing:
+    """An article so far, with what would take a pass over all its pieces to find again."""
+
+    pieces: _Article = field(default_factory=list)
+    matter: str | None = None
+    depth: int = 0
+    """The height of its deepest piece that is no heading."""
+
+    def add(self, piece: _Piece) -> None:
+        self.pieces.append(piece)
+        self.matter = self.matter or piece.matter
+        self.depth = max(self.depth, 0 if piece.is_heading else piece.height)
+
+    def accepts(self, piece: _Piece) -> bool:
+        return bool(self.pieces) and (not piece.matter or self.matter in (None, piece.matter))
+
+
 def articles(
     settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame, order: pl.DataFrame, types: pl.DataFrame
 ) -> Columns:
@@ -139,46 +158,38 @@ def _by_type_size(pieces: Sequence[_Piece]) -> list[_Piece]:
 def _grouped(pieces: Sequence[_Piece]) -> list[_Article]:
     column = column_width(as_boxes([piece.box for piece in pieces]))
     tops = [_masthead([piece for piece in pieces if piece.leaf == leaf], column) for leaf in {p.leaf for p in pieces}]
-    heads = [part for top in tops for part in _by_matter(top)]
+    head_of = {piece.crop: part for top in tops for part in _by_matter(top) for piece in part}
     ruled_off = sum(bool(b.rule) and b.opens_story and b.is_under(a) and not a.is_heading for a, b in pairwise(pieces))
     found: list[_Article] = []
-    last: _Article = []
+    last = _Growing()
     # News and adverts each run on past the other.
-    stories: dict[bool, _Article] = {False: [], True: []}
+    stories = {False: _Growing(), True: _Growing()}
     for piece in pieces:
-        head = next((head for head in heads if piece in head), None)
-        if head:
+        if head := head_of.get(piece.crop):
             found += [head] if piece is head[0] else []
-            last = []
+            last = _Growing()
             continue
         if piece.matter == "masthead":
-            if last or not found or _matter(found[-1]) != "masthead":
+            if last.pieces or not found or _matter(found[-1]) != "masthead":
                 found.append([])
             found[-1].append(piece)
-            last = []
+            last = _Growing()
             continue
         story = stories[piece.matter == "advert"]
-        story = story if _may_join(piece, story) else []
-        crosshead = ruled_off >= _FEWEST_RULES and story and last is story and _is_crosshead(piece, story[-1], column)
-        if last and _may_join(piece, last) and _is_attached(piece, last, column):
-            joined = last
-        elif crosshead or (story and _runs_on(piece, story[-1], last[-1] if last else None, column)):
-            joined = story
-        else:
-            found.append(joined := [])
-        joined.append(piece)
-        last = joined
-        if joined[0].shape in ("text", "heading"):
-            stories[_matter(joined) == "advert"] = joined
+        end, before = story.pieces[-1] if story.accepts(piece) else None, last.pieces[-1] if last.pieces else None
+        crosshead = ruled_off >= _FEWEST_RULES and end and last is story and _is_crosshead(piece, end, column)
+        if not (last.accepts(piece) and _is_attached(piece, last, column)):
+            last = story if crosshead or (end and _runs_on(piece, end, before, column)) else _Growing()
+        if not last.pieces:
+            found.append(last.pieces)
+        last.add(piece)
+        if last.pieces[0].shape in ("text", "heading"):
+            stories[last.matter == "advert"] = last
     return found
 
 
 def _matter(article: _Article) -> str | None:
     return next((piece.matter for piece in article if piece.matter), None)
-
-
-def _may_join(piece: _Piece, article: _Article) -> bool:
-    return not piece.matter or _matter(article) in (None, piece.matter)
 
 
 def _by_matter(top: _Article) -> list[_Article]:
@@ -208,24 +219,23 @@ def _masthead(leaf: Sequence[_Piece], column: float) -> _Article:
         return [piece for piece in leaf if level < limit and piece.box[1] + piece.box[3] < 2 * level]
 
     rules = (piece.rule for piece in leaf if piece.rule)
-    ruled = [above(rule[1]) for rule in rules if rule[2] - rule[0] > max(0.8 * width, 1.5 * column)]
+    ruled = [above(level) for level in {y for x0, y, x1, _ in rules if x1 - x0 > max(0.8 * width, 1.5 * column)}]
     clear = map(above, section_breaks(boxes, column, [piece.text for piece in leaf]))
     # With no rule under it, a heading may be a banner over the first story.
     unruled = (head for head in clear if head and head[-1].shape != "heading")
     return max(ruled if any(ruled) else unruled, key=len, default=[])
 
 
-def _is_attached(piece: _Piece, article: _Article, column: float) -> bool:
+def _is_attached(piece: _Piece, article: _Growing, column: float) -> bool:
     """Whether it is what a heading announces, or a picture's caption."""
-    before = article[-1]
+    before, depth = article.pieces[-1], article.depth
     if piece.shape == "boxed" or not piece.is_under(before):
         return False
     if before.shape == "picture":
         close = piece.box[1] - before.box[3] < 3 * LINE * column
         return close and piece.shape != "picture" and piece.height < _DEEPEST_CAPTION * column and not piece.rule
-    depth = max((other.height for other in article if not other.is_heading), default=0)
     rule = piece.rule[2] - piece.rule[0] if piece.rule else 0
-    if not article[0].is_heading or piece.box[1] - before.box[3] >= column:
+    if not article.pieces[0].is_heading or piece.box[1] - before.box[3] >= column:
         return False
     # Dashes part the decks of one headline, and the last deck from the text.
     if 0 < rule < column / 3 and depth < column / 2 and not piece.opens_story:
@@ -268,14 +278,17 @@ def _headline(article: _Article) -> str | None:
 
 def _run_together(article: _Article, usage: Usage) -> str:
     """A sentence that a column's foot breaks off is made whole, and so is a word."""
-    text, before = "", None
+    parts: list[str] = []
+    before = None
     for piece in (piece for piece in article if piece.text):
         if before and _is_broken_off(before, piece):
-            text = join_lines([text, piece.text.removeprefix(_MARK)], usage)
+            # Only the end of what went before bears on the join.
+            earlier, end = parts[-1][:-_JOINED_END], parts[-1][-_JOINED_END:]
+            parts[-1:] = earlier, join_lines([end, piece.text.removeprefix(_MARK)], usage)
         else:
-            text += "\n\n" * bool(text) + piece.text
+            parts.append("\n\n" * bool(parts) + piece.text)
         before = piece
-    return text
+    return "".join(parts)
 
 
 def _is_broken_off(before: _Piece, piece: _Piece) -> bool:

@@ -78,7 +78,7 @@ NEWSPAPERS = Pipeline(
             model=lambda settings: model_for("crops", settings.models).identity,
             needs=_segmenter_needs,
         ),
-        from_pixels(tables.TESSERACT_OCR, 1, "first_reading:tesseract_ocr", tables.CROPS, model=_tesseract),
+        from_pixels(tables.TESSERACT_OCR, 2, "first_reading:tesseract_ocr", tables.CROPS, model=_tesseract),
         from_pixels(
             tables.NEURAL_OCR,
             1,
@@ -93,7 +93,7 @@ NEWSPAPERS = Pipeline(
         replace(
             from_rows(
                 tables.BEST_TEXT,
-                1,
+                2,
                 "review.corrected:text",
                 *(tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR, CORRECTIONS),
             ),

@@ -1,6 +1,6 @@
 """A scan's rows of `newspaper_tesseract_ocr`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,7 +9,7 @@ from newspaper_assets.crops import Shape
 from newspaper_assets.delivered import delivered_reading
 from newspaper_assets.intake import Scan, delivered_xml, load_image
 from newspaper_assets.intake.reading import page_size
-from newspaper_assets.segment.masks import area, shared
+from newspaper_assets.segment.masks import Boxes, Centres, area, as_boxes, shared
 from newspaper_assets.tables import TESSERACT_OCR
 from typecase.errors import BadInput
 from typecase.formats.records import Box
@@ -58,7 +58,8 @@ def tesseract_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Column
     largest = [crop for crop in largest if crop.shape == largest[0].shape and area(crop.box) > area(largest[0].box) / 8]
     sample = sample_lines([crop.frame.cut(image, crop.box) for crop in largest], pitch)
     fit, language = fit_page(sample, pitch, scan.language, settings.ocr.tessdata)
-    readings = [_read(image, crop, placed, pitch, fit) for crop in placed]
+    boxes = as_boxes([crop.box for crop in placed])
+    readings = [_read(image, crop, holes, pitch, fit) for crop, holes in zip(placed, _holes(boxes), strict=True)]
     texts = [text_of(words) for words, _ in readings]
     if not scan.language:
         try:
@@ -79,13 +80,16 @@ def tesseract_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Column
     }
 
 
-def _read(image: Grey, crop: _Placed, every: Sequence[_Placed], pitch: float, fit: Fit) -> tuple[list[Word], Fit]:
-    # Text runs round a picture, so its box may hold the picture's. What lies there is read once, as the smaller crop.
-    holes = [
-        other.box
-        for other in every
-        if area(other.box) < area(crop.box) and shared(other.box, crop.box) > 0.5 * area(other.box)
-    ]
+def _holes(boxes: Boxes) -> Iterator[list[Box]]:
+    """Text runs round a picture, so its box may hold the picture's. What lies there is read as the smaller crop."""
+    centres, areas = Centres(boxes), (boxes[:, 2:] - boxes[:, :2]).clip(0).prod(axis=1)
+    for box, own in zip(boxes.tolist(), areas, strict=True):
+        near = centres.within(box)
+        smaller = boxes[near[areas[near] < own]].tolist()
+        yield [other for other in smaller if shared(other, box) > 0.5 * area(other)]
+
+
+def _read(image: Grey, crop: _Placed, holes: list[Box], pitch: float, fit: Fit) -> tuple[list[Word], Fit]:
     readings = (read_block(image, crop.frame, crop.box, pitch, fit, layout, holes) for layout in _LAYOUTS[crop.shape])
     words, used = max(readings, key=lambda reading: evidence(reading[0]))
     if crop.shape == "picture":

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from newspaper_assets.intake import Scan
 
 # Raise one whenever its engine would give other rows for the same input.
-_REREADING_VERSION = 2
+_REREADING_VERSION = 3
 _VISION_VERSION = 1
 
 

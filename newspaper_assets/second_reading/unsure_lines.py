@@ -1,7 +1,7 @@
 """RapidOCR's reading of the parts of lines that Tesseract is unsure of."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -16,6 +16,8 @@ from typecase.ocr import rapid
 from typecase.settings import Settings
 
 _SURE = 0.9
+_SURE_IF_SEEN = 0.5
+"""For a word that Tesseract is sure of elsewhere on the page. Rereading those cost an eighth, and mended none."""
 _LINE_LENGTH = 12
 """The length of a column's line over its height, which is what the recogniser's time follows."""
 _MARGINS = (0.5, 0.15)
@@ -44,12 +46,12 @@ class _Stretch:
 
 def reread(settings: Settings, scan: Scan, firsts: list[FirstReading]) -> list[Reading]:
     legible = [first for first in firsts if not first.fraktur and rapid.knows_script(first.text)]
-    stretches = [stretch for first in legible for stretch in _stretches(first, settings.ocr.unsure_below)]
+    vocabulary = {bare(word.text) for first in legible for word in first.words if word.confidence >= _SURE} - {""}
+    stretches = [stretch for first in legible for stretch in _stretches(first, settings.ocr.unsure_below, vocabulary)]
     allowance: float = settings.ocr.reread_lines * _LINE_LENGTH
     if not (stretches and allowance):
         return []
     page = load_image(scan, settings.limits)
-    vocabulary = {bare(word.text) for first in legible for word in first.words if word.confidence >= _SURE} - {""}
     lines: dict[int, dict[int, list[str]]] = defaultdict(dict)
     # Words under 0.4 repay the time four times as well as those above.
     for stretch in sorted(stretches, key=lambda stretch: stretch.confidence):
@@ -64,10 +66,15 @@ def reread(settings: Settings, scan: Scan, firsts: list[FirstReading]) -> list[R
     return [_reading(first, lines[first.crop]) for first in legible if first.crop in lines]
 
 
-def _stretches(first: FirstReading, unsure_below: float) -> Iterator[_Stretch]:
+def _stretches(first: FirstReading, unsure_below: float, vocabulary: Collection[str]) -> Iterator[_Stretch]:
+    def is_unsure(word: FirstWord) -> bool:
+        letters = bare(word.text)
+        is_known = _SURE_IF_SEEN <= word.confidence < _SURE and letters in vocabulary
+        return bool(letters) and word.confidence < unsure_below and not is_known
+
     for _, words in groupby(first.words, lambda word: word.line):
         line = list(words)
-        unsure = [word.confidence < unsure_below and bool(bare(word.text)) for word in line]
+        unsure = list(map(is_unsure, line))
         wanted = [any(unsure[max(0, index - 1) : index + 2]) for index in range(len(line))]
         for is_wanted, run in groupby(range(len(line)), wanted.__getitem__):
             if is_wanted:

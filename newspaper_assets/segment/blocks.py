@@ -33,12 +33,14 @@ def _cut(rows: list[Piece], marks: Marks, size: float, weight: float) -> list[Cr
     measure = float(np.quantile([row.width for row in rows], 0.8))
     gaps = [2 * LINE, *(below.box[1] - above.box[3] for above, below in pairwise(rows))]
     usual_gap = median(gaps)
+    left, right = min(row.cell[0] for row in rows), max(row.cell[1] for row in rows)
+    rules = marks.rules[(marks.rules[:, 0] < right) & (marks.rules[:, 2] > left)]
     crops: list[Crop] = []
     run: list[tuple[Piece, bool]] = []
     opening_rule = None
     for i, row in enumerate(rows):
         above = rows[i - 1].middle if i else row.box[1] - 2.5 * LINE
-        rule = _rule_between(marks.rules, above, row)
+        rule = _rule_between(rules, above, row)
         if i and gaps[i] < min(usual_gap + 2, LINE / 3):
             rule = None  # There is no room for one: small type has run together.
         spaced = gaps[i] > usual_gap + 0.25 * LINE or rule is not None

@@ -1,6 +1,7 @@
 """Sorts a page's ink into letters, rules, pictures and frames. Specks and dark borders are none of them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from newspaper_assets.segment.masks import (
     LINE,
     Blobs,
     Boxes,
+    Centres,
     Mask,
     as_boxes,
     centred_in,
@@ -43,9 +45,16 @@ class Marks:
     broken_frames: Boxes
     """Those that are closed but for short gaps, or only by faint lines."""
 
-    @property
+    @cached_property
     def display(self) -> Boxes:
         return self.letters[self.is_display]
+
+    @cached_property
+    def _centres(self) -> Centres:
+        return Centres(self.letters)
+
+    def letters_in(self, outer: Box) -> Boxes:
+        return self.letters[self._centres.within(outer)]
 
 
 def find_marks(page: Grey) -> Marks:
@@ -78,8 +87,9 @@ def find_marks(page: Grey) -> Marks:
 
     covered = painted(page.shape, pictures)
     letter &= ~hollow
+    centres = Centres(blobs.boxes)
     for picture in pictures.tolist():
-        letter &= ~centred_in(blobs.boxes, picture)
+        letter[centres.within(picture)] = False
     text = blobs.mask(letter)
     lines = Blobs(without(closed(level | without(blobs.mask(flat), grown(text, LINE, 1)), LINE, 1), covered))
     is_rule = lines.widths >= 2 * LINE

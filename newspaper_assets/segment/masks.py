@@ -46,6 +46,20 @@ class Blobs:
         return np.append(False, chosen).view(np.uint8)[self.labels]
 
 
+class Centres:
+    """Finds the boxes that are centred in a rectangle, without looking at all of a page's."""
+
+    def __init__(self, boxes: Boxes) -> None:
+        x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2).T
+        self._downwards = np.argsort(y, kind="stable")
+        self._x, self._y = x[self._downwards], y[self._downwards]
+
+    def within(self, outer: Box) -> NDArray[np.intp]:
+        first, last = np.searchsorted(self._y, outer[1::2])
+        x = self._x[first:last]
+        return self._downwards[first:last][(x >= outer[0]) & (x < outer[2])]
+
+
 def painted(shape: tuple[int, ...], boxes: Boxes) -> Mask:
     mask = np.zeros(shape, np.uint8)
     for x0, y0, x1, y1 in boxes.clip(0).tolist():

@@ -6,7 +6,7 @@ import numpy as np
 
 from newspaper_assets.crops import Crop
 from newspaper_assets.segment.marks import Marks
-from newspaper_assets.segment.masks import LINE, area, around, as_boxes, centred_in, shared
+from newspaper_assets.segment.masks import LINE, Boxes, area, around, as_boxes, shared
 
 _SCRAP_LETTERS = 3
 
@@ -20,8 +20,10 @@ def tidied(crops: list[Crop], marks: Marks) -> list[Crop]:
 
 def _joined(crops: list[Crop], marks: Marks) -> list[Crop]:
     kept: list[Crop] = []
+    boxes = np.empty((len(crops), 4), np.int64)
     for crop in sorted(crops, key=lambda crop: -area(crop.box)):
-        if (i := _host(crop, kept, marks)) is None:
+        if (i := _host(crop, kept, boxes[: len(kept)], marks)) is None:
+            boxes[len(kept)] = crop.box
             kept.append(crop)
         else:
             host = kept[i]
@@ -30,12 +32,12 @@ def _joined(crops: list[Crop], marks: Marks) -> list[Crop]:
             kept[i] = replace(
                 host, box=around(as_boxes([host.box, crop.box])), rule_above=upper.rule_above, headed=headed
             )
+            boxes[i] = kept[i].box
     return kept
 
 
-def _host(crop: Crop, larger: list[Crop], marks: Marks) -> int | None:
+def _host(crop: Crop, larger: list[Crop], boxes: Boxes, marks: Marks) -> int | None:
     """The nearest larger crop that this one belongs to, and can join without covering a third."""
-    boxes = as_boxes([other.box for other in larger])
     apart = np.maximum(boxes[:, :2] - crop.box[2:], crop.box[:2] - boxes[:, 2:]).max(axis=1)
     for i in np.argsort(apart)[: np.count_nonzero(apart < 3 * LINE + 2 * (crop.type_size or 0))].tolist():
         host = larger[i]
@@ -93,7 +95,7 @@ def _is_same_line(small: Crop, large: Crop, marks: Marks) -> bool:
 
 
 def _letters(crop: Crop, marks: Marks) -> int:
-    return int(centred_in(marks.letters, crop.box).sum())
+    return len(marks.letters_in(crop.box))
 
 
 def _is_dirt(crop: Crop, every: list[Crop], marks: Marks) -> bool:
@@ -101,7 +103,7 @@ def _is_dirt(crop: Crop, every: list[Crop], marks: Marks) -> bool:
     x0, y0, x1, y1 = crop.box
     if crop.shape in ("picture", "boxed"):
         return False
-    letters = marks.letters[centred_in(marks.letters, crop.box)]
+    letters = marks.letters_in(crop.box)
     widths, heights = (letters[:, 2:] - letters[:, :2]).T
     if x1 - x0 < min(1.5 * LINE, (y1 - y0) / 3) or (widths.sum() < 0.15 * (x1 - x0) and len(letters) < 12):
         return True

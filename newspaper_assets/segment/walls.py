@@ -88,17 +88,18 @@ def bounds(walls: list[Wall], x: NDArray[np.int64], y: NDArray[np.int64], width:
 def _display_words(letters: Boxes, uprights: Mask) -> Boxes:
     """Large letters, widened to close the spaces between their words, which are as wide as a gutter."""
     words = letters.copy()
+    downwards = letters[np.argsort(letters[:, 1])]
+    tops, tallest = downwards[:, 1].copy(), (letters[:, 3] - letters[:, 1]).max(initial=0)
     for word, (_, top, right, bottom) in zip(words, letters.tolist(), strict=True):
         height = bottom - top
-        level = np.minimum(letters[:, 3], bottom) - np.maximum(letters[:, 1], top) > height / 2
-        following = letters[level & (letters[:, 0] >= right) & (letters[:, 0] < right + 0.8 * height), 0]
+        near = downwards[slice(*np.searchsorted(tops, (top - tallest, bottom + height)))]
+        level = np.minimum(near[:, 3], bottom) - np.maximum(near[:, 1], top) > height / 2
+        following = near[level & (near[:, 0] >= right) & (near[:, 0] < right + 0.8 * height), 0]
         end = int(following.max(initial=right))
         # Headlines side by side go on below, with a rule between them that may not reach their first lines.
-        alike = np.abs(letters[:, 3] - letters[:, 1] - height) < 0.2 * height
+        alike = np.abs(near[:, 3] - near[:, 1] - height) < 0.2 * height
         goes_on = (
-            alike
-            & (np.abs(letters[:, 1] - bottom - height / 3) < height / 2)
-            & (np.abs(letters[:, 2] - right) < 3 * height)
+            alike & (np.abs(near[:, 1] - bottom - height / 3) < height / 2) & (np.abs(near[:, 2] - right) < 3 * height)
         )
         if not (goes_on.any() and uprights[bottom : bottom + 2 * height, right:end].any()):
             word[2] = end

@@ -19,7 +19,9 @@ from typecase.text.language import UNDETERMINED, detect_language
 _LEGIBLE = 0.5
 _BORDER = 10
 _DOUBTFUL = 0.65
-_FAR_WORSE = 0.18
+_FAR_WORSE = 0.4
+"""A line that is only somewhat worse than its neighbours is badly printed, and reads no better alone."""
+_SOUND = 0.85
 _CLEARLY_OTHER_TYPE = 0.1
 # The German Fraktur model has no letters for the ch and ck ligatures, and writes these signs for them.
 _LIGATURES = ((re.compile(r"c?<h?"), "ch"), (re.compile(r"c?>k?"), "ck"))
@@ -95,14 +97,15 @@ def _with_lost_lines(words: list[Word], shown: Grey, fit: Fit) -> list[Word]:
         own = confidence_of(line) or 0
         below = int(np.searchsorted(gaps, np.median([word.box[1] + word.box[3] for word in line]) / 2))
         astray = any(word.confidence < 0.3 and word.box[3] - word.box[1] > 1.7 * fit.pitch for word in line)
-        if (astray or own < usual - _FAR_WORSE) and 0 < below < len(gaps):
+        if ((astray and own < _SOUND) or own < usual - _FAR_WORSE) and 0 < below < len(gaps):
             top, bottom = int(gaps[below - 1]), int(gaps[below])
             down, across = np.nonzero(shown[top:bottom] < 128)
             if len(down) and 0.4 * fit.pitch < np.ptp(down) < 1.3 * fit.pitch:
                 x, y = max(0, int(across.min()) - 5), top + max(0, int(down.min()) - 2)
                 cut = shown[y : min(bottom, top + down.max() + 3), x : across.max() + 5]
                 again = read_words(np.pad(cut, 3, constant_values=255), fit.folder, fit.data, "line")
-                if evidence(again) > max(0, evidence(line)) and (confidence_of(again) or 0) > own + 0.1:
+                surer = (confidence_of(again) or 0) > own + (0 if astray else 0.1)
+                if surer and evidence(again) > max(0, evidence(line)):
                     shifted = (tuple(np.add(word.box, (x - 3, y - 3) * 2).tolist()) for word in again)
                     place = line[0].paragraph, line[0].line
                     line = [Word(w.text, box, w.confidence, *place) for w, box in zip(again, shifted, strict=True)]

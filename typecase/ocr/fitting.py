@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -17,10 +18,12 @@ from typecase.text.language import UNDETERMINED, detect_language
 
 _WEIGHTS = {"thinner": 0.6, "as printed": 1.0, "thicker": 1.6}
 """Each is a gamma, which moves the grey edge of a stroke in or out."""
-_PITCHES = (22, 38)
+_SMALLER, _LARGER = 22, 38
 _SAMPLE_PARTS, _SAMPLE_LINES, _SAMPLE_WIDTH = 4, 3, 18
 _SURE = 0.93
 _CLEARLY = 0.008
+_HOPELESS, _DECISIVE = -0.02, 0.06
+"""A lead on half of the sample, beyond the one that is needed, which spares reading the other half."""
 _OTHER_MODEL = 0.06
 """The `Fraktur` script model leaves out ligatures, and is sure of the words that remain."""
 _OTHER_TYPE = 0.03
@@ -64,28 +67,35 @@ def sample_lines(blocks: Sequence[Grey], pitch: float) -> list[Grey]:
 def fit_page(sample: Sequence[Grey], pitch: float, language: str | None, setting: str) -> tuple[Fit, str]:
     """The best way to read a page, and its language. One that is not stated is found in the sample's text."""
     folder, installed = tessdata.data_folder(setting), tessdata.languages(setting)
-    readings: dict[Fit, list[Word]] = {}
+    tried: list[Fit] = []
 
-    def read(fit: Fit) -> list[Word]:
-        if fit not in readings:
-            images = (np.pad(fit.weighted(fit.prepared(part, pitch)), 8, constant_values=255) for part in sample)
-            readings[fit] = [word for image in images for word in read_words(image, folder, fit.data)]
-        return readings[fit]
+    @cache
+    def read_part(fit: Fit, part: int) -> list[Word]:
+        tried.append(fit)
+        shown = np.pad(fit.weighted(fit.prepared(sample[part], pitch)), 8, constant_values=255)
+        return read_words(shown, folder, fit.data)
 
-    def score(fit: Fit) -> float:
-        return confidence_of(read(fit)) or 0
+    def read(fit: Fit, step: int = 1) -> list[Word]:
+        return [word for part in range(0, len(sample), step) for word in read_part(fit, part)]
 
-    def better(fit: Fit, others: Sequence[Fit], margin: float = _CLEARLY) -> Fit:
-        if score(fit) >= _SURE or not others:
+    def score(fit: Fit, step: int = 1) -> float:
+        return confidence_of(read(fit, step)) or 0
+
+    def better(fit: Fit, rival: Fit | None, margin: float = _CLEARLY) -> Fit:
+        if not rival or (score(fit, 2) >= _SURE - _DECISIVE and score(fit) >= _SURE):
             return fit
-        return rival if score(rival := max(others, key=score)) > score(fit) + margin else fit
+        lead = score(rival, 2) - score(fit, 2) - margin
+        # Half of the sample may be bare paper, and it may make a close rival look far better than it is.
+        if read(fit, 2) and (lead < _HOPELESS or (lead > _DECISIVE and rival.data != fit.data)):
+            return rival if lead > 0 else fit
+        return rival if score(rival) > score(fit) + margin else fit
 
     def in_either_type(language: str | None) -> Fit:
         first = "eng" if "eng" in installed or not installed else installed[0]
         roman = Fit(folder, tessdata.roman_data(language or first, setting))
-        fraktur = [Fit(folder, name, fraktur=True) for name in tessdata.fraktur_data(language, setting)]
-        chosen = better(roman, fraktur[:1], _OTHER_TYPE)
-        return better(chosen, fraktur[1:], _OTHER_MODEL) if chosen.fraktur else chosen
+        fraktur = (Fit(folder, name, fraktur=True) for name in tessdata.fraktur_data(language, setting))
+        chosen = better(roman, next(fraktur, None), _OTHER_TYPE)
+        return better(chosen, next(fraktur, None), _OTHER_MODEL) if chosen.fraktur else chosen
 
     if language in (None, UNDETERMINED):
         fit = in_either_type(None)
@@ -95,7 +105,11 @@ def fit_page(sample: Sequence[Grey], pitch: float, language: str | None, setting
             fit = in_either_type(language)
     else:
         fit = in_either_type(language)
-    others = [other.data for other in readings if other.fraktur != fit.fraktur]
-    fit = better(fit, [replace(fit, weight=weight) for weight in _WEIGHTS])
-    fit = better(fit, [replace(fit, pitch=other) for other in _PITCHES])
+    others = [other.data for other in dict.fromkeys(tried) if other.fraktur != fit.fraktur]
+    # Where a step one way helps, a step the other way is not tried.
+    thinner = better(fit, replace(fit, weight="thinner"))
+    fit = thinner if thinner != fit else better(fit, replace(fit, weight="thicker"))
+    fit = better(fit, smaller := replace(fit, pitch=_SMALLER))
+    if smaller in tried and score(smaller, 2) < score(fit, 2) - _CLEARLY:
+        fit = better(fit, replace(fit, pitch=_LARGER))
     return replace(fit, other_type=others[-1] if others else None), language or UNDETERMINED

@@ -6,7 +6,7 @@ by such known confusions, and only where that makes it far more like the words o
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from math import log
@@ -19,22 +19,23 @@ _WORD = re.compile(r"\w+")
 _WORD_OR_HALVES = re.compile(r"\w+(?:[-=⸗]\n\w+)?")
 """The halves of a broken word are matched together, and so are left alone."""
 _ROUND_S = re.compile(r"(?:(?<=[^\W\d_][a-zäöüſ])(?<!^[NF]r)|(?<=^[eE]))s?(?:[358]|[2358][38])s?(?!\d)")
-_CAPITAL_I = re.compile(r"^J(?=[cdhlmnrstſ][a-zäöüſ]|[mn]$)")
+_CAPITAL_I = re.compile(r"^J(?:i(?=n[a-zäöüſ]{4})|(?=[cdhlmnrstſ][a-zäöüſ]|[mn]$))")
 # What was read, and what was printed. The cost of a change is how much likelier, as a logarithm, it must make a word.
 _CONFUSIONS = {
     4: "f>ſ h>ch ß>tz z>tz sö>s ſh>ſch c>ch c>ck H>ch",
-    7: "k>ck ſ>f v>d c>e B>V N>R R>N V>B R>K f>k x>r ß>ch h>tz ek>ck qh>ch ſſ>ſ",
-    10: "j>ſ ö>s n>u u>n i>t l>t t>k k>t b>d d>b h>b b>h v>o y>h y>p a>g q>g d>ch d>s t>tz "
-    "G>S S>G A>U U>A E>C D>O t>i l>i",
+    7: "k>ck ſ>f v>d c>e B>V N>R R>N V>B R>K f>k x>r ß>ch h>tz ek>ck qh>ch ſſ>ſ j>ſ j>f",
+    10: "ö>s n>u u>n i>t l>t t>k k>t b>d d>b h>b b>h v>o y>h y>p a>g q>g d>ch d>s t>tz "
+    "G>S S>G A>U U>A E>C D>O t>i l>i l>k i>f ſ>k d>ck ä>ck k>tz",
 }
 _CHANGES = [
     (read, printed, cost) for cost, pairs in _CONFUSIONS.items() for read, printed in re.findall(r"(\w+)>(\w+)", pairs)
 ]
 _DROPPED = 9
-_LISTED = 4
+_LISTED = 5
 _MISPLACED = 8
 _MISPLACED_LONG_S = re.compile("ſ(?![aeiouyäöüéctpſkzf])")
 """A long s ends no word or syllable."""
+_MAY_BE_OLD = re.compile("th|hülf|ir|niß|^[aou]e")
 _ORDER = 5
 _LONGEST = 40
 
@@ -42,20 +43,17 @@ _LONGEST = 40
 @dataclass(frozen=True, eq=False)
 class Spelling:
     words: frozenset[str]
-    runs: Counter[str]
-    """How many words hold each run of up to `_ORDER` letters."""
+    last_letter: Callable[[str], float]
+    """The logarithm of the chance of a run's last letter, after the others."""
 
     def lists(self, word: str) -> bool:
         return word in self.words or _modern(word) in self.words
 
     def likelihood(self, word: str) -> float:
-        padded, total = f" {word} ", 0.0
-        for end in range(2, len(padded) + 1):
-            chance = 1 / 40
-            for start in range(end - 2, max(0, end - _ORDER) - 1, -1):
-                chance = (self.runs[padded[start:end]] + 5 * chance) / (self.runs[padded[start : end - 1]] + 5)
-            total += log(chance)
-        return total + _LISTED * self.lists(word)
+        padded = f" {word} "
+        runs = [padded[:end] for end in range(2, min(_ORDER, len(padded) + 1))]
+        runs += [padded[start : start + _ORDER] for start in range(len(padded) - _ORDER + 1)]
+        return sum(map(self.last_letter, runs)) + _LISTED * self.lists(word)
 
 
 @lru_cache(maxsize=1)
@@ -67,7 +65,15 @@ def _spelling(data: Path) -> Spelling:
     for run, count in longest.items():
         for length in range(1, len(run) + 1):
             runs[run[:length]] += count
-    return Spelling(words, runs)
+
+    @lru_cache(maxsize=100_000)
+    def last_letter(run: str) -> float:
+        chance = 1 / 40
+        for start in range(len(run) - 2, -1, -1):
+            chance = (runs.get(run[start:], 0) + 5 * chance) / (runs.get(run[start:-1], 0) + 5)
+        return log(chance)
+
+    return Spelling(words, last_letter)
 
 
 def mended(texts: Sequence[str], setting: str) -> list[str]:
@@ -122,5 +128,7 @@ def _plain(word: str) -> str:
 
 def _modern(plain: str) -> str:
     """The list has today's spelling, and the old must not be taken for a misreading."""
+    if not _MAY_BE_OLD.search(plain):
+        return plain
     plain = re.sub(r"ir(?=(?:en|t|te|te[mnrs]|ung|ungen)$)", "ier", plain.replace("th", "t").replace("hülf", "hilf"))
     return re.sub("^ue", "ü", re.sub("^ae", "ä", re.sub("^oe", "ö", re.sub("niß(?![eo])", "nis", plain))))
