@@ -4,7 +4,6 @@ python benchmarks/topics.py [MODEL2VEC_NAME_OR_FOLDER]
 """
 
 import argparse
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ib_assets.endmatter.labels import corpus_folder
 from ib_assets.paragraphs import PARAGRAPH_CUTOFF, SECTION_CUTOFF
 from typecase.models import Model, model_for
 from typecase.settings import Models
@@ -66,7 +66,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model2vec", nargs="?", help="a Model2Vec model's Hub name or folder")
     arguments = parser.parse_args()
-    corpus = Path(os.environ.get("TYPECASE_CORPUS", Path(__file__).resolve().parents[2] / "shared/data"))
+    corpus = corpus_folder()
     articles = [read_article(path) for path in sorted((corpus / "books/truth/topics").glob("*/*"))]
     if not articles:
         parser.error(f"no articles under {corpus}/books/truth/topics: set TYPECASE_CORPUS")

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from ib_assets import tables
-from typecase.models import Job, model_for
+from typecase.models import Job, identity_of
 from typecase.settings import Settings
 from typecase.steps import LIGHT, Needs, Scope, Step, Work
 from typecase.storage import ItemRecord, RowsAt
@@ -28,7 +28,7 @@ def with_model(step: Step, job: Job, *, uses_gpu: bool = False) -> Step:
     def needs(settings: Settings) -> Needs:
         return Needs(cpus=2, memory_gb=8, gpus=1) if uses_gpu and settings.models.profile == "gpu" else LIGHT
 
-    return replace(step, model=lambda settings: model_for(job, settings.models).identity, needs=needs)
+    return replace(step, model=partial(identity_of, job), needs=needs)
 
 
 def _volume_work(reads: tuple[Table, ...], scope: Scope) -> list[Work]:

@@ -11,7 +11,7 @@ from typing import Literal
 import xxhash
 
 from typecase.errors import MachineFault
-from typecase.settings import Enrichment, Models
+from typecase.settings import Enrichment, Models, Settings
 
 Job = Literal[
     "endmatter",
@@ -37,6 +37,8 @@ BUILT_IN: dict[Job, str] = {
     "image_types": "shipped",
     "subjects": "similarity",
 }
+DOWNLOADING = ("entities", "subjects", "text_embeddings", "image_embeddings")
+"""The enrichments whose `cpu` models come from the Hub, and need the neural extra."""
 _IN_BOTH: dict[Job, str] = {"entities": "dslim/bert-base-NER", "image_embeddings": "facebook/dinov2-small"}
 PROFILES: dict[str, dict[Job, str]] = {
     "cpu": {**BUILT_IN, **_IN_BOTH, "text_embeddings": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
@@ -111,6 +113,10 @@ def second_ocr(models: Models) -> str:
     return models.second_ocr or SECOND_OCR[models.profile]
 
 
+def identity_of(job: Job, settings: Settings) -> str:
+    return model_for(job, settings.models).identity
+
+
 @contextmanager
 def loading(name: str, setting: str) -> Iterator[None]:
     """Report a failure to fetch or load a model as a fault of the machine, with its remedy."""
@@ -121,6 +127,9 @@ def loading(name: str, setting: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
+        if job in DOWNLOADING:
+            switches = " ".join(f"--set enrichment.{each}=false" for each in DOWNLOADING)
+            without = f" `{switches}` goes without it, and without the other steps that need the extra."
         raise MachineFault(
             f"{setting} is {name!r}, which needs the neural extra ({error}).{without} "
             "To install it, run: pip install 'typecase[neural]'"

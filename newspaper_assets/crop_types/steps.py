@@ -2,19 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 from newspaper_assets import tables
 from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES
 from newspaper_assets.review.tables import CORRECTIONS
 from newspaper_assets.work import ONE_PAGE, from_rows, model_needs, switched, switched_pixels
-from typecase.models import BUILT_IN, model_for, model_name
+from typecase.models import BUILT_IN, identity_of, model_name
 from typecase.settings import Settings
 from typecase.steps import Needs, Step
-
-
-def _identity(job: Literal["text_types", "image_types"], settings: Settings) -> str:
-    return model_for(job, settings.models).identity
 
 
 def _image_needs(settings: Settings) -> Needs:
@@ -30,12 +25,12 @@ _BY_IMAGE = switched_pixels(
     "crop_types.rows:image_types",
     tables.CROPS,
     tables.READING_ORDER,
-    model=partial(_identity, "image_types"),
+    model=partial(identity_of, "image_types"),
     needs=_image_needs,
 )
 
 TYPE_STEPS: tuple[Step, ...] = (
-    switched(replace(_BY_TEXT, model=partial(_identity, "text_types")), "text_types"),
+    switched(replace(_BY_TEXT, model=partial(identity_of, "text_types")), "text_types"),
     _BY_IMAGE,
     from_rows(CROP_TYPES, 1, "review.corrected:types", TEXT_TYPES, IMAGE_TYPES, CORRECTIONS),
 )

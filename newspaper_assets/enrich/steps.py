@@ -9,7 +9,7 @@ from newspaper_assets.enrich import tables
 from newspaper_assets.scan_tables import ISSUES
 from newspaper_assets.tables import BEST_TEXT, CROPS, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.work import from_rows, model_needs, switched, switched_pixels
-from typecase.models import Job, model_for, named_model
+from typecase.models import identity_of, model_for, named_model
 from typecase.settings import Settings
 from typecase.steps import Scope, Step, Work
 from typecase.storage import digest_of
@@ -67,12 +67,8 @@ def _ranker(settings: Settings) -> str:
     from newspaper_assets.enrich.subjects import read_subjects
 
     model = model_for("subjects", settings.models)
-    embedder = "" if model.folder else f" in {_identity('text_embeddings', settings)}"
+    embedder = "" if model.folder else f" in {identity_of('text_embeddings', settings)}"
     return f"{model.identity}{embedder}, subjects@{digest_of(read_subjects(settings.enrichment.subjects_file)[0])}"
-
-
-def _identity(job: Job, settings: Settings) -> str:
-    return model_for(job, settings.models).identity
 
 
 def _neural(step: Step, model: Callable[[Settings], str]) -> Step:
@@ -95,7 +91,7 @@ _STEPS = {
     "entities": _neural(from_rows(tables.ENTITIES, 1, "enrich.rows:entities", *_BOTH, tables.LANGUAGES), _taggers),
     "text_embeddings": _neural(
         from_rows(tables.TEXT_EMBEDDINGS, 1, "enrich.rows:text_embeddings", BEST_TEXT),
-        partial(_identity, "text_embeddings"),
+        partial(identity_of, "text_embeddings"),
     ),
     "subjects": _neural(
         from_rows(tables.SUBJECTS, 1, "enrich.rows:subjects", BEST_TEXT, tables.TEXT_EMBEDDINGS), _ranker
@@ -109,7 +105,7 @@ ENRICH_STEPS = (
         1,
         "enrich.rows:image_embeddings",
         CROPS,
-        model=partial(_identity, "image_embeddings"),
+        model=partial(identity_of, "image_embeddings"),
         needs=model_needs,
     ),
 )

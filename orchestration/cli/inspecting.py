@@ -19,10 +19,10 @@ from orchestration.viewer import VIEWER_PORT
 @home_option
 def status(full: bool, assignments: tuple[str, ...], home: str | None) -> None:
     """Say what is done, stale and rejected, and why."""
-    from orchestration.commands.status import report
+    from orchestration.commands.status import status_text
     from typecase.home import open_home
 
-    click.echo(report(open_home(home), assignments, full=full))
+    click.echo(status_text(open_home(home), assignments, full=full))
 
 
 @click.command()

@@ -35,7 +35,7 @@ _UNFIT = """
     union all select scan_id || ': ' || fault from newspaper_corrections where fault is not null order by 1"""
 
 
-def report(home: Home, assignments: Sequence[str] = (), *, full: bool = False) -> str:
+def status_text(home: Home, assignments: Sequence[str] = (), *, full: bool = False) -> str:
     settings = load_settings(home.settings_file, assignments)
     full = full or sum(len(pipeline.shards(home)) for pipeline in PIPELINES) <= _MOST_SHARDS_EXAMINED
     refresh_if_writable(home, TABLES)

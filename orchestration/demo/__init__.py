@@ -19,9 +19,7 @@ from orchestration.progress import say
 from orchestration.viewer import VIEWER_PORT
 from typecase.files import replacing, write_text
 from typecase.home import open_home
-
-DOWNLOADING = ("entities", "subjects", "text_embeddings", "image_embeddings")
-"""The steps whose `cpu` models come from the Hub, and need the neural extra."""
+from typecase.models import DOWNLOADING
 
 SUGGESTIONS = (
     "sql \"select page, role, text from book_lines where role <> 'body'\"",

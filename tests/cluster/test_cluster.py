@@ -14,7 +14,6 @@ import sqlalchemy as db
 
 from ib_assets.assets import BOOKS
 from orchestration.cluster.servers import postgres_url, redis_client, sole_writer
-from orchestration.demo import DOWNLOADING
 from orchestration.demo.newspaper import write_newspaper
 from orchestration.instance import open_instance
 from orchestration.pipelines import TABLES
@@ -23,6 +22,7 @@ from tests.orchestration.running import data_versions, file_stamps, rewritten, s
 from tests.orchestration.serving import serving
 from typecase.catalog import connect
 from typecase.home import Home
+from typecase.models import DOWNLOADING
 from typecase.settings_file import save_settings
 
 # To fit in CI, the UI makes two assets and the command line a few more. `make test-cluster WHOLE=1` backfills all.

@@ -300,6 +300,13 @@ def test_a_missing_embedding_model_names_both_steps_that_use_it():
         raise OSError("absent")
 
 
+def test_a_missing_extra_names_every_step_that_needs_it_at_once():
+    with pytest.raises(MachineFault) as fault, loading("a/b", "models.image_embeddings"):
+        raise ImportError("No module named 'torch'")
+    for step in ("entities", "subjects", "text_embeddings", "image_embeddings"):
+        assert f"--set enrichment.{step}=false" in str(fault.value)
+
+
 @pytest.mark.parametrize(("body", "found", "entities"), [("DEU", None, None), ("ENG", [], [])])
 def test_an_articles_entities_are_null_if_its_language_has_no_model(body, found, entities):
     crops = [
