@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from filelock import FileLock
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from typecase.exports import possible_stems
+from typecase.file_names import possible_stems
 from typecase.files import write_text
 from typecase.formats.plain import decode_lines
 from typecase.home import Home

@@ -10,8 +10,8 @@ from ib_assets.export.shelf import Shelf
 from ib_assets.export.tables import ADDED_COLUMNS, PUBLISHED_COLUMNS
 from ib_assets.export.volume import CleanVolume
 from typecase.catalog import connect
-from typecase.dataset.documents import render
-from typecase.dataset.folder import Layout
+from typecase.export.dataset import Layout
+from typecase.export.documents import render
 from typecase.steps import Step
 from typecase.text.language import UNDETERMINED
 

@@ -11,9 +11,9 @@ from ib_assets.export.skill import BOOKS_SKILL
 from ib_assets.export.tables import DATASET_COLUMNS
 from ib_assets.export.volume import CleanVolume
 from typecase import reader
-from typecase.dataset.documents import skill_file
-from typecase.dataset.folder import CARD, SKILL, Layout, numbered, staging
-from typecase.dataset.parquet import groups_by_text, write_parquet
+from typecase.export.dataset import CARD, SKILL, Layout, numbered, staging
+from typecase.export.documents import skill_file
+from typecase.export.parquet import groups_by_text, write_parquet
 
 READER, DATA_FILES = "reader.py", "data/train-*.parquet"
 LAYOUT = Layout("books", (DATA_FILES,), (READER,))

@@ -6,7 +6,7 @@ from pathlib import Path
 from ib_assets.export.markdown import as_markdown
 from ib_assets.export.plain import as_jsonl, as_text
 from ib_assets.export.volume import CleanVolume
-from typecase.exports import file_stem
+from typecase.file_names import file_stem
 from typecase.files import write_text
 
 RENDERERS: dict[str, tuple[str, Callable[[CleanVolume], str]]] = {

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ib_assets.export.remaining import Block, remaining_blocks
 from ib_assets.export.volume import CleanVolume
 from ib_assets.layout.cues import DIVISION
-from typecase.markdown import as_literal, escape_inline, escape_openings
+from typecase.export.markdown import as_literal, escape_inline, escape_openings
 
 _HEADER_FIELDS = ("title", "author", "year", "language", "rights", "volume_id", "source")
 _NOTE_MARK = re.compile(r"[(\[]?(\*{1,3}|[†‡‖¶§]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|\d{1,3}(?!\d))")

@@ -1,7 +1,7 @@
 """What an agent needs to know to query the books dataset."""
 
 from ib_assets.export.tables import DATASET_COLUMNS
-from typecase.dataset.documents import Skill
+from typecase.export.documents import Skill
 
 BOOKS_SKILL = Skill(
     "typecase-books",

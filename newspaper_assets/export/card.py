@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE
 from newspaper_assets.export.tables import ADDED_COLUMNS, ARTICLE_COLUMNS, PUBLISHED_COLUMNS
 from newspaper_assets.export.webp import Encoded
-from typecase.dataset.documents import render
-from typecase.dataset.folder import Layout
-from typecase.dataset.parquet import Row
+from typecase.export.dataset import Layout
+from typecase.export.documents import render
+from typecase.export.parquet import Row
 from typecase.text.language import UNDETERMINED
 
 _MOST_LISTED = 20

@@ -16,9 +16,9 @@ from newspaper_assets.export.skills import ARTICLES_SKILL, SCANS_SKILL
 from newspaper_assets.export.tables import ARTICLE_COLUMNS, EXPORT, SCAN_COLUMNS
 from newspaper_assets.export.webp import Encoded, ImageJob
 from newspaper_assets.scan_tables import SCANS
-from typecase.dataset.documents import Skill, skill_file
-from typecase.dataset.folder import CARD, SKILL, Layout, numbered, staging
-from typecase.dataset.parquet import Row, groups_by_text, write_parquet
+from typecase.export.dataset import CARD, SKILL, Layout, numbered, staging
+from typecase.export.documents import Skill, skill_file
+from typecase.export.parquet import Row, groups_by_text, write_parquet
 
 _PART = "*-part-" + "[0-9]" * 5
 _ARTICLE_FILES = "data/articles-*.parquet"

@@ -12,7 +12,7 @@ from newspaper_assets.export.plain import as_jsonl, as_text
 from newspaper_assets.export.shelf import Shelf
 from newspaper_assets.scan_tables import SCANS
 from typecase.errors import BadInput
-from typecase.exports import file_stem
+from typecase.file_names import file_stem
 from typecase.files import replacing
 from typecase.tables import Table
 from typecase.wording import counted

@@ -15,7 +15,7 @@ from newspaper_assets.export.tables import ENTITY_TYPES, EXPORT, EXPORT_READS, F
 from newspaper_assets.intake import Scan
 from newspaper_assets.reprints.tables import REPRINTS
 from newspaper_assets.scan_tables import ISSUES, SCANS
-from typecase.dataset.parquet import Row, nested_series
+from typecase.export.parquet import Row, nested_series
 from typecase.settings import Settings
 from typecase.steps import Columns
 from typecase.tables import Table

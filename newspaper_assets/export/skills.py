@@ -1,7 +1,7 @@
 """What an agent needs to know to query each newspaper dataset."""
 
 from newspaper_assets.export.tables import ARTICLE_COLUMNS, SCAN_COLUMNS
-from typecase.dataset.documents import Skill
+from typecase.export.documents import Skill
 
 _NULLS = "A null annotation was not made, and an empty list means that nothing was found. Do not count them alike."
 _NAMES = "Names are as printed. One person has many spellings, and many people share one."

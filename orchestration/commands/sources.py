@@ -14,7 +14,7 @@ from orchestration.freshness import Survey
 from orchestration.pipelines import PIPELINES
 from orchestration.progress import say
 from typecase.errors import BadSetting
-from typecase.exports import export_folders
+from typecase.export.destinations import export_folders
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.tables import Table

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ib_assets import tables
 from ib_assets.assets import BOOKS
@@ -23,6 +24,9 @@ from typecase.settings import Settings
 from typecase.settings_file import load_settings, save_settings
 from typecase.steps import Pipeline
 from typecase.wording import counted, printable
+
+if TYPE_CHECKING:
+    from orchestration.runner import Outcome
 
 _REJECTS_SHOWN = 10
 
@@ -81,14 +85,17 @@ def update(
             from orchestration.withdrawal.finishing import finish_withdrawals
 
             finish_withdrawals(home, workers or core_count())
+    _sum_up(outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}")
+    return len(outcome.rejects)
+
+
+def _sum_up(outcome: "Outcome", seconds: float, held: str) -> None:
     done = f"Made {counted(outcome.partitions_made, 'partition')}" if outcome.partitions_made else "Nothing was stale"
-    held = _holdings(home, settings, pipelines)
-    print(f"{done} in {time.monotonic() - started:.0f} s. {home.path} holds {held}.")
+    print(f"{done} in {seconds:.0f} s. {held}.")
     if outcome.rejects:
         print(f"{counted(len(outcome.rejects), 'item')} rejected; `typecase status` lists them too:")
         for item in outcome.rejects[:_REJECTS_SHOWN]:
             print(f"  {printable(item.error or '')}")
-    return len(outcome.rejects)
 
 
 def _holdings(home: Home, settings: Settings, pipelines: Sequence[Pipeline]) -> str:

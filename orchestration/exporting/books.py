@@ -13,10 +13,10 @@ from orchestration.exporting.readiness import check_made, steps_behind
 from orchestration.exporting.written import logged
 from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
-from typecase.dataset.folder import check_folder
 from typecase.errors import BadSetting
-from typecase.export_log import export_to, mark
-from typecase.exports import claim_folder
+from typecase.export.dataset import check_folder
+from typecase.export.destinations import claim_folder
+from typecase.export.log import export_to, mark
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings

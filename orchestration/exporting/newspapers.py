@@ -19,9 +19,9 @@ from orchestration.exporting.written import logged
 from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
 from orchestration.workers import core_count, shared_workers
-from typecase.dataset.folder import check_folder, remove_unfinished
 from typecase.errors import BadSetting
-from typecase.exports import claim_folder, holds_exports
+from typecase.export.dataset import check_folder, remove_unfinished
+from typecase.export.destinations import claim_folder, holds_exports
 from typecase.home import Home
 from typecase.settings_file import load_settings
 from typecase.storage import held_items

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from orchestration.progress import say
-from typecase.dataset.folder import CARD, SKILL, Layout, remove_unfinished
 from typecase.errors import BadSetting
-from typecase.export_log import Export, export_to, forget_export, log_export, logged_exports, mark
-from typecase.exports import possible_stems
+from typecase.export.dataset import CARD, SKILL, Layout, remove_unfinished
+from typecase.export.log import Export, export_to, forget_export, log_export, logged_exports, mark
+from typecase.file_names import possible_stems
 from typecase.home import Home
 from typecase.withdrawals import ids_of, load_withdrawals
 from typecase.wording import counted

@@ -12,7 +12,7 @@ from typing import Any
 import xxhash
 
 from ib_assets.intake.names import is_paperwork
-from typecase.exports import export_folders
+from typecase.export.destinations import export_folders
 from typecase.files import write_text
 from typecase.formats.files import is_litter
 from typecase.home import Home

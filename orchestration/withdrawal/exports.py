@@ -7,9 +7,9 @@ from orchestration.commands.report import report_books, report_newspapers
 from orchestration.exporting.books import export_books
 from orchestration.exporting.newspapers import export_newspapers
 from orchestration.exporting.written import layout_of, own_data_files, remove_dataset, remove_withdrawn_files, suffix_of
-from typecase.dataset.folder import Layout
 from typecase.errors import BadSetting, TypecaseError
-from typecase.export_log import Export, log_export, logged_exports
+from typecase.export.dataset import Layout
+from typecase.export.log import Export, log_export, logged_exports
 from typecase.home import Home
 from typecase.wording import counted, printable
 

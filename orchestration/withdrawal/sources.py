@@ -7,7 +7,7 @@ from orchestration.lock import exclusive
 from orchestration.pipelines import PIPELINES
 from orchestration.withdrawal.registries import ByPipeline, deregister_withdrawn, put_back, record_withdrawals
 from orchestration.workers import core_count
-from typecase.export_log import logged_exports
+from typecase.export.log import logged_exports
 from typecase.home import Home, open_home
 from typecase.moved_home import follow_home
 from typecase.withdrawals import Withdrawal, load_withdrawals

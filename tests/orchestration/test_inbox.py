@@ -6,7 +6,7 @@ import pytest
 
 from orchestration.service import inbox
 from tests.orchestration.running import typecase
-from typecase.exports import claim_folder
+from typecase.export.destinations import claim_folder
 from typecase.home import Home
 
 

@@ -9,7 +9,7 @@ from ib_assets.export.lists import CLUSTER_HEADINGS, VOLUME_HEADINGS, Names, rea
 from ib_assets.export.remaining import remaining_blocks
 from ib_assets.export.volume import CleanVolume, Paragraph
 from tests.books.export.collection import FERRY, SECOND, THIRD, books, dataset_rows, export, files
-from typecase.exports import file_stem
+from typecase.file_names import file_stem
 from typecase.settings_file import save_settings
 
 

@@ -1,7 +1,6 @@
 """Keeps exports apart from sources: none overwrites one, and none is later taken for one."""
 
 import json
-import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,11 +8,6 @@ from pathlib import Path
 from typecase.errors import BadSetting
 from typecase.files import write_text
 from typecase.home import Home
-from typecase.storage import digest_of
-
-_UNSAFE = re.compile(r"[^\w.,+=-]|^[.-]")
-_LONGEST_STEM_BYTES = 150
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def export_folders(home: Home) -> set[Path]:
@@ -34,19 +28,6 @@ def claim_folder(home: Home, out: Path, sources: Iterable[str]) -> None:
     if not holds_sources and not out.is_relative_to(home.path):
         with suppress(OSError):  # A home that is only read can still be exported, and gains no sources.
             write_text(_record(home), json.dumps(sorted(map(str, export_folders(home) | {out}))))
-
-
-def file_stem(item_id: str, taken: set[str]) -> str:
-    """The id, made safe as a file's name on any system, and different from every other even where case is ignored."""
-    plain, marked = possible_stems(item_id)
-    stem = marked if plain.casefold() in taken or _DEVICE.match(plain) else plain
-    taken.add(stem.casefold())
-    return stem
-
-
-def possible_stems(item_id: str) -> tuple[str, str]:
-    stem = _UNSAFE.sub("_", item_id).encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
-    return stem, f"{stem.replace('.', '_')}-{digest_of(item_id)[:8]}"
 
 
 def _record(home: Home) -> Path:

@@ -12,8 +12,8 @@ from textwrap import dedent
 import jinja2
 
 from typecase.catalog import quoted
-from typecase.dataset.folder import Layout
-from typecase.markdown import as_literal
+from typecase.export.dataset import Layout
+from typecase.export.markdown import as_literal
 from typecase.tables import Column, sql_type
 from typecase.wording import counted
 

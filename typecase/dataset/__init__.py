@@ -1,1 +1,0 @@
-"""What the datasets of both pipelines share: their folder, their Parquet files, their card and their skill."""
