@@ -46,7 +46,7 @@ def _let_text_pass(boxes: Boxes, picture: Boxes, texts: Sequence[str], column: f
 
 def _sweep(boxes: Boxes) -> Indices:
     downwards = np.lexsort((boxes[:, 3], boxes[:, 2], boxes[:, 0], boxes[:, 1]))
-    left, _, right, _ = boxes[downwards].T
+    left, _, right, _ = boxes[downwards].T.copy()
 
     def under(i: int) -> Indices:
         return i + 1 + np.flatnonzero((left[i + 1 :] < right[i]) & (right[i + 1 :] > left[i]))

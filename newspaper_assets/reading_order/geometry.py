@@ -13,6 +13,7 @@ Mask = NDArray[np.bool_]
 LINE = 0.04
 """A line of text, in column widths. Newspaper columns are 20 to 30 lines wide."""
 _STEEPEST = 0.1
+_BOXES_IN_A_BAND = 50
 
 
 def as_boxes(boxes: Sequence[Sequence[float]]) -> Boxes:
@@ -74,6 +75,20 @@ def levelled(boxes: Boxes, slope: float) -> Boxes:
     centres = np.column_stack((x - slope * y, y + slope * x))
     sizes = np.maximum(sizes - abs(slope) * sizes[:, ::-1], sizes / 4)
     return np.hstack((centres - sizes / 2, centres + sizes / 2))
+
+
+class Bands:
+    """Finds the boxes near a height, so that the work for one box does not grow with the depth of the page."""
+
+    def __init__(self, boxes: Boxes) -> None:
+        self._edges = np.sort(boxes[:, 1])[_BOXES_IN_A_BAND::_BOXES_IN_A_BAND]
+        first, last = np.searchsorted(self._edges, boxes[:, 1::2].T)
+        self._members = [np.flatnonzero((first <= band) & (band <= last)) for band in range(len(self._edges) + 1)]
+
+    def near(self, top: float, bottom: float) -> Indices:
+        """In order, all that reach between these heights, and some that do not."""
+        first, last = np.searchsorted(self._edges, (top, bottom))
+        return np.unique(np.concatenate(self._members[first : last + 1])) if first < last else self._members[first]
 
 
 def overlaps(boxes: Boxes, box: Boxes) -> NDArray[np.float64]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from newspaper_assets.reading_order.geometry import LINE, Boxes, cores, gaps, overlaps
+from newspaper_assets.reading_order.geometry import LINE, Bands, Boxes, cores, gaps, overlaps
 
 Members = dict[int, list[int]]
 """For each box that keeps a place of its own, the boxes that are read there, in order."""
@@ -12,13 +12,15 @@ def with_insets(boxes: Boxes, column: float) -> Members:
     """A box within another, such as a notice's number, is read before it if in its first lines, and else after."""
     areas = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
     widths = boxes[:, 2] - boxes[:, 0]
+    bands = Bands(boxes)
     insets: dict[int, list[int]] = {}
     for i in np.lexsort((boxes[:, 0], boxes[:, 1], -areas)).tolist():
-        shared = overlaps(boxes, boxes[i]).clip(0).prod(axis=1)
-        within = (shared > 0.7 * areas[i]) & (areas > 3 * areas[i]) & (widths < 1.5 * column)
-        hosts = [host for host in np.flatnonzero(within).tolist() if host in insets]
+        near = bands.near(*boxes[i, 1::2])
+        shared = overlaps(boxes[near], boxes[i]).clip(0).prod(axis=1)
+        within = (shared > 0.7 * areas[i]) & (areas[near] > 3 * areas[i]) & (widths[near] < 1.5 * column)
+        hosts = {host: area for host, area in zip(near[within].tolist(), shared[within], strict=True) if host in insets}
         if hosts and boxes[i, 3] - boxes[i, 1] < 3 * LINE * column:
-            insets[max(hosts, key=lambda host: shared[host])].append(i)
+            insets[max(hosts, key=hosts.__getitem__)].append(i)
         else:
             insets[i] = []
     members = {}
@@ -44,17 +46,19 @@ def _rows(boxes: Boxes, free: list[int], column: float) -> list[list[int]]:
     core, (widths, heights) = cores(own, column), (own[:, 2:] - own[:, :2]).T
     short = (heights < 2.5 * LINE * column) & (widths < 0.8 * column)
     full = (widths >= 0.8 * column) & (widths < 1.3 * column)
-    rows = []
+    bands, rows = Bands(own), []
     for i in np.lexsort((own[:, 1], own[:, 0])):
         if not short[i]:
             continue
-        shared = overlaps(core, core[i])
+        near = bands.near(*own[i, 1::2])
+        beside = near[short[near] & (overlaps(core[near], core[i])[:, 1] > 0) & (core[near, 0] > core[i, 2])]
+        if not len(beside):
+            continue
         holders = np.flatnonzero(full & (own[:, 0] <= core[i, 0]) & (own[:, 2] >= core[i, 2]))
         if not len(holders):
             continue
-        left, _, right, _ = own[holders[shared[holders, 1].argmax()]]
-        beside = (shared[:, 1] > 0) & (core[:, 0] > core[i, 2])
-        row = np.flatnonzero(short & beside & (core[:, 0] >= left) & (core[:, 2] <= right))
+        left, _, right, _ = own[holders[overlaps(core[holders], core[i])[:, 1].argmax()]]
+        row = beside[(core[beside, 0] >= left) & (core[beside, 2] <= right)]
         if len(row):
             row = np.append(i, row[np.argsort(own[row, 0])])
             short[row] = False
@@ -73,21 +77,24 @@ def widened(boxes: Boxes, column: float) -> Boxes:
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     tall = heights > 5 * LINE * column
     margins = core[:, 0].min(), core[:, 2].max()
+    bands = Bands(boxes)
     for i in np.lexsort((boxes[:, 1], boxes[:, 0], -widths)):
         if tall[i]:
             continue
         x0, _, x1, _ = core[i]
-        across, down = overlaps(core, core[i]).T
-        beside = (overlaps(boxes, boxes[i])[:, 1] > 0.2 * heights[i]) & (across <= 0)
-        left = wide[beside & (core[:, 0] < x0), 2].max(initial=margins[0])
-        right = wide[beside & (core[:, 0] > x0), 0].min(initial=margins[1])
-        near = (across > 0) & (down > -column / 2) & (widths > 0.7 * column) & (np.arange(len(boxes)) != i)
-        holders = np.flatnonzero(near & (boxes[:, 0] <= x0) & (boxes[:, 2] >= x1))
-        crossed = core[near & (core[:, 1] > core[i, 1])]
+        others = bands.near(boxes[i, 1] - column / 2, boxes[i, 3] + column / 2)
+        outer, inner = boxes[others], core[others]
+        across, down = overlaps(inner, core[i]).T
+        beside = (overlaps(outer, boxes[i])[:, 1] > 0.2 * heights[i]) & (across <= 0)
+        left = wide[others[beside & (inner[:, 0] < x0)], 2].max(initial=margins[0])
+        right = wide[others[beside & (inner[:, 0] > x0)], 0].min(initial=margins[1])
+        near = (across > 0) & (down > -column / 2) & (widths[others] > 0.7 * column) & (others != i)
+        holders = np.flatnonzero(near & (outer[:, 0] <= x0) & (outer[:, 2] >= x1))
+        crossed = inner[near & (inner[:, 1] > core[i, 1])]
         if not beside.any() and abs(x0 + x1 - left - right) < 0.2 * column:
             wide[i, ::2] = left, right
         elif len(holders):
-            own = core[holders[down[holders].argmax()]]
+            own = inner[holders[down[holders].argmax()]]
             wide[i, ::2] = min(max(own[0], left), x0), max(min(own[2], right), x1)
         elif len(crossed) and gaps(crossed[:, 0], crossed[:, 2]):
             reach = max(min(x0 - left, right - x1) - 0.2 * column, 0)

@@ -62,6 +62,11 @@ def test_words_far_from_any_doubt_are_not_read_again(reread):
     assert reread("The|Tbe@0.95 ferry left the quay|qnay@0.5") == [("Tbe ferry left the quay", "ok")]
 
 
+def test_a_word_that_is_sure_elsewhere_on_the_page_is_reread_only_in_deep_doubt(reread):
+    assert reread("The ferry left\nNo ferry|ferry@0.7 came") == []
+    assert reread("The ferry left\nNo merry|ferry@0.3 came") == [("The ferry left\nNo merry came", "ok")]
+
+
 def test_a_reading_that_changes_nothing_is_not_used(reread):
     assert reread("The ferry|ferry@0.5 left") == [(None, "not_better")]
 

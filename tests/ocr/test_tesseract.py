@@ -166,6 +166,10 @@ def test_fraktur_misreadings_are_mended():
     ]
 
 
+def test_a_misread_f_or_k_and_a_doubled_capital_i_are_mended():
+    assert mended(["Der Angrijf der Jinfanterie iſt volllommen."], "") == ["Der Angriff der Infanterie iſt vollkommen."]
+
+
 @pytest.mark.parametrize(
     "text",
     [
