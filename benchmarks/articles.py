@@ -1,6 +1,6 @@
 """Measures article joining against the libraries' article ids, as pairwise F1 over each page's true regions.
 
-Run `python benchmarks/articles.py`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.articles`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
 
 The regions come with their boxes and the library's OCR, and are ordered by Typecase. They have no rules and no type
 sizes. The first table also gives them the library's labels for headings, adverts and pictures. The second does not.

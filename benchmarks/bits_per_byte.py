@@ -1,6 +1,6 @@
 """Measures the byte n-gram model: against noise, against flattery, against a neural model, and for speed.
 
-Run `python benchmarks/bits_per_byte.py HOME [MODEL]`, on a home that holds the sample volumes in the `cpu` profile.
+Run `python -m benchmarks.bits_per_byte HOME [MODEL]`, on a home that holds the sample volumes in the `cpu` profile.
 MODEL, such as HuggingFaceTB/SmolLM2-135M, takes some minutes. It reads the corpus from TYPECASE_CORPUS or
 ../shared/data.
 """

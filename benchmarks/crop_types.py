@@ -1,6 +1,6 @@
 """Measures the shipped crop classifiers on titles that they were not trained on.
 
-Run `python benchmarks/crop_types.py HOME`, where HOME has read the sample newspapers (docs/crop-types.md).
+Run `python -m benchmarks.crop_types HOME`, where HOME has read the sample newspapers (docs/crop-types.md).
 
 Each openly licensed title in turn is typed by classifiers trained on the others. The titles that may not be trained on
 are typed by the shipped weights. The last line shows what `typecase train crop-types` then does with a title's labels.

@@ -1,6 +1,6 @@
 """Measures the `rules` segmenter against the true text regions of the sample pages that have them.
 
-Run `python benchmarks/crops.py`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.crops`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
 
 A crop mixes columns when it holds two true regions side by side, each at least three lines deep and half inside it.
 """

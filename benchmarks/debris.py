@@ -1,6 +1,6 @@
 """Measures debris removal on the Internet Archive `_djvu.txt` samples, against a word list that cleaning never sees.
 
-Run `python benchmarks/debris.py`. It needs Debian's `wamerican-large` and `wfrench`, and reads the corpus from
+Run `python -m benchmarks.debris`. It needs Debian's `wamerican-large` and `wfrench`, and reads the corpus from
 TYPECASE_CORPUS or ../shared/data.
 """
 

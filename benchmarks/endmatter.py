@@ -1,6 +1,6 @@
 """Measures the page classifier on unseen volumes, the search for rescans, and the speed of both.
 
-Run `python benchmarks/endmatter.py`. The corpus is read from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.endmatter`. The corpus is read from TYPECASE_CORPUS or ../shared/data.
 """
 
 import csv

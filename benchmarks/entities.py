@@ -1,6 +1,6 @@
 """Measures entities on the English development set of HIPE-2020.
 
-Run `python benchmarks/entities.py`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.entities`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
 """
 
 import re

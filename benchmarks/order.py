@@ -1,6 +1,6 @@
 """Measures reading order on true regions, given shuffled and as boxes alone, beside the published HDBSCAN method.
 
-Run `python benchmarks/order.py`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.order`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
 """
 
 import json

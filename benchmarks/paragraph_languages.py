@@ -1,6 +1,6 @@
 """Measures paragraph languages on runs of sentences from Universal Dependencies test sets.
 
-Run `python benchmarks/paragraph_languages.py`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.paragraph_languages`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
 """
 
 import random

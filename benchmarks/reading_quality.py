@@ -1,6 +1,6 @@
 """Measures `book_reading_quality` against proofread texts, and shows how it ranks the sample's pairs of copies.
 
-Run `python benchmarks/reading_quality.py HOME`, on a home that holds the sample volumes. It reads the corpus from
+Run `python -m benchmarks.reading_quality HOME`, on a home that holds the sample volumes. It reads the corpus from
 TYPECASE_CORPUS or ../shared/data.
 """
 

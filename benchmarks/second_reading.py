@@ -1,6 +1,6 @@
 """Word errors and CPU time, with and without RapidOCR, on scans that have a transcript beside them as `.txt`.
 
-python benchmarks/second_reading.py FOLDER [--language eng]
+python -m benchmarks.second_reading FOLDER [--language eng]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Measures how often subjects by similarity agree with those of a zero-shot NLI model.
 
-Run `python benchmarks/subjects.py HOME [MODEL]`, on a home that has `newspaper_text`. On a CPU, a large model takes
+Run `python -m benchmarks.subjects HOME [MODEL]`, on a home that has `newspaper_text`. On a CPU, a large model takes
 some ten seconds a crop.
 """
 

@@ -1,6 +1,6 @@
 """Pk of each way of finding topics, on Wikipedia articles whose sections are known. Lower is better.
 
-python benchmarks/topics.py [MODEL2VEC_NAME_OR_FOLDER]
+python -m benchmarks.topics [MODEL2VEC_NAME_OR_FOLDER]
 """
 
 import argparse

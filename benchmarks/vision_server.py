@@ -1,6 +1,6 @@
 """Starts `transformers serve` on loopback, and has a small vision model read a line of print and a blank through it.
 
-python benchmarks/vision_server.py PYTHON [HUB_NAME]
+python -m benchmarks.vision_server PYTHON [HUB_NAME]
 
 The server of transformers 5.3, which Typecase pins, takes no request. PYTHON is that of another environment, with
 'transformers[serving]>=5.27', torchvision, pillow and num2words.

@@ -1,6 +1,6 @@
 """How a vision model's replies would be judged: true ones, and planted faults, against Tesseract's real reading.
 
-python benchmarks/vision_verdicts.py SCAN... [--language deu]
+python -m benchmarks.vision_verdicts SCAN... [--language deu]
 
 Each scan needs its transcribed PAGE-XML beside it. Its regions are the crops, and their text is the true reply.
 """

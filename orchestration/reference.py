@@ -43,7 +43,11 @@ chunker = "printed"
 
 An unknown name or a wrong value stops the command with status 2, and nothing is saved. A model's name is saved
 first and tried later, so one that cannot be had ends the run with status 1. A change recomputes the assets that read
-the setting, and then whatever their new rows change."""
+the setting, and then whatever their new rows change.
+
+A relative path to a model or to `ocr.tessdata` starts from the current directory in `--set`, and from the home in
+`typecase.toml`. One inside the home is saved as `./models/crop-types`, and moves with it. Any other is saved as an
+absolute path."""
 
 
 def pages() -> dict[str, str]:
