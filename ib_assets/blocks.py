@@ -82,17 +82,21 @@ def _line_numbers(lines: Sequence[Line]) -> dict[Line, re.Match[str]]:
 def _block(lines: Sequence[Line], matter: str, usage: Usage, numbered: Mapping[Line, re.Match[str]]) -> Block:
     block = Block(KIND_OF_ROLE[lines[0].role], matter)
     lined = block.kind in ("verse", "table")
-    trimmed = [_trim(line, numbered.get(line)) for line in lines]
+    # Most lines open with a letter and end in a word, and so have nothing to lose.
+    trimmed = [
+        _trim(line, numbered.get(line))
+        if line in numbered or not line.text[0].isalpha() or line.text[-2:-1] == " "
+        else (line.text, ())
+        for line in lines
+    ]
     pieces: list[str] = []
     length = 0
-    for place, line in enumerate(lines):
-        text, edits = trimmed[place]
+    for line, (text, edits), (following, _) in zip(lines, trimmed, [*trimmed[1:], ("", ())], strict=True):
         block.lines.append((line.page, line.line, length))
         if line.head:
             block.edits.append(Edit(length, "running_head", line.head))
         glue, joined = "", None
-        if place + 1 < len(lines):
-            following = trimmed[place + 1][0]
+        if line is not lines[-1]:
             cut, glue, kind = line_join(text, following, usage)
             if lined and (kind != "hyphen_removed" or not following[0].islower()):
                 glue = "\n"
@@ -115,7 +119,7 @@ def _block(lines: Sequence[Line], matter: str, usage: Usage, numbered: Mapping[L
 def _trim(line: Line, number: re.Match[str] | None) -> tuple[str, Sequence[Edit]]:
     """The line without the marks at its edges."""
     text = line.text
-    if not number and (line.role == "table" or (text[0].isalpha() and text[-2:-1] != " ") or len(text) < 12):
+    if not number and (line.role == "table" or len(text) < 12):
         return text, ()
     edits = []
     if number:

@@ -134,7 +134,7 @@ def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:
 
 def paragraphs(settings: Settings, blocks: Rows, sentences: Rows) -> Columns:
     spans: list[list[tuple[int, int]]] = [[] for _ in range(blocks.height)]
-    for block, start, stop in sentences.select("block", "start", "stop").iter_rows():
+    for block, start, stop in zip(*(sentences[name].to_list() for name in ("block", "start", "stop")), strict=True):
         spans[block].append((start, stop))
     body = blocks.filter(pl.col("matter") == "body", pl.col("kind") != "footnote").select("block", "kind", "text")
     vectors = model_for("tiling_vectors", settings.models)
@@ -144,13 +144,12 @@ def paragraphs(settings: Settings, blocks: Rows, sentences: Rows) -> Columns:
         settings.books.long_block,
         vectors,
     )
-    placed = blocks.select(
-        pl.col("lines").list.eval(pl.element().struct.field(name)).alias(name) for name in ("page", "line", "start")
-    ).rows()
+    placed = blocks["lines"].explode().struct.unnest()
+    pages, lines, starts = (placed[name].to_list() for name in ("page", "line", "start"))
+    ends = [0, *blocks["lines"].list.len().cum_sum()]
 
     def line_at(block: int, offset: int) -> tuple[int, int]:
-        pages, lines, starts = placed[block]
-        place = bisect_right(starts, offset) - 1
+        place = bisect_right(starts, offset, ends[block], ends[block + 1]) - 1
         return pages[place], lines[place]
 
     firsts = [line_at(*paragraph.spans[0][:2]) for paragraph in made]

@@ -30,34 +30,32 @@ _LEADERS = re.compile(r"\. ?(?:\. ?){3,}")
 _SPEECH = re.compile(r"[\"“«„] ?[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+)*[ .!?—…-]+[\"”»“]")
 _SPACED_LETTERS = re.compile(r"(?:\b[^\W\d_] ){3}")
 _CASELESS = regex.compile(r"[\p{Lo}\p{Lm}\p{M}]")
-_LEAST_SOUND, _ALWAYS_SOUND = 0.4, 0.75
+# Among other debris, a line has to be sounder to stay.
+_LEAST_SOUND, _LEAST_SOUND_IN_FIGURE = 0.4, 0.6
 
 
 def mark_debris(sheets: Sequence[Sheet]) -> None:
     bodies = [sheet.body() for sheet in sheets]
     lines = list(chain.from_iterable(bodies))
     words = count_words([line.text for line in lines])
-    weigh = cache(partial(_weigh, words))
+    soundness_of = cache(partial(_soundness, cache(partial(_weigh, words))))
     doubtful = lines_without(_PROSE.pattern, lines)
     for body in filterfalse(doubtful.isdisjoint, bodies):
-        soundness = [_soundness(line.text, weigh) if line in doubtful else 1.0 for line in body]
-        if min(soundness) >= _ALWAYS_SOUND:
-            continue
-        for place, line in enumerate(body):
-            if soundness[place] >= _ALWAYS_SOUND or _is_letter_spaced(line.text, words):
-                continue
+        soundness = [soundness_of(line.text) if line in doubtful else 1.0 for line in body]
+        for place in [place for place, own in enumerate(soundness) if own < _LEAST_SOUND_IN_FIGURE]:
             beside = soundness[max(0, place - 2) : place] + soundness[place + 1 : place + 3]
-            # Among other debris, a line has to be sounder to stay.
             in_figure = bool(beside) and sum(beside) / len(beside) < 0.3
-            if soundness[place] < (0.6 if in_figure else _LEAST_SOUND) and not _belongs(body, place, in_figure):
-                line.mark("debris", "few letters, and few words that the book uses elsewhere")
+            if not in_figure and soundness[place] >= _LEAST_SOUND:
+                continue
+            if not _belongs(body, place, in_figure) and not _is_letter_spaced(body[place].text, words):
+                body[place].mark("debris", "few letters, and few words that the book uses elsewhere")
 
 
 def is_formula(text: str) -> bool:
     return bool(_FORMULA.search(text)) and len(_NEVER_IN_FORMULAS.findall(text)) <= len(text) // 12
 
 
-def _soundness(text: str, weigh: Callable[[str], tuple[float, float]]) -> float:
+def _soundness(weigh: Callable[[str], tuple[float, float]], text: str) -> float:
     """The share of the line's characters that lie in words or figures."""
     sound = whole = 0.0
     for own_sound, own_whole in map(weigh, _LEADERS.sub(" ", text[:400]).split()):

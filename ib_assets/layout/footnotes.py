@@ -13,6 +13,7 @@ _NUMBER = re.compile(rf"(?:(\d{{1,3}}) ?|[(\[]?(\d{{1,3}}|[a-z]) ?[)\]] ?){_OPEN
 _LISTED = re.compile(rf"(\d{{1,3}})\. {_OPENING}")
 # What OCR makes of a raised figure or a dagger.
 _MISREAD = re.compile(rf"(?:[\^'’‘`•°®§«»■+|>%?!=~]{{1,2}}\)? ?|[tfJXaibsl] |\" (?=See|Ibid)){_OPENING}")
+_MARK = re.compile("|".join(mark.pattern for mark in (_SYMBOL, _NUMBER, _LISTED, _MISREAD)))
 _CITATION = re.compile(
     r"\b(?:[Ii]bid|[Oo]p\. cit|[Ll]oc\. cit|[Cc]f\.|[Vv]gl\.|Vergl|Voy\.|Voyez|Vide|See |Siehe|Comp\.|[Vv]ol\. "
     r"|pp?\. ?\d|pag\. ?\d|S\. ?\d|[Ll]ib\. |[Cc]h?ap\. |[Tt]om\. |[ivx]+\. \d)"
@@ -32,7 +33,7 @@ def opens_note(text: str) -> bool:
 def mark_footnotes(sheets: Sequence[Sheet], measure: float) -> None:
     bodies = [sheet.body() for sheet in sheets]
     gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
-    marked = {line for body in bodies for line in body if not line.text[:2].isalpha() and _mark_weight(line.text)}
+    marked = {line for body in bodies for line in body if not line.text[:2].isalpha() and _MARK.match(line.text)}
     unfinished = False
     for place, (sheet, body) in enumerate(zip(sheets, bodies, strict=True)):
         if sheet.kind == "toc_index" or len(body) < 2:
@@ -52,13 +53,7 @@ def mark_footnotes(sheets: Sequence[Sheet], measure: float) -> None:
 
 
 def _mark_weight(text: str) -> float:
-    if text[:2].isalpha():
-        return 0
-    if _SYMBOL.match(text):
-        return 3
-    if _NUMBER.match(text):
-        return 2
-    return 1 if _MISREAD.match(text) or _LISTED.match(text) else 0
+    return 3 if _SYMBOL.match(text) else 2 if _NUMBER.match(text) else 1
 
 
 def _first_note(
@@ -71,7 +66,8 @@ def _first_note(
     # OCR reads the quotation marks down a margin as stars. A page has one starred note.
     quoting = [line.text[:2] for line in body].count("* ") > 1
     for start in starts:
-        mark, line, above = _mark_weight(body[start].text), body[start], body[start - 1]
+        line, above = body[start], body[start - 1]
+        mark = _mark_weight(line.text) if line in marked else 0
         if line.text.startswith("* ") and not line.gap and (quoting or line.text[2].islower()):
             continue
         if not mark and (ends_sentence(above.text) and not unfinished):

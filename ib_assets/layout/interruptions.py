@@ -14,9 +14,10 @@ _MOST_LINES, _MOST_PAGES = 150, 6
 
 def mark_margins(sheet: Sheet) -> None:
     """Where the source has boxes, a narrow line beside the text is a marginal note."""
-    body = sheet.body()
-    if not body or not body[0].box:
+    first = next((line for line in sheet.lines if line.role == "body"), None)
+    if not first or not first.box:
         return
+    body = sheet.body()
     boxes = [line.box for line in full_lines(body) if line.box and line.fill > 0.8]
     if len(boxes) < 6:
         return

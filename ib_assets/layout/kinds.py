@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
+
+import polars as pl
 
 from ib_assets.layout.cues import (
     CAPTION,
@@ -20,8 +21,8 @@ from ib_assets.layout.cues import (
 from ib_assets.layout.debris import is_formula
 from ib_assets.layout.lines import REFLOWED, Line, Sheet, lines_with
 
-_DIGIT = re.compile(r"\d")
-_LEADERS = re.compile(r"\. ?(?:\. ?){4}|\t|\|.*\|.*\|")
+_LEADERS = r"(?:\. ?){5}|\t|\|.*\|.*\|"
+_WORDY_CELL = r"[\p{L}\p{Nl}\p{No}]{3}|\p{L}$"
 _WORD = re.compile(r"[^\W\d_]{3}")
 _ENTRY = re.compile(r"\d\W?$")
 
@@ -29,7 +30,13 @@ _ENTRY = re.compile(r"\d\W?$")
 def table_rows(sheets: Sequence[Sheet]) -> set[Line]:
     """The lines that could be rows of figures."""
     lines = [line for sheet in sheets for line in sheet.lines]
-    return {line for line in lines_with(_DIGIT.pattern, lines) if _is_row(line.text)}
+    numbered = [line for line in lines_with(r"\d", lines) if len(line.text) <= REFLOWED]
+    text, cell = pl.col("text"), pl.element()
+    cells = text.str.extract_all(r"\S+")
+    figures = cells.list.eval(cell.str.contains(r"\d") & ~cell.str.contains(_WORDY_CELL)).list.sum()
+    is_row = ((2 * figures >= cells.list.len()) & ~text.str.contains("[,;]$")) | text.str.contains(_LEADERS)
+    texts = pl.LazyFrame({"text": [line.text for line in numbered]}, {"text": pl.String})
+    return set(compress(numbered, texts.select(is_row).collect().to_series().to_list()))
 
 
 def mark_kinds(sheet: Sheet, rows: set[Line], unfinished: bool, last: Line | None) -> None:
@@ -68,7 +75,7 @@ def unmark_verse_at_foot(ending: Sequence[Line], opening: Sequence[Line]) -> Non
 
 def _mark_captions(body: Sequence[Line]) -> None:
     for place, line in enumerate(body):
-        if line.text[0].islower() or not CAPTION.match(line.text):
+        if not line.text[0].isupper() or not CAPTION.match(line.text):
             continue
         if place and not line.gap and not ends_sentence(body[place - 1].text):
             continue
@@ -77,19 +84,6 @@ def _mark_captions(body: Sequence[Line]) -> None:
             if below.gap or (ends_sentence(above.text) and above.fill < 0.9):
                 break
             below.mark("caption", "goes on from a caption")
-
-
-def _is_row(text: str) -> bool:
-    if len(text) > REFLOWED:
-        return False
-    cells = text.split()
-    figures = sum(map(_is_figure, cells))
-    return (figures >= len(cells) / 2 and not text.endswith((",", ";"))) or bool(_LEADERS.search(text))
-
-
-@lru_cache(maxsize=1 << 14)
-def _is_figure(cell: str) -> bool:
-    return not cell[-1].isalpha() and bool(_DIGIT.search(cell)) and not _WORD.search(cell)
 
 
 def _mark_tables(body: Sequence[Line], rows: set[Line]) -> None:

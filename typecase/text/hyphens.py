@@ -145,7 +145,7 @@ def _is_compound(left: str, right: str, capital: bool, usage: Usage) -> bool:
     pair = f"{before}-{after}"
     for source in (usage.book, usage.model):
         joined = source[left + right] or source[before + after]
-        hyphenated = source[f"{left}-{right}"] or source.compound_parts[pair]
+        hyphenated = source[f"{left}-{right}"] or source.compound_parts.get(pair, 0)
         if not joined and not hyphenated and len(after) > 3:
             # Singular and plural are spelt alike.
             other = after.removesuffix("s") if after.endswith("s") else after + "s"
@@ -180,10 +180,9 @@ def _two_words(before: str, after: str, in_compound: bool, usage: Usage) -> bool
 def _lost_its_hyphen(first: str, second: str, usage: Usage) -> bool:
     if not usage.drops_hyphens:
         # Most line ends fall between two words, and plain splitting clears those quickly.
-        left, right = first.rpartition(" ")[2], _opening_word(second)
-        if matching_form(left) + right not in usage.book.counts:
-            return False
-        return len(left) > 1 and len(right) > 1 and _only_whole(matching_form(left), right, usage)
+        left, right = matching_form(first.rpartition(" ")[2]), _opening_word(second)
+        known = left + right in usage.book.counts
+        return known and len(left) > 1 and len(right) > 1 and _only_whole(left, right, usage)
     left, right = _closing_word(first), _opening_word(second)
     joined = usage.count(left + right)
     if not joined or len(left) < 2 or len(right) < 2:
@@ -204,7 +203,7 @@ def _misread_hyphen(first: str, second: str, usage: Usage) -> int:
 def _only_whole(left: str, right: str, usage: Usage) -> bool:
     """The halves make a known word, and one of them is hardly a word by itself."""
     joined = usage.count(left + right)
-    return joined > 2 * min(usage.count(left), usage.count(right))
+    return joined > 0 and joined > 2 * min(usage.count(left), usage.count(right))
 
 
 def _opening_word(line: str) -> str:

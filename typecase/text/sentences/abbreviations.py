@@ -35,13 +35,23 @@ ROMAN = re.compile(
     r"|c{0,3}(?:xc|xl|l?x{0,4})(?:ix|iv|v?i{0,3}j?))"
 )
 _SHAPE = regex.compile(r"&?(?:\p{L}\p{M}*){1,7}(?:\.(?:\p{L}\p{M}*){1,4})*")
+_SPACED_STOPS = re.compile(r"\.\s+\.")
 _CONFIRMING_USES = 3
 
 
 def train(text: str) -> "PunktParameters":
-    from nupunkt import PunktTrainer
+    from nupunkt import PunktLanguageVars, PunktTrainer
 
-    trainer = PunktTrainer(include_common_abbrevs=False)
+    class QuickTokens(PunktLanguageVars):
+        """The same tokens, without running Nupunkt's slow pattern over plain words."""
+
+        def word_tokenize(self, text: str) -> list[str]:
+            cut = self.word_tokenize_pattern.findall
+            if _SPACED_STOPS.search(text):
+                return cut(text)
+            return [token for word in text.split() for token in ((word,) if word.isalpha() else cut(word))]
+
+    trainer = PunktTrainer(lang_vars=QuickTokens(), include_common_abbrevs=False)
     # Nupunkt would take these for a person's annotations.
     trainer.train(text.replace("<|", " "))
     return trainer.get_params()

@@ -1,0 +1,31 @@
+"""`book_volumes` leaves its pages for `book_pages`."""
+
+import pytest
+
+from ib_assets.intake import PageReader
+from ib_assets.intake.handover import Handover
+from ib_assets.rows import pages, volumes
+from typecase.settings import Settings
+
+
+@pytest.fixture
+def read(library, tmp_path):
+    library.put({"ferry.txt": "The  ferry.\fThe café.\f"})
+    library.add()
+    return lambda step, stamp: step(Settings(), library.entries()[0], PageReader(), Handover(tmp_path / "left", stamp))
+
+
+def test_the_source_is_read_once_and_nothing_stays(read, library, tmp_path):
+    unaided = read(pages, "first")
+    read(volumes, "first")
+    (library.root / "ferry.txt").unlink()
+    assert read(pages, "first") == unaided
+    assert unaided["text"] == ["The ferry.", "The café."]
+    assert not (tmp_path / "left").exists()
+
+
+def test_pages_of_a_source_that_has_changed_since_are_dropped(read, library, tmp_path):
+    read(volumes, "first")
+    library.put({"ferry.txt": "The bridge.\fThe inn.\f"})
+    assert read(pages, "second")["text"] == ["The bridge.", "The inn."]
+    assert not (tmp_path / "left").exists()
