@@ -96,9 +96,11 @@ def _block(lines: Sequence[Line], matter: str, usage: Usage, numbered: Mapping[L
         if line.head:
             block.edits.append(Edit(length, "running_head", line.head))
         glue, joined = "", None
-        if line is not lines[-1]:
+        if line is not lines[-1] and lined and not following[0].islower():
+            glue = "\n"
+        elif line is not lines[-1]:
             cut, glue, kind = line_join(text, following, usage)
-            if lined and (kind != "hyphen_removed" or not following[0].islower()):
+            if lined and kind != "hyphen_removed":
                 glue = "\n"
             elif kind:
                 text, joined = text[: len(text) - cut], (kind, "" if kind == "hyphen_kept" else text[len(text) - cut :])
