@@ -21,6 +21,8 @@ from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 
 # Two well-formed words side by side clear nearly every line of prose at once.
 _PROSE = re.compile(r"[a-zà-ÿſа-яα-ω]{3}[,;]? [A-ZА-Я]?[a-zà-ÿſа-яα-ω]{3}")
+# So do figures of two digits or more in a table.
+_ONLY_FIGURES = r"^(?:[0-9](?:[.,:-]?[0-9])+(?: |$))+$"
 _PUNCTUATION = ".,;:!?\"'“”‘’„«»()[]{}—–-*"
 _FIGURE = re.compile(r"[$£€§№+±−]?\d[\d.,:/'°′″%½¼¾⅓⅔⅛–—-]*(?:[a-z]{1,2}|°)?")
 _PARTS = re.compile(r"[-—–'’.,/]+")
@@ -39,7 +41,7 @@ def mark_debris(sheets: Sequence[Sheet]) -> None:
     lines = list(chain.from_iterable(bodies))
     words = count_words([line.text for line in lines])
     soundness_of = cache(partial(_soundness, cache(partial(_weigh, words))))
-    doubtful = lines_without(_PROSE.pattern, lines)
+    doubtful = lines_without(f"{_PROSE.pattern}|{_ONLY_FIGURES}", lines)
     for body in filterfalse(doubtful.isdisjoint, bodies):
         soundness = [soundness_of(line.text) if line in doubtful else 1.0 for line in body]
         for place in [place for place, own in enumerate(soundness) if own < _LEAST_SOUND_IN_FIGURE]:

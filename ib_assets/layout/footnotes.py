@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from statistics import median
 
 from ib_assets.layout.cues import CAPTION, DIVISION, breaks_off, ends_in_hyphen, ends_sentence, in_capitals, opens_lower
-from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines
+from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines, lines_without
 
 _OPENING = r"[\"'“‘„«(\[]? ?[^\W\d_a-zà-ÿа-я]"
 _SYMBOL = re.compile(r"(?:\(?(?:\*{1,3}|[†‡‖¶]{1,2})\)?|[¹²³⁴⁵⁶⁷⁸⁹][⁰¹²³⁴⁵⁶⁷⁸⁹]?\)?) ?[\"'“‘„«(\[]? ?\w")
@@ -14,6 +15,8 @@ _LISTED = re.compile(rf"(\d{{1,3}})\. {_OPENING}")
 # What OCR makes of a raised figure or a dagger.
 _MISREAD = re.compile(rf"(?:[\^'’‘`•°®§«»■+|>%?!=~]{{1,2}}\)? ?|[tfJXaibsl] |\" (?=See|Ibid)){_OPENING}")
 _MARK = re.compile("|".join(mark.pattern for mark in (_SYMBOL, _NUMBER, _LISTED, _MISREAD)))
+# Nearly every line opens with a word or holds only figures.
+_UNMARKED = r"^\p{L}{2}|^[0-9 .,:-]+$"
 _CITATION = re.compile(
     r"\b(?:[Ii]bid|[Oo]p\. cit|[Ll]oc\. cit|[Cc]f\.|[Vv]gl\.|Vergl|Voy\.|Voyez|Vide|See |Siehe|Comp\.|[Vv]ol\. "
     r"|pp?\. ?\d|pag\. ?\d|S\. ?\d|[Ll]ib\. |[Cc]h?ap\. |[Tt]om\. |[ivx]+\. \d)"
@@ -33,7 +36,7 @@ def opens_note(text: str) -> bool:
 def mark_footnotes(sheets: Sequence[Sheet], measure: float) -> None:
     bodies = [sheet.body() for sheet in sheets]
     gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
-    marked = {line for body in bodies for line in body if not line.text[:2].isalpha() and _MARK.match(line.text)}
+    marked = {line for line in lines_without(_UNMARKED, list(chain.from_iterable(bodies))) if _MARK.match(line.text)}
     unfinished = False
     for place, (sheet, body) in enumerate(zip(sheets, bodies, strict=True)):
         if sheet.kind == "toc_index" or len(body) < 2:
@@ -60,15 +63,11 @@ def _first_note(
     body: Sequence[Line], marked: set[Line], measure: float, gapped: bool, runs_on: bool, unfinished: bool
 ) -> int | None:
     # A page has few notes. Trying only the last candidates keeps an enormous page linear.
-    starts = [place for place in range(1, len(body)) if body[place].gap or body[place] in marked][-40:]
-    if not starts:
-        return None
-    # OCR reads the quotation marks down a margin as stars. A page has one starred note.
-    quoting = [line.text[:2] for line in body].count("* ") > 1
+    starts = [place for place, line in enumerate(body[1:], 1) if line.gap or line in marked][-40:]
     for start in starts:
         line, above = body[start], body[start - 1]
         mark = _mark_weight(line.text) if line in marked else 0
-        if line.text.startswith("* ") and not line.gap and (quoting or line.text[2].islower()):
+        if line.text.startswith("* ") and not line.gap and (line.text[2].islower() or _is_quoting(body)):
             continue
         if not mark and (ends_sentence(above.text) and not unfinished):
             continue
@@ -110,6 +109,11 @@ def _first_note(
         if score + _call_score(line.text, text) >= _ENOUGH:
             return start
     return None
+
+
+def _is_quoting(body: Sequence[Line]) -> bool:
+    """OCR reads the quotation marks down a margin as stars. A page has one starred note."""
+    return sum(line.text.startswith("* ") for line in body) > 1
 
 
 def _per_line(lines: Sequence[Line]) -> float | None:

@@ -91,7 +91,7 @@ def _mark_tables(body: Sequence[Line], rows: set[Line]) -> None:
     for place in [place for place, line in enumerate(body) if line in rows]:
         # Labels between rows of figures belong to the table, and prose ends it.
         between = body[runs[-1][-1] + 1 : place] if runs else ()
-        if runs and len(between) <= 3 and all(line.fill < 0.7 for line in between):
+        if runs and (not between or (len(between) <= 3 and all(line.fill < 0.7 for line in between))):
             runs[-1].append(place)
         else:
             runs.append([place])
