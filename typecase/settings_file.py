@@ -79,7 +79,10 @@ def _located(name: str, value: object, folder: Path) -> object:
         is_path = text.startswith(".") or os.path.exists(folder / text)  # noqa: PTH110 Path.exists can raise.
         return str((folder / text).resolve()) if is_path and not Path(text).is_absolute() else text
 
-    return _with_paths(name, value, absolute)
+    try:
+        return _with_paths(name, value, absolute)
+    except (ValueError, RuntimeError) as error:
+        raise BadSetting(f"{name} is {value!r}, which is no path ({error}). Write the path in full.") from error
 
 
 def _portable(name: str, value: object, home: Path) -> object:

@@ -1,7 +1,6 @@
 """Institutional Books rows, in JSON Lines or Parquet. One row is read without reading those before it."""
 
 import io
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +10,7 @@ from typing import IO, Any
 import xxhash
 
 from typecase.errors import BadInput
-from typecase.formats.fields import joined, year_of
+from typecase.formats.fields import joined, load_json, year_of
 from typecase.formats.files import MB, File, over_limit, reading, version_of
 from typecase.formats.plain import decode, decode_lines
 from typecase.formats.records import Document, Metadata, Page
@@ -142,9 +141,7 @@ def _parse(line: bytes, limits: Limits) -> tuple[Row, list[str]]:
         raise over_limit("the row is too long", "file_mb", limits)
     text, warnings = decode(line)
     try:
-        row = json.loads(text, strict=False)
-        if b"\\ud" in line or b"\\uD" in line:  # JSON can spell half a surrogate pair, which no table can store.
-            row = json.loads(json.dumps(row, ensure_ascii=False).encode("utf-8", "replace"))
+        row = load_json(text)
     except (ValueError, RecursionError) as error:
         raise BadInput(f"it is not valid JSON ({error}). Write each row whole, on a line of its own") from error
     if not isinstance(row, dict):

@@ -1,6 +1,5 @@
 """Reads a thesaurus, and finds its terms in one pass over a text."""
 
-import json
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import regex  # type: ignore[import-untyped]
 
 from typecase.errors import BadSetting
 from typecase.formats.catalogue import CatalogueRow, Layout, heading_key, read_rows, read_saved
+from typecase.formats.fields import load_json
 from typecase.storage import digest_of
 
 _KEYWORD = ("keyword", "term", "headterm")
@@ -107,7 +107,7 @@ def _json_entries(path: Path, text: str) -> Iterator[_Entry]:
     for number, line in enumerate(regex.split(r"\r\n?|\n", text), 1):
         if line.strip():
             try:
-                entry = {heading_key(key): value for key, value in json.loads(line).items()}
+                entry = {heading_key(key): value for key, value in load_json(line).items()}
             except (ValueError, AttributeError, RecursionError) as error:
                 raise BadSetting(f"{path}, line {number}: it is not one JSON object. Write one to a line.") from error
             yield number, entry.get("category"), entry.get("keyword"), entry.get("relatedterms")

@@ -47,7 +47,7 @@ def listed_issues(batch: bytes) -> list[str]:
 def read_listing(data: bytes) -> Listing:
     root, warnings = parse(data)
     routes, thumbnails = {}, set()
-    for place in root.iter("{*}FLocat"):
+    for place in root.iterdescendants("{*}FLocat"):
         file = place.getparent()
         if address := next((value for key, value in place.items() if key.endswith("href")), None):
             routes[file.get("ID")] = _route(address)
@@ -67,7 +67,9 @@ def read_listing(data: bytes) -> Listing:
     ]
     # Articles have MODS records too, and their titles are headlines.
     wholes = [
-        d for d in root.iter("{*}div") if d.get("TYPE", "").lower() in _WHOLE or local_name(d.getparent()) != "div"
+        d
+        for d in root.iterdescendants("{*}div")
+        if d.get("TYPE", "").lower() in _WHOLE or local_name(d.getparent()) != "div"
     ]
     own = [mods for division in wholes for mods in described(division)]
     facts = Facts()

@@ -4,6 +4,7 @@ import pytest
 
 from tests.fuzz import samples
 from tests.fuzz.targets import TARGETS
+from typecase.errors import BadSetting
 
 
 def parsed(name, data, folder):
@@ -24,3 +25,21 @@ def test_an_instruction_inside_a_word_costs_no_text(name, tmp_path):
 def test_tags_left_open_in_a_reading_order(tmp_path):
     text = samples.PAGE_XML.replace("<OrderedGroup>", "<OrderedGroup>" + "<a>" * 1200 + "</a>" * 1200)
     assert parsed("page_xml_layout", text, tmp_path).regions[0].text == samples.SENTENCE
+
+
+@pytest.mark.parametrize("name", ["mets", "issue_mets"])
+@pytest.mark.parametrize("root", ["<div/>", '<FLocat href="1.tif"/>'])
+def test_a_mets_file_of_which_only_a_part_is_left_lists_nothing(name, root, tmp_path):
+    read = parsed(name, root, tmp_path)
+    assert (read.leaves if name == "mets" else read.pages) == []
+
+
+@pytest.mark.parametrize("path", ["a\\u0000.csv", "~no such user/a.csv"])
+def test_a_setting_that_can_be_no_path_is_named(path, tmp_path):
+    with pytest.raises(BadSetting, match=r"enrichment\.thesaurus_file is .* no path"):
+        parsed("settings", samples.SETTINGS.replace("thé.csv", path), tmp_path)
+
+
+@pytest.mark.parametrize("name", ["thesaurus", "meta_json", "rows"])
+def test_half_a_surrogate_pair_in_json_is_a_question_mark(name, tmp_path):
+    assert "du ?, où" in str(parsed(name, TARGETS[name][1].replace("château", "\\ud800"), tmp_path))

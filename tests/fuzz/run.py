@@ -9,11 +9,13 @@ run goes on. Keep each finding in tests/formats/test_fuzz_findings.py.
 
 import argparse
 import os
+import re
 import sys
 import time
 import traceback
 from collections import Counter
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 import atheris
@@ -26,6 +28,7 @@ _TOKENS = (
     *("null", "NaN", "1e999", "-1", "[]", "{}", '""', "~x", "²", "٣", "İ", "\u2028", "\x85", "\ufeff", "9" * 4400),
     *("<a>" * 300, "[" * 1100, "x" * 300),
 )
+_VALUE = re.compile(rb'"[^"]*"|[^"<>,= \n]+')
 
 
 def main():
@@ -41,18 +44,23 @@ def main():
 
     names, corpus = list(TARGETS), given.folder / "corpus"
     corpus.mkdir(parents=True, exist_ok=True)
-    for number, (name, (_, sound)) in enumerate(TARGETS.items()):
-        (corpus / name).write_bytes(bytes([number]) + (sound if isinstance(sound, bytes) else sound.encode()))
+    sound = {}
+    for number, (name, (_, sample)) in enumerate(TARGETS.items()):
+        sound[name] = bytes([number]) + (sample if isinstance(sample, bytes) else sample.encode())
+        (corpus / name).write_bytes(sound[name])
     wanted, tokens = given.targets or names, [token.encode() for token in _TOKENS]
     scratch, end, found = TemporaryDirectory(), time.process_time() + given.seconds, set()
     tried, spent = Counter(), Counter()
 
     def mutate(data, most, seed):
-        """The first byte names the target, and stays."""
-        place = 1 + seed % max(1, len(data))
-        if seed >> 16 & 3:
+        """The first byte names the target. Some inputs start afresh, or the targets with most code would get all."""
+        chance = Random(seed)
+        data = sound[chance.choice(wanted)] if chance.random() < 0.3 else data
+        if chance.random() < 0.5 or not (values := list(_VALUE.finditer(data, 1))):
             return data[:1] + atheris.Mutate(data[1:], most - 1)
-        return (data[:place] + tokens[(seed >> 18) % len(tokens)] + data[place:])[:most]
+        start, end = chance.choice(values).span()
+        start, end = chance.choice([(start, end), (start + 1, end - 1), (start + 1, start + 1)])
+        return (data[:start] + chance.choice(tokens) + data[end:])[:most]
 
     def attempt(data):
         if (started := time.process_time()) > end:

@@ -113,7 +113,8 @@ def manifest(data, folder):
     members_of(stated)
     for is_issue in (False, True):
         describe(folder, description_of(stated, "manifest", is_issue=is_issue), canvases_of(stated).pages)
-        assert not (written := read_mets((folder / "mets.xml").read_bytes())).warnings
+        written = read_mets((folder / "mets.xml").read_bytes())
+        assert not written.warnings
     return written.leaves
 
 

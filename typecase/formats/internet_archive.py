@@ -1,10 +1,9 @@
 """An Internet Archive item's metadata: `_meta.xml`, or the JSON that its metadata service gives."""
 
-import json
 from collections.abc import Mapping
 
 from typecase.errors import BadInput
-from typecase.formats.fields import joined, year_of
+from typecase.formats.fields import joined, load_json, year_of
 from typecase.formats.markup import local_name, parse, text_of
 from typecase.formats.plain import decode
 from typecase.formats.records import Metadata
@@ -28,7 +27,7 @@ def read_meta_xml(data: bytes) -> Metadata:
 
 def read_meta_json(data: bytes) -> Metadata:
     try:
-        record = json.loads(decode(data)[0])
+        record = load_json(decode(data)[0])
     except (ValueError, RecursionError) as error:
         raise BadInput(f"it is not valid JSON ({error}). Fetch it again") from error
     fields = record.get("metadata", record) if isinstance(record, dict) else None

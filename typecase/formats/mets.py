@@ -39,7 +39,7 @@ def read_mets(data: bytes) -> Mets:
 def _leaves(root: Element) -> list[Leaf]:
     names = {
         place.getparent().get("ID"): re.split(r"[/\\]", unquote(address))[-1]
-        for place in root.iter("{*}FLocat")
+        for place in root.iterdescendants("{*}FLocat")
         for key, address in place.items()
         if key.endswith("href")
     }
