@@ -57,7 +57,7 @@ class Centres:
     def within(self, outer: Box) -> NDArray[np.intp]:
         first, last = np.searchsorted(self._y, outer[1::2])
         x = self._x[first:last]
-        return self._downwards[first:last][(x >= outer[0]) & (x < outer[2])]
+        return np.asarray(self._downwards[first:last][(x >= outer[0]) & (x < outer[2])], np.intp)
 
 
 def painted(shape: tuple[int, ...], boxes: Boxes) -> Mask:
