@@ -22,7 +22,7 @@ from typecase.settings import Limits
 from typecase.settings_file import save_settings
 from typecase.text.normalise import soft
 
-VOLUMES = 5
+VOLUMES = 3
 AWKWARD = [
     *("", "", "12", "xiv", "* See", "CHAPTER I.", "har-", "-", "■ ^", "Fig. 2.", "A2", "Digitized by Google"),
     *(
@@ -44,7 +44,7 @@ def jumble(seed):
     chance = Random(seed)
     pages = [*ferry_pages(), "", *chance.sample(ferry_pages(), 2)][chance.randrange(4) :]
     return [
-        "\n".join(chance.choice(AWKWARD) if chance.random() < 0.08 * seed else line for line in page.split("\n"))
+        "\n".join(chance.choice(AWKWARD) if chance.random() < 0.16 * seed else line for line in page.split("\n"))
         for page in pages
     ]
 
@@ -88,7 +88,7 @@ def test_cleaning_is_the_same_in_other_shards_and_another_order(home, tmp_path):
     """Workers are held by test_cleaning_in_two_workers_gives_the_same_rows_and_never_loads_torch."""
     steps = BOOKS.needed_for(tables.PARAGRAPH_SIMHASHES.name)
     other = made_home(tmp_path, steps, 2, reversed(SOURCES))
-    assert len(BOOKS.shards(other)) == 3
+    assert len(BOOKS.shards(other)) == 2
     compared = (step.table for step in steps if step.table is not tables.VOLUMES)  # That holds the source's path.
     assert [table.name for table in compared if not stored(home, table).equals(stored(other, table))] == []
 

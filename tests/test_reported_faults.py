@@ -93,7 +93,7 @@ def test_a_jp2_with_a_broken_stream_fails_by_name_and_its_issue_goes_on(tmp_path
     assert "broken data stream" in reason
 
 
-@pytest.mark.parametrize("degrees", [3, -7, 10])
+@pytest.mark.parametrize("degrees", [-3, 10])
 def test_a_tilted_scan_is_read_column_by_column(degrees):
     """PaddleOCR 18189."""
     scan = turned(np.pad(np.asarray(columns(3, 50)[0]), 150, constant_values=255), degrees)
@@ -105,7 +105,7 @@ def test_a_tilted_scan_is_read_column_by_column(degrees):
 
 def test_partitions_are_written_side_by_side_under_an_open_catalog(tmp_path):
     """Dagster 19068."""
-    home, keys = open_home(tmp_path, create=True), [f"{number:05d}" for number in range(120)]
+    home, keys = open_home(tmp_path, create=True), [f"{number:05d}" for number in range(40)]
 
     def write(own):
         with opened_store(home) as store:

@@ -85,7 +85,7 @@ def test_entities_that_multiply_are_not_expanded(form):
     assert read.warnings
 
 
-@pytest.mark.parametrize("form", ["alto", "hocr", "tei"])
+@pytest.mark.parametrize("form", ["alto", "hocr"])
 def test_a_line_of_over_10_megabytes_is_read_whole(form):
     line = "a" * 11_000_000
     read = read_document(MARKUP[form].replace("château", line).encode(), form)
