@@ -17,7 +17,7 @@ def _per_volume(table: Table, version: int, function: str, *reads: Table) -> Ste
 
 
 _CAUSAL_BPB = _per_volume(tables.BPB, 1, "rows:bpb", books.BLOCKS, books.PARAGRAPHS)
-_NGRAM_BPB = _per_volume(tables.BPB, 3, "rows:bpb", books.BLOCKS, books.PARAGRAPHS, tables.BYTE_MODELS)
+_NGRAM_BPB = _per_volume(tables.BPB, 4, "rows:bpb", books.BLOCKS, books.PARAGRAPHS, tables.BYTE_MODELS)
 
 
 def _uses_ngrams(settings: Settings) -> bool:

@@ -88,13 +88,13 @@ _STEPS = {
         model=_thesaurus,
         settings=("enrichment.thesaurus_scope",),
     ),
-    "entities": _neural(from_rows(tables.ENTITIES, 1, "enrich.rows:entities", *_BOTH, tables.LANGUAGES), _taggers),
+    "entities": _neural(from_rows(tables.ENTITIES, 2, "enrich.rows:entities", *_BOTH, tables.LANGUAGES), _taggers),
     "text_embeddings": _neural(
-        from_rows(tables.TEXT_EMBEDDINGS, 1, "enrich.rows:text_embeddings", BEST_TEXT),
+        from_rows(tables.TEXT_EMBEDDINGS, 2, "enrich.rows:text_embeddings", BEST_TEXT),
         partial(identity_of, "text_embeddings"),
     ),
     "subjects": _neural(
-        from_rows(tables.SUBJECTS, 1, "enrich.rows:subjects", BEST_TEXT, tables.TEXT_EMBEDDINGS), _ranker
+        from_rows(tables.SUBJECTS, 2, "enrich.rows:subjects", BEST_TEXT, tables.TEXT_EMBEDDINGS), _ranker
     ),
 }
 ENRICH_STEPS = (
@@ -102,7 +102,7 @@ ENRICH_STEPS = (
     switched_pixels(
         "image_embeddings",
         tables.IMAGE_EMBEDDINGS,
-        1,
+        2,
         "enrich.rows:image_embeddings",
         CROPS,
         model=partial(identity_of, "image_embeddings"),

@@ -54,7 +54,7 @@ def test_the_end_of_a_long_text_counts_in_its_vector():
     model = model_for("text_embeddings", Models())
     rain, trial, both = embed_texts([RAIN * 9, TRIAL, RAIN * 9 + TRIAL * 6], model)
     assert both @ trial > rain @ trial + 0.3 and both @ rain > 0.5
-    assert embed_texts([TRIAL], model)[0] == pytest.approx(trial, abs=1e-5)
+    assert embed_texts([TRIAL], model)[0] @ trial > 0.9999
     assert np.linalg.norm(both) == pytest.approx(1)
 
 

@@ -1,15 +1,16 @@
 """A vector for the look of each image, from a vision transformer."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
+from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from typecase.errors import MachineFault
 from typecase.images.straight import Grey
 from typecase.models import Model
-from typecase.networks import inference, load_network, load_processor
+from typecase.networks import in_batches, load_network, load_processor
 
 _BATCH = {"cpu": 4, "cuda": 128}
 
@@ -23,9 +24,12 @@ def embed_images(images: Iterable[Grey], model: Model) -> list[list[float]]:
     vectors: list[list[float]] = []
     while batch := [square.convert("RGB") for square in islice(squares, _BATCH[network.device.type])]:
         pixels = processor(batch, do_resize=False, do_center_crop=False, return_tensors="pt")["pixel_values"]
-        with inference(model):
-            states = network(pixel_values=pixels.to(network.device, network.dtype)).last_hidden_state
-        if states.ndim != 3:
-            raise MachineFault(f"{model.setting} is {model.name!r}, which has no class token. Name a ViT or DINOv2.")
-        vectors += np.asarray(states[:, 0].float().cpu()).tolist()
+        vectors += in_batches(model, [1] * len(batch), len(batch), partial(_class_tokens, model, network, pixels))
     return vectors
+
+
+def _class_tokens(model: Model, network: Any, pixels: Any, chosen: list[int]) -> list[list[float]]:
+    states = network(pixel_values=pixels[chosen].to(network.device, network.dtype)).last_hidden_state
+    if states.ndim != 3:
+        raise MachineFault(f"{model.setting} is {model.name!r}, which has no class token. Name a ViT or DINOv2.")
+    return list(states[:, 0].float().tolist())

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from typecase.models import Model
-from typecase.networks import inference, load_network, load_processor, token_batches
+from typecase.networks import in_token_batches, load_network, load_processor
 
 LONGEST_WINDOW = 2048
 
@@ -27,11 +28,13 @@ def causal_bits_per_byte(texts: Sequence[str], model: Model) -> list[float | Non
     width = min(LONGEST_WINDOW, getattr(network.config, "max_position_embeddings", None) or LONGEST_WINDOW)
     encoded = tokenizer(list(texts), split_special_tokens=True, verbose=False)["input_ids"]
     windows = [window for place, tokens in enumerate(encoded) for window in _windows(place, tokens, width)]
+    # Nothing follows a window's last token, so the network need not read it.
+    read = [window.tokens[:-1] for window in windows]
     nats = [0.0] * len(texts)
-    for chosen, arguments in token_batches(network, [window.tokens for window in windows]):
-        batch = [windows[index] for index in chosen]
-        for window, loss in zip(batch, _losses(network, batch, arguments, model), strict=True):
-            nats[window.text] += loss
+    for window, loss in zip(
+        windows, in_token_batches(model, network, read, partial(_losses, network, windows)), strict=True
+    ):
+        nats[window.text] += loss
     return [
         total / (len(text.encode()) * math.log(2)) if len(tokens) > 1 else None
         for text, tokens, total in zip(texts, encoded, nats, strict=True)
@@ -47,17 +50,19 @@ def _windows(text: int, tokens: Sequence[int], width: int) -> Iterator[_Window]:
         scored = start + width
 
 
-def _losses(network: Any, batch: Sequence[_Window], arguments: dict[str, Any], model: Model) -> list[float]:
+def _losses(network: Any, windows: Sequence[_Window], chosen: list[int], arguments: dict[str, Any]) -> list[float]:
     import torch
 
-    with inference(model):
-        logits = network(**arguments, use_cache=False).logits
-        losses = [
-            torch.nn.functional.cross_entropy(
-                logits[row, window.context - 1 : len(window.tokens) - 1].float(),
-                arguments["input_ids"][row, window.context : len(window.tokens)],
-                reduction="sum",
-            )
-            for row, window in enumerate(batch)
-        ]
+    batch = [windows[index] for index in chosen]
+    scored = arguments["attention_mask"].bool()
+    for row, window in enumerate(batch):
+        scored[row, : window.context - 1] = False
+    # Padding and context get no logits. A hook, unlike a call of the last layer, keeps any scaling that follows it.
+    with network.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: inputs[0][scored][None]):
+        logits = network(**arguments, use_cache=False).logits[0]
+    targets = [torch.tensor(window.tokens[window.context :], device=logits.device) for window in batch]
+    losses = [
+        torch.nn.functional.cross_entropy(own.float(), target, reduction="sum")
+        for own, target in zip(logits.split(list(map(len, targets))), targets, strict=True)
+    ]
     return list(torch.stack(losses).tolist())

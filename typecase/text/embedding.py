@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from typecase.models import Model, loading
-from typecase.networks import inference, load_network, token_batches, windows
+from typecase.networks import in_token_batches, load_network, windows
 
 Vectors = NDArray[np.float32]
 
@@ -38,12 +38,14 @@ def _pooled(texts: Sequence[str], model: Model) -> Vectors:
     width = _described(model, "sentence_bert_config.json").get("max_seq_length") or _USUAL_WIDTH
     by_first_token = _described(model, "1_Pooling/config.json").get("pooling_mode_cls_token")
     encoded = windows(model, network, texts, width)
+
+    def summed(_: list[int], arguments: dict[str, Any]) -> list[Vectors]:
+        states, mask = network(**arguments).last_hidden_state.float(), arguments["attention_mask"][..., None]
+        return list(((states[:, :1] if by_first_token else states) * mask).sum(1).cpu().numpy())
+
     totals = np.zeros((len(texts), network.config.hidden_size), np.float32)
-    for chosen, arguments in token_batches(network, encoded["input_ids"]):
-        with inference(model):
-            states, mask = network(**arguments).last_hidden_state.float(), arguments["attention_mask"][..., None]
-            sums = ((states[:, :1] if by_first_token else states) * mask).sum(1).cpu().numpy()
-        np.add.at(totals, [encoded["overflow_to_sample_mapping"][window] for window in chosen], sums)
+    sums = in_token_batches(model, network, encoded["input_ids"], summed)
+    np.add.at(totals, encoded["overflow_to_sample_mapping"], sums)
     return unit(totals)
 
 

@@ -8,7 +8,7 @@ import regex  # type: ignore[import-untyped]
 
 from typecase.errors import MachineFault
 from typecase.models import Model
-from typecase.networks import inference, load_network, token_batches, windows
+from typecase.networks import in_token_batches, load_network, windows
 
 LEAST_CONFIDENCE = 0.85
 _SHORTEST = 2
@@ -46,7 +46,7 @@ def find_mentions(texts: Sequence[str], model: Model, least: float = LEAST_CONFI
     texts = [_as_usually_cased(text) for text in texts]
     return [
         [found for found in _mentions(text, _words(text, tokens)) if found.confidence >= least]
-        for text, tokens in zip(texts, _tagged(texts, model), strict=True)
+        for text, tokens in zip(texts, tagged_tokens(texts, model), strict=True)
     ]
 
 
@@ -56,7 +56,7 @@ def _as_usually_cased(text: str) -> str:
     return str(lowered.replace("ſ", "s").replace("’", "'"))
 
 
-def _tagged(texts: Sequence[str], model: Model) -> list[list[_Word]]:
+def tagged_tokens(texts: Sequence[str], model: Model) -> list[list[_Word]]:
     """Each text's tokens, as tagged by the window in which they stand furthest from an edge."""
     import torch
 
@@ -65,18 +65,19 @@ def _tagged(texts: Sequence[str], model: Model) -> list[list[_Word]]:
     # A name's first word may be tagged as its beginning or as its inside, and is no less sure a name for that.
     alike = torch.tensor([[kind == other for other in kinds] for kind in kinds], dtype=torch.float32)
     encoded = windows(model, network, texts, _WIDTH, _OVERLAP)
+
+    def tag(_: list[int], arguments: dict[str, Any]) -> list[tuple[list[int], list[float]]]:
+        odds = network(**arguments).logits.float().softmax(-1).cpu()
+        labels = odds.argmax(-1, keepdim=True)
+        return list(zip(labels[..., 0].tolist(), (odds @ alike).gather(-1, labels)[..., 0].tolist(), strict=True))
+
     best: list[dict[tuple[int, int], tuple[int, _Word]]] = [{} for _ in texts]
-    for chosen, arguments in token_batches(network, encoded["input_ids"]):
-        with inference(model):
-            odds = network(**arguments).logits.float().softmax(-1).cpu()
-            labels = odds.argmax(-1, keepdim=True)
-            sureness = (odds @ alike).gather(-1, labels)
-        for window, *answers in zip(chosen, labels[..., 0].tolist(), sureness[..., 0].tolist(), strict=True):
-            own, spans = best[encoded["overflow_to_sample_mapping"][window]], encoded["offset_mapping"][window]
-            for place, ((start, stop), label, confidence) in enumerate(zip(spans, *answers, strict=False)):
-                margin = min(place, len(spans) - place)
-                if start < stop and margin > own.get((start, stop), (-1,))[0]:
-                    own[start, stop] = margin, _Word(start, stop, kinds[label], confidence, opening[label])
+    for window, answers in enumerate(in_token_batches(model, network, encoded["input_ids"], tag)):
+        own, spans = best[encoded["overflow_to_sample_mapping"][window]], encoded["offset_mapping"][window]
+        for place, ((start, stop), label, confidence) in enumerate(zip(spans, *answers, strict=False)):
+            margin = min(place, len(spans) - place)
+            if start < stop and margin > own.get((start, stop), (-1,))[0]:
+                own[start, stop] = margin, _Word(start, stop, kinds[label], confidence, opening[label])
     return [[own[span][1] for span in sorted(own)] for own in best]
 
 
