@@ -15,7 +15,7 @@ from ib_assets.endmatter.labels import corpus_folder
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
 FULL_SHARD = "the home of a full shard"
 BENCHMARKS = {
-    **dict.fromkeys(("books", "neural", "large_books", "large_scans", "duplicates"), ()),
+    **dict.fromkeys(("books", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
     "scale": (SCRATCH,),
     "search": (FULL_SHARD,),
     "enrichment": (SCRATCH,),
