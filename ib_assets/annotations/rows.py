@@ -42,9 +42,7 @@ def bpb(settings: Settings, blocks: Rows, paragraphs: Rows, byte_model: Rows | N
         name, used_own_text = model.identity, False
         scores = causal_bits_per_byte(list(texts.values()), model)
     else:
-        held_out = score_held_out(
-            list(texts.values()), _passages_of_others(byte_model, paragraphs["volume_id"].first())
-        )
+        held_out = score_held_out(list(texts.values()), *_sample(byte_model, paragraphs["volume_id"].first()))
         name, used_own_text = f"{model.identity}:{byte_model['language'][0]}", held_out.used_own_text
         scores = held_out.bpb
     return {
@@ -55,6 +53,8 @@ def bpb(settings: Settings, blocks: Rows, paragraphs: Rows, byte_model: Rows | N
     }
 
 
-def _passages_of_others(byte_model: Rows, volume_id: object) -> list[str]:
+def _sample(byte_model: Rows, volume_id: object) -> tuple[list[str], list[int]]:
+    """Its passages, and the places of those from this volume."""
     samples = zip(byte_model["volumes"][0], byte_model["passages"][0].to_list(), strict=True)
-    return [passage for sampled, passages in samples if sampled != volume_id for passage in passages]
+    every = [(passage, sampled == volume_id) for sampled, passages in samples for passage in passages]
+    return [passage for passage, _ in every], [place for place, (_, own) in enumerate(every) if own]

@@ -71,6 +71,12 @@ def test_a_copy_of_the_text_in_the_sample_does_not_flatter_it(misread, flattered
     assert mean(bits_per_byte(train(sample), BOOK)) < flattered * mean(scores.bpb)
 
 
+def test_leaving_a_books_own_passages_out_is_the_same_as_never_counting_them():
+    own = [*invented_texts(5, 50, seed=5), "слово и 言葉"]
+    scores = score_held_out([*BOOK, "слово"], [*SAMPLE[:9], *own, *SAMPLE[9:]], own=range(9, 15))
+    assert scores.bpb == bits_per_byte(train(SAMPLE), [*BOOK, "слово"])
+
+
 def test_a_book_alone_in_its_language_is_scored_by_its_other_parts():
     scores = score_held_out([*BOOK, BOOK[0]], [])
     assert scores.used_own_text

@@ -1,3 +1,6 @@
+import random
+from itertools import pairwise
+
 import bpe_openai
 import pytest
 
@@ -27,3 +30,23 @@ def test_a_long_text_is_counted_in_pieces_with_the_same_result():
     text = ".  ".join(invented_texts(2000, 9, seed=0)) + " <|endoftext|>"
     assert count_tokens(text) == len(bpe_openai.get_encoding("o200k_base").encode_ordinary(text))
     assert count_tokens("言" * 1_100_000) > 500_000
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_reading_each_distinct_chunk_once_changes_no_count(seed):
+    pieces = [
+        *"    \n\t\u00a0\u3000\x1c.,/'\u0301\u200d",
+        "The",
+        "cat",
+        "'s",
+        "1850",
+        "3.5",
+        "我们是朋友",
+        "ภาษาไทย",
+        "İ",
+    ]
+    text = "".join(random.Random(seed).choices(pieces, k=400))
+    words, counts = [word.lower() for word in split_words(text)], count_text(text)
+    assert (counts.token_count, counts.word_count) == (count_tokens(text), len(words))
+    assert counts.bigram_count_unique == len(set(pairwise(words)))
+    assert counts.trigram_count_unique == len(set(pairwise(pairwise(words))))

@@ -1,20 +1,19 @@
 """A byte n-gram language model with interpolated Kneser-Ney smoothing.
 
-An n-gram is one integer, its last byte lowest, so counting is hashing. A model is built in a fraction of a second,
-which is why text is stored in place of counts, and why leaving a text out is simply building again without it.
+An n-gram is one integer, its last byte lowest, so counting is hashing. That takes a fraction of a second, which is why
+text is stored in place of counts. Once counted, some of the texts can be left out of a model at little cost.
 """
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from typecase.text.normalise import fold
-from typecase.text.numbering import Numbering, numbered
+from typecase.text.numbering import Keys, Mask, Numbering, Numbers, numbered, ranges
 
 ORDER = 5
 _DISCOUNT = 0.85
@@ -28,13 +27,32 @@ Reals = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class _Level:
-    """The n-grams of one length. The last of the shares, and of the escapes, is for what was never seen."""
+class _Index:
+    """The n-grams of one length."""
 
     grams: Numbering
-    shares: Reals
-    """Each one's discounted share of its context."""
     contexts: Numbering
+    context: Numbers
+    """Each n-gram's."""
+    sightings: Numbers
+    """Which n-gram ends each of those a byte longer. For the longest, which ends at each byte of the texts."""
+
+
+@dataclass(frozen=True)
+class Counted:
+    indexes: tuple[_Index, ...]
+    """Longest first."""
+    counts: Keys
+    """Of the longest n-grams."""
+    sizes: Keys
+    """Of the texts, in bytes."""
+
+
+@dataclass(frozen=True)
+class _Level:
+    index: _Index
+    shares: Reals
+    """Each n-gram's discounted share of its context."""
     escapes: Reals
     """The share that each context leaves to the shorter n-grams."""
 
@@ -46,17 +64,33 @@ class ByteModel:
 
 
 def train(texts: Sequence[str]) -> ByteModel:
-    seen = _grams(list(map(_encoded_passage, texts)))
-    levels = []
-    for length in range(ORDER, 0, -1) if len(seen) else ():
-        grams, numbers = numbered(seen)
-        contexts, context = numbered(grams.keys >> 8)
-        counts = np.bincount(numbers)
-        totals, kinds = np.bincount(context, counts), np.bincount(context)
-        shares, escapes = (counts - _DISCOUNT) / totals[context], _DISCOUNT * kinds / totals
-        levels.append(_Level(grams, np.append(shares, 0), contexts, np.append(escapes, 1)))
-        # A shorter n-gram counts once for each byte that was seen before it.
+    return model_without(count_grams(texts), np.zeros(len(texts), np.bool_))
+
+
+def count_grams(texts: Sequence[str]) -> Counted:
+    seen, sizes = _grams(texts)
+    indexes = []
+    for length in range(ORDER, 0, -1):
+        grams, sightings = numbered(seen)
+        indexes.append(_Index(grams, *numbered(grams.keys >> 8), sightings))
         seen = _last_bytes(grams.keys, length - 1)
+    return Counted(tuple(indexes), np.bincount(indexes[0].sightings), sizes)
+
+
+def model_without(counted: Counted, left_out: Mask) -> ByteModel:
+    """The same as one trained on the other texts alone."""
+    sizes, counts = counted.sizes, counted.counts
+    dropped = counted.indexes[0].sightings[ranges((sizes.cumsum() - sizes)[left_out], sizes[left_out])]
+    counts = counts - np.bincount(dropped, minlength=len(counts))
+    levels: list[_Level] = []
+    for index in counted.indexes if counts.any() else ():
+        if levels:
+            # A shorter n-gram counts once for each byte that was seen before it.
+            counts = np.bincount(index.sightings[counts > 0], minlength=len(index.context))
+        totals, kinds = np.bincount(index.context, counts), np.bincount(index.context, counts > 0)
+        divisors = np.maximum(totals, 1)
+        shares = np.maximum(counts - _DISCOUNT, 0) / divisors.take(index.context)
+        levels.append(_Level(index, shares, np.where(totals > 0, _DISCOUNT * kinds / divisors, 1)))
     return ByteModel(tuple(reversed(levels)))
 
 
@@ -64,9 +98,8 @@ def bits_per_byte(model: ByteModel, texts: Sequence[str]) -> list[float]:
     """Each text is scored alone. None may be empty."""
     if not texts:
         return []
-    encoded = list(map(_encoded, texts))
-    sizes = np.array(list(map(len, encoded)))
-    grams, numbers = numbered(_grams(encoded))
+    seen, sizes = _grams(texts)
+    grams, numbers = numbered(seen)
     bits = (-np.log2(_probabilities(model.levels, grams.keys))).take(numbers)
     return [float(total) for total in np.add.reduceat(bits, np.cumsum(sizes) - sizes) / sizes]
 
@@ -77,8 +110,9 @@ def _probabilities(levels: Sequence[_Level], grams: Grams) -> Reals:
         return np.full(len(grams), 1 / 256)
     *shorter, level = levels
     endings, numbers = numbered(_last_bytes(grams, len(shorter)))
-    share, escape = level.shares[level.grams.find(grams)], level.escapes[level.contexts.find(grams >> 8)]
-    return share + escape * _probabilities(shorter, endings.keys)[numbers]
+    share = level.index.grams.look_up(grams, level.shares, 0)
+    escape = level.index.contexts.look_up(grams >> 8, level.escapes, 1)
+    return np.asarray(share + escape * _probabilities(shorter, endings.keys).take(numbers))
 
 
 def _encoded(text: str) -> bytes:
@@ -89,14 +123,11 @@ def _encoded(text: str) -> bytes:
     return _CAPITAL_IN_A_WORD.sub(r"^\g<0>", fold(text)).lower().encode(errors="replace").translate(_ALIKE)
 
 
-# Each document in a sample has a model of its own, made from nearly the same passages as the last one's.
-_encoded_passage = lru_cache(maxsize=4096)(_encoded)
-
-
-def _grams(texts: Sequence[bytes]) -> Grams:
-    """The n-gram that ends at each byte of each text."""
-    sizes = np.array(list(map(len, texts)), np.int64)
-    return _rolled(np.frombuffer(b"".join(texts), np.uint8), sizes, int.from_bytes(_OPENING))
+def _grams(texts: Sequence[str]) -> tuple[Grams, Keys]:
+    """The n-gram that ends at each byte of each text, and how many each text has."""
+    encoded = list(map(_encoded, texts))
+    sizes = np.array(list(map(len, encoded)), np.int64)
+    return _rolled(np.frombuffer(b"".join(encoded), np.uint8), sizes, int.from_bytes(_OPENING)), sizes
 
 
 @njit(cache=True, nogil=True)

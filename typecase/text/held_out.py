@@ -9,8 +9,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from typecase.text.byte_ngrams import ByteModel, bits_per_byte, train
-from typecase.text.numbering import Keys, among
+from typecase.text.byte_ngrams import ByteModel, bits_per_byte, count_grams, model_without, train
+from typecase.text.numbering import Keys, Mask, among
 from typecase.text.tokens import code_points
 
 LEAST_SAMPLE = 100_000
@@ -30,30 +30,41 @@ class Scores:
     used_own_text: bool
 
 
-def score_held_out(texts: Sequence[str], sample: Sequence[str]) -> Scores:
-    """Score one document's texts. Passages of `sample` that it holds too, as in another scan of it, are left out."""
-    others = _unseen_in(texts, tuple(sample))
+def score_held_out(texts: Sequence[str], sample: Sequence[str], own: Sequence[int] = ()) -> Scores:
+    """Score one document's texts. `own` are the places in `sample` of the passages that were taken from it.
+
+    They are left out, as are others that it holds too, as in another scan of it.
+    """
+    sample = tuple(sample)
+    left_out = _seen_in(texts, sample)
+    left_out[list(own)] = True
+    others = tuple(compress(sample, ~left_out))
     if sum(map(len, others)) >= LEAST_SAMPLE:
-        return Scores(list(bits_per_byte(_trained(others), texts)), used_own_text=False)
+        model = model_without(_counted(sample), left_out) if left_out.any() else _whole_model(sample)
+        return Scores(list(bits_per_byte(model, texts)), used_own_text=False)
     scores: list[float | None] = []
     for start, stop in pairwise(len(texts) * part // _PARTS for part in range(_PARTS + 1)):
         part, rest = texts[start:stop], (*texts[:start], *texts[stop:])
-        known = others + _unseen_in(part, rest[:: 1 + sum(map(len, rest)) // _MOST_OWN_TEXT])
+        rest = rest[:: 1 + sum(map(len, rest)) // _MOST_OWN_TEXT]
+        known = (*others, *compress(rest, ~_seen_in(part, rest)))
         scores += bits_per_byte(train(known), part) if known else [None] * len(part)
     return Scores(scores, used_own_text=True)
 
 
+_counted = lru_cache(maxsize=3)(count_grams)
+
+
 @lru_cache(maxsize=3)
-def _trained(passages: tuple[str, ...]) -> ByteModel:
+def _whole_model(sample: tuple[str, ...]) -> ByteModel:
     """Nearly all documents of a large collection are outside the sample, and share one model for each language."""
-    return train(passages)
+    return model_without(_counted(sample), np.zeros(len(sample), np.bool_))
 
 
-def _unseen_in(texts: Sequence[str], passages: tuple[str, ...]) -> tuple[str, ...]:
+def _seen_in(texts: Sequence[str], passages: tuple[str, ...]) -> Mask:
     runs, owners = _runs_by_passage(passages)
     seen = among(runs, _runs(" ".join(texts))[0])
     shared, total = (np.bincount(each, minlength=len(passages)) for each in (owners[seen], owners))
-    return tuple(compress(passages, shared <= _SHARE_OF_A_COPY * total))
+    return np.asarray(shared > _SHARE_OF_A_COPY * total)
 
 
 @lru_cache(maxsize=8)

@@ -27,7 +27,7 @@ class Numbering(NamedTuple):
 
     def look_up(self, keys: Keys, values: NDArray[Any], absent: float) -> NDArray[Any]:
         """`values` has one for each number."""
-        return np.append(values, np.array(absent, values.dtype))[self.find(keys)]
+        return np.append(values, np.array(absent, values.dtype)).take(self.find(keys))
 
 
 def numbered(keys: Keys) -> tuple[Numbering, Numbers]:
