@@ -26,7 +26,7 @@ class Vocabulary:
     @cached_property
     def compound_parts(self) -> Counter[str]:
         """In how many different compounds each `first-`, `-last` and `inner-pair` occurs."""
-        parts = []
+        parts: list[str] = []
         for word in self.counts:
             if "-" in word:
                 for first, second in pairwise(word.split("-")):
