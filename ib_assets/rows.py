@@ -34,8 +34,6 @@ Rows = pl.DataFrame
 
 def volumes(settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None) -> Columns:
     volume = read_volume(entry, settings.limits, reader)
-    if handover:
-        handover.leave(_page_columns(volume.pages))
     stated = volume.metadata
     row = {
         "source": storable(entry.source),
@@ -49,6 +47,8 @@ def volumes(settings: Settings, entry: Entry, reader: PageReader, handover: Hand
         "repairs": [{"kind": kind, "count": count} for kind, count in sorted(volume.repairs.items()) if count],
         "warnings": list(map(storable, volume.warnings)),
     }
+    if handover:
+        handover.leave(_page_columns(volume.pages))
     return {name: [value] for name, value in row.items()}
 
 

@@ -77,6 +77,9 @@ class Boundaries:
         """For one full stop, in a sentence that began at `opened`."""
         _, closers, gap, lead, after = match.groups()
         judge, stop = self._judge, match.start()
+        # A decimal point, or an abbreviation inside a sentence.
+        if not (gap or lead or after[0].isupper()) or (after[0].islower() and judge.usage.capitalises):
+            return False
         before = _token_before(text, stop)
         if closers and closers[-1] in '"”»“«' and after[0].isupper():
             return True
