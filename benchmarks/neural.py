@@ -86,7 +86,9 @@ def bits_per_byte() -> None:
 def entities() -> None:
     model = model_for("entities", Models())
     tokenizer, network = load_processor(model), plain_network(model, "AutoModelForTokenClassification")
-    kinds = np.array([network.config.id2label[label][2:] for label in range(network.config.num_labels)])
+    labels = [network.config.id2label[label] for label in range(network.config.num_labels)]
+    # Typecase keeps people, places and organisations, and no other type.
+    kinds = np.array([label[2:].removesuffix("MISC") for label in labels])
 
     def plain(text: str) -> list[tuple[str, float]]:
         odds = network(**tokenizer(text, return_tensors="pt")).logits[0, 1:-1].softmax(-1).numpy()

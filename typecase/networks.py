@@ -44,7 +44,7 @@ def multiplies_bfloat16() -> bool:
     import torch
 
     # Older releases of torch cannot say.
-    abilities = getattr(torch.cpu, "get_capabilities", dict)()
+    abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     return bool(abilities.get("avx512_bf16")) and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
