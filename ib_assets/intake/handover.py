@@ -18,7 +18,8 @@ class Handover:
     """A digest of all that the pages depend on, so that those of a source that has changed since are not taken."""
 
     def leave(self, pages: Columns) -> None:
-        write_text(self.folder / f"{self.made_from}{_SUFFIX}", json.dumps(pages))
+        with suppress(OSError):  # It only saves time, so a disk that refuses it must not cost the volume.
+            write_text(self.folder / f"{self.made_from}{_SUFFIX}", json.dumps(pages))
 
     def take(self) -> Columns | None:
         """The pages, if they were left. Nothing stays behind."""

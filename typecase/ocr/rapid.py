@@ -78,7 +78,7 @@ def _recogniser() -> _Recogniser:
     if not weights:
         raise MachineFault(
             "models.second_ocr is 'rapidocr', whose weights are not installed. "
-            "Run `make install`, or set models.second_ocr to 'none'."
+            "Install Typecase again, or set models.second_ocr to 'none'."
         )
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
