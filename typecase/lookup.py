@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
 
 import polars as pl
 
 from typecase.errors import MachineFault
-from typecase.storage import ItemRecord, read_manifest
+from typecase.storage import ItemRecord, read_manifest, starts_of
 
 _FOOTERS_HELD = 512
 
@@ -52,8 +51,7 @@ def snapshot(path: Path) -> Iterator[Snapshot | None]:
         if not footer:
             if not (manifest := read_manifest(file)):
                 raise MachineFault(damaged)
-            counts = accumulate((item.rows for item in manifest.items.values()), initial=0)
-            footer.append((manifest.items, dict(zip(manifest.items, counts, strict=False))))
+            footer.append((manifest.items, starts_of(manifest.items)))
         try:
             yield Snapshot(file, *footer[0])
         except (pl.exceptions.ComputeError, OSError) as error:

@@ -91,6 +91,11 @@ def partition_path(home: Home, table: Table, partition: str) -> Path:
     return home.tables / table.name / f"{partition}.parquet"
 
 
+def starts_of(items: dict[str, ItemRecord]) -> dict[str, int]:
+    """Each item's first row."""
+    return dict(zip(items, accumulate((item.rows for item in items.values()), initial=0), strict=False))
+
+
 def read_manifest(file: BinaryIO) -> Manifest | None:
     try:
         stored = json.loads(pl.read_parquet_metadata(file)[MANIFEST_KEY])
@@ -114,9 +119,7 @@ class RowsAt:
                 rows = pl.scan_parquet(file).slice(self.start, self.item.rows).collect().rechunk()
         except (pl.exceptions.PolarsError, OSError) as error:
             raise _unreadable(self.path, error) from error
-        if rows.height != self.item.rows or not (rows[self.key_column] == self.item.key).all():
-            raise _replaced(self.path)
-        return rows
+        return _checked(rows, self.item, self.key_column, self.path)
 
 
 class Partition:
@@ -150,7 +153,7 @@ class Partition:
 
     @cached_property
     def _starts(self) -> dict[str, int]:
-        return dict(zip(self.items, accumulate((item.rows for item in self.items.values()), initial=0), strict=False))
+        return starts_of(self.items)
 
     def rows_or_place(self, key: str) -> pl.DataFrame | RowsAt:
         """Large items are left to the workers, as reading and sending them would make the parent the slowest."""
@@ -181,9 +184,7 @@ class Partition:
             height += batch.height
         joined = pl.concat(held)
         rows, self._held, self._position = joined.slice(skip, count), joined.slice(skip + count), start + count
-        if rows.height != count or not (rows[self.table.key[0]] == key).all():
-            raise _replaced(self.path)
-        return rows.rechunk()
+        return _checked(rows, self.items[key], self.table.key[0], self.path).rechunk()
 
     def close(self) -> None:
         self._batches = None
@@ -221,8 +222,10 @@ def _unreadable(path: Path, error: Exception) -> MachineFault:
     )
 
 
-def _replaced(path: Path) -> MachineFault:
-    return MachineFault(f"{path} was replaced while it was being read. Run again.")
+def _checked(rows: pl.DataFrame, item: ItemRecord, key_column: str, path: Path) -> pl.DataFrame:
+    if rows.height != item.rows or not (rows[key_column] == item.key).all():
+        raise MachineFault(f"{path} was replaced while it was being read. Run again.")
+    return rows
 
 
 def held_items(home: Home, table: Table, partitions: Iterable[str]) -> Iterator[ItemRecord]:

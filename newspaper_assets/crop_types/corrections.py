@@ -11,6 +11,7 @@ from newspaper_assets.crop_types.sheets import sheets, tile
 from newspaper_assets.crop_types.stored import StoredScan, stored_scans
 from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
 from newspaper_assets.intake import load_image, shard_keys
+from newspaper_assets.review.anchors import boxes_of
 from newspaper_assets.tables import READING_ORDER
 from typecase.errors import BadSetting
 from typecase.files import write_text
@@ -91,4 +92,4 @@ def matched(labels: dict[int, Label], stored: StoredScan) -> list[str | None]:
 
 
 def _boxes(stored: StoredScan) -> dict[int, str]:
-    return {crop: " ".join(map(str, box)) for crop, *box in stored.crops.select("crop", "x0", "y0", "x1", "y1").rows()}
+    return {crop: " ".join(map(str, box)) for crop, box in boxes_of(stored.crops).items()}

@@ -6,6 +6,7 @@ import polars as pl
 
 from newspaper_assets.crop_types.tables import TYPES
 from newspaper_assets.intake import Scan
+from newspaper_assets.review.anchors import boxes_of
 from typecase.corrections import Correction, Saved, Unreadable
 from typecase.formats.records import Box
 from typecase.settings import Settings
@@ -29,10 +30,6 @@ def corrections(
         "crops": [numbers for numbers, _ in fitted],
         "fault": [fault for _, fault in fitted],
     }
-
-
-def boxes_of(crops: pl.DataFrame) -> dict[int, Box]:
-    return {crop: (x0, y0, x1, y1) for crop, x0, y0, x1, y1 in crops["crop", "x0", "y0", "x1", "y1"].rows()}
 
 
 def corrected_values(rows: pl.DataFrame, kind: str) -> dict[int, str]:

@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 from ib_assets.review.anchors import line_anchor, lines_of
+from newspaper_assets.review.anchors import spelt_box
 from orchestration.library import Holding
 from typecase.formats.records import Box
 
@@ -28,4 +29,4 @@ def crop_citation(scan: Holding, box: Box) -> str:
 
 def crop_link(scan: Holding, box: Box) -> str:
     """By its place on the scan, which outlasts its number."""
-    return f"/scan?{urlencode({'id': scan.item, 'at': '-'.join(map(str, box))})}"
+    return f"/scan?{urlencode({'id': scan.item, 'at': spelt_box(box)})}"

@@ -10,6 +10,7 @@ import polars as pl
 
 from ib_assets import tables as books
 from newspaper_assets import tables as papers
+from newspaper_assets.review.anchors import boxes_of
 from orchestration.library import Holding, Library
 from orchestration.search.citations import book_citation, book_link, crop_citation, crop_link
 from orchestration.search.finding import Found
@@ -87,7 +88,7 @@ def _in_volume(library: Library, volume: Holding, matches: list[_Match], cited: 
 
 
 def _on_scan(library: Library, scan: Holding, matches: list[_Match]) -> Iterator[Hit]:
-    boxes = {crop: tuple(box) for crop, *box in library.rows(papers.CROPS, scan)["crop", "x0", "y0", "x1", "y1"].rows()}
+    boxes = boxes_of(library.rows(papers.CROPS, scan))
     for match in matches:
         if box := boxes.get(crop := match.row["crop"]):
             yield Hit(

@@ -98,9 +98,8 @@ def mark_added(home: Home, pipeline: str, deliveries: Mapping[str, str]) -> None
 
 def _is_delivery(entry: os.DirEntry[str]) -> bool:
     """The intake would take a loose note or list for a source, being named. A broken link would fail its batch."""
-    if is_litter(entry.name) or entry.is_dir():
-        return not is_litter(entry.name)
-    return entry.is_file() and not is_paperwork(entry.name) and not entry.name.lower().endswith(_LISTS)
+    is_note = is_paperwork(entry.name) or entry.name.lower().endswith(_LISTS)
+    return not is_litter(entry.name) and (entry.is_dir() or (entry.is_file() and not is_note))
 
 
 def _files(path: Path) -> Iterator[Path]:

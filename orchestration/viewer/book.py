@@ -9,6 +9,7 @@ from werkzeug.wrappers import Response
 
 from ib_assets import tables
 from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES
+from ib_assets.layout.corrected import CORRECTED
 from ib_assets.layout.lines import sheet_of
 from ib_assets.review.anchors import line_anchor, lines_of, page_anchor
 from ib_assets.review.corrections import corrected_matters, corrected_roles
@@ -123,7 +124,7 @@ def _source_lines(volume: Holding, page: int, text: str, corrections: Rows, quer
             pieces(line.text, [Mark(0, head, "head"), *hit_marks(spans_in(line.text, query))]),
             bool(line.gap),
             corrected.get((page, line.line), role),
-            "corrected by hand" if (page, line.line) in corrected else reason,
+            CORRECTED if (page, line.line) in corrected else reason,
             (page, line.line) in corrected,
         )
         for line, (role, reason, head) in zip(lines, roles, strict=True)

@@ -14,7 +14,8 @@ from ib_assets.review.anchors import line_anchor, lines_of, page_anchor
 from ib_assets.review.tables import CORRECTIONS as BOOK_CORRECTIONS
 from newspaper_assets import tables as papers
 from newspaper_assets.crop_types.tables import TYPES
-from newspaper_assets.review import corrections as of_scans
+from newspaper_assets.review.anchors import boxes_of, spelt_box
+from newspaper_assets.review.corrections import corrected_order
 from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
 from newspaper_assets.scan_tables import SCANS
 from orchestration.library import KINDS, Holding, Rows
@@ -67,9 +68,7 @@ def entries(holding: Holding, rows: Rows) -> list[Entry]:
 
 def present_order(scan: Holding, crops: Rows, corrections: Rows) -> list[int]:
     stored = asked.library().rows(papers.READING_ORDER, scan).sort("position")["crop"].to_list()
-    return of_scans.corrected_order(corrections) or (
-        stored if set(stored) == set(crops["crop"]) else list(crops["crop"])
-    )
+    return corrected_order(corrections) or (stored if set(stored) == set(crops["crop"]) else list(crops["crop"]))
 
 
 @routes.get("/corrections")
@@ -129,8 +128,8 @@ def correct_crop() -> Response:
     """Saves those of its type, text and place that differ from what the form showed."""
     scan, library, form = asked.holding("newspapers"), asked.library(), request.form
     checksum, crops = library.rows(SCANS, scan)["checksum"][0], library.rows(papers.CROPS, scan)
-    boxes, crop = of_scans.boxes_of(crops), asked.number("crop")
-    if form.get("anchor") != checksum or form.get("at") != "-".join(map(str, boxes.get(crop, ()))):
+    boxes, crop = boxes_of(crops), asked.number("crop")
+    if form.get("anchor") != checksum or form.get("at") != spelt_box(boxes.get(crop, ())):
         abort(409, _CHANGED)
     if not 1 <= (position := asked.number("position")) <= len(boxes):
         raise BadSetting(f"Give a place from 1 to {len(boxes)}.")

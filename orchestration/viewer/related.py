@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from newspaper_assets import tables
 from newspaper_assets.reprints.tables import CLUSTERS, REPRINTS
-from newspaper_assets.review.corrections import boxes_of
+from newspaper_assets.review.anchors import boxes_of
 from orchestration.library import Holding, Library, Rows
 from orchestration.search.citations import crop_link
 from typecase.formats.records import Box
@@ -49,23 +49,22 @@ def reprints(library: Library, scan: Holding, article: int) -> list[Related]:
 
 def alike(library: Library, table: Table, scan: Holding, crop: int) -> list[Related]:
     """Among the shards nearest to its own, as every crop of those is compared with it."""
-    own = library.rows(table, scan).filter(crop=crop)["embedding"].drop_nulls().to_list()
-    if not own:
+    own = library.rows(table, scan).filter(crop=crop).drop_nulls("embedding")
+    if own.is_empty():
         return []
-    vector = np.float32(own[0]) / np.linalg.norm(own[0])
+    embedding, model = own["embedding", "model"].row(0)
+    vector = (np.float32(embedding) / np.linalg.norm(embedding)).astype(np.float32)
     best: list[tuple[float, str, int]] = []
     for shard in sorted(library.shards(table), key=lambda key: abs(int(key) - int(scan.shard)))[:SHARDS_COMPARED]:
         path = partition_path(library.home, table, shard)
         keys, vectors = _unit_vectors(path, version_of(path))
         # A shard that still has another model's vectors cannot be compared.
-        if vectors.shape[1:] == vector.shape and keys["model"][0] == library.rows(table, scan, 0, 1)["model"][0]:
-            scores = vectors @ vector.astype(np.float32)
+        if vectors.shape[1:] == vector.shape and keys["model"][0] == model:
+            scores = vectors @ vector
             for row in np.argsort(-scores)[: _MOST_ALIKE + 1].tolist():
                 best.append((float(scores[row]), keys["scan_id"][row], keys["crop"][row]))
-    found = []
-    for score, item, number in [each for each in sorted(best, reverse=True) if each[1:] != (scan.item, crop)][
-        :_MOST_ALIKE
-    ]:
+    others, found = [each for each in sorted(best, reverse=True) if each[1:] != (scan.item, crop)], []
+    for score, item, number in others[:_MOST_ALIKE]:
         if other := library.holding("newspapers", item):
             text = library.rows(tables.BEST_TEXT, other).filter(crop=number)["text"]
             found.append(_related(library, other, number, next(iter(text), ""), score))

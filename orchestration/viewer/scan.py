@@ -12,7 +12,8 @@ from newspaper_assets import tables
 from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
 from newspaper_assets.enrich.entities import printed_boxes, word_owners
 from newspaper_assets.enrich.tables import ENTITIES, IMAGE_EMBEDDINGS, LANGUAGES, SUBJECTS, TEXT_EMBEDDINGS
-from newspaper_assets.review.corrections import boxes_of, corrected_values
+from newspaper_assets.review.anchors import boxes_of, spelt_box
+from newspaper_assets.review.corrections import corrected_values
 from newspaper_assets.review.tables import CORRECTIONS, DOUBTS
 from newspaper_assets.scan_tables import SCANS
 from newspaper_assets.second_reading.records import FirstWord
@@ -45,7 +46,7 @@ class Crop:
 
     @property
     def at(self) -> str:
-        return "-".join(map(str, self.box))
+        return spelt_box(self.box)
 
 
 @routes.get("/scan")
