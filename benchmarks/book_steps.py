@@ -23,7 +23,6 @@ def seconds(function: Callable[..., object], *arguments: object) -> float:
 
 def measure(folder: Path) -> None:
     # Polars reads its limit on threads as it loads.
-    import duckdb
 
     from benchmarks.books import volumes
     from benchmarks.commands import typecase
@@ -38,8 +37,7 @@ def measure(folder: Path) -> None:
     typecase(folder, "books", *volumes(), "--until", LAST, "--workers", 1)
     home, steps = Home(folder), BOOKS.needed_for(LAST)
     (shard,) = BOOKS.shards(home)
-    cursor = duckdb.connect().cursor
-    made = {s.name: Partition(home, s.table, shard if s.sharded else WHOLE_COLLECTION, cursor) for s in steps}
+    made = {s.name: Partition(home, s.table, shard if s.sharded else WHOLE_COLLECTION) for s in steps}
     pages = made[tables.PAGES.name]
     text = "\n".join(page for volume in pages.items for page in pages.rows(volume)["text"]).encode()
     unit = min(seconds(zlib.compress, text, 6) for _ in range(3))

@@ -15,8 +15,8 @@ import polars as pl
 import regex
 from scipy.stats import spearmanr
 
-from ib_assets.annotations.printed_lines import cleaned_lines
 from ib_assets.endmatter.labels import corpus_folder
+from ib_assets.printed_lines import cleaned_lines
 from orchestration.pipelines import TABLES
 from typecase.catalog import connect
 from typecase.home import open_home

@@ -78,7 +78,7 @@ BOOKS = Pipeline(
         ),
         Step(
             tables.LANGUAGE_MODELS,
-            1,
+            2,
             "ib_assets.language_models:build_model",
             language_work,
             (tables.VOLUMES, tables.PAGES),
@@ -86,9 +86,9 @@ BOOKS = Pipeline(
             partitioned_by="collection",
         ),
         *annotations.MODEL_STEPS,
-        _per_volume(tables.BLOCKS, 1, "blocks", tables.PAGES, tables.LINES, tables.ENDMATTER, tables.LANGUAGE_MODELS),
+        _per_volume(tables.BLOCKS, 2, "blocks", tables.PAGES, tables.LINES, tables.ENDMATTER, tables.LANGUAGE_MODELS),
         with_model(
-            _per_volume(tables.SENTENCES, 1, "sentences", tables.BLOCKS, tables.LANGUAGE_MODELS),
+            _per_volume(tables.SENTENCES, 2, "sentences", tables.BLOCKS, tables.LANGUAGE_MODELS),
             "sentences",
             uses_gpu=True,
         ),

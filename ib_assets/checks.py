@@ -1,6 +1,8 @@
 """The books' asset checks: no line is lost on the way from the page to its block."""
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from ib_assets import tables
 from ib_assets.export.tables import EXPORT
@@ -9,10 +11,17 @@ from typecase.steps import Scope
 from typecase.storage import Partition
 
 
+def _places(lines: pl.DataFrame) -> NDArray[np.int64]:
+    """One number for each page and line, in order."""
+    return np.sort(lines["page"].to_numpy().astype(np.int64) << 32 | lines["line"].to_numpy())
+
+
 def _unmatched(due: pl.DataFrame, found: pl.DataFrame) -> int:
     """Lines that are missing, doubled or unknown."""
-    counts = found.group_by("page", "line").len().join(due.with_columns(due=1), ["page", "line"], "full")
-    return counts.filter(pl.col("len").ne_missing(pl.col("due"))).height
+    wanted, held = _places(due), _places(found)
+    if np.array_equal(wanted, held):
+        return 0
+    return len(np.union1d(np.setxor1d(wanted, held), held[1:][np.diff(held) == 0]))
 
 
 def _lines_have_roles(scope: Scope, made: Partition) -> Finding:
@@ -28,7 +37,7 @@ def _kept_lines_reach_blocks(scope: Scope, made: Partition) -> Finding:
     faults = {}
     for key, blocks in items_of(made):
         kept = scope.input(tables.LINES).rows(key).filter(pl.col("role").is_in(tables.KEPT_ROLES))
-        faults[key] = _unmatched(kept.select("page", "line"), blocks["lines"].explode().drop_nulls().struct.unnest())
+        faults[key] = _unmatched(kept, blocks["lines"].explode().drop_nulls().struct.unnest())
     return none_at_fault(faults, "Kept lines that are not in exactly one block")
 
 

@@ -16,6 +16,7 @@ from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
+from datasketch import MinHash  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
@@ -118,8 +119,6 @@ def _shingles(text: str, size: int) -> NDArray[np.uint32]:
 
 @cache
 def _empty_sketch() -> Any:
-    from datasketch import MinHash  # type: ignore[import-untyped]
-
     return MinHash(num_perm=128, seed=1, hashfunc=int)
 
 

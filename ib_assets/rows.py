@@ -14,9 +14,10 @@ from ib_assets.intake.handover import Handover
 from ib_assets.language_models import abbreviations_of, vocabulary_of
 from ib_assets.layout import assign_roles
 from ib_assets.layout.folios import Folio, find_folios
-from ib_assets.layout.lines import Line, sheet_of
+from ib_assets.layout.lines import sheet_of
 from ib_assets.paragraph_text import paragraph_texts
 from ib_assets.paragraphs import BlockText, make_paragraphs
+from ib_assets.printed_lines import with_text
 from ib_assets.rescans import find_rescans
 from ib_assets.review.corrections import corrected_matters, corrected_roles
 from typecase.formats.records import Page
@@ -101,22 +102,8 @@ def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: 
 
 
 def blocks(_: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows) -> Columns:
-    texts = filter(None, "\n".join(pages["text"].to_list()).split("\n"))
-    stored = (lines[name].to_list() for name in ("page", "line", "role", "opens_block", "head_length"))
-    read = [
-        Line(page, line, text[head:], 0, role, opens, text[:head])
-        for text, page, line, role, opens, head in zip(texts, *stored, strict=True)
-    ]
-    made = make_blocks(read, endmatter["matter"].to_list(), model["language"][0], vocabulary_of(model))
-    schema = tables.BLOCKS.schema
-    return {
-        "block": range(len(made)),
-        **_columns(made, "kind", "matter", "text"),
-        "first_page": [block.lines[0][0] for block in made],
-        "last_page": [block.lines[-1][0] for block in made],
-        "lines": record_lists(schema["lines"], [block.lines for block in made]),
-        "edits": record_lists(schema["edits"], [block.edits for block in made]),
-    }
+    matter, language = endmatter["matter"].to_list(), model["language"][0]
+    return make_blocks(with_text(lines, pages), matter, language, vocabulary_of(model)).to_dict()
 
 
 def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:

@@ -38,7 +38,7 @@ def limit_threads() -> None:
 
 def collect_garbage_rarely() -> None:
     """Dagster's definitions and a volume's lines are many objects that stay, and Python would keep walking them."""
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(500_000, 20, 20)
 
 
 class Workers:
@@ -90,7 +90,7 @@ class Workers:
             limit_threads()
             self._executor = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _start_worker)
         try:
-            return self._executor.submit(run, job)
+            return self._executor.submit(_tidily, run, job)
         except BrokenProcessPool as error:
             failed: Future[Result] = Future()
             failed.set_exception(error)
@@ -119,6 +119,14 @@ def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_garbage_rarely()
     exit_with_parent()
+
+
+def _tidily(run: Callable[[Job], Result], job: Job) -> Result:
+    """Garbage is collected rarely, and a few objects in a cycle may hold a whole scan."""
+    try:
+        return run(job)
+    finally:
+        gc.collect(1)
 
 
 def exit_with_parent() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, dropwhile, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -21,10 +21,9 @@ if TYPE_CHECKING:
 
 WHOLE_COLLECTION = "all"
 MANIFEST_KEY = "typecase"
-_BATCH_ROWS, _BATCH_STORED_BYTES = 2048, 2 << 20
-_MOST_ROWS_SKIPPED = 50_000
+_BATCH_ROWS, _BATCH_STORED_BYTES = 50_000, 2 << 20
 # Below these, decoding a whole row group for one item costs more than it saves.
-_LEAST_BYTES_LEFT_TO_WORKERS, _LEAST_ROWS_LEFT_TO_WORKERS = 60_000, 4000
+_LARGE_ITEM_BYTES, _LARGE_ITEM_ROWS = 60_000, 4000
 
 Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
 
@@ -114,24 +113,23 @@ class RowsAt:
     key_column: str
 
     def read(self) -> pl.DataFrame:
-        try:
-            with self.path.open("rb") as file:
-                rows = pl.scan_parquet(file).slice(self.start, self.item.rows).collect().rechunk()
-        except (pl.exceptions.PolarsError, OSError) as error:
-            raise _unreadable(self.path, error) from error
-        return _checked(rows, self.item, self.key_column, self.path)
+        return _checked(_slice_of(self.path, self.start, self.item.rows), self.item, self.key_column, self.path)
 
 
 class Partition:
-    """Reads one stored partition an item at a time. Items read in their stored order cost one scan."""
+    """Reads one stored partition an item at a time. Small items are read ahead, in their stored order.
+
+    `connect` is needed only for the rows of a table that is `stored_by` another column, which have to be sorted.
+    """
 
     def __init__(self, home: Home, table: Table, partition: str, connect: Connect | None = None) -> None:
         self.table = table
         self.path = partition_path(home, table, partition)
         self._connect = connect
         self._open = ExitStack()
-        self._batches: Iterator[pl.DataFrame] | None = None
-        self._position = 0
+        self._sorted: Iterator[pl.DataFrame] | None = None
+        self._held = pl.DataFrame()
+        self._held_from = 0
 
     @cached_property
     def manifest(self) -> Manifest | None:
@@ -146,74 +144,81 @@ class Partition:
     def items(self) -> dict[str, ItemRecord]:
         return self.manifest.items if self.manifest else {}
 
-    @cached_property
-    def _held(self) -> pl.DataFrame:
-        """Rows that were read and not yet asked for."""
-        return pl.DataFrame(schema=self.table.schema)
+    def rows(self, key: str) -> pl.DataFrame:
+        item, start = self.items[key], self._starts[key]
+        if not item.rows:
+            return pl.DataFrame(schema=self.table.schema)
+        if self.table.stored_by:
+            self._hold_sorted(start, start + item.rows)
+        elif not self._held_from <= start <= self._held_from + self._held.height - item.rows:
+            self._held, self._held_from = _slice_of(self.path, start, self._rows_worth_reading(key)), start
+        return _checked(self._held.slice(start - self._held_from, item.rows), item, self.table.key[0], self.path)
+
+    def rows_or_place(self, key: str) -> pl.DataFrame | RowsAt:
+        """Large items are left to the workers, as reading and sending them would make the parent the slowest."""
+        if self.table.stored_by or not self._is_large(self.items[key]):
+            return self.rows(key)
+        return RowsAt(self.path, self._starts[key], self.items[key], self.table.key[0])
+
+    def close(self) -> None:
+        self._sorted, self._held = None, pl.DataFrame()
+        self._open.close()
 
     @cached_property
     def _starts(self) -> dict[str, int]:
         return starts_of(self.items)
 
-    def rows_or_place(self, key: str) -> pl.DataFrame | RowsAt:
-        """Large items are left to the workers, as reading and sending them would make the parent the slowest."""
-        item = self.items[key]
-        if self.table.stored_by or (
-            item.rows * self._bytes_per_row < _LEAST_BYTES_LEFT_TO_WORKERS and item.rows < _LEAST_ROWS_LEFT_TO_WORKERS
-        ):
-            return self.rows(key)
-        return RowsAt(self.path, self._starts[key], item, self.table.key[0])
-
     @cached_property
     def _bytes_per_row(self) -> float:
         return self.path.stat().st_size / max(sum(item.rows for item in self.items.values()), 1)
 
-    def rows(self, key: str) -> pl.DataFrame:
-        start, count = self._starts[key], self.items[key].rows
-        if not count:
-            return self._held.clear()
-        if self._batches is None or not 0 <= start - self._position <= _MOST_ROWS_SKIPPED:
-            self._batches = self._scan(start)
-        held, skip = [self._held], start - self._position
-        height = self._held.height
-        while height < skip + count and (batch := next(self._batches, None)) is not None:
-            if height <= skip:
-                # Rows that are only passed over are let go at once.
-                held, skip, height = [], skip - height, 0
+    @property
+    def _batch_rows(self) -> int:
+        return min(_BATCH_ROWS, 1 + int(_BATCH_STORED_BYTES / self._bytes_per_row))
+
+    def _is_large(self, item: ItemRecord) -> bool:
+        return item.rows * self._bytes_per_row >= _LARGE_ITEM_BYTES or item.rows >= _LARGE_ITEM_ROWS
+
+    def _rows_worth_reading(self, key: str) -> int:
+        """The item's own, and a batch of those of the small items that follow it."""
+        own, *later = dropwhile(lambda item: item.key != key, self.items.values())
+        ends = accumulate((item.rows for item in takewhile(lambda item: not self._is_large(item), later)), initial=0)
+        return own.rows + max(takewhile(lambda end: end <= self._batch_rows, ends))
+
+    def _hold_sorted(self, start: int, stop: int) -> None:
+        if self._sorted is None or start < self._held_from:
+            assert self._connect, "this partition was opened without a database"
+            self.close()
+            self._sorted, self._held_from = self._in_items_order(self._open.enter_context(self._connect())), 0
+        held, reached = [self._held] if self._held.height else [], self._held_from + self._held.height
+        while reached < stop and (batch := next(self._sorted, None)) is not None:
+            if reached <= start:  # Rows that are only passed over are let go at once.
+                held, self._held_from = [], reached
             held.append(batch)
-            height += batch.height
-        joined = pl.concat(held)
-        rows, self._held, self._position = joined.slice(skip, count), joined.slice(skip + count), start + count
-        return _checked(rows, self.items[key], self.table.key[0], self.path).rechunk()
+            reached += batch.height
+        joined = pl.concat(held) if held else pl.DataFrame(schema=self.table.schema)
+        self._held, self._held_from = joined.slice(start - self._held_from), start
 
-    def close(self) -> None:
-        self._batches = None
-        self._open.close()
-
-    def _scan(self, start: int) -> Iterator[pl.DataFrame]:
-        assert self._connect, "this partition was opened for its manifest alone"
-        self.close()
-        self._held, self._position = self._held.clear(), start
-        return self._read(self._open.enter_context(self._connect()), start)
-
-    def _read(self, connection: "DuckDBPyConnection", start: int) -> Iterator[pl.DataFrame]:
+    def _in_items_order(self, connection: "DuckDBPyConnection") -> Iterator[pl.DataFrame]:
         import duckdb
 
-        query = """select * exclude (file_row_number)
-                   from read_parquet(?, file_row_number = true, hive_partitioning = false)
-                   where file_row_number >= ?"""
-        values: list[object] = [literal_pattern(self.path), start]
-        if self.table.stored_by:
-            query = f"""select stored.* from read_parquet(?, hive_partitioning = false) stored
-                        join unnest(?::varchar[]) with ordinality as _({self.table.key[0]}, turn)
-                        using ({self.table.key[0]}) order by turn, {", ".join(self.table.key)} offset ?"""
-            values.insert(1, list(self.items))
+        item = self.table.key[0]
+        query = f"""select stored.* from read_parquet(?, hive_partitioning = false) stored
+                    join unnest(?::varchar[]) with ordinality as _({item}, turn) using ({item})
+                    order by turn, {", ".join(self.table.key)}"""
         try:
-            batch_rows = min(_BATCH_ROWS, 1 + int(_BATCH_STORED_BYTES / self._bytes_per_row))
-            reader = connection.sql(query, params=values).to_arrow_reader(batch_rows)
-            yield from map(pl.DataFrame, reader)
+            rows = connection.sql(query, params=[literal_pattern(self.path), list(self.items)])
+            yield from map(pl.DataFrame, rows.to_arrow_reader(self._batch_rows))
         except (duckdb.Error, OSError) as error:
             raise _unreadable(self.path, error) from error
+
+
+def _slice_of(path: Path, start: int, count: int) -> pl.DataFrame:
+    try:
+        with path.open("rb") as file:
+            return pl.scan_parquet(file).slice(start, count).collect()
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise _unreadable(path, error) from error
 
 
 def _unreadable(path: Path, error: Exception) -> MachineFault:
@@ -225,7 +230,7 @@ def _unreadable(path: Path, error: Exception) -> MachineFault:
 def _checked(rows: pl.DataFrame, item: ItemRecord, key_column: str, path: Path) -> pl.DataFrame:
     if rows.height != item.rows or not (rows[key_column] == item.key).all():
         raise MachineFault(f"{path} was replaced while it was being read. Run again.")
-    return rows
+    return rows.rechunk()
 
 
 def held_items(home: Home, table: Table, partitions: Iterable[str]) -> Iterator[ItemRecord]:

@@ -63,7 +63,8 @@ def record_lists(kind: Any, lists: Sequence[Sequence[Sequence[Any]]]) -> pl.Seri
     fields = {field.name: field.dtype for field in kind.inner.fields}
     values = list(zip(*chain.from_iterable(lists), strict=True)) or [()] * len(fields)
     flat = pl.DataFrame(dict(zip(fields, values, strict=True)), fields).to_struct()
-    offsets = pa.array(accumulate(map(len, lists), initial=0), pa.int64())
+    # `pa.array` would import pandas.
+    offsets = pl.Series(accumulate(map(len, lists), initial=0), dtype=BIGINT).to_arrow()
     return pl.Series(pa.LargeListArray.from_arrays(offsets, flat.to_arrow()))
 
 

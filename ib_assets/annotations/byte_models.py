@@ -6,7 +6,7 @@ from functools import partial
 import polars as pl
 
 from ib_assets import tables
-from ib_assets.annotations.printed_lines import with_text
+from ib_assets.printed_lines import with_text
 from typecase.steps import Columns, Scope, Work
 from typecase.storage import Partition
 from typecase.text.hyphens import join_lines, learn_usage

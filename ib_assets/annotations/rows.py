@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 import polars as pl
 
-from ib_assets.annotations.printed_lines import cleaned_lines
 from ib_assets.paragraph_text import paragraph_texts
+from ib_assets.printed_lines import cleaned_lines
 from typecase.models import model_for
 from typecase.settings import Settings
 from typecase.steps import Columns

@@ -1,17 +1,14 @@
 """A home's stored volumes, read one at a time."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-import duckdb
 import polars as pl
 
 from ib_assets import intake, tables
 from ib_assets.export.volume import Rows
-from typecase.catalog import DUCKDB_CONFIG
 from typecase.home import Home
-from typecase.storage import Connect, Partition, held_items
+from typecase.storage import Partition, held_items
 from typecase.tables import Table
 
 
@@ -42,17 +39,8 @@ class Shelf:
 
     def __iter__(self) -> Iterator[StoredVolume]:
         """Those that every table in `reads` holds."""
-        # More threads would only read further ahead.
-        with duckdb.connect(config={**DUCKDB_CONFIG, "threads": "1"}) as database:
-            for shard in self.shards:
-                yield from self._volumes_in(shard, database.cursor)
-
-    def _volumes_in(self, shard: str, connect: Connect) -> Iterator[StoredVolume]:
-        with ExitStack() as stack:
-            parts = {
-                table.name: stack.enter_context(closing(Partition(self.home, table, shard, connect)))
-                for table in self.reads
-            }
+        for shard in self.shards:
+            parts = {table.name: Partition(self.home, table, shard) for table in self.reads}
             for key in parts[tables.VOLUMES.name].items:
                 held = all(key in part.items and not part.items[key].error for part in parts.values())
                 if held and key not in self.leave_out:

@@ -8,13 +8,14 @@ from ib_assets.layout.corrected import Roles, correct_roles
 from ib_assets.layout.cues import breaks_off
 from ib_assets.layout.debris import mark_debris
 from ib_assets.layout.feet import mark_feet
+from ib_assets.layout.figure_rows import figure_rows
 from ib_assets.layout.folios import Folio
 from ib_assets.layout.footnotes import mark_footnotes
 from ib_assets.layout.heads import mark_heads
 from ib_assets.layout.interruptions import bridge_interruptions, mark_margins
 from ib_assets.layout.joined_heads import part_joined_heads
-from ib_assets.layout.kinds import mark_kinds, table_rows, unmark_verse_at_foot
-from ib_assets.layout.lines import Line, Sheet, book_measure, discount_line_spacing, measure_lines
+from ib_assets.layout.kinds import captions_among, mark_kinds, unmark_verse_at_foot
+from ib_assets.layout.lines import Line, Sheet, Texts, discount_line_spacing, full_lines, measure_lines, measure_sheets
 from ib_assets.layout.stamps import mark_stamps
 
 
@@ -31,27 +32,26 @@ def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio], corrected
 def _claim_lines(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     """Each rule claims lines that are still `body`, from the edges of the page inwards."""
     discount_line_spacing(sheets)
-    measure = book_measure(sheets)
-    for sheet in sheets:
-        measure_lines(sheet.lines, measure)
+    measure = measure_sheets(sheets)
     mark_stamps(sheets)
     inner = Counter([line.text for sheet in sheets for line in sheet.lines[2:-1]])
     mark_heads(sheets, folios, inner)
     part_joined_heads(sheets, folios)
     mark_feet(sheets, folios, inner)
-    mark_debris(sheets)
+    every = Texts([line for sheet in sheets for line in sheet.lines])
+    mark_debris(sheets, every)
     for sheet in sheets:
         mark_margins(sheet)
-    mark_footnotes(sheets, measure)
-    rows = table_rows(sheets)
+    mark_footnotes(sheets, every, measure)
+    captions, rows = captions_among(every), figure_rows(every)
     unfinished = False
     ending: list[Line] = []
     for sheet in sheets:
-        if "footnote" in [line.role for line in sheet.lines[-5:]]:
-            measure_lines(sheet.body(), measure)
         flow = sheet.body()
-        mark_kinds(sheet, rows, unfinished, ending[-1] if ending else None)
+        if "footnote" in [line.role for line in sheet.lines[-5:]]:
+            measure_lines(flow, full_lines(flow), measure)
+        mark_kinds(flow, sheet.kind, captions, rows, unfinished, ending[-1] if ending else None)
         unmark_verse_at_foot(ending, flow)
         ending = flow or ending
-        if body := sheet.body():
-            unfinished = breaks_off(body[-1].text)
+        if last := next((line for line in reversed(flow) if line.role == "body"), None):
+            unfinished = breaks_off(last.text)

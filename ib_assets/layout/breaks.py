@@ -27,10 +27,11 @@ def mark_breaks(lines: Sequence[Line], resumed: Mapping[Line, Line]) -> None:
                 line.opens_block = _opens_other(above, line)
             earlier_fill = above.fill if above and not line.opens_block else 1.0
             above, figure = line, False
-        elif line.role in ("caption", "marginal_note"):
-            goes_on = previous and previous.role == line.role and previous.page == line.page
-            line.opens_block = not (goes_on and previous and not (line.gap and ends_sentence(previous.text)))
-        figure |= line.role in _FIGURES and len(line.text) > 3
+        else:
+            if line.role in ("caption", "marginal_note"):
+                goes_on = previous and previous.role == line.role and previous.page == line.page
+                line.opens_block = not (goes_on and previous and not (line.gap and ends_sentence(previous.text)))
+            figure |= line.role in _FIGURES and len(line.text) > 3
         previous = line
 
 

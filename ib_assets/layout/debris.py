@@ -1,10 +1,11 @@
 """Tells what OCR made of figures and specks from text, by the book's own words and with no dictionary."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, partial
-from itertools import chain, filterfalse
+from collections.abc import Sequence
+from itertools import filterfalse, repeat
 
+import numpy as np
+import polars as pl
 import regex  # type: ignore[import-untyped]
 
 from ib_assets.layout.cues import (
@@ -16,7 +17,8 @@ from ib_assets.layout.cues import (
     letters_of,
     numbers_a_section,
 )
-from ib_assets.layout.lines import Line, Sheet, lines_without
+from ib_assets.layout.lines import Line, Sheet, Texts, unclaimed
+from typecase.text.numbering import distinct_texts
 from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 
 # Two well-formed words side by side clear nearly every line of prose at once.
@@ -28,7 +30,7 @@ _FIGURE = re.compile(r"[$£€§№+±−]?\d[\d.,:/'°′″%½¼¾⅓⅔⅛–
 _PARTS = re.compile(r"[-—–'’.,/]+")
 _FORMULA = re.compile(r"[\w)\]²³'] ?[=≡≤≥≠→] ?[-−]?[\w(\[√∫∑]|[\w)] [+×÷±] [\w(]|[\w)][+×][\w(].*[+×()]|[√∫∑∞∂]")
 _NEVER_IN_FORMULAS = re.compile(r"[■•«»\\^~]")
-_LEADERS = re.compile(r"\. ?(?:\. ?){3,}")
+_LEADERS = r"\. ?(?:\. ?){3,}"
 _SPEECH = re.compile(r"[\"“«„] ?[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+)*[ .!?—…-]+[\"”»“]")
 _SPACED_LETTERS = re.compile(r"(?:\b[^\W\d_] ){3}")
 _CASELESS = regex.compile(r"[\p{Lo}\p{Lm}\p{M}]")
@@ -36,14 +38,14 @@ _CASELESS = regex.compile(r"[\p{Lo}\p{Lm}\p{M}]")
 _LEAST_SOUND, _LEAST_SOUND_IN_FIGURE = 0.4, 0.6
 
 
-def mark_debris(sheets: Sequence[Sheet]) -> None:
+def mark_debris(sheets: Sequence[Sheet], every: Texts) -> None:
     bodies = [sheet.body() for sheet in sheets]
-    lines = list(chain.from_iterable(bodies))
-    words = count_words([line.text for line in lines])
-    soundness_of = cache(partial(_soundness, cache(partial(_weigh, words))))
-    doubtful = lines_without(f"{_PROSE.pattern}|{_ONLY_FIGURES}", lines)
-    for body in filterfalse(doubtful.isdisjoint, bodies):
-        soundness = [soundness_of(line.text) if line in doubtful else 1.0 for line in body]
+    words = count_words([line.text for body in bodies for line in body])
+    doubtful = unclaimed(every.lacking(f"{_PROSE.pattern}|{_ONLY_FIGURES}"))
+    soundness_of = dict(zip(doubtful, _soundness(Texts(doubtful).texts, words), strict=True))
+    unsound = {line for line, own in soundness_of.items() if own < _LEAST_SOUND_IN_FIGURE}
+    for body in filterfalse(unsound.isdisjoint, bodies):
+        soundness = list(map(soundness_of.get, body, repeat(1.0)))
         for place in [place for place, own in enumerate(soundness) if own < _LEAST_SOUND_IN_FIGURE]:
             beside = soundness[max(0, place - 2) : place] + soundness[place + 1 : place + 3]
             in_figure = bool(beside) and sum(beside) / len(beside) < 0.3
@@ -57,13 +59,15 @@ def is_formula(text: str) -> bool:
     return bool(_FORMULA.search(text)) and len(_NEVER_IN_FORMULAS.findall(text)) <= len(text) // 12
 
 
-def _soundness(weigh: Callable[[str], tuple[float, float]], text: str) -> float:
-    """The share of the line's characters that lie in words or figures."""
-    sound = whole = 0.0
-    for own_sound, own_whole in map(weigh, _LEADERS.sub(" ", text[:400]).split()):
-        sound += own_sound
-        whole += own_whole
-    return sound / whole if whole else 0
+def _soundness(texts: pl.Series, words: Vocabulary) -> list[float]:
+    """For each line, the share of its characters that lie in words or figures. A token is weighed once."""
+    tokens = texts.str.head(400).str.replace_all(_LEADERS, " ").str.replace_all("\t", " ").str.split(" ")
+    distinct, numbers = distinct_texts(tokens.explode())
+    weights = np.array([_weigh(words, token) for token in distinct.to_list()]).reshape(-1, 2)[numbers]
+    owners = np.repeat(np.arange(len(texts)), tokens.list.len())
+    sound, whole = (np.bincount(owners, column, len(texts)) for column in weights.T)
+    shares: list[float] = np.divide(sound, whole, out=np.zeros(len(texts)), where=whole > 0).tolist()
+    return shares
 
 
 def _weigh(words: Vocabulary, token: str) -> tuple[float, float]:

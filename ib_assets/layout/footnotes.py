@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
 from statistics import median
 
 from ib_assets.layout.cues import CAPTION, DIVISION, breaks_off, ends_in_hyphen, ends_sentence, in_capitals, opens_lower
-from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines, lines_without
+from ib_assets.layout.lines import REFLOWED, Line, Sheet, Texts, full_lines
 
 _OPENING = r"[\"'“‘„«(\[]? ?[^\W\d_a-zà-ÿа-я]"
 _SYMBOL = re.compile(r"(?:\(?(?:\*{1,3}|[†‡‖¶]{1,2})\)?|[¹²³⁴⁵⁶⁷⁸⁹][⁰¹²³⁴⁵⁶⁷⁸⁹]?\)?) ?[\"'“‘„«(\[]? ?\w")
@@ -33,10 +32,10 @@ def opens_note(text: str) -> bool:
     return bool(_SYMBOL.match(text) or _NUMBER.match(text))
 
 
-def mark_footnotes(sheets: Sequence[Sheet], measure: float) -> None:
+def mark_footnotes(sheets: Sequence[Sheet], every: Texts, measure: float) -> None:
     bodies = [sheet.body() for sheet in sheets]
     gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
-    marked = {line for line in lines_without(_UNMARKED, list(chain.from_iterable(bodies))) if _MARK.match(line.text)}
+    marked = {line for line in every.lacking(_UNMARKED) if line.role == "body" and _MARK.match(line.text)}
     unfinished = False
     for place, (sheet, body) in enumerate(zip(sheets, bodies, strict=True)):
         if sheet.kind == "toc_index" or len(body) < 2:
@@ -64,12 +63,35 @@ def _first_note(
 ) -> int | None:
     # A page has few notes. Trying only the last candidates keeps an enormous page linear.
     starts = [place for place, line in enumerate(body[1:], 1) if line.gap or line in marked][-40:]
+    resumes = runs_on and ends_sentence(body[-1].text)
     for start in starts:
         line, above = body[start], body[start - 1]
         mark = _mark_weight(line.text) if line in marked else 0
         if line.text.startswith("* ") and not line.gap and (line.text[2].islower() or _is_quoting(body)):
             continue
         if not mark and (ends_sentence(above.text) and not unfinished):
+            continue
+        cut = breaks_off(above.text) and above.fill > 0.8
+        if cut and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:
+            continue
+        score = mark + (len(body) - start <= 2) * 0.5
+        if cut and line.gap and (mark or not opens_lower(line.text)):
+            score += 1.5
+        if ends_in_hyphen(above.text) and not line.text[0].islower():
+            score += 1
+        if resumes and not ends_sentence(above.text):
+            score += 2
+        if gapped and not line.gap:
+            score -= 1.5
+        if not gapped and cut and mark < 3 and not runs_on:
+            score -= 1
+        if line.text.startswith("1 ") and not gapped and len(body) - start <= 3 and body[-1].fill < 0.9:
+            score += 1.5
+        if above.text.endswith((":", ":—", ": —", ":-")) and not runs_on:
+            score -= 2
+        # The rest is costly to weigh, so each part waits until it could still tip the scale.
+        goes_on, most_for_call = unfinished and not mark, _CALLED if mark else 0
+        if score + _SMALLER * (1 + goes_on) + most_for_call + _CITES < _ENOUGH:
             continue
         if (
             len(line.text) > 4 * REFLOWED
@@ -78,29 +100,7 @@ def _first_note(
             or CAPTION.match(line.text)
         ):
             continue
-        cut = breaks_off(above.text) and above.fill > 0.8
-        if cut and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:
-            continue
         notes, text = body[start:], body[:start]
-        score = mark + (len(notes) <= 2) * 0.5
-        if cut and line.gap and (mark or not opens_lower(line.text)):
-            score += 1.5
-        if ends_in_hyphen(above.text) and not line.text[0].islower():
-            score += 1
-        if runs_on and ends_sentence(notes[-1].text) and not ends_sentence(above.text):
-            score += 2
-        if gapped and not line.gap:
-            score -= 1.5
-        if not gapped and cut and mark < 3 and not runs_on:
-            score -= 1
-        if line.text.startswith("1 ") and not gapped and len(notes) <= 3 and notes[-1].fill < 0.9:
-            score += 1.5
-        if above.text.endswith((":", ":—", ": —", ":-")) and not runs_on:
-            score -= 2
-        # The rest is costly to weigh, so each part waits until it could still tip the scale.
-        goes_on, most_for_call = unfinished and not mark, _CALLED if mark else 0
-        if score + _SMALLER * (1 + goes_on) + most_for_call + _CITES < _ENOUGH:
-            continue
         score += _type_score(notes, _main_size(text, measure), goes_on)
         if score + most_for_call + _CITES < _ENOUGH:
             continue

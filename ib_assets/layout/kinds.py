@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress, pairwise, takewhile
-
-import polars as pl
+from itertools import pairwise, takewhile
 
 from ib_assets.layout.cues import (
     CAPTION,
@@ -19,37 +17,34 @@ from ib_assets.layout.cues import (
     opens_upper,
 )
 from ib_assets.layout.debris import is_formula
-from ib_assets.layout.lines import REFLOWED, Line, Sheet, lines_with
+from ib_assets.layout.lines import Line, Texts, unclaimed
 
-_LEADERS = r"(?:\. ?){5}|\t|\|.*\|.*\|"
-_WORDY_CELL = r"[\p{L}\p{Nl}\p{No}]{3}|\p{L}$"
 _WORD = re.compile(r"[^\W\d_]{3}")
 _ENTRY = re.compile(r"\d\W?$")
 
 
-def table_rows(sheets: Sequence[Sheet]) -> set[Line]:
-    """The lines that could be rows of figures."""
-    lines = [line for sheet in sheets for line in sheet.lines]
-    numbered = [line for line in lines_with(r"\d", lines) if len(line.text) <= REFLOWED]
-    text, cell = pl.col("text"), pl.element()
-    cells = text.str.extract_all(r"\S+")
-    figures = cells.list.eval(cell.str.contains(r"\d") & ~cell.str.contains(_WORDY_CELL)).list.sum()
-    is_row = ((2 * figures >= cells.list.len()) & ~text.str.contains("[,;]$")) | text.str.contains(_LEADERS)
-    texts = pl.LazyFrame({"text": [line.text for line in numbered]}, {"text": pl.String})
-    return set(compress(numbered, texts.select(is_row).collect().to_series().to_list()))
+def captions_among(every: Texts) -> set[Line]:
+    """The lines that open as a caption does."""
+    return set(every.matching(f"^{CAPTION.pattern}"))
 
 
-def mark_kinds(sheet: Sheet, rows: set[Line], unfinished: bool, last: Line | None) -> None:
+def mark_kinds(
+    body: list[Line], page_kind: str, captions: set[Line], rows: set[Line], unfinished: bool, last: Line | None
+) -> None:
     """`unfinished` says that the page before broke off in a sentence, and `last` is the line that it ended with."""
-    _mark_captions(sheet.body())
-    if sheet.kind == "toc_index":
-        for line in sheet.body():
+    if not captions.isdisjoint(body):
+        _mark_captions(body, captions)
+        body = unclaimed(body)
+    if page_kind == "toc_index":
+        for line in body:
             if _ENTRY.search(line.text) or not in_capitals(line.text):
                 line.mark("table", "an entry in the contents or index")
-    if not rows.isdisjoint(sheet.lines):
-        _mark_tables(sheet.body(), rows)
-    _mark_headings(sheet.body(), unfinished)
-    body = sheet.body()
+        body = unclaimed(body)
+    if not rows.isdisjoint(body):
+        _mark_tables(body, rows)
+        body = unclaimed(body)
+    _mark_headings(body, unfinished)
+    body = unclaimed(body)
     _mark_verse(body, in_verse=bool(last and last.role == "verse"))
     opens_in_verse = bool(body) and body[0].role == "verse"
     if (
@@ -73,11 +68,9 @@ def unmark_verse_at_foot(ending: Sequence[Line], opening: Sequence[Line]) -> Non
             line.mark("body", "running text, which goes on overleaf")
 
 
-def _mark_captions(body: Sequence[Line]) -> None:
+def _mark_captions(body: Sequence[Line], captions: set[Line]) -> None:
     for place, line in enumerate(body):
-        if not line.text[0].isupper() or not CAPTION.match(line.text):
-            continue
-        if place and not line.gap and not ends_sentence(body[place - 1].text):
+        if line not in captions or (place and not line.gap and not ends_sentence(body[place - 1].text)):
             continue
         line.mark("caption", "opens with a figure's number")
         for above, below in zip(body[place : place + 8], body[place + 1 : place + 9], strict=False):
@@ -88,13 +81,14 @@ def _mark_captions(body: Sequence[Line]) -> None:
 
 def _mark_tables(body: Sequence[Line], rows: set[Line]) -> None:
     runs: list[list[int]] = []
+    after = -4
     for place in [place for place, line in enumerate(body) if line in rows]:
         # Labels between rows of figures belong to the table, and prose ends it.
-        between = body[runs[-1][-1] + 1 : place] if runs else ()
-        if runs and (not between or (len(between) <= 3 and all(line.fill < 0.7 for line in between))):
+        if place == after or (place - after <= 3 and all(line.fill < 0.7 for line in body[after:place])):
             runs[-1].append(place)
         else:
             runs.append([place])
+        after = place + 1
     for run in runs:
         if len(run) >= 3 or (len(run) == 2 and body[run[0]].gap):
             for line in body[run[0] : run[-1] + 1]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, pairwise
+from itertools import pairwise
 from statistics import median, median_low
 
 import polars as pl
@@ -45,8 +45,12 @@ class Sheet:
     is_rescan: bool = False
 
     def body(self) -> list[Line]:
-        """The lines that no rule has claimed yet."""
-        return [line for line in self.lines if line.role == "body"]
+        return unclaimed(self.lines)
+
+
+def unclaimed(lines: Sequence[Line]) -> list[Line]:
+    """The lines that no rule has claimed yet."""
+    return [line for line in lines if line.role == "body"]
 
 
 def sheet_of(page: int, text: str, boxes: Sequence[Box | None] | None = None) -> Sheet:
@@ -64,17 +68,21 @@ def sheet_of(page: int, text: str, boxes: Sequence[Box | None] | None = None) ->
     return Sheet(page, lines)
 
 
-def _search_each(pattern: str, lines: Sequence[Line]) -> pl.Series:
-    """Whether the pattern occurs in each line. Over a whole volume, Polars is ten times as quick as `re`."""
-    return pl.Series([line.text for line in lines], dtype=pl.String).str.contains(pattern)
+class Texts:
+    """Some lines with their texts in one array. Over a whole volume, Polars is ten times as quick as `re`."""
 
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self.lines = lines
+        self.texts = pl.Series([line.text for line in lines], dtype=pl.String)
 
-def lines_with(pattern: str, lines: Sequence[Line]) -> set[Line]:
-    return set(compress(lines, _search_each(pattern, lines).to_list()))
+    def at(self, places: pl.Series) -> list[Line]:
+        return list(map(self.lines.__getitem__, places.to_list()))
 
+    def matching(self, pattern: str) -> list[Line]:
+        return self.at(self.texts.str.contains(pattern).arg_true())
 
-def lines_without(pattern: str, lines: Sequence[Line]) -> set[Line]:
-    return set(compress(lines, _search_each(pattern, lines).not_().to_list()))
+    def lacking(self, pattern: str) -> list[Line]:
+        return self.at(self.texts.str.contains(pattern).not_().arg_true())
 
 
 def full_lines(lines: Sequence[Line]) -> list[Line]:
@@ -90,13 +98,18 @@ def _caseless_run_on(line: str, below: str) -> bool:
     return below[0].isalpha() and not below[0].isupper() and not ends_sentence(line)
 
 
-def book_measure(sheets: Sequence[Sheet]) -> float:
-    """Characters in a full line of the main text."""
-    lengths = [length for sheet in sheets for line in full_lines(sheet.lines) if (length := len(line.text)) > 12]
+def measure_sheets(sheets: Sequence[Sheet]) -> float:
+    """Measure every line. Returns the characters in a full line of the main text."""
+    fulls = [full_lines(sheet.lines) for sheet in sheets]
+    lengths = [length for full in fulls for line in full if (length := len(line.text)) > 12]
     if len(lengths) > sum(len(sheet.lines) for sheet in sheets) / 10:
-        return median(lengths)
-    every = sorted(len(line.text) for sheet in sheets for line in sheet.lines)
-    return every[len(every) * 9 // 10] if every else 1
+        measure = median(lengths)
+    else:
+        every = sorted([len(line.text) for sheet in sheets for line in sheet.lines])
+        measure = every[len(every) * 9 // 10] if every else 1
+    for sheet, full in zip(sheets, fulls, strict=True):
+        measure_lines(sheet.lines, full, measure)
+    return measure
 
 
 def discount_line_spacing(sheets: Sequence[Sheet]) -> None:
@@ -113,10 +126,10 @@ def discount_line_spacing(sheets: Sequence[Sheet]) -> None:
                 line.gap = max(0, line.gap - usual)
 
 
-def measure_lines(lines: Sequence[Line], measure: float) -> None:
+def measure_lines(lines: Sequence[Line], full: Sequence[Line], measure: float) -> None:
     """Set `fill` and `indented` for a page's lines, against its own full lines where it has enough of them."""
     shortest = 0.4 * measure
-    full = [line for line in full_lines(lines) if len(line.text) > shortest]
+    full = [line for line in full if len(line.text) > shortest]
     if len(full) >= 4:
         measure = median([len(line.text) for line in full])
     for line in lines:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from rapidfuzz import fuzz
 
 from ib_assets.layout.cues import in_capitals, letters_of
-from ib_assets.layout.lines import Line, Sheet, lines_with
+from ib_assets.layout.lines import Line, Sheet, Texts
 
 _EDGE_LINES = 6
 _STAMPED_PAGES = 3
@@ -35,7 +35,7 @@ def mark_stamps(sheets: Sequence[Sheet]) -> None:
         for line, opening in found.items()
         if counts[opening] >= _STAMPED_PAGES or letters_of(line.text) == opening
     }
-    stamps = {line for line in lines_with(_STAMP, edges) if len(line.text) < 200}
+    stamps = {line for line in Texts(edges).matching(_STAMP) if len(line.text) < 200}
     for sheet in sheets:
         _mark_sheet(sheet, stamps, openings)
 

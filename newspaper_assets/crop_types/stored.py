@@ -1,15 +1,12 @@
 """A home's scans with their crops and text, for labelling and training."""
 
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-import duckdb
 import polars as pl
 
 from newspaper_assets import tables
 from newspaper_assets.intake import Scan, load_scans, shard_keys
-from typecase.catalog import DUCKDB_CONFIG
 from typecase.home import Home
 from typecase.storage import Partition
 from typecase.tables import Table
@@ -28,15 +25,14 @@ def stored_scans(home: Home, extra: Table | None = None, only: Collection[str] |
     registry = home.registry("newspapers")
     for shard in shard_keys(registry):
         wanted = (tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, *([extra] if extra else ()))
-        with duckdb.connect(config={**DUCKDB_CONFIG}) as database, ExitStack() as stack:
-            parts = [stack.enter_context(closing(Partition(home, table, shard, database.cursor))) for table in wanted]
-            for scan in load_scans(registry, shard):
-                if only is not None and scan.scan_id not in only:
-                    continue
-                crops, text, order, *more = (_rows(part, scan.scan_id) for part in parts)
-                if crops is not None and text is not None and order is not None and crops.height:
-                    joined = order.join(crops, on="crop").join(text.select("crop", "text"), on="crop")
-                    yield StoredScan(scan, joined.sort("position"), more[0] if more else None)
+        parts = [Partition(home, table, shard) for table in wanted]
+        for scan in load_scans(registry, shard):
+            if only is not None and scan.scan_id not in only:
+                continue
+            crops, text, order, *more = (_rows(part, scan.scan_id) for part in parts)
+            if crops is not None and text is not None and order is not None and crops.height:
+                joined = order.join(crops, on="crop").join(text.select("crop", "text"), on="crop")
+                yield StoredScan(scan, joined.sort("position"), more[0] if more else None)
 
 
 def _rows(part: Partition, scan_id: str) -> pl.DataFrame | None:

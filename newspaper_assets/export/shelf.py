@@ -1,16 +1,12 @@
 """Which of a home's scans an export holds, and their stored rows, one scan at a time."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-
-import duckdb
 
 from newspaper_assets import intake
 from newspaper_assets.export.page import ReadPage
 from newspaper_assets.export.scan_row import file_name
 from newspaper_assets.intake import Issue, Scan
-from typecase.catalog import DUCKDB_CONFIG
 from typecase.home import Home
 from typecase.settings import Limits
 from typecase.storage import Partition, held_items
@@ -69,15 +65,10 @@ class Shelf:
 
     def pages(self) -> Iterator[ReadPage]:
         """Those of `exported`, in its order."""
-        # More threads would only read further ahead.
-        with duckdb.connect(config={**DUCKDB_CONFIG, "threads": "1"}) as database:
-            for shard in self.shards:
-                with ExitStack() as stack:
-                    parts = [Partition(self.home, table, shard, database.cursor) for table in self.reads]
-                    for part in parts:
-                        stack.enter_context(closing(part))
-                    for issue in self.issues(shard):
-                        yield from self._pages_of(issue, parts)
+        for shard in self.shards:
+            parts = [Partition(self.home, table, shard) for table in self.reads]
+            for issue in self.issues(shard):
+                yield from self._pages_of(issue, parts)
 
     def _pages_of(self, issue: Issue, parts: Sequence[Partition]) -> Iterator[ReadPage]:
         shared = {part.table.name: part.rows(issue.issue_id) for part in parts if not _by_scan(part.table)}

@@ -1,8 +1,11 @@
 """From pages to roles and blocks, on pages typeset from invented words."""
 
+from collections import namedtuple
 from random import Random
 from textwrap import wrap
+from types import SimpleNamespace
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,6 +14,7 @@ from ib_assets.blocks import KIND_OF_ROLE, make_blocks
 from ib_assets.layout import assign_roles
 from ib_assets.layout.folios import find_folios
 from ib_assets.layout.lines import sheet_of
+from typecase.tables import BOOLEAN, INTEGER, TEXT
 from typecase.text.normalise import soft
 from typecase.text.vocabulary import Vocabulary
 
@@ -27,13 +31,22 @@ def book(top="", foot="", pages=10, first=21):
     return [f"{top}\n\n{prose(n)}\n\n{foot}".format(n=n).strip() for n in range(first, first + pages)]
 
 
+LINE_COLUMNS = {"page": INTEGER, "line": INTEGER, "role": TEXT, "opens_block": BOOLEAN, "text": TEXT, "head": TEXT}
+RECORDS = {"lines": namedtuple("Placed", "page line start"), "edits": namedtuple("Edit", "start kind removed")}
+
+
 class Cleaned:
     def __init__(self, pages, corrected=None):
         sheets = [sheet_of(page, soft(text)) for page, text in enumerate(pages)]
         self.folios = find_folios(dict(enumerate(map(soft, pages))))
         assign_roles(sheets, self.folios, corrected)
         self.lines = [line for sheet in sheets for line in sheet.lines]
-        self.blocks = make_blocks(self.lines, ["body"] * len(pages), "eng", Vocabulary({}))
+        rows = pl.DataFrame({name: [getattr(line, name) for line in self.lines] for name in LINE_COLUMNS}, LINE_COLUMNS)
+        made = make_blocks(rows, ["body"] * len(pages), "eng", Vocabulary({}))
+        self.blocks = [
+            SimpleNamespace(**row | {name: [Row(**each) for each in row[name]] for name, Row in RECORDS.items()})
+            for row in made.rows(named=True)
+        ]
 
     def roles(self, text):
         return {line.role for line in self.lines if line.text == text}
@@ -266,3 +279,13 @@ def test_a_head_that_reads_as_a_division_is_known_by_its_page_number():
     pages = book("{n} THE FERRY AT WEND.", first=151)
     pages[8] = pages[8].replace("159 THE FERRY AT WEND.", "APPENDIX. 159")
     assert Cleaned(pages).roles("APPENDIX. 159") == {"running_head"}
+
+
+def test_two_stray_marks_leave_the_end_of_a_line():
+    (block,) = Cleaned(["The ferryman waited at the landing and ^^\nwatched the water rise."]).blocks
+    assert block.text == "The ferryman waited at the landing and watched the water rise."
+    assert block.edits == [(38, "stray_mark", " ^^")]
+
+
+def test_blank_pages_make_no_block():
+    assert Cleaned(["", ""]).blocks == []

@@ -1,6 +1,12 @@
-import pytest
+from dataclasses import replace
+from itertools import pairwise
 
-from typecase.text.hyphens import join_lines, learn_usage
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from typecase.text.hyphens import doubtful_joins, join_lines, learn_usage, line_join
 from typecase.text.vocabulary import Vocabulary, count_words
 
 
@@ -65,3 +71,14 @@ def test_halves_at_line_ends_are_not_counted_as_words():
         "of": 1,
         "held": 1,
     }
+
+
+PIECES = ["har", "bour", "harbour", "Sea", "ſea", "wall", " ", "-", "¬", "—", ".", "’", "^", "\u00ad", "4", "章", "é"]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join), max_size=12), st.booleans())
+def test_only_doubtful_lines_join_with_anything_but_a_space(lines, drops_hyphens):
+    usage = replace(learn_usage(["(harbour seawall sea-wall)"] * 3, "eng"), drops_hyphens=drops_hyphens)
+    doubtful = doubtful_joins(pl.Series(lines, dtype=pl.String), usage)
+    for place, (first, second) in enumerate(pairwise(lines)):
+        assert doubtful[place] or line_join(first, second, usage) == (0, " ", None)

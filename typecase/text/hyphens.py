@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+import polars as pl
 import regex  # type: ignore[import-untyped]
 
 from typecase.text.compounds import Spelling, spelling_of
@@ -22,6 +23,8 @@ _OPERATOR = re.compile(r"[=+×÷√∫∑≤≥<>]")
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\u3000-\u303f\u30fc\uff01-\uff65]"
 )
+# Every script that is written without spaces lies beyond U+0E00, as do the dashes.
+_ODD_START, _ODD_END = "^[\u0e00-\U0010ffff]", f"[{HYPHENS}\u0e00-\U0010ffff]$"
 # With this share of its lines ending in half a word and no mark, a book's OCR has been dropping hyphens.
 _DROPPING_SHARE = 0.01
 
@@ -71,6 +74,24 @@ def join_lines(lines: Sequence[str], usage: Usage) -> str:
         join = line_join(first, second, usage)
         pieces += [first[: len(first) - join.cut], join.glue]
     return "".join([*pieces, *lines[-1:]]).replace(SOFT_HYPHEN, "")
+
+
+def doubtful_joins(lines: pl.Series, usage: Usage) -> pl.Series:
+    """Whether `line_join` might join each line to the next with anything but a space. It is far quicker to tell."""
+    firsts, seconds = lines, lines.shift(-1, fill_value="")
+    goes_on = seconds.str.contains(r"^\p{Lowercase}")
+    doubtful = (
+        firsts.str.contains(_ODD_END)
+        | seconds.str.contains(_ODD_START)
+        | (goes_on & firsts.str.contains(f"[{_SPECKS}]$"))
+    )
+    cut = (goes_on & firsts.str.contains(r"\p{Lowercase}$")).arg_true()
+    if not usage.drops_hyphens:
+        left = firsts.gather(cut).str.extract(r"[^ ]*$", 0)
+        right = seconds.gather(cut).str.extract(r"^[\p{L}\p{M}]+(?:-[\p{L}\p{M}]+)*", 0)
+        joined = (left + right).str.to_lowercase().str.replace_all("ſ", "s", literal=True)
+        cut = cut.filter(joined.is_in(pl.Series(list(usage.book.counts), dtype=pl.String).implode()))
+    return doubtful.scatter(cut, True)
 
 
 def line_join(first: str, second: str, usage: Usage) -> Join:

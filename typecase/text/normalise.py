@@ -30,9 +30,14 @@ def soft(text: str) -> str:
 
 def hard(text: str) -> str:
     """One line, with compatibility forms, dashes and quotes flattened. Case is kept."""
+    return _without_space_runs(flattened(text))
+
+
+def flattened(text: str) -> str:
+    """The same as `hard`, but that runs of spaces stay."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _replace(text, _INVISIBLE))
-    return single_spaced(_replace(text, _HARD_FORMS))
+    return _replace(_replace(text, _HARD_FORMS), _WHITE_SPACE).strip(" ")
 
 
 def single_spaced(text: str) -> str:

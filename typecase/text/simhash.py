@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from typecase.text.normalise import hard
+from typecase.text.normalise import flattened
 
 GRAM = 9
 FEWEST_DISTINCT = 4
@@ -20,17 +20,27 @@ SHORTEST_TEXT = 2 * GRAM
 _C1 = np.uint64(0x87C37B91114253D5)
 _C2 = np.uint64(0x4CF5AD432745937F)
 _LOW_BIT_OF_EACH_BYTE = np.uint64(0x0101010101010101)
-_PADDING = bytes(24)
+_PADDING, _SPACE = 24, ord(" ")
 
 
 def simhashes(texts: Sequence[str]) -> list[int]:
     """One unsigned 128-bit hash for each text. Texts that share most of their 9-grams differ in few bits."""
     hashes = []
     for text in texts:
-        encoded = hard(text).lower().encode(errors="surrogatepass")
-        low, high = _simhash(np.frombuffer(encoded + _PADDING, np.uint8), len(encoded))
+        encoded = flattened(text).lower().encode(errors="surrogatepass")
+        low, high = _simhash(*_single_spaced(np.frombuffer(encoded, np.uint8)))
         hashes.append(int(high) << 64 | int(low))
     return hashes
+
+
+@njit(cache=True, nogil=True)
+def _single_spaced(utf8: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], int]:
+    """The bytes with padding after them, and their number. Python takes as long to find two spaces as this hashes."""
+    spaced, size = np.zeros(len(utf8) + _PADDING, np.uint8), 0
+    for at in range(len(utf8)):
+        spaced[size] = utf8[at]
+        size += (utf8[at] != _SPACE) | (utf8[at - 1] != _SPACE)
+    return spaced, size
 
 
 @njit(cache=True, nogil=True)

@@ -7,9 +7,15 @@ import regex  # type: ignore[import-untyped]
 from numba import njit
 from numpy.typing import NDArray
 
+from typecase.text.numbering import Keys, Numbers, numbered
+
 Codes = NDArray[np.uint32]
+Spans = NDArray[np.int32]
+"""A start and an end in each row."""
 
 SPACE = ord(" ")
+WHITE_SPACE = r"[\s\x1c-\x1f]"
+"""As `str.split` has it."""
 # Unicode has no letter beyond its first four planes, so a table's last entry stands for all the rest.
 _TABLED = 0x40000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -33,37 +39,49 @@ def character_table(characters: str) -> NDArray[np.bool_]:
 
 
 def count_tokens(codes: Codes) -> tuple[str, list[int]]:
-    """The distinct runs between spaces, each followed by a space, and how often each occurs."""
-    spelt, counts = _count(np.append(codes, np.uint32(SPACE)))
-    return text_of(spelt), counts.tolist()
+    """The distinct runs between white space, each followed by a space, and how often each occurs."""
+    return count_spans(codes, _spans_between(codes, character_table(WHITE_SPACE)))
+
+
+def count_spans(codes: Codes, spans: Spans) -> tuple[str, list[int]]:
+    """The distinct texts of the spans, each followed by a space, and how often each occurs."""
+    numbers = numbered(_hashes(codes, spans))[1]
+    return text_of(_spelt_once(codes, spans, numbers)), np.bincount(numbers).tolist()
 
 
 @njit(cache=True, nogil=True)
-def _count(codes: Codes) -> tuple[Codes, NDArray[np.int64]]:
-    """Tokens are told apart by a 64-bit hash, in a table with linear probing."""
-    most, bits = len(codes) // 2 + 1, 1
-    while 1 << bits <= most:
-        bits += 1
-    slots = np.zeros(1 << bits, np.int32)  # A token's number plus one.
-    hashes, counts = np.empty(most, np.uint64), np.empty(most, np.int64)
-    spelt = np.empty(len(codes), np.uint32)
-    distinct = written = start = 0
-    mixed = _MIXER
+def _spans_between(codes: Codes, parts: NDArray[np.bool_]) -> Spans:
+    edges, count, was_part = np.empty(len(codes) + 2, np.int32), 0, True
     for at in range(len(codes)):
-        if codes[at] != SPACE:
+        is_part = parts[min(codes[at], len(parts) - 1)]
+        # Written each time and kept only at an edge, as a branch here would be mispredicted at every word.
+        edges[count] = at
+        count += is_part != was_part
+        was_part = is_part
+    edges[count] = len(codes)
+    return edges[: (count + 1) // 2 * 2].reshape(-1, 2)
+
+
+@njit(cache=True, nogil=True)
+def _hashes(codes: Codes, spans: Spans) -> Keys:
+    hashes = np.empty(len(spans), np.int64)
+    for span in range(len(spans)):
+        mixed = _MIXER
+        # An unsigned index spares Numba its check for one that counts from the end.
+        for at in range(np.uint64(spans[span, 0]), np.uint64(spans[span, 1])):
             mixed = (mixed ^ mixed >> np.uint64(29) ^ np.uint64(codes[at])) * _MIXER
-            continue
-        if at > start:
-            slot = np.int64(mixed >> np.uint64(64 - bits))
-            while slots[slot] and hashes[slots[slot] - 1] != mixed:
-                slot = (slot + 1) & (len(slots) - 1)
-            if not slots[slot]:
-                hashes[distinct], counts[distinct] = mixed, 0
-                distinct += 1
-                slots[slot] = distinct
-                for letter in range(start, at + 1):
-                    spelt[written] = codes[letter]
-                    written += 1
-            counts[slots[slot] - 1] += 1
-        start, mixed = at + 1, _MIXER
-    return spelt[:written], counts[:distinct]
+        hashes[span] = mixed
+    return hashes
+
+
+@njit(cache=True, nogil=True)
+def _spelt_once(codes: Codes, spans: Spans, numbers: Numbers) -> Codes:
+    spelt, written, seen = np.empty(len(codes) + 1, np.uint32), 0, 0
+    for span in range(len(spans)):
+        if numbers[span] == seen:
+            for at in range(spans[span, 0], spans[span, 1]):
+                spelt[written] = codes[at]
+                written += 1
+            spelt[written] = SPACE
+            written, seen = written + 1, seen + 1
+    return spelt[:written]

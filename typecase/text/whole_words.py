@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from typecase.text.tokens import SPACE, Codes, character_table, code_points, count_tokens
+from typecase.text.tokens import SPACE, Codes, Spans, character_table, code_points, count_spans
 
 _LETTER = r"[\p{L}\p{M}]"
 # A line that ends in a letter may have lost its hyphen, and OCR reads some hyphens as other marks.
@@ -21,35 +21,34 @@ def count_spellings(lines: Sequence[str]) -> tuple[str, list[int]]:
     for form, plain in _HYPHEN_FORMS.items():
         if form[0] in text:
             text = text.replace(form, plain)
-    codes = code_points(text).copy()
-    _blank_broken_words(codes, character_table(_MAY_BREAK))
-    _blank_all_but_words(codes, character_table(_LETTER))
-    return count_tokens(codes)
+    codes = code_points(text)
+    return count_spans(codes, _whole_words(codes, character_table(_LETTER), character_table(_MAY_BREAK)))
 
 
 @njit(cache=True, nogil=True)
-def _blank_broken_words(codes: Codes, may_break: NDArray[np.bool_]) -> None:
-    start, was_broken = 0, False
-    for end in range(len(codes)):
-        if codes[end] != _LINE_END:
-            continue
-        is_broken = end > start and bool(may_break[min(codes[end - 1], len(may_break) - 1)])
-        first, last = start, end - 1
-        while was_broken and first < end and codes[first] != SPACE:
-            codes[first] = SPACE
-            first += 1
-        while is_broken and last >= start and codes[last] != SPACE:
-            codes[last] = SPACE
-            last -= 1
-        start, was_broken = end + 1, is_broken
-
-
-@njit(cache=True, nogil=True)
-def _blank_all_but_words(codes: Codes, letters: NDArray[np.bool_]) -> None:
+def _whole_words(codes: Codes, letters: NDArray[np.bool_], may_break: NDArray[np.bool_]) -> Spans:
     """A word is a run of letters, or several with a hyphen between each two. The text ends in a line end."""
-    top = len(letters) - 1
-    for at in range(len(codes)):
-        code = codes[at]
-        if code == _HYPHEN and at and codes[at - 1] != SPACE and letters[min(codes[at + 1], top)]:
-            continue
-        codes[at] = code if letters[min(code, top)] else SPACE
+    edges, count = np.empty(len(codes) + 1, np.int32), 0
+    top, start, was_broken = len(letters) - 1, 0, False
+    while start < len(codes):
+        end = start
+        while codes[end] != _LINE_END:
+            end += 1
+        is_broken = end > start and bool(may_break[min(codes[end - 1], top)])
+        first, last = start, end
+        while was_broken and first < end and codes[first] != SPACE:
+            first += 1
+        while is_broken and last > first and codes[last - 1] != SPACE:
+            last -= 1
+        in_word = False
+        for at in range(np.uint64(first), np.uint64(last)):
+            is_letter = letters[min(codes[at], top)]
+            if codes[at] == _HYPHEN:
+                is_letter = in_word and letters[min(codes[at + np.uint64(1)], top)]
+            edges[count] = at
+            count += is_letter != in_word
+            in_word = is_letter
+        edges[count] = last
+        count += in_word
+        start, was_broken = end + 1, is_broken
+    return edges[:count].reshape(-1, 2)

@@ -13,8 +13,8 @@ from typecase.text.sentences.sat import sat_cuts
 from typecase.text.sentences.usage import sample, usage_of
 
 # Sample sizes in characters. Nupunkt trains at about 1 s/MB; counting words is twenty times quicker.
-_LANGUAGE_TRAINING, _LANGUAGE_COUNTING = 400_000, 3_000_000
-_BOOK_TRAINING, _BOOK_COUNTING = 16_000, 300_000
+_LANGUAGE_TRAINING, _LANGUAGE_COUNTING = 150_000, 3_000_000
+_BOOK_TRAINING, _BOOK_COUNTING = 8_000, 300_000
 _SCRIPT_SAMPLE = 10_000
 LONGEST_SENTENCE = 2000
 
@@ -49,7 +49,7 @@ def split_sentences(texts: Sequence[str], language: str, abbreviations: Collecti
         learnt = train(sample(texts, _BOOK_TRAINING) if splitter == "nupunkt" else "")
         learnt.abbrev_types = confirmed(learnt.abbrev_types, usage, fewest_uses=1).union(abbreviations)
         boundaries = Boundaries("\n".join(texts), language, Judge(language, learnt.abbrev_types, usage, learnt))
-        cuts = list(map(boundaries.cuts, texts))
+        cuts = boundaries.cuts(texts)
     return Split([_spans(text, own) for text, own in zip(texts, cuts, strict=True)], splitter)
 
 

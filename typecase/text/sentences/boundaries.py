@@ -1,12 +1,14 @@
 """Where one block's sentences end: at Unicode's sentence terminals, and at the stops that the judge accepts."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+
+import polars as pl
 
 from typecase.text.sentences.abbreviations import BEFORE_NUMBERS
 from typecase.text.sentences.judge import Judge, Word
-from typecase.text.sentences.usage import OPENERS, word_in
+from typecase.text.sentences.usage import OPENERS, Usage, word_in
 from typecase.text.tokens import character_table, code_points
 
 _LATIN_MARKS = ".!?…"
@@ -39,20 +41,25 @@ class Boundaries:
         # Beside the danda or the ideographic stop, a dot is for abbreviations.
         own_stops = sum(book.count(mark) for mark in self._script_marks if mark not in "؟？！")
         self._dots_abbreviate = own_stops > book.count(". ")
-        self._thai = "\u0e32" in book or "\u0eb2" in book
-        self._lost_stops = _lost_stop_pattern(judge)
+        # Each way to cut where there is no mark, after a pattern that a block must hold for it to apply.
+        self._unmarked: list[tuple[str, Callable[[str], Iterable[int]]]] = [("\n", _row_ends)]
+        if "\u0e32" in book or "\u0eb2" in book:
+            self._unmarked.append(("[\u0e01-\u0ec4]", _thai_cuts))
+        if openers := _commonest_openers(judge.usage):
+            # Looking behind only after the word lets `re` skip from one capital to the next.
+            unmarked = "|".join(rf"{word}(?<=[\w)] {word})" for word in openers)
+            lost_stops = partial(self._lost_stops, re.compile(rf"(?:{unmarked}) (?=[a-zß-ÿа-яά-ώ])"))
+            self._unmarked.append((rf"[^.,;:!?] (?:{'|'.join(openers)}) ", lost_stops))
 
-    def cuts(self, text: str) -> list[int]:
-        """Offsets between the block's sentences, in order."""
-        cuts = self._marked(text)
-        if "\n" in text:
-            cuts += [match.start() for match in _ROW_END.finditer(text)]
-        if self._thai:
-            cuts += _thai_cuts(text)
-        if self._lost_stops and len(text) > _LONGEST_WORD:
-            spaces = [match.start() - 1 for match in self._lost_stops.finditer(text)]
-            cuts += [space for space in spaces if self._could_end(text, space)]
-        return sorted(cuts)
+    def cuts(self, texts: Sequence[str]) -> list[list[int]]:
+        """For each block, the offsets between its sentences, in order."""
+        cuts = list(map(self._marked, texts))
+        # The other kinds of cut are rare, and Polars is far quicker than `re` to rule a block out.
+        blocks = pl.Series(texts, dtype=pl.String)
+        for likely, find in self._unmarked:
+            for place in blocks.str.contains(likely).arg_true().to_list():
+                cuts[place] = sorted([*cuts[place], *find(texts[place])])
+        return cuts
 
     def _marked(self, text: str) -> list[int]:
         cuts = [0]
@@ -66,19 +73,18 @@ class Boundaries:
             elif not after[0].isalnum() and not (gap and after[0] in "$£€§&"):
                 ends = False
             elif marks == ".":
-                ends = self._ends_at_stop(text, match, cuts[-1])
+                ends = self._ends_at_stop(text, match.start(), cuts[-1], closers, bool(gap or lead), after)
             else:
                 ends = bool(gap or lead) and self._ends_at_mark(text, match)
             if ends:
                 cuts.append(_share_out(text, match) if closers or lead else cut)
         return cuts[1:]
 
-    def _ends_at_stop(self, text: str, match: re.Match[str], opened: int) -> bool:
+    def _ends_at_stop(self, text: str, stop: int, opened: int, closers: str, spaced: bool, after: str) -> bool:
         """For one full stop, in a sentence that began at `opened`."""
-        _, closers, gap, lead, after = match.groups()
-        judge, stop = self._judge, match.start()
-        # A decimal point, or an abbreviation inside a sentence.
-        if not (gap or lead or after[0].isupper()) or (after[0].islower() and judge.usage.capitalises):
+        judge = self._judge
+        # An abbreviation inside a sentence.
+        if not (spaced or after[0].isupper()) or (after[0].islower() and judge.usage.capitalises):
             return False
         before = _token_before(text, stop)
         if closers and closers[-1] in '"”»“«' and after[0].isupper():
@@ -92,7 +98,7 @@ class Boundaries:
         if self._dots_abbreviate and len(before) <= 4 and before.lower() == before.upper():
             return False
         # With no space it is "Amazon.Com" or "3.5", unless the OCR lost one.
-        return bool(gap or lead) or (len(before) > 2 and judge.usage.opens_sentences(word_in(after)))
+        return spaced or (len(before) > 2 and judge.usage.opens_sentences(word_in(after)))
 
     def _ends_at_mark(self, text: str, match: re.Match[str]) -> bool:
         """For question and exclamation marks, ellipses and dot leaders."""
@@ -109,6 +115,11 @@ class Boundaries:
         if (closers and not lead) or lead == '" ':
             return usage.opens_sentences(word_in(after)) or not _SPEAKER.match(text, match.start(5))
         return True
+
+    def _lost_stops(self, opener: re.Pattern[str], text: str) -> list[int]:
+        """Before a word such as "The", where no mark precedes it."""
+        spaces = [match.start() - 1 for match in opener.finditer(text)] if len(text) > _LONGEST_WORD else []
+        return [space for space in spaces if self._could_end(text, space)]
 
     def _could_end(self, text: str, end: int) -> bool:
         """Whether the word before a lost stop is one that a sentence or a run-in heading might end in."""
@@ -134,23 +145,23 @@ def _stop_pattern(other_marks: str, inward_guillemets: bool) -> re.Pattern[str]:
         r"|(?<=[^\W\d]{3}\.)\d{1,2}(?=\ [A-Z])|\[\d{1,3}\]"  # The number of a footnote.
     )
     lead = rf"(?:[{re.escape(OPENERS)}]\ ?){{0,4}}+"
-    return re.compile(rf"({mark}(?:\ ?{mark})*+)((?:{closers})*+)(?=(\s*+)({lead})(\S{{0,{_LONGEST_WORD}}}))")
+    marks = rf"{mark}(?!(?<=\d\.)\d)(?:\ ?{mark})*+"  # Not a decimal point.
+    return re.compile(rf"({marks})((?:{closers})*+)(?=(\s*+)({lead})(\S{{0,{_LONGEST_WORD}}}))")
 
 
-def _lost_stop_pattern(judge: Judge) -> re.Pattern[str] | None:
-    """The book's commonest sentence openers, such as "The", where no mark precedes them."""
-    usage = judge.usage
+def _commonest_openers(usage: Usage) -> list[str]:
     fewest = max(3, usage.openings.total() // 50)
-    words = [
+    return [
         word
         for word, count in usage.openings.most_common(30)
         if count >= fewest and len(word) > 1 and word.isalpha() and word.istitle()
         # A book that capitalises "He" for God, or runs its verse together, fails the second test.
         if usage.opens_sentences(word) and usage.bare(word) < 3 * count
     ]
-    # Looking behind only after the word lets `re` skip from one capital to the next.
-    unmarked = "|".join(rf"{word}(?<=[\w)] {word})" for word in words)
-    return re.compile(rf"(?:{unmarked}) (?=[a-zß-ÿа-яά-ώ])") if words else None
+
+
+def _row_ends(text: str) -> list[int]:
+    return [match.start() for match in _ROW_END.finditer(text)]
 
 
 def _share_out(text: str, match: re.Match[str]) -> int:

@@ -6,9 +6,12 @@ import polars as pl
 
 
 def with_text(lines: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
-    """Each line's `text`, less any running head that the OCR ran into it."""
-    texts = pl.Series([text for page in pages["text"] for text in page.split("\n") if text], dtype=pl.String)
-    return lines.with_columns(text=texts).with_columns(pl.col("text").str.slice(pl.col("head_length")))
+    """Each line's `text`, and the `head` that the OCR ran into it, which is mostly empty."""
+    texts = pages["text"].str.split("\n").explode()
+    text, length = pl.col("text"), pl.col("head_length")
+    return lines.with_columns(text=texts.filter(texts != "")).with_columns(
+        text.str.slice(length), head=text.str.head(length)
+    )
 
 
 def cleaned_lines(blocks: pl.DataFrame) -> list[str]:
