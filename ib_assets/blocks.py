@@ -113,7 +113,8 @@ def _join_ends(kept: pl.DataFrame, texts: list[str], usage: Usage) -> tuple[pl.S
     lined, goes_on = pl.col("lined"), pl.col("block").eq_missing(pl.col("block").shift(-1))
     kept = kept.with_columns(lined=_role.is_in(["verse", "table"]), doubtful=doubtful_joins(kept["text"], usage))
     usual = pl.when(~goes_on).then(pl.lit("")).when(lined).then(pl.lit("\n")).otherwise(pl.lit(" "))
-    glues, edits = {}, []
+    glues: dict[int, str] = {}
+    edits: list[_Edit] = []
     for row, is_lined in _where(kept, goes_on & pl.col("doubtful"), "lined"):
         text, following = texts[row], texts[row + 1]
         cut, glue, kind = line_join(text, following, usage)

@@ -1,8 +1,6 @@
 """The books' asset checks: no line is lost on the way from the page to its block."""
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from ib_assets import tables
 from ib_assets.export.tables import EXPORT
@@ -11,17 +9,17 @@ from typecase.steps import Scope
 from typecase.storage import Partition
 
 
-def _places(lines: pl.DataFrame) -> NDArray[np.int64]:
+def _places(lines: pl.DataFrame) -> pl.Series:
     """One number for each page and line, in order."""
-    return np.sort(lines["page"].to_numpy().astype(np.int64) << 32 | lines["line"].to_numpy())
+    return (lines["page"].cast(pl.Int64) * (1 << 32) + lines["line"]).sort()
 
 
 def _unmatched(due: pl.DataFrame, found: pl.DataFrame) -> int:
     """Lines that are missing, doubled or unknown."""
     wanted, held = _places(due), _places(found)
-    if np.array_equal(wanted, held):
+    if wanted.equals(held):
         return 0
-    return len(np.union1d(np.setxor1d(wanted, held), held[1:][np.diff(held) == 0]))
+    return len({*wanted}.symmetric_difference(held).union(held.filter(held.is_duplicated())))
 
 
 def _lines_have_roles(scope: Scope, made: Partition) -> Finding:

@@ -9,8 +9,9 @@ import polars as pl
 from ib_assets import tables
 from ib_assets.blocks import make_blocks
 from ib_assets.endmatter.classifier import classify_pages, load_model
-from ib_assets.intake import Entry, PageReader, read_volume
+from ib_assets.intake import Entry, PageReader
 from ib_assets.intake.handover import Handover
+from ib_assets.intake.reading import read_volume
 from ib_assets.language_models import abbreviations_of, vocabulary_of
 from ib_assets.layout import assign_roles
 from ib_assets.layout.folios import Folio, find_folios

@@ -35,7 +35,9 @@ def from_pixels(
     needs: Callable[[Settings], Needs] = lambda _: ONE_PAGE,
 ) -> Step:
     step = from_rows(table, version, function, *reads)
-    return replace(step, work=partial(_scan_work, reads, True), model=model, needs=needs, costly=True)
+    return replace(
+        step, work=partial(_scan_work, reads, True), model=model, needs=needs, costly=True, reads_pixels=True
+    )
 
 
 def switched(step: Step, name: str) -> Step:

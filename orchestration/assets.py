@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import Any
 
 import dagster as dg
@@ -13,6 +14,7 @@ from orchestration.items import batches, joined_batches
 from orchestration.picture import FirstPicture
 from orchestration.progress import say, with_progress
 from orchestration.resource_tags import placement
+from orchestration.sequels import Sequels, compute_with, sequels_of
 from orchestration.workers import Workers
 from typecase.checks import Check, Finding
 from typecase.errors import MachineFault
@@ -77,7 +79,8 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         key = context.partition_key if partitions else WHOLE_COLLECTION
         redo = config.redo or context.run.tags.get(REDO_TAG, "").lower() == "true"
         with _opened(step, key, io_manager, inputs) as scope:
-            staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, io_manager, workers)
+            sequels = sequels_of(step, scope, [node.name for node in context.job_def.nodes])
+            staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, sequels, io_manager, workers)
             for reject in staged.manifest.rejects:
                 context.log.warning(reject.error)
             yield dg.Output(staged, data_version=dg.DataVersion(staged.manifest.data_version), metadata=metadata)
@@ -101,7 +104,7 @@ def _opened(step: Step, key: str, store: ParquetIOManager, inputs: dict[str, lis
 
 
 def _bring_up_to_date(
-    step: Step, scope: Scope, redo: bool, retry: list[str], store: ParquetIOManager, workers: Workers
+    step: Step, scope: Scope, redo: bool, retry: list[str], sequels: Sequels, store: ParquetIOManager, workers: Workers
 ) -> tuple[Staged, dict[str, Any]]:
     with closing(store.partition(step.table, scope.partition)) as stored:
         if step.partitioned_by == "bucket":
@@ -114,8 +117,9 @@ def _bring_up_to_date(
         elif step.joined:
             staged = store.stage(stored, plan.recipe, joined_batches(step, plan, scope))
         else:
-            label = f"{step.name} {scope.partition}"
-            made = with_progress(batches(step, plan, stored, workers), label, len(plan.tasks))
+            label = f"{step.name} {scope.partition}" + (f" and {len(sequels.recipes)} more" if sequels.recipes else "")
+            run = partial(compute_with, sequels) if sequels.recipes else None
+            made = with_progress(batches(step, plan, stored, workers, run), label, len(plan.tasks))
             staged = store.stage(stored, plan.recipe, map(picture.consider, made))
         return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture.metadata()}
 

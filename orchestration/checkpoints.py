@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -11,19 +12,26 @@ from typecase.storage import digest_of
 
 def checkpoint_path(partition: Path, key: str, fingerprint: str) -> Path:
     """Named for what the rows were made from, so that those of other settings or inputs are never found."""
-    return _folder(partition) / f"{digest_of([key, fingerprint])}.arrow"
+    return _folder(partition) / f"{digest_of([key, fingerprint])}.item"
 
 
-def save(path: Path, rows: pl.DataFrame) -> None:
+class Saved(NamedTuple):
+    rows: pl.DataFrame
+    seconds: float
+    """How long they took to compute."""
+
+
+def save(path: Path, rows: pl.DataFrame, seconds: float = 0) -> None:
     with replacing(path) as scratch, scratch.open("wb") as file:
-        rows.write_ipc(file, compression="zstd")
+        rows.write_parquet(file, metadata={"seconds": str(seconds)})
 
 
-def restore(path: Path) -> pl.DataFrame | None:
+def restore(path: Path) -> Saved | None:
     """None when there is none, or it is damaged: either way the item has to be computed."""
     try:
-        return pl.read_ipc(path.read_bytes())
-    except (OSError, pl.exceptions.PolarsError):
+        data = path.read_bytes()
+        return Saved(pl.read_parquet(data), float(pl.read_parquet_metadata(data)["seconds"]))
+    except (OSError, KeyError, pl.exceptions.PolarsError):
         return None
 
 

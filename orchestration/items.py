@@ -4,7 +4,7 @@ import errno
 import pkgutil
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -26,7 +26,7 @@ _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno
 
 
 @dataclass(frozen=True)
-class _Job:
+class Job:
     table: Table
     compute: str
     arguments: tuple[Any, ...]
@@ -34,10 +34,12 @@ class _Job:
     checkpoint: Path | None
 
 
-def batches(step: Step, plan: Plan, stored: Partition, workers: Workers) -> Iterator[Batch]:
-    """Each item's record and rows, in the plan's order."""
-    jobs = (_job(step, task, stored) for task in plan.tasks if not task.reuse)
-    computed = workers.map(_compute, jobs, _crashed)
+def batches(
+    step: Step, plan: Plan, stored: Partition, workers: Workers, run: Callable[[Job], Batch] | None = None
+) -> Iterator[Batch]:
+    """Each item's record and rows, in the plan's order. `run` stands in for `compute_item`."""
+    jobs = (job_for(step, task, stored) for task in plan.tasks if not task.reuse)
+    computed = workers.map(run or compute_item, jobs, _crashed)
     for task in plan.tasks:
         yield (task.reuse, stored.rows(task.reuse.key)) if task.reuse else next(computed)
 
@@ -63,15 +65,15 @@ def joined_batches(step: Step, plan: Plan, scope: Scope) -> Iterator[Batch]:
         raise MachineFault(f"The inputs of {step.name} changed while it was being made. Run again.")
 
 
-def _job(step: Step, task: Task, stored: Partition) -> _Job:
+def job_for(step: Step, task: Task, stored: Partition) -> Job:
     record = ItemRecord(task.work.key, storable(task.work.source), task.fingerprint, language=task.work.language)
     checkpoint = checkpoints.checkpoint_path(stored.path, record.key, record.fingerprint) if step.costly else None
-    return _Job(step.table, step.compute, task.work.arguments(), record, checkpoint)
+    return Job(step.table, step.compute, task.work.arguments(), record, checkpoint)
 
 
-def _compute(job: _Job) -> Batch:
-    if job.checkpoint and (rows := checkpoints.restore(job.checkpoint)) is not None:
-        return _finished(job.record, rows)
+def compute_item(job: Job) -> Batch:
+    if job.checkpoint and (saved := checkpoints.restore(job.checkpoint)):
+        return _finished(replace(job.record, seconds=saved.seconds), saved.rows)
     compute, started = pkgutil.resolve_name(job.compute), time.perf_counter()
     arguments = loaded(job.arguments)
     try:
@@ -90,10 +92,11 @@ def _compute(job: _Job) -> Batch:
             f"{Path(place.filename).name} line {place.lineno}). Please report it with the file."
         )
         return replace(job.record, error=storable(reason)), None
+    seconds = _seconds_since(started)
     if job.checkpoint:
         # The worker saves it, as results wait their turn in the parent and a kill would lose them there.
-        checkpoints.save(job.checkpoint, rows)
-    return _finished(replace(job.record, seconds=_seconds_since(started)), rows)
+        checkpoints.save(job.checkpoint, rows, seconds)
+    return _finished(replace(job.record, seconds=seconds), rows)
 
 
 def loaded(arguments: tuple[Any, ...]) -> list[Any]:
@@ -109,7 +112,7 @@ def _finished(record: ItemRecord, rows: pl.DataFrame) -> Batch:
     return replace(record, digest=rows_digest(rows), rows=rows.height, **noted), rows
 
 
-def _crashed(job: _Job) -> Batch:
+def _crashed(job: Job) -> Batch:
     reason = (
         f"{job.record.source}: the worker died twice on this item, most likely for lack of memory. "
         "Free some memory or split the file, and add it again."

@@ -3,10 +3,11 @@
 import gc
 import multiprocessing
 import os
+import pkgutil
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -64,6 +65,11 @@ class Workers:
             for _, future in pending:
                 future.cancel()
 
+    def preload(self, functions: Sequence[str], items: int) -> None:
+        """Start a worker for each item, as far as there are any, and let it import these `module:function`s."""
+        for _ in range(min(items, self.count)):
+            self._submit(_import, functions)
+
     def close(self) -> None:
         if self._executor:
             self._executor.shutdown(cancel_futures=True)
@@ -119,6 +125,13 @@ def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_garbage_rarely()
     exit_with_parent()
+
+
+def _import(functions: Sequence[str]) -> None:
+    """Nobody waits for it: an import that fails here fails again in its own step."""
+    for function in functions:
+        pkgutil.resolve_name(function)
+    gc.freeze()
 
 
 def _tidily(run: Callable[[Job], Result], job: Job) -> Result:

@@ -76,6 +76,8 @@ class Step:
     """Whether `work` compares files that no run writes, so that only calling it can show a change."""
     costly: bool = False
     """Whether each item is saved as it is finished, so that a killed run goes on from there."""
+    reads_pixels: bool = False
+    """Whether it decodes the scan. Costly steps in a row that do so share one decoding: see `orchestration.sequels`."""
     joined: bool = False
     """Whether an item's rows depend on the other items too. `compute` is then called once, with the scope and the keys
     of the items that have not changed, and yields every row in batches, in the items' order."""

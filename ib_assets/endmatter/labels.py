@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ib_assets.endmatter.classifier import KINDS, Kind
-from ib_assets.intake import add_sources, load_shard, read_volume, shard_keys
+from ib_assets.intake import add_sources, load_shard, shard_keys
+from ib_assets.intake.reading import read_volume
 from typecase.settings import Settings
 from typecase.text.normalise import soft
 

@@ -1,7 +1,6 @@
 """From a library's files to volumes: finding them, registering them in shards, and reading their pages."""
 
 from ib_assets.intake.entry import Entry, description, load_shard, stamp
-from ib_assets.intake.reading import Volume, read_volume
 from ib_assets.intake.registry import Added, add_sources
 from ib_assets.intake.scans import PageReader
 from typecase.shards import shard_keys
@@ -10,11 +9,9 @@ __all__ = [
     "Added",
     "Entry",
     "PageReader",
-    "Volume",
     "add_sources",
     "description",
     "load_shard",
-    "read_volume",
     "shard_keys",
     "stamp",
 ]

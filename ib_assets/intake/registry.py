@@ -11,6 +11,7 @@ import xxhash
 
 from ib_assets.intake.entry import Entry, FolderMode, from_record, to_record
 from ib_assets.intake.withdrawing import lookalikes, restored
+from typecase.formats.detect import TEXT_FORMATS
 from typecase.settings import Limits
 from typecase.shards import all_records, save_records
 from typecase.sources import checked_language, checked_paths
@@ -184,8 +185,6 @@ def _is_same_item(before: Entry, now: Entry) -> bool:
 
 
 def _is_better(item: Entry, original: Entry) -> bool:
-    from typecase.formats.detect import TEXT_FORMATS
-
     return item.kind == original.kind == "file" and TEXT_FORMATS.index(item.format) < TEXT_FORMATS.index(
         original.format
     )

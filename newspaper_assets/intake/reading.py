@@ -11,6 +11,7 @@ import xxhash
 
 from newspaper_assets.intake.records import Scan
 from typecase.errors import BadInput
+from typecase.formats.detect import format_of, read_document
 from typecase.formats.files import MB, File, reading, version_of
 from typecase.formats.locations import Location, open_file
 from typecase.settings import Limits
@@ -20,10 +21,21 @@ if TYPE_CHECKING:
 
 # A page with no image is given 300 pixels an inch.
 _PIXELS_PER_UNIT = {b"mm10": 300 / 254, b"inch1200": 300 / 1200}
+# A worker takes a scan through several steps in a row. `lru_cache` would hold the old page while it decoded the new.
+_last_decoded: dict[str, "Grey"] = {}
 
 
 def load_image(scan: Scan, limits: Limits) -> "Grey":
-    """The upright, full-size page. One that was delivered as XML alone is blank paper."""
+    """The upright, full-size page, which must not be changed. One that was delivered as XML alone is blank paper."""
+    key = repr((scan, limits, stamp(scan)))
+    if (image := _last_decoded.get(key)) is None:
+        _last_decoded.clear()
+        image = _last_decoded[key] = _decoded(scan, limits)
+        image.setflags(write=False)
+    return image
+
+
+def _decoded(scan: Scan, limits: Limits) -> "Grey":
     import numpy as np
 
     from typecase.images.decode import decode_page
@@ -36,7 +48,6 @@ def load_image(scan: Scan, limits: Limits) -> "Grey":
 
 def page_size(scan: Scan, limits: Limits) -> tuple[int, int]:
     """The width and height of what `load_image` gives. A damaged image is found here."""
-    from typecase.formats.detect import format_of, read_document
     from typecase.images.decode import checked_size
     from typecase.images.raster import refuse_if_too_large
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ib_assets import intake, tables
 from ib_assets.assets import BOOKS
@@ -36,7 +36,13 @@ class NewspaperSources:
     language: str | None = None
 
 
-def add_books(home: Home, settings: Settings, sources: BookSources) -> set[str]:
+class Named(NamedTuple):
+    ids: set[str]
+    new: int
+    """How many of the volumes or scans the home did not hold."""
+
+
+def add_books(home: Home, settings: Settings, sources: BookSources) -> Named:
     added = intake.add_sources(
         home.registry(BOOKS.name),
         sources.paths,
@@ -48,10 +54,10 @@ def add_books(home: Home, settings: Settings, sources: BookSources) -> set[str]:
         exports=export_folders(home),
     )
     say(*added.notes, f"Found {counted(len(added.volume_ids), 'volume')}, {added.new} new.")
-    return set(added.volume_ids)
+    return Named(set(added.volume_ids), added.new)
 
 
-def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -> set[str]:
+def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -> Named:
     added = deliveries.add_sources(
         home.registry(NEWSPAPERS.name),
         sources.paths,
@@ -63,7 +69,7 @@ def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) ->
     )
     pages, issues = counted(len(added.scan_ids), "page"), counted(added.issues, "issue")
     say(*added.notes, f"Found {pages} in {issues}, {added.new} new.")
-    return {*added.issue_ids, *added.scan_ids}
+    return Named({*added.issue_ids, *added.scan_ids}, added.new)
 
 
 def prepare_retry(home: Home, settings: Settings, wanted: Sequence[str]) -> set[str]:
@@ -85,6 +91,6 @@ def prepare_retry(home: Home, settings: Settings, wanted: Sequence[str]) -> set[
         )
 
     books, issues = sources(tables.VOLUMES), sources(ISSUES)
-    named |= add_books(home, settings, BookSources(books)) if books else set()
-    named |= add_newspapers(home, settings, NewspaperSources(issues)) if issues else set()
+    named |= add_books(home, settings, BookSources(books)).ids if books else set()
+    named |= add_newspapers(home, settings, NewspaperSources(issues)).ids if issues else set()
     return named if "all" in wanted else named - (rejects.keys() - set(wanted))

@@ -16,7 +16,7 @@ from orchestration.pipelines import PIPELINES, step_named
 from orchestration.progress import say
 from orchestration.withdrawal.registries import deregister_withdrawn
 from orchestration.withdrawal.sources import has_unfinished
-from orchestration.workers import core_count
+from orchestration.workers import core_count, shared_workers
 from typecase.errors import BadSetting
 from typecase.home import Home, home_at, open_home
 from typecase.moved_home import follow_home
@@ -60,10 +60,11 @@ def update(
             say(*check_settings(settings))
         deregister_withdrawn(home)
         named: set[str] = set()
+        new = 0
         if isinstance(sources, BookSources):
-            named = add_books(home, settings, sources)
+            named, new = add_books(home, settings, sources)
         elif sources:
-            named = add_newspapers(home, settings, sources)
+            named, new = add_newspapers(home, settings, sources)
         save_settings(home.settings_file, assignments)
         if not run:
             from orchestration.instance import open_instance
@@ -74,17 +75,19 @@ def update(
             return 0
         if retry:
             named |= prepare_retry(home, settings, retry)
-        from orchestration.runner import Request, bring_up_to_date
+        with shared_workers(count := workers or core_count()) as pool:
+            if not settings.cluster.enabled:
+                # The workers load their libraries while this process loads Dagster.
+                steps = pipelines[0].needed_for(until) if until else pipelines[0].steps
+                pool.preload([step.compute for step in steps if not step.joined], new)
+            from orchestration.runner import Request, bring_up_to_date
 
-        outcome = bring_up_to_date(
-            home,
-            Request(workers or core_count(), until, redo, named, alone=bool(retry) and not (redo or assignments)),
-            pipelines,
-        )
+            alone = bool(retry) and not (redo or assignments)
+            outcome = bring_up_to_date(home, Request(count, until, redo, named, alone), pipelines)
         if has_unfinished(home):
             from orchestration.withdrawal.finishing import finish_withdrawals
 
-            finish_withdrawals(home, workers or core_count())
+            finish_withdrawals(home, count)
     _sum_up(outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}")
     return len(outcome.rejects)
 

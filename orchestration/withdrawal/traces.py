@@ -44,8 +44,8 @@ def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[W
         for file in list(folder.rglob(f".*{UNFINISHED}")):
             file.unlink(missing_ok=True)
         for file in list(folder.glob(".*.checkpoints/*")):
-            rows = checkpoints.restore(file)
-            if rows is None or not withdrawn.isdisjoint(rows.to_series().head(1)):
+            saved = checkpoints.restore(file)
+            if saved is None or not withdrawn.isdisjoint(saved.rows.to_series().head(1)):
                 file.unlink(missing_ok=True)
 
 

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from ib_assets import intake
+from ib_assets.intake.reading import read_volume
 from newspaper_assets import intake as deliveries
 from newspaper_assets.intake.rows import scans
 from orchestration.cli import main
@@ -101,7 +102,7 @@ class Fetching:
         return [entry for key in intake.shard_keys(registry) for entry in intake.load_shard(registry, key)]
 
     def volumes(self):
-        return {entry.volume_id: intake.read_volume(entry, Settings().limits) for entry in self.entries()}
+        return {entry.volume_id: read_volume(entry, Settings().limits) for entry in self.entries()}
 
     def texts(self):
         return sorted([page.text for page in volume.pages] for volume in self.volumes().values())

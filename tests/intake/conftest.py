@@ -4,7 +4,8 @@ import zipfile
 
 import pytest
 
-from ib_assets.intake import add_sources, load_shard, read_volume, shard_keys
+from ib_assets.intake import add_sources, load_shard, shard_keys
+from ib_assets.intake.reading import read_volume
 from typecase.errors import BadInput
 from typecase.settings import Limits
 

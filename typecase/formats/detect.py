@@ -1,53 +1,55 @@
 """Tells what a file holds, from its name and first bytes, and hands it to its reader."""
 
+import pkgutil
 import re
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
 
 from typecase.errors import BadInput
-from typecase.formats.abbyy import read_abbyy
-from typecase.formats.alto import read_alto
-from typecase.formats.djvu import read_djvu
 from typecase.formats.files import File
-from typecase.formats.hocr import read_hocr
-from typecase.formats.markup import TOO_DEEP, root_name
-from typecase.formats.page_xml import read_page_xml
-from typecase.formats.plain import ascii_of, read_text
 from typecase.formats.records import Document
-from typecase.formats.tei import read_tei
 
-TEXT_FORMATS = ("djvu_xml", "alto", "page_xml", "hocr", "abbyy", "tei", "text", "pdf", "damaged")
-"""Best first: those with line boxes and paragraphs lead. `damaged` is markup that does not say what it is."""
+
+class TextFormat(NamedTuple):
+    reader: str
+    """The `module:function` that makes a `Document` of a file's bytes. It is imported when it is first needed."""
+    roots: tuple[str, ...] = ()
+    """Names of its XML's root element, in lower case."""
+    extensions: tuple[str, ...] = ()
+    """Those that no other format has."""
+
+
+# Best first, for a volume that comes in several: those with line boxes and paragraphs lead.
+_FORMATS = {
+    "djvu_xml": TextFormat("typecase.formats.djvu:read_djvu", roots=("djvuxml",)),
+    "alto": TextFormat("typecase.formats.alto:read_alto", roots=("alto",)),
+    "page_xml": TextFormat("typecase.formats.page_xml:read_page_xml", roots=("pcgts",)),
+    "hocr": TextFormat("typecase.formats.hocr:read_hocr"),
+    "abbyy": TextFormat("typecase.formats.abbyy:read_abbyy"),
+    "tei": TextFormat("typecase.formats.tei:read_tei", roots=("tei", "tei.2")),
+    "text": TextFormat("typecase.formats.plain:read_text", extensions=("txt", "text")),
+    "pdf": TextFormat("typecase.formats.pdf:read_pdf", extensions=("pdf",)),
+}
+TEXT_FORMATS = (*_FORMATS, "damaged")
+"""`damaged` is markup that does not say what it is."""
 METADATA_FORMATS = ("mets", "meta_xml", "meta_json")
 IMAGE_EXTENSIONS = ("tif", "tiff", "jp2", "j2k", "jpx", "jpf", "png", "bmp", "jpg", "jpeg", "webp", "gif", "pdf")
 """Those of the scans that are read. Masters lead, and derivatives follow."""
 
 _BY_EXTENSION = {
-    **dict.fromkeys(("txt", "text"), "text"),
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
     **dict.fromkeys((*IMAGE_EXTENSIONS, "djvu", "heic", "heif", "avif"), "image"),
     **dict.fromkeys(("tar", "tgz", "7z", "rar", "bz2", "xz", "zst"), "other_archive"),
-    "pdf": "pdf",
     "zip": "zip",
     "parquet": "parquet",
+    **{ending: name for name, form in _FORMATS.items() for ending in form.extensions},
 }
 _MARKUP_EXTENSIONS = {"xml", "alto", "hocr", "html", "htm", "xhtml", "tei", "mets", "mods", "abbyy"}
 _BY_ROOT = {
-    "alto": "alto",
-    "pcgts": "page_xml",
-    "djvuxml": "djvu_xml",
-    "tei": "tei",
-    "tei.2": "tei",
-    "mets": "mets",
-    "mods": "mets",
-    "modscollection": "mets",
+    **dict.fromkeys(("mets", "mods", "modscollection"), "mets"),
     "metadata": "meta_xml",
-}
-_READERS = {
-    "djvu_xml": read_djvu,
-    "alto": read_alto,
-    "page_xml": read_page_xml,
-    "hocr": read_hocr,
-    "abbyy": read_abbyy,
-    "tei": read_tei,
+    **{root: name for name, form in _FORMATS.items() for root in form.roots},
 }
 
 
@@ -64,6 +66,8 @@ def format_of(file: File) -> str:
         return _BY_EXTENSION[ending]
     if ending not in _MARKUP_EXTENSIONS and ending != "json":
         return "text" if file.is_gzip and not ending else "unknown"
+    from typecase.formats.plain import ascii_of
+
     try:
         head = ascii_of(file.head(32768 if ending in ("json", "html", "htm") else 4096))
     except BadInput:
@@ -74,6 +78,8 @@ def format_of(file: File) -> str:
 
 
 def _markup_format(text: str, ending: str) -> str:
+    from typecase.formats.markup import root_name
+
     root = (root_name(text) or "").lower()
     if root in _BY_ROOT:
         return _BY_ROOT[root]
@@ -87,17 +93,19 @@ def _markup_format(text: str, ending: str) -> str:
 
 
 def read_document(data: bytes, form: str) -> Document:
-    if form == "text":
-        return read_text(data)
-    if not data.strip():
+    if form != "text" and not data.strip():
         raise BadInput("the file is empty. Fetch it again")
-    if form == "pdf":
-        from typecase.formats.pdf import read_pdf
-
-        return read_pdf(data)
-    if form not in _READERS:
+    if form not in _FORMATS:
         raise BadInput(f"it is no OCR format that is read: it begins {data[:40]!r}. Fetch it again")
     try:
-        return _READERS[form](data)
+        return _reader(form)(data)
     except RecursionError as error:
+        from typecase.formats.markup import TOO_DEEP
+
         raise BadInput(TOO_DEEP) from error
+
+
+@cache
+def _reader(form: str) -> Callable[[bytes], Document]:
+    reader: Callable[[bytes], Document] = pkgutil.resolve_name(_FORMATS[form].reader)
+    return reader

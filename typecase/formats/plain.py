@@ -3,8 +3,6 @@
 import logging
 import re
 
-from bs4.dammit import UnicodeDammit
-
 from typecase.errors import BadInput
 from typecase.formats.records import Document, Page
 
@@ -33,6 +31,8 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 def decode(data: bytes) -> tuple[str, list[str]]:
     """The text, and a warning if its encoding had to be guessed."""
+    from bs4.dammit import UnicodeDammit
+
     likely = ["utf-8"] if is_utf8(data) or not _has_lone_accents(data) else ["windows-1252"]
     decoded = UnicodeDammit(data, user_encodings=likely, exclude_encodings=_UNLIKELY)
     encoding = decoded.original_encoding or "utf-8"

@@ -21,7 +21,7 @@ def time_section(pipeline: Pipeline, home: Home) -> Section:
     return Section(
         "The time that each step took",
         "What the stored rows took to compute, in whichever run made them, summed over the workers. Loading a model "
-        "counts, and writing the files does not. An item that was taken up from a stopped run is not timed.",
+        "counts, and writing the files does not.",
         rows.with_columns((pl.col("Seconds") / pl.col("Items timed")).alias("Seconds an item")),
         bars(rows[:, :2]),
     )

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from bpe_openai._bindings import tokenizer_for_encoding  # type: ignore[import-untyped]
+from icu4py.breakers import WordBreaker
 
 from typecase.text.numbering import Keys, distinct_texts, numbered, ranges
 
@@ -57,8 +59,6 @@ def count_text(text: str) -> TextCounts:
 
 def split_words(text: str) -> Iterator[str]:
     """What lies between ICU's word breaks, punctuation included and spaces left out."""
-    from icu4py.breakers import WordBreaker
-
     return filter(None, map(str.strip, WordBreaker(text, "")))
 
 
@@ -74,15 +74,11 @@ _word_tokens = lru_cache(maxsize=1 << 16)(count_tokens)
 @cache
 def _tokenizer() -> Any:
     # The public wrapper takes 0.7 s to build tables that counting never reads, and has no way to count alone.
-    from bpe_openai._bindings import tokenizer_for_encoding  # type: ignore[import-untyped]
-
     return tokenizer_for_encoding("o200k_base")
 
 
 def _words_of(chunks: pl.Series) -> tuple[pl.Series, Keys]:
     """The words of all the chunks, and how many each has."""
-    from icu4py.breakers import WordBreaker
-
     segments = list(WordBreaker(chunks.str.join().item(), ""))
     words, stops = pl.Series(list(map(str.strip, segments)), dtype=pl.String), np.cumsum(list(map(len, segments)))
     kept = (words != "").to_numpy()
