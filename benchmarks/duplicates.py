@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.duplicates.collection import duplicates, prose
-from typecase.catalog import quoted
+from typecase.connections import quoted
 from typecase.duplicates.database import batches_of, capped_database
 from typecase.duplicates.pairs import join_pairs
 from typecase.settings import Duplicates

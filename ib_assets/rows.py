@@ -50,12 +50,13 @@ def volumes(settings: Settings, entry: Entry, reader: PageReader, handover: Hand
         "warnings": list(map(storable, volume.warnings)),
     }
     if handover:
-        handover.leave(_page_columns(volume.pages))
+        handover.leave(_page_rows(volume.pages))
     return {name: [value] for name, value in row.items()}
 
 
 def pages(settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None) -> Columns:
-    return (handover and handover.take()) or _page_columns(read_volume(entry, settings.limits, reader).pages)
+    left = handover.take() if handover else None
+    return (_page_rows(read_volume(entry, settings.limits, reader).pages) if left is None else left).to_dict()
 
 
 def page_simhashes(_: Settings, pages: Rows) -> Columns:
@@ -159,9 +160,10 @@ def paragraph_simhashes(_: Settings, blocks: Rows, paragraphs: Rows) -> Columns:
     return {"paragraph": paragraphs["paragraph"], "simhash": _hex_simhashes(paragraph_texts(blocks, paragraphs))}
 
 
-def _page_columns(read: Sequence[Page]) -> Columns:
+def _page_rows(read: Sequence[Page]) -> Rows:
     boxes = [[list(box) if box else None for box in page.boxes] if any(page.boxes) else None for page in read]
-    return {"page": list(range(len(read))), "line_boxes": boxes, **_columns(read, "text", "label", "width", "height")}
+    columns = {"page": range(len(read)), "line_boxes": boxes, **_columns(read, "text", "label", "width", "height")}
+    return pl.DataFrame(columns, {name: tables.PAGES.schema[name] for name in columns})
 
 
 def _hex_simhashes(texts: Sequence[str]) -> list[str]:

@@ -16,7 +16,8 @@ from orchestration import checkpoints
 from orchestration.items import Batch
 from orchestration.pipelines import TABLES, step_named
 from orchestration.preview import preview
-from typecase.catalog import DUCKDB_CONFIG, quoted, refresh_catalog
+from typecase.catalog import DUCKDB_CONFIG, refresh_catalog
+from typecase.connections import quoted
 from typecase.errors import MachineFault
 from typecase.files import publish, unfinished_name
 from typecase.home import Home

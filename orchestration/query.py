@@ -10,8 +10,7 @@ from typing import Any
 
 import duckdb
 
-from orchestration.pipelines import TABLES
-from typecase.catalog import connect, refresh_if_writable
+from typecase.connections import copy_catalog, scratch_database
 from typecase.errors import BadSetting
 from typecase.home import Home
 from typecase.wording import as_cell
@@ -20,9 +19,10 @@ _TABLE_ROWS, _BATCH_ROWS = 200, 2048
 
 
 def print_query(home: Home, query: str, style: str) -> None:
-    refresh_if_writable(home, TABLES)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    with connect(home, TABLES) as connection, _ended_by_ctrl_c():
+    with scratch_database() as connection, _ended_by_ctrl_c():
+        if not copy_catalog(home, connection):
+            connection.execute(_declared_views(home))
         try:
             result = connection.sql(query)
             if result is None:
@@ -35,6 +35,14 @@ def print_query(home: Home, query: str, style: str) -> None:
                 result.show(max_rows=_TABLE_ROWS, max_width=shutil.get_terminal_size((200, 0)).columns)
         except duckdb.Error as error:
             raise BadSetting(f'The query failed. `typecase sql "show tables"` lists the tables.\n{error}') from error
+
+
+def _declared_views(home: Home) -> str:
+    from orchestration.pipelines import TABLES
+    from typecase.catalog import refresh_if_writable, view_definitions
+
+    refresh_if_writable(home, TABLES)
+    return view_definitions(home, TABLES)
 
 
 @contextmanager

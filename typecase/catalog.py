@@ -4,11 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 
-from typecase.errors import MachineFault
+from typecase.connections import catalog_record, catalog_state, damage_reported, quoted, scratch_database
 from typecase.files import replacing, write_text
 from typecase.home import Home
 from typecase.storage import MANIFEST_KEY, digest_of, literal_pattern
@@ -32,27 +31,22 @@ REJECTS = Table(
 @contextmanager
 def connect(home: Home, tables: Sequence[Table]) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection with a view of each table, which works wherever the home now lies."""
-    with (
-        _damage_reported(),
-        TemporaryDirectory(prefix="typecase-") as spill,
-        duckdb.connect(config={"autoinstall_known_extensions": "false", "temp_directory": spill}) as connection,
-    ):
-        connection.execute("set enable_progress_bar = false")
+    with scratch_database() as connection:
         connection.execute(view_definitions(home, tables))
         yield connection
 
 
 def refresh_catalog(home: Home, tables: Sequence[Table]) -> None:
     """Bring `catalog.duckdb` up to date. It is replaced whole, so whoever has it open is not disturbed."""
-    views, made_from = view_definitions(home, tables), home.path / ".catalog-digest"
-    if home.catalog.exists() and made_from.exists() and made_from.read_text() == digest_of(views):
+    state, views, record = catalog_state(home), view_definitions(home, tables), catalog_record(home)
+    if home.catalog.exists() and record.exists() and record.read_text() == state + digest_of(views):
         return
     with replacing(home.catalog) as scratch, duckdb.connect(config=dict(DUCKDB_CONFIG)) as connection:
         # The older storage version lets older clients open the file.
         connection.execute(f"attach {quoted(str(scratch))} as made (type duckdb, storage_version 'v1.2.0'); use made")
-        with _damage_reported():
+        with damage_reported():
             connection.execute(views)
-    write_text(made_from, digest_of(views))
+    write_text(record, state + digest_of(views))
 
 
 def refresh_if_writable(home: Home, tables: Sequence[Table]) -> None:
@@ -82,23 +76,8 @@ def table_views(tables: Iterable[Table], files: dict[str, str]) -> str:
     return ";\n".join(statements)
 
 
-def quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
 def quoted_file(path: Path) -> str:
     return quoted(literal_pattern(path))
-
-
-@contextmanager
-def _damage_reported() -> Iterator[None]:
-    try:
-        yield
-    except duckdb.Error as error:
-        raise MachineFault(
-            "A table's file could not be read. If a run was replacing it, try again. "
-            f"If it is damaged, `typecase run` makes it again.\n{error}"
-        ) from error
 
 
 def _no_rows(table: Table) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, Literal
 
@@ -47,7 +48,7 @@ class Table:
     stored_by: str | None = None
     """A column that orders the file before the item does, so that a query on it skips the rest."""
 
-    @property
+    @cached_property
     def schema(self) -> pl.Schema:
         return pl.Schema({column.name: column.type for column in self.columns if column.stored})
 
@@ -84,9 +85,9 @@ def rows_of(table: Table, item: str, columns: Mapping[str, Any]) -> pl.DataFrame
     series = [_series(table, name, values) for name, values in columns.items()]
     if len(set(map(len, series))) > 1:
         raise InvalidRows(f"{table.name}: the columns differ in length, { {each.name: len(each) for each in series} }")
-    rows = pl.DataFrame(series)
-    rows = rows.with_columns(pl.repeat(item, rows.height, dtype=TEXT, eager=True).alias(table.key[0]))
-    rows = rows.select(schema.names())
+    by_name = {each.name: each for each in series}
+    by_name[table.key[0]] = pl.Series(table.key[0], [item], TEXT).new_from_index(0, len(series[0]) if series else 0)
+    rows = pl.DataFrame([by_name[name] for name in schema])
     _validate(table, rows)
     return rows
 
@@ -118,6 +119,13 @@ def _validate(table: Table, rows: pl.DataFrame) -> None:
             raise InvalidRows(f"{table.name}.{column.name} holds a null")
         if column.choices and (odd := set(values.drop_nulls().unique()) - set(column.choices)):
             raise InvalidRows(f"{table.name}.{column.name} holds {sorted(odd)}, which it does not declare")
-    distinct = rows.n_unique(table.key[1:]) if len(table.key) > 1 else min(rows.height, 1)
-    if distinct != rows.height:
+    if _repeats_a_key(rows, table.key[1:]):
         raise InvalidRows(f"{table.name}: two rows have the same {', '.join(table.key)}")
+
+
+def _repeats_a_key(rows: pl.DataFrame, key: Sequence[str]) -> bool:
+    if not key:
+        return rows.height > 1
+    # Hashes that all differ settle it in a fraction of the time.
+    hashes = pl.DataFrame([rows[name] for name in key]).hash_rows()
+    return hashes.n_unique() < rows.height and rows.n_unique(key) < rows.height

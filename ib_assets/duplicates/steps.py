@@ -15,7 +15,7 @@ _METHOD = "duplicates.method"
 
 
 def _join(table: Table, version: int, function: str, *inputs: Table) -> Step:
-    return join_step(table, version, f"{_ROWS}:{function}", *inputs, settings=(_METHOD,))
+    return join_step(table, version, f"ib_assets.duplicates.joins:{function}", *inputs, settings=(_METHOD,))
 
 
 _SHARED = (tables.LETTERS, READING_QUALITY, tables.PAIRS, tables.PASSAGES)
@@ -32,6 +32,7 @@ DUPLICATE_STEPS = (
         _join(tables.PASSAGES, 1, "passages", tables.LETTERS, tables.PAIRS),
         settings=(_METHOD, "duplicates.shortest_passage", "duplicates.least_match"),
         joined=False,
+        compute=f"{_ROWS}:passages",
     ),
     _join(tables.CLUSTERS, 1, "clusters", *_SHARED),
     _join(tables.RELATED_VOLUMES, 1, "related_volumes", *_SHARED),

@@ -11,7 +11,7 @@ from textwrap import dedent
 
 import jinja2
 
-from typecase.catalog import quoted
+from typecase.connections import quoted
 from typecase.export.dataset import Layout
 from typecase.export.markdown import as_literal
 from typecase.tables import Column, sql_type

@@ -1,0 +1,62 @@
+"""Opens DuckDB for a query. Nothing here loads the tables' declarations, which takes longer than most queries."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from typecase.errors import MachineFault
+from typecase.home import Home
+
+
+@contextmanager
+def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
+    with (
+        damage_reported(),
+        TemporaryDirectory(prefix="typecase-") as spill,
+        duckdb.connect(config={"autoinstall_known_extensions": "false", "temp_directory": spill}) as connection,
+    ):
+        connection.execute("set enable_progress_bar = false")
+        yield connection
+
+
+def copy_catalog(home: Home, connection: duckdb.DuckDBPyConnection) -> bool:
+    """Take the catalog's views, if this release made it for the home as it now is, and nobody has it open to write."""
+    record = catalog_record(home)
+    if not (record.exists() and record.read_text().startswith(catalog_state(home))):
+        return False
+    try:
+        connection.execute(f"attach {quoted(str(home.catalog))} as made (type duckdb, read_only)")
+    except duckdb.Error:
+        return False
+    connection.execute("copy from database made to memory (schema); detach made")
+    return True
+
+
+def catalog_record(home: Home) -> Path:
+    """Holds the state for which the catalog was made, and then a digest of its views."""
+    return home.path / ".catalog-digest"
+
+
+def catalog_state(home: Home) -> str:
+    made = sorted(folder.name for folder in home.tables.glob("*") if any(folder.glob("*.parquet")))
+    return json.dumps([version("typecase"), str(home.path), made])
+
+
+def quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+@contextmanager
+def damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except duckdb.Error as error:
+        raise MachineFault(
+            "A table's file could not be read. If a run was replacing it, try again. "
+            f"If it is damaged, `typecase run` makes it again.\n{error}"
+        ) from error
