@@ -67,7 +67,7 @@ class Workers:
 
     def preload(self, functions: Sequence[str], items: int) -> None:
         """Start a worker for each item, as far as there are any, and let it import these `module:function`s."""
-        for _ in range(min(items, self.count)):
+        for _ in range(0 if self._executor else min(items, self.count)):
             self._submit(_import, functions)
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 
+import duckdb
 import pytest
 
 from orchestration.pipelines import TABLES
@@ -194,3 +195,14 @@ def test_an_export_inside_a_source_folder_is_not_read_back(home, tmp_path):
     said = typecase("books", folder, "--until", "book_volumes", "--home", home).err
     assert "holds an export" in said
     assert "Found 1 volume, 1 new" in said
+
+
+def test_sql_answers_while_another_program_writes_the_catalog_and_after_it_is_damaged(home):
+    count = "select count(*) from book_lines"
+    expected = sql(home, count)
+    assert expected[0][0] > 0
+    with duckdb.connect(home / "catalog.duckdb"):
+        asked = subprocess.check_output([PROGRAM, "sql", count, "--format", "csv", "--home", home])
+    assert int(asked.split()[-1]) == expected[0][0]
+    (home / "catalog.duckdb").write_bytes(b"torn")
+    assert sql(home, count) == expected
