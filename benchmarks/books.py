@@ -9,8 +9,10 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 from benchmarks.commands import Cost, cost_of, typecase
@@ -54,18 +56,28 @@ def graph() -> None:
 
 
 def workers() -> None:
-    scans = sorted((corpus_folder() / "newspapers/pages").glob("*/*.png"), key=lambda path: path.stat().st_size)[:16]
+    scans = sorted((corpus_folder() / "newspapers/pages").glob("*/*.png"), key=lambda path: path.stat().st_size)
     commands = {
-        "books": ("books", *volumes()),
-        "scans": ("newspapers", *scans, "--language", "eng", "--until", "newspaper_reading_order"),
+        f"{len(volumes())} volumes": ("books", *volumes()),
+        f"{len(scans)} scans": ("newspapers", *scans, "--language", "eng", "--until", "newspaper_reading_order"),
     }
     for name, arguments in commands.items():
-        walls = []
-        for count in (1, 2):
-            with on_cores(count), TemporaryDirectory() as folder:
-                walls.append(typecase(Path(folder), *arguments, "--workers", count).wall)
-        one, two = walls
-        print(f"Two workers on {name}: {one / two:.2f} times as fast as one ({one:.0f} s, {two:.0f} s)")
+        with on_cores(1):
+            one = wall_of(arguments, 1)
+        with on_cores(2):
+            two = wall_of(arguments, 2)
+            # Two cores of a virtual machine may be halves of one. Runs that share nothing show what they can give.
+            with ThreadPoolExecutor(2) as threads:
+                side_by_side = mean(threads.map(wall_of, [arguments] * 2, [1] * 2))
+        print(
+            f"Two workers on {name}: {one / two:.2f} times as fast as one ({one:.0f} s, {two:.0f} s), "
+            f"where two separate runs get through {2 * one / side_by_side:.2f} times as much"
+        )
+
+
+def wall_of(arguments: tuple[object, ...], workers: int) -> float:
+    with TemporaryDirectory() as folder:
+        return typecase(Path(folder), *arguments, "--workers", workers).wall
 
 
 def answers() -> None:

@@ -93,7 +93,7 @@ def test_a_killed_shard_keeps_the_scans_that_it_had_finished(tmp_path, warm_work
     until = ("--until", "newspaper_tesseract_ocr", "--home", home)
     process = start("newspapers", scans[0].parent, "--language", "en", "--workers", 1, *until, log=log)
     table = home / "tables/newspaper_tesseract_ocr"
-    wait_until(lambda: any(table.glob(".*/*.arrow")), process)
+    wait_until(lambda: any(table.glob(".*/*.item")), process)
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
     assert not any(table.glob("*.parquet"))
@@ -104,7 +104,7 @@ def test_a_killed_shard_keeps_the_scans_that_it_had_finished(tmp_path, warm_work
     os.utime(scans[0], ns=(status.st_atime_ns, status.st_mtime_ns))
     typecase("run", *until)
     assert sql(home, "select count(distinct scan_id) from newspaper_tesseract_ocr where text like '%ferry%'") == [(10,)]
-    assert not any(table.glob(".*/*.arrow"))
+    assert not any(table.glob(".*/*.item"))
 
 
 @pytest.mark.skipif(not Path("/proc").exists(), reason="Workers are found through /proc")
@@ -113,7 +113,7 @@ def test_a_worker_that_crashes_inside_tesseract_costs_no_scan(tmp_path):
     scans = [write_scan(tmp_path / f"scans/{number}.png", f"No. {number}") for number in range(6)]
     until = ("--until", "newspaper_tesseract_ocr", "--home", home)
     process = start("newspapers", scans[0].parent, "--language", "en", "--workers", 1, *until, log=log)
-    wait_until(lambda: any(home.glob("tables/newspaper_tesseract_ocr/.*/*.arrow")), process, pause=0.01)
+    wait_until(lambda: any(home.glob("tables/newspaper_tesseract_ocr/.*/*.item")), process, pause=0.01)
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
     (worker,) = (child for child in children if "tesserocr" in Path(f"/proc/{child}/maps").read_text())
     os.kill(int(worker), signal.SIGSEGV)
