@@ -122,13 +122,13 @@ def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:
 
 
 def paragraphs(settings: Settings, blocks: Rows, sentences: Rows) -> Columns:
-    spans: list[list[tuple[int, int]]] = [[] for _ in range(blocks.height)]
-    for block, start, stop in zip(*(sentences[name].to_list() for name in ("block", "start", "stop")), strict=True):
-        spans[block].append((start, stop))
-    body = blocks.filter(pl.col("matter") == "body", pl.col("kind") != "footnote").select("block", "kind", "text")
+    body = blocks.filter(pl.col("matter") == "body", pl.col("kind") != "footnote")
+    places = list(zip(sentences["start"].to_list(), sentences["stop"].to_list(), strict=True))
+    edges = (sentences["block"].search_sorted(body["block"] + later, "left").to_list() for later in (0, 1))
+    spans = [places[first:stop] for first, stop in zip(*edges, strict=True)]
     vectors = model_for("tiling_vectors", settings.models)
     made = make_paragraphs(
-        [BlockText(block, kind, text, spans[block]) for block, kind, text in body.iter_rows() if spans[block]],
+        list(map(BlockText, *(body[name].to_list() for name in ("block", "kind", "text")), spans)),
         settings.books.chunker,
         settings.books.long_block,
         vectors,

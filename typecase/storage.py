@@ -24,6 +24,7 @@ MANIFEST_KEY = "typecase"
 _BATCH_ROWS, _BATCH_STORED_BYTES = 50_000, 2 << 20
 # Below these, decoding a whole row group for one item costs more than it saves.
 _LARGE_ITEM_BYTES, _LARGE_ITEM_ROWS = 60_000, 4000
+_canonical_json = json.JSONEncoder(sort_keys=True).encode
 
 Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
 
@@ -69,7 +70,7 @@ class Manifest:
 
 
 def digest_of(value: object) -> str:
-    return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())
+    return xxhash.xxh3_64_hexdigest(_canonical_json(value).encode())
 
 
 def rows_digest(rows: pl.DataFrame) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
+from operator import itemgetter
 from typing import Any, Literal
 
 import polars as pl
@@ -62,8 +63,9 @@ def record_lists(kind: Any, lists: Sequence[Sequence[Sequence[Any]]]) -> pl.Seri
     import pyarrow as pa  # type: ignore[import-untyped]
 
     fields = {field.name: field.dtype for field in kind.inner.fields}
-    values = list(zip(*chain.from_iterable(lists), strict=True)) or [()] * len(fields)
-    flat = pl.DataFrame(dict(zip(fields, values, strict=True)), fields).to_struct()
+    every = list(chain.from_iterable(lists))
+    values = {name: list(map(itemgetter(place), every)) for place, name in enumerate(fields)}
+    flat = pl.DataFrame(values, fields).to_struct()
     # `pa.array` would import pandas.
     offsets = pl.Series(accumulate(map(len, lists), initial=0), dtype=BIGINT).to_arrow()
     return pl.Series(pa.LargeListArray.from_arrays(offsets, flat.to_arrow()))

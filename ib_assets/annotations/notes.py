@@ -50,8 +50,8 @@ def notes(
 ) -> Columns:
     volume, quality = volumes.row(0, named=True), qualities.row(0, named=True)
     repairs = {repair["kind"]: repair["count"] for repair in volume["repairs"]}
-    matters, roles = Counter(endmatter["matter"]), Counter(lines["role"])
-    edits = Counter(edit["kind"] for own in blocks["edits"].to_list() for edit in own)
+    matters, roles = Counter(endmatter["matter"]), Counter(dict(lines["role"].value_counts().rows()))
+    edits = Counter(blocks["edits"].explode().drop_nulls().struct.field("kind").to_list())
     row = {
         "ocr_engine": volume["ocr_engine"],
         "encoding_repairs": repairs.get("double_encoding", 0),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from ib_assets.printed_lines import with_text
 from ib_assets.tables import SET_ASIDE_ROLES
 from typecase.settings import Settings
 from typecase.steps import Columns
@@ -57,10 +58,9 @@ def _matter(pages: Rows, endmatter: Rows) -> Iterator[Doubt]:
 
 
 def _set_aside(pages: Rows, lines: Rows) -> Iterator[Doubt]:
-    texts = pages["text"].str.extract_all("[^\n]+").explode().drop_nulls()
     roles = [role for role in SET_ASIDE_ROLES if role not in ("duplicate_page", "watermark")]
     words = pl.col("text").str.count_matches(r"\b\p{Ll}{3,}\b").sum()
-    counts = lines.with_columns(text=texts).filter(pl.col("role").is_in(roles)).group_by("page").agg(words)
+    counts = with_text(lines, pages).filter(pl.col("role").is_in(roles)).group_by("page").agg(words)
     for page, count in counts.filter(pl.col("text") >= _FEWEST_WORDS_SET_ASIDE).sort("page").rows():
         yield Doubt(page, "set_aside", count / (count + 15), f"{count} words stand in lines that were set aside.")
 
