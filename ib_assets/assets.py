@@ -21,7 +21,7 @@ from typecase.storage import Partition, digest_of
 from typecase.tables import Table
 
 _LIMITS = tuple(f"limits.{name}" for name in Limits.model_fields)
-_PAGES_VERSION = 2
+_PAGES_VERSION = 3
 
 
 def _source_work(scope: Scope, *, described: bool) -> list[Work]:

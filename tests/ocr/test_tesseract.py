@@ -1,6 +1,5 @@
 """Real Tesseract, on lines set here and on a sample of Fraktur."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -36,7 +35,6 @@ GERMAN = [
     "aber die Antwort kam erst nach der zweiten Ernte.",
     "Da hatte sich jeder schon an die neue Zeit gehalten.",
 ]
-CORPUS = Path(os.environ.get("TYPECASE_CORPUS", "../shared/data"))
 
 
 def printed(lines, size=24, top=40, **style):
@@ -104,10 +102,8 @@ def test_language_is_found_and_roman_type_is_not_taken_for_fraktur(lines, langua
 
 
 @pytest.mark.parametrize("language", ["deu", None])
-def test_fraktur_is_told_by_looking(language):
-    scans = sorted(CORPUS.glob("newspapers/pages/neue-zuercher-zeitung/*.tif"))
-    if not scans:
-        pytest.skip("no font of Fraktur ships with the project, and the corpus is absent")
+def test_fraktur_is_told_by_looking(language, corpus):
+    scans = sorted(corpus.glob("newspapers/pages/neue-zuercher-zeitung/*.tif"))
     column = np.asarray(Image.open(scans[0]).convert("L"))[2000:3200, 200:1600]
     pitch = line_pitch(column)
     fit, found = fit_page(sample_lines([column], pitch), pitch, language, "")
@@ -119,6 +115,14 @@ def test_a_books_page_has_a_box_for_each_line_and_a_blank_one_has_no_text():
     assert list(filter(None, page.text.split("\n"))) == ENGLISH
     assert [box[1] // 31 for box in page.boxes] == [1, 2, 3, 4, 5, 6]
     assert read_page(np.full((900, 600), 240, np.uint8), "eng", "").text == ""
+
+
+@pytest.mark.parametrize("size", [32, 60, 140])
+@pytest.mark.parametrize("title", ["THE FERRY AT WEND", "The Ferry at Wend", "FINIS"])
+def test_a_half_title_is_not_taken_for_a_blank_page(title, size):
+    page = Image.new("L", (1800, 2400), 245)
+    ImageDraw.Draw(page).text((60, 800), title, 10, ImageFont.load_default(size))
+    assert read_page(np.asarray(page), "eng", "").text.strip() == title
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import numpy as np
 from typecase.formats.layout import enclosing
 from typecase.formats.records import Page
 from typecase.images.measure import skew_of
-from typecase.images.prepare import LINE, small_letters, working_copy
+from typecase.images.prepare import LINE, leaf_pitch, small_letters, working_copy
 from typecase.images.straight import Frame, Grey
 from typecase.ocr.blocks import checked_language, read_block
 from typecase.ocr.fitting import fit_page, sample_lines
@@ -16,7 +16,7 @@ from typecase.ocr.tesseract import lines_of, text_of
 def read_page(image: Grey, language: str | None, tessdata: str) -> Page:
     """`language` is ISO 639-3, or None to find it. Line boxes are in pixels of `image`."""
     height, width = image.shape
-    working, scale = working_copy(image)
+    working, scale = working_copy(image, leaf_pitch(image))
     letters, pitch = small_letters(working), LINE / scale
     if not letters.any():
         return Page("", width=width, height=height)
