@@ -1,6 +1,6 @@
 """Runs every benchmark, for `make bench`: `python -m benchmarks [NAME]...`. All of them together take hours.
 
-They read the corpus from TYPECASE_CORPUS or ../shared/data. The checks that come with it are run too, as `check:NAME`.
+The checks that come with the sample corpus are run too, as `check:NAME`.
 """
 
 import subprocess
@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.commands import typecase
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
 FULL_SHARD = "the home of a full shard"

@@ -1,6 +1,6 @@
 """Measures article joining against the libraries' article ids, as pairwise F1 over each page's true regions.
 
-Run `python -m benchmarks.articles`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.articles`.
 
 The regions come with their boxes and the library's OCR, and are ordered by Typecase. They have no rules and no type
 sizes. The first table also gives them the library's labels for headings, adverts and pictures. The second does not.
@@ -17,7 +17,7 @@ from typing import Any
 
 import polars as pl
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from newspaper_assets import tables
 from newspaper_assets.articles import articles
 from newspaper_assets.best_text import best_text

@@ -1,8 +1,7 @@
 """Measures the byte n-gram model: against noise, against flattery, against a neural model, and for speed.
 
 Run `python -m benchmarks.bits_per_byte HOME [MODEL]`, on a home that holds the sample volumes in the `cpu` profile.
-MODEL, such as HuggingFaceTB/SmolLM2-135M, takes some minutes. It reads the corpus from TYPECASE_CORPUS or
-../shared/data.
+MODEL, such as HuggingFaceTB/SmolLM2-135M, takes some minutes.
 """
 
 import random
@@ -15,7 +14,7 @@ import polars as pl
 from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from orchestration.pipelines import TABLES
 from typecase.catalog import connect
 from typecase.home import open_home

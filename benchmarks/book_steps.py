@@ -1,6 +1,6 @@
 """Where the CPU goes from raw pages to paragraph simhashes: each step's own function, against zlib on the same text.
 
-Run `python -m benchmarks.book_steps` on an idle machine. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.book_steps` on an idle machine.
 """
 
 import time

@@ -1,7 +1,6 @@
 """Measures the whole books graph against zlib, two workers against one, and how soon commands answer.
 
-Run `python -m benchmarks.books [graph|workers|answers]...` on an idle machine. It reads the corpus from TYPECASE_CORPUS
-or ../shared/data.
+Run `python -m benchmarks.books [graph|workers|answers]...` on an idle machine.
 """
 
 import os
@@ -16,7 +15,7 @@ from statistics import mean
 from tempfile import TemporaryDirectory
 
 from benchmarks.commands import Cost, cost_of, typecase
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from orchestration.pipelines import TABLES
 from typecase.catalog import connect
 from typecase.home import Home

@@ -1,6 +1,6 @@
 """Measures the `rules` segmenter against the true text regions of the sample pages that have them.
 
-Run `python -m benchmarks.crops`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.crops`.
 
 A crop mixes columns when it holds two true regions side by side, each at least three lines deep and half inside it.
 """
@@ -11,7 +11,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from newspaper_assets.segment.masks import as_boxes, painted
 from newspaper_assets.segment.page import segment
 from typecase.formats.files import disk_file

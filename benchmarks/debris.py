@@ -1,7 +1,6 @@
 """Measures debris removal on the Internet Archive `_djvu.txt` samples, against a word list that cleaning never sees.
 
-Run `python -m benchmarks.debris`. It needs Debian's `wamerican-large` and `wfrench`, and reads the corpus from
-TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.debris`. It needs Debian's `wamerican-large` and `wfrench`.
 """
 
 import re
@@ -9,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from ib_assets.tables import KEPT_ROLES
 from orchestration.commands.sources import BookSources
 from orchestration.commands.update import update

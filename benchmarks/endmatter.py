@@ -1,6 +1,6 @@
 """Measures the page classifier on unseen volumes, the search for rescans, and the speed of both.
 
-Run `python -m benchmarks.endmatter`. The corpus is read from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.endmatter`.
 """
 
 import csv
@@ -13,9 +13,10 @@ from random import Random
 from rapidfuzz import fuzz, process
 from sklearn.metrics import accuracy_score, f1_score  # type: ignore[import-untyped]
 
+from benchmarks.corpus import corpus_folder
 from ib_assets.endmatter import classify_pages
 from ib_assets.endmatter.classifier import KINDS
-from ib_assets.endmatter.labels import corpus_folder, labelled_volumes, read_pages
+from ib_assets.endmatter.labels import labelled_volumes, read_pages
 from ib_assets.endmatter.train import train, unbind_works
 from ib_assets.rescans import SHORTEST_FULL_PAGE, find_rescans
 from typecase.text.simhash import simhashes

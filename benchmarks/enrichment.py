@@ -1,7 +1,7 @@
 """Measures the CPU of all newspaper enrichment against plain Tesseract on the same pages.
 
-Run `python -m benchmarks.enrichment HOME`, with a new folder, which is left for you to look at. It reads the corpus
-from TYPECASE_CORPUS or ../shared/data, and needs the `tesseract` program.
+Run `python -m benchmarks.enrichment HOME`, with a new folder, which is left for you to look at. It needs the
+`tesseract` program.
 """
 
 import sys
@@ -11,7 +11,7 @@ from tempfile import NamedTemporaryFile
 from PIL import Image
 
 from benchmarks.commands import cost_of, typecase
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.intake import load_image, load_scans
 from typecase.home import open_home

@@ -1,13 +1,13 @@
 """Measures entities on the English development set of HIPE-2020.
 
-Run `python -m benchmarks.entities`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.entities`.
 """
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from typecase.models import model_for
 from typecase.settings import Models
 from typecase.text.entities import LEAST_CONFIDENCE, find_mentions

@@ -1,6 +1,6 @@
 """Measures reading order on true regions, given shuffled and as boxes alone, beside the published HDBSCAN method.
 
-Run `python -m benchmarks.order`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.order`.
 """
 
 import json
@@ -10,7 +10,7 @@ from itertools import combinations, pairwise
 from statistics import mean
 from typing import Any
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from newspaper_assets.reading_order import Method, reading_order
 
 METHODS: tuple[Method, ...] = ("columns", "hdbscan")

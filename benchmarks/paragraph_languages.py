@@ -1,6 +1,6 @@
 """Measures paragraph languages on runs of sentences from Universal Dependencies test sets.
 
-Run `python -m benchmarks.paragraph_languages`. It reads the corpus from TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.paragraph_languages`.
 """
 
 import random
@@ -8,7 +8,7 @@ import time
 import zlib
 from collections import Counter
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from typecase.text.passage_languages import passage_languages
 
 PREFIX = "# text = "

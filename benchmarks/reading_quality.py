@@ -1,7 +1,6 @@
 """Measures `book_reading_quality` against proofread texts, and shows how it ranks the sample's pairs of copies.
 
-Run `python -m benchmarks.reading_quality HOME`, on a home that holds the sample volumes. It reads the corpus from
-TYPECASE_CORPUS or ../shared/data.
+Run `python -m benchmarks.reading_quality HOME`, on a home that holds the sample volumes.
 """
 
 import csv
@@ -15,7 +14,7 @@ import polars as pl
 import regex
 from scipy.stats import spearmanr
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from ib_assets.printed_lines import cleaned_lines
 from orchestration.pipelines import TABLES
 from typecase.catalog import connect

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ib_assets.endmatter.labels import corpus_folder
+from benchmarks.corpus import corpus_folder
 from ib_assets.paragraphs import PARAGRAPH_CUTOFF, SECTION_CUTOFF
 from typecase.models import Model, model_for
 from typecase.settings import Models

@@ -15,12 +15,11 @@ from ib_assets.language_models import language_work
 from ib_assets.review.steps import CORRECTIONS_STEP, REVIEW_STEPS
 from ib_assets.review.tables import CORRECTIONS
 from ib_assets.work import per_volume, with_model
-from typecase.settings import Limits
+from typecase.settings import LIMIT_NAMES
 from typecase.steps import Pipeline, Scope, Step, Work
 from typecase.storage import Partition, digest_of
 from typecase.tables import Table
 
-_LIMITS = tuple(f"limits.{name}" for name in Limits.model_fields)
 _PAGES_VERSION = 3
 
 
@@ -52,7 +51,7 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
 
 def _from_source(table: Table, version: int, function: str, *inputs: Table) -> Step:
     work = partial(_source_work, described=table is tables.VOLUMES)
-    return Step(table, version, f"ib_assets.rows:{function}", work, inputs, _LIMITS, reads_sources=True)
+    return Step(table, version, f"ib_assets.rows:{function}", work, inputs, LIMIT_NAMES, reads_sources=True)
 
 
 def _per_volume(table: Table, version: int, function: str, *reads: Table) -> Step:
@@ -72,7 +71,7 @@ BOOKS = Pipeline(
         _per_volume(tables.PAGE_NUMBERS, 1, "page_numbers", tables.PAGES, tables.DUPLICATE_PAGES),
         _per_volume(
             tables.LINES,
-            2,
+            3,
             "lines",
             *(tables.PAGES, tables.DUPLICATE_PAGES, tables.ENDMATTER, tables.PAGE_NUMBERS, CORRECTIONS),
         ),
@@ -104,6 +103,5 @@ BOOKS = Pipeline(
         *DUPLICATE_STEPS,
         *EXPORT_STEPS,
     ),
-    intake.shard_keys,
     CHECKS,
 )

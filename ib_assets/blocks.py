@@ -8,7 +8,8 @@ from typing import Any
 import polars as pl
 
 from typecase.tables import INTEGER, TEXT
-from typecase.text.hyphens import SOFT_HYPHEN, Usage, doubtful_joins, learn_usage, line_join
+from typecase.text.hyphens import Usage, doubtful_joins, learn_usage, line_join
+from typecase.text.normalise import SOFT_HYPHEN
 from typecase.text.vocabulary import Vocabulary
 
 KIND_OF_ROLE = {

@@ -91,7 +91,7 @@ def build_model(settings: Settings, language: str, samples: Mapping[str, Sequenc
         "provisional": [len(samples) < settings.books.model_volumes],
         "words": [words[:_MOST_WORDS]],
         "counts": [[counts[word] for word in words[:_MOST_WORDS]]],
-        "abbreviations": [learn_abbreviations(pages, language)],
+        "abbreviations": [learn_abbreviations(pages)],
     }
 
 

@@ -22,6 +22,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
 from typecase.text.normalise import hard
+from typecase.text.tokens import code_points
 
 SHORTEST_PAGE = 50
 SHORTEST_FULL_PAGE = 300
@@ -110,7 +111,7 @@ def _candidates(pages: Sequence[str], hashes: Sequence[int]) -> list[Pair]:
 
 def _shingles(text: str, size: int) -> NDArray[np.uint32]:
     """A hash for each run of `size` characters."""
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = code_points(text)
     shingles = np.zeros(max(0, len(codes) - size + 1), np.uint32)
     for offset in range(size):
         shingles = (shingles + codes[offset : offset + len(shingles)]) * np.uint32(0x9E3779B1)

@@ -20,8 +20,9 @@ from newspaper_assets.run_on import ends_open, opens_midway
 from typecase.formats.records import Box
 from typecase.settings import Settings
 from typecase.steps import Columns
-from typecase.text.hyphens import HYPHENS, Usage, join_lines, learn_usage
+from typecase.text.hyphens import Usage, join_lines, learn_usage
 from typecase.text.language import UNDETERMINED
+from typecase.text.normalise import HYPHENS
 
 if TYPE_CHECKING:
     from newspaper_assets.intake import Scan

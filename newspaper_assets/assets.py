@@ -9,7 +9,7 @@ from newspaper_assets.crop_types.steps import TYPE_STEPS
 from newspaper_assets.crop_types.tables import CROP_TYPES
 from newspaper_assets.enrich.steps import ENRICH_STEPS
 from newspaper_assets.export.steps import EXPORT_STEPS
-from newspaper_assets.intake import load_issues, shard_keys, stamp
+from newspaper_assets.intake import load_issues, stamp
 from newspaper_assets.intake.records import to_record
 from newspaper_assets.reprints.steps import REPRINT_STEPS
 from newspaper_assets.review.steps import CORRECTIONS_STEP, REVIEW_STEPS
@@ -17,10 +17,8 @@ from newspaper_assets.review.tables import CORRECTIONS
 from newspaper_assets.scan_tables import ISSUES, SCANS
 from newspaper_assets.work import ONE_PAGE, from_pixels, from_rows, model_needs
 from typecase.models import BUILT_IN, model_for, model_name, second_ocr
-from typecase.settings import Limits, Settings
+from typecase.settings import LIMIT_NAMES, Settings
 from typecase.steps import LIGHT, Needs, Pipeline, Scope, Step, Work
-
-_LIMITS = tuple(f"limits.{name}" for name in Limits.model_fields)
 
 
 def _issue_work(scope: Scope) -> list[Work]:
@@ -66,7 +64,7 @@ NEWSPAPERS = Pipeline(
             "newspaper_assets.intake.rows:scans",
             _source_work,
             (ISSUES,),
-            ("newspapers.delivered_ocr", *_LIMITS),
+            ("newspapers.delivered_ocr", *LIMIT_NAMES),
             needs=lambda _: ONE_PAGE,
             reads_sources=True,
             costly=True,
@@ -93,7 +91,7 @@ NEWSPAPERS = Pipeline(
         replace(
             from_rows(
                 tables.BEST_TEXT,
-                2,
+                3,
                 "review.corrected:text",
                 *(tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR, CORRECTIONS),
             ),
@@ -113,6 +111,5 @@ NEWSPAPERS = Pipeline(
         *REPRINT_STEPS,
         *EXPORT_STEPS,
     ),
-    shard_keys,
     CHECKS,
 )

@@ -4,14 +4,14 @@ import re
 from itertools import groupby, pairwise
 
 from typecase.text.hyphens import Usage, join_lines
-from typecase.text.normalise import soft
+from typecase.text.normalise import HYPHENS, soft
 
 Paragraphs = list[list[str]]
 
 _HEADING_MARK = re.compile(r"#{1,6} +")
 _FRAKTUR_HYPHEN = re.compile(r"(?<=[^\W\d_]{2})[-⸗=—»]+$")
 _DOUBLE_HYPHEN = re.compile(r"(?<=[^\W\d_])[⸗=]+(?=[^\W\d_])|⸗")
-_BROKEN_WORD = re.compile(r"[^\W\d_][-‐⸗¬=\u00ad]$")
+_BROKEN_WORD = re.compile(rf"[^\W\d_][{HYPHENS}]$")
 _LONG_RUN = re.compile(r" ?([.\-_=*~#>|])(?: ?\1){29,} ?")
 _STUTTER = re.compile(r"(?<!\S)(\S+)(?: \1(?!\S)){9,}")
 _TABLE_RULE = re.compile(r"\|[-|: ]+\|")

@@ -54,7 +54,7 @@ class Library:
         return next(iter(as_holdings(self.holdings(kind).filter(item=item))), None)
 
     def rows(self, table: Table, holding: Holding, first: int = 0, count: int | None = None) -> Rows:
-        """None at all where the table has not reached the item yet."""
+        """Empty where the table has not reached the item yet."""
         with snapshot(partition_path(self.home, table, holding.shard)) as stored:
             if stored and stored.holds(holding.item):
                 return stored.rows(holding.item, first, count).collect()

@@ -1,6 +1,7 @@
 """The pipelines that make up the graph."""
 
 import difflib
+from itertools import groupby
 
 from ib_assets.assets import BOOKS
 from newspaper_assets.assets import NEWSPAPERS
@@ -22,9 +23,4 @@ def step_named(name: str) -> tuple[Pipeline, Step]:
 
 def phases(pipeline: Pipeline) -> list[list[Step]]:
     """Runs of steps with the same partitioning, since one Dagster run cannot mix them."""
-    runs: list[list[Step]] = []
-    for step in pipeline.steps:
-        if not runs or runs[-1][0].partitioned_by != step.partitioned_by:
-            runs.append([])
-        runs[-1].append(step)
-    return runs
+    return [list(run) for _, run in groupby(pipeline.steps, lambda step: step.partitioned_by)]

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import duckdb
 
-from typecase.connections import catalog_record, catalog_state, damage_reported, quoted, scratch_database
+from typecase.connections import OFFLINE, catalog_record, catalog_state, damage_reported, quoted, scratch_database
 from typecase.files import replacing, write_text
 from typecase.home import Home
 from typecase.storage import MANIFEST_KEY, digest_of, literal_pattern
 from typecase.tables import TEXT, Column, Table, sql_type
 
-DUCKDB_CONFIG = {"autoinstall_known_extensions": "false", "memory_limit": "1GB"}
+DUCKDB_CONFIG = {**OFFLINE, "memory_limit": "1GB"}
 
 REJECTS = Table(
     "rejects",
@@ -50,7 +50,7 @@ def refresh_catalog(home: Home, tables: Sequence[Table]) -> None:
 
 
 def refresh_if_writable(home: Home, tables: Sequence[Table]) -> None:
-    """Any command mends the catalog of a home that was moved, but reading a home needs no right to write it."""
+    """Mends the catalog of a home that was moved, but reading a home needs no right to write it."""
     if os.access(home.path, os.W_OK):
         refresh_catalog(home, tables)
 

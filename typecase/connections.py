@@ -12,13 +12,16 @@ import duckdb
 from typecase.errors import MachineFault
 from typecase.home import Home
 
+OFFLINE = {"autoinstall_known_extensions": "false"}
+"""DuckDB would otherwise download an extension that a query names."""
+
 
 @contextmanager
 def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
     with (
         damage_reported(),
         TemporaryDirectory(prefix="typecase-") as spill,
-        duckdb.connect(config={"autoinstall_known_extensions": "false", "temp_directory": spill}) as connection,
+        duckdb.connect(config={**OFFLINE, "temp_directory": spill}) as connection,
     ):
         connection.execute("set enable_progress_bar = false")
         yield connection

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from typecase.file_names import possible_stems
 from typecase.files import write_text
-from typecase.formats.plain import decode_lines
+from typecase.formats.decoding import decode_lines
 from typecase.home import Home
 from typecase.steps import Scope, Step, Work
 

@@ -10,6 +10,7 @@ from typecase.files import write_text
 
 FORMAT_VERSION = 1
 DEFAULT_HOME = "typecase-home"
+HOME_MARKER = "typecase-home.json"
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Home:
 
     @property
     def marker(self) -> Path:
-        return self.path / "typecase-home.json"
+        return self.path / HOME_MARKER
 
     @property
     def settings_file(self) -> Path:

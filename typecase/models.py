@@ -1,5 +1,6 @@
 """Which model does each job, and what stands for it in a fingerprint."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -171,8 +172,5 @@ def _stamp(folder: Path) -> str:
 @cache
 def _digest(path: Path, size: int, modified: int) -> bytes:
     """Size and time are only the cache's key: a process reads unchanged weights once."""
-    digest = xxhash.xxh3_64()
     with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
-    return digest.digest()
+        return hashlib.file_digest(file, xxhash.xxh3_64).digest()

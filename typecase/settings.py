@@ -1,4 +1,4 @@
-"""Every setting, with its default and description, and `typecase.toml`, which overrides them."""
+"""Every setting, with its default and description."""
 
 from typing import Literal, Self
 from urllib.parse import parse_qs, urlsplit
@@ -250,3 +250,6 @@ class Settings(Section):
     service: Service = Service()
     checks: Checks = Checks()
     cluster: Cluster = Cluster()
+
+
+LIMIT_NAMES = tuple(f"limits.{name}" for name in Limits.model_fields)

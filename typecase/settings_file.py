@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from typecase.errors import BadSetting
 from typecase.files import write_text
-from typecase.formats.plain import decode_lines
+from typecase.formats.decoding import decode_lines
 from typecase.models import BUILT_IN, Job
 from typecase.settings import Settings
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, Literal
 
 from typecase.checks import Check
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings, setting_value
+from typecase.shards import shard_keys
 from typecase.storage import WHOLE_COLLECTION, ItemRecord, Manifest, Partition, digest_of
 from typecase.tables import Table
 
@@ -105,12 +105,11 @@ class Pipeline:
     """What one item is called, such as "volume"."""
     steps: tuple[Step, ...]
     """Each after its inputs."""
-    shard_keys: Callable[[Path], list[str]]
     checks: Mapping[str, tuple[Check, ...]]
     """By asset."""
 
     def shards(self, home: Home) -> list[str]:
-        return self.shard_keys(home.registry(self.name))
+        return shard_keys(home.registry(self.name))
 
     def partitions(self, step: Step, home: Home) -> list[str]:
         return step.partition_keys(self.shards(home), load_settings(home.settings_file))

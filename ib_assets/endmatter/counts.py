@@ -8,6 +8,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from typecase.text.tokens import code_points
+
 # Classes of character, and the first columns of the counts.
 SPACE, BREAK, LOWER, UPPER, IDEOGRAPH, DIGIT, STOP, COMMA, DASH, PUNCTUATION, SYMBOL = range(11)
 (
@@ -49,7 +51,7 @@ def count_pages(pages: Sequence[str]) -> NDArray[np.float64]:
     """One row for each page, with the columns named above."""
     counts = np.zeros((len(pages), COLUMNS))
     for page, row in zip(pages, counts, strict=True):
-        _count(np.frombuffer((page + "\n").encode("utf-32-le", "surrogatepass"), np.uint32), _classes(), row)
+        _count(code_points(page + "\n"), _classes(), row)
     return counts
 
 

@@ -14,6 +14,9 @@ BODY_BIAS = 1.3
 """In log odds: losing a page of text is worse than keeping a page of preface."""
 MOST_EVIDENCE = 4.0
 """In log odds: no single page outweighs a run of others."""
+RIDGE = 30
+EVIDENCE_WEIGHT = 0.4
+"""Fixed, because when it is learnt one misjudged index of 200 pages drives it to nothing."""
 
 
 def gap_features(probability: Matrix, pages: Pages) -> tuple[Matrix, Matrix]:
@@ -74,3 +77,20 @@ def best_run(start_scores: Matrix, end_scores: Matrix) -> tuple[int, int]:
     """The best start and end with at least one page between them."""
     end = 1 + int(np.argmax(np.maximum.accumulate(start_scores[:-1]) + end_scores[1:]))
     return int(np.argmax(start_scores[:end])), end
+
+
+def fit_choice(choices: list[tuple[Matrix, int]], prior: Matrix | None = None, ridge: float = RIDGE) -> Matrix:
+    """Weights under which the right row of each matrix is likeliest: a conditional logit, by Newton's method."""
+    if prior is None:
+        prior = np.r_[EVIDENCE_WEIGHT, np.zeros(choices[0][0].shape[1] - 1)]
+    weights = prior.copy()
+    for _ in range(10):
+        gradient, curvature = ridge * (weights - prior), ridge * np.eye(len(weights))
+        for rows, right in choices:
+            scores = rows @ weights
+            odds = np.exp(scores - scores.max())
+            centred = rows - odds @ rows / odds.sum()
+            gradient -= centred[right]
+            curvature += centred.T * odds @ centred / odds.sum()
+        weights[1:] -= 0.7 * np.linalg.solve(curvature[1:, 1:], gradient[1:])
+    return weights

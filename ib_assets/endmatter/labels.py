@@ -1,7 +1,6 @@
 """The model-labelled pages of the sample volumes. docs/endmatter.md gives the labelling rule."""
 
 import json
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -19,10 +18,6 @@ class LabelledVolume(NamedTuple):
     """Two copies of one work share this, and are never split between training and testing."""
     pages: list[str]
     labels: dict[int, Kind]
-
-
-def corpus_folder() -> Path:
-    return Path(os.environ.get("TYPECASE_CORPUS", "../shared/data"))
 
 
 def labelled_volumes(corpus: Path) -> list[LabelledVolume]:

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ib_assets.endmatter.classifier import Model, classify_pages, shipped_model
-from ib_assets.endmatter.edges import gap_features
+from ib_assets.endmatter.edges import fit_choice, gap_features
 from ib_assets.endmatter.features import Matrix, Pages, features, measure
-from ib_assets.endmatter.train import fit_choice
 
 _NETWORK_RIDGE, _EDGE_RIDGE = 0.3, 1.0
 # In pages: a long run of corrections, or a long book, counts for no more than this many.

@@ -1,11 +1,13 @@
-"""Trains the shipped network: `python -m ib_assets.endmatter.train`.
+"""Trains the shipped network: `python -m ib_assets.endmatter.train CORPUS`.
 
 A few dozen volumes are too few to learn from as they stand, so their parts are rebound into many new ones.
 """
 
+import argparse
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -13,18 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ib_assets.endmatter.classifier import KINDS, WEIGHTS, Kind, Model, Network
-from ib_assets.endmatter.edges import gap_features
+from ib_assets.endmatter.edges import fit_choice, gap_features
 from ib_assets.endmatter.features import Matrix, Pages, features, measure
 from ib_assets.endmatter.generated import generated_pages
-from ib_assets.endmatter.labels import LabelledVolume, corpus_folder, labelled_volumes
+from ib_assets.endmatter.labels import LabelledVolume, labelled_volumes
 
 REBOUND_VOLUMES = 900
 ROWS_PER_PART = 10
 NETWORKS, HIDDEN_UNITS = 4, 24
 SHARE_WITHOUT_HEADINGS = 0.25
-RIDGE = 30
-EVIDENCE_WEIGHT = 0.4
-"""Fixed, because when it is learnt one misjudged index of 200 pages drives it to nothing."""
 UNLABELLED = -1
 
 
@@ -154,23 +153,6 @@ def _fit_network(volumes: Sequence[list[Unbound]]) -> Network:
     )
 
 
-def fit_choice(choices: list[tuple[Matrix, int]], prior: Matrix | None = None, ridge: float = RIDGE) -> Matrix:
-    """Weights under which the right row of each matrix is likeliest: a conditional logit, by Newton's method."""
-    if prior is None:
-        prior = np.r_[EVIDENCE_WEIGHT, np.zeros(choices[0][0].shape[1] - 1)]
-    weights = prior.copy()
-    for _ in range(10):
-        gradient, curvature = ridge * (weights - prior), ridge * np.eye(len(weights))
-        for rows, right in choices:
-            scores = rows @ weights
-            odds = np.exp(scores - scores.max())
-            centred = rows - odds @ rows / odds.sum()
-            gradient -= centred[right]
-            curvature += centred.T * odds @ centred / odds.sum()
-        weights[1:] -= 0.7 * np.linalg.solve(curvature[1:, 1:], gradient[1:])
-    return weights
-
-
 def train(works: Sequence[list[list[Unbound]]]) -> Model:
     """`works` holds the copies of each work."""
     starts, ends, random = [], [], Random(1)
@@ -194,7 +176,9 @@ def unbind_works(volumes: Sequence[LabelledVolume]) -> dict[str, list[list[Unbou
 
 
 def main() -> None:
-    train(list(unbind_works(labelled_volumes(corpus_folder())).values())).save(WEIGHTS)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="the sample corpus, which holds the labelled volumes")
+    train(list(unbind_works(labelled_volumes(parser.parse_args().corpus)).values())).save(WEIGHTS)
     print(f"Wrote {WEIGHTS}")
 
 

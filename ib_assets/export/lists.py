@@ -10,7 +10,7 @@ from pathlib import Path
 
 from typecase.errors import BadInput, BadSetting
 from typecase.formats.catalogue import folded, heading_key
-from typecase.formats.plain import read_string
+from typecase.formats.decoding import read_string
 
 VOLUME_HEADINGS = ("volumeid", "barcodesrc", "barcode", "htid", "identifier", "id", "volume")
 CLUSTER_HEADINGS = ("clusterid", "stableclusterid", "cluster", "id")

@@ -10,9 +10,9 @@ from typing import IO, Any
 import xxhash
 
 from typecase.errors import BadInput
+from typecase.formats.decoding import decode, decode_lines
 from typecase.formats.fields import joined, load_json, year_of
 from typecase.formats.files import MB, File, over_limit, reading, version_of
-from typecase.formats.plain import decode, decode_lines
 from typecase.formats.records import Document, Metadata, Page
 from typecase.settings import Limits
 from typecase.text.language import stated_language

@@ -12,8 +12,9 @@ from ib_assets.intake.page_files import LARGEST_TEXT_PAGE, Typed, choose_pages, 
 from ib_assets.intake.scans import frames_of, is_page_image, page_images
 from typecase.errors import BadInput
 from typecase.formats.detect import METADATA_FORMATS, TEXT_FORMATS, format_of
-from typecase.formats.files import HOME_MARKER, MB, File, Folder, disk_file, list_folder, open_zip
+from typecase.formats.files import MB, File, Folder, disk_file, list_folder, open_zip
 from typecase.formats.ordering import natural_key, page_name
+from typecase.home import HOME_MARKER
 from typecase.settings import Limits
 
 _UNREAD = {

@@ -3,6 +3,7 @@
 import re
 from string import ascii_uppercase
 
+from typecase.text.normalise import HYPHENS
 from typecase.text.numerals import read_numeral
 
 _CLOSERS = "\"'”’»«›)]*†‡^¹²³⁴⁵⁶⁷⁸⁹⁰ 」』）"
@@ -61,7 +62,7 @@ def breaks_off(text: str) -> bool:
 
 
 def ends_in_hyphen(text: str) -> bool:
-    return text[-1] in "-¬⸗=\u00ad‐" and text[-2:-1].isalpha()
+    return text[-1] in HYPHENS and text[-2:-1].isalpha()
 
 
 def opens_lower(text: str) -> bool:

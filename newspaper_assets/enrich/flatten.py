@@ -3,9 +3,11 @@
 import html
 import re
 
+from typecase.text.normalise import HYPHENS
+
 _TAGS = "table|thead|tbody|tfoot|caption|t[rdh]|br|hr|p|div|span|h[1-6]|[biu]|em|strong|su[bp]|[ou]l|li|img"
 _MARKUP = re.compile(rf"</?(?:{_TAGS})(?:[ /][^<>]{{0,200}})?>|^#{{1,6}} |\*\*|\|(?: ?:?-{{3,}}:? ?\|)+", re.MULTILINE)
-_BROKEN_WORD = re.compile(r"(?<=[^\W\d_])[-‐⸗¬=\u00ad] *\n\s*(?=([^\W\d_]))")
+_BROKEN_WORD = re.compile(rf"(?<=[^\W\d_])[{HYPHENS}] *\n\s*(?=([^\W\d_]))")
 _ENTITY = re.compile(r"&#?\w{2,8};")
 
 

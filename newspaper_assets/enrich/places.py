@@ -1,29 +1,16 @@
-"""A catalogue's place of publication as a city and ISO codes, and the user's corrections to that."""
+"""A catalogue's place of publication as a city and ISO codes."""
 
 import re
-from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from newspaper_assets.enrich.regions import (
-    Region,
     country_name,
     country_named,
-    is_state_somewhere,
     name_key,
     state_alone,
     states_named,
 )
-from typecase.errors import BadSetting
-from typecase.formats.catalogue import Layout, read_rows
 
-_KEYS = ("issueid", "titleid", "lccn", "newspaperid", "place")
-_LAYOUT = Layout(
-    _KEYS,
-    {"city": ("city",), "state": ("state", "province"), "country": ("country",)},
-    "`place`, `title_id` or `issue_id`",
-    no_values=("-", "–", "—", "?", "n/a", "#n/a"),
-)
 _NOWHERE = {"sl", "np", "unknown", "placeofpublicationnotidentified"}
 _LABELLED = re.compile(
     r"(?:city: (?P<city>.+?)(?:; |$))?(?:state: (?P<state>.+?)(?:; |$))?(?:country: (?P<country>.+))?"
@@ -55,7 +42,7 @@ def place_text(place: str | None, city: str | None, state: str | None, country: 
     first, *larger = _parts((city or place or "").partition(";")[0]) or [""]
     if not state and not country and (larger or not city):
         return city or place
-    code = country_named(country.replace(".", "")) if country else None
+    code = country_code(country)
     state = state or next((part for part in reversed(larger) if states_named(part, code)), None)
     meant = _from_columns(first, state, country)
     for last in (country, meant.country and country_name(meant.country)):
@@ -66,20 +53,24 @@ def place_text(place: str | None, city: str | None, state: str | None, country: 
     return "; ".join(f"{label}: {value}" for label, value in columns.items() if value)
 
 
+def country_code(column: str | None) -> str | None:
+    return country_named(column.replace(".", "")) if column else None
+
+
 def _from_columns(city: str | None, state: str | None, country: str | None) -> Place:
-    city = _titled(city) if city else None
-    code = country_named(country.replace(".", "")) if country else None
+    city = titled(city) if city else None
+    code = country_code(country)
     if country and not code:
         # England and Scotland are states to ISO.
         if len(found := states_named(country)) != 1 or len(name_key(country)) <= 3:
             return Place(city, note=f"{country!r} is not a known country.")
         state, code = state or country, found[0].country
-    return _in_state(city, state, code) if state else Place(city, None, code)
+    return in_state(city, state, code) if state else Place(city, None, code)
 
 
 def _one_place(stated: str, language: str | None) -> Place:
     parts = _parts(stated)
-    city, country, states = _titled(parts[0]), country_named(parts[-1]), states_named(parts[-1])
+    city, country, states = titled(parts[0]), country_named(parts[-1]), states_named(parts[-1])
     if country and len(parts) > 2 and len(within := states_named(parts[-2], country)) == 1:
         return Place(city, *within[0])
     if len(parts) == 1 and country:
@@ -100,10 +91,10 @@ def _one_place(stated: str, language: str | None) -> Place:
         return Place(None, *alone) if alone else Place(city, None, country)
     if not states:
         return Place(city, note=f"{stated!r}: {parts[-1]!r} is not a known state or country.")
-    return _in_state(city, parts[-1], None)
+    return in_state(city, parts[-1], None)
 
 
-def _in_state(city: str | None, state: str, country: str | None) -> Place:
+def in_state(city: str | None, state: str, country: str | None) -> Place:
     found = states_named(state, country)
     if len(found) == 1:
         return Place(city, *found[0])
@@ -115,53 +106,6 @@ def _in_state(city: str | None, state: str, country: str | None) -> Place:
     if found[0] == (state.upper(), "USA"):
         return Place(city, *found[0], f"{note} It was taken for the US state.")
     return Place(city, None, country, note)
-
-
-def read_corrections(setting: str) -> tuple[dict[str, Place], list[str]]:
-    """By what each row names, with notes on how the file was read. A state with no country is kept as written."""
-    if not setting:
-        return {}, []
-    rows, notes = read_rows(Path(setting), _LAYOUT)
-    corrections: dict[str, Place] = {}
-    for row in rows:
-        where, city = f"{setting}, line {row.line}", row.values.get("city")
-        if not row.keys:
-            raise BadSetting(f"{where}: it does not say what it corrects. Give its place, title_id or issue_id.")
-        place = Place(city and _titled(city), *_region(row.values.get("state"), row.values.get("country"), where))
-        if corrections.setdefault(name_key(row.keys[0]), place) != place:
-            raise BadSetting(f"{where}: an earlier row corrects {row.keys[0]!r} otherwise. Remove one.")
-    return corrections, notes
-
-
-def corrected(issue: Mapping[str, str | None], corrections: Mapping[str, Place]) -> Place:
-    """A row for the issue counts before one for its title, and that before one for its place, as stated or as read."""
-    read = read_place(issue["place"], issue["language"])
-    names = (issue["issue_id"], issue["title_id"], issue["place"], f"{read.city} {read.state}")
-    if not (right := next(filter(None, (corrections.get(name_key(name)) for name in names if name)), None)):
-        return read
-    if right.state and not right.country:
-        return _with_state(read, right.city or read.city, right.state)
-    if not right.country:
-        return read._replace(city=right.city)
-    state = right.state or (read.state if read.country == right.country else None)
-    return Place(right.city or read.city, state, right.country)
-
-
-def _with_state(read: Place, city: str | None, state: str) -> Place:
-    """Within the country that was read. Only a name can lead out of it, as many countries share a code."""
-    is_elsewhere = len(name_key(state)) > 3 and not states_named(state, read.country) and len(states_named(state)) == 1
-    return _in_state(city, state, None if is_elsewhere else read.country)
-
-
-def _region(state: str | None, country: str | None, where: str) -> Region | tuple[str | None, str | None]:
-    code = country_named(country.replace(".", "")) if country else None
-    if country and not code:
-        raise BadSetting(f"{where}: {country!r} is not a country. Write its English name or ISO 3166 code.")
-    if not state or (not code and is_state_somewhere(state)):
-        return state, code
-    if len(found := states_named(state, code)) != 1:
-        raise BadSetting(f"{where}: {state!r} is not one state. Write its ISO 3166-2 code, and give the country.")
-    return found[0]
 
 
 def _parts(stated: str) -> list[str]:
@@ -176,7 +120,7 @@ def _parts(stated: str) -> list[str]:
     return parts
 
 
-def _titled(city: str) -> str:
+def titled(city: str) -> str:
     """Mixed case is kept, as in `McKeesport` and `Frankfurt am Main`."""
     city = city.removesuffix(".") if city.count(".") == 1 else city
     return re.sub(r"'S\b", "'s", city.title()) if city.isupper() or city.islower() else city

@@ -11,7 +11,8 @@ from newspaper_assets.enrich.entities import merged, model_names
 from newspaper_assets.enrich.flatten import flattened, unmarked
 from newspaper_assets.enrich.languages import crop_language
 from newspaper_assets.enrich.measures import markup_flags, measures
-from newspaper_assets.enrich.places import Place, corrected, read_corrections
+from newspaper_assets.enrich.place_corrections import corrected, read_corrections
+from newspaper_assets.enrich.places import Place
 from newspaper_assets.enrich.subjects import read_subjects, scores_by_inference, scores_by_similarity
 from newspaper_assets.enrich.thesaurus import matches, read_thesaurus
 from newspaper_assets.intake import Scan, load_image

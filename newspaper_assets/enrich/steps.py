@@ -18,7 +18,7 @@ from typecase.storage import digest_of
 def check_settings(settings: Settings) -> list[str]:
     """Refuses a file or a setting that a step would refuse hours later. Gives notes on how the files were read."""
     from newspaper_assets.enrich.entities import model_names
-    from newspaper_assets.enrich.places import read_corrections
+    from newspaper_assets.enrich.place_corrections import read_corrections
     from newspaper_assets.enrich.subjects import read_subjects
     from newspaper_assets.enrich.thesaurus import read_thesaurus
 
@@ -45,7 +45,7 @@ def _issue_work(scope: Scope) -> list[Work]:
 
 
 def _corrections(settings: Settings) -> str:
-    from newspaper_assets.enrich.places import read_corrections
+    from newspaper_assets.enrich.place_corrections import read_corrections
 
     return f"corrections@{digest_of(read_corrections(settings.enrichment.places_file)[0])}"
 

@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 from newspaper_assets import tables
 from newspaper_assets.export.page import ReadPage, Row
 from newspaper_assets.review.tables import CORRECTED
-from typecase.formats.alto import CROP_TYPES, HEADED, HYPHENS
+from typecase.formats.alto import CROP_TYPES, HEADED
 from typecase.formats.layout import enclosing
 from typecase.formats.markup import Element
 from typecase.formats.records import Box
@@ -22,6 +22,7 @@ from typecase.formats.regions import TextLine, Word, matched_words
 from typecase.images.straight import Frame
 from typecase.text.hyphens import Usage, join_lines, learn_usage
 from typecase.text.language import UNDETERMINED
+from typecase.text.normalise import HYPHENS
 
 _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
 _INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
@@ -161,7 +162,7 @@ def _add_paragraph(block: Element, name: str, lines: Sequence[TextLine], usage: 
     written = [_add_line(paragraph, f"{name}_{i}", line) for i, line in enumerate(lines)]
     for upper, lower in pairwise(written):
         first, second = upper[-1].get("CONTENT"), lower[0].get("CONTENT")
-        if not (first.endswith(HYPHENS) and first[-2:-1].isalpha() and second[0].islower()):
+        if not (first.endswith(tuple(HYPHENS)) and first[-2:-1].isalpha() and second[0].islower()):
             continue
         # A search of the ALTO finds a broken word by its SUBS_CONTENT.
         if " " not in (whole := join_lines([first, second], usage)):

@@ -2,7 +2,6 @@
 
 import io
 
-import cv2
 import polars as pl
 from PIL import Image, ImageDraw, ImageFont
 
@@ -10,6 +9,7 @@ from newspaper_assets import tables
 from newspaper_assets.export.page import ReadPage
 from newspaper_assets.intake import load_image
 from typecase.errors import BadInput
+from typecase.images.measure import resized
 from typecase.images.straight import Frame, Grey
 
 _FULL_SIDE, _SMALL_SIDE = 3000, 900
@@ -32,15 +32,14 @@ def small_overlay(image: Grey, crops: pl.DataFrame, order: pl.DataFrame) -> byte
 def _drawn(image: Grey, crops: pl.DataFrame, order: pl.DataFrame, side: int, quality: int) -> bytes:
     height, width = image.shape
     scale = min(1, side / max(width, height))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    canvas = Image.fromarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA)).convert("RGB")
-    draw, font = ImageDraw.Draw(canvas, "RGBA"), ImageFont.load_default(max(12, max(size) // 110))
+    canvas = Image.fromarray(resized(image, scale)).convert("RGB")
+    draw, font = ImageDraw.Draw(canvas, "RGBA"), ImageFont.load_default(max(12, max(canvas.size) // 110))
     labels = []
     for crop in order.join(crops, on="crop").sort("position").iter_rows(named=True):
         corners = Frame(width, height, crop["skew"]).corners(crop["straight_box"]) * scale
-        outline, colour = [(x, y) for x, y in corners.clip(0, size).tolist()], _COLOURS[crop["shape"]]
+        outline, colour = [(x, y) for x, y in corners.clip(0, canvas.size).tolist()], _COLOURS[crop["shape"]]
         draw.polygon(outline, (*colour, 28))
-        draw.line([*outline, outline[0]], colour, max(2, max(size) // 700))
+        draw.line([*outline, outline[0]], colour, max(2, max(canvas.size) // 700))
         labels.append((outline[0], str(crop["position"]), colour))
     # Last, so that no crop covers another's number.
     for (x, y), number, colour in labels:

@@ -47,10 +47,11 @@ def crashed(job: ImageJob) -> Encoded:
 
 
 def as_webp(page: "Grey") -> bytes:
-    import cv2
-    from PIL import Image, ImageOps
+    from PIL import Image
 
-    image = ImageOps.autocontrast(Image.fromarray(cv2.createCLAHE(1.5, (8, 8)).apply(page)), cutoff=1)
+    from typecase.images.contrast import as_published
+
+    image = Image.fromarray(as_published(page))
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     # The headers of a very large or grainy page overflow their part of the file, and more effort packs them tighter.
     for effort in _EFFORTS:

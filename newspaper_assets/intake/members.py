@@ -10,11 +10,11 @@ import xxhash
 from newspaper_assets.intake.names import is_page_folder, stem_of
 from newspaper_assets.intake.records import Issue, Scan
 from typecase.errors import BadInput
+from typecase.formats.decoding import ascii_of
 from typecase.formats.detect import IMAGE_EXTENSIONS, extension, format_of
 from typecase.formats.files import File
 from typecase.formats.locations import ARCHIVE_ENDING, Location
 from typecase.formats.markup import root_name
-from typecase.formats.plain import ascii_of
 from typecase.settings import Limits
 
 Kind = Literal["image", "ocr", "mets", "batch", "archive", "damaged", "other"]

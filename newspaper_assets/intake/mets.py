@@ -8,11 +8,11 @@ from urllib.parse import unquote
 
 from newspaper_assets.intake.names import find_date, is_thumbnail
 from newspaper_assets.intake.records import Facts
+from typecase.formats.decoding import decode
 from typecase.formats.fields import composed, year_of
 from typecase.formats.layout import number
 from typecase.formats.markup import Element, local_name, parse, text_of
 from typecase.formats.mets import file_ids, page_divisions
-from typecase.formats.plain import decode
 from typecase.text.language import stated_language
 
 _LISTED_ISSUE = re.compile(r"<(?:\w+:)?issue\b[^<>]*>([^<>]+)(?=<)")

@@ -13,10 +13,12 @@ from newspaper_assets.intake.mets import Listing, listed_issues, read_listing
 from newspaper_assets.intake.names import is_format_folder, is_page_folder, is_thumbnail, stem_of
 from newspaper_assets.intake.records import Issue
 from typecase.errors import BadInput
+from typecase.formats.archives import open_archive
 from typecase.formats.detect import format_of
-from typecase.formats.files import HOME_MARKER, Folder, disk_file, list_folder
-from typecase.formats.locations import Location, open_archive
+from typecase.formats.files import Folder, disk_file, list_folder
+from typecase.formats.locations import Location
 from typecase.formats.ordering import natural_key
+from typecase.home import HOME_MARKER
 from typecase.settings import Limits
 
 _DEEPEST_FOLDER = 100

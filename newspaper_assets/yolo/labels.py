@@ -11,11 +11,11 @@ from typing import Any
 
 from typecase.errors import BadInput
 from typecase.formats.alto import alto_layout
+from typecase.formats.decoding import ascii_of, decode
 from typecase.formats.detect import IMAGE_EXTENSIONS
 from typecase.formats.files import disk_file, is_litter
 from typecase.formats.markup import local_name, parse, root_name, text_of
 from typecase.formats.page_xml import page_xml_layout
-from typecase.formats.plain import ascii_of, decode
 from typecase.settings import Limits
 
 Edges = tuple[float, float, float, float]

@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import cv2
-import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from typecase.errors import MachineFault
+from typecase.images.contrast import as_published
+from typecase.images.measure import resized
 from typecase.images.straight import Grey
 from typecase.models import Model, loading
 
@@ -81,11 +81,7 @@ def best_device() -> Any:
 
 def model_input(page: Grey, size: int) -> Grey:
     """The page at no more than `size` a side, with the contrast that the published weights expect."""
-    if (scale := size / max(page.shape)) < 1:
-        height, width = (max(1, round(side * scale)) for side in page.shape)
-        page = np.asarray(cv2.resize(page, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
-    levelled = cv2.createCLAHE(1.5, (8, 8)).apply(page)
-    return np.asarray(ImageOps.autocontrast(Image.fromarray(levelled), cutoff=1))
+    return as_published(resized(page, min(1, size / max(page.shape))))
 
 
 @cache

@@ -95,10 +95,10 @@ def report() -> None:
 @home_option
 def report_books(out: Path | None, home: str | None) -> None:
     """Write one HTML page about the books' languages, quality and duplicates."""
-    from orchestration.commands.report import report_books
+    from orchestration.commands.report import write_report
     from typecase.home import open_home
 
-    report_books(open_home(home), out)
+    write_report("books", open_home(home), out)
 
 
 @report.command("newspapers")
@@ -106,10 +106,10 @@ def report_books(out: Path | None, home: str | None) -> None:
 @home_option
 def report_newspapers(out: Path | None, home: str | None) -> None:
     """Write one HTML page about the newspapers' types, languages, subjects and quality, and each step's time."""
-    from orchestration.commands.report import report_newspapers
+    from orchestration.commands.report import write_report
     from typecase.home import open_home
 
-    report_newspapers(open_home(home), out)
+    write_report("newspapers", open_home(home), out)
 
 
 @click.command()

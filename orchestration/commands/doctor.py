@@ -51,9 +51,9 @@ def _libraries() -> str:
 
 
 def _duckdb() -> str:
-    import duckdb
+    from typecase.connections import scratch_database
 
-    with duckdb.connect(config={"autoinstall_known_extensions": "false"}) as connection:
+    with scratch_database() as connection:
         connection.execute("load parquet; load json")
     return f"{version('duckdb')}, with Parquet and JSON"
 

@@ -27,16 +27,8 @@ def report_page(pipeline: Pipeline, home: Home, warnings: list[str]) -> str:
         return newspapers_report(database, warnings, time_section(pipeline, home))
 
 
-def report_books(home: Home, out: Path | None) -> None:
-    _report(BOOKS, home, out)
-
-
-def report_newspapers(home: Home, out: Path | None) -> None:
-    _report(NEWSPAPERS, home, out)
-
-
-def _report(pipeline: Pipeline, home: Home, out: Path | None) -> None:
-    name = pipeline.name
+def write_report(name: str, home: Home, out: Path | None) -> None:
+    pipeline = BOOKS if name == BOOKS.name else NEWSPAPERS
     target = out or home.path / "exports" / f"{name}-report.html"
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
         raise BadSetting(f"--out names the page to write, such as report.html, and {target} is not one.")

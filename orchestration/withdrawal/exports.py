@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ib_assets.export.filters import Filters
-from orchestration.commands.report import report_books, report_newspapers
+from orchestration.commands.report import write_report
 from orchestration.exporting.books import export_books
 from orchestration.exporting.newspapers import export_newspapers
 from orchestration.exporting.written import layout_of, own_data_files, remove_dataset, remove_withdrawn_files, suffix_of
@@ -31,7 +31,7 @@ def mark_outdated(home: Home, pipeline: str) -> None:
 
 def update_report(home: Home, pipeline: str) -> None:
     if (home.path / "exports" / f"{pipeline}-report.html").exists():
-        (report_books if pipeline == "books" else report_newspapers)(home, None)
+        write_report(pipeline, home, None)
 
 
 def update_exports(home: Home, workers: int) -> Unreached:

@@ -12,7 +12,7 @@ from tests.fuzz import samples
 from tests.fuzz.targets import TARGETS, saved
 from tests.intake.conftest import Library
 from tests.newspapers.deliveries import Desk, mets, page, tarred, zipped
-from typecase.formats.plain import decode
+from typecase.formats.decoding import decode
 
 
 def declared(text, encoding):

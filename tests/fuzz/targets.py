@@ -21,10 +21,10 @@ from orchestration.fetch.web import Reply
 from tests.fuzz import samples
 from typecase.corrections import corrections_file, load_corrections, stray_files
 from typecase.formats.alto import alto_layout
+from typecase.formats.archives import open_archive
 from typecase.formats.detect import format_of, read_document
 from typecase.formats.files import disk_file
 from typecase.formats.internet_archive import read_meta_json, read_meta_xml
-from typecase.formats.locations import open_archive
 from typecase.formats.markup import parse
 from typecase.formats.mets import read_mets
 from typecase.formats.page_xml import page_xml_layout

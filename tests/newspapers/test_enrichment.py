@@ -10,7 +10,8 @@ from newspaper_assets.enrich import rows, tables
 from newspaper_assets.enrich.entities import merged, model_names
 from newspaper_assets.enrich.flatten import flattened, unmarked
 from newspaper_assets.enrich.languages import crop_language
-from newspaper_assets.enrich.places import Place, corrected, read_corrections, read_place
+from newspaper_assets.enrich.place_corrections import corrected, read_corrections
+from newspaper_assets.enrich.places import Place, read_place
 from newspaper_assets.enrich.steps import ENRICH_STEPS, check_settings
 from newspaper_assets.enrich.subjects import read_subjects
 from newspaper_assets.enrich.thesaurus import matches, read_thesaurus
@@ -46,6 +47,7 @@ def saved(path, text, encoding="utf-8"):
 def test_flattening_mends_broken_words_and_drops_markup():
     text = "# The rail-\nway, pre- and post-war\n<table><tr><td>Smith &amp; Co</td></tr></table> &c. a < b &notice"
     assert flattened(text) == "The railway, pre- and post-war Smith & Co &c. a < b &notice"
+    assert flattened("rail\u2011\nway") == "railway"
     assert len(unmarked(text)) == len(text) and "<td>" not in unmarked(text)
 
 

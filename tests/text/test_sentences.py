@@ -99,11 +99,11 @@ def test_learning_keeps_abbreviations_and_drops_words_and_junk():
         f"Sterling came. STERLING. {page} See ch. xii. of it."
         for page in range(40)
     ]
-    assert learn_abbreviations([*pages, "a smudge wqz. here"], "eng") == ["ch", "ezek", "ibid"]
+    assert learn_abbreviations([*pages, "a smudge wqz. here"]) == ["ch", "ezek", "ibid"]
 
 
 def test_verbs_that_always_close_a_sentence_are_not_learnt():
-    assert learn_abbreviations(["Bu ev çok eski idi. Bir gün bu adam bir şey dedi. "] * 50, "tur") == []
+    assert learn_abbreviations(["Bu ev çok eski idi. Bir gün bu adam bir şey dedi. "] * 50) == []
 
 
 @pytest.mark.parametrize(("text", "splitter"), [("It rained.", "nupunkt"), ("下雨了。", "rules")])
@@ -114,7 +114,7 @@ def test_the_script_picks_the_splitter(text, splitter):
 def test_nothing_to_split():
     assert split_sentences([], "eng", [], RULES).spans == []
     assert split_sentences(["", " \n"], "eng", [], RULES).spans == [[], []]
-    assert learn_abbreviations([], "eng") == []
+    assert learn_abbreviations([]) == []
 
 
 PIECES = [*'.!?…"“”«»()—。।;  \n\t\u2028', "Mr", "The", "he", "12", "ii", "雨", "と", "น้ำตา", "<|sentence|>", "𝔄", "''"]
@@ -162,7 +162,7 @@ def test_f1_on_universal_dependencies(corpus):
         truth = [line.removeprefix("# text = ") for line in lines if line.startswith("# text = ")]
         glue = "" if language in ("zho", "jpn") else " "
         pages = [glue.join(truth[start : start + 40]) for start in range(0, len(truth), 40)]
-        spans = split_sentences(pages, language, learn_abbreviations(pages, language), RULES).spans
+        spans = split_sentences(pages, language, learn_abbreviations(pages), RULES).spans
         made = ends(page[start:end] for page, own in zip(pages, spans, strict=True) for start, end in own)
         scores[language] = 2 * len(made & ends(truth)) / (len(made) + len(ends(truth)))
     print(" ".join(f"{language} {score:.3f}" for language, score in scores.items()))

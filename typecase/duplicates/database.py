@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
+from typecase.connections import OFFLINE
 from typecase.errors import MachineFault
 
 BATCH_ROWS = 65_536
@@ -21,7 +22,7 @@ BATCH_ROWS = 65_536
 def capped_database(memory_mb: int, spill_in: Path | None = None) -> Iterator[Database]:
     try:
         with TemporaryDirectory(prefix=".spill-", dir=spill_in) as spill:
-            config = {"autoinstall_known_extensions": "false", "temp_directory": spill}
+            config = {**OFFLINE, "temp_directory": spill}
             # A sort needs about this much for each of its threads.
             config |= {"memory_limit": f"{memory_mb}MiB", "threads": str(max(1, memory_mb // 1024))}
             with duckdb.connect(config=dict(config)) as database:

@@ -11,8 +11,8 @@ from typecase.formats.layout import Line, Mark, NewBlock, enclosing, number
 from typecase.formats.markup import Element, local_name, parse_pages, text_of
 from typecase.formats.records import Box, Document, Metadata, Page
 from typecase.formats.regions import Kind, PageLayout, Region, TextLine, Word, confidence, only_page
+from typecase.text.normalise import HYPHENS
 
-HYPHENS = ("-", "\xad", "¬", "⸗", "=", "\u2010", "\u2011")
 CROP_TYPES: dict[Kind, str] = {
     "text": "TextCrop",
     "heading": "HeadingCrop",
@@ -152,11 +152,11 @@ def _line(line: Element) -> Line:
 def _hyphen(line: Element, last: Element, text: str) -> str:
     """The mark that ends a line's text, unless the text already has it."""
     hyphen = line.find("{*}HYP")
-    if (hyphen is None and last.get("SUBS_TYPE") != "HypPart1") or text.endswith(HYPHENS):
+    if (hyphen is None and last.get("SUBS_TYPE") != "HypPart1") or text.endswith(tuple(HYPHENS)):
         return ""
     # Some engines write a character's number, or nothing, for the hyphen.
     printed: str = "" if hyphen is None else hyphen.get("CONTENT", "")
-    return printed if printed in HYPHENS else "-"
+    return printed if printed in tuple(HYPHENS) else "-"
 
 
 def _box(element: Element) -> Box | None:

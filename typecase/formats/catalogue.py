@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from typecase.errors import BadSetting
-from typecase.formats.plain import decode
+from typecase.formats.decoding import decode
 from typecase.text.language import language_code, stated_language
 from typecase.wording import listed
 

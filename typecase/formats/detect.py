@@ -66,7 +66,7 @@ def format_of(file: File) -> str:
         return _BY_EXTENSION[ending]
     if ending not in _MARKUP_EXTENSIONS and ending != "json":
         return "text" if file.is_gzip and not ending else "unknown"
-    from typecase.formats.plain import ascii_of
+    from typecase.formats.decoding import ascii_of
 
     try:
         head = ascii_of(file.head(32768 if ending in ("json", "html", "htm") else 4096))

@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import IO, cast
 
 from typecase.errors import BadInput
+from typecase.home import HOME_MARKER
 from typecase.settings import Limits
 
 MB = 1 << 20
-HOME_MARKER = "typecase-home.json"
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin"}
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
 

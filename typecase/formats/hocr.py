@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from lxml import etree  # type: ignore[import-untyped]
 
 from typecase.errors import BadInput
+from typecase.formats.decoding import read_string
 from typecase.formats.fields import year_of
 from typecase.formats.layout import Line, Mark, NewBlock, assemble, box_of
 from typecase.formats.markup import ELEMENTS_ONLY, TOO_DEEP, Element, parse_pages
-from typecase.formats.plain import read_string
 from typecase.formats.records import Box, Document, Metadata, Page
 from typecase.text.language import stated_language
 

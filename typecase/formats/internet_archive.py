@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from typecase.errors import BadInput
+from typecase.formats.decoding import decode
 from typecase.formats.fields import joined, load_json, year_of
 from typecase.formats.markup import local_name, parse, text_of
-from typecase.formats.plain import decode
 from typecase.formats.records import Metadata
 from typecase.text.language import stated_language
 

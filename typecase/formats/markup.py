@@ -9,8 +9,8 @@ from typing import Any
 from lxml import etree  # type: ignore[import-untyped]
 
 from typecase.errors import BadInput
+from typecase.formats.decoding import decode, is_utf8
 from typecase.formats.layout import Mark, assemble
-from typecase.formats.plain import decode, is_utf8
 from typecase.formats.records import Page
 
 Element = Any

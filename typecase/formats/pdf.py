@@ -11,7 +11,7 @@ from typecase.formats.layout import Line, Mark, NewBlock, assemble, enclosing
 from typecase.formats.records import Box, Document, Metadata, Page
 
 
-def count_pages(data: bytes) -> int:
+def count_pages(data: bytes | IO[bytes]) -> int:
     with closing(open_pdf(data)) as pdf:
         return len(pdf)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typecase.formats.fields import year_of
 from typecase.formats.markup import Element, local_name, parse, text_of
 from typecase.formats.records import Document, Metadata, Page
-from typecase.text.hyphens import SOFT_HYPHEN
 from typecase.text.language import stated_language
+from typecase.text.normalise import SOFT_HYPHEN
 
 # Any other element is a block, so that words either side of an unknown tag are not run together.
 _INLINE = re.compile(

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image, ImageOps
 
 from typecase.images.straight import Grey
 
@@ -43,3 +44,8 @@ def box(width: float, height: float) -> NDArray[np.uint8]:
 
 def _spread(values: NDArray[np.floating], cells: int = 7) -> NDArray[np.float32]:
     return np.asarray(cv2.blur(values.astype(np.float32), (cells, cells)), np.float32)
+
+
+def as_published(grey: Grey) -> Grey:
+    """With the contrast of the scans in Institutional Newspapers, on which its models were trained."""
+    return np.asarray(ImageOps.autocontrast(Image.fromarray(cv2.createCLAHE(1.5, (8, 8)).apply(grey)), cutoff=1))

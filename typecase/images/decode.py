@@ -3,6 +3,7 @@
 from typing import IO
 
 from typecase.errors import BadInput
+from typecase.formats import pdf
 from typecase.formats.files import File
 from typecase.images import pdf_pages, raster
 from typecase.images.polarity import positive
@@ -20,7 +21,7 @@ def may_hold_pages(file: File) -> bool:
 
 def count_pages(file: File, limits: Limits) -> int:
     with file.seekable(limits) as stream:
-        return pdf_pages.count_pages(stream) if _is_pdf(stream) else raster.count_pages(stream)
+        return pdf.count_pages(stream) if _is_pdf(stream) else raster.count_pages(stream)
 
 
 def checked_size(file: File, index: int, limits: Limits) -> tuple[int, int]:

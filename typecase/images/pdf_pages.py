@@ -26,11 +26,6 @@ class _Placed(NamedTuple):
     pixels_per_point: float
 
 
-def count_pages(stream: IO[bytes]) -> int:
-    with closing(open_pdf(stream)) as pdf:
-        return len(pdf)
-
-
 def scanned_pages(stream: IO[bytes]) -> list[int]:
     with closing(open_pdf(stream)) as pdf:
         scanned = []
@@ -90,7 +85,7 @@ def _size(page: Any, limits: Limits) -> tuple[int, int]:
 
 
 def _scans(page: Any) -> list[_Placed]:
-    """The images, layers or strips that make up the page, without stamps. None if the page was not scanned."""
+    """The images, layers or strips that make up the page, without stamps. Empty if the page was not scanned."""
     images = [placed for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]) if (placed := _placed(image))]
     if sum(placed.area for placed in images) < page.get_width() * page.get_height() / 3:
         return []

@@ -26,7 +26,7 @@ def leaf_pitch(scan: Grey) -> float:
 
 def _letter_height(scan: Grey) -> float:
     """The usual height of marks that stand beside their like, as letters do and dust does not. 0 if there are none."""
-    from scipy.spatial import KDTree
+    from scipy.spatial import KDTree  # type: ignore[import-untyped]
 
     scale = min(1, 1600 / max(scan.shape))
     stats = cv2.connectedComponentsWithStats((even(resized(scan, scale), 3 * LINE) < INK).view(np.uint8))[2][1:]

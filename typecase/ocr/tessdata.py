@@ -69,7 +69,7 @@ def roman_data(language: str, setting: str) -> str:
 
 
 def fraktur_data(language: str | None, setting: str) -> list[str]:
-    """The data that may read a language in Fraktur, likeliest first. None for one that was not printed so."""
+    """The data that may read a language in Fraktur, likeliest first. Empty for one that was not printed so."""
     name = _NAMED_OTHERWISE.get(language or "", language)
     if name is not None and name not in _PRINTED_IN_FRAKTUR:
         return []

@@ -10,10 +10,9 @@ import polars as pl
 import regex  # type: ignore[import-untyped]
 
 from typecase.text.compounds import Spelling, spelling_of
+from typecase.text.normalise import HYPHENS, SOFT_HYPHEN
 from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 
-SOFT_HYPHEN = "\u00ad"
-HYPHENS = "-‐‑⸗¬=־֊" + SOFT_HYPHEN
 _DASHES = "—–―−‒"
 _LETTERS = r"(?:[^\W\d_]+|[\u0300-\u036f\u0900-\u0dff]+)++"
 _OPENING_WORD = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*")

@@ -3,6 +3,9 @@
 import unicodedata
 
 DASHES = "\u2010\u2011\u2012\u2013\u2014\u2015\u2212\ufe58\ufe63\uff0d"
+SOFT_HYPHEN = "\u00ad"
+HYPHENS = "-‐‑⸗¬=־֊" + SOFT_HYPHEN
+"""The marks that may break a word at a line's end."""
 
 _INVISIBLE = dict.fromkeys("\u200b\ufeff\x00", "")
 _ODD_SPACES = dict.fromkeys([*"\u00a0\u202f\u205f\u3000", *map(chr, range(0x2000, 0x200B))], " ")

@@ -31,7 +31,7 @@ class Split:
     """`nupunkt`, `rules`, or the SaT model's name."""
 
 
-def learn_abbreviations(texts: Sequence[str], language: str) -> list[str]:
+def learn_abbreviations(texts: Sequence[str]) -> list[str]:
     """A language's abbreviations, in lower case and without their last stop, from pages of its books."""
     if not _suits_punkt(texts):
         return []
