@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from email.utils import mktime_tz, parsedate_tz
 from typing import TypeVar
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_fixed
 
 from orchestration.progress import say
 from typecase.errors import BadInput
+from typecase.retry_after import seconds_asked
 
 Result = TypeVar("Result")
 
@@ -66,10 +65,7 @@ class Pace:
         self._next = time.monotonic() + 60 / self.per_minute
 
     def back_off(self, host: str, status: int, retry_after: str) -> None:
-        seconds: float = self.block_seconds if status == 429 else 0
-        if retry_after.isdecimal():
-            seconds = float(retry_after)
-        elif date := parsedate_tz(retry_after):
-            with suppress(ValueError, OverflowError):
-                seconds = mktime_tz(date) - time.time()
+        seconds = seconds_asked(retry_after)
+        if seconds is None:
+            seconds = self.block_seconds if status == 429 else 0
         self._closed_until[host] = time.monotonic() + seconds

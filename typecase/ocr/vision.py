@@ -6,8 +6,6 @@ import os
 from asyncio import sleep
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 
 import cv2
@@ -18,6 +16,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, sto
 from typecase.errors import BadSetting, MachineFault
 from typecase.images.straight import Grey
 from typecase.ocr.vision_sizing import MOST_PIXELS, PATCH, fitted
+from typecase.retry_after import seconds_asked
 from typecase.settings import Vision
 from typecase.wording import printable
 
@@ -177,11 +176,11 @@ class _Server:
             cause = "refuses the key" if self.key else "wants a key"
             return self.fault(f"{cause} (HTTP {code})", f"Set {KEY_VARIABLE} to a key that it accepts")
         if code in _BUSY:
-            return _Unavailable(said, _retry_after(response))
+            return _Unavailable(said, seconds_asked(response.headers.get("Retry-After", "")))
         if code in (400, 413, 422):
             return _Refused(said)
         if code >= 500 or code in (408, 409):
-            return _Passing(said, _retry_after(response))
+            return _Passing(said, seconds_asked(response.headers.get("Retry-After", "")))
         return self.fault(
             f"does not serve {self.vision.served_as or self.model!r} ({said})",
             "Set vision.served_as to the name that it lists at /v1/models, and check that vision.url ends in /v1",
@@ -236,15 +235,6 @@ def _message(response: httpx.Response) -> str:
         return str(body.get("error", body)["message"])
     except (ValueError, LookupError, TypeError, AttributeError):
         return response.text or response.reason_phrase
-
-
-def _retry_after(response: httpx.Response) -> float | None:
-    """The header gives seconds, or a date."""
-    value = response.headers.get("Retry-After", "").strip()
-    try:
-        return float(value) if value.isdecimal() else (parsedate_to_datetime(value) - datetime.now(UTC)).total_seconds()
-    except (ValueError, TypeError):
-        return None
 
 
 def _pause(state: RetryCallState) -> float:
