@@ -20,7 +20,7 @@ from typecase.steps import Pipeline, Scope, Step, Work
 from typecase.storage import Partition, digest_of
 from typecase.tables import Table
 
-_PAGES_VERSION = 3
+_PAGES_VERSION = 4
 
 
 def _source_work(scope: Scope, *, described: bool) -> list[Work]:
@@ -85,7 +85,7 @@ BOOKS = Pipeline(
             partitioned_by="collection",
         ),
         *annotations.MODEL_STEPS,
-        _per_volume(tables.BLOCKS, 2, "blocks", tables.PAGES, tables.LINES, tables.ENDMATTER, tables.LANGUAGE_MODELS),
+        _per_volume(tables.BLOCKS, 3, "blocks", tables.PAGES, tables.LINES, tables.ENDMATTER, tables.LANGUAGE_MODELS),
         with_model(
             _per_volume(tables.SENTENCES, 2, "sentences", tables.BLOCKS, tables.LANGUAGE_MODELS),
             "sentences",

@@ -5,8 +5,8 @@ that was made in vain is never used, and whatever goes wrong here is met again, 
 """
 
 from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from uuid import UUID, uuid4
 
 import polars as pl
 
@@ -27,6 +27,11 @@ class Sequels:
     settings: Settings
     recipes: dict[str, dict[str, str]]
     """Of each later step, in order."""
+    turn: UUID = field(default_factory=uuid4)
+
+
+_failed_turns: set[UUID] = set()
+"""A fault of the machine, such as a server that is down, would cost every further scan the same wait."""
 
 
 class _OneItem(Partition):
@@ -60,9 +65,11 @@ def compute_with(sequels: Sequels, job: Job) -> Batch:
     # After a kill or a crash the item is not decoded here, and a sequel that crashed must not be blamed on this step.
     is_new = job.checkpoint and not job.checkpoint.exists()
     record, rows = compute_item(job)
-    if is_new and rows is not None:
-        with suppress(TypecaseError, ImportError, OSError):
+    if is_new and rows is not None and sequels.turn not in _failed_turns:
+        try:
             _go_on(sequels, _OneItem(sequels.home, job.table, sequels.shard, record, rows), record.key)
+        except (TypecaseError, ImportError, OSError):
+            _failed_turns.add(sequels.turn)
     return record, rows
 
 

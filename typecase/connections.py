@@ -36,8 +36,12 @@ def copy_catalog(home: Home, connection: duckdb.DuckDBPyConnection) -> bool:
         connection.execute(f"attach {quoted(str(home.catalog))} as made (type duckdb, read_only)")
     except duckdb.Error:
         return False
-    connection.execute("copy from database made to memory (schema); detach made")
-    return True
+    # A table that a user added would be copied without its rows.
+    holds_only_views = not connection.execute("from duckdb_tables() where database_name = 'made'").fetchall()
+    if holds_only_views:
+        connection.execute("copy from database made to memory (schema)")
+    connection.execute("detach made")
+    return holds_only_views
 
 
 def catalog_record(home: Home) -> Path:

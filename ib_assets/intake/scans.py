@@ -19,7 +19,7 @@ from typecase.storage import digest_of
 
 BY_TESSERACT = Metadata(ocr_engine="Tesseract")
 # Raise it whenever the same image would be read differently.
-_VERSION = 3
+_VERSION = 4
 # A scanner's stamp is often the only text of a page that was never read.
 _LONGEST_STAMP = 60
 

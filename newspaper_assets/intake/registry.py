@@ -21,6 +21,8 @@ class Added:
     issues: int
     """How many of them have pages."""
     new: int
+    new_scans: int
+    """The pages of the new issues."""
     notes: list[str]
 
 
@@ -69,4 +71,5 @@ def add_sources(
     notes += kept_out_note([*kept_out, *(name for name in pages if name not in held)])
     entered, scan_ids = [name for name in entered if name not in kept_out], [name for name in scan_ids if name in held]
     paged = {held[name] for name in scan_ids}
-    return Added(entered, scan_ids, len(paged), len(paged - known), notes)
+    new_scans = sum(held[name] not in known for name in scan_ids)
+    return Added(entered, scan_ids, len(paged), len(paged - known), new_scans, notes)

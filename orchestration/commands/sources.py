@@ -69,7 +69,7 @@ def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) ->
     )
     pages, issues = counted(len(added.scan_ids), "page"), counted(added.issues, "issue")
     say(*added.notes, f"Found {pages} in {issues}, {added.new} new.")
-    return Named({*added.issue_ids, *added.scan_ids}, added.new)
+    return Named({*added.issue_ids, *added.scan_ids}, added.new_scans)
 
 
 def prepare_retry(home: Home, settings: Settings, wanted: Sequence[str]) -> set[str]:

@@ -65,7 +65,7 @@ class Pace:
         self._next = time.monotonic() + 60 / self.per_minute
 
     def back_off(self, host: str, status: int, retry_after: str) -> None:
-        seconds = seconds_asked(retry_after)
+        seconds = seconds_asked(retry_after, time.time())
         if seconds is None:
             seconds = self.block_seconds if status == 429 else 0
         self._closed_until[host] = time.monotonic() + seconds

@@ -280,7 +280,8 @@ def test_a_copy_with_no_ids_counts_once_but_a_page_that_begins_alike_is_no_copy(
 
 def test_ids_survive_a_move_a_rename_and_a_rescan(desk):
     desk.put({"a/p1.png": page(), "a/p2.png": page(), "b/x.png": page(), "b/y.png": page()})
-    desk.add()
+    added = desk.add()
+    assert (added.new, added.new_scans) == (3, 4)
     before = ids(desk)
     (desk.root / "a").rename(desk.root / "moved")
     (desk.root / "b/x.png").rename(desk.root / "b/z.png")

@@ -11,6 +11,7 @@ from orchestration.items import job_for
 from orchestration.pipelines import TABLES, step_named
 from orchestration.sequels import compute_with, sequels_of
 from orchestration.workers import shared_workers
+from tests.newspapers.test_vision import error, server  # noqa: F401
 from tests.ocr.test_tesseract import ENGLISH, printed
 from tests.orchestration.running import sql, typecase
 from typecase.home import Home
@@ -71,6 +72,18 @@ def test_a_scan_that_is_tried_again_goes_no_further_than_its_own_step(home):
     shutil.rmtree(home.tables / tables.TESSERACT_OCR.name)
     find_crops(home)
     assert left_for(home, tables.TESSERACT_OCR.name) == []
+
+
+def test_a_server_that_is_down_is_not_asked_again_for_each_scan(home, server):  # noqa: F811
+    server.answer = lambda _: error(503)
+    url = f"http://127.0.0.1:{server.server_port}/v1"
+    scope = scope_of(home, "models.second_ocr=some/model", f"vision.url={url}", "vision.attempts=1")
+    (task,), sequels, asked = make_plan(CROPS, scope, None).tasks, sequels_of(CROPS, scope, EVERY_STEP), []
+    for _ in range(2):
+        compute_with(sequels, job_for(CROPS, task, Partition(home, tables.CROPS, SHARD)))
+        asked.append(len(server.requests))
+        shutil.rmtree(home.tables / CROPS.name)
+    assert asked[1] == asked[0] > 0
 
 
 @pytest.mark.parametrize(

@@ -206,3 +206,10 @@ def test_sql_answers_while_another_program_writes_the_catalog_and_after_it_is_da
     assert int(asked.split()[-1]) == expected[0][0]
     (home / "catalog.duckdb").write_bytes(b"torn")
     assert sql(home, count) == expected
+
+
+def test_a_table_that_a_user_added_to_the_catalog_is_not_shown_empty(home):
+    sql(home, "select 1")
+    with duckdb.connect(home / "catalog.duckdb") as catalog:
+        catalog.execute("create table mine as select 42")
+    assert "mine does not exist" in typecase("sql", "select count(*) from mine", "--home", home, status=2).err

@@ -42,6 +42,11 @@ def test_marks_that_survive(first, second, language, whole):
     assert joined(first, second, language) == whole
 
 
+def test_a_maqaf_stays_unless_the_halves_make_a_known_word():
+    assert joined("ואת־", "הארץ", "heb") == "ואת־הארץ"
+    assert joined("ירו־", "שלים", "heb", model={"ירושלים": 9}) == "ירושלים"
+
+
 def test_the_book_overrules_the_model():
     model = {"today": 900}
     assert joined("and to-", "day we sail", model=model) == "and today we sail"

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import os
+import time
 from asyncio import sleep
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -176,11 +177,11 @@ class _Server:
             cause = "refuses the key" if self.key else "wants a key"
             return self.fault(f"{cause} (HTTP {code})", f"Set {KEY_VARIABLE} to a key that it accepts")
         if code in _BUSY:
-            return _Unavailable(said, seconds_asked(response.headers.get("Retry-After", "")))
+            return _Unavailable(said, seconds_asked(response.headers.get("Retry-After", ""), time.time()))
         if code in (400, 413, 422):
             return _Refused(said)
         if code >= 500 or code in (408, 409):
-            return _Passing(said, seconds_asked(response.headers.get("Retry-After", "")))
+            return _Passing(said, seconds_asked(response.headers.get("Retry-After", ""), time.time()))
         return self.fault(
             f"does not serve {self.vision.served_as or self.model!r} ({said})",
             "Set vision.served_as to the name that it lists at /v1/models, and check that vision.url ends in /v1",

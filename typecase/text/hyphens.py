@@ -14,6 +14,7 @@ from typecase.text.normalise import HYPHENS, SOFT_HYPHEN
 from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 
 _DASHES = "—–―−‒"
+_MAQAF = "\u05be"
 _LETTERS = r"(?:[^\W\d_]+|[\u0300-\u036f\u0900-\u0dff]+)++"
 _OPENING_WORD = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*")
 _LONGEST_WORD = 80
@@ -131,6 +132,8 @@ def _after_hyphen(first: str, second: str, usage: Usage) -> Join:
     if _in_formula(stem, left, right, mark, usage):
         return _TIGHT
     kept = Join(cut, "-" if mark in "¬=" else mark, "hyphen_kept")
+    if mark == _MAQAF and not usage.count(left + right):
+        return kept  # Hebrew binds words with it far more often than it breaks one.
     if _suspended(left, right, second, usage):
         return kept._replace(glue=kept.glue + " ")
     capital = second[0].isupper() and stem[-1].islower() and not second[1:2].isupper()
