@@ -18,13 +18,12 @@ from typecase.images.straight import Frame, Grey
 from typecase.ocr import tessdata
 from typecase.ocr.blocks import checked_language, read_block
 from typecase.ocr.fitting import Fit, fit_page, sample_lines
-from typecase.ocr.tesseract import Layout, Word, confidence_of, evidence, lines_of, text_of
+from typecase.ocr.tesseract import Layout, Word, confidence_of, evidence, is_lettering, lines_of, text_of
 from typecase.settings import Settings
 from typecase.steps import Columns
 from typecase.tables import record_lists
 from typecase.text.language import UNDETERMINED
 
-_SURE_IN_A_PICTURE = 0.75
 # An advert may be one stack of lines, or have parts side by side, so both are tried.
 _LAYOUTS: dict[Shape, tuple[Layout, ...]] = {
     "text": ("block",),
@@ -93,14 +92,8 @@ def _read(image: Grey, crop: _Placed, holes: list[Box], pitch: float, fit: Fit) 
     readings = (read_block(image, crop.frame, crop.box, pitch, fit, layout, holes) for layout in _LAYOUTS[crop.shape])
     words, used = max(readings, key=lambda reading: evidence(reading[0]))
     if crop.shape == "picture":
-        words = [word for line in lines_of(words) if _is_lettering(line) for word in line]
+        words = [word for line in lines_of(words) if is_lettering(line) for word in line]
     return words, used
-
-
-def _is_lettering(line: list[Word]) -> bool:
-    """Tesseract finds letters in any hatching."""
-    letters = max(sum(map(str.isalnum, word.text)) for word in line)
-    return letters >= 3 and (confidence_of(line) or 0) >= _SURE_IN_A_PICTURE
 
 
 def _word_rows(words: list[Word]) -> list[tuple[str, int, int, int, int, int, float]]:

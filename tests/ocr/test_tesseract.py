@@ -1,6 +1,7 @@
 """Real Tesseract, on lines set here and on a sample of Fraktur."""
 
 import shutil
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -123,6 +124,25 @@ def test_a_half_title_is_not_taken_for_a_blank_page(title, size):
     page = Image.new("L", (1800, 2400), 245)
     ImageDraw.Draw(page).text((60, 800), title, 10, ImageFont.load_default(size))
     assert read_page(np.asarray(page), "eng", "").text.strip() == title
+
+
+def test_a_caption_is_read_under_a_picture_whose_windows_pass_for_letters():
+    page = Image.new("L", (1500, 2200), 250)
+    draw = ImageDraw.Draw(page)
+    for left, top in product(range(150, 1300, 120), range(200, 1200, 220)):
+        draw.rectangle((left, top, left + 80, top + 180), outline=10, width=4)
+    draw.multiline_text((100, 1500), "\n".join(ENGLISH[:3]), 10, ImageFont.load_default(30), spacing=12)
+    assert read_page(np.asarray(page), "eng", "").text.splitlines()[-3:] == ENGLISH[:3]
+
+
+@pytest.mark.parametrize("skew", [0, 2.5, -4])
+def test_a_few_small_lines_are_read_under_a_large_heading(skew):
+    page = Image.new("L", (1500, 2200), 250)
+    draw = ImageDraw.Draw(page)
+    draw.multiline_text((100, 150), "CHAPTER THE FIRST\nOF THE OLD FERRY", 10, ImageFont.load_default(120), spacing=30)
+    draw.multiline_text((100, 550), "\n".join(ENGLISH[:2]), 10, ImageFont.load_default(28), spacing=9)
+    lines = read_page(np.asarray(page.rotate(skew, Image.BICUBIC, fillcolor=250)), "eng", "").text.splitlines()
+    assert list(filter(None, lines)) == ["CHAPTER THE FIRST", "OF THE OLD FERRY", *ENGLISH[:2]]
 
 
 @pytest.fixture

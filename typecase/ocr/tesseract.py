@@ -13,6 +13,7 @@ from typecase.images.straight import Grey
 
 Layout = Literal["page", "block", "line"]
 _MODES: dict[Layout, int] = {"page": 3, "block": 6, "line": 13}
+_SURE_OF_LETTERING = 0.75
 LONGEST_SIDE = 32_000
 """Tesseract holds coordinates in 16 bits."""
 
@@ -65,6 +66,12 @@ def confidence_of(words: Sequence[Word]) -> float | None:
 def evidence(words: Sequence[Word]) -> float:
     """For choosing between readings: sure letters count for one, and doubtful ones against it."""
     return sum((word.confidence - 0.5) * len(word.text) for word in words)
+
+
+def is_lettering(line: Sequence[Word]) -> bool:
+    """Tesseract finds letters in any hatching."""
+    letters = max(sum(map(str.isalnum, word.text)) for word in line)
+    return letters >= 3 and (confidence_of(line) or 0) >= _SURE_OF_LETTERING
 
 
 def version() -> str:
