@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from typecase.text.normalise import hard
-from typecase.text.simhash import simhashes
+from typecase.text.simhash import WINDOW, simhashes
 
 
 def plain_simhash(text):
@@ -34,6 +34,15 @@ def test_matches_the_plain_definition(text):
 @given(st.lists(st.text(max_size=60) | st.text("ab .é海\n", max_size=60), max_size=4))
 def test_matches_the_plain_definition_on_any_text(texts):
     assert simhashes(texts) == [plain_simhash(text) for text in texts]
+
+
+@pytest.mark.parametrize("after", ["", "a" * WINDOW], ids=["at the end", "in the middle"])
+def test_no_feature_is_lost_or_doubled_where_windows_meet(after):
+    # A run of one letter has no feature, so each of the few that there are can turn the vote.
+    words = "é海𐌰 tide"
+    expected = plain_simhash("a" * 20 + words + after[:20])
+    texts = ["a" * (WINDOW - back) + words + after for back in range(30)]
+    assert simhashes(texts) == [expected] * 30
 
 
 def test_ignores_case_line_breaks_and_typography():

@@ -16,6 +16,8 @@ FEWEST_DISTINCT = 4
 """A 9-gram with fewer distinct characters, such as a dot leader, is no feature."""
 SHORTEST_TEXT = 2 * GRAM
 """A shorter text is hashed whole."""
+WINDOW = 1 << 15
+"""The bytes that are hashed at a time. Each needs some 45 more, which for a whole book would be slow to come by."""
 
 _C1 = np.uint64(0x87C37B91114253D5)
 _C2 = np.uint64(0x4CF5AD432745937F)
@@ -45,22 +47,48 @@ def _single_spaced(utf8: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], int]:
 
 @njit(cache=True, nogil=True)
 def _simhash(utf8: NDArray[np.uint8], size: int) -> tuple[np.uint64, np.uint64]:
-    # `words[i]` is the eight bytes from `i` on, so that a 9-gram is read in two loads.
+    if size < 4 * SHORTEST_TEXT and len(_character_starts(utf8, size)) - 1 < SHORTEST_TEXT:
+        return _murmur(_words(utf8, size), 0, size)
+    ones, features = np.zeros((2, 64), np.int64), 0
+    start = end = 0
+    while end < size:
+        end = min(start + WINDOW, size)
+        while utf8[end] & 0xC0 == 0x80:
+            end -= 1
+        starts = _character_starts(utf8[start:], end - start)
+        features += _vote(_words(utf8[start:], end - start), starts, ones)
+        # The next window opens with the first 9-gram that this one does not hold whole.
+        start += starts[-GRAM]
+    return _majority(ones[0], features), _majority(ones[1], features)
+
+
+@njit(cache=True)
+def _words(utf8: NDArray[np.uint8], size: int) -> NDArray[np.uint64]:
+    """The eight bytes from each place on, so that a 9-gram is read in two loads."""
     words = np.empty(size + 16, np.uint64)
     word = np.uint64(0)
     for at in range(size + 15, -1, -1):
         word = word << np.uint64(8) | np.uint64(utf8[at])
         words[at] = word
+    return words
 
+
+@njit(cache=True)
+def _character_starts(utf8: NDArray[np.uint8], size: int) -> NDArray[np.int64]:
+    """Where each character starts, and where the last one ends."""
     starts = np.empty(size + 1, np.int64)
     count = 0
     for at in range(size):
         starts[count] = at
         count += utf8[at] & 0xC0 != 0x80
     starts[count] = size
-    if count < SHORTEST_TEXT:
-        return _murmur(words, 0, size)
+    return starts[: count + 1]
 
+
+@njit(cache=True)
+def _vote(words: NDArray[np.uint64], starts: NDArray[np.int64], ones: NDArray[np.int64]) -> int:
+    """Adds the bits of the features' hashes to `ones`, and returns the number of features."""
+    count = len(starts) - 1
     # Each loop does one thing to every 9-gram and has no branch to speak of, so the compiler can vectorise it.
     characters = np.empty(count, np.uint32)
     for index in range(count):
@@ -82,7 +110,9 @@ def _simhash(utf8: NDArray[np.uint8], size: int) -> tuple[np.uint64, np.uint64]:
         features += 1
         if sizes[index] >= 16:
             lows[index], highs[index] = _murmur(words, starts[index], sizes[index])
-    return _majority(lows, features), _majority(highs, features)
+    _count_ones(lows, ones[0])
+    _count_ones(highs, ones[1])
+    return features
 
 
 @njit(cache=True)
@@ -100,9 +130,7 @@ def _distinct_characters(characters: NDArray[np.uint32]) -> NDArray[np.uint8]:
 
 
 @njit(cache=True)
-def _majority(hashes: NDArray[np.uint64], voters: int) -> np.uint64:
-    """Each bit as at least half of the voters have it. The other hashes are 0."""
-    ones = np.zeros(64, np.int64)
+def _count_ones(hashes: NDArray[np.uint64], ones: NDArray[np.int64]) -> None:
     # Eight counters share one integer, a byte each, and are emptied before a byte can overflow.
     for start in range(0, len(hashes), 255):
         batch = hashes[start : start + 255]
@@ -112,6 +140,11 @@ def _majority(hashes: NDArray[np.uint64], voters: int) -> np.uint64:
                 counters += batch[index] >> np.uint64(bit) & _LOW_BIT_OF_EACH_BYTE
             for byte in range(8):
                 ones[8 * byte + bit] += np.int64(counters >> np.uint64(8 * byte) & np.uint64(255))
+
+
+@njit(cache=True)
+def _majority(ones: NDArray[np.int64], voters: int) -> np.uint64:
+    """Each bit as at least half of the voters have it."""
     majority = np.uint64(0)
     for bit in range(64):
         if 2 * ones[bit] >= voters:
