@@ -6,6 +6,7 @@ Each is timed against a quarter of its size, so linear time is a ratio of 4. Run
 
 import argparse
 import multiprocessing
+import os
 import resource
 import sys
 import time
@@ -71,22 +72,24 @@ def _stages(text: str, folder: Path) -> Iterator[str]:
         yield f"export as {form}"
 
 
-def _seconds(text: str) -> dict[str, float]:
-    seconds, started = {}, time.process_time()
+def _seconds(text: str) -> tuple[float, dict[str, float]]:
+    """All the CPU, and each stage's user time. The kernel's cost for fresh memory differs widely between runs."""
+    stages, began, started = {}, time.process_time(), os.times().user
     with TemporaryDirectory() as folder:
         for stage in _stages(text, Path(folder)):
-            seconds[stage], started = time.process_time() - started, time.process_time()
-    return seconds
+            stages[stage], started = os.times().user - started, os.times().user
+    return time.process_time() - began, stages
 
 
 def _measure(name: str, share: float) -> None:
     resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEMORY_MB << 20,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (MOST_CPU_SECONDS,) * 2)
     _seconds(CASES[name](0.004))  # Libraries load here.
-    quarter, whole = _seconds(CASES[name](share / 4)), _seconds(CASES[name](share))
+    quarter_cpu, quarter = _seconds(CASES[name](share / 4))
+    cpu, whole = _seconds(CASES[name](share))
     ratios = {stage: whole[stage] / quarter[stage] for stage in whole if whole[stage] > SHORTEST_JUDGED}
     print(
-        f"{name}: {sum(whole.values()):.1f} CPU s, {sum(whole.values()) / sum(quarter.values()):.1f} times a quarter "
+        f"{name}: {cpu:.1f} CPU s, {cpu / quarter_cpu:.1f} times a quarter "
         f"of it; peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MB"
     )
     for stage in sorted(ratios, key=ratios.__getitem__, reverse=True)[:5]:
