@@ -8,7 +8,7 @@ from pathlib import Path
 from ib_assets.intake.entry import Entry
 from ib_assets.intake.names import file_safe
 from typecase.errors import BadSetting
-from typecase.formats.catalogue import NO_DATE, CatalogueRow, Layout, folded, language_value, read_rows
+from typecase.formats.catalogue import NO_DATE, CatalogueRow, Layout, folded, language_value, read_rows, resolved
 from typecase.formats.fields import year_of
 
 _KEYS = (
@@ -91,5 +91,5 @@ def _spellings(key: str, folder: Path) -> list[str]:
     path = key.replace("\\", "/").rstrip("/")
     # A HathiTrust id begins with its library's code, which the zip's name leaves out.
     item = file_safe(key.partition(".")[2]) if re.match(r"[a-z][a-z0-9]{1,4}\.\S{6}", key) else key
-    forms = [key, file_safe(key), str((folder / path.replace("\0", "")).resolve()), path, item, item.replace(".", ",")]
+    forms = [key, file_safe(key), resolved(folder, path), path, item, item.replace(".", ",")]
     return [key, *map(folded, forms)]

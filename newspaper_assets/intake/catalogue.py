@@ -12,7 +12,7 @@ from newspaper_assets.enrich.places import place_text
 from newspaper_assets.intake.names import stem_of
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.errors import BadSetting
-from typecase.formats.catalogue import NO_DATE, CatalogueRow, Layout, folded, language_value, read_rows
+from typecase.formats.catalogue import NO_DATE, CatalogueRow, Layout, folded, language_value, read_rows, resolved
 from typecase.formats.locations import ARCHIVE_ENDING
 
 _TITLE_IDS = ("lccn", "titleid", "newspaperid")
@@ -170,7 +170,7 @@ def _spellings(row: CatalogueRow, folder: Path) -> list[str]:
         # Beside a title's id alone, a date picks out an issue.
         return [folded("#".join(["title", title_id or "", *filter(None, (date, date and edition))]).replace(" ", ""))]
     paths = (key.replace("\\", "/").replace("\0", "").rstrip("/") for key in row.keys)
-    return [folded(form) for path in paths for form in (str((folder / path).resolve()), path.removeprefix("./"))]
+    return [folded(form) for path in paths for form in (resolved(folder, path), path.removeprefix("./"))]
 
 
 def _names(issue: Issue, scan: Scan) -> Iterator[tuple[str, str]]:

@@ -11,6 +11,7 @@ import duckdb
 import pytest
 
 from orchestration.pipelines import TABLES
+from tests.newspapers.deliveries import page
 from tests.orchestration.running import (
     PROGRAM,
     data_versions,
@@ -187,6 +188,16 @@ def test_names_that_are_not_utf8_are_read_and_reported(home, tmp_path):
     typecase("books", good.parent, "--until", "book_pages", "--home", home, status=3)
     assert (f"{good.parent}/caf\\xe9.txt",) in sql(home, "select source from book_volumes")
     assert "th\\xe9.txt" in typecase("status", "--home", home).out
+
+
+@pytest.mark.parametrize(("pipeline", "name"), [("books", "Zoë.txt"), ("newspapers", "Zoë.png")])
+def test_a_catalogue_names_an_accented_file_under_an_ascii_locale(tmp_path, pipeline, name):
+    (tmp_path / name).write_bytes(page() if pipeline == "newspapers" else b"The tide turned at four.")
+    (tmp_path / "list.csv").write_text(f"file,title\n{name},The Tidings\n", encoding="utf-8")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [PROGRAM, pipeline, name, "--metadata", "list.csv", "--no-run", "--home", "home"]
+    subprocess.run(command, cwd=tmp_path, env=ascii_only, check=True)
+    assert "The Tidings" in "".join(path.read_text() for path in (tmp_path / "home").rglob("*.json*"))
 
 
 def test_an_export_inside_a_source_folder_is_not_read_back(home, tmp_path):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Mapping
@@ -115,6 +116,11 @@ def language_value(cell: str, where: str) -> str | None:
     if not stated_language(cell) and not language_code(cell) and cell.lower() != "unknown":
         raise BadSetting(f"{where}: {cell!r} is not a language. Write an ISO 639 code, or leave it empty.")
     return stated_language(cell)
+
+
+def resolved(folder: Path, cell: str) -> str:
+    """The path that a cell names. Files have UTF-8 names even where the locale cannot spell them."""
+    return str((folder / os.fsdecode(cell.replace("\0", "").encode(errors="surrogatepass"))).resolve())
 
 
 def folded(name: str) -> str:
