@@ -169,7 +169,7 @@ def _spellings(row: CatalogueRow, folder: Path) -> list[str]:
         title_id, date, edition = (row.values.get(field) for field in ("title_id", "date", "edition"))
         # Beside a title's id alone, a date picks out an issue.
         return [folded("#".join(["title", title_id or "", *filter(None, (date, date and edition))]).replace(" ", ""))]
-    paths = (key.replace("\\", "/").replace("\0", "").rstrip("/") for key in row.keys)
+    paths = (key.replace("\\", "/").rstrip("/") for key in row.keys)
     return [folded(form) for path in paths for form in (resolved(folder, path), path.removeprefix("./"))]
 
 

@@ -120,7 +120,7 @@ def language_value(cell: str, where: str) -> str | None:
 
 def resolved(folder: Path, cell: str) -> str:
     """The path that a cell names. Files have UTF-8 names even where the locale cannot spell them."""
-    return str((folder / os.fsdecode(cell.replace("\0", "").encode(errors="surrogatepass"))).resolve())
+    return str((folder / os.fsdecode(cell.encode(errors="surrogatepass"))).resolve())
 
 
 def folded(name: str) -> str:
