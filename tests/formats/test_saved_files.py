@@ -132,10 +132,14 @@ def test_a_few_accents_are_not_taken_for_chinese():
     ("encoding", "text"),
     [
         ("cp1251", "Паром отошёл от берега на рассвете, и никто в деревне этого не заметил. "),
+        ("koi8-r", "Паром отошёл от берега на рассвете, и никто в деревне этого не заметил. "),
+        ("cp1250", "Prom odbił od brzegu o świcie i żaden z mieszkańców wsi tego nie zauważył. "),
+        ("iso8859-2", "Přívoz odrazil od břehu za svítání a nikdo ve vesnici si toho nevšiml. "),
+        ("cp1254", "Vapur şafakta kıyıdan ayrıldı ve köyde hiç kimse bunun farkına varmadı değil mi. "),
         ("big5", "渡船在天亮的時候離開了河岸，村子裡沒有一個人發現這件事情。"),
     ],
 )
-def test_other_scripts_are_still_guessed(encoding, text):
+def test_other_code_pages_are_told_by_their_words(encoding, text):
     assert decode((text * 3).encode(encoding))[0] == text * 3
 
 

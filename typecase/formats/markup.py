@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree  # type: ignore[import-untyped]
 
 from typecase.errors import BadInput
-from typecase.formats.decoding import decode, is_utf8
+from typecase.formats.decoding import decode
 from typecase.formats.layout import Mark, assemble
 from typecase.formats.records import Page
 
@@ -49,8 +49,9 @@ def text_of(element: Element | None) -> str | None:
 
 def parse(data: bytes) -> tuple[Element, list[str]]:
     """The root of a whole document, and what was wrong with it."""
+    sound, encoding = _as_declared(data)
     try:
-        return etree.fromstring(data, etree.XMLParser(encoding=_true_encoding(data), **_SAFE)), []
+        return etree.fromstring(sound, etree.XMLParser(encoding=encoding, **_SAFE)), []
     except etree.XMLSyntaxError:
         return _salvage(data)
 
@@ -62,7 +63,8 @@ def parse_pages(
     is_page: Callable[[Element], bool] = lambda _: True,
 ) -> tuple[list[Page], Element, list[str]]:
     """The pages, the root with its pages emptied, and warnings. `marks` reads one page, or a whole damaged tree."""
-    parser = etree.iterparse(io.BytesIO(data), tag=f"{{*}}{page_tag}", encoding=_true_encoding(data), **_SAFE)
+    sound, encoding = _as_declared(data)
+    parser = etree.iterparse(io.BytesIO(sound), tag=f"{{*}}{page_tag}", encoding=encoding, **_SAFE)
 
     def streamed() -> Iterator[Mark]:
         for _, element in parser:
@@ -77,11 +79,24 @@ def parse_pages(
         return assemble(marks(root)), root, warnings
 
 
-def _true_encoding(data: bytes) -> str | None:
-    """An editor leaves the declaration as it was. Any bytes pass as Latin-1, so the parser would never object."""
-    if not _DECLARED_WESTERN.match(data):
-        return None
-    return "utf-8" if is_utf8(data) else "windows-1252"
+def _as_declared(data: bytes) -> tuple[bytes, str | None]:
+    """Return the bytes to parse, and the encoding that overrules their declaration.
+
+    An editor leaves the declaration as it was. Any bytes pass as Latin-1, so the parser would never object.
+    """
+    return (decode(data)[0].encode(), "utf-8") if _DECLARED_WESTERN.match(data) else (data, None)
+
+
+def parse_html(text: str) -> Element:
+    """Return the root of an HTML document, however loosely it is written."""
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, **ELEMENTS_ONLY)
+    root = etree.fromstring(text.encode(), parser)
+    # At one of its limits the parser stops, and gives what it has as if that were all.
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise BadInput(TOO_DEEP)
+    if root is None:
+        raise BadInput("it holds no HTML. Fetch it again")
+    return root
 
 
 def _salvage(data: bytes) -> tuple[Element, list[str]]:
