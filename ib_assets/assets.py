@@ -15,18 +15,21 @@ from ib_assets.language_models import language_work
 from ib_assets.review.steps import CORRECTIONS_STEP, REVIEW_STEPS
 from ib_assets.review.tables import CORRECTIONS
 from ib_assets.work import per_volume, with_model
+from typecase.ocr.tessdata import languages
 from typecase.settings import LIMIT_NAMES
 from typecase.steps import Pipeline, Scope, Step, Work
 from typecase.storage import Partition, digest_of
 from typecase.tables import Table
 
-_PAGES_VERSION = 4
+_PAGES_VERSION = 5
 
 
 def _source_work(scope: Scope, *, described: bool) -> list[Work]:
     """Volumes to read from their files. What the user said of one bears on its metadata, not on its pages."""
     readable = None if described else scope.input(tables.VOLUMES).items
     stored = cache(lambda: Partition(scope.home, tables.PAGES, scope.partition).items)
+    # Pages that lacked their language's data are read once it is installed.
+    installed = cache(partial(languages, scope.settings.ocr.tessdata))
 
     def arguments(entry: intake.Entry, reader: intake.PageReader, folder: Path, stamp: str | None) -> tuple[Any, ...]:
         # A volume that has pages already may not be asked for them again, and they would be left lying.
@@ -42,7 +45,12 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
             folder = scope.home.page_readings / digest_of(entry.volume_id)
             reader = intake.PageReader(scope.settings.ocr.tessdata, folder)
             if made_from and entry.may_need_ocr:
-                made_from += [reader.tessdata, entry.language, dict(entry.catalogue).get("language")]
+                made_from += [
+                    reader.tessdata,
+                    entry.language,
+                    dict(entry.record + entry.catalogue).get("language"),
+                    installed(),
+                ]
             work.append(
                 Work(entry.volume_id, entry.source, made_from, partial(arguments, entry, reader, folder, stamp))
             )
@@ -62,22 +70,22 @@ BOOKS = Pipeline(
     "books",
     "volume",
     (
-        _from_source(tables.VOLUMES, 2, "volumes"),
+        _from_source(tables.VOLUMES, 3, "volumes"),
         _from_source(tables.PAGES, _PAGES_VERSION, "pages", tables.VOLUMES),
         _per_volume(tables.PAGE_SIMHASHES, 1, "page_simhashes", tables.PAGES),
         _per_volume(tables.DUPLICATE_PAGES, 1, "duplicate_pages", tables.PAGES, tables.PAGE_SIMHASHES),
         CORRECTIONS_STEP,
-        with_model(_per_volume(tables.ENDMATTER, 1, "endmatter", tables.PAGES, CORRECTIONS), "endmatter"),
+        with_model(_per_volume(tables.ENDMATTER, 2, "endmatter", tables.PAGES, CORRECTIONS), "endmatter"),
         _per_volume(tables.PAGE_NUMBERS, 1, "page_numbers", tables.PAGES, tables.DUPLICATE_PAGES),
         _per_volume(
             tables.LINES,
-            3,
+            4,
             "lines",
             *(tables.PAGES, tables.DUPLICATE_PAGES, tables.ENDMATTER, tables.PAGE_NUMBERS, CORRECTIONS),
         ),
         Step(
             tables.LANGUAGE_MODELS,
-            2,
+            3,
             "ib_assets.language_models:build_model",
             language_work,
             (tables.VOLUMES, tables.PAGES),
@@ -85,7 +93,7 @@ BOOKS = Pipeline(
             partitioned_by="collection",
         ),
         *annotations.MODEL_STEPS,
-        _per_volume(tables.BLOCKS, 3, "blocks", tables.PAGES, tables.LINES, tables.ENDMATTER, tables.LANGUAGE_MODELS),
+        _per_volume(tables.BLOCKS, 4, "blocks", tables.PAGES, tables.LINES, tables.ENDMATTER, tables.LANGUAGE_MODELS),
         with_model(
             _per_volume(tables.SENTENCES, 2, "sentences", tables.BLOCKS, tables.LANGUAGE_MODELS),
             "sentences",
@@ -93,7 +101,7 @@ BOOKS = Pipeline(
         ),
         replace(
             with_model(
-                _per_volume(tables.PARAGRAPHS, 1, "paragraphs", tables.BLOCKS, tables.SENTENCES), "tiling_vectors"
+                _per_volume(tables.PARAGRAPHS, 2, "paragraphs", tables.BLOCKS, tables.SENTENCES), "tiling_vectors"
             ),
             settings=("books.chunker", "books.long_block"),
         ),

@@ -1,6 +1,7 @@
 """A language's word counts and abbreviations, from capped samples of its volumes."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
@@ -11,11 +12,12 @@ from typecase.home import Home
 from typecase.settings import Settings
 from typecase.steps import Columns, Scope, Work
 from typecase.storage import WHOLE_COLLECTION, Partition, digest_of, rows_digest
-from typecase.text.vocabulary import Vocabulary, count_words
+from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 from typecase.withdrawals import ids_of, load_withdrawals
 
 _SAMPLE_CHARACTERS = 400_000
 _MOST_WORDS = 100_000
+_FIRST_HALF = re.compile(r" ([^\W\d_]{2,8})[-¬⸗]\s")
 _loaded: dict[str, Vocabulary] = {}
 
 
@@ -83,8 +85,9 @@ def build_model(settings: Settings, language: str, samples: Mapping[str, Sequenc
 
     pages = [page for sample in samples.values() for page in sample]
     counts = count_words([line for page in pages for line in page.split("\n") if line]).counts
-    # A word seen once is as likely to be a misreading.
-    words = sorted(word for word, count in counts.items() if count > 1)
+    # A word seen once is as likely to be a misreading, and one seen more often before a line's hyphen is a half.
+    halves = Counter(matching_form(half) for page in pages for half in _FIRST_HALF.findall(page))
+    words = sorted(word for word, count in counts.items() if count > max(1, halves[word]))
     words.sort(key=counts.__getitem__, reverse=True)
     return {
         "volumes": [list(samples)],

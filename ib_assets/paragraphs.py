@@ -22,7 +22,10 @@ SHORTEST_SECTION, LONGEST_SECTION = 2000, 24_000
 PARAGRAPH_CUTOFF, SECTION_CUTOFF = -0.5, 1.0
 _HEADING_BONUS = 1.0
 
-_CHAPTERS = "chapter|chapitre|[kc]apitel|hauptstück|capitolo|cap[ií]tulo|caput|hoofdstuk|rozdział|глава|κεφ[αά]λαιον?"
+_CHAPTERS = (
+    r"[cog]\w{1,2}ap\w[eb]\w|chapitre|[kc]apitel|hauptstück|capitolo|cap[ií]tulo|caput|hoofdstuk|rozdział|глава"
+    "|κεφ[αά]λαιον?"
+)
 # These are also everyday words, so they count only with a number.
 _DIVISIONS = (
     "chap|cap|book|part|canto|act|lecture|letter|sermon|section|sect|livre|partie|chant|acte|lettre|buch|th?eil"

@@ -12,6 +12,7 @@ from ib_assets.endmatter.classifier import classify_pages, load_model
 from ib_assets.intake import Entry, PageReader
 from ib_assets.intake.handover import Handover
 from ib_assets.intake.reading import read_volume
+from ib_assets.intake.title_page import guess_title
 from ib_assets.language_models import abbreviations_of, vocabulary_of
 from ib_assets.layout import assign_roles
 from ib_assets.layout.folios import Folio, find_folios
@@ -36,13 +37,14 @@ Rows = pl.DataFrame
 
 def volumes(settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None) -> Columns:
     volume = read_volume(entry, settings.limits, reader)
-    stated = volume.metadata
+    stated, texts = volume.metadata, [page.text for page in volume.pages]
     row = {
         "source": storable(entry.source),
         "format": volume.format,
-        "language": stated.language or volume_language([page.text for page in volume.pages]),
+        "language": stated.language or volume_language(texts),
         "language_detected": not stated.language,
         **{name: getattr(stated, name) for name in ("title", "author", "year", "rights", "ocr_engine")},
+        **{f"{name}_guess": value for name, value in guess_title(texts)._asdict().items()},
         "identifiers": [{"scheme": scheme, "value": value} for scheme, value in sorted(stated.identifiers.items())],
         "page_count": len(volume.pages),
         "pages_inferred": volume.pages_inferred,
@@ -69,7 +71,8 @@ def duplicate_pages(_: Settings, pages: Rows, hashes: Rows) -> Columns:
 
 
 def endmatter(settings: Settings, pages: Rows, corrections: Rows) -> Columns:
-    found = classify_pages(pages["text"].to_list(), load_model(model_for("endmatter", settings.models)))
+    model = load_model(model_for("endmatter", settings.models))
+    found = classify_pages(pages["text"].to_list(), model, pages["endmatter"].to_list())
     for page, matter in corrected_matters(corrections).items():
         found[page] = found[page].corrected(matter)
     return {"page": pages["page"], **_columns(found, "matter", "kind", "confidence")}
@@ -86,7 +89,7 @@ def page_numbers(_: Settings, pages: Rows, duplicates: Rows) -> Columns:
 
 
 def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: Rows, corrections: Rows) -> Columns:
-    sheets = [sheet_of(*row) for row in pages.select("page", "text", "line_boxes").iter_rows()]
+    sheets = [sheet_of(*row) for row in pages.select("page", "text", "line_boxes", "line_roles").iter_rows()]
     for sheet, kind in zip(sheets, endmatter["kind"], strict=True):
         sheet.kind = kind
     kept_copy = dict(duplicates.select("page", "duplicate_of").iter_rows())
@@ -162,7 +165,14 @@ def paragraph_simhashes(_: Settings, blocks: Rows, paragraphs: Rows) -> Columns:
 
 def _page_rows(read: Sequence[Page]) -> Rows:
     boxes = [[list(box) if box else None for box in page.boxes] if any(page.boxes) else None for page in read]
-    columns = {"page": range(len(read)), "line_boxes": boxes, **_columns(read, "text", "label", "width", "height")}
+    columns = {
+        "page": range(len(read)),
+        "line_boxes": boxes,
+        "line_roles": [list(page.roles) if any(page.roles) else None for page in read],
+        "read_because": [page.layer_doubt if page.read_by == "ocr" else None for page in read],
+        "fault": [page.fault and storable(page.fault) for page in read],
+        **_columns(read, "text", "label", "width", "height", "endmatter", "read_by", "turn"),
+    }
     return pl.DataFrame(columns, {name: tables.PAGES.schema[name] for name in columns})
 
 

@@ -7,9 +7,10 @@ from typecase.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
 KEPT_ROLES = ("body", "heading", "verse", "table", "caption", "footnote", "marginal_note")
 SET_ASIDE_ROLES = (
     *("running_head", "page_number", "signature", "catchword", "watermark"),
-    *("figure_marker", "debris", "duplicate_page"),
+    *("figure_marker", "debris", "duplicate_page", "line_number"),
 )
 MATTERS = ("front", "body", "back")
+ENDMATTER_KINDS = ("toc_index", "biblio", "otherendmatter")
 
 VOLUME = Column("volume_id", TEXT, "The volume.", "source", ("book_volumes.volume_id",))
 PARAGRAPH = Column("paragraph", INTEGER, "The paragraph.", made_from=("book_paragraphs.paragraph",))
@@ -31,6 +32,14 @@ VOLUMES = Table(
         Column("title", TEXT, "From the catalogue or the source.", "looked up", nullable=True),
         Column("author", TEXT, "From the catalogue or the source.", "looked up", nullable=True),
         Column("year", INTEGER, "Year of publication.", "looked up", nullable=True),
+        *(
+            Column(f"{name}_guess", kind, said, "experimental", nullable=True, added=True)
+            for name, kind, said in (
+                ("title", TEXT, "A guess from the title page and the running heads. Null where they give no evidence."),
+                ("author", TEXT, "A guess from the title page."),
+                ("year", INTEGER, "A guess from the title page. No filter uses it."),
+            )
+        ),
         Column("rights", TEXT, "Rights statement or code.", "looked up", nullable=True),
         Column("identifiers", records(scheme=TEXT, value=TEXT), "Catalogue ids, such as `lccn`.", "looked up"),
         Column("ocr_engine", TEXT, "The OCR program, where the source names it.", "source", nullable=True),
@@ -59,6 +68,34 @@ PAGES = Table(
             "source",
             nullable=True,
         ),
+        Column(
+            "line_roles",
+            pl.List(TEXT),
+            "The role of each non-blank line, where the source's markup or layout states it.",
+            "source",
+            nullable=True,
+            added=True,
+        ),
+        Column(
+            "endmatter",
+            TEXT,
+            "The kind of page, where the source says that it is no part of the work.",
+            "source",
+            nullable=True,
+            choices=ENDMATTER_KINDS,
+            added=True,
+        ),
+        Column(
+            "read_by",
+            TEXT,
+            "Whether the text is a file's own, a PDF's text layer, or Tesseract's reading of the image.",
+            nullable=True,
+            choices=("source", "text_layer", "ocr"),
+            added=True,
+        ),
+        Column("read_because", TEXT, "Why a PDF's page was read by OCR.", nullable=True, added=True),
+        Column("turn", INTEGER, "Degrees clockwise by which it was turned upright.", nullable=True, added=True),
+        Column("fault", TEXT, "Why it gave no credible text. Null for a page that did.", nullable=True, added=True),
     ),
 )
 
@@ -94,7 +131,7 @@ ENDMATTER = Table(
             TEXT,
             "What the page holds.",
             made_from=_PAGE_TEXT,
-            choices=("body", "toc_index", "biblio", "otherendmatter", "blank"),
+            choices=("body", *ENDMATTER_KINDS, "blank"),
         ),
         Column("confidence", REAL, "From 0 to 1.", made_from=_PAGE_TEXT),
     ),

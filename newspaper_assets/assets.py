@@ -1,7 +1,7 @@
 """The newspapers graph: what each asset reads, and which function makes its rows."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from newspaper_assets import tables
 from newspaper_assets.checks import CHECKS
@@ -17,6 +17,7 @@ from newspaper_assets.review.tables import CORRECTIONS
 from newspaper_assets.scan_tables import ISSUES, SCANS
 from newspaper_assets.work import ONE_PAGE, from_pixels, from_rows, model_needs
 from typecase.models import BUILT_IN, model_for, model_name, second_ocr
+from typecase.ocr.tessdata import can_read, identity
 from typecase.settings import LIMIT_NAMES, Settings
 from typecase.steps import LIGHT, Needs, Pipeline, Scope, Step, Work
 
@@ -30,9 +31,12 @@ def _issue_work(scope: Scope) -> list[Work]:
 
 def _source_work(scope: Scope) -> list[Work]:
     work = []
+    can_be_read = cache(lambda language: can_read(language or "eng", scope.settings.ocr.tessdata))
     for issue in load_issues(scope.home.registry("newspapers"), scope.partition):
         for scan in issue.scans:
-            made_from = [state, ascii(scan), issue.facts.date] if (state := stamp(scan)) else None
+            # Which way up a page is can be told only with data for its script.
+            is_readable = can_be_read(scan.language)
+            made_from = [state, ascii(scan), issue.facts.date, is_readable] if (state := stamp(scan)) else None
             work.append(Work(scan.scan_id, scan.source, made_from, partial(tuple, (scope.settings, scan, issue.facts))))
     return work
 
@@ -42,8 +46,6 @@ def _segmenter_needs(settings: Settings) -> Needs:
 
 
 def _tesseract(settings: Settings) -> str:
-    from typecase.ocr.tessdata import identity
-
     return identity(settings.ocr.tessdata)
 
 
@@ -60,7 +62,7 @@ NEWSPAPERS = Pipeline(
         Step(ISSUES, 1, "newspaper_assets.intake.rows:issues", _issue_work),
         Step(
             SCANS,
-            1,
+            2,
             "newspaper_assets.intake.rows:scans",
             _source_work,
             (ISSUES,),

@@ -8,18 +8,19 @@ from statistics import median
 from newspaper_assets.crops import Crop, Shape
 from newspaper_assets.tables import TESSERACT_OCR
 from typecase.errors import BadInput
-from typecase.formats.alto import alto_layout
+from typecase.formats.alto import alto_layouts
 from typecase.formats.layout import enclosing
 from typecase.formats.markup import local_name, parse
-from typecase.formats.page_xml import page_xml_layout
+from typecase.formats.page_xml import page_xml_layouts
 from typecase.formats.records import Box
-from typecase.formats.regions import PageLayout, Region, TextLine, Word
+from typecase.formats.regions import PageLayout, Region, TextLine, only_page
+from typecase.formats.words import Word
 from typecase.steps import Columns
 from typecase.tables import record_lists
 from typecase.text.direction import is_right_to_left
 from typecase.text.language import volume_language
 
-_READERS = {"alto": alto_layout, "PcGts": page_xml_layout}
+_READERS = {"alto": alto_layouts, "PcGts": page_xml_layouts}
 _REMEDY = "Replace it, or set newspapers.delivered_ocr=false to read the image"
 _MOST_DISTORTION = 1.03
 _LARGER_TYPE = 1.3
@@ -79,7 +80,7 @@ def _layout(xml: bytes) -> PageLayout:
         raise BadInput("; ".join(warnings))
     if local_name(root) not in _READERS:
         raise BadInput(f"it is neither ALTO nor PAGE-XML, but <{local_name(root)}>")
-    page = _READERS[local_name(root)](root)
+    page = only_page(_READERS[local_name(root)](root))
     if any(not region.kind for region in page.regions) and not any(region.lines for region in page.regions):
         raise BadInput("it marks out blocks of text, but holds none of their text")
     return page
@@ -147,7 +148,7 @@ def _placed_line(line: TextLine, share: Box, scale: _Scale) -> TextLine:
     words = []
     for word, offset in zip(line.words, starts, strict=False):
         x0, x1 = sorted(round(start + letters * letter) for letters in (offset, offset + len(word.text)))
-        words.append(replace(word, box=scale(word.box) if word.box else (x0, top, x1, bottom)))
+        words.append(word._replace(box=scale(word.box) if word.box else (x0, top, x1, bottom)))
     return TextLine(tuple(words), box)
 
 

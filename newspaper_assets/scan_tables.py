@@ -32,6 +32,7 @@ SCANS = Table(
         Column("page_number", TEXT, "From the catalogue, METS or the file's name.", "looked up", nullable=True),
         Column("width", INTEGER, "Of the upright scan, in pixels.", "source"),
         Column("height", INTEGER, "Of the upright scan, in pixels.", "source"),
+        Column("turn", INTEGER, "Degrees clockwise by which its image is turned upright.", nullable=True, added=True),
         Column("date", TEXT, "The issue's.", "looked up", ("newspaper_issues.date",), nullable=True),
         Column("year", INTEGER, "The issue's.", "looked up", ("newspaper_issues.year",), nullable=True),
         Column("image", TEXT, "The image's path, leading on into any archive.", "source", nullable=True),

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from newspaper_assets.intake import Scan, load_scans, stamp
+from newspaper_assets.intake import Scan, load_scans, stamp, upright
 from newspaper_assets.scan_tables import SCANS
 from typecase.settings import Settings
 from typecase.settings_file import setting_value
@@ -99,7 +99,7 @@ def _scan_work(reads: tuple[Table, ...], pixels: bool, scope: Scope) -> list[Wor
         return rows.filter(scan_id=scan.scan_id) if table.key[0] == "shard" else rows
 
     def arguments(scan: Scan) -> tuple[Any, ...]:
-        return scope.settings, scan, *(own_rows(table, scan) for table in reads)
+        return scope.settings, upright(scan, scope.input(SCANS)), *(own_rows(table, scan) for table in reads)
 
     work = []
     for scan in load_scans(scope.home.registry("newspapers"), scope.partition):

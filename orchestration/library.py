@@ -103,17 +103,26 @@ def _titled(fallback: pl.Expr) -> pl.Expr:
     return pl.coalesce("title", fallback).alias("title")
 
 
+def _guessed(name: str) -> pl.Expr:
+    return pl.col(f"{name}_guess").cast(pl.String) + " [guessed]"
+
+
 def _volumes(volumes: pl.LazyFrame, quality: pl.LazyFrame) -> pl.LazyFrame:
     nothing = pl.lit(None, pl.String)
-    return volumes.join(quality, "volume_id", "left", maintain_order="left").select(
-        _titled(pl.col("volume_id")),
-        *("author", "year", "language"),
-        kind=pl.lit("books"),
-        item="volume_id",
-        date=pl.col("year").cast(pl.String),
-        page_number=nothing,
-        pages="page_count",
-        quality=pl.when(pl.col("words") >= WORDS_TO_JUDGE).then(1 - pl.col("misread") - pl.col("cut_off")),
+    return (
+        VOLUMES.filled(volumes)
+        .join(quality, "volume_id", "left", maintain_order="left")
+        .select(
+            _titled(pl.coalesce(_guessed("title"), "volume_id")),
+            pl.coalesce("author", _guessed("author")),
+            *("year", "language"),
+            kind=pl.lit("books"),
+            item="volume_id",
+            date=pl.coalesce(pl.col("year").cast(pl.String), _guessed("year")),
+            page_number=nothing,
+            pages="page_count",
+            quality=pl.when(pl.col("words") >= WORDS_TO_JUDGE).then(1 - pl.col("misread") - pl.col("cut_off")),
+        )
     )
 
 

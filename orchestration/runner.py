@@ -1,6 +1,7 @@
 """Brings a home up to date from the command line, recording to the instance that the UI shows."""
 
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -40,7 +41,8 @@ class Request:
 
 @dataclass
 class Outcome:
-    partitions_made: int = 0
+    made: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The partitions that this run wrote, by asset."""
     rejects: list[ItemRecord] = field(default_factory=list)
     """Items that this run rejected."""
 
@@ -112,7 +114,8 @@ def _due(
 def _count(outcome: Outcome, survey: Survey, name: str, key: str, old: Manifest | None, request: Request) -> None:
     step = step_named(name)[1]
     new, was = survey.partition(step.table, key), old.items if old else {}
-    outcome.partitions_made += new.manifest != old or name in request.redo
+    if new.manifest != old or name in request.redo:
+        outcome.made[name].append(key)
     outcome.rejects += [
         item
         for item in new.items.values()

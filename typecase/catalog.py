@@ -69,7 +69,10 @@ def table_views(tables: Iterable[Table], files: dict[str, str]) -> str:
     statements = ["create schema stored"]
     for table in tables:
         stored = _no_rows(table)
-        if table.name in files:
+        if table.name in files and table.has_added_columns:
+            every = f"read_parquet({files[table.name]}, hive_partitioning = false, union_by_name = true)"
+            stored = f"{stored} union all by name select * from {every}"
+        elif table.name in files:
             stored = f"select * from read_parquet({files[table.name]}, hive_partitioning = false)"
         statements.append(f"create view stored.{table.name} as {stored}")
         statements.append(f"create view {table.name} as {table.view or stored}")

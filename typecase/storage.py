@@ -111,10 +111,10 @@ class RowsAt:
     path: Path
     start: int
     item: ItemRecord
-    key_column: str
+    table: Table
 
     def read(self) -> pl.DataFrame:
-        return _checked(_slice_of(self.path, self.start, self.item.rows), self.item, self.key_column, self.path)
+        return _checked(_slice_of(self.path, self.start, self.item.rows), self.item, self.table, self.path)
 
 
 class Partition:
@@ -153,13 +153,13 @@ class Partition:
             self._hold_sorted(start, start + item.rows)
         elif not self._held_from <= start <= self._held_from + self._held.height - item.rows:
             self._held, self._held_from = _slice_of(self.path, start, self._rows_worth_reading(key)), start
-        return _checked(self._held.slice(start - self._held_from, item.rows), item, self.table.key[0], self.path)
+        return _checked(self._held.slice(start - self._held_from, item.rows), item, self.table, self.path)
 
     def rows_or_place(self, key: str) -> pl.DataFrame | RowsAt:
         """Large items are left to the workers, as reading and sending them would make the parent the slowest."""
         if self.table.stored_by or not self._is_large(self.items[key]):
             return self.rows(key)
-        return RowsAt(self.path, self._starts[key], self.items[key], self.table.key[0])
+        return RowsAt(self.path, self._starts[key], self.items[key], self.table)
 
     def close(self) -> None:
         self._sorted, self._held = None, pl.DataFrame()
@@ -228,10 +228,10 @@ def _unreadable(path: Path, error: Exception) -> MachineFault:
     )
 
 
-def _checked(rows: pl.DataFrame, item: ItemRecord, key_column: str, path: Path) -> pl.DataFrame:
-    if rows.height != item.rows or not (rows[key_column] == item.key).all():
+def _checked(rows: pl.DataFrame, item: ItemRecord, table: Table, path: Path) -> pl.DataFrame:
+    if rows.height != item.rows or not (rows[table.key[0]] == item.key).all():
         raise MachineFault(f"{path} was replaced while it was being read. Run again.")
-    return rows.rechunk()
+    return table.filled(rows).rechunk()
 
 
 def held_items(home: Home, table: Table, partitions: Iterable[str]) -> Iterator[ItemRecord]:

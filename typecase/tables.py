@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import polars as pl
 
 Origin = Literal["source", "looked up", "generated", "experimental"]
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 
 TEXT, INTEGER, REAL, BOOLEAN = pl.String(), pl.Int32(), pl.Float32(), pl.Boolean()
 BIGINT, DOUBLE = pl.Int64(), pl.Float64()
@@ -33,6 +34,8 @@ class Column:
     choices: tuple[str, ...] = ()
     stored: bool = True
     """False where the table's view supplies the column."""
+    added: bool = False
+    """True where files of an earlier release lack the column. It is null in those until their rows are made again."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,19 @@ class Table:
     @cached_property
     def schema(self) -> pl.Schema:
         return pl.Schema({column.name: column.type for column in self.columns if column.stored})
+
+    @property
+    def has_added_columns(self) -> bool:
+        return any(column.added for column in self.columns)
+
+    def filled(self, rows: Frame) -> Frame:
+        """Return stored rows with every column, whichever release wrote them."""
+        if not self.has_added_columns:
+            return rows
+        held = rows.collect_schema()
+        return rows.select(
+            name if name in held else pl.lit(None, kind).alias(name) for name, kind in self.schema.items()
+        )
 
 
 def records(**fields: pl.DataType) -> pl.DataType:

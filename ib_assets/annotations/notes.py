@@ -26,6 +26,7 @@ _SENTENCES = {
         "catchword_lines": "catchword",
         "watermark_lines": "watermark",
         "figure_marker_lines": "figure marker",
+        "line_number_lines": "line number",
         "debris_lines": "unreadable line",
     },
     "Kept apart from the paragraphs": {"footnotes": "note"},

@@ -59,7 +59,7 @@ VOLUME_STEPS: tuple[Step, ...] = (
     ),
     _per_volume(
         tables.NOTES,
-        3,
+        4,
         "notes:notes",
         *(books.VOLUMES, books.DUPLICATE_PAGES, books.ENDMATTER, books.LINES, books.BLOCKS, tables.READING_QUALITY),
     ),

@@ -155,7 +155,14 @@ NOTES = Table(
         Column("back_pages", INTEGER, "Pages of back matter.", made_from=("book_endmatter.matter",)),
         Column("lines", INTEGER, "Non-blank lines in the source.", made_from=("book_lines.line",)),
         *(
-            Column(f"{role}_lines", INTEGER, f"Lines set aside as `{role}`.", made_from=("book_lines.role",))
+            Column(
+                f"{role}_lines",
+                INTEGER,
+                f"Lines set aside as `{role}`.",
+                made_from=("book_lines.role",),
+                nullable=role == "line_number",
+                added=role == "line_number",
+            )
             for role in SET_ASIDE_ROLES
         ),
         Column("footnotes", INTEGER, "Footnotes and marginal notes kept apart.", made_from=("book_blocks.kind",)),

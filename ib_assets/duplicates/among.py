@@ -6,12 +6,13 @@ from contextlib import contextmanager
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
+from ib_assets.duplicates.passages import shared_passages
 from ib_assets.duplicates.relations import add_items, add_views, in_book_names
 from typecase.duplicates import published
 from typecase.duplicates.clusters import Mark, covered_parts, members_query
 from typecase.duplicates.database import BATCH_ROWS, capped_database
 from typecase.duplicates.pairs import join_pairs
-from typecase.duplicates.passages import SCHEMA, passages
+from typecase.duplicates.passages import SCHEMA
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.steps import BUCKETS
@@ -76,6 +77,6 @@ def _by_fingerprints(database: Database, home: Home, settings: Settings) -> Iter
     add_views(database, home, settings, "prints", where="item in (from sharing)")
     join_pairs(database, settings.duplicates)
     database.from_arrow(pl.DataFrame(schema=SCHEMA).to_arrow()).create("passages")
-    for rows in passages(database, settings.duplicates.shortest_passage, settings.duplicates.least_match):
+    for rows in shared_passages(database, home, settings.duplicates):
         database.from_arrow(rows.to_arrow()).insert_into("passages")
     return covered_parts(database, withheld="withheld")

@@ -5,13 +5,13 @@ from collections import Counter
 import polars as pl
 
 from ib_assets.duplicates import tables
-from ib_assets.duplicates.relations import add_views, in_book_names, stored
+from ib_assets.duplicates.passages import shared_passages
+from ib_assets.duplicates.relations import add_items, add_views, in_book_names, stored
 from ib_assets.paragraph_text import paragraph_texts
 from typecase.connections import quoted
 from typecase.duplicates.database import capped_database
 from typecase.duplicates.fingerprints import sample_of
 from typecase.duplicates.passages import SCHEMA
-from typecase.duplicates.passages import passages as find_passages
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.steps import Columns
@@ -39,9 +39,10 @@ def passages(home: Home, settings: Settings, shard: str) -> Columns:
     found = [pl.DataFrame(schema=SCHEMA)]
     if settings.duplicates.method == "fingerprints":
         with capped_database(settings.duplicates.memory_mb, home.path) as database:
+            add_items(database, home)
             add_views(database, home, settings, "pairs", where=f"shard = {quoted(shard)}")
             database.execute(f"create view parts as from {stored(home, tables.LETTERS, [shard])}")
-            found += find_passages(database, settings.duplicates.shortest_passage, settings.duplicates.least_match)
+            found += shared_passages(database, home, settings.duplicates)
     return in_book_names(pl.concat(found)).to_dict()
 
 

@@ -29,7 +29,7 @@ DUPLICATE_STEPS = (
         settings=(_METHOD, "duplicates.copies_compared"),
     ),
     replace(
-        _join(tables.PASSAGES, 1, "passages", tables.LETTERS, tables.PAIRS),
+        _join(tables.PASSAGES, 2, "passages", books.BLOCKS, books.PARAGRAPHS, *_SHARED[:-1]),
         settings=(_METHOD, "duplicates.shortest_passage", "duplicates.least_match"),
         joined=False,
         compute=f"{_ROWS}:passages",

@@ -9,6 +9,7 @@ from typing import BinaryIO, Literal, NamedTuple, cast
 import numpy as np
 
 from ib_assets.endmatter import counts
+from ib_assets.endmatter.back_matter import end_of_body
 from ib_assets.endmatter.edges import best_run, gap_features
 from ib_assets.endmatter.features import Matrix, Pages, features, measure
 from typecase import models
@@ -22,6 +23,7 @@ WEIGHTS = Path(__file__).with_name("weights.npz")
 TAUGHT_WEIGHTS = "endmatter.npz"
 EXCERPT_PAGES = 8
 LEAST_BODY_SHARE = 0.15
+TAUGHT_BY = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,14 +87,32 @@ def _read(path: Path, identity: str = "") -> Model:
     return Model(Network(*layers), start_weights, end_weights)
 
 
-def classify_pages(pages: Sequence[str], model: Model | None = None) -> list[PageMatter]:
-    """One record for each page of a volume: front matter, then the body, then back matter."""
+def classify_pages(
+    pages: Sequence[str], model: Model | None = None, stated: Sequence[Kind | None] = ()
+) -> list[PageMatter]:
+    """Return a record for each page of a volume: front matter, then the body, then back matter.
+
+    `stated` has the kind of each page that the source calls endmatter. Those at the two ends are taken at its word.
+    """
+    own = [page for page, kind in enumerate(stated) if not kind and pages[page]]
+    if not any(stated) or not own:
+        return _classified(pages, model)
+    front = [PageMatter("front", kind or "blank", 1.0) for kind in stated[: own[0]]]
+    back = [PageMatter("back", kind or "blank", 1.0) for kind in stated[own[-1] + 1 :]]
+    return front + _classified(pages[own[0] : own[-1] + 1], model) + back
+
+
+def _classified(pages: Sequence[str], model: Model | None) -> list[PageMatter]:
     printed, measured = measure(pages)
     if not len(printed):
         return [PageMatter("body", "blank", 1.0)] * len(pages)
     model = model or shipped_model()
-    probabilities = model.network.probabilities(features(measured))
+    rows = features(measured)
+    probabilities = model.network.probabilities(rows)
     start, end = _body(probabilities[:, 0], measured, model)
+    # What a person has taught the model to see as endmatter needs no other proof.
+    taught = shipped_model().network.probabilities(rows[end:])[:, 0] - probabilities[end:, 0] > TAUGHT_BY
+    end = end_of_body([pages[page] for page in printed], end, taught.tolist())
     kinds = 1 + probabilities[:, 1:].argmax(axis=1)
     kinds[start:end] = 0
 

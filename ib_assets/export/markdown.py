@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ib_assets.export.remaining import Block, remaining_blocks
-from ib_assets.export.volume import CleanVolume
+from ib_assets.export.volume import GUESSES, CleanVolume
 from ib_assets.layout.cues import DIVISION
 from typecase.export.markdown import as_literal, escape_inline, escape_openings
 
@@ -42,7 +42,8 @@ def as_markdown(volume: CleanVolume) -> str:
 
 def _header(volume: CleanVolume) -> str:
     # A JSON string is a YAML string too. Readers that show the header as text must not meet a tag in it.
-    values = {name: json.dumps(volume.record[name], ensure_ascii=False) for name in _HEADER_FIELDS}
+    guessed = (name for name in GUESSES if volume.record[name] and not volume.record[name.removesuffix("_guess")])
+    values = {name: json.dumps(volume.record[name], ensure_ascii=False) for name in (*_HEADER_FIELDS, *guessed)}
     fields = (f"{name}: " + value.replace("<", "\\u003c") for name, value in values.items() if value != "null")
     return "\n".join(("---", *fields, "---"))
 

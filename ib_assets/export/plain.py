@@ -6,9 +6,9 @@ from typing import Any
 
 from ib_assets.export.markup import published_id
 from ib_assets.export.remaining import remaining_blocks
-from ib_assets.export.volume import CleanVolume
+from ib_assets.export.volume import GUESSES, CleanVolume
 
-_VOLUME_FIELDS = ("volume_id", "title", "author", "year", "language", "rights", "source")
+_VOLUME_FIELDS = ("volume_id", "title", "author", "year", "language", "rights", "source", *GUESSES)
 _PLACE_FIELDS = ("paragraph", "section", "first_page", "first_line", "last_page", "last_line")
 _ANNOTATIONS = ("paragraph_language", "bpb", "cluster_id", "duplicate_of")
 

@@ -23,6 +23,8 @@ from typecase.wording import counted, listed
 
 DUPLICATE_VOLUME_SHARE = 0.8
 
+WRITTEN = "written"
+
 Marks = Callable[[StoredVolume], pl.DataFrame]
 
 
@@ -36,6 +38,8 @@ class Selection:
     """Volumes, by the reason."""
     paragraphs_dropped: int = 0
     """Of the volumes given so far."""
+    characters: Counter[str] = field(default_factory=Counter)
+    """The cleaned text of the volumes given so far, as `WRITTEN` or by the reason why it is left out."""
 
     def stored(self) -> Iterator[StoredVolume]:
         return (volume for volume in self.shelf if volume.volume_id in self.ids)
@@ -56,7 +60,21 @@ class Selection:
         for stored in self.stored():
             volume = gather(stored.rows, kept=self.kept(stored), marks=self.marks(stored), matters=matters, fold=fold)
             self.paragraphs_dropped += sum(not paragraph.kept for paragraph in volume.paragraphs)
+            self._count_characters(volume, self.sieve.passing(stored))
             yield stored.shard, volume
+
+    def _count_characters(self, volume: CleanVolume, passing: set[int] | None) -> None:
+        sizes = volume.blocks.group_by("matter").agg(pl.col("text").str.len_chars().sum()).rows()
+        left_out = Counter({f"{matter} matter": size for matter, size in sizes if matter not in volume.matters})
+        if "body" in volume.matters:
+            withheld = self.sieve.withheld.get(volume.record["volume_id"], ())
+            for each in (each for each in volume.paragraphs if not each.kept):
+                is_filtered = passing is not None and each.paragraph not in passing
+                reason = "withheld" if each.paragraph in withheld else "filtered out" if is_filtered else "duplicate"
+                left_out[f"{reason} paragraphs"] += len(each.text)
+            notes = volume.blocks.filter(kind="footnote", matter="body")["text"].str.len_chars().sum()
+            left_out["their footnotes"] = int(notes) - sum(len(note.text) for note in volume.footnotes)
+        self.characters += left_out + Counter({WRITTEN: sum(size for _, size in sizes) - left_out.total()})
 
 
 @contextmanager

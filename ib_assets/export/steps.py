@@ -8,5 +8,5 @@ from ib_assets.work import per_volume
 EXPORT_STEPS = (
     # Clusters are stored by shard. With its own marks kept apart, a volume's export outlasts changes to its neighbours.
     per_volume(REPRESENTATIVES, 1, "ib_assets.export.rows:representatives", CLUSTERS),
-    per_volume(EXPORT, 1, "ib_assets.export.rows:export", *FORMATS["institutional"].reads),
+    per_volume(EXPORT, 2, "ib_assets.export.rows:export", *FORMATS["institutional"].reads),
 )

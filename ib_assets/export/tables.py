@@ -23,6 +23,7 @@ RECORD_COLUMNS = {
     "rights_ext": "rights",
     "identifiers_ext": "identifiers",
     "page_count_src": "page_count",
+    **{f"{name}_guess_gen": f"{name}_guess" for name in ("title", "author", "year")},
 }
 """Added columns, and their names in `book_volumes`."""
 

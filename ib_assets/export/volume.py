@@ -21,6 +21,7 @@ from typecase.text import normalise
 Rows = Callable[[Table], pl.DataFrame]
 """One volume's rows in a table. A table that the export does not read gives none."""
 
+GUESSES = ("title_guess", "author_guess", "year_guess")
 MARK_TABLES = (DUPLICATES, REPRESENTATIVES)
 
 

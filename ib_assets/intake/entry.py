@@ -26,6 +26,8 @@ class Entry:
     catalogue: tuple[tuple[str, str], ...] = ()
     """Values from the user's catalogue, by field."""
     folder_mode: FolderMode = "auto"
+    record: tuple[tuple[str, str], ...] = ()
+    """Values from a file of library records that was delivered with it, by field."""
 
     kind: Literal["file", "pages", "row", "scans"] = "file"
     format: str = ""
@@ -86,7 +88,7 @@ def _frozen(value: Any) -> Any:
 def description(entry: Entry) -> str:
     """What was said of the volume, and how it is to be read. With `stamp`, it decides what `read_volume` gives."""
     said = (entry.source, entry.language, entry.catalogue, entry.fault)
-    return json.dumps([*said, entry.routes, entry.sidecars, entry.shapes, entry.prefix])
+    return json.dumps([*said, entry.routes, entry.sidecars, entry.shapes, entry.prefix, entry.record])
 
 
 def sidecar_routes(entry: Entry) -> list[Route]:

@@ -5,7 +5,7 @@ import re
 _ARCHIVE_ROLES = "djvu|c?hocr|abbyy"
 _STEM = re.compile(
     rf"(?:_(?:{_ARCHIVE_ROLES}|hocr_searchtext|hocr_pageindex|page_numbers|text|bw|meta|metadata|mets|mods|marc|dc|files"
-    r"|scandata|jp2|raw_jp2|orig_jp2|tif|images|daisy|archive)|\.(?:mets|mods|meta|abbyy|alto|hocr|djvu|tei))?"
+    r"|scandata|jp2|raw_jp2|orig_jp2|tif|images|daisy|archive)|\.(?:mets|mods|marc|meta|abbyy|alto|hocr|djvu|tei))?"
     r"(?:\.[a-z][a-z0-9]{1,6})?(?:\.gz)?$",
     re.IGNORECASE,
 )
@@ -29,7 +29,7 @@ def item_stem(name: str) -> str:
 
 
 def sidecar_names(stem: str) -> list[str]:
-    return [f"{stem}_meta.xml", f"{stem}.mets.xml", f"{stem}.json"]
+    return [f"{stem}_meta.xml", f"{stem}.mets.xml", f"{stem}.json", f"{stem}_marc.xml", f"{stem}.mrc"]
 
 
 def is_from_internet_archive(name: str) -> bool:

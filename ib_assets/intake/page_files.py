@@ -43,7 +43,7 @@ def _are_single(files: list[Typed], limits: Limits) -> bool:
     form = min((form for _, form in files), key=TEXT_FORMATS.index)
     alike = [file for file, other in files if other == form]
     largest = LARGEST_TEXT_PAGE if form in ("text", "tei") else LARGEST_MARKUP_PAGE
-    if form != "pdf" and median(file.size for file in alike) > largest:
+    if form == "epub" or (form != "pdf" and median(file.size for file in alike) > largest):
         return False
     samples = {alike[len(alike) * quarter // 4].name: alike[len(alike) * quarter // 4] for quarter in (1, 2, 3)}
     verdicts = [_is_single(file, form, largest, limits) for file in samples.values()]

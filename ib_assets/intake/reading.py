@@ -1,23 +1,16 @@
 """Reads a registered volume into repaired, soft-normalised pages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice, repeat
 
 from ib_assets.intake.entry import Entry, Route, sidecar_routes
 from ib_assets.intake.page_files import Typed, choose_pages, in_mets_order
 from ib_assets.intake.pagination import infer_pages
 from ib_assets.intake.rows import RowPlace, read_row
-from ib_assets.intake.scans import (
-    BY_TESSERACT,
-    PageReader,
-    frames_of,
-    is_page_image,
-    lacks_text_layer,
-    page_images,
-    read_or_blank,
-    with_scans_read,
-)
+from ib_assets.intake.scans import BY_TESSERACT, PageReader, frames_of, is_page_image, page_images, read_or_blank
 from ib_assets.intake.sidecars import read_sidecars
+from ib_assets.intake.text_layers import lacks_text_layer, with_layers_checked
 from typecase.errors import BadInput
 from typecase.formats.detect import format_of, read_document
 from typecase.formats.files import MB, File, Folder, disk_file, list_folder, open_zip, over_limit
@@ -46,7 +39,9 @@ def read_volume(entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER
         raise BadInput(f"{entry.fault}.")
     try:
         sidecars = read_sidecars(_sidecar_files(entry, limits), limits)
-        reader = replace(reader, language=_said_by_user(entry).over(sidecars.metadata).language)
+        stated = Metadata(language=entry.language).over(_metadata_of(entry.catalogue))
+        stated = stated.over(_metadata_of(entry.record)).over(sidecars.metadata)
+        reader = replace(reader, language=stated.language)
         if entry.kind == "row":
             place = RowPlace(entry.row, entry.offset, entry.library_id, entry.digest)
             document = _with_text(read_row(_file(entry, entry.routes[0], limits), entry.format, place, limits))
@@ -61,41 +56,51 @@ def read_volume(entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER
         raise BadInput(f"{'/'.join(entry.routes[0])}{row}: {error}.") from error
 
     texts, repairs = repair_pages([page.text for page in document.pages])
-    if document.has_page_marks:
-        pages = [_normalised(page, text) for page, text in zip(document.pages, texts, strict=True)]
-    else:
-        pages = [Page(text) for text in infer_pages(soft(texts[0]))]
+    pages = [_normalised(page, text) for page, text in zip(document.pages, texts, strict=True)]
+    if not document.has_page_marks:
+        pages = [page for stretch in pages for page in _inferred_pages(stretch)]
     warnings = document.warnings + sidecars.warnings
     if len(warnings) > MOST_WARNINGS:
         warnings[MOST_WARNINGS:] = [f"and {len(warnings) - MOST_WARNINGS} more warnings"]
-    metadata = _said_by_user(entry).over(sidecars.metadata).over(document.metadata)
+    metadata = stated.over(document.metadata)
     return Volume(metadata, pages, document.format, not document.has_page_marks, repairs, warnings)
 
 
-def _said_by_user(entry: Entry) -> Metadata:
-    values = dict(entry.catalogue)
+def _metadata_of(fields: Iterable[tuple[str, str]]) -> Metadata:
+    values = dict(fields)
     return Metadata(
         title=values.get("title"),
         author=values.get("author"),
         year=int(values["year"]) if "year" in values else None,
-        language=entry.language or values.get("language"),
+        language=values.get("language"),
         rights=values.get("rights"),
     )
 
 
 def _normalised(page: Page, text: str) -> Page:
-    if not page.boxes:
-        return Page(soft(text), (), page.width, page.height, page.label)
-    # A line at a time, as normalising can empty a line or split it, and each must keep its box.
-    lines, boxes, given = [], [], iter(page.boxes)
+    if not page.boxes and not page.roles:
+        return replace(page, text=soft(text))
+    # A line at a time, as normalising can empty a line or split it, and each must keep its box and its role.
+    given = zip(page.boxes or repeat(None), page.roles or repeat(None), strict=False)
+    lines, kept = [], []
     for line in text.split("\n"):
-        box = next(given) if line else None
+        stated = next(given, (None, None)) if line.strip() else (None, None)
         if clean := soft(line).replace("\n", " "):
             lines.append(clean)
-            boxes.append(box)
-        elif not line:
+            kept.append(stated)
+        elif not line.strip():
             lines.append("")
-    return replace(page, text="\n".join(lines).strip("\n"), boxes=tuple(boxes))
+    boxes, roles = zip(*kept, strict=True) if kept else ((), ())
+    return replace(page, text="\n".join(lines).strip("\n"), boxes=page.boxes and boxes, roles=page.roles and roles)
+
+
+def _inferred_pages(stretch: Page) -> list[Page]:
+    """Cut a text that has no page marks into pages, each with its lines' roles."""
+    roles = iter(stretch.roles)
+    return [
+        replace(stretch, text=text, roles=tuple(islice(roles, sum(map(bool, text.split("\n"))))))
+        for text in infer_pages(stretch.text)
+    ]
 
 
 def _follow(entry: Entry, route: Route, limits: Limits) -> File | Folder:
@@ -137,10 +142,10 @@ def _sidecar_files(entry: Entry, limits: Limits) -> list[File]:
 def _with_text(document: Document) -> Document:
     if any(page.text.strip("\ufeff\x00 \t\r\n") for page in document.pages):
         return document
-    if document.warnings:
-        raise BadInput(f"no text could be read; {document.warnings[0]}")
+    if causes := [*document.warnings, *(page.fault for page in document.pages if page.fault)]:
+        raise BadInput(f"no text could be read; {causes[0]}")
     if document.metadata.ocr_engine == BY_TESSERACT.ocr_engine and document.format in ("images", "pdf"):
-        raise BadInput("OCR found no text on any page. Check that its scans are upright pages of print")
+        raise BadInput("OCR found no text on any page. Check that its scans are pages of print")
     raise BadInput("it is empty: no page holds any text. Fetch it again, or run OCR on its scans")
 
 
@@ -151,15 +156,15 @@ def _read_best_format(entry: Entry, limits: Limits, reader: PageReader) -> Docum
     for route in entry.routes:
         try:
             file = _file(entry, route, limits)
-            document = read_document(file.read(limits), format_of(file))
+            document = read_document(file.read(limits), format_of(file), limits)
             if lacks_text_layer(document):
                 scanned.append((document, file))
                 continue
-            return _in_place_of(failures, file, _with_text(document))
+            return _in_place_of(failures, file, _with_text(with_layers_checked(document, file, reader, limits)))
         except BadInput as error:
             failures.append((route[-1], error))
     for document, file in scanned:
-        return _in_place_of(failures, file, _with_text(with_scans_read(document, file, reader, limits)))
+        return _in_place_of(failures, file, _with_text(with_layers_checked(document, file, reader, limits)))
     raise failures[0][1]
 
 
@@ -212,15 +217,15 @@ def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits, reader: P
 
 def _read_page(formats: Sequence[Typed], limits: Limits, reader: PageReader, warnings: list[str]) -> Document:
     """A page that cannot be read stays as a blank one, so that those after it keep their numbers."""
+    fault = None
     for file, form in formats:
         try:
-            document = read_document(file.read(limits), form)
-            if lacks_text_layer(document):
-                document = with_scans_read(document, file, reader, limits)
+            document = with_layers_checked(read_document(file.read(limits), form, limits), file, reader, limits)
         except BadInput as error:
             warnings.append(f"{file.name} is lost: {error}")
+            fault = fault or f"{file.name}: {error}"
         else:
             warnings += [f"{file.name}: {warning}" for warning in document.warnings]
             if document.pages:
                 return document
-    return Document("text", [Page("")])
+    return Document("text", [Page("", fault=fault)])

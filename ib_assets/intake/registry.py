@@ -10,8 +10,11 @@ from pathlib import Path
 import xxhash
 
 from ib_assets.intake.entry import Entry, FolderMode, from_record, to_record
+from ib_assets.intake.library_records import apply_records
 from ib_assets.intake.withdrawing import lookalikes, restored
-from typecase.formats.detect import TEXT_FORMATS
+from typecase.errors import BadInput, BadSetting
+from typecase.formats.detect import TEXT_FORMATS, record_format
+from typecase.formats.files import File, disk_file
 from typecase.settings import Limits
 from typecase.shards import all_records, save_records
 from typecase.sources import checked_language, checked_paths
@@ -43,7 +46,8 @@ def add_sources(
     from ib_assets.intake.search import Search
 
     roots, code = checked_paths(paths), checked_language(language)
-    rows, notes = read_catalogue(catalogue) if catalogue else ([], [])
+    records = _given_records(catalogue) if catalogue else None
+    rows, notes = read_catalogue(catalogue) if catalogue and not records else ([], [])
 
     # Withdrawn volumes are matched like any other, so that they are known wherever they turn up and keep their ids.
     withdrawals = load_withdrawals(registry)
@@ -66,11 +70,32 @@ def add_sources(
     lapsed = [entry.volume_id for entry in roll.lapsed() if entry.digest and entry.volume_id not in barred]
     notes += listed("Removed, as their source no longer holds them", lapsed)
     entries = roll.entries()
-    if catalogue:
+    for file, form in (each for each in search.records if not records or each[0].place != records[0].place):
+        try:
+            entries, said = apply_records(file, form, entries, given=False)
+        except BadInput as error:
+            said = [f"{file.name} was not used: {error}."]
+        notes += said
+    if records:
+        try:
+            entries, said = apply_records(*records, entries, given=True)
+        except BadInput as error:
+            raise BadSetting(f"{catalogue}: {error}.") from error
+        notes += said
+    elif catalogue:
         entries, unmatched = apply_catalogue(catalogue, rows, entries)
         notes += listed(f"Rows of {catalogue.name} that match no volume", unmatched)
     save_records(registry, {e.volume_id: to_record(e) for e in entries if e.volume_id not in barred}, shard_size)
     return Added(volume_ids, len(set(volume_ids) - known_ids), notes)
+
+
+def _given_records(catalogue: Path) -> tuple[File, str] | None:
+    """Return the catalogue and its format, if it is a library's records and not the user's own table."""
+    try:
+        form = record_format(file := disk_file(catalogue.resolve()))
+    except BadInput as error:
+        raise BadSetting(f"{catalogue}: {error}.") from error
+    return (file, form) if form else None
 
 
 def _keeping_broken(found: Iterable[Entry], known: Iterable[Entry]) -> Iterator[Entry]:
@@ -118,7 +143,9 @@ class _Roll:
                 item = original
         if before:
             language = language or before.language
-            item = replace(item, volume_id=before.volume_id, language=language, catalogue=before.catalogue)
+            item = replace(
+                item, volume_id=before.volume_id, language=language, catalogue=before.catalogue, record=before.record
+            )
         else:
             item = replace(item, volume_id=self._new_id(item), language=language)
         self.volumes[item.volume_id] = item

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import xxhash
 
@@ -13,15 +14,16 @@ from typecase.files import write_text
 from typecase.formats.detect import IMAGE_EXTENSIONS, extension
 from typecase.formats.files import File
 from typecase.formats.ordering import PageName, in_page_order, natural_key, page_name
-from typecase.formats.records import Document, Metadata, Page
+from typecase.formats.records import Metadata, Page
 from typecase.settings import Limits
 from typecase.storage import digest_of
 
+if TYPE_CHECKING:
+    from typecase.images.straight import Grey
+
 BY_TESSERACT = Metadata(ocr_engine="Tesseract")
 # Raise it whenever the same image would be read differently.
-_VERSION = 4
-# A scanner's stamp is often the only text of a page that was never read.
-_LONGEST_STAMP = 60
+_VERSION = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +33,10 @@ class PageReader:
     """Where readings are kept. Two tables are made from a source, and a killed run should not start again."""
     language: str | None = None
 
-    def read(self, file: File, frame: int, limits: Limits) -> Page:
-        from typecase.images.decode import decode_page
+    def read(self, image: "Grey") -> Page:
         from typecase.ocr.pages import read_page
-        from typecase.ocr.tessdata import identity
+        from typecase.ocr.tessdata import identity, languages
 
-        image = decode_page(file, frame, limits)
         if not self.kept_in:
             return read_page(image, self.language, self.tessdata)
         made_from = [
@@ -45,11 +45,13 @@ class PageReader:
             image.shape,
             self.language,
             identity(self.tessdata),
+            languages(self.tessdata),
         ]
         kept = self.kept_in / f"{digest_of(made_from)}.json"
         with suppress(FileNotFoundError, ValueError):
             stored = json.loads(kept.read_bytes())
-            return Page(**stored | {"boxes": tuple(box and tuple(box) for box in stored["boxes"])})
+            boxes = tuple(box and tuple(box) for box in stored["boxes"])
+            return Page(**stored | {"boxes": boxes, "roles": tuple(stored["roles"])})
         page = read_page(image, self.language, self.tessdata)
         write_text(kept, json.dumps(asdict(page)))
         return page
@@ -79,29 +81,10 @@ def page_images(files: Iterable[File], limits: Limits) -> list[File]:
 
 def read_or_blank(reader: PageReader, file: File, frame: int, limits: Limits, warnings: list[str]) -> Page:
     """A page that cannot be read stays as a blank one, so that those after it keep their numbers."""
+    from typecase.images.decode import decode_page
+
     try:
-        return reader.read(file, frame, limits)
+        return reader.read(decode_page(file, frame, limits))
     except BadInput as error:
         warnings.append(f"{file.name}{f', page {frame + 1}' if frame else ''} is lost: {error}")
-        return Page("")
-
-
-def lacks_text_layer(document: Document) -> bool:
-    return document.format == "pdf" and 2 * sum(map(_has_text, document.pages)) < len(document.pages)
-
-
-def with_scans_read(document: Document, file: File, reader: PageReader, limits: Limits) -> Document:
-    """A PDF, with OCR for those of its pages that are scans and have no text."""
-    from typecase.images.pdf_pages import scanned_pages
-
-    with file.seekable(limits) as stream:
-        unread = [index for index in scanned_pages(stream) if not _has_text(document.pages[index])]
-    pages, warnings = list(document.pages), list(document.warnings)
-    for index in unread:
-        pages[index] = read_or_blank(reader, file, index, limits, warnings)
-    metadata = document.metadata.over(BY_TESSERACT) if unread else document.metadata
-    return replace(document, pages=pages, metadata=metadata, warnings=warnings)
-
-
-def _has_text(page: Page) -> bool:
-    return len(page.text.strip()) > _LONGEST_STAMP
+        return Page("", read_by="ocr", fault=f"{file.name}: {error}")

@@ -11,7 +11,7 @@ from ib_assets.intake.names import is_format_folder, is_paperwork, item_stem, sc
 from ib_assets.intake.page_files import LARGEST_TEXT_PAGE, Typed, choose_pages, page_shapes, volume_prefixes
 from ib_assets.intake.scans import frames_of, is_page_image, page_images
 from typecase.errors import BadInput
-from typecase.formats.detect import METADATA_FORMATS, TEXT_FORMATS, format_of
+from typecase.formats.detect import METADATA_FORMATS, RECORD_FORMATS, TEXT_FORMATS, format_of
 from typecase.formats.files import MB, File, Folder, disk_file, list_folder, open_zip
 from typecase.formats.ordering import natural_key, page_name
 from typecase.home import HOME_MARKER
@@ -25,7 +25,7 @@ _UNREAD = {
 }
 _DEEPEST_FOLDER = 100
 _WIDEST_STEP = 3
-_FOLDER_WIDE = ("mets", "mods", "meta", "metadata")
+_FOLDER_WIDE = ("mets", "mods", "meta", "metadata", "marc", "dc")
 """Stems of metadata files that describe the one book in their folder, whatever its name."""
 
 
@@ -39,6 +39,8 @@ class Search:
     """Folders that this home was exported to, which are searched only when named."""
     skipped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    records: list[Typed] = field(default_factory=list)
+    """The files of library records that were found."""
     _entered: set[Path] = field(default_factory=set)
 
     def volumes(self, paths: Sequence[Path]) -> Iterator[Entry]:
@@ -73,6 +75,7 @@ class Search:
         beside = {name: file for name, file in siblings.items() if item_stem(name).lower() in stems}
         files = {name: file for name, file in beside.items() if format_of(file) in METADATA_FORMATS} | named
         typed = [(file, format_of(file)) for file in files.values()]
+        self.records += [(file, form) for file, form in typed if form in RECORD_FORMATS]
         if self.mode == "auto" and page_shapes([t for t in typed if t[1] in TEXT_FORMATS], self.limits):
             self.notes.append(f"Files in {parent} were named one by one, so each is a volume. For one, add the folder.")
         yield from self._books(Spot(parent), typed, "auto", named=set(named))
@@ -94,6 +97,7 @@ class Search:
     def _folder(self, spot: Spot, folder: Folder, outer: list[Sidecar]) -> Iterator[Entry]:
         mode = self.chosen_modes.get(spot.path, "auto") if self.mode == "auto" else self.mode
         typed = _typed(folder)
+        self.records += [(file, form) for file, form in typed if form in RECORD_FORMATS]
         sidecars = [(spot.child(file.name), file) for file, form in typed if form in METADATA_FORMATS]
         has_mets = any(form == "mets" for _, form in typed)
         parts: dict[Route, Folder] = {(): folder}
@@ -309,11 +313,11 @@ def _lacks_text(entry: Entry) -> bool:
     return entry.kind == "scans"
 
 
-def _preference(typed: Typed) -> tuple[int, bool, str]:
+def _preference(typed: Typed) -> tuple[float, bool, str]:
     file, form = typed
     name = file.name.lower()
     # These texts have no page marks, so a PDF's text layer is the better source. `_chocr` is a far larger `_hocr`.
-    rank = TEXT_FORMATS.index("damaged" if "_djvu.txt" in name or "_searchtext" in name else form)
+    rank = TEXT_FORMATS.index("pdf") + 0.5 if "_djvu.txt" in name or "_searchtext" in name else TEXT_FORMATS.index(form)
     return rank, "_chocr" in name or "_searchtext" in name, name
 
 

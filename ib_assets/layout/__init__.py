@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ib_assets.layout.breaks import mark_breaks
+from ib_assets.layout.chapters import mark_chapters
 from ib_assets.layout.corrected import Roles, correct_roles
 from ib_assets.layout.cues import breaks_off
 from ib_assets.layout.debris import mark_debris
@@ -17,6 +18,7 @@ from ib_assets.layout.joined_heads import part_joined_heads
 from ib_assets.layout.kinds import captions_among, mark_kinds, unmark_verse_at_foot
 from ib_assets.layout.lines import Line, Sheet, Texts, discount_line_spacing, full_lines, measure_lines, measure_sheets
 from ib_assets.layout.stamps import mark_stamps
+from ib_assets.layout.stated import KINDS_OF_TEXT, OUTSIDE_TEXT, mark_stated
 
 
 def assign_roles(sheets: Sequence[Sheet], folios: Mapping[int, Folio], corrected: Roles | None = None) -> None:
@@ -33,12 +35,16 @@ def _claim_lines(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     """Each rule claims lines that are still `body`, from the edges of the page inwards."""
     discount_line_spacing(sheets)
     measure = measure_sheets(sheets)
-    mark_stamps(sheets)
+    every = Texts([line for sheet in sheets for line in sheet.lines])
+    stated = [line for line in every.lines if line.stated]
+    mark_stamps(sheets, folios)
+    mark_stated(stated, OUTSIDE_TEXT)
+    mark_chapters(sheets, every, folios)
     inner = Counter([line.text for sheet in sheets for line in sheet.lines[2:-1]])
     mark_heads(sheets, folios, inner)
     part_joined_heads(sheets, folios)
     mark_feet(sheets, folios, inner)
-    every = Texts([line for sheet in sheets for line in sheet.lines])
+    mark_stated(stated, KINDS_OF_TEXT)
     mark_debris(sheets, every)
     for sheet in sheets:
         mark_margins(sheet)
@@ -47,7 +53,7 @@ def _claim_lines(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     unfinished = False
     ending: list[Line] = []
     for sheet in sheets:
-        flow = sheet.body()
+        flow = [line for line in sheet.lines if line.role in ("body", "heading")]
         if "footnote" in [line.role for line in sheet.lines[-5:]]:
             measure_lines(flow, full_lines(flow), measure)
         mark_kinds(flow, sheet.kind, captions, rows, unfinished, ending[-1] if ending else None)

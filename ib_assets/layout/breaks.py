@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from ib_assets.layout.chapters import OPENS_CHAPTER
 from ib_assets.layout.cues import DIVISION, breaks_off, ends_in_hyphen, ends_sentence, opens_lower
 from ib_assets.layout.lines import REFLOWED, Line
 
@@ -46,6 +47,8 @@ def _gaps_mark_paragraphs(lines: Sequence[Line]) -> bool:
 
 
 def _opens_paragraph(above: Line, line: Line, earlier_fill: float, figure: bool, gaps_mark_paragraphs: bool) -> bool:
+    if line.stated == "body" and line.gap:
+        return True
     if line.text[0].islower():
         if line.gap and above.fill < 0.5 and above.page == line.page:
             return not breaks_off(above.text) or figure
@@ -77,8 +80,10 @@ def _opens_paragraph(above: Line, line: Line, earlier_fill: float, figure: bool,
 
 def _opens_other(above: Line, line: Line) -> bool:
     turned = above.page != line.page
+    if line.stated == line.role and line.gap:
+        return True
     if line.role == "heading":
-        divided = DIVISION.match(line.text) or DIVISION.match(above.text)
+        divided = any(DIVISION.match(each.text) or each.reason == OPENS_CHAPTER for each in (line, above))
         return turned or bool(divided) or ends_sentence(above.text) or line.gap > 1
     if line.role == "verse":
         return (turned or bool(line.gap)) and ends_sentence(above.text)

@@ -41,7 +41,7 @@ _LEAST_SOUND, _LEAST_SOUND_IN_FIGURE = 0.4, 0.6
 def mark_debris(sheets: Sequence[Sheet], every: Texts) -> None:
     bodies = [sheet.body() for sheet in sheets]
     words = count_words([line.text for body in bodies for line in body])
-    doubtful = unclaimed(every.lacking(f"{_PROSE.pattern}|{_ONLY_FIGURES}"))
+    doubtful = [line for line in unclaimed(every.lacking(f"{_PROSE.pattern}|{_ONLY_FIGURES}")) if not line.stated]
     soundness_of = dict(zip(doubtful, _soundness(Texts(doubtful).texts, words), strict=True))
     unsound = {line for line, own in soundness_of.items() if own < _LEAST_SOUND_IN_FIGURE}
     for body in filterfalse(unsound.isdisjoint, bodies):

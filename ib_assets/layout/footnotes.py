@@ -1,10 +1,21 @@
 """Finds where a page's footnotes begin, from their marks, their smaller type and the sentence that they cut."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
 from statistics import median
+from typing import NamedTuple
 
-from ib_assets.layout.cues import CAPTION, DIVISION, breaks_off, ends_in_hyphen, ends_sentence, in_capitals, opens_lower
+from ib_assets.layout.cues import (
+    CAPTION,
+    DIVISION,
+    breaks_off,
+    ends_in_hyphen,
+    ends_sentence,
+    in_capitals,
+    opens_lower,
+    opens_upper,
+)
 from ib_assets.layout.lines import REFLOWED, Line, Sheet, Texts, full_lines
 
 _OPENING = r"[\"'“‘„«(\[]? ?[^\W\d_a-zà-ÿа-я]"
@@ -20,7 +31,13 @@ _CITATION = re.compile(
     r"\b(?:[Ii]bid|[Oo]p\. cit|[Ll]oc\. cit|[Cc]f\.|[Vv]gl\.|Vergl|Voy\.|Voyez|Vide|See |Siehe|Comp\.|[Vv]ol\. "
     r"|pp?\. ?\d|pag\. ?\d|S\. ?\d|[Ll]ib\. |[Cc]h?ap\. |[Tt]om\. |[ivx]+\. \d)"
 )
-_SMALL_TYPE = 1.09
+_STARS_AS_QUOTES = re.compile(r"\* ?[*'\"’‘]|['\"’‘]\*")
+_OPENING_STARS = re.compile(r"(?m)^\*+|(?<=\s)(?:\*[*'\"’‘]|['\"’‘]\*)")
+_QUOTATION_MARK = re.compile(r"(?P<closing>[,.!?;] ?['’\"”](?!\w))|(?<!\w)['‘\"“] ?\w")
+_LONGEST_SPEECH = 8
+_FEWEST_SURE_PAGES, _LEAST_SURE_SHARE = 2, 0.25
+"""A book has notes when so many of the pages that seem to have them show it themselves."""
+_SMALL_TYPE, _LOWER_BOX = 1.09, 0.87
 # No type is so small: the OCR ran lines together.
 _JOINED_LINES = 1.9
 _ENOUGH = 4.0
@@ -32,37 +49,65 @@ def opens_note(text: str) -> bool:
     return bool(_SYMBOL.match(text) or _NUMBER.match(text))
 
 
+class _Notes(NamedTuple):
+    start: int
+    """The place of the first note among the page's unclaimed lines."""
+    is_sure: bool
+    """Whether the page itself shows that they are notes, by a call, smaller type or a citation."""
+
+
 def mark_footnotes(sheets: Sequence[Sheet], every: Texts, measure: float) -> None:
+    """Mark each page's notes. Lines that only stand where notes would are notes in a book that has others."""
     bodies = [sheet.body() for sheet in sheets]
-    gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
     marked = {line for line in every.lacking(_UNMARKED) if line.role == "body" and _MARK.match(line.text)}
-    unfinished = False
+    found = _find_notes(sheets, bodies, marked, measure, trusting=True)
+    sure = sum(notes.is_sure for notes in found.values())
+    if sure < len(found) and sure < max(_FEWEST_SURE_PAGES, _LEAST_SURE_SHARE * len(found)):
+        found = _find_notes(sheets, bodies, marked, measure, trusting=False)
+    for place, (start, _) in found.items():
+        notes = bodies[place][start:]
+        runs_over = place - 1 in found and _runs_over(bodies[place - 1][-1], measure)
+        for above, line in pairwise([None, *notes]):
+            assert line
+            line.mark("footnote", "under the text, with a note's mark or in smaller type")
+            if above:
+                opens = line in marked and not (breaks_off(above.text) and not line.gap)
+                line.opens_block = opens or bool(line.gap and ends_sentence(above.text))
+            else:
+                line.opens_block = not runs_over or line in marked
+
+
+def _find_notes(
+    sheets: Sequence[Sheet], bodies: Sequence[Sequence[Line]], marked: set[Line], measure: float, *, trusting: bool
+) -> dict[int, _Notes]:
+    gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
+    found: dict[int, _Notes] = {}
     for place, (sheet, body) in enumerate(zip(sheets, bodies, strict=True)):
-        if sheet.kind == "toc_index" or len(body) < 2:
+        if sheet.kind == "toc_index" or len(body) < 2 or body[-1].stated:
             continue
         opening = next((later[0].text for later in bodies[place + 1 : place + 4] if len(later) > 3), ".")
-        start = _first_note(body, marked, measure, gapped, opens_lower(opening), unfinished)
-        notes = body[start:] if start else []
-        for position, line in enumerate(notes):
-            line.mark("footnote", "under the text, with a note's mark or in smaller type")
-            if position:
-                above = notes[position - 1].text
-                opens = line in marked and not (breaks_off(above) and not line.gap)
-                line.opens_block = opens or bool(line.gap and ends_sentence(above))
-            else:
-                line.opens_block = not unfinished or line in marked
-        unfinished = bool(notes) and breaks_off(notes[-1].text) and len(notes[-1].text) > 0.9 * measure
+        unfinished = place - 1 in found and _runs_over(bodies[place - 1][-1], measure)
+        candidates = _candidates(body, marked, measure, gapped, opening, unfinished)
+        if notes := next((notes for notes in candidates if notes.is_sure or trusting), None):
+            found[place] = notes
+    return found
+
+
+def _runs_over(last: Line, measure: float) -> bool:
+    return breaks_off(last.text) and len(last.text) > 0.9 * measure
 
 
 def _mark_weight(text: str) -> float:
     return 3 if _SYMBOL.match(text) else 2 if _NUMBER.match(text) else 1
 
 
-def _first_note(
-    body: Sequence[Line], marked: set[Line], measure: float, gapped: bool, runs_on: bool, unfinished: bool
-) -> int | None:
+def _candidates(
+    body: Sequence[Line], marked: set[Line], measure: float, gapped: bool, opening: str, unfinished: bool
+) -> Iterator[_Notes]:
+    """Yield each place where notes could begin. `opening` is the next page's first line."""
     # A page has few notes. Trying only the last candidates keeps an enormous page linear.
     starts = [place for place, line in enumerate(body[1:], 1) if line.gap or line in marked][-40:]
+    runs_on = opens_lower(opening)
     resumes = runs_on and ends_sentence(body[-1].text)
     for start in starts:
         line, above = body[start], body[start - 1]
@@ -72,6 +117,7 @@ def _first_note(
         if not mark and (ends_sentence(above.text) and not unfinished):
             continue
         cut = breaks_off(above.text) and above.fill > 0.8
+        # After a broken word a line in lower case is the word's other half, unless it lies apart.
         if cut and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:
             continue
         score = mark + (len(body) - start <= 2) * 0.5
@@ -101,14 +147,37 @@ def _first_note(
         ):
             continue
         notes, text = body[start:], body[:start]
-        score += _type_score(notes, _main_size(text, measure), goes_on)
-        if score + most_for_call + _CITES < _ENOUGH:
+        type_score = _type_score(notes, text, _main_size(text, measure), goes_on)
+        if score + type_score + most_for_call + _CITES < _ENOUGH:
             continue
-        if _CITATION.search(" ".join(note.text for note in notes[:2])):
-            score += _CITES
-        if score + _call_score(line.text, text) >= _ENOUGH:
-            return start
-    return None
+        cites, called = bool(_CITATION.search(" ".join(note.text for note in notes[:2]))), _is_called(line.text, text)
+        if score + type_score + _CITES * cites + _CALLED * called < _ENOUGH or (not called and _is_speech(notes)):
+            continue
+        signs = called + (type_score >= _SMALLER) + (cites and mark > 0)
+        if not (_is_running_text(notes, above, opening, mark, signs) or (not mark and _is_verse(notes))):
+            yield _Notes(start, signs > 0)
+
+
+def _is_running_text(notes: Sequence[Line], above: Line, opening: str, mark: float, signs: int) -> bool:
+    """Tell whether taking these lines out would cut a sentence that does not go on after them."""
+    if opens_lower(opening):
+        # The next page goes on from one line or the other.
+        stranded = ends_sentence(above.text) or (ends_in_hyphen(notes[-1].text) and not notes[0].gap and mark < 3)
+        return stranded and breaks_off(notes[-1].text) and not ends_in_hyphen(above.text) and signs < 2
+    return breaks_off(above.text) and above.fill > 0.8 and not signs and (mark < 2 or not notes[0].gap)
+
+
+def _is_speech(lines: Sequence[Line]) -> bool:
+    """OCR reads an opening quotation mark as stars. The closing one then has no partner."""
+    if _STARS_AS_QUOTES.match(lines[0].text):
+        return True
+    rest = takewhile(lambda line: not line.gap and not _MARK.match(line.text), lines[1:_LONGEST_SPEECH])
+    first = _QUOTATION_MARK.search(" ".join(line.text for line in (lines[0], *rest))[2:])
+    return lines[0].text[0] in "*'‘`•^" and lines[0].text[1:2] != ")" and bool(first and first["closing"])
+
+
+def _is_verse(lines: Sequence[Line]) -> bool:
+    return len(lines) > 3 and sum(opens_upper(line.text) for line in lines) > 0.8 * len(lines)
 
 
 def _is_quoting(body: Sequence[Line]) -> bool:
@@ -139,8 +208,16 @@ def _size_against(notes: Sequence[Line], main: float) -> float | None:
     return longest / main if longest > 1.15 * main else None
 
 
-def _type_score(notes: Sequence[Line], main: float, goes_on: bool) -> float:
+def _has_lower_boxes(notes: Sequence[Line], text: Sequence[Line]) -> bool:
+    """Tell whether the lines' boxes show smaller type. A short line may have no tall letter, and is left out."""
+    heights = [[line.box[3] - line.box[1] for line in own if line.box and len(line.text) > 25] for own in (notes, text)]
+    return all(heights) and max(heights[0]) < _LOWER_BOX * median(heights[1])
+
+
+def _type_score(notes: Sequence[Line], text: Sequence[Line], main: float, goes_on: bool) -> float:
     """Small type counts twice where the lines could go on from a note on the page before."""
+    if _has_lower_boxes(notes, text[-20:]):
+        return _SMALLER * (1 + goes_on)
     size = _size_against(notes, main)
     if size is None:
         return -2 if len(notes) > 12 else 0
@@ -154,18 +231,18 @@ def _type_score(notes: Sequence[Line], main: float, goes_on: bool) -> float:
     return continued + (_SMALLER if size >= _SMALL_TYPE else 0.5)
 
 
-def _call_score(note: str, text: Sequence[Line]) -> float:
+def _is_called(note: str, text: Sequence[Line]) -> bool:
     """Whether the note's mark also stands after a word above it."""
     numbered = _NUMBER.match(note) or _LISTED.match(note)
     mark = (numbered[1] or numbered[2]) if numbered else note.lstrip("(")[:1]
     if not numbered and not _SYMBOL.match(note):
-        return 0
-    above = "\n".join(line.text for line in text[-80:])
+        return False
+    above = _OPENING_STARS.sub("", "\n".join(line.text for line in text[-80:]))
     at = above.find(mark)
     while at > 0:
         before, after = above[max(0, at - 2) : at], above[at + len(mark) : at + len(mark) + 1]
         attached = before[-1] not in " \n" and not any(map(str.isdigit, before))
         if not after.isalnum() and (attached or not numbered):
-            return _CALLED
+            return True
         at = above.find(mark, at + 1)
-    return 0
+    return False

@@ -25,11 +25,11 @@ _OUTER_NUMBER = re.compile(r"^\W*\S?\d+\S? | \S?\d+\S?\W*$")
 
 
 def mark_heads(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Counter[str]) -> None:
-    tops = [[line for line in sheet.lines[: _TOP_LINES + 2] if line.role == "body"][:_TOP_LINES] for sheet in sheets]
-    repeats = Repeats([top[:3] for top in tops], inner)
     numbered = {
         sheet.lines[folio.line] for sheet in sheets if (folio := folios.get(sheet.page)) and folio.line is not None
     }
+    tops = [_top(sheet, numbered) for sheet in sheets]
+    repeats = Repeats([top[:3] for top in tops], inner)
     for place, top in enumerate(tops):
         _mark_numbered_top(top, numbered)
         _mark_division_with_folio(top, folios.get(sheets[place].page))
@@ -38,6 +38,13 @@ def mark_heads(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Coun
     for place, top in enumerate(tops):
         near = habits[max(0, place - NEAR_PAGES) : place + NEAR_PAGES + 1]
         _mark_by_habit(top, near, sheets[place - 1] if place else None)
+
+
+def _top(sheet: Sheet, numbered: set[Line]) -> list[Line]:
+    """Return the lines that may be a page's head. Under a chapter's heading only the page number may."""
+    lines = sheet.lines[: _TOP_LINES + 2]
+    heading = next((line.line for line in lines if line.role == "heading"), len(lines))
+    return [line for line in lines if line.role == "body" and (line.line < heading or line in numbered)][:_TOP_LINES]
 
 
 def _mark_numbered_top(top: Sequence[Line], numbered: set[Line]) -> None:

@@ -1,15 +1,36 @@
 """Lifts out what stands in the middle of a sentence: plates, tables, captions and notes in the margin."""
 
+import re
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
 from statistics import median
 
+from ib_assets.layout.chapters import IN_CONTENTS, OPENS_CHAPTER
 from ib_assets.layout.corrected import CORRECTED
-from ib_assets.layout.cues import breaks_off, ends_in_hyphen, ends_sentence, letters_of, opens_upper
+from ib_assets.layout.cues import (
+    DIVISION,
+    breaks_off,
+    ends_in_hyphen,
+    ends_sentence,
+    in_capitals,
+    letters_of,
+    opens_upper,
+    reads_as_text,
+)
 from ib_assets.layout.debris import is_formula
 from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines
+from ib_assets.layout.stated import STATED
 
 _FLOW = ("body", "heading", "verse", "table")
 _MOST_LINES, _MOST_PAGES = 150, 6
+_SETTLED = (CORRECTED, OPENS_CHAPTER, IN_CONTENTS, STATED)
+_WORD, _PHRASE = re.compile(r"[^\W\d_]+"), re.compile(r"[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+){0,9},?")
+_QUOTES = "\"“„«'‘*"
+_FEWEST_PAGES_WITH_NOTES, _LINES_SAMPLED = 2, 10_000
+_SMALLER_TYPE = 1.15
+_LONGEST_BARE_CAPTION = 2
+"""In lines of prose, on a page that shows no other sign of a picture."""
 
 
 def mark_margins(sheet: Sheet) -> None:
@@ -29,9 +50,55 @@ def mark_margins(sheet: Sheet) -> None:
             line.mark("marginal_note", "lies beside the text")
 
 
+class _Book:
+    """What the whole book says of an interruption. Few are doubtful, so each answer waits until it is needed."""
+
+    def __init__(self, lines: Sequence[Line]) -> None:
+        self._lines = lines
+
+    @cached_property
+    def has_notes(self) -> bool:
+        return len({line.page for line in self._lines if line.role == "footnote"}) >= _FEWEST_PAGES_WITH_NOTES
+
+    @cached_property
+    def illustrated_pages(self) -> set[int]:
+        return {line.page for line in self._lines if line.role in ("debris", "figure_marker") and len(line.text) > 3}
+
+    def has_phrase(self, first: Line, second: Line) -> bool:
+        """Tell whether the last word of one line and the first of another stand together anywhere within a line."""
+        left, right = _WORD.findall(first.text[-40:].lower())[-1:], _WORD.findall(second.text[:40].lower())[:1]
+        return bool(left and right) and (left[0], right[0]) in self._pairs
+
+    @cached_property
+    def _pairs(self) -> set[tuple[str, str]]:
+        sample = self._lines[:: 1 + len(self._lines) // _LINES_SAMPLED]
+        return {pair for line in sample for pair in pairwise(line.text[:REFLOWED].lower().split())}
+
+
+def _is_displayed(before: Line, line: Line, after: Line, book: _Book) -> bool:
+    """Tell whether words in capitals are part of the sentence around them, as printers once set them on a line."""
+    if not (
+        after.role == "body" and after.text[0].islower() and before.text[-1].isalpha() and line.page == before.page
+    ):
+        return False
+    if not in_capitals(line.text) or line.reason in _SETTLED or not _PHRASE.fullmatch(line.text):
+        return False
+    if (
+        len(letters_of(line.text)) < 4
+        or not reads_as_text(before.text)
+        or not _WORD.fullmatch(after.text.split()[0].rstrip(",.;"))
+        or DIVISION.match(line.text)
+    ):
+        return False
+    through, across = book.has_phrase(before, line) + book.has_phrase(line, after), book.has_phrase(before, after)
+    is_within_text = after.page == line.page and line.page not in book.illustrated_pages
+    return through + (is_within_text or not line.gap or before.fill < 0.8) > across
+
+
 def bridge_interruptions(lines: Sequence[Line]) -> dict[Line, Line]:
     """For each line that takes up a sentence after an interruption, the line where that sentence broke off."""
     flow = [line for line in lines if line.role in _FLOW]
+    book = _Book(lines)
     resumed: dict[Line, Line] = {}
     place = 0
     while place < len(flow) - 2:
@@ -39,10 +106,17 @@ def bridge_interruptions(lines: Sequence[Line]) -> dict[Line, Line]:
         place += 1
         if not (following.gap or following.page != line.page or following.role != "body"):
             continue
-        if line.role != "body" or line.fill < 0.8 or not breaks_off(line.text) or _takes_up(flow, place):
+        if line.role != "body" or not breaks_off(line.text):
+            continue
+        if _is_displayed(line, following, flow[place + 1], book):
+            following.mark("body", "words in capitals, inside a sentence")
+            resumed |= {following: line, flow[place + 1]: following}
+            place += 1
+            continue
+        if line.fill < 0.8 or _takes_up(flow, place):
             continue
         end = _resumption(flow, place)
-        if end and _lift(line, flow[place:end], flow[end]):
+        if end and _lift(line, flow[place:end], flow[end], book):
             resumed[flow[end]] = line
             place = end
     return resumed
@@ -99,9 +173,30 @@ def _is_label(line: Line) -> bool:
     return len(line.text) < 45 and opens_upper(line.text) and not line.text.endswith(".")
 
 
-def _lift(before: Line, between: Sequence[Line], after: Line) -> bool:
+def _is_text(before: Line, between: Sequence[Line], after: Line, book: _Book) -> bool:
+    """Tell whether the lines belong to the running text, as a speech does that the sentence leads into."""
+    if any(line.role != "table" and (line.reason in _SETTLED or line.stated) for line in between):
+        return True
+    first, last = between[0], between[-1]
+    wordy = [line for line in between if line.role != "table" and line.text.count(" ") > 2 and reads_as_text(line.text)]
+    is_led_into = (first.text[0] in _QUOTES or before.text[-1] in ",;") and not ends_in_hyphen(before.text)
+    may_be_note = first.page == before.page and book.has_notes
+    if is_led_into and len(wordy) > 1 and first.page in (before.page, after.page) and not may_be_note:
+        return True
+    if last in wordy and last.fill > 0.8 and breaks_off(last.text) and not ends_in_hyphen(before.text):
+        return True  # The sentence that goes on is this line's.
+    at_foot, at_head = ([line for line in wordy if line.page == page] for page in (before.page, after.page))
+    if after.page == before.page:
+        return False
+    is_plain_page = after.page not in book.illustrated_pages and all(line.role != "table" for line in between)
+    is_smaller = any(len(line.text) > _SMALLER_TYPE * len(before.text) for line in at_foot)
+    is_unsure_note = len(at_foot) > 1 and not (book.has_notes or is_smaller or ends_in_hyphen(before.text))
+    return is_unsure_note or (len(at_head) > _LONGEST_BARE_CAPTION and is_plain_page)
+
+
+def _lift(before: Line, between: Sequence[Line], after: Line, book: _Book) -> bool:
     turned = after.page != before.page
-    if any(line.reason == CORRECTED and line.role != "table" for line in between):
+    if _is_text(before, between, after, book):
         return False
     if any(len(line.text) > REFLOWED or (line.role == "verse" and line.page == before.page) for line in between):
         return False
@@ -117,7 +212,7 @@ def _lift(before: Line, between: Sequence[Line], after: Line) -> bool:
             line.mark("debris", "a stray mark in the middle of a sentence")
         elif not turned and line.fill < 0.35:
             line.mark("marginal_note", "a short note in the middle of a sentence")
-        elif turned and line.page == before.page and not (len(between) == 1 and _is_label(line)):
+        elif turned and line.page == before.page and (len(between) > 1 or (book.has_notes and not _is_label(line))):
             line.mark("footnote", "under the text, in the middle of a sentence")
             line.opens_block = line is between[0] or bool(line.gap)
         else:

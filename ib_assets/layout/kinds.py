@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from ib_assets.layout.chapters import OPENS_CHAPTER
 from ib_assets.layout.cues import (
     CAPTION,
     DIVISION,
@@ -17,15 +18,16 @@ from ib_assets.layout.cues import (
     opens_upper,
 )
 from ib_assets.layout.debris import is_formula
-from ib_assets.layout.lines import Line, Texts, unclaimed
+from ib_assets.layout.lines import REFLOWED, Line, Texts, unclaimed
 
 _WORD = re.compile(r"[^\W\d_]{3}")
+_DIVISION_REASONS = ("opens a numbered division", OPENS_CHAPTER)
 _ENTRY = re.compile(r"\d\W?$")
 
 
 def captions_among(every: Texts) -> set[Line]:
     """The lines that open as a caption does."""
-    return set(every.matching(f"^{CAPTION.pattern}"))
+    return {line for line in every.matching(f"^{CAPTION.pattern}") if len(line.text) <= REFLOWED}
 
 
 def mark_kinds(
@@ -33,16 +35,16 @@ def mark_kinds(
 ) -> None:
     """`unfinished` says that the page before broke off in a sentence, and `last` is the line that it ended with."""
     if not captions.isdisjoint(body):
-        _mark_captions(body, captions)
-        body = unclaimed(body)
+        _mark_captions(unclaimed(body), captions)
+        body = _undecided(body)
     if page_kind == "toc_index":
-        for line in body:
+        for line in unclaimed(body):
             if _ENTRY.search(line.text) or not in_capitals(line.text):
                 line.mark("table", "an entry in the contents or index")
-        body = unclaimed(body)
+        body = _undecided(body)
     if not rows.isdisjoint(body):
-        _mark_tables(body, rows)
-        body = unclaimed(body)
+        _mark_tables(unclaimed(body), rows)
+        body = _undecided(body)
     _mark_headings(body, unfinished)
     body = unclaimed(body)
     _mark_verse(body, in_verse=bool(last and last.role == "verse"))
@@ -56,6 +58,11 @@ def mark_kinds(
         and breaks_off(last.text)
     ):
         last.mark("verse", "opens the verse that goes on overleaf")
+
+
+def _undecided(lines: Sequence[Line]) -> list[Line]:
+    """Return the unclaimed lines, and the headings that are known already, since a title may follow one."""
+    return [line for line in lines if line.role in ("body", "heading")]
 
 
 def unmark_verse_at_foot(ending: Sequence[Line], opening: Sequence[Line]) -> None:
@@ -98,7 +105,12 @@ def _mark_tables(body: Sequence[Line], rows: set[Line]) -> None:
 def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:
     for place, line in enumerate(body):
         text = line.text
-        if len(text) > 100 or text[0].islower() or (line.fill > 0.85 and text[-4:].islower() and text[-1] != "."):
+        if (
+            line.role != "body"
+            or len(text) > 100
+            or text[0].islower()
+            or (line.fill > 0.85 and text[-4:].islower() and text[-1] != ".")
+        ):
             continue
         above = body[place - 1] if place else None
         below = body[place + 1] if place + 1 < len(body) else None
@@ -121,7 +133,7 @@ def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:
             line.mark("heading", "a number on a line of its own")
         elif apart and below and _is_title(line, below) and not (above and breaks_off(above.text) and above.fill > 0.8):
             line.mark("heading", "a short title, set apart")
-        elif above and above.reason == "opens a numbered division" and line.fill < 0.75 and in_title_case(text):
+        elif above and above.reason in _DIVISION_REASONS and line.fill < 0.75 and in_title_case(text):
             line.mark("heading", "the title of a numbered division")
 
 

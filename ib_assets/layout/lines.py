@@ -30,6 +30,8 @@ class Line:
     fill: float = 1.0
     """Its length as a share of a full line's."""
     indented: bool = False
+    stated: str | None = None
+    """The role that the source gives it."""
 
     def mark(self, role: str, reason: str) -> None:
         self.role, self.reason = role, reason
@@ -53,7 +55,9 @@ def unclaimed(lines: Sequence[Line]) -> list[Line]:
     return [line for line in lines if line.role == "body"]
 
 
-def sheet_of(page: int, text: str, boxes: Sequence[Box | None] | None = None) -> Sheet:
+def sheet_of(
+    page: int, text: str, boxes: Sequence[Box | None] | None = None, roles: Sequence[str | None] | None = None
+) -> Sheet:
     lines: list[Line] = []
     gap = 0
     for row in text.split("\n"):
@@ -65,6 +69,9 @@ def sheet_of(page: int, text: str, boxes: Sequence[Box | None] | None = None) ->
     if boxes and len(boxes) == len(lines):
         for line, box in zip(lines, boxes, strict=True):
             line.box = box
+    if roles and len(roles) == len(lines):
+        for line, role in zip(lines, roles, strict=True):
+            line.stated = role
     return Sheet(page, lines)
 
 

@@ -2,15 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rapidfuzz import fuzz
 
-from ib_assets.layout.cues import in_capitals, letters_of
+from ib_assets.layout.cues import breaks_off, in_capitals, letters_of, opens_lower, reads_as_text
+from ib_assets.layout.folios import Folio
+from ib_assets.layout.footnotes import opens_note
 from ib_assets.layout.lines import Line, Sheet, Texts
 
 _EDGE_LINES = 6
-_STAMPED_PAGES = 3
+_STAMPED_PAGES, _STAMPED_SHARE = 3, 0.7
+_PAGES_SAMPLED, _SHORTEST_NOTICE, _LIKE_NOTICE = 30, 20, 85
 _STAMP_OPENINGS = ("digitizedby", "digitisedby", "hostedby", "originalfrom", "scannedby", "numérisépar")
 _STAMP = (
     r"[Dd]igiti[sz]ed by (?:Microsoft|Google|the Internet Archive)|Google-digitized|hathitrust\.org|hdl\.handle\.net"
@@ -25,7 +28,7 @@ _FIGURE_MARKER = re.compile(
 )
 
 
-def mark_stamps(sheets: Sequence[Sheet]) -> None:
+def mark_stamps(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     edges = [line for sheet in sheets for line in _edges(sheet)]
     found = {line: opening for line in edges if (opening := _stamp_opening(line.text))}
     counts = Counter(found.values())
@@ -38,6 +41,51 @@ def mark_stamps(sheets: Sequence[Sheet]) -> None:
     stamps = {line for line in Texts(edges).matching(_STAMP) if len(line.text) < 200}
     for sheet in sheets:
         _mark_sheet(sheet, stamps, openings)
+    _mark_notices(sheets, folios)
+
+
+def _mark_notices(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
+    """Mark a library's own stamp: a sentence in the same words at the edge of nearly every page."""
+    printed = [sheet for sheet in sheets if len(sheet.lines) > 2]
+    least = max(_STAMPED_PAGES, _STAMPED_SHARE * len(printed))
+    sample = printed[:: 1 + len(printed) // _PAGES_SAMPLED]
+    counts = Counter(key for sheet in sample for key in {letters_of(line.text) for line in _edges(sheet)})
+    repeated = {key for key, count in counts.items() if len(key) > 2 and count > len(sample) / 3}
+    for key in sorted(key for key in repeated if len(key) >= _SHORTEST_NOTICE):
+        found = [
+            (sheet, line)
+            for sheet in printed
+            for line in _edges(sheet)
+            if len(line.text) >= len(key) and fuzz.ratio(key, letters_of(line.text)) >= _LIKE_NOTICE
+        ]
+        if len(found) >= least and reads_as_text(found[0][1].text) and _stands_outside(found, folios, repeated):
+            for _, line in found:
+                line.mark("watermark", "the same notice stands at the edge of nearly every page")
+            _mark_rest_of_notice(found, repeated)
+
+
+def _stands_outside(found: Sequence[tuple[Sheet, Line]], folios: Mapping[int, Folio], repeated: set[str]) -> bool:
+    """Tell a notice from a refrain or a citation: it lies beyond the page's number, or across a sentence."""
+    outside = 0
+    for sheet, line in found:
+        own = [each for each in sheet.lines if each is not line and letters_of(each.text) not in repeated]
+        number = folio.line if (folio := folios.get(sheet.page)) else None
+        if line.stated or not own:
+            outside += 1
+        elif line.line > own[-1].line:
+            is_across = reads_as_text(own[-1].text) and breaks_off(own[-1].text) and line.gap > 0
+            outside += number == own[-1].line or (is_across and not opens_lower(line.text))
+        elif line.line < own[0].line:
+            outside += number == own[0].line or opens_lower(own[0].text)
+    return outside > len(found) / 4 and not any(opens_note(line.text) for _, line in found)
+
+
+def _mark_rest_of_notice(found: Sequence[tuple[Sheet, Line]], repeated: set[str]) -> None:
+    for sheet, line in found:
+        for below in sheet.lines[line.line + 1 :][:_EDGE_LINES]:
+            if below.gap or letters_of(below.text) not in repeated:
+                break
+            below.mark("watermark", "the rest of a scanner's stamp")
 
 
 def _edges(sheet: Sheet) -> list[Line]:

@@ -1,6 +1,8 @@
 """Which of a volume's corrections still fit its pages."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 
 import polars as pl
 
@@ -16,11 +18,42 @@ _REMEDY = "Undo it, and correct the page as it is now."
 
 def corrections(saved: Saved, _: Settings | None = None, pages: pl.DataFrame | None = None) -> Columns:
     texts = [] if pages is None else pages["text"].to_list()
+    places = _Places(texts)
+    saved = [(number, each if isinstance(each, Unreadable) else places.followed(each)) for number, each in saved]
     return {
         "correction": [number for number, _ in saved],
         **{name: [getattr(each, name, None) for _, each in saved] for name in ("kind", "page", "line", "value")},
         "fault": [fault_of(each, texts) for _, each in saved],
     }
+
+
+class _Places:
+    """Finds where a correction's line or page has gone, when a source is read in another order or cut otherwise."""
+
+    def __init__(self, pages: Sequence[str]) -> None:
+        self._pages = pages
+
+    def followed(self, correction: Correction) -> Correction:
+        """Return the correction at the one place that has its anchor. With none, or several, it stays."""
+        if correction.kind not in _VALUES or not fault_of(correction, self._pages):
+            return correction
+        found = [
+            each
+            for each in self._by_anchor.get(correction.anchor, ())
+            if (each[1] is None) == (correction.kind == "matter")
+        ]
+        return (
+            correction.model_copy(update={"page": found[0][0], "line": found[0][1]}) if len(found) == 1 else correction
+        )
+
+    @cached_property
+    def _by_anchor(self) -> dict[str | None, list[tuple[int, int | None]]]:
+        places: dict[str | None, list[tuple[int, int | None]]] = defaultdict(list)
+        for page, lines in enumerate(map(lines_of, self._pages)):
+            places[page_anchor(self._pages, page)].append((page, None))
+            for line in range(len(lines)):
+                places[line_anchor(lines, line)].append((page, line))
+        return places
 
 
 def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ from ib_assets.work import per_volume
 from typecase.corrections import reading_corrections
 
 CORRECTIONS_STEP = reading_corrections(
-    per_volume(tables.CORRECTIONS, 1, "ib_assets.review.corrections:corrections", books.PAGES), "books"
+    per_volume(tables.CORRECTIONS, 2, "ib_assets.review.corrections:corrections", books.PAGES), "books"
 )
 
 REVIEW_STEPS = (

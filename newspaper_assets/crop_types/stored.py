@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from newspaper_assets import tables
-from newspaper_assets.intake import Scan, load_scans, shard_keys
+from newspaper_assets.intake import Scan, load_scans, shard_keys, upright
+from newspaper_assets.scan_tables import SCANS
 from typecase.home import Home
 from typecase.storage import Partition
 from typecase.tables import Table
@@ -25,14 +26,14 @@ def stored_scans(home: Home, extra: Table | None = None, only: Collection[str] |
     registry = home.registry("newspapers")
     for shard in shard_keys(registry):
         wanted = (tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, *([extra] if extra else ()))
-        parts = [Partition(home, table, shard) for table in wanted]
+        parts, scans = [Partition(home, table, shard) for table in wanted], Partition(home, SCANS, shard)
         for scan in load_scans(registry, shard):
             if only is not None and scan.scan_id not in only:
                 continue
             crops, text, order, *more = (_rows(part, scan.scan_id) for part in parts)
             if crops is not None and text is not None and order is not None and crops.height:
                 joined = order.join(crops, on="crop").join(text.select("crop", "text"), on="crop")
-                yield StoredScan(scan, joined.sort("position"), more[0] if more else None)
+                yield StoredScan(upright(scan, scans), joined.sort("position"), more[0] if more else None)
 
 
 def _rows(part: Partition, scan_id: str) -> pl.DataFrame | None:

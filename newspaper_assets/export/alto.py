@@ -18,7 +18,8 @@ from typecase.formats.alto import CROP_TYPES, HEADED
 from typecase.formats.layout import enclosing
 from typecase.formats.markup import Element
 from typecase.formats.records import Box
-from typecase.formats.regions import TextLine, Word, matched_words
+from typecase.formats.regions import TextLine, matched_words
+from typecase.formats.words import Word
 from typecase.images.straight import Frame
 from typecase.text.hyphens import Usage, join_lines, learn_usage
 from typecase.text.language import UNDETERMINED

@@ -7,6 +7,7 @@ from newspaper_assets import intake
 from newspaper_assets.export.page import ReadPage
 from newspaper_assets.export.scan_row import file_name
 from newspaper_assets.intake import Issue, Scan
+from newspaper_assets.scan_tables import SCANS
 from typecase.home import Home
 from typecase.settings import Limits
 from typecase.storage import Partition, held_items
@@ -53,9 +54,11 @@ class Shelf:
         held = set.intersection(
             *({item.key for item in held_items(self.home, table, [shard])} for table in self.reads if _by_scan(table))
         ).difference(self.half_done)
-        issues = []
+        issues, stored = [], Partition(self.home, SCANS, shard)
         for issue in intake.load_issues(self.home.registry("newspapers"), shard):
-            scans = sorted((scan for scan in issue.scans if scan.scan_id in held), key=file_name)
+            scans = sorted(
+                (intake.upright(scan, stored) for scan in issue.scans if scan.scan_id in held), key=file_name
+            )
             if scans and not self.withholds(issue):
                 issues.append(replace(issue, scans=tuple(scans)))
         return issues

@@ -27,10 +27,12 @@ _last_decoded: dict[str, "Grey"] = {}
 
 def load_image(scan: Scan, limits: Limits) -> "Grey":
     """The upright, full-size page, which must not be changed. One that was delivered as XML alone is blank paper."""
+    from typecase.images.straight import quarter_turned
+
     key = repr((scan, limits, stamp(scan)))
     if (image := _last_decoded.get(key)) is None:
         _last_decoded.clear()
-        image = _last_decoded[key] = _decoded(scan, limits)
+        image = _last_decoded[key] = quarter_turned(_decoded(scan, limits), scan.turn)
         image.setflags(write=False)
     return image
 
@@ -53,7 +55,8 @@ def page_size(scan: Scan, limits: Limits) -> tuple[int, int]:
 
     if scan.image or not scan.xml:
         with _image_file(scan, limits) as file:
-            return checked_size(file, scan.frame, limits)
+            width, height = checked_size(file, scan.frame, limits)
+        return (height, width) if scan.turn % 180 else (width, height)
     with _blaming(scan.xml.short):
         file = open_file(scan.xml, limits)
         pages = read_document(data := file.read(limits), format_of(file)).pages
@@ -76,7 +79,7 @@ def delivered_xml(scan: Scan, limits: Limits) -> bytes | None:
 
 def checksum(scan: Scan, limits: Limits, *, with_xml: bool = False) -> str:
     """Of all that the page is read from, wherever that lies."""
-    digest = xxhash.xxh3_128(str(scan.frame).encode())
+    digest = xxhash.xxh3_128(f"{scan.frame} {scan.turn}".removesuffix(" 0").encode())
     for location in filter(None, (scan.image, scan.xml if with_xml or not scan.image else None)):
         with _blaming(location.short), reading():
             digest.update(_digest(location, version_of(Path(location.path)), limits))

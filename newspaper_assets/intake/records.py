@@ -7,6 +7,7 @@ from typing import Any
 
 from typecase.formats.locations import Location
 from typecase.shards import Record, load_records
+from typecase.storage import Partition
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,8 @@ class Scan:
     """A digest of the start of its file, to know it again after a move."""
     fault: str | None = None
     """Why it cannot be read, where that was plain when it was added."""
+    turn: int = 0
+    """Degrees clockwise that turn its image upright. It comes from `newspaper_scans`, and not from the registry."""
 
     @property
     def file(self) -> Location | None:
@@ -101,7 +104,7 @@ class Issue:
 def to_record(issue: Issue) -> Record:
     record: Record = json.loads(json.dumps(asdict(issue)))
     for scan in record["scans"]:
-        del scan["issue_id"], scan["language"]
+        del scan["issue_id"], scan["language"], scan["turn"]
     return record
 
 
@@ -111,6 +114,12 @@ def load_issues(registry: Path, shard_key: str) -> list[Issue]:
 
 def load_scans(registry: Path, shard_key: str) -> list[Scan]:
     return [scan for issue in load_issues(registry, shard_key) for scan in issue.scans]
+
+
+def upright(scan: Scan, scans: Partition) -> Scan:
+    """Return the scan with the turn that its shard of `newspaper_scans` records."""
+    is_held = scan.scan_id in scans.items and not scans.items[scan.scan_id].error
+    return replace(scan, turn=scans.rows(scan.scan_id)["turn"][0] or 0) if is_held else scan
 
 
 def from_record(record: Record) -> Issue:

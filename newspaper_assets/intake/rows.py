@@ -1,8 +1,9 @@
 """The rows of `newspaper_issues` and `newspaper_scans`."""
 
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, replace
 
-from newspaper_assets.intake.reading import checksum, page_size
+from newspaper_assets.intake.reading import checksum, delivered_xml, load_image, page_size
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.errors import BadInput
 from typecase.settings import Settings
@@ -25,6 +26,8 @@ def scans(settings: Settings, scan: Scan, facts: Facts) -> Columns:
             "or read the text that it holds with `--set newspapers.delivered_ocr=true`."
         )
     width, height = page_size(scan, settings.limits)
+    if turn := _turn(scan, settings, width, height):
+        scan, (width, height) = replace(scan, turn=turn), (height, width) if turn % 180 else (width, height)
     return _row(
         {
             "issue_id": scan.issue_id,
@@ -33,6 +36,7 @@ def scans(settings: Settings, scan: Scan, facts: Facts) -> Columns:
             "page_number": scan.given_number or scan.page_number,
             "width": width,
             "height": height,
+            "turn": turn,
             "date": facts.date,
             "year": facts.year,
             "image": scan.image and scan.image.address,
@@ -41,6 +45,20 @@ def scans(settings: Settings, scan: Scan, facts: Facts) -> Columns:
             "checksum": checksum(scan, settings.limits, with_xml=reuses_xml),
         }
     )
+
+
+def _turn(scan: Scan, settings: Settings, width: int, height: int) -> int:
+    """Find which way up the image is. Delivered OCR that is used describes the image as it lies, so that stays."""
+    from newspaper_assets.delivered import delivered_crops
+    from typecase.ocr.orientation import upright_turn
+
+    if not scan.image:
+        return 0
+    with suppress(BadInput):
+        xml = delivered_xml(scan, settings.limits) if settings.newspapers.delivered_ocr else None
+        if xml and delivered_crops(xml, width, height):
+            return 0
+    return upright_turn(load_image(scan, settings.limits), scan.language, settings.ocr.tessdata)
 
 
 def _row(values: dict[str, object]) -> Columns:

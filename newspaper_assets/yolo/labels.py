@@ -10,17 +10,18 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from typecase.errors import BadInput
-from typecase.formats.alto import alto_layout
+from typecase.formats.alto import alto_layouts
 from typecase.formats.decoding import ascii_of, decode
 from typecase.formats.detect import IMAGE_EXTENSIONS
 from typecase.formats.files import disk_file, is_litter
 from typecase.formats.markup import local_name, parse, root_name, text_of
-from typecase.formats.page_xml import page_xml_layout
+from typecase.formats.page_xml import page_xml_layouts
+from typecase.formats.regions import only_page
 from typecase.settings import Limits
 
 Edges = tuple[float, float, float, float]
 
-_LAYOUTS = {"alto": alto_layout, "PcGts": page_xml_layout}
+_LAYOUTS = {"alto": alto_layouts, "PcGts": page_xml_layouts}
 _RULES = ("separator", "separatorregion", "rule")
 
 
@@ -73,7 +74,7 @@ def _layout(path: Path, data: bytes) -> LabelledPage:
     root, warnings = parse(data)
     if warnings:
         raise BadInput(f"{warnings[0]}. Mend it, or move it away")
-    layout = _LAYOUTS[local_name(root)](root)
+    layout = only_page(_LAYOUTS[local_name(root)](root))
     size = (layout.width, layout.height) if layout.width and layout.height else None
     if not size and layout.unit != "pixel":
         raise BadInput(f"it measures in {layout.unit} and gives no size for the page. Add WIDTH and HEIGHT to its Page")

@@ -29,7 +29,9 @@ def demo(home: str, workers: int | None, no_downloads: bool) -> None:
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--metadata", type=click.Path(path_type=Path), metavar="CSV", help="A catalogue of titles and authors.")
+@click.option(
+    "--metadata", type=click.Path(path_type=Path), metavar="FILE", help="A catalogue: CSV, .xlsx, MARC or a Hathifile."
+)
 @language_option
 @click.option(
     "--folder",
@@ -56,7 +58,9 @@ def books(
 
 @click.command()
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
-@click.option("--metadata", type=click.Path(path_type=Path), metavar="CSV", help="A catalogue of titles and dates.")
+@click.option(
+    "--metadata", type=click.Path(path_type=Path), metavar="FILE", help="A catalogue of titles and dates: CSV or .xlsx."
+)
 @language_option
 @no_run_option
 @run_options

@@ -12,6 +12,7 @@ from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.intake import load_scans, stamp
 from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
 from newspaper_assets.tables import TESSERACT_OCR
+from orchestration.commands.unread import BOOK_FAULTS, unread_pages
 from orchestration.freshness import Survey
 from orchestration.pipelines import PIPELINES, TABLES
 from typecase.catalog import connect, refresh_if_writable
@@ -19,16 +20,12 @@ from typecase.corrections import stray_files
 from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
-from typecase.storage import Partition, held_items
+from typecase.storage import Partition
 from typecase.wording import counted, printable
 
 # Beyond this, asking the disk about every source and reading every scan's text would take minutes.
 _MOST_SHARDS_EXAMINED = 100
 _MOST_SHOWN = 20
-_ILLEGIBLE = """
-    select scan_id || ' in ' || any_value(source) from newspaper_tesseract_ocr join newspaper_scans using (scan_id)
-    where engine = 'tesseract' group by scan_id
-    having sum(confidence * length(text)) < 0.5 * sum(length(text)) order by scan_id"""
 _UNFIT = """
     select concat(volume_id, ', scan ' || page + 1, ', line ' || line + 1, ': ', fault) from book_corrections
     where fault is not null
@@ -73,16 +70,12 @@ def _doubts(home: Home, settings: Settings) -> list[str]:
         unused = connection.execute(
             "select distinct warning from newspaper_crops where warning <> '' order by 1"
         ).fetchall()
-        worded = connection.execute("select distinct scan_id from newspaper_tesseract_ocr where text <> ''").fetchall()
-        illegible = connection.execute(_ILLEGIBLE).fetchall()
         places = connection.execute("select distinct note from newspaper_places where note <> '' order by 1").fetchall()
         models = dict(connection.execute("select language, len(volumes) from book_language_models").fetchall())
     lines = _section("Read in part", [warning for (warning,) in damage], "select source, warnings from book_volumes")
     lines += _section("Delivered OCR that was not used", [why for (why,) in unused], "select * from newspaper_crops")
-    lines += _section(
-        "Hardly legible (check that each is upright, and give its --language)", [scan for (scan,) in illegible]
-    )
-    lines += _section("No text found (blank, or too small or faint to read)", _wordless(home, {s for (s,) in worded}))
+    shards = {tables.PAGES.name: BOOKS.shards(home), TESSERACT_OCR.name: NEWSPAPERS.shards(home)}
+    lines += _section("Pages that gave no credible text", unread_pages(home, shards), BOOK_FAULTS)
     lines += _section(
         "Places in doubt (correct them in enrichment.places_file)",
         [note for (note,) in places],
@@ -108,12 +101,6 @@ def _assets(survey: Survey) -> Iterator[str]:
         done = f"{len(keys) - len(stale[step.name])}/{len(keys)}"
         yield f"  {step.name:28} {done:>9} {rows:>13,}  {why}".rstrip()
     yield "  `typecase run` brings them up to date." if any(stale.values()) else "  Everything is up to date."
-
-
-def _wordless(home: Home, worded: set[str]) -> list[str]:
-    """A scan with no crops has no rows, so only the footers show that it was read."""
-    items = held_items(home, TESSERACT_OCR, NEWSPAPERS.shards(home))
-    return [f"{item.key} in {item.source}" for item in items if item.key not in worded]
 
 
 def _gone(home: Home) -> list[str]:

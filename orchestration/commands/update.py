@@ -10,6 +10,7 @@ from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.enrich.steps import check_settings
 from newspaper_assets.scan_tables import SCANS
 from orchestration.commands.sources import BookSources, NewspaperSources, add_books, add_newspapers, prepare_retry
+from orchestration.commands.unread import unread_pages
 from orchestration.freshness import Survey
 from orchestration.lock import exclusive
 from orchestration.pipelines import PIPELINES, step_named
@@ -88,17 +89,24 @@ def update(
             from orchestration.withdrawal.finishing import finish_withdrawals
 
             finish_withdrawals(home, count)
-    _sum_up(outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}")
+    _sum_up(home, outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}")
     return len(outcome.rejects)
 
 
-def _sum_up(outcome: "Outcome", seconds: float, held: str) -> None:
-    done = f"Made {counted(outcome.partitions_made, 'partition')}" if outcome.partitions_made else "Nothing was stale"
+def _sum_up(home: Home, outcome: "Outcome", seconds: float, held: str) -> None:
+    made = sum(map(len, outcome.made.values()))
+    done = f"Made {counted(made, 'partition')}" if made else "Nothing was stale"
     print(f"{done} in {seconds:.0f} s. {held}.")
     if outcome.rejects:
         print(f"{counted(len(outcome.rejects), 'item')} rejected; `typecase status` lists them too:")
         for item in outcome.rejects[:_REJECTS_SHOWN]:
             print(f"  {printable(item.error or '')}")
+    if unread := unread_pages(home, outcome.made):
+        print("These pages gave no credible text; `typecase status` lists them too:")
+        for line in unread[:_REJECTS_SHOWN]:
+            print(f"  {printable(line)}")
+        if len(unread) > _REJECTS_SHOWN:
+            print(f"  and {len(unread) - _REJECTS_SHOWN:,} more")
 
 
 def _holdings(home: Home, settings: Settings, pipelines: Sequence[Pipeline]) -> str:

@@ -13,6 +13,7 @@ from orchestration.exporting.readiness import check_made, steps_behind
 from orchestration.exporting.written import logged
 from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
+from typecase.catalog import connect
 from typecase.errors import BadSetting
 from typecase.export.dataset import check_folder
 from typecase.export.destinations import claim_folder
@@ -57,6 +58,7 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
                 old = write_files(out, style, (volume for _, volume in volumes), list(names))
                 _clear(old, names, set(export_to(home, BOOKS.name, out, style).written))
     print(f"Wrote {counted(len(selection.ids), 'volume')} to {out.resolve()}. {_left_out(selection)}".strip())
+    print(_text_left_out(selection), _lines_set_aside(home, selection.ids))
 
 
 def _shelf(home: Home, settings: Settings, chosen: Format, filters: Filters) -> Shelf:
@@ -134,3 +136,31 @@ def _left_out(selection: "Selection") -> str:
     if selection.paragraphs_dropped:
         said += f"Filters dropped {counted(selection.paragraphs_dropped, 'paragraph')} from those written. "
     return said
+
+
+def _text_left_out(selection: "Selection") -> str:
+    """Say how much of the written volumes' cleaned text the export lacks, and why."""
+    from ib_assets.export.selection import WRITTEN
+
+    whole = selection.characters.total()
+    lacking = [(reason, size) for reason, size in selection.characters.most_common() if reason != WRITTEN]
+    if not lacking:
+        return "None of their cleaned text is left out."
+    total = sum(size for _, size in lacking)
+    reasons = ", ".join(f"{size:,} in {reason}" for reason, size in lacking)
+    said = f"Left out {total:,} characters of their cleaned text ({total / whole:.1%}): {reasons}."
+    return said + " `--matter front,body,back` keeps every part." * any("matter" in reason for reason, _ in lacking)
+
+
+def _lines_set_aside(home: Home, volume_ids: Collection[str]) -> str:
+    with connect(home, [tables.PAGES, tables.LINES]) as connection:
+        roles = connection.execute(
+            """select role, count(*) from stored.book_lines
+               semi join unnest(?::varchar[]) as _(volume_id) using (volume_id)
+               where role in ? group by role order by 2 desc, 1""",
+            [list(volume_ids), list(tables.SET_ASIDE_ROLES)],
+        ).fetchall()
+    if not roles:
+        return "Cleaning set no line aside."
+    reasons = ", ".join(f"{count:,} {role}" for role, count in roles)
+    return f"Cleaning set aside {counted(sum(count for _, count in roles), 'line')}, kept in book_lines: {reasons}."

@@ -44,7 +44,7 @@ def export_newspapers(
     if not _CORPUS.fullmatch(corpus):
         raise BadSetting(f"--corpus names the files, and {corpus!r} cannot. Use up to 64 of A-Z, a-z, 0-9, - and _.")
     shelf = _shelf(home, DATASET_READS.get(style) or FILE_FORMATS[style].reads, published_before)
-    total = _announce(shelf, out)
+    total, left_out = _announce(shelf, out)
     if style in LAYOUTS:
         check_folder(out, LAYOUTS[style])
     left_behind = _left_behind(out, style, shelf)
@@ -63,6 +63,7 @@ def export_newspapers(
             write_files(out, FILE_FORMATS[style], shelf, pages)
     articles = f"{counted(contents.articles, 'article')} of " if style == "articles" else ""
     print(f"Wrote {articles}{counted(total, 'scan')} to {out.resolve()}.")
+    print(left_out)
     return bool(contents.image_faults)
 
 
@@ -76,15 +77,21 @@ def _shelf(home: Home, reads: Sequence[Table], published_before: int | None) -> 
     return Shelf(home, reads, settings.limits, published_before, half_done)
 
 
-def _announce(shelf: Shelf, out: Path) -> int:
-    """Says what is left out, and what may be in copyright. Returns how many scans are exported."""
+def _announce(shelf: Shelf, out: Path) -> tuple[int, str]:
+    """Warn of what may be in copyright. Return how many scans are exported, and a sentence on those that are not."""
     readable = {item.key for item in held_items(shelf.home, SCANS, shelf.shards)}
     exported, withheld = _by_year(shelf.exported(), readable), _by_year(shelf.withheld_issues(), readable)
-    if unready := len(readable) - exported.total() - withheld.total():
-        say(f"Left out {counted(unready, 'scan')} that a step rejected or has not done. `typecase status` says why.")
+    said = []
+    if unready := sum(1 for _ in shelf.every_scan()) - exported.total() - withheld.total():
+        said.append(
+            f"Left out {counted(unready, 'scan')} that a step rejected or has not done. `typecase status` says why."
+        )
     if withheld:
-        say(f"Withheld {counted(withheld.total(), 'scan')}: {_breakdown(withheld, shelf.published_before or 0)}.")
+        said.append(
+            f"Withheld {counted(withheld.total(), 'scan')}: {_breakdown(withheld, shelf.published_before or 0)}."
+        )
     if not exported:
+        say(*said)
         remedy = "Name a later year, or give dates with --metadata." if withheld else "`typecase status` says why."
         raise BadSetting(f"There is no scan to export, so {out} is unchanged. {remedy}")
     if shelf.published_before is None and any(not year or year >= PUBLIC_DOMAIN_BEFORE for year in exported):
@@ -92,7 +99,7 @@ def _announce(shelf: Shelf, out: Path) -> int:
             f"Warning: some scans may be in copyright: {_breakdown(exported, PUBLIC_DOMAIN_BEFORE)}. "
             f"`--published-before {PUBLIC_DOMAIN_BEFORE}` withholds them."
         )
-    return exported.total()
+    return exported.total(), " ".join(said) or "No scan's text is left out."
 
 
 def _by_year(issues: Iterable[Issue], readable: Collection[str]) -> Counter[int | None]:

@@ -7,12 +7,13 @@ from functools import lru_cache
 from flask import Blueprint, Response, abort, request
 from PIL import Image
 
-from newspaper_assets.intake import Scan, load_image, load_scans, stamp
+from newspaper_assets.intake import Scan, load_image, load_scans, stamp, upright
+from newspaper_assets.scan_tables import SCANS
 from orchestration.viewer import asked
 from typecase.errors import BadInput
 from typecase.settings import Limits
 from typecase.settings_file import load_settings
-from typecase.storage import digest_of
+from typecase.storage import Partition, digest_of
 
 routes = Blueprint("images", __name__)
 
@@ -30,7 +31,8 @@ def image() -> Response:
     )
     if not scan or not (state := stamp(scan)):
         abort(404, "The scan's file is no longer where it was added from.")
-    version = digest_of(state)
+    scan = upright(scan, Partition(home, SCANS, held.shard))
+    version = digest_of([state, scan.turn])
     if version in request.if_none_match:
         return Response(status=304)
     try:

@@ -20,14 +20,15 @@ from orchestration.fetch.untrusted import record
 from orchestration.fetch.web import Reply
 from tests.fuzz import samples
 from typecase.corrections import corrections_file, load_corrections, stray_files
-from typecase.formats.alto import alto_layout
+from typecase.formats.alto import alto_layouts
 from typecase.formats.archives import open_archive
 from typecase.formats.detect import format_of, read_document
 from typecase.formats.files import disk_file
 from typecase.formats.internet_archive import read_meta_json, read_meta_xml
 from typecase.formats.markup import parse
 from typecase.formats.mets import read_mets
-from typecase.formats.page_xml import page_xml_layout
+from typecase.formats.page_xml import page_xml_layouts
+from typecase.formats.regions import only_page
 from typecase.home import Home
 from typecase.search.query import parse_query, spans_in
 from typecase.settings import Limits
@@ -59,7 +60,7 @@ def document(form, data, _):
 
 
 def layout(read, data, _):
-    return read(parse(data)[0])
+    return only_page(read(parse(data)[0]))
 
 
 def metadata(read, data, _):
@@ -150,8 +151,8 @@ TARGETS = {
     "djvu_xml": (partial(document, "djvu_xml"), samples.DJVU),
     "abbyy": (partial(document, "abbyy"), samples.ABBYY),
     "tei": (partial(document, "tei"), samples.TEI),
-    "alto_layout": (partial(layout, alto_layout), samples.ALTO),
-    "page_xml_layout": (partial(layout, page_xml_layout), samples.PAGE_XML),
+    "alto_layout": (partial(layout, alto_layouts), samples.ALTO),
+    "page_xml_layout": (partial(layout, page_xml_layouts), samples.PAGE_XML),
     "mets": (partial(metadata, read_mets), samples.METS),
     "issue_mets": (partial(metadata, read_listing), samples.METS),
     "batch": (lambda data, _: listed_issues(data), samples.BATCH),

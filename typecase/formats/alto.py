@@ -1,16 +1,18 @@
 """ALTO 1 to 4, in any namespace or none."""
 
-import re
 from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import groupby
+from dataclasses import dataclass
+from itertools import groupby, pairwise
 from operator import itemgetter
 
-from typecase.formats.layout import Line, Mark, NewBlock, enclosing, number
+from typecase.formats.layout import Mark, number
 from typecase.formats.markup import Element, local_name, parse_pages, text_of
-from typecase.formats.records import Box, Document, Metadata, Page
-from typecase.formats.regions import Kind, PageLayout, Region, TextLine, Word, confidence, only_page
+from typecase.formats.records import Box, Document, Metadata
+from typecase.formats.regions import Kind, PageLayout, Region, TextLine, confidence, marks_of, text_line
+from typecase.formats.stated_roles import role_named
+from typecase.formats.table_rows import rows_across
+from typecase.formats.words import Word
 from typecase.text.normalise import HYPHENS
 
 CROP_TYPES: dict[Kind, str] = {
@@ -29,36 +31,75 @@ _READ_WHOLE: dict[str, Kind] = {
     "table": "text",
     "image": "picture",
 }
-_HEADING_LABEL = re.compile(r"(sub|section)?[ _-]?(heading|headline|title)")
 _BLOCKS = ("{*}ComposedBlock", "{*}TextBlock", "{*}Illustration")
+# The schema lists all the margins before the print space. They are read above it, beside it and below it.
+_MARGINS = {"TopMargin": -1, "LeftMargin": 1, "RightMargin": 1, "InnerMargin": 1, "OuterMargin": 1, "BottomMargin": 2}
+_LONGEST_HEAD = 80
+
+
+@dataclass(frozen=True, slots=True)
+class _Header:
+    """What a file says before its pages."""
+
+    labels: dict[str, str]
+    fonts: dict[str, str]
+    order: dict[str, int]
+    unit: str
+    software: str | None
 
 
 def read_alto(data: bytes) -> Document:
-    pages, root, warnings = parse_pages(data, "Page", _marks)
+    headers: dict[Element, _Header] = {}
+
+    def marks(tree: Element) -> Iterator[Mark]:
+        root = tree.getroottree().getroot()
+        if root not in headers:
+            headers[root] = _header(root)
+        return marks_of(_layouts(tree, headers[root]))
+
+    pages, root, warnings = parse_pages(data, "Page", marks)
     return Document("alto", pages, Metadata(ocr_engine=_software(root)), warnings)
 
 
-def alto_layout(root: Element) -> PageLayout:
-    page = only_page(root)
-    _return_strayed_words(page)
-    labels = {tag.get("ID"): tag.get("LABEL", "").lower() for tag in root.iterfind("{*}Tags/{*}*")}
-    fonts = {style.get("ID"): style.get("FONTFAMILY", "").lower() for style in root.iter("{*}TextStyle")}
-    lines: dict[Element, list[Element]] = {}
-    for element in page.iter(*_BLOCKS, "{*}TextLine"):
-        if local_name(element) == "TextLine":
-            lines.setdefault(_owner(element), []).append(element)
-        elif local_name(element) != "ComposedBlock" or _kind(element):
-            lines.setdefault(_owner(element), [])
-    regions = [_region(block, lines[block], labels, fonts) for block in _in_reading_order(root, list(lines))]
-    rules = [box for rule in page.iter("{*}GraphicalElement") if (box := _box(rule))]
-    # Tenths of a millimetre were the default while the unit could be left out.
-    unit = text_of(root.find(".//{*}MeasurementUnit")) or "mm10"
-    width, height = number(page.get("WIDTH")), number(page.get("HEIGHT"))
-    return PageLayout("ALTO", width, height, unit, regions, rules, _software(root))
+def alto_layouts(root: Element) -> Iterator[PageLayout]:
+    """Yield the layout of each page of a whole file."""
+    return _layouts(root, _header(root))
+
+
+def _header(root: Element) -> _Header:
+    names = (name for ref in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in ref.get("REF", "").split())
+    return _Header(
+        labels={tag.get("ID"): tag.get("LABEL", "").lower() for tag in root.iterfind("{*}Tags/{*}*")},
+        fonts={style.get("ID"): style.get("FONTFAMILY", "").lower() for style in root.iter("{*}TextStyle")},
+        order={name: place for place, name in enumerate(dict.fromkeys(names))},
+        # Tenths of a millimetre were the default while the unit could be left out.
+        unit=text_of(root.find(".//{*}MeasurementUnit")) or "mm10",
+        software=_software(root),
+    )
 
 
 def _software(root: Element) -> str | None:
     return text_of(root.find(".//{*}ocrProcessingStep//{*}softwareName")) or text_of(root.find(".//{*}softwareName"))
+
+
+def _layouts(tree: Element, header: _Header) -> Iterator[PageLayout]:
+    """A line goes with the last page that began before it, since the elements of a damaged file nest wrongly."""
+    _return_strayed_words(tree)
+    pages: list[tuple[Element, dict[Element, list[Element]]]] = []
+    for element in tree.iter("{*}Page", *_BLOCKS, "{*}TextLine"):
+        name = local_name(element)
+        if name == "Page" or not pages:
+            pages.append((element if name == "Page" else tree, {}))
+        if name == "TextLine":
+            pages[-1][1].setdefault(_owner(element), []).append(element)
+        elif name != "Page" and (name != "ComposedBlock" or _kind(element)):
+            pages[-1][1].setdefault(_owner(element), [])
+    for page, lines in pages:
+        regions = [_region(block, lines[block], header) for block in _in_reading_order(list(lines), header.order)]
+        rules = [box for rule in page.iter("{*}GraphicalElement") if (box := _box(rule))]
+        width, height = number(page.get("WIDTH")), number(page.get("HEIGHT"))
+        label = page.get("PRINTED_IMG_NR", "").strip() or None
+        yield PageLayout("ALTO", width, height, header.unit, regions, rules, header.software, label)
 
 
 def _kind(block: Element) -> Kind | None:
@@ -67,46 +108,113 @@ def _kind(block: Element) -> Kind | None:
 
 def _owner(element: Element) -> Element:
     """The advert, table or picture that holds an element, else its own block. An article may span many columns."""
-    blocks = [*reversed(list(element.iterancestors(*_BLOCKS))), element]
-    whole = (block for block in blocks if _kind(block))
-    return next(whole, element.getparent() if local_name(element) == "TextLine" else element)
+    whole = [block for block in element.iterancestors("{*}ComposedBlock", "{*}Illustration") if _kind(block)]
+    return whole[-1] if whole else element.getparent() if local_name(element) == "TextLine" else element
 
 
-def _in_reading_order(root: Element, blocks: list[Element]) -> list[Element]:
-    """Blocks that the order leaves out come last."""
-    names = (name for ref in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in ref.get("REF", "").split())
-    place = {name: i for i, name in enumerate(dict.fromkeys(names))}
-
-    def first_named(block: Element) -> int:
-        kin = (element.get("ID") for element in (*block.iter("{*}*"), *block.iterancestors()))
-        return min((place[name] for name in kin if name in place), default=len(place))
-
-    return sorted(blocks, key=first_named) if place else blocks
+def _margin(block: Element) -> str | None:
+    return next((name for name in map(local_name, (block, *block.iterancestors())) if name in _MARGINS), None)
 
 
-def _region(block: Element, lines: list[Element], labels: dict[str, str], fonts: dict[str, str]) -> Region:
-    tags = [labels.get(name, "") for name in block.get("TAGREFS", "").split()]
+def _in_reading_order(blocks: list[Element], order: dict[str, int]) -> list[Element]:
+    """Follow ReadingOrder, else IDNEXT. A block that they leave out comes first if it lies above the rest."""
+    places = _places_in(order, blocks) or _places_in(_chained(blocks), blocks)
+    top = min((box[1] for block in places if (box := _box(block))), default=0)
+    last = max(places.values(), default=0) + 1
+
+    def place(block: Element) -> tuple[int, int]:
+        if block in places:
+            return 0, places[block]
+        is_above = places and (box := _box(block)) and box[1] + box[3] < 2 * top
+        return _MARGINS.get(_margin(block) or "", -1 if is_above else 0), last
+
+    # One that is left out, such as a picture or a heading, stays with the block that it follows on the page.
+    for before, block in pairwise(blocks):
+        if block not in places and before in places and _margin(block) is None and _lies_under(block, before):
+            places[block] = places[before]
+    return sorted(blocks, key=place)
+
+
+def _lies_under(block: Element, other: Element) -> bool:
+    """Tell whether a block follows another closely down the same column."""
+    own, above = _box(block), _box(other)
+    if not own or not above or own[0] >= above[2] or own[2] <= above[0]:
+        return False
+    return above[1] < own[1] < above[3] + own[3] - own[1]
+
+
+def _places_in(order: dict[str, int], blocks: list[Element]) -> dict[Element, int]:
+    """An order may name a block, a line or a word in it, or a composed block around it."""
+    places = {}
+    for block in blocks if order else ():
+        for kin in (block.iter("{*}*"), block.iterancestors()):
+            if named := [order[name] for element in kin if (name := element.get("ID")) in order]:
+                places[block] = min(named)
+                break
+    return places
+
+
+def _chained(blocks: list[Element]) -> dict[str, int]:
+    """Return the place of each block in the chains that IDNEXT makes. A chain may lead on to another page."""
+    every = (each for block in blocks for each in (*block.iterancestors(*_BLOCKS), *block.iter(*_BLOCKS)))
+    following = {each.get("ID"): each.get("IDNEXT") for each in every if each.get("ID")}
+    if not any(name in following for name in following.values()):
+        return {}
+    led_to, order = set(following.values()), dict[str, int]()
+    starts = [name for name, after in following.items() if name not in led_to and after]
+    for name in (*starts, *(name for name in following if name in led_to)):
+        while name in following and name not in order:
+            order[name], name = len(order), following[name]
+    return order
+
+
+def _region(block: Element, lines: list[Element], header: _Header) -> Region:
+    tags = [header.labels.get(name, "") for name in block.get("TAGREFS", "").split()]
     grouped = groupby(lines, lambda line: line.getparent())
-    paragraphs = (tuple(line for line in map(_text_line, own) if line.words) for _, own in grouped)
+    paragraphs = tuple(filter(None, (tuple(line for line in map(_line, own) if line.words) for _, own in grouped)))
+    around = (each.get("TYPE") for each in (block, *block.iterancestors("{*}ComposedBlock")))
+    role = role_named(*tags, *around) or _role_in_margin(_margin(block), [line for own in paragraphs for line in own])
     return Region(
         _box(block) if local_name(block) in ("ComposedBlock", "TextBlock", "Illustration") else None,
-        tuple(filter(None, paragraphs)),
-        _kind(block) or ("heading" if any(map(_HEADING_LABEL.fullmatch, tags)) else None),
+        rows_across(paragraphs) if role == "table" else paragraphs,
+        _kind(block) or ("heading" if role_named(*tags) == "heading" else None),
         headed=HEADED.lower() in tags,
-        fraktur=any("fraktur" in fonts.get(name, "") for name in block.get("STYLEREFS", "").split()),
+        fraktur=any("fraktur" in header.fonts.get(name, "") for name in block.get("STYLEREFS", "").split()),
+        role=role,
     )
 
 
-def _text_line(line: Element) -> TextLine:
+def _role_in_margin(margin: str | None, lines: list[TextLine]) -> str | None:
+    """Engines put the last lines of the text in the bottom margin too, so only the side margins are taken on trust."""
+    if margin and _MARGINS[margin] == 1:
+        return "marginal_note" if any(sum(map(str.isalpha, line.text)) > 2 for line in lines) else None
+    is_label = len(lines) == 1 and len(text := lines[0].text) <= _LONGEST_HEAD and text.isupper()
+    return "running_head" if margin and is_label else None
+
+
+def _line(line: Element) -> TextLine:
+    """Reads CONTENT, which is what was printed. SUBS_CONTENT repeats the whole word on both lines."""
     strings = list(line.iterchildren("{*}String"))
     words = [
         Word(token, _box(string), confidence(string.get("WC")))
         for string in strings
         for token in string.get("CONTENT", "").split()
     ]
-    if words:
-        words[-1] = replace(words[-1], text=words[-1].text + _hyphen(line, strings[-1], words[-1].text))
-    return TextLine(tuple(words), _box(line) or enclosing(map(_box, strings)))
+    read = text_line(words, _box(line))
+    if not words or not (hyphen := _hyphen(line, strings, read.words[-1].text)):
+        return read
+    return TextLine((*read.words[:-1], read.words[-1]._replace(text=read.words[-1].text + hyphen)), read.box)
+
+
+def _hyphen(line: Element, strings: list[Element], last_word: str) -> str:
+    """The mark that ends a line's text, unless the text already has it."""
+    hyphen = line.find("{*}HYP")
+    is_broken = hyphen is not None or "HypPart1" in (strings[0].get("SUBS_TYPE"), strings[-1].get("SUBS_TYPE"))
+    if not is_broken or last_word.endswith(tuple(HYPHENS)):
+        return ""
+    # Some engines write a character's number, or nothing, for the hyphen.
+    printed: str = "" if hyphen is None else hyphen.get("CONTENT", "")
+    return printed if printed in tuple(HYPHENS) else "-"
 
 
 def _return_strayed_words(tree: Element) -> None:
@@ -124,39 +232,6 @@ def _return_strayed_words(tree: Element) -> None:
                     nearest = min(levels[max(after - 1, 0) : after + 1], key=lambda each: abs(each[0] - level))
                     if nearest[2] is not line:
                         nearest[2].insert(0, string)
-
-
-def _marks(tree: Element) -> Iterator[Mark]:
-    _return_strayed_words(tree)
-    for element in tree.iter("{*}Page", "{*}TextBlock", "{*}TextLine"):
-        match local_name(element):
-            case "TextLine":
-                yield _line(element)
-            case "TextBlock":
-                yield NewBlock()
-            case _:
-                label = element.get("PRINTED_IMG_NR", "").strip() or None
-                yield Page("", width=number(element.get("WIDTH")), height=number(element.get("HEIGHT")), label=label)
-
-
-def _line(line: Element) -> Line:
-    """Reads CONTENT, which is what was printed. SUBS_CONTENT repeats the whole word on both lines."""
-    strings = list(line.iterchildren("{*}String"))
-    words = [string.get("CONTENT", "") for string in strings]
-    text = " ".join(words)
-    if strings:
-        text += _hyphen(line, strings[-1], text)
-    return Line(text, _box(line) or enclosing(map(_box, strings)))
-
-
-def _hyphen(line: Element, last: Element, text: str) -> str:
-    """The mark that ends a line's text, unless the text already has it."""
-    hyphen = line.find("{*}HYP")
-    if (hyphen is None and last.get("SUBS_TYPE") != "HypPart1") or text.endswith(tuple(HYPHENS)):
-        return ""
-    # Some engines write a character's number, or nothing, for the hyphen.
-    printed: str = "" if hyphen is None else hyphen.get("CONTENT", "")
-    return printed if printed in tuple(HYPHENS) else "-"
 
 
 def _box(element: Element) -> Box | None:

@@ -1,20 +1,24 @@
-"""A catalogue in CSV, as people and spreadsheets save it."""
+"""A catalogue in CSV or Excel, as people and spreadsheets save it."""
 
 import csv
 import io
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from typecase.errors import BadSetting
 from typecase.formats.decoding import decode
+from typecase.formats.workbook import sheets_of
 from typecase.text.language import language_code, stated_language
 from typecase.wording import listed
 
-_LARGEST_MB = 1024
+_Rows = tuple[list[str], Iterable[tuple[int, list[str]]], list[str]]
+"""A table's headings, its rows with their line numbers, and notes for the user."""
+
+_LARGEST_MB, _LINES_SEARCHED = 1024, 100
 _NO_VALUE = ("-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none")
 NO_DATE = re.compile(r"\[?(n\.? ?d\.?|s\.? ?[ad]\.?|o\.? ?j\.?|unknown|undated|\d{1,3}[-u?x]+\??)\]?", re.IGNORECASE)
 
@@ -55,10 +59,9 @@ def read_saved(path: Path) -> tuple[str, list[str]]:
 
 
 def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]]:
-    """The rows, and what the user should know of how they were read."""
-    text, notes = read_saved(path)
-    lines = list(io.StringIO(text, newline=None))
-    start, separator, header = _find_header(path, lines, layout)
+    """Return the rows of a CSV or a workbook, and what the user should know of how they were read."""
+    headings, numbered, notes = (_workbook_rows if _is_workbook(path) else _text_rows)(path, layout)
+    header = list(map(heading_key, headings))
     keys = [i for key in layout.keys for i, name in enumerate(header) if name == key]
     columns = {}
     for field, names in layout.fields.items():
@@ -68,46 +71,77 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
             columns[field] = header.index(name)
 
     rows, blanks = [], {"", *layout.no_values}
-    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=separator != "\t")
-    try:
-        for cells in reader:
-            line = start + 1 + reader.line_num
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise BadSetting(f"{path}, line {line}: more cells than columns. Quote values that hold {separator!r}.")
-            if [heading_key(cell) for cell in cells] == header:
-                continue
-            cells = [" ".join(cell.replace("\0", "").split()) for cell in cells] + [""] * len(header)
-            stated = {field: cells[i] for field, i in columns.items() if cells[i].lower() not in blanks}
-            if stated:
-                values = {field: layout.value(field, cell, f"{path}, line {line}") for field, cell in stated.items()}
-                names_given = tuple(cells[i] for i in keys if cells[i])
-                rows.append(CatalogueRow(line, names_given, {f: value for f, value in values.items() if value}))
-    except csv.Error as error:
-        raise BadSetting(f"{path}, line {start + 1 + reader.line_num}: {error}. Check its quotation marks.") from error
-    headings = enumerate(_cells(lines[start], separator))
-    unused = [cell.strip() for i, cell in headings if header[i] and i not in (*keys, *columns.values())]
+    for line, cells in numbered:
+        if [heading_key(cell) for cell in cells] == header:
+            continue
+        cells = [" ".join(cell.replace("\0", "").split()) for cell in cells] + [""] * len(header)
+        stated = {field: cells[i] for field, i in columns.items() if cells[i].lower() not in blanks}
+        if stated:
+            values = {field: layout.value(field, cell, f"{path}, line {line}") for field, cell in stated.items()}
+            names_given = tuple(cells[i] for i in keys if cells[i])
+            rows.append(CatalogueRow(line, names_given, {f: value for f, value in values.items() if value}))
+    unused = [cell.strip() for i, cell in enumerate(headings) if header[i] and i not in (*keys, *columns.values())]
     return rows, notes + listed(f"Columns of {path.name} not used", unused)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[:10_000].replace("\0", "")], delimiter=separator))
+def _is_workbook(path: Path) -> bool:
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise BadSetting(f"{path} is a kind of spreadsheet that is not read. Save it as .xlsx or CSV.")
+    return path.suffix.lower() in (".xlsx", ".xlsm")
+
+
+def _workbook_rows(path: Path, layout: Layout) -> _Rows:
+    """Read the first sheet that has a header."""
+    headed = [
+        (start, sheet)
+        for sheet in sheets_of(path)
+        for start in [start for start, row in enumerate(sheet[:_LINES_SEARCHED]) if _is_header(row, layout)][:1]
+    ]
+    if not headed:
+        raise _no_header(path, layout)
+    start, sheet = headed[0]
+    notes = [f"Only the first of the {len(headed)} tables in {path.name} was read."] if len(headed) > 1 else []
+    composed = ([unicodedata.normalize("NFC", cell) for cell in row] for row in sheet[start + 1 :])
+    return sheet[start], enumerate(composed, start + 2), notes
+
+
+def _text_rows(path: Path, layout: Layout) -> _Rows:
+    """Read from the first line that is a header, whatever stands above it."""
+    text, notes = read_saved(path)
+    lines = list(io.StringIO(text, newline=None))
+    for start, line in enumerate(lines[:_LINES_SEARCHED]):
+        for separator in ",;\t|":
+            headings = next(csv.reader([line[:10_000].replace("\0", "")], delimiter=separator))
+            if _is_header(headings, layout):
+                return headings, _separated(path, lines, start + 1, separator, len(headings)), notes
+    raise _no_header(path, layout)
+
+
+def _separated(path: Path, lines: list[str], start: int, separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=separator != "\t")
+    try:
+        for cells in reader:
+            line = start + reader.line_num
+            if any(cell.strip() for cell in cells[width:]):
+                raise BadSetting(f"{path}, line {line}: more cells than columns. Quote values that hold {separator!r}.")
+            yield line, cells
+    except csv.Error as error:
+        raise BadSetting(f"{path}, line {start + reader.line_num}: {error}. Check its quotation marks.") from error
 
 
 def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.lower())
 
 
-def _find_header(path: Path, lines: list[str], layout: Layout) -> tuple[int, str, list[str]]:
-    """The first line that names a key and a value, whatever stands above it."""
-    for start, line in enumerate(lines[:100]):
-        for separator in ",;\t|":
-            header = list(map(heading_key, _cells(line, separator)))
-            if set(header) & {*layout.keys, *layout.weak_keys} and any(
-                set(header) & set(names) for names in layout.fields.values()
-            ):
-                return start, separator, header
-    raise BadSetting(
-        f"{path} has no header that is understood. Save it as CSV, with a column {layout.advice}, "
+def _is_header(cells: list[str], layout: Layout) -> bool:
+    """Tell whether a row names a key and a value."""
+    header = set(map(heading_key, cells))
+    return bool(header & {*layout.keys, *layout.weak_keys}) and any(header & set(n) for n in layout.fields.values())
+
+
+def _no_header(path: Path, layout: Layout) -> BadSetting:
+    return BadSetting(
+        f"{path} has no header that is understood. Save it as CSV or .xlsx, with a column {layout.advice}, "
         f"and any of {', '.join(layout.fields)}."
     )
 

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from typecase.errors import BadInput
 from typecase.formats.files import File
+from typecase.formats.gutenberg import without_boilerplate
 from typecase.formats.records import Document
+from typecase.settings import Limits
 
 
 class TextFormat(NamedTuple):
@@ -30,25 +32,32 @@ _FORMATS = {
     "tei": TextFormat("typecase.formats.tei:read_tei", roots=("tei", "tei.2")),
     "text": TextFormat("typecase.formats.plain:read_text", extensions=("txt", "text")),
     "pdf": TextFormat("typecase.formats.pdf:read_pdf", extensions=("pdf",)),
+    "epub": TextFormat("typecase.formats.epub:read_epub", extensions=("epub",)),
 }
 TEXT_FORMATS = (*_FORMATS, "damaged")
 """`damaged` is markup that does not say what it is."""
-METADATA_FORMATS = ("mets", "meta_xml", "meta_json")
+RECORD_FORMATS = ("marc", "marcxml", "hathifile")
+"""A library's records, of one volume or of millions."""
+METADATA_FORMATS = ("mets", "meta_xml", "meta_json", *RECORD_FORMATS)
 IMAGE_EXTENSIONS = ("tif", "tiff", "jp2", "j2k", "jpx", "jpf", "png", "bmp", "jpg", "jpeg", "webp", "gif", "pdf")
 """Those of the scans that are read. Masters lead, and derivatives follow."""
 
+_DEFAULT_LIMITS = Limits()
 _BY_EXTENSION = {
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
     **dict.fromkeys((*IMAGE_EXTENSIONS, "djvu", "heic", "heif", "avif"), "image"),
     **dict.fromkeys(("tar", "tgz", "7z", "rar", "bz2", "xz", "zst"), "other_archive"),
+    **dict.fromkeys(("mrc", "marc"), "marc"),
     "zip": "zip",
     "parquet": "parquet",
     **{ending: name for name, form in _FORMATS.items() for ending in form.extensions},
 }
-_MARKUP_EXTENSIONS = {"xml", "alto", "hocr", "html", "htm", "xhtml", "tei", "mets", "mods", "abbyy"}
+_HATHIFILE_NAME = re.compile(r"hathi_(?:full|upd)_\d{8}\.txt", re.IGNORECASE)
+_MARC_FIELD = re.compile(r"<(?:\w+:)?(?:control|data)field\b")
+_MARKUP_EXTENSIONS = {"marcxml", "xml", "alto", "hocr", "html", "htm", "xhtml", "tei", "mets", "mods", "abbyy"}
 _BY_ROOT = {
     **dict.fromkeys(("mets", "mods", "modscollection"), "mets"),
-    "metadata": "meta_xml",
+    **dict.fromkeys(("metadata", "dc"), "meta_xml"),
     **{root: name for name, form in _FORMATS.items() for root in form.roots},
 }
 
@@ -62,6 +71,8 @@ def extension(name: str) -> str:
 def format_of(file: File) -> str:
     """A text or metadata format, `jsonl`, `parquet`, `zip`, `other_archive`, `image` or `unknown`."""
     ending = extension(file.name)
+    if _HATHIFILE_NAME.match(file.name):
+        return "hathifile"
     if ending in _BY_EXTENSION:
         return _BY_EXTENSION[ending]
     if ending not in _MARKUP_EXTENSIONS and ending != "json":
@@ -77,12 +88,26 @@ def format_of(file: File) -> str:
     return _markup_format(head, ending)
 
 
+def record_format(file: File) -> str | None:
+    """Return which of `RECORD_FORMATS` a file holds, whatever it is called, or None."""
+    from typecase.formats.decoding import ascii_of
+
+    head = ascii_of(file.head(16384)).removeprefix("\xef\xbb\xbf")
+    if re.match(r"\d{5}[a-z].{4}22\d{5}", head):
+        return "marc"
+    if re.match(r"[a-z][a-z0-9]{1,4}\.\S+\t(?:allow|deny)\t|htid\taccess\trights\t", head):
+        return "hathifile"
+    return "marcxml" if _MARC_FIELD.search(head) and "<" in head[:10] else None
+
+
 def _markup_format(text: str, ending: str) -> str:
     from typecase.formats.markup import root_name
 
     root = (root_name(text) or "").lower()
     if root in _BY_ROOT:
         return _BY_ROOT[root]
+    if _MARC_FIELD.search(text):
+        return "marcxml"
     if root == "document" and ("abbyy" in text.lower() or "<page" in text):
         return "abbyy"
     if root and (ending == "hocr" or re.search(r"ocr_page|ocr-system|ocr-capabilities", text)):
@@ -92,13 +117,18 @@ def _markup_format(text: str, ending: str) -> str:
     return "unknown" if root and ending in ("xml", "html", "htm", "xhtml") else "damaged"
 
 
-def read_document(data: bytes, form: str) -> Document:
+def read_document(data: bytes, form: str, limits: Limits = _DEFAULT_LIMITS) -> Document:
     if form != "text" and not data.strip():
         raise BadInput("the file is empty. Fetch it again")
     if form not in _FORMATS:
         raise BadInput(f"it is no OCR format that is read: it begins {data[:40]!r}. Fetch it again")
+    if form == "epub":
+        from typecase.formats.epub import check_size
+
+        check_size(data, limits)
     try:
-        return _reader(form)(data)
+        document = _reader(form)(data)
+        return without_boilerplate(document) if form in ("text", "epub") else document
     except RecursionError as error:
         from typecase.formats.markup import TOO_DEEP
 

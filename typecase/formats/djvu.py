@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typecase.formats.layout import Line, Mark, NewBlock, box_of, enclosing, number
 from typecase.formats.markup import Element, local_name, parse_pages
 from typecase.formats.records import Document, Page
+from typecase.formats.words import Word, in_reading_direction, line_text
 
 
 def read_djvu(data: bytes) -> Document:
@@ -16,10 +17,15 @@ def _marks(tree: Element) -> Iterator[Mark]:
     for element in tree.iter("{*}OBJECT", "{*}PARAGRAPH", "{*}REGION", "{*}LINE"):
         match local_name(element):
             case "LINE":
-                words = list(element.iterchildren("{*}WORD"))
-                text = " ".join([word.text or "" for word in words]) if words else element.text or ""
-                yield Line(text, enclosing(box_of(word.get("coords", "").split(",")) for word in words))
+                words = list(map(_word, element.iterchildren("{*}WORD")))
+                yield Line(
+                    line_text(in_reading_direction(words)) or element.text or "", enclosing(w.box for w in words)
+                )
             case "OBJECT":
                 yield Page("", width=number(element.get("width")), height=number(element.get("height")))
             case _:
                 yield NewBlock()
+
+
+def _word(element: Element) -> Word:
+    return Word(element.text or "", box_of(element.get("coords", "").split(",")))

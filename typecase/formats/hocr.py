@@ -2,22 +2,36 @@
 
 import re
 from collections.abc import Iterator
-
-from lxml import etree  # type: ignore[import-untyped]
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from typecase.errors import BadInput
 from typecase.formats.decoding import read_string
 from typecase.formats.fields import year_of
-from typecase.formats.layout import Line, Mark, NewBlock, assemble, box_of
-from typecase.formats.markup import ELEMENTS_ONLY, TOO_DEEP, Element, parse_pages
-from typecase.formats.records import Box, Document, Metadata, Page
+from typecase.formats.layout import Mark, assemble, box_of
+from typecase.formats.markup import Element, local_name, parse_html, parse_pages
+from typecase.formats.records import Box, Document, Metadata
+from typecase.formats.regions import PageLayout, Region, TextLine, marks_of, text_line
+from typecase.formats.table_rows import rows_across
+from typecase.formats.words import Word
 from typecase.text.language import stated_language
 
 _LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat", "ocr_pageno"}
-_BLOCKS = {"ocr_par", "ocr_carea", "ocrx_block"}
+_BLOCKS = {"ocr_par", "ocr_carea", "ocrx_block", "ocr_table"}
 _WORDS = {"ocrx_word", "ocr_word"}
 _PARTS = _LINES | _BLOCKS | {"ocr_page"}
-_BBOX = re.compile(r"\bbbox\s+([^;]+)")
+# Tesseract gives `ocr_header` and `ocr_caption` to lines of the text, so those say nothing.
+_ROLES = {"ocr_pageno": "page_number", "ocr_footer": "running_head", "ocr_table": "table"}
+_BBOX, _ORDER = re.compile(r"\bbbox\s+([^;]+)"), re.compile(r"\border\s+(\d{1,6})")
+_CANDIDATES = ("lstm_choices", "timestep", "symbol")
+"""The ids of the elements in which Tesseract lists its other guesses at a letter."""
+
+
+@dataclass(slots=True)
+class _Block:
+    role: str | None
+    table: Element | None
+    lines: list[TextLine] = field(default_factory=list)
 
 
 def read_hocr(data: bytes) -> Document:
@@ -27,7 +41,7 @@ def read_hocr(data: bytes) -> Document:
         text, warnings = read_string(data)
         if not re.search(r"</(html|body)\s*>", text[-4096:], re.IGNORECASE) and "<body" in text[:65536].lower():
             raise BadInput("the HTML is cut short: it ends before </body>. Fetch it again")
-        root = _parse_html(text)
+        root = parse_html(text)
         pages = assemble(_marks(root))
     # `lang` is not read: Tesseract writes `en` there whatever the language.
     meta = {tag.get("name", "").lower(): tag.get("content") for tag in root.iter("{*}meta")}
@@ -42,49 +56,97 @@ def read_hocr(data: bytes) -> Document:
     return Document("hocr", pages, metadata, warnings)
 
 
-def _parse_html(text: str) -> Element:
-    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, **ELEMENTS_ONLY)
-    root = etree.fromstring(text.encode(), parser)
-    # At one of its limits the parser stops, and gives what it has as if that were all.
-    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        raise BadInput(TOO_DEEP)
-    if root is None:
-        raise BadInput("it holds no HTML. Fetch it again")
-    return root
+def _marks(tree: Element) -> Iterator[Mark]:
+    pages: list[tuple[Box | None, list[_Block]]] = []
+    for part in _parts(tree, None, None):
+        if not pages or not isinstance(part, _Block | TextLine):
+            pages.append((None if isinstance(part, _Block | TextLine) else _box(part), [_Block(None, None)]))
+        if isinstance(part, _Block):
+            pages[-1][1].append(part)
+        elif isinstance(part, TextLine):
+            pages[-1][1][-1].lines.append(part)
+    return marks_of(
+        PageLayout("hOCR", box[2] if box else None, box[3] if box else None, "pixel", list(_regions(blocks)), [])
+        for box, blocks in pages
+    )
 
 
-def _marks(element: Element) -> Iterator[Mark]:
-    classes = _classes(element)
+def _regions(blocks: list[_Block]) -> Iterator[Region]:
+    for table, own in groupby((block for block in blocks if block.lines), lambda block: block.table):
+        if table is None:
+            yield from (Region(None, (tuple(block.lines),), role=block.role) for block in own)
+        else:
+            yield Region(None, rows_across([tuple(block.lines) for block in own]), role="table")
+
+
+def _parts(element: Element, role: str | None, table: Element | None) -> Iterator[Element | _Block | TextLine]:
+    """Yield each page's element, each block as it opens, and each line."""
+    classes, outer = _classes(element), _Block(role, table)
     has_words = any(_classes(child) & _WORDS for child in element)
+    role = next((_ROLES[name] for name in classes if name in _ROLES), role)
+    table = element if "ocr_table" in classes else table
     if "ocr_page" in classes:
-        box = _box(element)
-        yield Page("", width=box[2] if box else None, height=box[3] if box else None)
-    elif classes & _BLOCKS:
-        yield NewBlock()
+        yield element
+    elif classes & _BLOCKS or role != outer.role:
+        yield _Block(role, table)
     if (has_words or classes & (_LINES | _BLOCKS)) and not any(_classes(e) & _PARTS for e in element.iterdescendants()):
-        yield Line(" ".join("".join(_inline(element)).split()), _box(element))
-        return
-    if has_words:
-        yield Line(" ".join(_word(child) for child in element if _classes(child) & _WORDS), _box(element))
-    for child in element:
-        if len(child) or not _classes(child) & _WORDS:
-            yield from _marks(child)
+        yield from _line(_inline(element), element)
+    else:
+        yield from _line((word for child in element if _classes(child) & _WORDS for word in _word(child)), element)
+        for child in _in_stated_order(element):
+            if len(child) or not _classes(child) & _WORDS:
+                yield from _parts(child, role, table)
+    if role != outer.role:
+        yield outer
 
 
-def _inline(element: Element) -> Iterator[str]:
-    """A line's text, in which words may be wrapped in other tags, or not be tagged at all."""
+def _in_stated_order(parent: Element) -> list[Element]:
+    places = {child: int(found[1]) for child in parent if (found := _ORDER.search(child.get("title", "")))}
+    ordered = iter(sorted(places, key=places.__getitem__))
+    return [next(ordered) if child in places else child for child in parent]
+
+
+def _line(words: Iterator[Word], element: Element) -> list[TextLine]:
+    return [text_line(listed, _box(element))] if (listed := list(words)) else []
+
+
+def _inline(element: Element) -> Iterator[Word]:
+    """Yield a line's words, which may be wrapped in other tags, or not be tagged at all."""
+    untagged = ""
+    for piece in _pieces(element):
+        if isinstance(piece, Word):
+            yield from (*map(Word, untagged.split()), piece)
+        untagged = "" if isinstance(piece, Word) else untagged + piece
+    yield from map(Word, untagged.split())
+
+
+def _pieces(element: Element) -> Iterator[str | Word]:
     yield element.text or ""
     for child in element:
-        yield from (" ", _word(child), " ") if _classes(child) & _WORDS else _inline(child)
+        if not _is_other_guess(child):
+            yield from _word(child) if _classes(child) & _WORDS else _pieces(child)
         yield child.tail or ""
 
 
-def _word(word: Element) -> str:
-    if not len(word):
-        return word.text or ""
-    # Lines inside a word are the work of damage, and are read in their own right.
-    parts = ["".join(child.itertext()) + (child.tail or "") for child in word if not _classes(child) & _LINES]
-    return "".join(part.strip() for part in (word.text or "", *parts))
+def _word(word: Element) -> list[Word]:
+    text = _chosen_text(word) if len(word) else word.text or ""
+    return [Word(token, _box(word)) for token in text.split()]
+
+
+def _chosen_text(element: Element) -> str:
+    parts = [element.text or ""]
+    for child in element:
+        # Lines inside a word are the work of damage, and are read in their own right.
+        is_text = not _is_other_guess(child) and not _classes(child) & _LINES
+        parts += [_chosen_text(child) if is_text else "", child.tail or ""]
+    return "".join(part.strip() for part in parts)
+
+
+def _is_other_guess(element: Element) -> bool:
+    """The specification puts the readings that were not chosen in `del`. Tesseract gives each a bare `x_confs`."""
+    if local_name(element) == "del" or element.get("id", "").startswith(_CANDIDATES):
+        return True
+    return element.get("title", "").startswith("x_confs") and bool((element.getparent().text or "").strip())
 
 
 def _classes(element: Element) -> set[str]:

@@ -1,4 +1,4 @@
-"""An Internet Archive item's metadata: `_meta.xml`, or the JSON that its metadata service gives."""
+"""An item's own metadata: `_meta.xml`, its Dublin Core, or the JSON that a metadata service gives."""
 
 from collections.abc import Mapping
 
@@ -20,9 +20,11 @@ _SCHEMES = {
 
 def read_meta_xml(data: bytes) -> Metadata:
     fields: dict[str, list[str | None]] = {}
-    for element in parse(data)[0]:
+    root = parse(data)[0]
+    for element in root:
         fields.setdefault(local_name(element), []).append(text_of(element))
-    return _metadata(fields)
+    # In plain Dublin Core the identifier is any address or number, and not the Archive's.
+    return _metadata(fields if local_name(root) == "metadata" else fields | {"identifier": []})
 
 
 def read_meta_json(data: bytes) -> Metadata:
@@ -30,10 +32,21 @@ def read_meta_json(data: bytes) -> Metadata:
         record = load_json(decode(data)[0])
     except (ValueError, RecursionError) as error:
         raise BadInput(f"it is not valid JSON ({error}). Fetch it again") from error
+    if isinstance(record, dict) and isinstance(record.get("records"), dict):
+        return _hathitrust_record(record["records"])
     fields = record.get("metadata", record) if isinstance(record, dict) else None
     if not isinstance(fields, dict):
         raise BadInput("it is not an item's metadata record. Fetch it again")
     return _metadata(fields)
+
+
+def _hathitrust_record(records: Mapping[str, object]) -> Metadata:
+    """Read the answer of HathiTrust's bibliographic service, whose full form holds the MARC record."""
+    from typecase.formats.marc import embedded_marc
+
+    record = next((each for each in records.values() if isinstance(each, dict)), {})
+    brief = _metadata({"title": record.get("titles"), "date": record.get("publishDates")})
+    return embedded_marc(parse(str(record["marc-xml"]).encode())[0]).over(brief) if "marc-xml" in record else brief
 
 
 def _metadata(fields: Mapping[str, object]) -> Metadata:

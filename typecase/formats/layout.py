@@ -7,12 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from typecase.formats.initials import with_initials_joined
 from typecase.formats.records import Box, Page
 
 
 class Line(NamedTuple):
     text: str
     box: Box | None = None
+    role: str | None = None
+    """What the source says that it is, as one of the roles of `book_lines`."""
 
 
 class NewBlock:
@@ -27,25 +30,28 @@ def assemble(marks: Iterable[Mark]) -> list[Page]:
     pages: list[Page] = []
     page: Page | None = None
     lines: list[str] = []
-    boxes: list[Box | None] = []
+    printed: list[Line] = []
 
     def close() -> None:
         if page or lines:
-            text = "\n".join(lines).removesuffix("\n")
-            pages.append(replace(page or Page(""), text=text, boxes=tuple(boxes) if any(boxes) else ()))
+            boxes, roles = tuple(line.box for line in printed), tuple(line.role for line in printed)
+            text, empty = "\n".join(lines).removesuffix("\n"), page or Page("")
+            pages.append(
+                replace(empty, text=text, boxes=boxes if any(boxes) else (), roles=roles if any(roles) else ())
+            )
 
     for mark in marks:
         if isinstance(mark, Line):
             if mark.text.strip():
                 lines.append(mark.text.replace("\n", " ").replace("\r", " "))
-                boxes.append(mark.box)
+                printed.append(mark)
         elif isinstance(mark, Page):
             close()
-            page, lines, boxes = mark, [], []
+            page, lines, printed = mark, [], []
         elif lines and lines[-1]:
             lines.append("")
     close()
-    return pages
+    return with_initials_joined(pages)
 
 
 def number(text: str | None) -> int | None:

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from html.entities import html5
-from typing import Any
+from typing import IO, Any
 
 from lxml import etree  # type: ignore[import-untyped]
 
@@ -66,17 +66,26 @@ def parse_pages(
     sound, encoding = _as_declared(data)
     parser = etree.iterparse(io.BytesIO(sound), tag=f"{{*}}{page_tag}", encoding=encoding, **_SAFE)
 
-    def streamed() -> Iterator[Mark]:
+    def every_mark() -> Iterator[Mark]:
         for _, element in parser:
             if is_page(element):
                 yield from marks(element)
                 element.clear()
 
     try:
-        return assemble(streamed()), parser.root, []
+        return assemble(every_mark()), parser.root, []
     except etree.XMLSyntaxError:
         root, warnings = _salvage(data)
         return assemble(marks(root)), root, warnings
+
+
+def streamed(stream: IO[bytes], tag: str) -> Iterator[Element]:
+    """Yield each element of that name from a document of any size. One is forgotten when the next is taken."""
+    for _, element in etree.iterparse(stream, tag=f"{{*}}{tag}", **_SAFE):
+        yield element
+        element.clear()
+        while element.getprevious() is not None:
+            del element.getparent()[0]
 
 
 def _as_declared(data: bytes) -> tuple[bytes, str | None]:

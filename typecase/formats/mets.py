@@ -31,6 +31,10 @@ class Mets:
 def read_mets(data: bytes) -> Mets:
     root, warnings = parse(data)
     metadata = _mods(next(root.iter("{*}mods"), None))
+    if root.find(".//{*}datafield") is not None:
+        from typecase.formats.marc import embedded_marc
+
+        metadata = metadata.over(embedded_marc(root))
     if "hathitrust" in root.get("PROFILE", "") and root.get("OBJID"):
         metadata = replace(metadata, identifiers=metadata.identifiers | {"hathitrust": root.get("OBJID")})
     return Mets(metadata, _leaves(root), warnings)

@@ -1,12 +1,16 @@
 """PAGE-XML, with its regions in the stated reading order."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from typecase.formats.layout import Line, Mark, NewBlock, assemble, box_of, enclosing, number
+from typecase.formats.layout import assemble, box_of, enclosing, number
 from typecase.formats.markup import Element, local_name, parse, text_of
-from typecase.formats.records import Box, Document, Page
-from typecase.formats.regions import Kind, PageLayout, Region, TextLine, Word, confidence, matched_words, only_page
+from typecase.formats.records import Box, Document
+from typecase.formats.regions import Kind, PageLayout, Paragraph, Region, TextLine, confidence, marks_of, matched_words
+from typecase.formats.stated_roles import role_named
+from typecase.formats.table_rows import as_row, rows_across
+from typecase.formats.words import Word, in_reading_direction, line_text
 
 _REGIONS = ("{*}TextRegion", "{*}TableCell")
 _READ_WHOLE: dict[str, Kind] = {
@@ -15,75 +19,82 @@ _READ_WHOLE: dict[str, Kind] = {
     **dict.fromkeys(("ImageRegion", "GraphicRegion", "LineDrawingRegion", "ChartRegion", "MapRegion"), "picture"),
 }
 _WHOLE_TAGS = tuple(f"{{*}}{name}" for name in _READ_WHOLE)
+# Transkribus keeps a region's type and a line's place in the attribute `custom`.
+_CUSTOM_TYPE, _CUSTOM_INDEX = re.compile(r"\btype:([^;}]+)"), re.compile(r"readingOrder ?\{index:(\d{1,6})")
 
 
 def read_page_xml(data: bytes) -> Document:
     root, warnings = parse(data)
-    return Document("page_xml", assemble(_marks(root)), warnings=warnings)
+    return Document("page_xml", assemble(marks_of(page_xml_layouts(root))), warnings=warnings)
 
 
-def page_xml_layout(root: Element) -> PageLayout:
-    page = only_page(root)
-    lines: dict[Element, list[TextLine]] = defaultdict(list)
-    for line in page.iter("{*}TextLine"):
-        if (read := _text_line(line)).words:
-            lines[next(line.iterancestors(*_REGIONS), None)].append(read)
-    paragraphs: dict[Element, list[tuple[TextLine, ...]]] = defaultdict(list)
-    for region in _in_reading_order(root, (*_REGIONS, *_WHOLE_TAGS)):
-        own = lines.get(region, [])
+def page_xml_layouts(root: Element) -> Iterator[PageLayout]:
+    """Yield the layout of the file's page. In a damaged file a line may lie deeper than it should, or in no region."""
+    lines: dict[Element, list[Element]] = defaultdict(list)
+    for line in root.iter("{*}TextLine"):
+        lines[next(line.iterancestors(*_REGIONS), None)].append(line)
+    parts: dict[Element, dict[Element, Paragraph]] = defaultdict(dict)
+    for region in _in_reading_order(root):
+        own = _paragraph(lines.get(region, []))
         if not own and not any(_holds_text(inner) for inner in region.iterdescendants(*_REGIONS)):
-            own = [TextLine(matched_words(text, ())) for text in _text(region).split("\n") if text.strip()]
-        owner = [region, *region.iterancestors(*_WHOLE_TAGS)][-1]
-        paragraphs[owner] += [tuple(own)] if own else []
-    regions = [Region(_box(owner), tuple(own), _kind(owner)) for owner, own in paragraphs.items()]
-    regions += [Region(None, (tuple(lines[None]),))] if lines[None] else []
-    rules = [box for rule in page.iter("{*}SeparatorRegion") if (box := _box(rule))]
-    width, height = number(page.get("imageWidth")), number(page.get("imageHeight"))
-    return PageLayout("PAGE-XML", width, height, "pixel", regions, rules, text_of(root.find("{*}Metadata/{*}Creator")))
+            own = tuple(TextLine(matched_words(text, ())) for text in _text(region).split("\n") if text.strip())
+        parts[[region, *region.iterancestors(*_WHOLE_TAGS)][-1]] |= {region: own} if own else {}
+    regions = [_region(owner, own) for owner, own in parts.items()]
+    regions += [Region(None, (strays,))] if (strays := _paragraph(lines[None])) else []
+    if (page := root.find(".//{*}Page")) is not None or regions:
+        width, height = (None if page is None else number(page.get(name)) for name in ("imageWidth", "imageHeight"))
+        rules = [box for rule in root.iter("{*}SeparatorRegion") if (box := _box(rule))]
+        software = text_of(root.find("{*}Metadata/{*}Creator"))
+        yield PageLayout("PAGE-XML", width, height, "pixel", regions, rules, software)
+
+
+def _region(owner: Element, parts: dict[Element, Paragraph]) -> Region:
+    name = local_name(owner)
+    if name == "TableRegion":
+        return Region(_box(owner), _table_rows(parts), _READ_WHOLE[name], role="table")
+    role = role_named(owner.get("type"), *_CUSTOM_TYPE.findall(owner.get("custom", "")))
+    kind = "heading" if role == "heading" else _READ_WHOLE.get(name)
+    return Region(_box(owner), tuple(parts.values()), kind, role=role)
+
+
+def _table_rows(cells: dict[Element, Paragraph]) -> tuple[Paragraph, ...]:
+    """Read a table by its cells' row and column numbers where all have them, and else by their boxes."""
+    rows: dict[int, list[tuple[int, Paragraph]]] = defaultdict(list)
+    for cell, lines in cells.items():
+        stated = next(cell.iterfind("{*}Roles/{*}TableCellRole"), cell)
+        row, column = stated.get("rowIndex") or cell.get("row"), stated.get("columnIndex") or cell.get("col")
+        if (place := number(row)) is None:
+            return rows_across(list(cells.values()))
+        rows[place].append((number(column) or 0, lines))
+    read = tuple(as_row(lines for _, lines in sorted(rows[row], key=lambda cell: cell[0])) for row in sorted(rows))
+    return (read,) if read else ()
+
+
+def _paragraph(lines: list[Element]) -> Paragraph:
+    places = [number(line.get("index") or "".join(_CUSTOM_INDEX.findall(line.get("custom", "")))) for line in lines]
+    if None not in places:
+        lines = [line for _, line in sorted(zip(places, lines, strict=True), key=lambda pair: pair[0] or 0)]
+    return tuple(line for line in map(_text_line, lines) if line.words)
 
 
 def _holds_text(region: Element) -> bool:
     return any(_text(element).strip() for element in region.iter(*_REGIONS, "{*}TextLine", "{*}Word"))
 
 
-def _kind(region: Element) -> Kind | None:
-    # Transkribus keeps the type in `custom`.
-    heading = region.get("type") == "heading" or "type:heading;" in region.get("custom", "")
-    return "heading" if heading else _READ_WHOLE.get(local_name(region))
-
-
 def _text_line(line: Element) -> TextLine:
     """A corrected line often keeps its uncorrected words, so they give only the boxes."""
-    known = [Word(_text(word).strip(), _box(word), _confidence(word)) for word in line.iterchildren("{*}Word")]
-    text = _text(line).strip() or _words(line)
+    listed = [Word(_word_text(word), _box(word), _confidence(word)) for word in line.iterchildren("{*}Word")]
+    known = in_reading_direction([word for word in listed if word.text])
+    text = _text(line).strip() or line_text(known)
     words = matched_words(text, known) if known else (Word(word, None, _confidence(line)) for word in text.split())
-    return TextLine(tuple(words), _box(line) or enclosing(word.box for word in known))
+    return TextLine(tuple(words), _box(line) or enclosing(word.box for word in listed))
 
 
-def _marks(root: Element) -> Iterator[Mark]:
-    page = root.find(".//{*}Page")
-    if page is not None:
-        yield Page("", width=number(page.get("imageWidth")), height=number(page.get("imageHeight")))
-    # In a damaged file a line may lie deeper in its region than it should, or in none.
-    lines: dict[Element, list[Line]] = defaultdict(list)
-    for line in root.iter("{*}TextLine"):
-        if text := _text(line) or _words(line):
-            lines[next(line.iterancestors(*_REGIONS), None)].append(Line(text, _box(line)))
-    for region in _in_reading_order(root):
-        yield NewBlock()
-        if region in lines:
-            yield from lines[region]
-        elif region.find(".//{*}TextRegion") is None:
-            yield from map(Line, _text(region).split("\n"))
-    yield NewBlock()
-    yield from lines[None]
-
-
-def _in_reading_order(root: Element, tags: tuple[str, ...] = _REGIONS) -> list[Element]:
+def _in_reading_order(root: Element) -> list[Element]:
     """Regions that the order leaves out, such as heads and page numbers, go first if above it and last if not."""
     place = {name: i for i, name in enumerate(_references(root.find(".//{*}ReadingOrder")))}
     listed, unlisted = [], []
-    for region in root.iter(*tags):
+    for region in root.iter(*_REGIONS, *_WHOLE_TAGS):
         places = [place[name] for e in (region, *region.iterancestors()) if (name := e.get("id")) in place]
         if places:
             listed.append((places[0], region))
@@ -123,8 +134,8 @@ def _text(element: Element) -> str:
     return "" if best is None else best.findtext("{*}Unicode") or best.findtext("{*}PlainText") or ""
 
 
-def _words(line: Element) -> str:
-    return " ".join(map(_text, line.iterchildren("{*}Word"))).strip()
+def _word_text(word: Element) -> str:
+    return (_text(word) or "".join(map(_text, word.iterchildren("{*}Glyph")))).strip()
 
 
 def _box(element: Element) -> Box | None:

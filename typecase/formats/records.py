@@ -1,11 +1,14 @@
 """What every reader returns."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from typecase.formats.fields import composed
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the unit of the page's `width` and `height`."""
+ReadBy = Literal["source", "text_layer", "ocr"]
+EndmatterKind = Literal["toc_index", "biblio", "otherendmatter"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +22,17 @@ class Page:
     height: int | None = None
     label: str | None = None
     """The printed page number, where the source states it."""
+    roles: tuple[str | None, ...] = ()
+    """The role of each non-blank line, such as `footnote`, where the source states any."""
+    endmatter: EndmatterKind | None = None
+    """What the page is, where the source says that it is no part of the work."""
+    read_by: ReadBy = "source"
+    turn: int = 0
+    """Degrees clockwise by which the page was turned upright. Boxes lie on the turned page."""
+    layer_doubt: str | None = None
+    """Why a PDF's text layer may not be the page's text."""
+    fault: str | None = None
+    """Why the page gave no credible text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +66,18 @@ class Metadata:
 
 
 @dataclass(frozen=True, slots=True)
+class Holding:
+    """What one of a library's records says, and the ids of the volumes that it may describe."""
+
+    place: str
+    """Where it stands in its file, such as "record 12"."""
+    ids: tuple[str, ...]
+    metadata: Metadata
+    is_of_work: bool = False
+    """True where it describes all the volumes of a work, so that what is said of one volume goes first."""
+
+
+@dataclass(frozen=True, slots=True)
 class Document:
     """What one file holds. Its text is as the file has it: neither repaired nor normalised."""
 
@@ -60,4 +86,4 @@ class Document:
     metadata: Metadata = field(default_factory=Metadata)
     warnings: list[str] = field(default_factory=list)
     has_page_marks: bool = True
-    """False when the file does not say where pages end, and all its text is in one `Page`."""
+    """False when the file does not say where pages end. Each `Page` is then a stretch of any length."""

@@ -1,43 +1,44 @@
-"""One page's regions, lines and words, where more is needed of ALTO or PAGE-XML than its text."""
+"""A page as regions, lines and words. ALTO, hOCR and PAGE-XML are read into these, for books and newspapers alike."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
 
 from typecase.errors import BadInput
-from typecase.formats.markup import Element
-from typecase.formats.records import Box
+from typecase.formats.initials import JOINER, is_drop_capital
+from typecase.formats.layout import Line, Mark, NewBlock, enclosing
+from typecase.formats.records import Box, Page
+from typecase.formats.words import Word, in_reading_direction, line_text
 
 Kind = Literal["text", "heading", "boxed", "picture"]
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
-    text: str
-    box: Box | None = None
-    confidence: float | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class TextLine:
     words: tuple[Word, ...]
+    """In reading order."""
     box: Box | None = None
 
     @property
     def text(self) -> str:
-        return " ".join(word.text for word in self.words)
+        return line_text(self.words)
+
+
+Paragraph = tuple[TextLine, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Region:
     box: Box | None
-    paragraphs: tuple[tuple[TextLine, ...], ...] = ()
+    paragraphs: tuple[Paragraph, ...] = ()
     kind: Kind | None = None
     """None where the file does not say. Nor does it then say whether the region is `headed`."""
     headed: bool = False
     fraktur: bool = False
+    role: str | None = None
+    """What the file says that its lines are, as one of the roles of `book_lines`."""
 
     @property
     def lines(self) -> list[TextLine]:
@@ -58,13 +59,41 @@ class PageLayout:
     """In the file's reading order."""
     rules: list[Box]
     software: str | None = None
+    label: str | None = None
+    """The printed page number."""
 
 
-def only_page(root: Element) -> Element:
-    pages = root.findall(".//{*}Page")
-    if len(pages) != 1:
+def only_page(layouts: Iterable[PageLayout]) -> PageLayout:
+    """Return the layout of a file that has to hold one page."""
+    if len(pages := list(layouts)) != 1:
         raise BadInput(f"it holds {len(pages)} pages, where one is needed")
     return pages[0]
+
+
+def text_line(words: Sequence[Word], box: Box | None) -> TextLine:
+    """Make a line of words as a file lists them."""
+    return TextLine(tuple(in_reading_direction(words)), box or enclosing(word.box for word in words))
+
+
+def marks_of(layouts: Iterable[PageLayout]) -> Iterator[Mark]:
+    """Yield the pages, blocks and lines of a book. A drop capital joins the line that it opens."""
+    for layout in layouts:
+        yield Page("", width=layout.width, height=layout.height, label=layout.label)
+        initial: TextLine | None = None
+        blocks = [(own, region.role) for region in layout.regions for own in region.paragraphs]
+        following = iter([line for own, _ in blocks for line in own][1:])
+        for paragraph, role in blocks:
+            if not initial:
+                yield NewBlock()
+            for line in paragraph:
+                text, after = line.text, next(following, None)
+                if initial:
+                    yield Line(initial.text + JOINER + text, line.box, role)
+                    initial = None
+                elif after and is_drop_capital(text, line.box, after.box):
+                    initial = line
+                else:
+                    yield Line(text, line.box, role)
 
 
 def confidence(stated: str | None) -> float | None:
@@ -83,5 +112,5 @@ def matched_words(text: str, known: Sequence[Word]) -> tuple[Word, ...]:
     for edit in Levenshtein.opcodes(tokens, [word.text for word in known]):
         if edit.tag in ("equal", "replace"):
             for i, other in zip(range(edit.src_start, edit.src_end), known[edit.dest_start :], strict=False):
-                words[i] = other if edit.tag == "equal" else replace(words[i], box=other.box)
+                words[i] = other if edit.tag == "equal" else words[i]._replace(box=other.box)
     return tuple(words)

@@ -1,89 +1,155 @@
 """TEI, and any XML whose pages begin at `<pb>`."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-
 from typecase.formats.fields import year_of
+from typecase.formats.flow import Flow
 from typecase.formats.markup import Element, local_name, parse, text_of
-from typecase.formats.records import Document, Metadata, Page
+from typecase.formats.records import Document, EndmatterKind, Metadata
+from typecase.formats.stated_roles import role_named
 from typecase.text.language import stated_language
-from typecase.text.normalise import SOFT_HYPHEN
 
-# Any other element is a block, so that words either side of an unknown tag are not run together.
-_INLINE = re.compile(
-    "abbr|add|b|c|choice|corr|date|del|em|emph|expan|foreign|g|gap|hi|i|name|num|orig|pc|[a-z]+Name"
-    "|q|ref|reg|rs|s|seg|sic|span|sub|sup|supplied|term|title|u|unclear|w"
+_LINES = frozenset(("lb", "br", "l", "item", "row", "addrLine"))
+_BLOCKS = frozenset((
+    "ab", "argument", "byline", "castItem", "closer", "dateline", "div", "docImprint", "epigraph", "figure",
+    "floatingText", "fw", "head", "lg", "list", "listBibl", "note", "opener", "p", "postscript", "salute", "signed",
+    "sp", "speaker", "table", "titlePart", "trailer",
+))  # fmt: skip
+_HOLD_BLOCKS = frozenset(("div", "figure", "floatingText", "lg", "list", "listBibl", "sp", "table"))
+_HOLD_PHRASES = (_BLOCKS | _LINES | {"cell", "s"}) - _HOLD_BLOCKS
+"""Elements whose children run on in the line, unless they are blocks themselves. TEI has hundreds of such children."""
+_ROLES = {"p": "body", "head": "heading", "lg": "verse", "table": "table", "figure": "caption", "fw": "running_head"}
+_KEPT_THROUGHOUT = ("footnote", "marginal_note", "caption", "table")
+"""Roles that an element hands down to the paragraphs and headings inside it."""
+_ENDMATTER: dict[str, EndmatterKind] = {
+    **dict.fromkeys(("contents", "toc", "index"), "toc_index"),
+    **dict.fromkeys(("bibliogr", "bibliography"), "biblio"),
+    **dict.fromkeys(("titlepage", "title_page", "advertisement", "advertisements", "colophon"), "otherendmatter"),
+}
+_NOT_TEXT = frozenset(
+    ("", "teiHeader", "facsimile", "standOff", "listWit", "listApp", "witDetail", "wit", "rt", "index")
 )
-_LINES = frozenset({"lb", "br", "l", "item", "row"})
-_EDITORS_READINGS = frozenset({"corr", "expan", "reg"})
-_WORD_GOES_ON = "\x01"  # No XML text holds this character.
-
-
-@dataclass(frozen=True, slots=True)
-class _Note:
-    text: str
+_NOT_PRINTED = frozenset(("desc", "figDesc", "certainty", "precision", "interpGrp", "spanGrp", "binaryObject"))
+_AS_PRINTED = frozenset(("sic", "orig", "abbr", "am"))
+_MARGINS = ("marg", "left", "right", "side", "inner", "outer")
+_LONGEST_LABEL = 20
 
 
 def read_tei(data: bytes) -> Document:
     root, warnings = parse(data)
-    # Where line beginnings are tagged, a line end in the file is only spacing.
-    keeps_line_ends = root.find(".//{*}lb") is None
-    leaves: list[tuple[str | None, list[str], list[str]]] = [(None, [], [])]
-    for piece in _pieces(root, keeps_line_ends):
-        if isinstance(piece, Page):
-            leaves.append((piece.label, [], []))
-        elif isinstance(piece, _Note):
-            leaves[-1][2].append(piece.text)
-        else:
-            leaves[-1][1].append(piece)
-    pages = [Page(_laid_out("\v".join(["".join(pieces), *notes])), label=label) for label, pieces, notes in leaves]
-    if len(pages) > 1 and not pages[0].text:
-        del pages[0]
-    return Document("tei", pages, _header(root), warnings, has_page_marks=len(leaves) > 1)
+    flow = Flow()
+    _Reader(root).read(root, flow, in_phrase=False)
+    return Document("tei", flow.pages(), _header(root), warnings, flow.has_page_marks)
 
 
-def _pieces(element: Element, keeps_line_ends: bool) -> Iterator[str | Page | _Note]:
-    """Text, with a vertical tab at each block's edge."""
+class _Reader:
+    def __init__(self, root: Element) -> None:
+        # Where line beginnings are tagged, or each word is, a line end in the file is only spacing.
+        self._keeps_line_ends = all(
+            root.find(f".//{{*}}{name}") is None for name in ("lb", "s/{*}w", "p/{*}w/../{*}pc")
+        )
+        self._pages_outside_notes = {
+            mark.get("n") for mark in root.iter("{*}pb") if next(mark.iterancestors("{*}note"), None) is None
+        }
 
-    def spaced(text: str | None) -> str:
-        return text or "" if keeps_line_ends else (text or "").replace("\n", " ")
-
-    name = local_name(element)
-    edge = "" if _INLINE.fullmatch(name) else "\n" if name in _LINES else " " if name == "cell" else "\v"
-    if name in ("lb", "pb") and element.get("break") == "no":
-        yield _WORD_GOES_ON
-    if name == "pb":
-        label = (element.get("n") or element.text or "").strip()
-        yield Page("", label=label if 0 < len(label) <= 20 else None)
-        if len(label) <= 20 and not len(element):
+    def read(self, element: Element, flow: Flow, *, in_phrase: bool) -> None:
+        name = local_name(element)
+        if name in ("lb", "pb", "cb") and element.get("break") == "no":
+            flow.carry_word()
+        if name in _NOT_TEXT or name in _NOT_PRINTED or (name == "pb" and self._page_mark(element, flow)):
             return
-    if name in ("", "teiHeader", "facsimile"):
-        return
-    yield edge + spaced(element.text)
-    for child in element:
-        if _is_footnote(child):
-            mark = child.get("n", "")
-            said = "".join(p if isinstance(p, str) else p.text for p in _pieces(child, keeps_line_ends))
-            yield from (mark, _Note(f"{mark} {said.strip()}".strip()))
-        elif not (name == "choice" and local_name(child) in _EDITORS_READINGS):
-            yield from _pieces(child, keeps_line_ends)
-        yield spaced(child.tail)
-    yield edge
+        if name == "note" and element.get("place") != "inline":
+            self._note(element, flow, is_called=in_phrase)
+        elif name in _LINES or name in ("cell", "cb"):
+            edge = " " if name == "cell" else "\n"
+            flow.write(edge)
+            self._content(element, flow, in_phrase=True)
+            flow.write(edge)
+        elif (in_phrase and (name not in _BLOCKS or name == "note")) or name in ("milestone", "anchor"):
+            self._content(element, flow, in_phrase=True)
+        else:
+            self._block(element, flow, _role(element, flow.role))
+
+    def _block(self, element: Element, flow: Flow, role: str | None) -> None:
+        name, outer_role, outer_part = local_name(element), flow.role, flow.endmatter
+        kind = _ENDMATTER.get(element.get("type", "").lower() if name.startswith("div") else name.lower())
+        if kind:
+            flow.open_part(kind)
+        flow.open_block(role)
+        has_own_text = any(text and text.strip() for text in (element.text, *(child.tail for child in element)))
+        self._content(element, flow, in_phrase=name in _HOLD_PHRASES or has_own_text)
+        flow.open_block(outer_role)
+        if kind:
+            flow.open_part(outer_part)
+
+    def _content(self, element: Element, flow: Flow, *, in_phrase: bool) -> None:
+        if (reading := _one_reading(element)) is not None:
+            for child in reading:
+                self.read(child, flow, in_phrase=in_phrase)
+            return
+        flow.write(self._spaced(element.text))
+        for child in element:
+            self.read(child, flow, in_phrase=in_phrase)
+            flow.write(self._spaced(_after(child)))
+
+    def _page_mark(self, mark: Element, flow: Flow) -> bool:
+        """Open a page. Return whether that was all, since a loose `<pb>` may hold the page's text."""
+        label = (mark.get("n") or mark.text or "").strip()
+        flow.open_page(label if 0 < len(label) <= _LONGEST_LABEL else None)
+        return len(label) <= _LONGEST_LABEL and not len(mark)
+
+    def _note(self, note: Element, flow: Flow, *, is_called: bool) -> None:
+        role = "marginal_note" if note.get("place", "").startswith(_MARGINS) else "footnote"
+        if not is_called:
+            self._block(note, flow, role)
+            return
+        mark, own = note.get("n", ""), Flow(role)
+        own.write(f"{mark} ")
+        self._content(note, own, in_phrase=True)
+        flow.write_call(mark)
+        flow.add_note(own)
+        # A note that runs over stays whole. Its page mark counts unless the text has the same one.
+        for turn in note.iter("{*}pb"):
+            if turn.get("n") not in self._pages_outside_notes and not turn.get("sameAs"):
+                self._page_mark(turn, flow)
+
+    def _spaced(self, text: str | None) -> str:
+        return (text or "") if self._keeps_line_ends else (text or "").replace("\n", " ")
 
 
-def _is_footnote(element: Element) -> bool:
-    """TEI writes a note where it is called. It goes back to the foot, unless it holds a page turn."""
-    at_foot = local_name(element) == "note" and element.get("place") in ("foot", "bottom")
-    return at_foot and element.find(".//{*}pb") is None
+def _role(element: Element, outer: str | None) -> str | None:
+    name = local_name(element)
+    if name == "fw":
+        return role_named(element.get("type")) or _ROLES[name]
+    return outer if outer in _KEPT_THROUGHOUT else _ROLES.get(name, outer)
 
 
-def _laid_out(text: str) -> str:
-    *halves, rest = text.split(_WORD_GOES_ON)
-    broken = (half.rstrip() for half in halves)
-    text = "".join(half + SOFT_HYPHEN if half[-1:].isalpha() else half for half in broken) + rest
-    blocks = ("\n".join(line for line in block.split("\n") if line.strip()) for block in text.split("\v"))
-    return "\n\n".join(filter(None, blocks))
+def _one_reading(element: Element) -> list[Element] | None:
+    """Return the children to read of a set of alternatives, or None for any other element."""
+    children: list[Element] = list(element)
+    match local_name(element):
+        case "choice":
+            return sorted(children, key=lambda child: local_name(child) not in _AS_PRINTED)[:1]
+        case "app":
+            notes: list[Element] = element.findall("{*}note")
+            readings = [*element.iterfind("{*}lem"), *element.iterfind("{*}rdgGrp/{*}lem")]
+            return [*readings, *element.iterfind("{*}rdg"), *element.iterfind("{*}rdgGrp/{*}rdg")][:1] + notes
+        case "subst":
+            return [child for child in children if local_name(child) != "del"]
+        case "del" if not (element.tail or "").strip() and element.getnext() is not None:
+            return [] if local_name(element.getnext()) == "add" else None
+    return None
+
+
+def _after(element: Element) -> str | None:
+    """Return the text that follows an element. Tagged words are spaced by their kind, however the file is indented."""
+    following = element.getnext()
+    tail: str | None = element.tail
+    if following is None or (tail and tail.strip()) or local_name(element) not in ("w", "pc"):
+        return tail
+    is_closing = local_name(following) == "pc" and (following.text or " ")[0] in ",.;:!?)]”’" and "\n" in (tail or "")
+    if is_closing or element.get("join") in ("right", "both") or following.get("join") in ("left", "both"):
+        return ""
+    both_words = local_name(element) == local_name(following) == "w" and local_name(element.getparent()) != "w"
+    return " " if tail or (both_words and max(element.text or " ") < "\u0e00") else ""
 
 
 def _header(root: Element) -> Metadata:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from math import hypot
 from typing import IO, Any, NamedTuple
 
@@ -26,15 +26,6 @@ class _Placed(NamedTuple):
     pixels_per_point: float
 
 
-def scanned_pages(stream: IO[bytes]) -> list[int]:
-    with closing(open_pdf(stream)) as pdf:
-        scanned = []
-        for index in range(len(pdf)):
-            with suppress(pypdfium2.PdfiumError), closing(pdf[index]) as page:
-                scanned += [index] if _scans(page) else []
-        return scanned
-
-
 def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, int]:
     with _page(stream, index) as page:
         size = _size(page, limits)
@@ -47,9 +38,12 @@ def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, in
         return size
 
 
-def decode_page(stream: IO[bytes], index: int, limits: Limits) -> Grey:
+def decode_page(stream: IO[bytes], index: int, limits: Limits, *, with_text: bool = True) -> Grey:
+    """Draw a page as it is shown. Without its text objects it is the bare scan, less any stamp."""
     with _page(stream, index) as page:
         width, height = _size(page, limits)
+        for text in () if with_text else page.get_objects([pdfium.FPDF_PAGEOBJ_TEXT]):
+            pdfium.FPDFPageObj_SetIsActive(text, False)
         # The library's own `render` rounds sizes up, and one pixel too many blurs the whole scan.
         with closing(pypdfium2.PdfBitmap.new_native(width, height, pdfium.FPDFBitmap_Gray)) as bitmap:
             bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)

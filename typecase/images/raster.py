@@ -4,6 +4,7 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from typing import IO, Any
 
 import numpy as np
@@ -21,6 +22,8 @@ _FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG", "WEBP", "BMP", "GIF")
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, IndexError, struct.error)
 _STRIP_ROWS = 512
 _THUMBNAIL_OR_MASK = 0b101
+_LARGEST_REDUCTION, _LARGEST_THUMBNAIL = 0.55, 400
+_COMPARED_SIZE, _SAME_PICTURE, _MOST_COMPARED_PIXELS = (96, 96), 0.93, 300_000_000
 # For each EXIF orientation: whether to swap the axes, then the steps down the rows and along them.
 _TURNS = {
     2: (False, 1, -1),
@@ -96,17 +99,38 @@ def _frames(image: Image.Image) -> list[int]:
     """The frames that are pages. The first that cannot be reached counts too, so that it is reported."""
     if not isinstance(image, TiffImagePlugin.TiffImageFile):
         return [0]
-    pages: list[int] = []
+    sizes: dict[int, tuple[int, int]] = {}
+    unreached = []
     for frame in range(65536):
         try:
             image.seek(frame)
         except EOFError:
             break
         except _DAMAGE:
-            return [*pages, frame]
+            unreached.append(frame)
+            break
         if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
-            pages.append(frame)
-    return pages or [0]
+            sizes[frame] = image.size
+    neighbours = [order for pair in pairwise(sizes) for order in (pair, pair[::-1])]
+    previews = {small for small, large in neighbours if _is_preview(image, small, large, sizes)}
+    return [frame for frame in sizes if frame not in previews] + unreached or [0]
+
+
+def _is_preview(image: Image.Image, small: int, large: int, sizes: dict[int, tuple[int, int]]) -> bool:
+    """Tell whether a frame is a reduced copy of its neighbour, though no tag says so."""
+    (width, height), (full_width, full_height) = sizes[small], sizes[large]
+    if width > _LARGEST_REDUCTION * full_width or abs(width * full_height / full_width - height) > 2 + height / 50:
+        return False
+    if max(width, height) <= _LARGEST_THUMBNAIL < max(full_width, full_height) / 2:
+        return True
+    # A plate may be scanned at half the resolution of the text, so a larger frame has to look like its neighbour.
+    if full_width * full_height > _MOST_COMPARED_PIXELS:
+        return False
+    reduced = []
+    for frame in (small, large):
+        image.seek(frame)
+        reduced.append(np.asarray(Image.fromarray(_grey(image)).resize(_COMPARED_SIZE, Image.Resampling.BOX)).ravel())
+    return all(map(np.ptp, reduced)) and bool(np.corrcoef(np.stack(reduced))[0, 1] > _SAME_PICTURE)
 
 
 def _turn(loaded: Image.Image) -> tuple[bool, int, int]:

@@ -12,6 +12,11 @@ Grey = NDArray[np.uint8]
 """Rows of pixels, from 0 for black to 255 for white."""
 
 
+def quarter_turned(image: Grey, turn: int) -> Grey:
+    """Return the image turned clockwise by 0, 90, 180 or 270 degrees."""
+    return np.ascontiguousarray(np.rot90(image, -turn // 90)) if turn else image
+
+
 @dataclass(frozen=True, slots=True)
 class Frame:
     """A page turned about its centre, on a canvas of the same size."""

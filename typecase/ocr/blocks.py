@@ -13,10 +13,9 @@ from typecase.images.straight import Frame, Grey
 from typecase.ocr import tessdata
 from typecase.ocr.bands import Band, bands_of, cleared, gaps_between_lines
 from typecase.ocr.fitting import Fit
-from typecase.ocr.tesseract import LONGEST_SIDE, Layout, Word, confidence_of, evidence, lines_of, read_words
+from typecase.ocr.tesseract import LEGIBLE, LONGEST_SIDE, Layout, Word, confidence_of, evidence, lines_of, read_words
 from typecase.text.language import UNDETERMINED, detect_language
 
-_LEGIBLE = 0.5
 _BORDER = 10
 _DOUBTFUL = 0.65
 _FAR_WORSE = 0.4
@@ -65,7 +64,7 @@ def checked_language(words: Sequence[Word], sampled: str, setting: str) -> str:
     """The language of a page for which none was stated. Read with another language's data, it would be spoilt."""
     text = " ".join(word.text for word in words)
     # What is read of an upturned page, or of another script, may look like any language.
-    is_legible = (confidence_of(words) or 0) >= _LEGIBLE
+    is_legible = (confidence_of(words) or 0) >= LEGIBLE
     language = (is_legible and detect_language(text)) or sampled
     if is_legible and language != UNDETERMINED and len(text) > 1000 and not tessdata.can_read(language, setting):
         raise BadInput(

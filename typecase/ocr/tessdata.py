@@ -68,10 +68,15 @@ def roman_data(language: str, setting: str) -> str:
     return name
 
 
+def was_printed_in_fraktur(language: str | None) -> bool:
+    """Tell whether a page in this language may be in Fraktur. One in an unknown language may."""
+    return language is None or _NAMED_OTHERWISE.get(language, language) in _PRINTED_IN_FRAKTUR
+
+
 def fraktur_data(language: str | None, setting: str) -> list[str]:
     """The data that may read a language in Fraktur, likeliest first. Empty for one that was not printed so."""
     name = _NAMED_OTHERWISE.get(language or "", language)
-    if name is not None and name not in _PRINTED_IN_FRAKTUR:
+    if not was_printed_in_fraktur(language):
         return []
     installed = languages(setting)
     german, script = ([each for each in names if each in installed][:1] for names in (_GERMAN_FRAKTUR, _ANY_FRAKTUR))

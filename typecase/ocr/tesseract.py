@@ -14,6 +14,8 @@ from typecase.images.straight import Grey
 Layout = Literal["page", "block", "line"]
 _MODES: dict[Layout, int] = {"page": 3, "block": 6, "line": 13}
 _SURE_OF_LETTERING = 0.75
+LEGIBLE = 0.5
+"""The mean confidence below which a reading is not credible."""
 LONGEST_SIDE = 32_000
 """Tesseract holds coordinates in 16 bits."""
 

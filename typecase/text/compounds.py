@@ -18,6 +18,8 @@ class Spelling:
     """Endings that leave a word a word."""
     prefixes: frozenset[str] = frozenset()
     """Words that also open other words."""
+    word_list: str | None = None
+    """The language's code in `wordfreq`, where a list of words has been measured to help."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -36,6 +38,7 @@ _SPELLINGS = {
             r"|p?re-e.{4,}|co-o.{4,}|.{5,}-like"
         ),
         open_compounds=True,
+        word_list="en",
         endings=_words(
             "able age ages ally ant ants ate bed den est fully hood ice king kings led less lest lier man men ming "
             "most ness red rent ring ship ships sing some son ted ten tent ting tic tor try ward wards wise"

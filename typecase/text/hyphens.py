@@ -12,6 +12,7 @@ import regex  # type: ignore[import-untyped]
 from typecase.text.compounds import Spelling, spelling_of
 from typecase.text.normalise import HYPHENS, SOFT_HYPHEN
 from typecase.text.vocabulary import Vocabulary, count_words, matching_form
+from typecase.text.word_frequencies import zipf
 
 _DASHES = "—–―−‒"
 _MAQAF = "\u05be"
@@ -27,6 +28,9 @@ _UNSPACED = regex.compile(
 _ODD_START, _ODD_END = "^[\u0e00-\U0010ffff]", f"[{HYPHENS}\u0e00-\U0010ffff]$"
 # With this share of its lines ending in half a word and no mark, a book's OCR has been dropping hyphens.
 _DROPPING_SHARE = 0.01
+# On the Zipf scale. The list comes from the web, where some people run any two words together.
+_LISTED_AS_ONE_WORD, _LISTED_AS_WORD, _COMMON = 2.0, 2.5, 2.5
+_SHORTEST_LISTED, _MOST_STRAY_HYPHENS = 3, 2
 
 Edit = Literal["hyphen_removed", "hyphen_kept", "word_rejoined"]
 
@@ -52,6 +56,12 @@ class Usage:
 
     def count(self, word: str) -> int:
         return self.book.counts.get(word, 0) + self.model.counts.get(word, 0)
+
+    def zipf(self, word: str) -> float:
+        return zipf(word, self.spelling.word_list) if self.spelling.word_list else 0
+
+    def is_word(self, word: str) -> bool:
+        return bool(self.count(word)) or (len(word) >= _SHORTEST_LISTED and self.zipf(word) >= _LISTED_AS_WORD)
 
 
 def learn_usage(lines: Sequence[str], language: str, model: Vocabulary | None = None) -> Usage:
@@ -173,8 +183,10 @@ def _is_compound(left: str, right: str, capital: bool, usage: Usage) -> bool:
             # Singular and plural are spelt alike.
             other = after.removesuffix("s") if after.endswith("s") else after + "s"
             joined, hyphenated = source[before + other], source[f"{before}-{other}"]
+        # A few such spellings in other books are line ends that their OCR ran together.
+        is_stray = source is usage.model and hyphenated <= _MOST_STRAY_HYPHENS and usage.zipf(before + after) >= _COMMON
         if joined or hyphenated:
-            return hyphenated > joined
+            return hyphenated > joined and not is_stray
     pattern = usage.spelling.compound
     if pattern and (pattern.fullmatch(pair) or pattern.fullmatch(f"{left}-{right}")):
         return True
@@ -187,8 +199,10 @@ def _two_words(before: str, after: str, in_compound: bool, usage: Usage) -> bool
     """Whether two halves that were never seen together are words that such a book would hyphenate."""
     spelling, parts = usage.spelling, usage.book.compound_parts
     stems = (after[: -len(ending)] for ending in spelling.inflections if after.endswith(ending))
-    known = usage.count(after) or any(len(stem) > 3 and usage.count(stem) for stem in stems)
-    if not (usage.count(before) and known) or after in spelling.endings:
+    known = usage.is_word(after) or any(len(stem) > 3 and usage.is_word(stem) for stem in stems)
+    if not (usage.is_word(before) and known) or after in spelling.endings:
+        return False
+    if usage.zipf(before + after) >= _LISTED_AS_ONE_WORD:
         return False
     if in_compound:
         return True

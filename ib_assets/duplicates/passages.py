@@ -1,0 +1,37 @@
+"""The passages that volumes share, confirmed against their text."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import polars as pl
+from duckdb import DuckDBPyConnection as Database
+
+from ib_assets import tables
+from ib_assets.duplicates.tables import LETTERS
+from ib_assets.paragraph_text import paragraph_texts
+from typecase.duplicates.confirming import Words, confirmed
+from typecase.duplicates.passages import passages
+from typecase.home import Home
+from typecase.settings import Duplicates
+from typecase.storage import Partition
+from typecase.tables import Table
+
+_READ = {table.name: table for table in (tables.BLOCKS, tables.PARAGRAPHS, LETTERS)}
+_FOOTERS_HELD, _VOLUMES_HELD = 12, 6
+
+
+def shared_passages(database: Database, home: Home, settings: Duplicates) -> Iterator[pl.DataFrame]:
+    """Yield each volume's passages. It reads `items`, `pairs` and `parts`, and the text of the volumes that match."""
+    partition = lru_cache(_FOOTERS_HELD)(lambda name, shard: Partition(home, _READ[name], shard))
+
+    def rows(table: Table, volume_id: str) -> pl.DataFrame:
+        with database.cursor() as cursor:
+            ((shard,),) = cursor.execute("select shard from items where item = ?", [volume_id]).fetchall()
+        return partition(table.name, shard).rows(volume_id)
+
+    @lru_cache(_VOLUMES_HELD)
+    def words_of(volume_id: str) -> Words:
+        return Words(paragraph_texts(rows(tables.BLOCKS, volume_id), rows(tables.PARAGRAPHS, volume_id)))
+
+    for found in passages(database, settings.shortest_passage, settings.least_match):
+        yield confirmed(found, rows(LETTERS, found["item"][0]).rename({"paragraph": "part"}), words_of)

@@ -1,0 +1,128 @@
+"""Back matter has to show what it is: an index, a bibliography, notes or adverts. A page that does not is body."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median, quantiles
+
+_HEADING = re.compile(
+    r"\b(?:contents|inhalt|inhoud|inneh[aå]l|indhold|table des|table alphab|sommaire|sumario|sommario|spis |obsah"
+    r"|tartalom|[iíì]nd(?:ex|ice)|i n d e|(?:sach|namens?|orts)-?(?:register|verzeich)|оглавлен|содержан|указател"
+    r"|περιεχ|ευρετ|bibliogra|references\W*$|works cited|authorities\W*$|literatur(?:\W*$|verz)|библиограф|βιβλιογρ"
+    r"|^\W*(?:end ?)?notes\W*$|^\W*notes to |anmerkungen\W*$|примечания|errata|corrigenda|druckfehler|berichtigung"
+    r"|опечатк|advertisements|publications\W*$|published by|new books|(?:books|works) by|same author|même auteur"
+    r"|^(?:pages?|pag|seite)\W*$)"
+    r"|فهرس|תוכן|目[录錄次]|索引|목차|مراجع|[参參]考文[献獻]",
+    re.IGNORECASE | re.MULTILINE,
+)
+_HEADING_LINES, _LONGEST_HEADING = 4, 60
+_BOOK_TRADE = re.compile(
+    r"\b(?:\d{1,2} ?mo|[48] ?[vt]o|octavo|cloth|gilt|morocco|post-?paid|edition|vols?|price|prix|preis|broché|geheftet"
+    r"|gebunden|auflage|verlag|in[- ][48]|\d+ ?(?:cents|cts|fr)|\d+s\. ?\d+d|цѣна|цена)\b|\$ ?\d[.,]\d\d",
+    re.IGNORECASE,
+)
+_FEWEST_TRADE_WORDS, _FEWEST_KINDS_OF_THEM = 4, 2
+_LIBRARY = re.compile(
+    r"(?i)\b(?:librar[yi]\w*|biblioth[eè]\w+|overdue|renew\w+|stamped|date due|deacidif\w+|pressmark|microfilm)\b"
+)
+_LOCATOR = re.compile(r"(?m)[^\W\d_][^\n\d]{0,80}?[ ,.](\d{1,4})(?:[-–,; ]{1,3}\d{1,4}){0,30}[.,;]?$")
+_YEAR = re.compile(r"\b(?:1[5-9]\d\d|20[0-2]\d)\b|'\d\d\b")
+_LEAST_LOCATED, _FEWEST_LOCATORS, _LEAST_SPREAD = 0.3, 6, 0.2
+"""An index has page numbers at the end of this share of its lines, and they lie across this share of the book."""
+_LEAST_RISING = 0.7
+_CITATION = re.compile(r"(?m)^[^\W\d_a-z][\w'’-]+, (?:[A-Z]\. ?)+.{10,200}\b(?:1[5-9]\d\d|20[0-2]\d)\b")
+_IMPRINT = re.compile(r"\b(?:London|New York|Paris|Berlin|Leipzig|Boston|Oxford|Press|[Vv]ol\.|pp?\. ?\d)")
+_WORD = re.compile(r"[^\W\d_]+")
+_PAGES_AHEAD = 4
+_FEWEST_WORDS, _LEAST_IN_WORDS = 8, 0.5
+_LONGEST_PAGE_READ = 10_000
+
+
+def end_of_body(pages: Sequence[str], end: int, proven: Sequence[bool]) -> int:
+    """Move the end of the body on, over the pages of text that lie before any that shows itself as back matter.
+
+    `pages` are the printed ones, and `proven` tells for each from `end` on whether it is already known to be such.
+    """
+    texts = [page[:_LONGEST_PAGE_READ] for page in pages[end:]]
+    usual = median(map(len, pages[:end] or [""]))
+    listed = [known or _is_listing(text, len(pages)) for text, known in zip(texts, proven, strict=True)]
+    first = end
+    for place, text in enumerate(texts):
+        page = first + place
+        if page == end and _finishes_sentence(pages[page - 1], text) and not _has_heading(text):
+            end = page + 1
+            continue
+        ahead = [
+            each
+            for each, other in list(zip(listed, texts, strict=True))[place : place + _PAGES_AHEAD]
+            if len(other) > usual / 3
+        ]
+        if proven[place] or _has_heading(text) or (listed[place] and 2 * sum(ahead) >= len(ahead)):
+            break
+        if _is_text(text, usual):
+            end = page + 1
+    return end
+
+
+def _has_heading(page: str) -> bool:
+    lines = [line for line in page[:400].split("\n") if line][:_HEADING_LINES]
+    return any(_HEADING.search(line) for line in lines if len(line) <= _LONGEST_HEADING and not _is_phrase(line, 3))
+
+
+def _finishes_sentence(before: str, page: str) -> bool:
+    """Tell whether the first line of text goes on from the page before, whatever heads and stamps lie between."""
+    last = next((line for line in reversed(before[-400:].split("\n")) if _is_phrase(line, 4)), "")
+    first = next(
+        (line for line in page[:400].split("\n") if _is_phrase(line, 1) and _is_in_words(line) and not line.istitle()),
+        "",
+    )
+    return (
+        bool(last and first)
+        and _is_in_words(page)
+        and (last[-1].isalpha() or last[-1] in ",;-¬")
+        and first[0].islower()
+    )
+
+
+def _is_phrase(line: str, words: int) -> bool:
+    return sum(word.islower() and len(word) > 1 for word in _WORD.findall(line)) >= words and not line[-1].isdigit()
+
+
+def _is_listing(page: str, page_count: int) -> bool:
+    """Tell whether a page has the make-up of an index, a bibliography or a publisher's list."""
+    trade = [re.sub(r"[\d\W]", "", word.lower()) for word in _BOOK_TRADE.findall(page)]
+    if len(trade) >= _FEWEST_TRADE_WORDS and len(set(trade)) >= _FEWEST_KINDS_OF_THEM:
+        return True
+    lines = sum(map(bool, page.split("\n")))
+    if min(len(_CITATION.findall(page)), len(_IMPRINT.findall(page))) >= max(3, lines / 10):
+        return True
+    # A muster roll or a list of subscribers also ends its lines in figures, but they are years, ages or sums.
+    locators = [number for number in map(int, _LOCATOR.findall(page)) if number <= 2 * page_count + 50]
+    if len(locators) < max(_FEWEST_LOCATORS, _LEAST_LOCATED * lines) or 3 * len(_YEAR.findall(page)) > len(locators):
+        return False
+    if sum(one < other for one, other in pairwise(locators)) > _LEAST_RISING * len(locators):
+        return True  # These are contents.
+    deciles = quantiles(locators, n=10)
+    return deciles[0] < deciles[-1] / 3 and deciles[-1] - deciles[0] >= _LEAST_SPREAD * min(page_count, 2 * deciles[-1])
+
+
+def _is_text(page: str, usual_length: float) -> bool:
+    """Tell text, verse or a table from a library's slip, a printer's imprint and what OCR makes of a cover."""
+    if not _is_in_words(page):
+        return False
+    words = _words(page)
+    running = sum(max(1, len(word) // 8) for word in words if not word[0].isupper())
+    if _LIBRARY.search(page) and 3 * running < 2 * len(words) + 60:
+        return False
+    return len(page) > usual_length / 3 or (running >= _FEWEST_WORDS and 2 * running > len(words))
+
+
+def _is_in_words(text: str) -> bool:
+    figures = sum(map(len, re.findall(r"\d{2,}", text)))
+    return sum(map(len, _words(text))) + figures >= _LEAST_IN_WORDS * len("".join(text.split()))
+
+
+def _words(text: str) -> list[str]:
+    """Return the runs of letters that are formed as words are."""
+    runs = (run for run in _WORD.findall(text) if len(run) > 2)
+    return [run for run in runs if run.islower() or run.istitle() or run.isupper() or run.upper() == run.lower()]

@@ -1,0 +1,136 @@
+"""Compares a PDF's doubtful text layers with what their pages show, and reads by OCR the pages that they fail."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from rapidfuzz import fuzz
+
+from ib_assets.intake.scans import BY_TESSERACT, PageReader
+from typecase.errors import BadInput, MachineFault
+from typecase.formats.files import File
+from typecase.formats.records import Box, Document, Page
+from typecase.settings import Limits
+
+if TYPE_CHECKING:
+    from typecase.images.straight import Grey
+
+_LEAST_AGREEMENT = 0.7
+"""The share of the letters that OCR reads which a layer must hold in like lines, to be the page's text."""
+_LIKE_LINE = 60
+_FEWEST_NEW_LETTERS = 20
+_PROOFS_OF_A_LAYER = 3
+"""After this many pages in no known language have proved right, the book is taken to be in a rare one."""
+_MOST_LINES_SOUGHT = 200
+_LONGEST_LAYER_COMPARED = 50_000
+
+
+def lacks_text_layer(document: Document) -> bool:
+    """Tell whether most pages of a PDF may need OCR, so that any other format of the book is the better source."""
+    if document.format != "pdf":
+        return False
+    from typecase.formats.pdf import doubts
+
+    lacking = (doubts.NO_LAYER, doubts.STAMP_ONLY, doubts.GLYPH_CODES)
+    return 2 * sum(page.layer_doubt in lacking for page in document.pages) > len(document.pages)
+
+
+def with_layers_checked(document: Document, file: File, reader: PageReader, limits: Limits) -> Document:
+    """Return the document with OCR for each page whose layer is not its text. Other formats are unchanged."""
+    if not any(page.layer_doubt for page in document.pages):
+        return document
+    from typecase.formats.pdf import doubts
+
+    pages, warnings, proved = list(document.pages), list(document.warnings), Counter[bool]()
+    for index, layer in enumerate(document.pages):
+        is_trusted = proved[True] >= _PROOFS_OF_A_LAYER and not proved[False]
+        if not layer.layer_doubt or (layer.layer_doubt == doubts.NO_LANGUAGE and is_trusted):
+            continue
+        try:
+            pages[index] = _checked(layer, _image(file, index, layer, limits), reader)
+        except (BadInput, MachineFault) as error:
+            # Missing language data stops a run of scans. It must not stop a book of which only a plate needs it.
+            if isinstance(error, MachineFault) and lacks_text_layer(document):
+                raise
+            if layer.layer_doubt != doubts.NO_LANGUAGE:
+                pages[index] = _unread(layer, str(error).rstrip("."))
+                warnings.append(f"{file.name}, page {index + 1} is lost: {str(error).rstrip('.')}")
+        if layer.layer_doubt == doubts.NO_LANGUAGE:
+            proved[pages[index].read_by != "ocr"] += 1
+    has_ocr = any(page.read_by == "ocr" for page in pages)
+    metadata = document.metadata.over(BY_TESSERACT) if has_ocr else document.metadata
+    return replace(document, pages=pages, metadata=metadata, warnings=warnings)
+
+
+def _image(file: File, index: int, layer: Page, limits: Limits) -> "Grey":
+    from typecase.formats.pdf.doubts import STAMP_ONLY
+    from typecase.images.pdf_pages import checked_size, decode_page
+    from typecase.images.polarity import positive
+
+    with file.seekable(limits) as stream:
+        checked_size(stream, index, limits)
+        return positive(decode_page(stream, index, limits, with_text=layer.layer_doubt != STAMP_ONLY))
+
+
+def _checked(layer: Page, image: "Grey", reader: PageReader) -> Page:
+    from typecase.formats.pdf import doubts
+
+    doubt = layer.layer_doubt
+    if doubt in (doubts.PARTIAL_LAYER, doubts.STAMP_ONLY) and not _shows_more(layer, image):
+        return layer
+    read = replace(reader.read(image), layer_doubt=doubt)
+    if doubt == doubts.NO_LAYER:
+        return read
+    if read.fault or not read.text:
+        # A picture beside a sound layer is no fault, but a whole scan that has only a stamp is.
+        if doubt == doubts.GLYPH_CODES:
+            return _unread(layer, read.fault or "OCR found no text in its image")
+        return _under_stamp(read, layer) if doubt == doubts.STAMP_ONLY and read.fault else layer
+    if doubt == doubts.GLYPH_CODES:
+        return read
+    if _holds(layer, read):
+        return layer
+    return _under_stamp(read, layer) if doubt == doubts.STAMP_ONLY else read
+
+
+def _shows_more(layer: Page, image: "Grey") -> bool:
+    """Tell whether the image has rows of letters where the layer has no line, which is far quicker than OCR."""
+    from typecase.images.letters import printed_lines
+    from typecase.images.straight import quarter_turned
+
+    upright = quarter_turned(image, layer.turn).copy()
+    scale = upright.shape[1] / (layer.width or 1)
+    written = 0.0
+    for left, top, right, bottom in filter(None, layer.boxes):
+        margin, written = (bottom - top) / 3, written + (right - left) * scale
+        rows = slice(max(0, round((top - margin) * scale)), round((bottom + margin) * scale))
+        upright[rows, max(0, round((left - margin) * scale)) : round((right + margin) * scale)] = upright.max()
+    # The scan may lie on its side.
+    unwritten = (printed_lines(quarter_turned(upright, turn), _MOST_LINES_SOUGHT) for turn in (0, 90))
+    return any(sum(box[2] - box[0] for box, _ in lines) > (1 - _LEAST_AGREEMENT) * written for lines in unwritten)
+
+
+def _holds(layer: Page, read: Page) -> bool:
+    """Tell whether the layer has nearly all the lines that OCR read, whatever their order."""
+    known = "".join(filter(str.isalnum, layer.text[:_LONGEST_LAYER_COMPARED])).lower()
+    lines = ["".join(filter(str.isalnum, line)).lower() for line in read.text.split("\n")]
+    new = sum(len(line) for line in lines if len(line) > len(known) or fuzz.partial_ratio(line, known) < _LIKE_LINE)
+    return new < max(_FEWEST_NEW_LETTERS, (1 - _LEAST_AGREEMENT) * sum(map(len, lines)))
+
+
+def _under_stamp(read: Page, layer: Page) -> Page:
+    """Return the reading of a scan, followed by the words that the PDF prints on it."""
+    stamp: tuple[Box | None, ...] = (None,) * len(layer.boxes)
+    return replace(
+        read,
+        text=f"{read.text}\n\n{layer.text}".lstrip("\n"),
+        boxes=read.boxes + stamp,
+        roles=(read.roles or (None,) * len(read.boxes)) + ("watermark",) * len(stamp),
+    )
+
+
+def _unread(layer: Page, cause: str) -> Page:
+    from typecase.formats.pdf.doubts import GLYPH_CODES
+
+    roles = ("debris",) * len(layer.boxes) if layer.layer_doubt == GLYPH_CODES else layer.roles
+    return replace(layer, roles=roles, fault=f"{layer.layer_doubt}, and {cause}")

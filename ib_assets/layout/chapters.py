@@ -1,0 +1,151 @@
+"""Finds the headings of chapters from the book's own sequence of them, and from its contents."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from ib_assets.layout.cues import (
+    DIVISION,
+    breaks_off,
+    in_capitals,
+    in_title_case,
+    letters_of,
+    numbers_a_section,
+    opens_lower,
+    reads_as_text,
+)
+from ib_assets.layout.folios import Folio
+from ib_assets.layout.lines import Line, Sheet, Texts
+from typecase.text.numerals import read_numeral
+
+OPENS_CHAPTER = "opens the next of the book's chapters"
+IN_CONTENTS = "a title that the contents give for this page"
+
+_WORDS = ("chapter", "chapitre", "kapitel", "capitel", "capitolo", "capítulo", "capitulo", "hoofdstuk", "rozdział")
+_SHORT_WORDS = (
+    "chap",
+    "cap",
+    "caput",
+    "глава",
+    "book",
+    "part",
+    "canto",
+    "letter",
+    "lecture",
+    "sermon",
+    "livre",
+    "libro",
+)
+_MOST_MISREAD_LETTERS = 2
+_LABEL = r"^\W{0,2}([^\W\d_a-z][\w'’]{2,9})[.,]? ?\b([IVXLCYHUTnlij1]{1,8}|\d{1,3})\W{0,3}$"
+# What OCR makes of roman numerals in capitals.
+_AS_ROMAN = str.maketrans({"Y": "V", "l": "I", "i": "I", "j": "I", "1": "I", "T": "I", "H": "II", "U": "II", "n": "II"})
+_ENTRY = re.compile(r"(?:\W*(?:[IVXLC]+|\d+)[.,]\W*)?(.{6,100}?)[\W_]+(\d{1,4})\W?$")
+_LIKE_TITLE, _SHORTEST_TITLE = 88, 6
+
+
+class _Label(NamedTuple):
+    """A line that holds only a word for a chapter and a number."""
+
+    line: Line
+    values: set[int]
+    is_plain: bool
+    """Whether it is a heading by its looks alone."""
+    opens_text: bool
+
+
+def mark_chapters(sheets: Sequence[Sheet], every: Texts, folios: Mapping[int, Folio]) -> None:
+    """Claim the headings before the rules for running heads and captions can take them."""
+    by_page = {sheet.page: sheet for sheet in sheets}
+    labels: dict[str, list[_Label]] = defaultdict(list)
+    for line in every.matching(_LABEL):
+        sheet, label = by_page[line.page], re.match(_LABEL, line.text)
+        if label and line.role == "body" and sheet.kind != "toc_index" and (word := _chapter_word(label[1].lower())):
+            is_sound = in_capitals(line.text) or (word == label[1].lower() and (bool(line.gap) or not line.line))
+            labels[word].append(
+                _Label(line, _values(label[2]), is_sound and _opens_text(sheet, line), _opens_text(sheet, line))
+            )
+    for own in labels.values():
+        for line in _in_sequence(own):
+            line.mark("heading", OPENS_CHAPTER)
+    for line in _listed_titles(sheets, folios):
+        line.mark("heading", IN_CONTENTS)
+        above = by_page[line.page].lines[line.line - 1]
+        if line.line and above.role == "body" and numbers_a_section(above.text, line.text):
+            above.mark("heading", "a number on a line of its own")
+
+
+def _chapter_word(word: str) -> str | None:
+    if word in _SHORT_WORDS:
+        return word
+    return next((known for known in _WORDS if Levenshtein.distance(word, known) <= _MOST_MISREAD_LETTERS), None)
+
+
+def _values(numeral: str) -> set[int]:
+    """Return each number that a chapter's numeral may be. A final L is often a misread "I."."""
+    roman = numeral.translate(_AS_ROMAN)
+    readings = map(read_numeral, (numeral, roman, re.sub("L$", "I", roman)))
+    return {reading.value for reading in readings if reading}
+
+
+def _opens_text(sheet: Sheet, line: Line) -> bool:
+    """Tell whether new text begins under a line. Under a running head a sentence may go on."""
+    below = (other for other in sheet.lines[line.line + 1 : line.line + 4] if len(letters_of(other.text)) > 3)
+    first = next(below, None)
+    return first is not None and not opens_lower(first.text)
+
+
+def _in_sequence(labels: Sequence[_Label]) -> Iterator[Line]:
+    """Yield the first label of each number. Those that repeat it are running heads."""
+    current: set[int] = set()
+    for place, label in enumerate(labels):
+        repeat = next((other for other in labels[place + 1 : place + 2] if other.values & label.values), None)
+        # A page may have the chapter's number in its running head, and again where the chapter begins.
+        if label.values & current or not label.values or (repeat and repeat.line.page == label.line.page):
+            continue
+        near = {value for other in labels[max(0, place - 3) : place + 4] for value in other.values}
+        is_in_sequence = any(value + step in near for value in label.values for step in (-1, 1))
+        # A chapter whose ornamental capital was not read opens in lower case, but its label stands only once.
+        if label.is_plain or (is_in_sequence and (label.opens_text or not repeat)):
+            current = label.values
+            yield label.line
+
+
+def _listed_titles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> Iterator[Line]:
+    """Yield the lines that are titles in the contents, on the pages that the contents give."""
+    listed: dict[str, list[str]] = defaultdict(list)
+    for sheet in (sheet for sheet in sheets if sheet.kind == "toc_index"):
+        for line in sheet.lines:
+            text = line.text[division.end() :] if (division := DIVISION.match(line.text)) else line.text
+            if (
+                len(text) < 200
+                and (entry := _ENTRY.match(text))
+                and len(key := letters_of(entry[1])) >= _SHORTEST_TITLE
+            ):
+                listed[entry[2]].append(key)
+    seen: set[str] = set()
+    for sheet in sheets if listed else ():
+        folio = folios.get(sheet.page)
+        titles = listed.get(folio.printed, ()) if folio and sheet.kind == "body" else ()
+        for title in titles:
+            like = [line for line in sheet.lines if _is_title(line, title) and folio and line.line != folio.line]
+            # An index lists the subjects of running heads too, but those were on the pages before.
+            if like and (like[-1].line > 1 or title not in seen) and _opens_text(sheet, like[-1]):
+                above = sheet.lines[like[-1].line - 1]
+                # A list of plates gives captions, which may stand in the middle of a sentence.
+                if not like[-1].line or not (breaks_off(above.text) and reads_as_text(above.text)):
+                    yield like[-1]
+        seen.update(letters_of(line.text) for line in sheet.lines[:2])
+
+
+def _is_title(line: Line, title: str) -> bool:
+    if line.role != "body" or not len(title) <= len(line.text) <= 2 * len(title) or any(map(str.isdigit, line.text)):
+        return False
+    is_titled = in_capitals(line.text) or (
+        in_title_case(line.text) and line.fill < 0.75 and (line.gap or not line.line)
+    )
+    return bool(is_titled) and fuzz.ratio(letters_of(line.text), title) >= _LIKE_TITLE

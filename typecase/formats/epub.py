@@ -1,0 +1,178 @@
+"""EPUB 2 and 3, in the order of the spine."""
+
+import io
+import posixpath
+import re
+import zipfile
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from typecase.errors import BadInput
+from typecase.formats.decoding import decode
+from typecase.formats.fields import joined, year_of
+from typecase.formats.files import MB, over_limit, reading
+from typecase.formats.flow import Flow
+from typecase.formats.markup import Element, local_name, parse, parse_html, text_of
+from typecase.formats.records import Document, EndmatterKind, Metadata
+from typecase.settings import Limits
+from typecase.text.language import stated_language
+
+_BLOCKS = frozenset((
+    "address", "article", "aside", "blockquote", "body", "caption", "dd", "div", "dl", "dt", "figcaption", "figure",
+    "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "main", "nav", "ol", "p", "pre", "section", "table",
+    "ul",
+))  # fmt: skip
+_LINES = frozenset(("br", "li", "tr"))
+_NOT_TEXT = frozenset(("", "head", "script", "style", "template", "rt", "rp", "annotation", "annotation-xml"))
+_ROLES = {"p": "body", "table": "table", "figcaption": "caption"} | {f"h{level}": "heading" for level in range(1, 7)}
+_KEPT_THROUGHOUT = ("footnote", "caption", "table")
+_NOTES = frozenset(("footnote", "endnote", "rearnote", "note"))
+_PAGE_MARKS = frozenset(("pagebreak", "pagenum", "pageno", "x-ebookmaker-pageno"))
+_ENDMATTER: dict[str, EndmatterKind] = {
+    **dict.fromkeys(("toc", "index", "loi", "landmarks", "page-list"), "toc_index"),
+    "bibliography": "biblio",
+    **dict.fromkeys(("cover", "titlepage", "title-page", "halftitlepage", "copyright-page"), "otherendmatter"),
+    **dict.fromkeys(("imprint", "colophon", "pg-boilerplate"), "otherendmatter"),
+}
+_SPACES = re.compile(r"[ \t\r\n]+")
+_LARGEST_NAMED_PART = 20_000
+_SHORTEST_PAGINATION = 3
+"""A book with fewer page marks than this has them only here and there, and its pages are inferred."""
+
+
+def check_size(data: bytes, limits: Limits) -> None:
+    """Refuse a book whose text would expand past the limit, before any of it is unpacked."""
+    with reading(), zipfile.ZipFile(io.BytesIO(data)) as book:
+        members = book.infolist()
+    if len(members) > limits.archive_members:
+        raise over_limit(f"it holds {len(members):,} files", "archive_members", limits)
+    if (size := sum(member.file_size for member in members)) > limits.expanded_mb * MB:
+        raise over_limit(f"it expands to {size / MB:,.0f} MB", "expanded_mb", limits)
+
+
+def read_epub(data: bytes) -> Document:
+    with reading(), zipfile.ZipFile(io.BytesIO(data)) as book:
+        path = _package_path(book)
+        package, warnings = parse(book.read(path))
+        present, locked, chapters = set(book.namelist()), _locked(book), []
+        for name, kind in _spine(package, posixpath.dirname(path)):
+            if name in locked:
+                raise BadInput("the EPUB is locked by DRM. Get a copy without it")
+            if name in present:
+                # A guide may name as the contents a file that holds the whole book.
+                is_short = book.getinfo(name).file_size <= _LARGEST_NAMED_PART
+                chapters.append((_tree(book.read(name)), kind if is_short else None))
+            else:
+                warnings.append(f"{name} is lost: the EPUB lists it, but does not hold it. Fetch it again")
+    marks = sum(bool(_meanings(element) & _PAGE_MARKS) for tree, _ in chapters for element in tree.iter("{*}*"))
+    flow = Flow()
+    for tree, kind in chapters:
+        flow.open_part(kind)
+        _read(tree, flow, paged=marks >= _SHORTEST_PAGINATION)
+    return Document("epub", flow.pages(), _metadata(package), warnings, flow.has_page_marks)
+
+
+def _package_path(book: zipfile.ZipFile) -> str:
+    names = book.namelist()
+    stated = (
+        parse(book.read("META-INF/container.xml"))[0].iter("{*}rootfile") if "META-INF/container.xml" in names else ()
+    )
+    paths = [*(unquote(each.get("full-path", "")) for each in stated), *(n for n in names if n.endswith(".opf"))]
+    if path := next((path for path in paths if path in names), None):
+        return path
+    raise BadInput("it is no EPUB: it has no package file. Fetch it again")
+
+
+def _locked(book: zipfile.ZipFile) -> set[str]:
+    if "META-INF/encryption.xml" not in book.namelist():
+        return set()
+    listing = parse(book.read("META-INF/encryption.xml"))[0]
+    return {unquote(reference.get("URI", "")) for reference in listing.iter("{*}CipherReference")}
+
+
+def _spine(package: Element, folder: str) -> Iterator[tuple[str, EndmatterKind | None]]:
+    """Yield the name of each file to read, and what the package says that it is."""
+
+    def path_of(element: Element) -> str:
+        return posixpath.normpath(posixpath.join(folder, unquote(element.get("href", ""))))
+
+    items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
+    guide = {path_of(each): _ENDMATTER.get(each.get("type", "")) for each in package.iterfind("{*}guide/{*}reference")}
+    for name in dict.fromkeys(reference.get("idref") for reference in package.iterfind("{*}spine/{*}itemref")):
+        if name in items and not items[name].get("media-type", "").startswith("image/"):
+            is_contents = "nav" in items[name].get("properties", "").split()
+            yield path_of(items[name]), "toc_index" if is_contents else guide.get(path_of(items[name]))
+
+
+def _tree(data: bytes) -> Element:
+    """Chapters should be XML, and an HTML parser misreads `<title/>`. It is kept for those that are not."""
+    try:
+        root, warnings = parse(data)
+    except BadInput:
+        return parse_html(decode(data)[0] or "<p/>")
+    if not warnings:
+        return root
+    return parse_html(re.sub(r"<(title|script|style|a|span)\b([^<>]*)/>", r"<\1\2></\1>", decode(data)[0]))
+
+
+def _meanings(element: Element) -> set[str]:
+    """Return what `epub:type`, `role` and `class` call an element. Of classes, only Project Gutenberg's count."""
+    stated = (element.get(name, "") for name in ("{http://www.idpf.org/2007/ops}type", "epub:type", "role"))
+    classes = set(element.get("class", "").split()) & {*_PAGE_MARKS, "footnote", "fnanchor", "pg-boilerplate"}
+    return {name.removeprefix("doc-") for name in " ".join(stated).split()} | classes - {"pagebreak"}
+
+
+def _read(element: Element, flow: Flow, *, paged: bool, in_pre: bool = False) -> None:
+    name, meanings = local_name(element), _meanings(element) if isinstance(element.tag, str) else set()
+    if name in _NOT_TEXT:
+        return
+    if meanings & _PAGE_MARKS and not len(element.findall(".//{*}p")):
+        label = element.get("title") or element.get("aria-label") or text_of(element) or ""
+        if paged:
+            flow.open_page(re.sub(r"(?i)^\W*(?:page|pg|p\.)?\s*|\W+$", "", label)[:20] or None)
+    elif meanings & {"noteref", "fnanchor"}:
+        flow.write_call((text_of(element) or "").strip("[]()"))
+    elif meanings & _NOTES:
+        note = Flow("footnote")
+        _content(element, note, paged=False, in_pre=in_pre)
+        flow.add_note(note)
+    elif name in _BLOCKS:
+        outer_role, outer_part = flow.role, flow.endmatter
+        flow.open_part(next((_ENDMATTER[each] for each in sorted(meanings) if each in _ENDMATTER), outer_part))
+        flow.open_block(outer_role if outer_role in _KEPT_THROUGHOUT else _ROLES.get(name, outer_role))
+        _content(element, flow, paged=paged, in_pre=in_pre or name == "pre")
+        flow.open_block(outer_role)
+        flow.open_part(outer_part)
+    else:
+        edge = "\n" if name in _LINES else " " if name in ("td", "th") else ""
+        flow.write(edge)
+        _content(element, flow, paged=paged, in_pre=in_pre)
+        flow.write(edge)
+
+
+def _content(element: Element, flow: Flow, *, paged: bool, in_pre: bool) -> None:
+    def write(text: str | None) -> None:
+        flow.write((text or "") if in_pre else _SPACES.sub(" ", text or ""))
+
+    write(element.text)
+    for child in element:
+        _read(child, flow, paged=paged, in_pre=in_pre)
+        write(child.tail)
+
+
+def _metadata(package: Element) -> Metadata:
+    def values(name: str) -> list[Element]:
+        return list(package.iterfind(f"{{*}}metadata//{{*}}{name}"))
+
+    def first(name: str) -> str | None:
+        return next(filter(None, map(text_of, values(name))), None)
+
+    # Project Gutenberg dates its own release, which is not the year of the book.
+    is_release = "gutenberg" in (first("identifier") or "").lower()
+    return Metadata(
+        title=first("title"),
+        author=joined([text_of(creator) for creator in values("creator")]),
+        year=None if is_release else year_of(first("date")),
+        language=stated_language(first("language")),
+        rights=first("rights"),
+    )

@@ -1,0 +1,108 @@
+"""Builds pages from marked-up running text, such as TEI and EPUB, whose notes stand where they are called."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from typecase.formats.layout import Line, Mark, NewBlock, assemble
+from typecase.formats.records import EndmatterKind, Page
+from typecase.text.normalise import SOFT_HYPHEN
+
+_WORD_GOES_ON = "\x01"  # No XML text holds this character.
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@dataclass(slots=True)
+class _Block:
+    role: str | None
+    pieces: list[str] = field(default_factory=list)
+    notes: list["_Block"] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Stretch:
+    """The text from one page mark, or one part of the book, to the next."""
+
+    blocks: list[_Block]
+    label: str | None = None
+    endmatter: EndmatterKind | None = None
+    opens_page: bool = False
+
+
+class Flow:
+    """Takes a book's text in the order of its markup."""
+
+    def __init__(self, role: str | None = None) -> None:
+        self._stretches = [_Stretch([_Block(role)])]
+
+    @property
+    def role(self) -> str | None:
+        return self._block.role
+
+    @property
+    def endmatter(self) -> EndmatterKind | None:
+        return self._stretches[-1].endmatter
+
+    @property
+    def has_page_marks(self) -> bool:
+        return any(stretch.opens_page for stretch in self._stretches)
+
+    def write(self, text: str) -> None:
+        self._block.pieces.append(text)
+
+    def write_call(self, mark: str) -> None:
+        """Add the mark that calls a note. Its figures are raised, so that they join no word or number."""
+        self.write(mark.translate(_RAISED))
+
+    def carry_word(self) -> None:
+        """Note that the line or page break that comes next lies inside a word."""
+        self.write(_WORD_GOES_ON)
+
+    def open_block(self, role: str | None) -> None:
+        self._stretches[-1].blocks.append(_Block(role))
+
+    def open_page(self, label: str | None) -> None:
+        self._stretches.append(_Stretch([_Block(self.role)], label, self.endmatter, opens_page=True))
+
+    def open_part(self, endmatter: EndmatterKind | None) -> None:
+        self._stretches.append(_Stretch([_Block(self.role)], None, endmatter))
+
+    def add_note(self, note: "Flow") -> None:
+        """Keep a note's text out of the sentence that calls it."""
+        blocks = [block for stretch in note._stretches for block in stretch.blocks]
+        text = "\n".join("".join(block.pieces).strip() for block in blocks)
+        self._block.notes += [_Block(blocks[0].role, [text]), *(inner for block in blocks for inner in block.notes)]
+
+    def pages(self) -> list[Page]:
+        """Return the marked pages, with their notes at the foot. Without marks, a note follows its paragraph."""
+        paged = self.has_page_marks
+        groups: list[list[_Stretch]] = []
+        for stretch in self._stretches:
+            if groups and not stretch.opens_page and (paged or stretch.endmatter == groups[-1][-1].endmatter):
+                groups[-1].append(stretch)
+            elif stretch.opens_page or _has_text(stretch):
+                groups.append([stretch])
+        return assemble(mark for group in groups for mark in _marks(group, notes_at_foot=paged))
+
+    @property
+    def _block(self) -> _Block:
+        return self._stretches[-1].blocks[-1]
+
+
+def _has_text(stretch: _Stretch) -> bool:
+    return any(block.notes or "".join(block.pieces).strip() for block in stretch.blocks)
+
+
+def _marks(stretches: list[_Stretch], *, notes_at_foot: bool) -> Iterator[Mark]:
+    kinds = [stretch.endmatter for stretch in stretches if _has_text(stretch)]
+    yield Page("", label=stretches[0].label, endmatter=kinds[0] if kinds and all(kinds) else None)
+    blocks = [block for stretch in stretches for block in stretch.blocks]
+    if notes_at_foot:
+        blocks += [note for block in blocks for note in block.notes]
+    else:
+        blocks = [each for block in blocks for each in (block, *block.notes)]
+    for block in blocks:
+        *halves, rest = "".join(block.pieces).split(_WORD_GOES_ON)
+        broken = (half.rstrip() for half in halves)
+        text = "".join(half + SOFT_HYPHEN if half[-1:].isalpha() else half for half in broken) + rest
+        yield NewBlock()
+        yield from (Line(line, role=block.role) for line in text.split("\n"))

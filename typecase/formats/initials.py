@@ -1,0 +1,39 @@
+"""Drop capitals, which sources set apart from the word that they open."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from typecase.formats.records import Box, Page
+
+JOINER = "\ue0dc"
+"""A reader puts this between a drop capital and its line. It gives way to a space, or to nothing."""
+
+_LEAST_HEIGHT = 1.6
+"""A drop capital's height, as a multiple of that of the line beside it."""
+_INITIAL = re.compile(r"[\"'“‘«„(]?[^\W\d_]['’]?")
+_JOINED = re.compile(rf"(\w?['’]?){JOINER}(\w*)")
+_ONE_LETTER_WORDS = "AIOÀYEÈÉВИКОСУЯ"
+
+
+def is_drop_capital(text: str, box: Box | None, line: Box | None) -> bool:
+    """Tell whether `text` is a tall capital that stands just to the left of a line."""
+    if not (len(text) <= 3 and box and line and text.isupper() and _INITIAL.fullmatch(text)):
+        return False
+    height = line[3] - line[1]
+    is_tall = box[3] - box[1] >= _LEAST_HEIGHT * height > 0
+    return is_tall and box[1] - height < line[1] < box[3] and box[0] < line[0] < box[2] + 2 * height
+
+
+def with_initials_joined(pages: list[Page]) -> list[Page]:
+    """Resolve each `JOINER`. The book's other words tell "A" and "man" from "A" and "fter"."""
+    if not any(JOINER in page.text for page in pages):
+        return pages
+    counts = Counter(word for page in pages for word in re.findall(r"\w+", _JOINED.sub("", page.text).lower()))
+
+    def joined(found: re.Match[str]) -> str:
+        initial, rest = found.groups()
+        is_word = initial in _ONE_LETTER_WORDS and counts[rest.lower()] > counts[(initial + rest).lower()]
+        return initial + " " * (is_word or rest.istitle()) * initial.isalpha() + rest
+
+    return [replace(page, text=_JOINED.sub(joined, page.text)) for page in pages]

@@ -1,0 +1,203 @@
+"""Cuts a page's words into columns and margins, along the white strips between them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from typecase.formats.pdf.words import Word
+
+Row = list[Word]
+"""The words of one line, from left to right."""
+
+# Distances are in heights of the type.
+_SAME_LINE = 0.5
+_NARROWEST_GUTTER, _CLEAR_GUTTER, _WIDE_GUTTER = 0.6, 1.0, 1.5
+_NARROWEST_COLUMN = 8
+_SET_APART = 1.75
+"""Baselines this far apart have white between them, as a running head has under it."""
+_TALL_COLUMN, _SHORT_COLUMN = 6, 3
+"""In lines. The spaces of a few lines fall under each other by chance."""
+_FULL_LINE = 0.6
+_WIDEST_MARGIN = 0.4
+"""As a share of the width of the text beside it."""
+SMALLER_TYPE = 0.92
+_GUTTERS_TRIED, _MOST_CELLS, _DEEPEST = 12, 1500, 60
+
+
+class Column(NamedTuple):
+    rows: list[Row]
+    role: str | None = None
+
+
+def rows_of(words: Sequence[Word]) -> list[Row]:
+    """Group words into lines, from the top. A raised or lowered letter stays with the larger type beside it."""
+    rows: list[Row] = []
+    level, size = 0.0, 0.0
+    for word in sorted(words, key=lambda word: word.baseline):
+        if rows and word.baseline - level < _SAME_LINE * max(size, word.size):
+            rows[-1].append(word)
+            level, size = (word.baseline, word.size) if word.size > size else (level, size)
+        else:
+            rows.append([word])
+            level, size = word.baseline, word.size
+    return [sorted(row, key=lambda word: word.left) for row in rows]
+
+
+def columns_of(words: list[Word], right_to_left: bool, depth: int = 0) -> Iterator[Column]:
+    """Yield the columns in reading order. `words` are in the file's order, which settles doubtful layouts."""
+    for top, bottom, x in _gutters(words) if len(words) > 1 and depth < _DEEPEST else ():
+        top, bottom = _without_heads([word for word in words if top <= word.baseline <= bottom], x)
+        band = [word for word in words if top <= word.baseline <= bottom]
+        left, right = [word for word in band if word.left < x], [word for word in band if word.left >= x]
+        if not left or not right:
+            continue
+        narrow, wide = sorted((left, right), key=_width)
+        if role := _margin_role(narrow, wide, is_before=(narrow is left) != right_to_left):
+            middle = [*columns_of(wide, right_to_left, depth + 1), Column(rows_of(narrow), role)]
+        elif _are_columns(band, left, right):
+            sides = (right, left) if right_to_left else (left, right)
+            middle = [column for side in sides for column in columns_of(side, right_to_left, depth + 1)]
+        else:
+            continue
+        yield from columns_of([word for word in words if word.baseline < top], right_to_left, depth + 1)
+        yield from middle
+        yield from columns_of([word for word in words if word.baseline > bottom], right_to_left, depth + 1)
+        return
+    if words:
+        yield Column(rows_of(words))
+
+
+def _gutters(words: Sequence[Word]) -> Iterator[tuple[float, float, float]]:
+    """Yield the top, bottom and place of the white strips that have words on both sides, the tallest first."""
+    lefts, rights, baselines = np.array([(word.left, word.right, word.baseline) for word in words]).T
+    size, start = median(word.size for word in words), lefts.min()
+    across = max(size / 8, (rights.max() - start) / _MOST_CELLS)
+    down = max(size / 2, np.ptp(baselines) / _MOST_CELLS)
+    levels, row = np.unique(((baselines - baselines.min()) / down).astype(int), return_inverse=True)
+    reach = _NARROWEST_GUTTER * size / 2
+    first, last = (((edge - start) / across).round().astype(int).clip(0) for edge in (lefts - reach, rights + reach))
+    edges = np.zeros((len(levels), last.max() + 1), np.int32)
+    np.add.at(edges, (row, first), 1)
+    np.add.at(edges, (row, last), -1)
+    inked = edges.cumsum(axis=1) > 0
+    on_left, on_right = inked.cumsum(axis=1) > 0, inked[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
+    # Each white run down a column of cells gets a number, under which its rows are counted.
+    runs = inked.cumsum(axis=0) + np.arange(inked.shape[1]) * (len(levels) + 1)
+    counts = [np.bincount(runs[~inked & side], minlength=runs.max() + 1) for side in (on_left, on_right)]
+    scores = np.where(np.minimum(*counts) > 0, np.maximum(*counts) + np.minimum(*counts) / len(levels), 0)
+    tried: set[tuple[int, ...]] = set()
+    for run in np.argsort(-scores, kind="stable")[: min(np.count_nonzero(scores), 20 * _GUTTERS_TRIED)]:
+        cell = run // (len(levels) + 1)
+        white = np.flatnonzero((runs[:, cell] == run) & ~inked[:, cell])
+        inside, x = (row >= white[0]) & (row <= white[-1]), start + (cell + 0.5) * across
+        if (cut := tuple(map(int, (white[0], white[-1], np.count_nonzero(lefts[inside] < x))))) not in tried:
+            tried.add(cut)
+            yield baselines[inside].min(), baselines[inside].max(), x
+            if len(tried) == _GUTTERS_TRIED:
+                return
+
+
+def _without_heads(band: list[Word], x: float) -> tuple[float, float]:
+    """Return a band's top and bottom, less the lone lines that stand apart above and below it."""
+    rows = rows_of(band)
+    pitch = median([b[0].baseline - a[0].baseline for a, b in pairwise(rows)] or [0])
+
+    def widths(words: Sequence[Word]) -> tuple[float, float]:
+        return _width([word for word in words if word.left < x]), _width([word for word in words if word.left >= x])
+
+    def stands_apart(row: Row, inner: Row) -> bool:
+        is_full = all(own > _FULL_LINE * whole for own, whole in zip(widths(row), widths(band), strict=True))
+        return abs(row[0].baseline - inner[0].baseline) > max(_SET_APART * inner[0].size, 1.4 * pitch) and not is_full
+
+    for _ in range(2):
+        rows = rows[1:] if len(rows) > 2 and stands_apart(rows[0], rows[1]) else rows
+        rows = rows[:-1] if len(rows) > 2 and stands_apart(rows[-1], rows[-2]) else rows
+    return min(word.baseline for word in rows[0]), max(word.baseline for word in rows[-1])
+
+
+def _width(words: Sequence[Word]) -> float:
+    return max(word.right for word in words) - min(word.left for word in words) if words else 0
+
+
+def type_size(words: Sequence[Word]) -> float:
+    """Return the size in which most of the letters are set."""
+    return median(word.size for word in words for _ in word.text[:20])
+
+
+def _is_prose(words: Sequence[Word], rows: Sequence[Row]) -> bool:
+    """Tell whether lines of letters fill the width, as the cells of a table do not."""
+    width = _width(words)
+    fills = [sum(word.right - word.left for word in row) / max(width, 1) for row in rows]
+    return width > _NARROWEST_COLUMN * type_size(words) and median(fills) > _FULL_LINE and not _is_figures(words)
+
+
+def _is_figures(words: Sequence[Word]) -> bool:
+    return 2 * sum(any(map(str.isalpha, word.text)) for word in words) < len(words)
+
+
+def _are_columns(band: list[Word], left: list[Word], right: list[Word]) -> bool:
+    rows = rows_of(left), rows_of(right)
+    shorter, taller = sorted(map(len, rows))
+    size, edge = type_size(band), min(word.left for word in right)
+    gutter = (edge - max(word.right for word in left)) / size
+    on_left = set(left)
+    crossings = sum((one in on_left) != (other in on_left) for one, other in pairwise(band))
+    if crossings <= max(1, shorter // 2) and taller > 1:
+        # The file itself reads down the columns. It is wrong only of a table, whose cells stand in rows.
+        has_rows = 2 * _level_with(*rows) > shorter and min(_width(left), _width(right)) < _NARROWEST_COLUMN * size
+        return not (has_rows and (_is_figures(left) or _is_figures(right) or shorter < taller < _TALL_COLUMN))
+    is_flush = 2 * sum(row[0].left - edge < size / 4 for row in rows[1]) >= len(rows[1])
+    is_no_chance = (
+        (shorter >= _TALL_COLUMN and is_flush)
+        or (taller >= _TALL_COLUMN and gutter >= _CLEAR_GUTTER)
+        or (shorter >= _SHORT_COLUMN and gutter >= _WIDE_GUTTER)
+    )
+    return is_no_chance and _is_prose(left, rows[0]) and _is_prose(right, rows[1])
+
+
+def _level_with(rows: Sequence[Row], others: Sequence[Row]) -> int:
+    """Count the rows that share a baseline with one of the others."""
+    levels = np.array([row[0].baseline for row in others])
+    return sum(bool(np.abs(levels - row[0].baseline).min() < 0.15 * row[0].size) for row in rows)
+
+
+def _margin_role(narrow: list[Word], wide: list[Word], *, is_before: bool) -> str | None:
+    """Tell side notes and line numbers from labels that belong to their lines, such as speakers and list numbers."""
+    if _width(narrow) > _WIDEST_MARGIN * _width(wide) or _is_figures(wide):
+        return None
+    own, lines = rows_of(narrow), rows_of(wide)
+    if len(lines) < _SHORT_COLUMN + 1:
+        return None
+    if all(word.text.isdecimal() and len(word.text) < 6 for word in narrow) and len(narrow) == len(own):
+        return "line_number" if _counts_lines(own, lines) else None
+    if _is_figures(narrow) or not _is_prose(wide, lines):
+        return None
+    is_smaller = type_size(narrow) < SMALLER_TYPE * type_size(wide)
+    is_label = all(row[-1].text.endswith((".", ":")) and len(row) <= 2 for row in own) and _level_with(
+        own, lines
+    ) == len(own)
+    if is_before and is_label and (not is_smaller or len({row[0].text for row in own}) < len(own)):
+        return None
+    is_sparse = 2 * len(own) <= len(lines) and (not is_before or _runs_past(own, lines))
+    return "marginal_note" if is_smaller or is_sparse or 2 * _level_with(own, lines) < len(own) else None
+
+
+def _runs_past(notes: Sequence[Row], lines: Sequence[Row]) -> bool:
+    """Tell whether a sentence runs on through a line that has one of these beside it. It would not past a label."""
+    starts = np.array([row[0].baseline for row in notes if row[0].text[0].isupper()] or [np.inf])
+    return any(row[0].text[0].islower() and np.abs(starts - row[0].baseline).min() < row[0].size / 2 for row in lines)
+
+
+def _counts_lines(numbers: Sequence[Row], lines: Sequence[Row]) -> bool:
+    """Tell whether the numbers count the lines: every fifth one, or each one of a long run."""
+    values = [int(row[0].text) for row in numbers]
+    if all(value % 5 == 0 for value in values) and 3 * len(values) <= len(lines) + 2:
+        return all(later - earlier in (5, 10) or later <= 10 for earlier, later in pairwise(values))
+    levels = np.array([row[0].baseline for row in lines])
+    places = [int(np.abs(levels - row[0].baseline).argmin()) for row in numbers]
+    in_step = [b - a == q - p for (a, b), (p, q) in zip(pairwise(values), pairwise(places), strict=True)]
+    runs_on = sum(row[0].text[0].islower() for row in lines) > len(lines) / 3
+    return len(values) >= _SHORT_COLUMN and all(in_step) and (runs_on or len(values) < len(lines) / 2)

@@ -1,0 +1,72 @@
+"""Signs that a PDF's text layer is not the text that its page shows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
+
+from typecase.formats.pdf.glyphs import Display, Edges, Glyph
+from typecase.text.language import detect_language
+
+NO_LAYER = "the PDF has no text for it"
+PARTIAL_LAYER = "the PDF's text covers little of what the page shows"
+STAMP_ONLY = "the PDF's text is only a stamp on the scan"
+GLYPH_CODES = "the PDF's text is glyph codes"
+NO_LANGUAGE = "the PDF's text is not what the page shows"
+
+_MOST_CODES = 0.05
+"""A few glyphs without letters are bullets and mathematical signs."""
+_LEAST_PICTURE, _WHOLE_PAGE = 0.05, 0.6
+"""As shares of the page."""
+_LEAST_COVERED = 0.6
+"""The share of a picture's height that must lie near a line of the layer."""
+_BANDS = 40
+_SHORTEST_JUDGED = 100
+_FEWEST_OUTLINES = 100
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+
+def layer_doubt(page: Any, display: Display, glyphs: Sequence[Glyph]) -> str | None:
+    """Return why the layer should be compared with the page's image, or None where it is plainly the page's text."""
+    kinds = Counter(each.type for each in page.get_objects())
+    if not glyphs:
+        return NO_LAYER if kinds else None
+    text = "".join(" " * glyph.after_gap + glyph.text for glyph in glyphs)
+    # A font without a map may still use the codes of ASCII, and then its text reads as a language.
+    codes = sum(glyph.is_code and not glyph.text.isascii() for glyph in glyphs)
+    is_language = sum(map(len, _WORD.findall(text))) > len(glyphs) / 2 and detect_language(text[:4000])
+    if codes > _MOST_CODES * len(glyphs) or (not is_language and 2 * sum(g.is_code for g in glyphs) > len(glyphs)):
+        return GLYPH_CODES
+    pictures = _pictures(page, display) if kinds[pdfium.FPDF_PAGEOBJ_IMAGE] else []
+    share = sum((right - left) * (bottom - top) for left, top, right, bottom in pictures) / (
+        display.width * display.height
+    )
+    if share > _LEAST_PICTURE and _covered(pictures, glyphs, display) < _LEAST_COVERED:
+        is_stamp = share > _WHOLE_PAGE and all(glyph.style.is_visible for glyph in glyphs)
+        return STAMP_ONLY if is_stamp else PARTIAL_LAYER
+    if kinds[pdfium.FPDF_PAGEOBJ_PATH] > max(_FEWEST_OUTLINES, len(glyphs)):
+        return PARTIAL_LAYER  # The letters may have been turned into outlines.
+    return NO_LANGUAGE if len(glyphs) >= _SHORTEST_JUDGED and not is_language else None
+
+
+def _pictures(page: Any, display: Display) -> list[Edges]:
+    boxes = []
+    for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
+        bounds, holder = image.get_bounds(), image.container
+        while holder is not None:
+            bounds, holder = holder.get_matrix().on_rect(*bounds), holder.container
+        left, top, right, bottom = display.box(*bounds)
+        left, top, right, bottom = max(left, 0), max(top, 0), min(right, display.width), min(bottom, display.height)
+        boxes += [(left, top, right, bottom)] if left < right and top < bottom else []
+    return boxes
+
+
+def _covered(pictures: Sequence[Edges], glyphs: Sequence[Glyph], display: Display) -> float:
+    """Return the share of the pictures' level bands that hold more than a few of the layer's upright glyphs."""
+    step = display.height / _BANDS
+    shown = {band for _, top, _, bottom in pictures for band in range(int(top / step), int(bottom / step) + 1)}
+    left, right = min(box[0] for box in pictures), max(box[2] for box in pictures)
+    written = Counter(int(glyph.box[1] / step) for glyph in glyphs if left <= glyph.box[0] <= right)
+    return sum(written[band] > 8 for band in shown) / len(shown)

@@ -1,0 +1,166 @@
+"""One PDF page's lines in reading order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from typecase.formats.initials import JOINER, is_drop_capital
+from typecase.formats.layout import Line, Mark, NewBlock
+from typecase.formats.pdf.columns import SMALLER_TYPE, Column, Row, columns_of, rows_of, type_size
+from typecase.formats.pdf.doubts import layer_doubt
+from typecase.formats.pdf.glyphs import Display, Edges, Glyph, shown_glyphs
+from typecase.formats.pdf.words import Word, level_words, runs_downwards
+from typecase.formats.records import Box, Page
+from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order, runs_right_to_left
+
+_STEEPEST_SKEW = 15
+"""In degrees. Text at a steeper slant is a watermark."""
+# Distances are in heights of the type.
+_NARROWEST_SPACE, _WIDEST_BETWEEN_IDEOGRAPHS = 0.13, 1.2
+_PARAGRAPH_SPACING = 1.35
+"""As a multiple of the column's usual distance between lines."""
+_WIDEST_SPACING = 2.6
+_MOST_SIDEWAYS_NOTES = 3
+_LARGEST_STAMP_SHARE, _STAMP_SIZE = 0.2, 2.0
+_NOTE_MARK = re.compile(r"[*†‡§¹²³⁴-⁹]|\(?\d{1,3}\b|\d{1,3}[A-Z]")
+
+
+def page_marks(page: Any) -> Iterator[Mark]:
+    """Yield the page, and then its blocks and lines. A page whose text runs sideways is turned upright."""
+    display = Display(page)
+    glyphs = shown_glyphs(page, display)
+    by_angle: dict[int, list[Glyph]] = defaultdict(list)
+    for glyph in glyphs:
+        quarter = round(glyph.style.angle / 90) * 90
+        is_skewed = abs(glyph.style.angle - quarter) <= _STEEPEST_SKEW
+        by_angle[quarter % 360 if is_skewed else round(glyph.style.angle)].append(glyph)
+    main = max(by_angle, key=lambda angle: (angle % 90 == 0, len(by_angle[angle])), default=0)
+    turn = -main % 360 if main % 90 == 0 else 0
+    frame = _Frame(display.width, display.height, turn)
+    width, height = frame.size
+    yield Page("", (), width, height, read_by="text_layer", turn=turn, layer_doubt=layer_doubt(page, display, glyphs))
+    for angle in sorted(by_angle, key=lambda angle: angle != main):
+        own = by_angle[angle]
+        words = level_words(own, angle + 90 * runs_downwards(own))
+        stamps = _stamps(words)
+        words = [word for word in words if word not in stamps]
+        _attach_drop_capitals(words)
+        right_to_left = runs_right_to_left("".join(word.text for word in words))
+        columns = list(columns_of(words, right_to_left))
+        if angle % 90:
+            columns = [Column(column.rows, "watermark") for column in columns]
+        elif angle != main and sum(len(column.rows) for column in columns) <= _MOST_SIDEWAYS_NOTES:
+            columns = [Column(column.rows, "marginal_note") for column in columns]
+        yield from _lines([*_with_notes_last(columns), Column(rows_of(list(stamps)), "watermark")], frame)
+
+
+class _Frame:
+    """The page, turned clockwise by a number of right angles."""
+
+    def __init__(self, width: float, height: float, turn: int) -> None:
+        self._width, self._height, self._turn = width, height, turn
+        self.size = (round(height), round(width)) if turn % 180 else (round(width), round(height))
+
+    def box(self, edges: Edges) -> Box:
+        (left, top, right, bottom), width, height = edges, self._width, self._height
+        for _ in range(self._turn // 90):
+            left, top, right, bottom, width, height = height - bottom, left, height - top, right, height, width
+        return round(left), round(top), round(right), round(bottom)
+
+
+def _stamps(words: Sequence[Word]) -> set[Word]:
+    """Find the large words that are printed level across the text, such as DRAFT."""
+    if not words:
+        return set()
+    usual = type_size(words)
+    large = [word for word in words if word.size > _STAMP_SIZE * usual and word.is_visible and len(word.text) > 2]
+    if len(large) > _LARGEST_STAMP_SHARE * len(words):
+        return set()
+    small = [word for word in words if word.size <= _STAMP_SIZE * usual] if large else []
+    crossing = [
+        word.baseline
+        for word in large
+        if sum(
+            word.left < o.left < o.right < word.right and 0 <= word.baseline - o.baseline < 0.6 * word.size
+            for o in small
+        )
+        > 1
+    ]
+    return {word for word in large if word.baseline in crossing}
+
+
+def _attach_drop_capitals(words: list[Word]) -> None:
+    """Move each drop capital up to the first line beside it, and bring it to that line's size."""
+
+    def box(word: Word) -> Box:
+        return round(word.left), round(word.baseline - 0.75 * word.size), round(word.right), round(word.baseline)
+
+    usual = type_size(words) if words else 0
+    for initial in [word for word in words if word.size > 1.5 * usual and len(word.text) <= 3]:
+        beside = (word for word in words if is_drop_capital(initial.text, box(initial), box(word)))
+        if first := min(beside, key=lambda word: (round(word.baseline / word.size), word.left), default=None):
+            is_spaced = first.glyphs[0].after_space and initial.text in ("A", "I", "O")
+            first.text, first.left = initial.text + (" " if is_spaced else JOINER) + first.text, initial.left
+            words.remove(initial)
+
+
+def _with_notes_last(columns: list[Column]) -> list[Column]:
+    """Move the footnotes of every column but the last to the foot of the page, since the text runs on past them."""
+    texts = [column for column in columns if not column.role]
+    if len(texts) < 2:
+        return columns
+    usual = type_size([word for column in texts for row in column.rows for word in row])
+    body, notes = [], []
+    for column in columns:
+        start = len(column.rows)
+        while start and not column.role and type_size(column.rows[start - 1]) < SMALLER_TYPE * usual:
+            start -= 1
+        is_note = (
+            0 < start < len(column.rows)
+            and len(column.rows[start]) > 2
+            and _NOTE_MARK.match(column.rows[start][0].text)
+        )
+        body.append(Column(column.rows[:start], column.role) if is_note else column)
+        notes += [Column(column.rows[start:], "footnote")] if is_note else []
+    last = max((place for place, column in enumerate(body) if len(column.rows) > 1), default=len(body))
+    return [*body[: last + 1], *notes, *body[last + 1 :]]
+
+
+def _lines(columns: Sequence[Column], frame: _Frame) -> Iterator[Mark]:
+    above: tuple[float, float, str | None] | None = None
+    for rows, role in columns:
+        levels = [median(word.baseline for word in row) for row in rows]
+        steps = sorted(below - level for level, below in pairwise(levels))
+        for row, level in zip(rows, levels, strict=True):
+            size = type_size(row)
+            usual = min(steps[len(steps) // 3], _WIDEST_SPACING * size) if len(steps) > 1 else 1.3 * size
+            is_other_type = above and row[0].is_visible and not SMALLER_TYPE < size / above[1] < 1 / SMALLER_TYPE
+            if not above or role != above[2] or is_other_type or level - above[0] > _PARAGRAPH_SPACING * usual:
+                yield NewBlock()
+            lefts, tops, rights, bottoms = zip(*(word.box for word in row), strict=True)
+            yield Line(_text(row), frame.box((min(lefts), min(tops), max(rights), max(bottoms))), role)
+            above = level, size, role
+
+
+def _text(row: Row) -> str:
+    words = [[row[0].text]]
+    for one, other in pairwise(row):
+        words += [[]] if _has_space(one, other) else []
+        words[-1].append(other.text)
+    whole = "".join(word.text for word in row)
+    if whole.isascii() or not RIGHT_TO_LEFT.search(whole):
+        return " ".join(map("".join, words))
+    spelt = ["".join(logical_order(parts, str, runs_right_to_left("".join(parts)))) for parts in words]
+    return " ".join(logical_order(spelt, str, runs_right_to_left(whole)))
+
+
+def _has_space(one: Word, other: Word) -> bool:
+    gap = (other.left - one.right) / min(one.size, other.size)
+    if IDEOGRAPHIC.match(one.text[-1]) and IDEOGRAPHIC.match(other.text):
+        return gap > _WIDEST_BETWEEN_IDEOGRAPHS
+    # The words of an OCR layer are stretched to their boxes, which may touch.
+    is_stated = (one if RIGHT_TO_LEFT.match(one.text) else other).glyphs[0].after_space or not other.is_visible
+    return gap > _NARROWEST_SPACE or is_stated

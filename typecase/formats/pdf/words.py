@@ -1,0 +1,184 @@
+"""Gathers a page's glyphs into words, in a frame in which their lines run level."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from math import atan2, cos, degrees, radians, sin
+from statistics import median
+
+from typecase.formats.pdf.glyphs import Edges, Glyph
+from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order
+
+# Distances are in heights of the type.
+_WIDEST_LETTER_GAP, _WIDEST_WORD_GAP, _SAME_LINE = 0.7, 1.5, 0.45
+_MOST_SIZE_RATIO = 1.7
+_LEAST_COVERED = 0.6
+"""A run of words is a second copy when others cover this much of its length."""
+_SHORTEST_SLOPED_RUN = 8
+# Letters that only end a word, and the Arabic article, which only opens one.
+_ENDING, _OPENING = "ךםןףץةى", "ال"
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    """A word, or the part of one that the file draws in one go."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    glyphs: list[Glyph]
+
+    @property
+    def box(self) -> Edges:
+        """Return its box on the page as it is shown."""
+        lefts, tops, rights, bottoms = zip(*(glyph.box for glyph in self.glyphs), strict=True)
+        return min(lefts), min(tops), max(rights), max(bottoms)
+
+    @property
+    def is_visible(self) -> bool:
+        return self.glyphs[0].style.is_visible
+
+
+def runs_downwards(glyphs: Sequence[Glyph]) -> bool:
+    """Tell whether upright glyphs are Chinese or Japanese that is set in vertical lines."""
+    ideographs = [glyph for glyph in glyphs if glyph.text > "\u2e7f" and IDEOGRAPHIC.match(glyph.text)]
+    steps = [(abs(b.box[0] - a.box[0]), b.box[1] - a.box[1]) for a, b in pairwise(ideographs)]
+    return 2 * len(ideographs) > len(glyphs) and 2 * sum(down > 2 * across for across, down in steps) > len(steps)
+
+
+def level_words(glyphs: Sequence[Glyph], angle: float) -> list[Word]:
+    """Return the words of glyphs whose lines run at about `angle`, with any second layer over them left out."""
+    runs = _runs(_words(glyphs, angle))
+    # The layer of a crooked scan has level words on sloping lines.
+    slopes = [
+        degrees(atan2(run[-1].baseline - run[0].baseline, run[-1].left - run[0].left))
+        for run in runs
+        if run[-1].left - run[0].left > _SHORTEST_SLOPED_RUN * run[0].size
+    ]
+    if slopes and abs(slope := median(slopes)) > 0.1:
+        runs = _runs(_words(glyphs, angle + slope))
+    words = [word for run in _uncovered(runs) for word in run]
+    _spell_right_to_left(words)
+    return words
+
+
+def _words(glyphs: Sequence[Glyph], angle: float) -> Iterator[Word]:
+    along, across = cos(radians(angle)), sin(radians(angle))
+    word: Word | None = None
+    for glyph in glyphs:
+        (x0, y0, x1, y1), (x, y), size = glyph.box, glyph.origin, glyph.style.size
+        middle = ((x0 + x1) * along + (y0 + y1) * across) / 2
+        half = ((x1 - x0) if abs(along) > abs(across) else (y1 - y0)) / 2
+        baseline, left, right = y * along - x * across, middle - half, middle + half
+        if (
+            word
+            and not glyph.after_gap
+            and max(left - word.right, word.left - right) < _WIDEST_LETTER_GAP * size
+            and abs(baseline - word.baseline) < _SAME_LINE * max(size, word.size)
+            and 1 / _MOST_SIZE_RATIO < size / word.size < _MOST_SIZE_RATIO
+            and not _starts_again(word, glyph, left)
+        ):
+            word.text, word.left, word.right = word.text + glyph.text, min(word.left, left), max(word.right, right)
+            word.glyphs.append(glyph)
+        else:
+            yield from [word] if word else []
+            word = Word(glyph.text, left, right, baseline, size, [glyph])
+    yield from [word] if word else []
+
+
+def _starts_again(word: Word, glyph: Glyph, left: float) -> bool:
+    """Tell whether another text object draws over the word, as a second layer does."""
+    is_other = glyph.style.run != word.glyphs[-1].style.run
+    return is_other and glyph.text < "\u0590" and left < word.right - 0.5 * word.size
+
+
+def _runs(words: Iterator[Word]) -> list[list[Word]]:
+    """Group the words that follow one another both in the file and along a line."""
+    runs: list[list[Word]] = []
+    for word in words:
+        last = runs[-1][-1] if runs else None
+        gap = max(word.left - last.right, last.left - word.right) / word.size if last else 0
+        if last and -0.3 < gap < _WIDEST_WORD_GAP and abs(word.baseline - last.baseline) < _SAME_LINE * word.size:
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    return runs
+
+
+def _uncovered(runs: list[list[Word]]) -> list[list[Word]]:
+    """Keep one of the runs that lie on each other: the visible one, or else the later, which is the newer OCR."""
+    step = median(run[0].size for run in runs) if runs else 1
+    rows: dict[int, list[Word]] = {}
+    kept: set[int] = set()
+    for place in sorted(range(len(runs)), key=lambda place: (not runs[place][0].is_visible, -place)):
+        run = runs[place]
+        near = (rows.get(round(word.baseline / step) + row, ()) for word in (run[0], run[-1]) for row in (-1, 0, 1))
+        others = {other for row in near for other in row}
+        length = sum(word.right - word.left for word in run)
+        if not others or _covered(run, others) <= _LEAST_COVERED * length:
+            kept.add(place)
+            for word in run:
+                rows.setdefault(round(word.baseline / step), []).append(word)
+    return [run for place, run in enumerate(runs) if place in kept]
+
+
+def _covered(run: list[Word], others: set[Word]) -> float:
+    """Return how much of the run's length repeats other words. Visible words may also cross, as a stamp's do."""
+    left, right = min(word.left for word in run), max(word.right for word in run)
+    covered = 0.0
+    for other in (other for other in others if other.left < right and other.right > left):
+        for word in run:
+            shared = min(word.right, other.right) - max(word.left, other.left)
+            is_level = abs(word.baseline - other.baseline) < _SAME_LINE * min(word.size, other.size)
+            is_copy = word.text == other.text or not (word.is_visible or other.is_visible)
+            covered += shared if shared > 0 and is_level and is_copy else 0
+    return covered
+
+
+def _spell_right_to_left(words: list[Word]) -> None:
+    """Spell Hebrew and Arabic words from where their letters lie, since files store them in either order."""
+    own = [word for word in words if not word.text.isascii() and RIGHT_TO_LEFT.search(word.text)]
+    for word in own:
+        word.text = _spelt(word, backwards=False)
+    letters = ["".join(RIGHT_TO_LEFT.findall(word.text)) for word in own]
+    forwards, backwards = (
+        sum(
+            text[::step].endswith(tuple(_ENDING)) + text[::step].startswith(_OPENING)
+            for text in letters
+            if len(text) > 2
+        )
+        for step in (1, -1)
+    )
+    if backwards > 2 * forwards:
+        # Simple OCR tools lay each string from the left, whatever its script. It may hold a word, or a whole line.
+        for _, drawn in groupby(words, lambda word: word.glyphs[0].style.run):
+            string = list(drawn)
+            if any(RIGHT_TO_LEFT.search(word.text) for word in string):
+                _mirror(string)
+
+
+def _mirror(string: list[Word]) -> None:
+    span = min(word.left for word in string) + max(word.right for word in string)
+    for word in string:
+        word.left, word.right = span - word.right, span - word.left
+        word.text = _spelt(word, backwards=True)
+
+
+def _spelt(word: Word, *, backwards: bool) -> str:
+    along = round(word.glyphs[0].style.angle / 90) % 4
+    side, sign = along % 2, 1 if along < 2 else -1
+
+    def place(glyph: Glyph) -> float:
+        return sign * (glyph.box[side] + glyph.box[side + 2])
+
+    # The letters of a ligature share a place. PDFium may give lam and alef the wrong way round.
+    shown = ["".join(glyph.text for glyph in own) for _, own in groupby(sorted(word.glyphs, key=place), place)]
+    shown = [re.sub("^([اأإآ])ل$", r"ل\1", text) for text in shown]
+    if backwards:
+        return "".join(shown)
+    pieces = ["".join(run) if is_number else list(run) for is_number, run in groupby(shown, str.isdigit)]
+    flat = [each for piece in pieces for each in ([piece] if isinstance(piece, str) else piece)]
+    return "".join(logical_order(flat, str, right_to_left=True))
