@@ -49,7 +49,7 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
                     reader.tessdata,
                     entry.language,
                     dict(entry.record + entry.catalogue).get("language"),
-                    installed(),
+                    *installed(),
                 ]
             work.append(
                 Work(entry.volume_id, entry.source, made_from, partial(arguments, entry, reader, folder, stamp))

@@ -63,6 +63,8 @@ class Model(NamedTuple):
     network: Network
     start_weights: Matrix
     end_weights: Matrix
+    is_taught: bool = False
+    """Whether it has learnt from a person's corrections."""
 
     def save(self, path: Path | BinaryIO) -> None:
         arrays = (*self.network, self.start_weights, self.end_weights)
@@ -77,7 +79,7 @@ def load_model(named: models.Model) -> Model:
     if not named.folder:
         return shipped_model()
     with models.loading(named.name, named.setting):
-        return _read(named.folder / TAUGHT_WEIGHTS, named.identity)
+        return _read(named.folder / TAUGHT_WEIGHTS, named.identity)._replace(is_taught=True)
 
 
 @cache
@@ -111,7 +113,8 @@ def _classified(pages: Sequence[str], model: Model | None) -> list[PageMatter]:
     probabilities = model.network.probabilities(rows)
     start, end = _body(probabilities[:, 0], measured, model)
     # What a person has taught the model to see as endmatter needs no other proof.
-    taught = shipped_model().network.probabilities(rows[end:])[:, 0] - probabilities[end:, 0] > TAUGHT_BY
+    untaught = shipped_model().network.probabilities(rows) if model.is_taught else probabilities
+    taught = (untaught - probabilities)[end:, 0] > TAUGHT_BY
     end = end_of_body([pages[page] for page in printed], end, taught.tolist())
     kinds = 1 + probabilities[:, 1:].argmax(axis=1)
     kinds[start:end] = 0

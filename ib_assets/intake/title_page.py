@@ -111,7 +111,9 @@ def _caption_title(lines: Sequence[str]) -> str | None:
     """Return the heading of a first page, which stands for the title where there is no title page."""
     heading = list(takewhile(lambda line: line.isupper() and not DIVISION.match(line), lines[:3]))
     title = _title(heading)
-    is_title = title and " " in title and not any(cue.search(title) for cue in (_OTHER_PAGE, _NOT_TITLE, _OWNER))
+    is_title = (
+        title and " " in title and not any(cue.search("\n".join(heading)) for cue in (_OTHER_PAGE, _NOT_TITLE, _OWNER))
+    )
     return title if is_title else None
 
 

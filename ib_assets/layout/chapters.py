@@ -139,7 +139,7 @@ def _listed_titles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> Iter
                 # A list of plates gives captions, which may stand in the middle of a sentence.
                 if not like[-1].line or not (breaks_off(above.text) and reads_as_text(above.text)):
                     yield like[-1]
-        seen.update(letters_of(line.text) for line in sheet.lines[:2])
+        seen.update(letters_of(line.text) for line in sheet.lines[:2] if sheet.kind == "body")
 
 
 def _is_title(line: Line, title: str) -> bool:

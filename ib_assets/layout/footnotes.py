@@ -53,7 +53,7 @@ class _Notes(NamedTuple):
     start: int
     """The place of the first note among the page's unclaimed lines."""
     is_sure: bool
-    """Whether the page itself shows that they are notes, by a call, smaller type or a citation."""
+    """Whether the page itself shows that they are notes, by a call, small type, a citation or a cut sentence."""
 
 
 def mark_footnotes(sheets: Sequence[Sheet], every: Texts, measure: float) -> None:
@@ -155,7 +155,7 @@ def _candidates(
             continue
         signs = called + (type_score >= _SMALLER) + (cites and mark > 0)
         if not (_is_running_text(notes, above, opening, mark, signs) or (not mark and _is_verse(notes))):
-            yield _Notes(start, signs > 0)
+            yield _Notes(start, signs > 0 or bool(mark and cut and resumes and line.gap))
 
 
 def _is_running_text(notes: Sequence[Line], above: Line, opening: str, mark: float, signs: int) -> bool:

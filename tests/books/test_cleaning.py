@@ -36,8 +36,10 @@ RECORDS = {"lines": namedtuple("Placed", "page line start"), "edits": namedtuple
 
 
 class Cleaned:
-    def __init__(self, pages, corrected=None):
+    def __init__(self, pages, corrected=None, kinds=None):
         sheets = [sheet_of(page, soft(text)) for page, text in enumerate(pages)]
+        for page, kind in (kinds or {}).items():
+            sheets[page].kind = kind
         self.folios = find_folios(dict(enumerate(map(soft, pages))))
         assign_roles(sheets, self.folios, corrected)
         self.lines = [line for sheet in sheets for line in sheet.lines]

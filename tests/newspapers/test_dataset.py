@@ -301,7 +301,7 @@ def test_the_cut_off_leaves_nothing_of_later_or_undated_issues_in_the_folder(hom
     assert "may be in copyright: 1 from 1931 on, and 1 undated" in said
     assert SECRET in everything()
     said = export(home, tmp_path, "--format", style, *CUT_OFF)
-    assert ("Withheld 2 scans: 1 from 1931 on, and 1 undated" in said.err, "copyright" in said.err) == (True, False)
+    assert ("Withheld 2 scans: 1 from 1931 on, and 1 undated" in said.out, "copyright" in said.err) == (True, False)
     assert "12 scans" in said.out
     left = everything()
     assert [word for word in (SECRET, LATE, "cutting", "earlier-part") if word in left] == []

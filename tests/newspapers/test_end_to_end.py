@@ -88,15 +88,27 @@ def test_an_export_neither_overwrites_the_scans_nor_stops_at_one_that_is_gone(ru
     assert len(list(tmp_path.iterdir())) == 1
 
 
-def test_status_names_xml_that_was_not_used_and_a_page_that_is_upside_down(run, tmp_path):
+def test_status_names_xml_that_was_not_used_and_a_page_that_is_illegible(run, tmp_path):
     scan, home = tmp_path / "page.jpg", tmp_path / "home"
-    Image.open(min((run / "scans").rglob("*.jpg"))).crop((0, 300, 830, 800)).rotate(180).save(scan)
+    Image.open(min((run / "scans").rglob("*.jpg"))).crop((0, 300, 830, 800)).transpose(Image.FLIP_LEFT_RIGHT).save(scan)
     scan.with_suffix(".xml").write_text("<alto><Layout>")
     options = "--set", "newspapers.delivered_ocr=true", "--until", "newspaper_tesseract_ocr", "--language", "eng"
-    typecase("newspapers", scan, *options, "--home", home)
-    unused, illegible = typecase("status", "--home", home).out.split("Hardly legible")
+    assert f"{scan}: it is hardly legible" in typecase("newspapers", scan, *options, "--home", home).out
+    unused, illegible = typecase("status", "--home", home).out.split("no credible text")
     assert "page.xml" in unused.partition("Delivered OCR that was not used")[2]
     assert str(scan) in illegible
+
+
+def test_scans_that_lie_sideways_or_upside_down_are_turned_before_all_else(run, tmp_path):
+    part, home = Image.open(min((run / "scans").rglob("*.jpg"))).crop((0, 300, 830, 800)), tmp_path / "home"
+    for turn in (0, 90, 180):
+        part.rotate(turn, expand=True).save(tmp_path / f"{turn:03d}.png")
+    typecase("newspapers", *sorted(tmp_path.glob("*.png")), "--language", "eng", *UNTIL, "--home", home)
+    assert sql(home, "select turn, width, height from newspaper_scans order by turn") == [
+        (turn, 830, 500) for turn in (0, 90, 180)
+    ]
+    assert len(set(sql(home, "select list(text order by crop)::text from newspaper_text group by scan_id"))) == 1
+    assert {Image.open(path).size for path in export(home, tmp_path / "overlay", "overlay")} == {(830, 500)}
 
 
 def test_a_negative_is_read_and_neither_a_blank_page_nor_a_missing_language_is_passed_over(run, tmp_path):
@@ -110,4 +122,4 @@ def test_a_negative_is_read_and_neither_a_blank_page_nor_a_missing_language_is_p
     assert re.search(r"tamil\.png.*tesseract-ocr-tam", typecase("newspapers", scans, *options, status=3).out)
     (one,), (other,) = sql(home, "select list(text order by crop) from newspaper_tesseract_ocr group by scan_id")
     assert one == other != []
-    assert re.search(r"No text found.*: 1\n.*blank\.png", typecase("status", "--home", home).out)
+    assert re.search(r"no credible text: 1\n.*blank\.png: no text", typecase("status", "--home", home).out)

@@ -102,3 +102,24 @@ def test_the_limit_refuses_from_the_header_alone(tmp_path, read):
     content = content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
     with pytest.raises(BadInput, match=r"50,000 by 60,000 pixels, and `limits\.megapixels` is 200"):
         read(as_file(tmp_path, content), 0, Limits())
+
+
+@pytest.mark.parametrize(
+    ("frames", "widths"),
+    [
+        ("page 1, preview 1", [1800]),
+        ("preview 1, page 1", [1800]),
+        ("page 1, half 1, preview 1", [1800]),
+        ("page 1, preview 1, page 2, preview 2", [1800, 1800]),
+        ("page 1, half 2", [1800, 900]),
+    ],
+)
+def test_a_reduced_copy_in_a_tiff_is_no_page(tmp_path, frames, widths):
+    def frame(size, seed):
+        blots = np.random.default_rng(int(seed)).integers(0, 255, (40, 30), np.uint8)
+        width = {"page": 1800, "half": 900, "preview": 150}[size]
+        return Image.fromarray(blots).resize((width, width * 4 // 3), Image.Resampling.NEAREST)
+
+    first, *rest = (frame(*each.split()) for each in frames.split(","))
+    file = as_file(tmp_path, saved(first, "TIFF", save_all=True, append_images=rest, compression="packbits"))
+    assert [checked_size(file, page, Limits())[0] for page in range(count_pages(file, Limits()))] == widths

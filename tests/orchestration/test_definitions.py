@@ -38,7 +38,7 @@ ASSETS = {
     "book_paragraph_letters": (BY_SHARD, "blocks paragraphs volumes"),
     "book_fingerprints": (BY_SHARD, "blocks paragraphs volumes"),
     "book_duplicate_pairs": (BY_BUCKET, "fingerprints paragraph_simhashes reading_quality"),
-    "book_shared_passages": (WHOLE, "duplicate_pairs paragraph_letters"),
+    "book_shared_passages": (WHOLE, "blocks duplicate_pairs paragraph_letters paragraphs reading_quality"),
     "book_duplicate_clusters": (WHOLE, "duplicate_pairs paragraph_letters reading_quality shared_passages"),
     "book_related_volumes": (WHOLE, "duplicate_pairs paragraph_letters reading_quality shared_passages"),
     "book_duplicates": (BY_SHARD, "duplicate_clusters volumes"),

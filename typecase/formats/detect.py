@@ -93,7 +93,7 @@ def record_format(file: File) -> str | None:
     from typecase.formats.decoding import ascii_of
 
     head = ascii_of(file.head(16384)).removeprefix("\xef\xbb\xbf")
-    if re.match(r"\d{5}[a-z].{4}22\d{5}", head):
+    if re.match(r"\d{5}.{5}22.{8}45", head):
         return "marc"
     if re.match(r"[a-z][a-z0-9]{1,4}\.\S+\t(?:allow|deny)\t|htid\taccess\trights\t", head):
         return "hathifile"

@@ -16,7 +16,7 @@ from markdown_it import MarkdownIt
 from ib_assets.export import dataset as writer
 from ib_assets.export.markup import dataset_row
 from ib_assets.export.tables import EXPORT, STATS_COLUMNS
-from ib_assets.export.volume import CleanVolume, Paragraph
+from ib_assets.export.volume import GUESSES, CleanVolume, Paragraph
 from ib_assets.tables import BLOCKS, PARAGRAPHS
 from orchestration.demo import ferry_pages
 from tests.books.export.collection import (
@@ -33,7 +33,6 @@ from tests.books.export.collection import (
 from tests.orchestration.running import sql, typecase
 from tests.skills import skill_answers
 from typecase.home import Home
-from typecase.reader import Book
 from typecase.storage import Partition
 
 COUNTS = ("token", "char", "word", "sentence", "paragraph", "section")
@@ -168,12 +167,10 @@ def test_a_large_shard_is_written_a_few_volumes_at_a_time(home, whole, tmp_path,
     assert pq.ParquetFile(max(tmp_path.glob("data/*"))).num_row_groups > 1
 
 
-def test_volumes_whose_annotations_have_lost_their_paragraphs_are_left_out(home, tmp_path):
+def test_volumes_whose_annotations_have_lost_their_paragraphs_stop_the_export(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "home")
     Partition(Home(copy), PARAGRAPHS, "00001").path.unlink()
-    said = export(copy, tmp_path / "out")
-    assert "Left out 6 volumes" in said.err
-    assert not any(each.is_representative for each in Book(dataset_rows(tmp_path / "out")[0]).paragraphs)
+    assert "Run `typecase run` first" in export(copy, tmp_path / "out", status=2).err
 
 
 def test_only_volumes_whose_own_marks_change_are_made_again(home, whole, tmp_path):
@@ -197,7 +194,7 @@ def paragraph(number, section, text, bpb, of=None, **others):
 
 
 def published_row(*paragraphs, notes=(), p10=None, p90=None):
-    record = dict.fromkeys(("title", "author", "year", "rights", "identifiers", "page_count", "language"))
+    record = dict.fromkeys(("title", "author", "year", "rights", "identifiers", "page_count", "language", *GUESSES))
     noted = [{"block": n, "kind": "footnote", "matter": "body", "text": text, "first_page": 0} for n, text in notes]
     stats = dict.fromkeys(STATS_COLUMNS) | {"bpb_p10": p10, "bpb_p90": p90}
     blocks = pl.DataFrame(noted, BLOCKS.schema)

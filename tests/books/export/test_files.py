@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from ib_assets.export.markdown import as_markdown
-from ib_assets.export.volume import CleanVolume
+from ib_assets.export.volume import GUESSES, CleanVolume
 from orchestration.demo import ferry_pages
 from tests.books.export.collection import FERRY, SECOND, VOLUME_COUNT, export, files
 from tests.orchestration.running import sql
 
-RECORD = dict.fromkeys(("title", "author", "year", "language", "rights", "source")) | {"volume_id": "v"}
+RECORD = dict.fromkeys(("title", "author", "year", "language", "rights", "source", *GUESSES)) | {"volume_id": "v"}
 READER = MarkdownIt().enable(["table", "strikethrough"])
 
 

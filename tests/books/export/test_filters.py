@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import polars as pl
@@ -215,3 +216,16 @@ def test_a_block_that_loses_its_middle_becomes_two_that_cite_their_own_pages():
         ("One.", [(3, 0)]),
         ("Three.", [(4, 0), (5, 1)]),
     ]
+
+
+def test_an_export_ends_by_saying_how_much_text_it_left_out_and_why(home, tmp_path):
+    def written(*options):
+        said = export(home, tmp_path / options[0], "--format", *options).out.splitlines()[-1]
+        return said, sum(len(json.loads(line)["text"]) for f in tmp_path.glob("jsonl/*") for line in f.open())
+
+    assert written("text")[0].startswith("None of their cleaned text is left out. Cleaning set aside")
+    said, whole = written("jsonl")
+    assert "in front matter" in said and "duplicate" not in said.partition("Cleaning")[0]
+    said, less = written("jsonl", "--no-duplicates")
+    counted = int(re.search(r"([\d,]+) in duplicate paragraphs", said)[1].replace(",", ""))
+    assert 0 < counted <= whole - less

@@ -105,7 +105,7 @@ def test_a_correction_stays_in_the_home_whatever_the_id(viewed):
     assert "matter → back" in words(shown(viewed, "/corrections"))
 
 
-def test_a_citation_follows_its_line_and_a_correction_that_no_longer_fits_is_reported(viewed, tmp_path):
+def test_a_citation_and_a_correction_follow_their_line_and_one_that_no_longer_fits_is_reported(viewed, tmp_path):
     book, until = write_book(tmp_path / "orm.txt", "Orm"), ("--until", "book_lines", "--home", viewed.home)
     typecase("books", book, *until)
     ((volume,),) = sql(viewed.home, "select volume_id from book_volumes where volume_id like 'orm%'")
@@ -117,7 +117,11 @@ def test_a_citation_follows_its_line_and_a_correction_that_no_longer_fits_is_rep
 
     book.write_text("A leaf that was found later.\f" + book.read_text())
     typecase("run", *until)
-    assert sql(viewed.home, "from book_lines where reason = 'corrected by hand'") == []
+    corrected = "select page, line from book_lines where reason = 'corrected by hand'"
+    assert sql(viewed.home, corrected) == [(6, 17)]
+    book.write_text(book.read_text().replace("Digitized by", "Digitised by"))
+    typecase("run", *until)
+    assert sql(viewed.home, corrected) == []
     report = typecase("status", "--home", viewed.home).out
     assert f"{volume}, scan 6, line 18: The line, or one beside it, has changed." in report
     assert f"{file.name}, line 3 cannot be read" in report
@@ -187,3 +191,11 @@ def test_only_the_latest_move_of_a_crop_can_be_undone(viewed):
         link = shown(viewed, "/scan", id=viewed.front).xpath("//ol[@class='crops']//a/@href")[0]
         submit(viewed, lxml.html.fromstring(viewed.client.get(link).text), "/scan/crop", position=place)
     assert [words(entry)[-4:] for entry in shown(viewed, "/corrections").xpath("//main//li")] == ["Undo", "rder"]
+
+
+def test_a_guessed_title_is_shown_as_a_guess_and_no_filter_relies_on_a_guessed_year(viewed, tmp_path):
+    book = write_book(tmp_path / "orm.txt", "Orm")
+    book.write_text(f"THE MILL AT ORM.\nBY ANN REED.\nLONDON:\n1799.\f{book.read_text()}")
+    typecase("books", book, "--until", "book_lines", "--home", viewed.home)
+    assert "The Mill at Orm [guessed]" in words(shown(viewed, "/books"))
+    assert "The Mill at Orm" not in words(shown(viewed, "/books", years="1799"))

@@ -148,7 +148,8 @@ def _are_columns(band: list[Word], left: list[Word], right: list[Word]) -> bool:
     if crossings <= max(1, shorter // 2) and taller > 1:
         # The file itself reads down the columns. It is wrong only of a table, whose cells stand in rows.
         has_rows = 2 * _level_with(*rows) > shorter and min(_width(left), _width(right)) < _NARROWEST_COLUMN * size
-        return not (has_rows and (_is_figures(left) or _is_figures(right) or shorter < taller < _TALL_COLUMN))
+        has_labels = 2 * len(rows[0]) <= len(rows[1]) or shorter < taller < _TALL_COLUMN
+        return not (has_rows and (_is_figures(left) or _is_figures(right) or has_labels))
     is_flush = 2 * sum(row[0].left - edge < size / 4 for row in rows[1]) >= len(rows[1])
     is_no_chance = (
         (shorter >= _TALL_COLUMN and is_flush)

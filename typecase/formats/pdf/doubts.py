@@ -18,7 +18,7 @@ NO_LANGUAGE = "the PDF's text is not what the page shows"
 
 _MOST_CODES = 0.05
 """A few glyphs without letters are bullets and mathematical signs."""
-_LEAST_PICTURE, _WHOLE_PAGE = 0.05, 0.6
+_LEAST_PICTURE, WHOLE_PAGE = 0.05, 0.6
 """As shares of the page."""
 _LEAST_COVERED = 0.6
 """The share of a picture's height that must lie near a line of the layer."""
@@ -44,7 +44,7 @@ def layer_doubt(page: Any, display: Display, glyphs: Sequence[Glyph]) -> str | N
         display.width * display.height
     )
     if share > _LEAST_PICTURE and _covered(pictures, glyphs, display) < _LEAST_COVERED:
-        is_stamp = share > _WHOLE_PAGE and all(glyph.style.is_visible for glyph in glyphs)
+        is_stamp = share > WHOLE_PAGE and all(glyph.style.is_visible for glyph in glyphs)
         return STAMP_ONLY if is_stamp else PARTIAL_LAYER
     if kinds[pdfium.FPDF_PAGEOBJ_PATH] > max(_FEWEST_OUTLINES, len(glyphs)):
         return PARTIAL_LAYER  # The letters may have been turned into outlines.

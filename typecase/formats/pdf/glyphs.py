@@ -19,8 +19,8 @@ _SPACING_ACCENTS = {
     **dict(zip("`ˋˊˆ^~ˉˇ", "\u0300\u0300\u0301\u0302\u0302\u0303\u0304\u030c", strict=True)),
 }
 _DOTLESS = str.maketrans("ıȷ", "ij")
-_ACCENT_REACH = 2
-"""How many glyphs before or after its letter an accent may be drawn."""
+_ACCENT_REACHES = (2, 150)
+"""How many glyphs from its letter an accent is sought. PDFium may list one after the whole line."""
 _SAME_PLACE = 0.1
 """In heights of the type. Fake bold draws a glyph again within this distance."""
 
@@ -74,13 +74,13 @@ class Display:
         return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
-def shown_glyphs(page: Any, display: Display) -> list[Glyph]:
+def shown_glyphs(page: Any, display: Display, *, is_covered: bool = False) -> list[Glyph]:
     """Return the glyphs that lie on the page, in the file's order, each once and with its accents."""
     with closing(page.get_textpage()) as layer:
-        return _with_accents(_drawn_once(_glyphs(layer.raw, display)))
+        return _with_accents(_drawn_once(_glyphs(layer.raw, display, is_covered)))
 
 
-def _glyphs(layer: Any, display: Display) -> list[Glyph]:
+def _glyphs(layer: Any, display: Display, is_covered: bool) -> list[Glyph]:
     glyphs: list[Glyph] = []
     styles: dict[bytes, Style] = {}
     rect, x, y = pdfium.FS_RECTF(), ctypes.c_double(), ctypes.c_double()
@@ -98,10 +98,16 @@ def _glyphs(layer: Any, display: Display) -> list[Glyph]:
             continue
         pdfium.FPDFText_GetLooseCharBox(layer, index, rect)
         box = display.box(rect.left, rect.bottom, rect.right, rect.top)
+        if text >= "\u0300" and unicodedata.combining(text):
+            # A combining mark has no width, so only its ink shows which letter it belongs to.
+            left, right, bottom, top = (ctypes.c_double() for _ in range(4))
+            pdfium.FPDFText_GetCharBox(layer, index, left, right, bottom, top)
+            box = display.box(left.value, bottom.value, right.value, top.value)
         if 0 <= box[0] + box[2] <= 2 * display.width and 0 <= box[1] + box[3] <= 2 * display.height:
             drawn_by = pdfium.FPDFText_GetTextObject(layer, index)
             if (key := bytes(drawn_by)) not in styles:
-                styles[key] = _style(layer, index, drawn_by, len(styles), box, display)
+                style = _style(layer, index, drawn_by, len(styles), box, display)
+                styles[key] = style._replace(is_visible=False) if is_covered else style
             pdfium.FPDFText_GetCharOrigin(layer, index, x, y)
             glyphs.append(
                 Glyph(text, box, display.point(x.value, y.value), styles[key], is_code, after_space, after_gap)
@@ -149,10 +155,9 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
     for place, glyph in enumerate(glyphs):
         if glyph.text not in _SPACING_ACCENTS and (glyph.text < "\u0300" or not unicodedata.combining(glyph.text[0])):
             continue
-        near = glyphs[max(0, place - _ACCENT_REACH) : place + _ACCENT_REACH + 1]
-        bases = [each for each in near if each.text[0].isalpha() and each.text not in _SPACING_ACCENTS]
-        base = min(bases, key=lambda each: _distance(glyph, each), default=None)
-        if base and (_is_over(glyph, base) or (glyph.text not in _SPACING_ACCENTS and _is_right_to_left(base))):
+        if base := _cluster_of(place, glyphs) or next(
+            filter(None, (_base_of(place, glyphs, r) for r in _ACCENT_REACHES)), None
+        ):
             base.text = unicodedata.normalize(
                 "NFC", base.text.translate(_DOTLESS) + _SPACING_ACCENTS.get(glyph.text, glyph.text)
             )
@@ -162,6 +167,27 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
                 following.after_space |= glyph.after_space
                 following.after_gap = glyph.after_gap if following is base else following.after_space
     return [glyph for place, glyph in enumerate(glyphs) if place not in placed] if placed else glyphs
+
+
+def _cluster_of(place: int, glyphs: list[Glyph]) -> Glyph | None:
+    """Return the letter that shares a small text object with a mark. PDFium divides the object's box between them."""
+    mark, reach = glyphs[place], _ACCENT_REACHES[-1]
+    own = [each for each in glyphs[max(0, place - reach) : place + reach] if each.style.run == mark.style.run]
+    letters = [each for each in own if each.text[0].isalpha()]
+    if mark.text in _SPACING_ACCENTS or not 0 < len(letters) <= 2 or not _is_right_to_left(letters[0]):
+        return None
+    base = min(letters, key=lambda each: _distance(mark, each))
+    base.box = min(base.box[0], mark.box[0]), base.box[1], max(base.box[2], mark.box[2]), base.box[3]
+    return base
+
+
+def _base_of(place: int, glyphs: list[Glyph], reach: int) -> Glyph | None:
+    accent, near = glyphs[place], glyphs[max(0, place - reach) : place + reach + 1]
+    letters = (each for each in near if each.text[0].isalpha() and each.text not in _SPACING_ACCENTS)
+    base = min(letters, key=lambda each: _distance(accent, each), default=None)
+    # The vowel points of Hebrew and Arabic have no width, and may lie at their letter's edge.
+    is_point = base and accent.text not in _SPACING_ACCENTS and _is_right_to_left(base)
+    return base if base and (is_point or _is_over(accent, base)) else None
 
 
 def _is_right_to_left(glyph: Glyph) -> bool:

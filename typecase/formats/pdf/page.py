@@ -7,11 +7,15 @@ from itertools import pairwise
 from statistics import median
 from typing import Any
 
+import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
+from pypdfium2 import PdfObject
+
 from typecase.formats.initials import JOINER, is_drop_capital
 from typecase.formats.layout import Line, Mark, NewBlock
 from typecase.formats.pdf.columns import SMALLER_TYPE, Column, Row, columns_of, rows_of, type_size
-from typecase.formats.pdf.doubts import layer_doubt
+from typecase.formats.pdf.doubts import WHOLE_PAGE, layer_doubt
 from typecase.formats.pdf.glyphs import Display, Edges, Glyph, shown_glyphs
+from typecase.formats.pdf.ocr_layer import engine_columns
 from typecase.formats.pdf.words import Word, level_words, runs_downwards
 from typecase.formats.records import Box, Page
 from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order, runs_right_to_left
@@ -31,7 +35,7 @@ _NOTE_MARK = re.compile(r"[*†‡§¹²³⁴-⁹]|\(?\d{1,3}\b|\d{1,3}[A-Z]")
 def page_marks(page: Any) -> Iterator[Mark]:
     """Yield the page, and then its blocks and lines. A page whose text runs sideways is turned upright."""
     display = Display(page)
-    glyphs = shown_glyphs(page, display)
+    glyphs = shown_glyphs(page, display, is_covered=_lies_under_scan(page, display))
     by_angle: dict[int, list[Glyph]] = defaultdict(list)
     for glyph in glyphs:
         quarter = round(glyph.style.angle / 90) * 90
@@ -49,12 +53,23 @@ def page_marks(page: Any) -> Iterator[Mark]:
         words = [word for word in words if word not in stamps]
         _attach_drop_capitals(words)
         right_to_left = runs_right_to_left("".join(word.text for word in words))
-        columns = list(columns_of(words, right_to_left))
+        is_ocr = 2 * sum(word.is_visible for word in words) < len(words)
+        columns = (is_ocr and engine_columns(words, right_to_left)) or list(columns_of(words, right_to_left))
         if angle % 90:
             columns = [Column(column.rows, "watermark") for column in columns]
         elif angle != main and sum(len(column.rows) for column in columns) <= _MOST_SIDEWAYS_NOTES:
             columns = [Column(column.rows, "marginal_note") for column in columns]
         yield from _lines([*_with_notes_last(columns), Column(rows_of(list(stamps)), "watermark")], frame)
+
+
+def _lies_under_scan(page: Any, display: Display) -> bool:
+    """Tell whether the text is hidden by an image of the whole page that is drawn after it."""
+    count = pdfium.FPDFPage_CountObjects(page)
+    last = pdfium.FPDFPage_GetObject(page, count - 1) if count > 1 else None
+    if not last or pdfium.FPDFPageObj_GetType(last) != pdfium.FPDF_PAGEOBJ_IMAGE:
+        return False
+    left, bottom, right, top = PdfObject(last, page=page).get_bounds()
+    return bool((right - left) * (top - bottom) > WHOLE_PAGE * display.width * display.height)
 
 
 class _Frame:
@@ -162,5 +177,7 @@ def _has_space(one: Word, other: Word) -> bool:
     if IDEOGRAPHIC.match(one.text[-1]) and IDEOGRAPHIC.match(other.text):
         return gap > _WIDEST_BETWEEN_IDEOGRAPHS
     # The words of an OCR layer are stretched to their boxes, which may touch.
-    is_stated = (one if RIGHT_TO_LEFT.match(one.text) else other).glyphs[0].after_space or not other.is_visible
-    return gap > _NARROWEST_SPACE or is_stated
+    if not other.is_visible and other.glyphs[0].style.run != one.glyphs[-1].style.run:
+        return True
+    # The file's order says nothing of where the spaces of right-to-left text lie.
+    return gap > _NARROWEST_SPACE or (other.glyphs[0].after_space and not RIGHT_TO_LEFT.search(one.text + other.text))

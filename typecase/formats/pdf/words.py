@@ -51,7 +51,7 @@ def runs_downwards(glyphs: Sequence[Glyph]) -> bool:
 
 def level_words(glyphs: Sequence[Glyph], angle: float) -> list[Word]:
     """Return the words of glyphs whose lines run at about `angle`, with any second layer over them left out."""
-    runs = _runs(_words(glyphs, angle))
+    runs = runs_of(_evenly_sized(list(_words(glyphs, angle))))
     # The layer of a crooked scan has level words on sloping lines.
     slopes = [
         degrees(atan2(run[-1].baseline - run[0].baseline, run[-1].left - run[0].left))
@@ -59,7 +59,7 @@ def level_words(glyphs: Sequence[Glyph], angle: float) -> list[Word]:
         if run[-1].left - run[0].left > _SHORTEST_SLOPED_RUN * run[0].size
     ]
     if slopes and abs(slope := median(slopes)) > 0.1:
-        runs = _runs(_words(glyphs, angle + slope))
+        runs = runs_of(_evenly_sized(list(_words(glyphs, angle + slope))))
     words = [word for run in _uncovered(runs) for word in run]
     _spell_right_to_left(words)
     return words
@@ -95,13 +95,22 @@ def _starts_again(word: Word, glyph: Glyph, left: float) -> bool:
     return is_other and glyph.text < "\u0590" and left < word.right - 0.5 * word.size
 
 
-def _runs(words: Iterator[Word]) -> list[list[Word]]:
+def _evenly_sized(words: list[Word]) -> list[Word]:
+    """OCR sizes each word to fit its box. All but the very large are given the usual size."""
+    hidden = [word for word in words if not word.is_visible]
+    usual = median(word.size for word in hidden for _ in word.text[:20]) if hidden else 0
+    for word in hidden:
+        word.size = usual if word.size < _MOST_SIZE_RATIO * usual else word.size
+    return words
+
+
+def runs_of(words: Sequence[Word], widest_gap: float = _WIDEST_WORD_GAP) -> list[list[Word]]:
     """Group the words that follow one another both in the file and along a line."""
     runs: list[list[Word]] = []
     for word in words:
         last = runs[-1][-1] if runs else None
         gap = max(word.left - last.right, last.left - word.right) / word.size if last else 0
-        if last and -0.3 < gap < _WIDEST_WORD_GAP and abs(word.baseline - last.baseline) < _SAME_LINE * word.size:
+        if last and -0.3 < gap < widest_gap and abs(word.baseline - last.baseline) < _SAME_LINE * word.size:
             runs[-1].append(word)
         else:
             runs.append([word])
@@ -141,7 +150,9 @@ def _covered(run: list[Word], others: set[Word]) -> float:
 def _spell_right_to_left(words: list[Word]) -> None:
     """Spell Hebrew and Arabic words from where their letters lie, since files store them in either order."""
     own = [word for word in words if not word.text.isascii() and RIGHT_TO_LEFT.search(word.text)]
-    for word in own:
+    # Marks that stand by themselves, such as a closing quotation mark and a full stop, run the way of the text.
+    marks = [word for word in words if not any(map(str.isalnum, word.text))] if 2 * len(own) > len(words) else []
+    for word in own + marks:
         word.text = _spelt(word, backwards=False)
     letters = ["".join(RIGHT_TO_LEFT.findall(word.text)) for word in own]
     forwards, backwards = (
