@@ -97,7 +97,7 @@ def _fit(volumes: Sequence[_Measured]) -> Model:
         starts.append((as_start[: last + 1], first))
         ends.append((as_end[first + 1 :], last - first))
     edges = fit_choice(starts, shipped.start_weights, _EDGE_RIDGE), fit_choice(ends, shipped.end_weights, _EDGE_RIDGE)
-    return Model(network, *edges)
+    return Model(network, edges[0], edges[1], is_taught=True)
 
 
 def _body_shift(volumes: Sequence[_Measured], shipped: Model) -> Matrix:
