@@ -15,9 +15,12 @@ _HEADING = re.compile(
     r"|فهرس|תוכן|目[录錄次]|索引|목차|مراجع|[参參]考文[献獻]",
     re.IGNORECASE | re.MULTILINE,
 )
-_HEADING_LINES, _LONGEST_HEADING = 4, 60
+_IN_A_TITLE = re.compile(r"(?i)\b(?:index|contents) (?!of\b|to\b)[^\W\d]")
+"""Such a word may be part of a poem's title, so its page has to hold some figures too."""
+_HEADING_LINES, _LONGEST_HEADING, _FEWEST_FIGURES = 4, 60, 3
 _BOOK_TRADE = re.compile(
-    r"\b(?:\d{1,2} ?mo|[48] ?[vt]o|octavo|cloth|gilt|morocco|post-?paid|edition|vols?|price|prix|preis|broché|geheftet"
+    r"\b(?:(?:12|16|18|24|32|48|64) ?mo|[48] ?[vt]o|octavo|cloth|gilt|morocco|post-?paid|edition|price|prix"
+    r"|(?:\d|one|two|three|four|five|six) vols?|vol\. ?[\divx]+|preis|broché|geheftet"
     r"|gebunden|auflage|verlag|in[- ][48]|\d+ ?(?:cents|cts|fr)|\d+s\. ?\d+d|цѣна|цена)\b|\$ ?\d[.,]\d\d",
     re.IGNORECASE,
 )
@@ -29,10 +32,12 @@ _LOCATOR = re.compile(r"(?m)[^\W\d_][^\n\d]{0,80}?[ ,.](\d{1,4})(?:[-–,; ]{1,3
 _YEAR = re.compile(r"\b(?:1[5-9]\d\d|20[0-2]\d)\b|'\d\d\b")
 _LEAST_LOCATED, _FEWEST_LOCATORS, _LEAST_SPREAD = 0.3, 6, 0.2
 """An index has page numbers at the end of this share of its lines, and they lie across this share of the book."""
-_LEAST_RISING = 0.7
+_LEAST_RISING, _LEAST_DISTINCT = 0.7, 0.3
 _CITATION = re.compile(r"(?m)^[^\W\d_a-z][\w'’-]+, (?:[A-Z]\. ?)+.{10,200}\b(?:1[5-9]\d\d|20[0-2]\d)\b")
 _IMPRINT = re.compile(r"\b(?:London|New York|Paris|Berlin|Leipzig|Boston|Oxford|Press|[Vv]ol\.|pp?\. ?\d)")
 _WORD = re.compile(r"[^\W\d_]+")
+_OPEN_END = re.compile(r" [a-zà-ÿ]{1,3}$")
+"""A line that stops at a word as short as "to" or "the" goes on, though the next word is a name."""
 _PAGES_AHEAD = 4
 _FEWEST_WORDS, _LEAST_IN_WORDS = 8, 0.5
 _LONGEST_PAGE_READ = 10_000
@@ -66,7 +71,9 @@ def end_of_body(pages: Sequence[str], end: int, proven: Sequence[bool]) -> int:
 
 def _has_heading(page: str) -> bool:
     lines = [line for line in page[:400].split("\n") if line][:_HEADING_LINES]
-    return any(_HEADING.search(line) for line in lines if len(line) <= _LONGEST_HEADING and not _is_phrase(line, 3))
+    headings = [line for line in lines if len(line) <= _LONGEST_HEADING and not _is_phrase(line, 3)]
+    has_figures = len(re.findall(r"\d+", page)) >= _FEWEST_FIGURES
+    return any(_HEADING.search(line) and (has_figures or not _IN_A_TITLE.search(line)) for line in headings)
 
 
 def _finishes_sentence(before: str, page: str) -> bool:
@@ -80,7 +87,7 @@ def _finishes_sentence(before: str, page: str) -> bool:
         bool(last and first)
         and _is_in_words(page)
         and (last[-1].isalpha() or last[-1] in ",;-¬")
-        and first[0].islower()
+        and (first[0].islower() or bool(_OPEN_END.search(last)))
     )
 
 
@@ -102,6 +109,8 @@ def _is_listing(page: str, page_count: int) -> bool:
         return False
     if sum(one < other for one, other in pairwise(locators)) > _LEAST_RISING * len(locators):
         return True  # These are contents.
+    if len(set(locators)) < _LEAST_DISTINCT * len(locators):
+        return False  # These are counts, such as subscribers' copies.
     deciles = quantiles(locators, n=10)
     return deciles[0] < deciles[-1] / 3 and deciles[-1] - deciles[0] >= _LEAST_SPREAD * min(page_count, 2 * deciles[-1])
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 BY_TESSERACT = Metadata(ocr_engine="Tesseract")
 # Raise it whenever the same image would be read differently.
-_VERSION = 5
+_VERSION = 6
 
 
 @dataclass(frozen=True, slots=True)

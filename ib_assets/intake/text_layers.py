@@ -1,5 +1,6 @@
 """Compares a PDF's doubtful text layers with what their pages show, and reads by OCR the pages that they fail."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from rapidfuzz import fuzz
 from ib_assets.intake.scans import BY_TESSERACT, PageReader
 from typecase.errors import BadInput, MachineFault
 from typecase.formats.files import File
+from typecase.formats.layout import enclosing
 from typecase.formats.records import Box, Document, Page
 from typecase.settings import Limits
 
@@ -17,8 +19,10 @@ if TYPE_CHECKING:
 
 _LEAST_AGREEMENT = 0.7
 """The share of the letters that OCR reads which a layer must hold in like lines, to be the page's text."""
-_LIKE_LINE = 60
-_FEWEST_NEW_LETTERS = 20
+_LIKE_LINE, _SAME_LINE = 60, 85
+_LINE = re.compile(r"[^\n]*\S[^\n]*")
+_FEWEST_NEW_LETTERS, _FEWEST_NEW_LINES = 20, 1.5
+_FULL_PAGE = 0.9
 _PROOFS_OF_A_LAYER = 3
 """After this many pages in no known language have proved right, the book is taken to be in a rare one."""
 _MOST_LINES_SOUGHT = 200
@@ -42,7 +46,12 @@ def with_layers_checked(document: Document, file: File, reader: PageReader, limi
     from typecase.formats.pdf import doubts
 
     pages, warnings, proved = list(document.pages), list(document.warnings), Counter[bool]()
+    whole_pages: list[int] = []
     for index, layer in enumerate(document.pages):
+        # Wide margins look like a layer that stops short, until some pages of that length have proved whole.
+        as_long = sum(_FULL_PAGE * lines <= len(layer.boxes) <= lines / _FULL_PAGE for lines in whole_pages)
+        if layer.layer_doubt == doubts.SHORT_LAYER and as_long >= _PROOFS_OF_A_LAYER:
+            continue
         is_trusted = proved[True] >= _PROOFS_OF_A_LAYER and not proved[False]
         if not layer.layer_doubt or (layer.layer_doubt == doubts.NO_LANGUAGE and is_trusted):
             continue
@@ -52,11 +61,13 @@ def with_layers_checked(document: Document, file: File, reader: PageReader, limi
             # Missing language data stops a run of scans. It must not stop a book of which only a plate needs it.
             if isinstance(error, MachineFault) and lacks_text_layer(document):
                 raise
-            if layer.layer_doubt != doubts.NO_LANGUAGE:
+            if layer.layer_doubt not in (doubts.NO_LANGUAGE, doubts.SHORT_LAYER):
                 pages[index] = _unread(layer, str(error).rstrip("."))
                 warnings.append(f"{file.name}, page {index + 1} is lost: {str(error).rstrip('.')}")
         if layer.layer_doubt == doubts.NO_LANGUAGE:
             proved[pages[index].read_by != "ocr"] += 1
+        elif layer.layer_doubt == doubts.SHORT_LAYER and pages[index] is layer:
+            whole_pages.append(len(layer.boxes))
     has_ocr = any(page.read_by == "ocr" for page in pages)
     metadata = document.metadata.over(BY_TESSERACT) if has_ocr else document.metadata
     return replace(document, pages=pages, metadata=metadata, warnings=warnings)
@@ -76,7 +87,8 @@ def _checked(layer: Page, image: "Grey", reader: PageReader) -> Page:
     from typecase.formats.pdf import doubts
 
     doubt = layer.layer_doubt
-    if doubt in (doubts.PARTIAL_LAYER, doubts.STAMP_ONLY) and not _shows_more(layer, image):
+    is_partial = doubt in (doubts.PARTIAL_LAYER, doubts.SHORT_LAYER, doubts.STAMP_ONLY)
+    if is_partial and not _shows_more(layer, image):
         return layer
     read = replace(reader.read(image), layer_doubt=doubt)
     if doubt == doubts.NO_LAYER:
@@ -89,7 +101,7 @@ def _checked(layer: Page, image: "Grey", reader: PageReader) -> Page:
     if doubt == doubts.GLYPH_CODES:
         return read
     if _holds(layer, read):
-        return layer
+        return _completed(layer, read) if is_partial else layer
     return _under_stamp(read, layer) if doubt == doubts.STAMP_ONLY else read
 
 
@@ -107,15 +119,46 @@ def _shows_more(layer: Page, image: "Grey") -> bool:
         upright[rows, max(0, round((left - margin) * scale)) : round((right + margin) * scale)] = upright.max()
     # The scan may lie on its side.
     unwritten = (printed_lines(quarter_turned(upright, turn), _MOST_LINES_SOUGHT) for turn in (0, 90))
-    return any(sum(box[2] - box[0] for box, _ in lines) > (1 - _LEAST_AGREEMENT) * written for lines in unwritten)
+    least = min((1 - _LEAST_AGREEMENT) * written, _FEWEST_NEW_LINES * written / max(len(layer.boxes), 1))
+    return any(sum(box[2] - box[0] for box, _ in lines) > least for lines in unwritten)
+
+
+def _completed(layer: Page, read: Page) -> Page:
+    """Add the lines that OCR read and a sound layer lacks, above the first of the layer's that lies under them."""
+    known, scale = _letters(layer.text[:_LONGEST_LAYER_COMPARED]), (layer.width or 1) / (read.width or 1)
+    lines, boxes = [], []
+    for line, found in zip(_LINE.findall(read.text), read.boxes, strict=True):
+        left, top, right, bottom = (round(edge * scale) for edge in found or (0, 0, 0, 0))
+        x, y = (left + right) / 2, (top + bottom) / 2
+        is_covered = any(box and box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in layer.boxes)
+        if not is_covered and fuzz.partial_ratio(_letters(line), known) < _SAME_LINE:
+            lines.append(line)
+            boxes.append((left, top, right, bottom))
+    if read.turn != layer.turn or len(_letters("".join(lines))) < _FEWEST_NEW_LETTERS:
+        return layer
+    left, top, right, _ = enclosing(boxes) or (0, 0, 0, 0)
+    under = (i for i, box in enumerate(layer.boxes) if box and box[1] > top and box[0] < right and box[2] > left)
+    place = next(under, len(layer.boxes))
+    at = [*(line.start() for line in _LINE.finditer(layer.text)), len(layer.text)][place]
+    roles = layer.roles or (None,) * len(layer.boxes)
+    return replace(
+        layer,
+        text="\n\n".join(filter(None, (layer.text[:at].strip("\n"), "\n".join(lines), layer.text[at:]))),
+        boxes=(*layer.boxes[:place], *boxes, *layer.boxes[place:]),
+        roles=(*roles[:place], *(None,) * len(boxes), *roles[place:]),
+        read_by="ocr",
+    )
 
 
 def _holds(layer: Page, read: Page) -> bool:
     """Tell whether the layer has nearly all the lines that OCR read, whatever their order."""
-    known = "".join(filter(str.isalnum, layer.text[:_LONGEST_LAYER_COMPARED])).lower()
-    lines = ["".join(filter(str.isalnum, line)).lower() for line in read.text.split("\n")]
+    known, lines = _letters(layer.text[:_LONGEST_LAYER_COMPARED]), list(map(_letters, read.text.split("\n")))
     new = sum(len(line) for line in lines if len(line) > len(known) or fuzz.partial_ratio(line, known) < _LIKE_LINE)
     return new < max(_FEWEST_NEW_LETTERS, (1 - _LEAST_AGREEMENT) * sum(map(len, lines)))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).lower()
 
 
 def _under_stamp(read: Page, layer: Page) -> Page:

@@ -37,13 +37,16 @@ def _claim_lines(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     measure = measure_sheets(sheets)
     every = Texts([line for sheet in sheets for line in sheet.lines])
     stated = [line for line in every.lines if line.stated]
-    mark_stamps(sheets, folios)
+    # A refrain or a signature repeats as a running head does, but marked-up text with no page numbers has no heads.
+    is_reflowed = not folios and 2 * len(stated) > len(every.lines) and not any(line.box for line in stated)
+    mark_stamps(sheets, folios, notices=not is_reflowed)
     mark_stated(stated, OUTSIDE_TEXT)
     mark_chapters(sheets, every, folios)
     inner = Counter([line.text for sheet in sheets for line in sheet.lines[2:-1]])
-    mark_heads(sheets, folios, inner)
-    part_joined_heads(sheets, folios)
-    mark_feet(sheets, folios, inner)
+    if not is_reflowed:
+        mark_heads(sheets, folios, inner)
+        part_joined_heads(sheets, folios)
+        mark_feet(sheets, folios, inner)
     mark_stated(stated, KINDS_OF_TEXT)
     mark_debris(sheets, every)
     for sheet in sheets:

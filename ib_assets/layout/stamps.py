@@ -28,7 +28,7 @@ _FIGURE_MARKER = re.compile(
 )
 
 
-def mark_stamps(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
+def mark_stamps(sheets: Sequence[Sheet], folios: Mapping[int, Folio], *, notices: bool) -> None:
     edges = [line for sheet in sheets for line in _edges(sheet)]
     found = {line: opening for line in edges if (opening := _stamp_opening(line.text))}
     counts = Counter(found.values())
@@ -41,7 +41,8 @@ def mark_stamps(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
     stamps = {line for line in Texts(edges).matching(_STAMP) if len(line.text) < 200}
     for sheet in sheets:
         _mark_sheet(sheet, stamps, openings)
-    _mark_notices(sheets, folios)
+    if notices:
+        _mark_notices(sheets, folios)
 
 
 def _mark_notices(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:

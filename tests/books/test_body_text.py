@@ -148,7 +148,17 @@ ADVERTS = "NEW NOVELS.\nThe Mill. By A. Reed. 12mo, cloth, $1.50.\nThe Weir. Thi
 @pytest.mark.parametrize(
     "back", [[], [f"INDEX.\n{index(0)}", index(1)], [index(2), index(3)], [ADVERTS], ["DATE DUE\nUNIVERSITY LIBRARY"]]
 )
-@pytest.mark.parametrize("closing", [["to the sea.\n\nTHE END."], [POEM, POEM], list(map(roll, range(30)))])
+@pytest.mark.parametrize(
+    "closing",
+    [
+        ["to the sea.\n\nTHE END."],
+        [POEM, POEM],
+        [POEM.replace("AT PARTING", "THE INDEX FINGER"), POEM],
+        list(map(roll, range(30))),
+        ["\n".join(f"{word.title()}, John, 12th Mass. Vols.; served 9 mo." for word in WORDS[:30])] * 4,
+        ["\n".join(f"{word.title()}, Ann, copies {(25, 2, 12, 1)[n % 4]}" for n, word in enumerate(WORDS[:30]))] * 3,
+    ],
+)
 def test_back_matter_is_an_index_or_adverts_and_all_before_it_is_body(closing, back):
     pages = [f"{n} THE FERRY.\n\n{prose(n, 30)}" for n in range(1, 61)] + closing
     found = [page.matter for page in classify_pages(pages + back)]
@@ -163,3 +173,12 @@ def test_a_word_that_no_book_has_is_judged_by_the_language_at_large(broken, whol
     left, right = broken.split("-")
     model = Vocabulary(dict.fromkeys(("dis", "play", "with", "held"), 9))
     assert join_lines([f"the {left}-", f"{right} there"], learn_usage(["a line"], "eng", model)) == f"the {whole} there"
+
+
+def test_a_refrain_in_marked_up_text_is_no_running_head():
+    pages = [f"Row, brothers, row.\n\n{prose(n, 12)}" for n in range(12)]
+    sheets = [
+        sheet_of(n, text, None, ["body"] * len(text.replace("\n\n", "\n").split("\n"))) for n, text in enumerate(pages)
+    ]
+    assign_roles(sheets, {})
+    assert {line.role for sheet in sheets for line in sheet.lines} <= {"body", "verse"}

@@ -51,3 +51,8 @@ def test_two_scans_are_copies_though_some_names_and_figures_are_misread():
     parts = [f"{prose(n, 30)} Moor {n}1 {prose(-n - 1, 30)}" for n in range(8)]
     scans = {"first": parts, "second": [misread(part, 0.02, seed) for seed, part in enumerate(parts)]}
     assert confirmed_parts(scans) == {("second", part) for part in range(8)}
+
+
+def test_a_name_that_opens_a_record_tells_it_from_the_next():
+    records = {name: [prose(name, 60), f"{name} enlisted. {RECORD.format(*FIRST)}"] for name in ("Hall", "Reed")}
+    assert confirmed_parts({"history": [*records["Hall"], *records["Reed"]]}) == set()

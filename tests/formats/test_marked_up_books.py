@@ -144,3 +144,49 @@ def test_project_gutenbergs_header_and_licence_are_endmatter(start, end, line_en
     read = read_document(text.replace("\n", line_end).encode(), "text")
     assert [page.text.strip() for page in read.pages if not page.endmatter] == ["It sank."]
     assert ("".join(page.text for page in read.pages), read.metadata.title) == (text, "The Ferry")
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ('In 1850<hi rend="sup">4</hi> it<ref type="noteAnchor">3</ref> sank', "In 1850⁴ it³ sank"),
+        ('The ferry<note n="a">Or barge.</note> sank', "The ferry[a] sank"),
+        ("<persName>\n<forename>Ann</forename><surname>Reed</surname>\n</persName>, a widow", "Ann Reed, a widow"),
+        ("<orig>vp</orig><reg>up</reg> the <term>ait</term><gloss>isle</gloss>", "vp the ait isle"),
+        ("<s><w>Go</w><pc>,</pc><w>Ann</w><pc>.</pc></s><s><w>Row</w></s>", "Go, Ann. Row"),
+        ('an extra<fw type="catch">ordi</fw><pb break="no"/>ordinary day', "an extra\xad"),
+        ("a won<pb/>derful day", "a won\xad"),
+        ("on the<pb/>day of the flood", "on the"),
+    ],
+)
+def test_tei_joins_no_two_words_and_parts_no_one(marked, expected):
+    assert lines(tei(f"<div><p>{marked}</p></div>"))[0] == ("body", expected)
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("<p>In 1850<sup>2</sup></p>", "In 1850²"),
+        ('<p><span epub:type="pagebreak" title="1">The ferry sank</span> at dawn</p>', "The ferry sank at dawn"),
+        ('<div class="dropcap">W</div><p>hen it sank</p>', "When it sank"),
+        ('<p><img alt="T"/>HE ferry</p>', "THE ferry"),
+    ],
+)
+def test_an_epub_loses_no_letter_to_its_markup(marked, expected):
+    assert lines(read_document(epub([marked]), "epub")) == [("body", expected)]
+
+
+def test_an_epubs_package_misleads_on_neither_its_year_nor_its_first_chapter():
+    package = (
+        '<package><metadata><date event="modification">2019</date><date event="publication">1859</date></metadata>'
+        '<manifest><item id="c" href="text/c%200.xhtml"/></manifest><spine><itemref idref="c"/></spine>'
+        '<guide><reference type="toc" href="text/c%200.xhtml"/></guide></package>'
+    )
+    read = read_document(epub([f"<p>{'The ferry crossed again. ' * 20}</p>"], **{"book/a.opf": package}), "epub")
+    assert (read.metadata.year, read.pages[0].endmatter) == (1859, None)
+
+
+def test_the_second_of_two_gutenberg_texts_stays_in_the_body():
+    one = "*** START OF THE PROJECT GUTENBERG EBOOK X ***\n{}\n*** END OF THE PROJECT GUTENBERG EBOOK X ***\nTerms.\n"
+    read = read_document((one.format("The ferry.") + one.format("The bridge.")).encode(), "text")
+    assert any("The bridge." in page.text and not page.endmatter for page in read.pages)

@@ -170,3 +170,31 @@ def test_hocr_gives_only_the_chosen_letters(word):
 
 def test_japanese_hocr_has_no_spaces():
     assert shown(hocr("渡し", "船", "が", "出た", "。"), "hocr") == ["渡し船が出た。"]
+
+
+def test_one_link_across_a_column_does_not_reorder_the_page():
+    marks = ['ID="a"', 'ID="b"', 'ID="c" IDNEXT="d"', 'ID="d"', 'ID="e"']
+    blocks = (block(own[4], x=100 + 400 * (n > 2), y=100 + 600 * (n % 3), marks=own) for n, own in enumerate(marks))
+    assert shown(alto("".join(blocks))) == list("abcde")
+
+
+def test_strings_with_no_space_between_them_are_one_word():
+    strings = ["It", "<SP/>", "was", "<SP/>", "so", "<SP/>", "un", "common", ","]
+    marked = "".join(each if "SP" in each else f'<String CONTENT="{each}"/>' for each in strings)
+    assert page(alto(f"<TextBlock><TextLine>{marked}</TextLine></TextBlock>"), "alto").text == "It was so uncommon,"
+
+
+def test_a_cell_of_several_lines_stays_whole():
+    cells = block("The rope was", "cut in the", "night", step=40) + block(
+        "The boat lay", "on the bank", "all day", x=500
+    )
+    table = f'<ComposedBlock TYPE="table">{cells}</ComposedBlock>'
+    assert page(alto(table), "alto").text == "The rope was cut in the night The boat lay on the bank all day"
+
+
+def test_hocr_keeps_text_that_is_not_tagged_as_words():
+    text = (
+        "<html><body><div class='ocr_page'><h2>The Ferry</h2><p class='ocr_par'>It was <span class='ocr_line'>"
+        "<span title='x_confs 9'>c</span>ut</span> by night</p><p class='ocr_par'>and be-<br>gan</p></div></html>"
+    )
+    assert shown(text, "hocr") == ["The Ferry", "It was", "cut", "by night", "and be-", "gan"]

@@ -190,3 +190,48 @@ def test_the_notes_of_a_column_do_not_interrupt_the_text():
 
     page = read(draw)
     assert (by_role(page), by_role(page, "footnote")) == (texts, ["* It was bought in the year of the flood."])
+
+
+@pytest.mark.parametrize(("large", "opening"), [("1", "1 "), ("“", "“"), ("}", "} ")])
+def test_a_large_sign_shuffles_no_lines(large, opening):
+    def draw(canvas):
+        put(canvas, large, 45, 106, 40)
+        column(canvas, lines())
+
+    found = by_role(read(draw))
+    assert [line.removeprefix(opening) for line in found] == lines()
+    assert found[2 * (large == "}")].startswith(opening)
+
+
+def test_a_raised_figure_changes_no_number():
+    def draw(canvas):
+        put(canvas, "It sank in 1850", 70, 80)
+        put(canvas, "1", x := 70 + stringWidth("It sank in 1850", "Times-Roman", 10), 76.5, 7)
+        put(canvas, " and was raised.", x + 3.5, 80)
+
+    assert read(draw).text == "It sank in 1850¹ and was raised."
+
+
+@pytest.mark.parametrize("labels", [["ANN", "Ferryman"] * 2, ["May 2", "May 3", "June 9", "July 1"]])
+def test_small_labels_stay_with_their_paragraphs(labels):
+    texts = [text.capitalize() if number % 2 == 0 else text for number, text in enumerate(lines()[:8])]
+
+    def draw(canvas):
+        for number, text in enumerate(texts):
+            put(canvas, "" if number % 2 else labels[number // 2], 20, 80 + 13 * number, 8)
+            put(canvas, text, 70, 80 + 13 * number)
+
+    assert by_role(read(draw))[::2] == [f"{label} {text}" for label, text in zip(labels, texts[::2], strict=True)]
+
+
+def test_shadows_spacing_and_white_ink_add_nothing():
+    def draw(canvas):
+        for place, letter in enumerate("Wend"):
+            for shift in (1.4, 0):
+                put(canvas, letter, 70 + stringWidth("Wend"[:place], "Times-Roman", 10) + shift, 80)
+        for place, letter in enumerate("ferry"):
+            put(canvas, letter, 70 + stringWidth("ferry"[:place], "Times-Roman", 10) + 2 * place, 93)
+        canvas.setFillGray(1)
+        put(canvas, "cheap downloads", 70, 106)
+
+    assert by_role(read(draw)) == ["Wend", "ferry"]

@@ -140,3 +140,8 @@ def test_a_workbook_is_read_from_the_sheet_that_has_a_header(library):
 def test_a_catalogue_that_cannot_be_read_names_its_cause(library, name, cause):
     with pytest.raises(BadSetting, match=cause):
         described(library, {name: as_xml(marc())[:-30] if name == "a.xml" else b"PK"}, name)
+
+
+def test_a_line_end_after_each_record_loses_none(library):
+    records = [marc("Not held"), marc("Nor this"), marc("The ferry at Wend /", field("974", u=HTID))]
+    assert facts(described(library, {"a.mrc": b"\n".join(map(as_binary, records))}, "a.mrc")) == FERRY

@@ -98,3 +98,13 @@ def test_a_page_that_cannot_be_read_is_a_fault_and_a_blank_one_is_none(library):
 def test_a_pdf_of_blank_scans_is_refused(library):
     with pytest.raises(BadInput, match="OCR found no text"):
         pages_of(library, {"a.pdf": pdf(lambda canvas: scan(canvas, printed([])))})
+
+
+@pytest.mark.parametrize("lacking", [slice(-2, None), slice(4, 6)])
+def test_lines_that_a_sound_layer_lacks_are_read_into_their_place(library, lacking):
+    def draw(canvas):
+        scanned(canvas)
+        column(canvas, ["" if line in lines()[lacking] else line for line in lines()], visible=False)
+
+    (page,) = pages_of(library, {"a.pdf": pdf(draw)})
+    assert (words(page), page.read_by) == (STORY, "ocr")

@@ -123,3 +123,13 @@ def test_a_reduced_copy_in_a_tiff_is_no_page(tmp_path, frames, widths):
     first, *rest = (frame(*each.split()) for each in frames.split(","))
     file = as_file(tmp_path, saved(first, "TIFF", save_all=True, append_images=rest, compression="packbits"))
     assert [checked_size(file, page, Limits())[0] for page in range(count_pages(file, Limits()))] == widths
+
+
+def test_a_dark_border_makes_no_page_a_copy_and_thumbnails_may_stand_last(tmp_path):
+    def bordered(seed, width):
+        blots = np.pad(np.random.default_rng(seed).integers(200, 255, (80, 60), np.uint8), 4)
+        return Image.fromarray(blots).resize((width, width * 4 // 3), Image.Resampling.NEAREST)
+
+    first, *rest = bordered(1, 1800), bordered(2, 900), *[bordered(1, 1800).resize((160, 160))] * 2
+    file = as_file(tmp_path, saved(first, "TIFF", save_all=True, append_images=rest, compression="packbits"))
+    assert count_pages(file, Limits()) == 2

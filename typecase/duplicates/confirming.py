@@ -44,9 +44,12 @@ class Words:
 
     @cached_property
     def are_facts(self) -> Sequence[bool]:
-        """Whether each word is a figure, or has a capital that no full stop accounts for."""
+        """Whether each word is a figure, or a name."""
         follows_stop = self._words.shift(fill_value=".").str.contains(r"^\W*$|\w{3}[.!?]\W*$")
-        is_name = self._words.str.contains(r"^\W*\p{Lu}") & ~follows_stop
+        is_capitalised = self._words.str.contains(r"^\W*\p{Lu}")
+        # A sentence may open with a name, which is a word that the item never has in lower case.
+        is_common = self._spelt.is_in(self._spelt.filter(~is_capitalised).unique().implode())
+        is_name = is_capitalised & ~(follows_stop & is_common)
         return (is_name | self._words.str.contains(r"\p{N}")).to_list()
 
     def start_of(self, word: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from typecase.formats.layout import Mark, number
+from typecase.formats.layout import Mark, enclosing, number
 from typecase.formats.markup import Element, local_name, parse_pages, text_of
 from typecase.formats.records import Box, Document, Metadata
 from typecase.formats.regions import Kind, PageLayout, Region, TextLine, confidence, marks_of, text_line
@@ -35,6 +35,8 @@ _BLOCKS = ("{*}ComposedBlock", "{*}TextBlock", "{*}Illustration")
 # The schema lists all the margins before the print space. They are read above it, beside it and below it.
 _MARGINS = {"TopMargin": -1, "LeftMargin": 1, "RightMargin": 1, "InnerMargin": 1, "OuterMargin": 1, "BottomMargin": 2}
 _LONGEST_HEAD = 80
+_NARROWEST_SPACE = 0.1
+"""As a share of the height of a word."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +120,11 @@ def _margin(block: Element) -> str | None:
 
 def _in_reading_order(blocks: list[Element], order: dict[str, int]) -> list[Element]:
     """Follow ReadingOrder, else IDNEXT. A block that they leave out comes first if it lies above the rest."""
-    places = _places_in(order, blocks) or _places_in(_chained(blocks), blocks)
+    if not (places := _places_in(order, blocks)):
+        places = _places_in(_chained(blocks), blocks)
+        # A file in reading order may link only the blocks of a story that jumps to the next column.
+        if 2 * len(places) <= len(blocks) and list(places.values()) == sorted(places.values()):
+            places = {}
     top = min((box[1] for block in places if (box := _box(block))), default=0)
     last = max(places.values(), default=0) + 1
 
@@ -195,15 +201,26 @@ def _role_in_margin(margin: str | None, lines: list[TextLine]) -> str | None:
 def _line(line: Element) -> TextLine:
     """Reads CONTENT, which is what was printed. SUBS_CONTENT repeats the whole word on both lines."""
     strings = list(line.iterchildren("{*}String"))
-    words = [
-        Word(token, _box(string), confidence(string.get("WC")))
-        for string in strings
-        for token in string.get("CONTENT", "").split()
-    ]
+    has_spaces = 2 * len(line.findall("{*}SP")) >= len(strings) - 1 > 1
+    words: list[Word] = []
+    for place, string in enumerate(strings):
+        own = [Word(token, _box(string), confidence(string.get("WC"))) for token in string.get("CONTENT", "").split()]
+        # A change of style or a mark may have a string of its own, with no space before it.
+        is_unspaced = has_spaces and place and string.getprevious() is strings[place - 1]
+        if is_unspaced and words and own and _touch(words[-1].box, own[0].box):
+            last, first = words.pop(), own.pop(0)
+            words.append(Word(last.text + first.text, enclosing((last.box, first.box)), last.confidence))
+        words += own
     read = text_line(words, _box(line))
     if not words or not (hyphen := _hyphen(line, strings, read.words[-1].text)):
         return read
     return TextLine((*read.words[:-1], read.words[-1]._replace(text=read.words[-1].text + hyphen)), read.box)
+
+
+def _touch(one: Box | None, other: Box | None) -> bool:
+    if not one or not other:
+        return not one and not other
+    return abs(other[0] - one[2]) < _NARROWEST_SPACE * (one[3] - one[1])
 
 
 def _hyphen(line: Element, strings: list[Element], last_word: str) -> str:

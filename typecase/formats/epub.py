@@ -12,6 +12,7 @@ from typecase.formats.decoding import decode
 from typecase.formats.fields import joined, year_of
 from typecase.formats.files import MB, over_limit, reading
 from typecase.formats.flow import Flow
+from typecase.formats.initials import JOINER
 from typecase.formats.markup import Element, local_name, parse, parse_html, text_of
 from typecase.formats.records import Document, EndmatterKind, Metadata
 from typecase.settings import Limits
@@ -35,7 +36,8 @@ _ENDMATTER: dict[str, EndmatterKind] = {
     **dict.fromkeys(("imprint", "colophon", "pg-boilerplate"), "otherendmatter"),
 }
 _SPACES = re.compile(r"[ \t\r\n]+")
-_LARGEST_NAMED_PART = 20_000
+_LARGEST_NAMED_PART, _LONGEST_ENTRY = 20_000, 250
+_PAGE_LABEL = re.compile(r"(?i)\W*(?:page|pg|p\.)?\s*\w{0,8}(?:[-.]\w{1,4})?\W*")
 _SHORTEST_PAGINATION = 3
 """A book with fewer page marks than this has them only here and there, and its pages are inferred."""
 
@@ -59,9 +61,9 @@ def read_epub(data: bytes) -> Document:
             if name in locked:
                 raise BadInput("the EPUB is locked by DRM. Get a copy without it")
             if name in present:
-                # A guide may name as the contents a file that holds the whole book.
-                is_short = book.getinfo(name).file_size <= _LARGEST_NAMED_PART
-                chapters.append((_tree(book.read(name)), kind if is_short else None))
+                # A guide may name as the contents a file that holds a chapter too, or the whole book.
+                tree, is_short = _tree(book.read(name)), book.getinfo(name).file_size <= _LARGEST_NAMED_PART
+                chapters.append((tree, kind if is_short and not (kind == "toc_index" and _has_prose(tree)) else None))
             else:
                 warnings.append(f"{name} is lost: the EPUB lists it, but does not hold it. Fetch it again")
     marks = sum(bool(_meanings(element) & _PAGE_MARKS) for tree, _ in chapters for element in tree.iter("{*}*"))
@@ -115,6 +117,11 @@ def _tree(data: bytes) -> Element:
     return parse_html(re.sub(r"<(title|script|style|a|span)\b([^<>]*)/>", r"<\1\2></\1>", decode(data)[0]))
 
 
+def _has_prose(tree: Element) -> bool:
+    unlinked = (each for each in tree.iter("{*}p") if each.find(".//{*}a[@href]") is None)
+    return any(len(text_of(each) or "") > _LONGEST_ENTRY for each in unlinked)
+
+
 def _meanings(element: Element) -> set[str]:
     """Return what `epub:type`, `role` and `class` call an element. Of classes, only Project Gutenberg's count."""
     stated = (element.get(name, "") for name in ("{http://www.idpf.org/2007/ops}type", "epub:type", "role"))
@@ -126,11 +133,17 @@ def _read(element: Element, flow: Flow, *, paged: bool, in_pre: bool = False) ->
     name, meanings = local_name(element), _meanings(element) if isinstance(element.tag, str) else set()
     if name in _NOT_TEXT:
         return
-    if meanings & _PAGE_MARKS and not len(element.findall(".//{*}p")):
-        label = element.get("title") or element.get("aria-label") or text_of(element) or ""
+    if meanings & _PAGE_MARKS:
+        # A mark that was left open holds the text that follows it.
+        is_label = _PAGE_LABEL.fullmatch(held := text_of(element) or "")
+        label = element.get("title") or element.get("aria-label") or (held if is_label else "")
         if paged:
             flow.open_page(re.sub(r"(?i)^\W*(?:page|pg|p\.)?\s*|\W+$", "", label)[:20] or None)
-    elif meanings & {"noteref", "fnanchor"}:
+        if not is_label:
+            _content(element, flow, paged=paged, in_pre=in_pre)
+    elif name == "img" and len(alt := element.get("alt", "")) == 1 and alt.isupper():
+        flow.write(alt)  # This is a decorated initial.
+    elif meanings & {"noteref", "fnanchor"} or (name == "sup" and (text_of(element) or "").isdecimal()):
         flow.write_call((text_of(element) or "").strip("[]()"))
     elif meanings & _NOTES:
         note = Flow("footnote")
@@ -156,8 +169,28 @@ def _content(element: Element, flow: Flow, *, paged: bool, in_pre: bool) -> None
 
     write(element.text)
     for child in element:
-        _read(child, flow, paged=paged, in_pre=in_pre)
+        if _is_initial(child):
+            following = child.getnext()
+            following.text = f"{text_of(child)}{JOINER}{(following.text or '').lstrip()}"
+        else:
+            _read(child, flow, paged=paged, in_pre=in_pre)
         write(child.tail)
+
+
+def _is_initial(element: Element) -> bool:
+    """Tell whether a block holds only the drop capital of the paragraph that follows it."""
+    if local_name(element) not in _BLOCKS or not re.search("drop|initial", element.get("class", "")):
+        return False
+    following = element.getnext()
+    return len(text_of(element) or "") == 1 and following is not None and local_name(following) == "p"
+
+
+def _publication_date(dates: list[Element]) -> str | None:
+    """EPUB 2 may also date the file's own making and changing."""
+    by_event = {date.get("{http://www.idpf.org/2007/opf}event", date.get("event")): date for date in reversed(dates)}
+    return next(
+        (text_of(by_event[each]) for each in ("original-publication", "publication", None) if each in by_event), None
+    )
 
 
 def _metadata(package: Element) -> Metadata:
@@ -172,7 +205,7 @@ def _metadata(package: Element) -> Metadata:
     return Metadata(
         title=first("title"),
         author=joined([text_of(creator) for creator in values("creator")]),
-        year=None if is_release else year_of(first("date")),
+        year=None if is_release else year_of(_publication_date(values("date"))),
         language=stated_language(first("language")),
         rights=first("rights"),
     )

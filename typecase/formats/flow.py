@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from typecase.formats.layout import Line, Mark, NewBlock, assemble
 from typecase.formats.records import EndmatterKind, Page
+from typecase.formats.words import raised
 from typecase.text.normalise import SOFT_HYPHEN
 
 _WORD_GOES_ON = "\x01"  # No XML text holds this character.
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 @dataclass(slots=True)
@@ -50,12 +50,14 @@ class Flow:
         self._block.pieces.append(text)
 
     def write_call(self, mark: str) -> None:
-        """Add the mark that calls a note. Its figures are raised, so that they join no word or number."""
-        self.write(mark.translate(_RAISED))
+        """Add the mark that calls a note. Figures are raised and letters bracketed, so that they join no word."""
+        self.write(f"[{mark}]" if mark[:1].isalpha() else raised(mark))
 
     def carry_word(self) -> None:
         """Note that the line or page break that comes next lies inside a word."""
-        self.write(_WORD_GOES_ON)
+        # A catchword or a signature may stand between.
+        own = (block for block in reversed(self._stretches[-1].blocks) if block.role == self.role)
+        next((block for block in own if "".join(block.pieces).strip()), self._block).pieces.append(_WORD_GOES_ON)
 
     def open_block(self, role: str | None) -> None:
         self._stretches[-1].blocks.append(_Block(role))

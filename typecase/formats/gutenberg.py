@@ -29,7 +29,8 @@ def without_boilerplate(document: Document) -> Document:
     whole = "\n".join(page.text for page in pages)
     opening = _START.search(whole, 0, _LONGEST_HEADER)
     start = (_CREDIT.match(whole, opening.end()) or opening).end() if opening else 0
-    closing = _END.search(whole, start)
+    # Where a file holds several texts, all but the last licence stay in the body, so that no text leaves it.
+    closing = _END.search(whole, max([start, *(each.end() for each in _START.finditer(whole, start))]))
     if not opening and not closing:
         return document
     stop, parts, offset = closing.start() if closing else len(whole), [], 0

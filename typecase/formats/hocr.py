@@ -1,7 +1,7 @@
 """hOCR, as XHTML or as HTML."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -19,6 +19,7 @@ from typecase.text.language import stated_language
 _LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat", "ocr_pageno"}
 _BLOCKS = {"ocr_par", "ocr_carea", "ocrx_block", "ocr_table"}
 _WORDS = {"ocrx_word", "ocr_word"}
+_TEXT_TAGS = {"p", "h1", "h2", "h3", "h4", "h5", "h6"}
 _PARTS = _LINES | _BLOCKS | {"ocr_page"}
 # Tesseract gives `ocr_header` and `ocr_caption` to lines of the text, so those say nothing.
 _ROLES = {"ocr_pageno": "page_number", "ocr_footer": "running_head", "ocr_table": "table"}
@@ -79,7 +80,9 @@ def _regions(blocks: list[_Block]) -> Iterator[Region]:
             yield Region(None, rows_across([tuple(block.lines) for block in own]), role="table")
 
 
-def _parts(element: Element, role: str | None, table: Element | None) -> Iterator[Element | _Block | TextLine]:
+def _parts(
+    element: Element, role: str | None, table: Element | None, *, in_page: bool = False
+) -> Iterator[Element | _Block | TextLine]:
     """Yield each page's element, each block as it opens, and each line."""
     classes, outer = _classes(element), _Block(role, table)
     has_words = any(_classes(child) & _WORDS for child in element)
@@ -89,13 +92,17 @@ def _parts(element: Element, role: str | None, table: Element | None) -> Iterato
         yield element
     elif classes & _BLOCKS or role != outer.role:
         yield _Block(role, table)
-    if (has_words or classes & (_LINES | _BLOCKS)) and not any(_classes(e) & _PARTS for e in element.iterdescendants()):
-        yield from _line(_inline(element), element)
+    in_page = in_page or "ocr_page" in classes
+    is_text = has_words or classes & (_LINES | _BLOCKS) or (in_page and local_name(element) in _TEXT_TAGS)
+    if is_text and not any(_classes(e) & _PARTS for e in element.iterdescendants()):
+        yield from _lines_in(element, is_one=bool(classes & _LINES))
     else:
         yield from _line((word for child in element if _classes(child) & _WORDS for word in _word(child)), element)
+        yield from _untagged(element.text if classes & _BLOCKS else None)
         for child in _in_stated_order(element):
             if len(child) or not _classes(child) & _WORDS:
-                yield from _parts(child, role, table)
+                yield from _parts(child, role, table, in_page=in_page)
+            yield from _untagged(child.tail if classes & _BLOCKS else None)
     if role != outer.role:
         yield outer
 
@@ -110,20 +117,36 @@ def _line(words: Iterator[Word], element: Element) -> list[TextLine]:
     return [text_line(listed, _box(element))] if (listed := list(words)) else []
 
 
-def _inline(element: Element) -> Iterator[Word]:
+def _untagged(text: str | None) -> list[TextLine]:
+    return [text_line(list(map(Word, text.split())), None)] if text and text.strip() else []
+
+
+def _lines_in(element: Element, *, is_one: bool) -> list[TextLine]:
+    """Return an element's line, or the several that `<br>` makes of a paragraph."""
+    pieces = list(_pieces(element))
+    if is_one or None not in pieces:
+        return _line(_inline(" " if piece is None else piece for piece in pieces), element)
+    lines = (list(_inline(filter(None, own))) for _, own in groupby(pieces, lambda piece: piece is None))
+    return [text_line(words, None) for words in lines if words]
+
+
+def _inline(pieces: Iterable[str | Word]) -> Iterator[Word]:
     """Yield a line's words, which may be wrapped in other tags, or not be tagged at all."""
     untagged = ""
-    for piece in _pieces(element):
+    for piece in pieces:
         if isinstance(piece, Word):
             yield from (*map(Word, untagged.split()), piece)
         untagged = "" if isinstance(piece, Word) else untagged + piece
     yield from map(Word, untagged.split())
 
 
-def _pieces(element: Element) -> Iterator[str | Word]:
+def _pieces(element: Element) -> Iterator[str | Word | None]:
+    """Yield text and tagged words, and None for a line break."""
     yield element.text or ""
     for child in element:
-        if not _is_other_guess(child):
+        if local_name(child) == "br":
+            yield None
+        elif not _is_other_guess(child):
             yield from _word(child) if _classes(child) & _WORDS else _pieces(child)
         yield child.tail or ""
 
@@ -146,7 +169,10 @@ def _is_other_guess(element: Element) -> bool:
     """The specification puts the readings that were not chosen in `del`. Tesseract gives each a bare `x_confs`."""
     if local_name(element) == "del" or element.get("id", "").startswith(_CANDIDATES):
         return True
-    return element.get("title", "").startswith("x_confs") and bool((element.getparent().text or "").strip())
+    word = element.getparent()
+    return element.get("title", "").startswith("x_confs") and bool(
+        _classes(word) & _WORDS and (word.text or "").strip()
+    )
 
 
 def _classes(element: Element) -> set[str]:

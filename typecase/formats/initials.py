@@ -18,11 +18,15 @@ _ONE_LETTER_WORDS = "AIOÀYEÈÉВИКОСУЯ"
 
 def is_drop_capital(text: str, box: Box | None, line: Box | None) -> bool:
     """Tell whether `text` is a tall capital that stands just to the left of a line."""
-    if not (len(text) <= 3 and box and line and text.isupper() and _INITIAL.fullmatch(text)):
-        return False
+    is_capital = len(text) <= 3 and text.isupper() and _INITIAL.fullmatch(text)
+    return bool(is_capital and box and line and is_dropped_beside(box, line))
+
+
+def is_dropped_beside(box: Box, line: Box) -> bool:
+    """Tell whether something tall stands just to the left of a line."""
     height = line[3] - line[1]
     is_tall = box[3] - box[1] >= _LEAST_HEIGHT * height > 0
-    return is_tall and box[1] - height < line[1] < box[3] and box[0] < line[0] < box[2] + 2 * height
+    return is_tall and box[1] - height < line[1] < box[3] and box[0] < line[0] < box[2] + 3 * height
 
 
 def with_initials_joined(pages: list[Page]) -> list[Page]:
@@ -34,6 +38,6 @@ def with_initials_joined(pages: list[Page]) -> list[Page]:
     def joined(found: re.Match[str]) -> str:
         initial, rest = found.groups()
         is_word = initial in _ONE_LETTER_WORDS and counts[rest.lower()] > counts[(initial + rest).lower()]
-        return initial + " " * (is_word or rest.istitle()) * initial.isalpha() + rest
+        return initial + " " * (is_word or (len(rest) > 1 and rest.istitle())) * initial.isalpha() + rest
 
     return [replace(page, text=_JOINED.sub(joined, page.text)) for page in pages]

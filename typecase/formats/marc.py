@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import IO, BinaryIO, cast
+from typing import IO
 
 from lxml import etree  # type: ignore[import-untyped]
-from pymarc import Field, MARCReader, Record, Subfield
+from pymarc import Field, PymarcException, Record, Subfield
 
 from typecase.errors import BadInput
 from typecase.formats.fields import year_of
@@ -16,17 +16,28 @@ from typecase.text.language import stated_language
 _ITEM_IDS = {"852": "p", "876": "p", "945": "i", "949": "i", "955": "b"}
 """The subfield in which each of these fields has a copy's barcode."""
 _LINKED_ID = re.compile(r"(?:archive\.org/details/|handle\.net/2027/|/pt\?id=)([^\s?#;&]+)")
+_TERMINATOR, _LONGEST_RECORD = b"\x1d", 1 << 20
 _CLOSING_MARKS = " /:;,="
 
 
 def marc_holdings(stream: IO[bytes], faults: list[str]) -> Iterator[Holding]:
     """Yield what each record of an ISO 2709 file says. One that is damaged adds its cause to `faults`."""
-    reader = MARCReader(cast(BinaryIO, stream), hide_utf8_warnings=True, utf8_handling="replace")
-    for number, record in enumerate(reader, 1):
-        if record is not None:
+    for number, data in enumerate(_records_in(stream), 1):
+        try:
+            record = Record(data, hide_utf8_warnings=True, utf8_handling="replace")
+        except (PymarcException, ValueError, IndexError) as error:
+            faults.append(f"record {number} ({error})")
+        else:
             yield from _holdings(record, f"record {number}")
-        elif (reader.current_chunk or b"").strip(b"\x1a\r\n "):
-            faults.append(f"record {number} ({reader.current_exception})")
+
+
+def _records_in(stream: IO[bytes]) -> Iterator[bytes]:
+    """Cut a file at each record's terminator, so that a line end between records or a wrong length loses no other."""
+    rest = b""
+    while chunk := stream.read(_LONGEST_RECORD):
+        *records, rest = (rest[-_LONGEST_RECORD:] + chunk).split(_TERMINATOR)
+        yield from (record.lstrip() + _TERMINATOR for record in records)
+    yield from filter(None, [rest.strip(b"\x1a\r\n ")])
 
 
 def marcxml_holdings(stream: IO[bytes]) -> Iterator[Holding]:

@@ -37,7 +37,8 @@ def page_xml_layouts(root: Element) -> Iterator[PageLayout]:
     for region in _in_reading_order(root):
         own = _paragraph(lines.get(region, []))
         if not own and not any(_holds_text(inner) for inner in region.iterdescendants(*_REGIONS)):
-            own = tuple(TextLine(matched_words(text, ())) for text in _text(region).split("\n") if text.strip())
+            texts = [text for text in _text(region).split("\n") if text.strip()]
+            own = tuple(TextLine(matched_words(text, ()), _box(region) if len(texts) == 1 else None) for text in texts)
         parts[[region, *region.iterancestors(*_WHOLE_TAGS)][-1]] |= {region: own} if own else {}
     regions = [_region(owner, own) for owner, own in parts.items()]
     regions += [Region(None, (strays,))] if (strays := _paragraph(lines[None])) else []
@@ -91,7 +92,7 @@ def _text_line(line: Element) -> TextLine:
 
 
 def _in_reading_order(root: Element) -> list[Element]:
-    """Regions that the order leaves out, such as heads and page numbers, go first if above it and last if not."""
+    """A region that the order leaves out goes first if it lies above it, a heading before its text, and others last."""
     place = {name: i for i, name in enumerate(_references(root.find(".//{*}ReadingOrder")))}
     listed, unlisted = [], []
     for region in root.iter(*_REGIONS, *_WHOLE_TAGS):
@@ -104,7 +105,18 @@ def _in_reading_order(root: Element) -> list[Element]:
     body = enclosing(map(_box, ordered))
     above = [r for r in unlisted if body and (box := _box(r)) and (box[1] + box[3]) / 2 < body[1]]
     moved = set(above)
+    for heading in (region for region in unlisted if region not in moved and region.get("type") == "heading"):
+        if (
+            under := next((i for i, region in enumerate(ordered) if _opens(_box(heading), _box(region))), None)
+        ) is not None:
+            ordered.insert(under, heading)
+            moved.add(heading)
     return above + ordered + [region for region in unlisted if region not in moved]
+
+
+def _opens(heading: Box | None, region: Box | None) -> bool:
+    """Tell whether a region begins under a heading, in its column."""
+    return bool(heading and region and region[1] >= heading[1] and region[0] < heading[2] and region[2] > heading[0])
 
 
 def _references(group: Element | None) -> Iterator[str]:

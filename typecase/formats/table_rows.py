@@ -1,6 +1,7 @@
 """Reads a table across its rows, whether the file holds a block for each cell or for each column."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 from typecase.formats.layout import enclosing
@@ -12,6 +13,7 @@ Item = TypeVar("Item")
 
 _SHORTEST_COLUMN = 3
 """Blocks side by side with at least this many lines each are columns of cells, and not single cells."""
+_FEWEST_WORDS = 3
 
 
 def rows_across(blocks: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
@@ -21,11 +23,21 @@ def rows_across(blocks: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
     rows: list[TextLine] = []
     bands = _bands(blocks, _box_of)
     for band in bands:
-        if len(band) == 1 or len(bands) == 1 or sum(len(block) >= _SHORTEST_COLUMN for block in band) > 1:
+        if len(band) == 1 or (len(bands) == 1 and not any(map(_runs_on, band))) or sum(map(_is_column, band)) > 1:
             rows += map(_left_to_right, _bands([(line,) for block in band for line in block], _box_of))
         else:
             rows.append(_left_to_right(band))
     return (tuple(rows),)
+
+
+def _is_column(block: Paragraph) -> bool:
+    return len(block) >= _SHORTEST_COLUMN and not _runs_on(block)
+
+
+def _runs_on(block: Paragraph) -> bool:
+    """Tell whether a block is one cell, whose sentence goes on from line to line."""
+    going_on = sum(line.text[0].islower() and len(above.words) >= _FEWEST_WORDS for above, line in pairwise(block))
+    return 2 * going_on >= len(block) - 1 > 0
 
 
 def as_row(cells: Iterable[Paragraph]) -> TextLine:

@@ -1,5 +1,9 @@
 """TEI, and any XML whose pages begin at `<pb>`."""
 
+import re
+from collections import Counter
+from functools import cached_property
+
 from typecase.formats.fields import year_of
 from typecase.formats.flow import Flow
 from typecase.formats.markup import Element, local_name, parse, text_of
@@ -29,6 +33,8 @@ _NOT_TEXT = frozenset(
 )
 _NOT_PRINTED = frozenset(("desc", "figDesc", "certainty", "precision", "interpGrp", "spanGrp", "binaryObject"))
 _AS_PRINTED = frozenset(("sic", "orig", "abbr", "am"))
+_NAMES = frozenset(("persName", "placeName", "orgName"))
+_UNSPACED_SCRIPTS = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff]")
 _MARGINS = ("marg", "left", "right", "side", "inner", "outer")
 _LONGEST_LABEL = 20
 
@@ -42,6 +48,7 @@ def read_tei(data: bytes) -> Document:
 
 class _Reader:
     def __init__(self, root: Element) -> None:
+        self._root = root
         # Where line beginnings are tagged, or each word is, a line end in the file is only spacing.
         self._keeps_line_ends = all(
             root.find(f".//{{*}}{name}") is None for name in ("lb", "s/{*}w", "p/{*}w/../{*}pc")
@@ -52,12 +59,14 @@ class _Reader:
 
     def read(self, element: Element, flow: Flow, *, in_phrase: bool) -> None:
         name = local_name(element)
-        if name in ("lb", "pb", "cb") and element.get("break") == "no":
+        if name in ("lb", "pb", "cb") and self._is_inside_word(element):
             flow.carry_word()
         if name in _NOT_TEXT or name in _NOT_PRINTED or (name == "pb" and self._page_mark(element, flow)):
             return
         if name == "note" and element.get("place") != "inline":
             self._note(element, flow, is_called=in_phrase)
+        elif _is_raised(element):
+            flow.write_call(element.text.strip())
         elif name in _LINES or name in ("cell", "cb"):
             edge = " " if name == "cell" else "\n"
             flow.write(edge)
@@ -68,14 +77,28 @@ class _Reader:
         else:
             self._block(element, flow, _role(element, flow.role))
 
+    def _is_inside_word(self, mark: Element) -> bool:
+        """Where the markup does not say, a break with no space is inside a word if the book has that word elsewhere."""
+        if mark.get("break") or local_name(mark) == "lb":
+            return bool(mark.get("break") == "no")
+        before = mark.getparent().text if mark.getprevious() is None else mark.getprevious().tail
+        first, second = re.search(r"[^\W\d]+\Z", (before or "")[-40:]), re.match(r"[^\W\d]+", mark.tail or "")
+        if not first or not second or not second[0].islower():
+            return False
+        one, other = first[0].lower(), second[0]
+        return self._words[one + other] > 0 or self._words[one] == self._words[other] == 1
+
+    @cached_property
+    def _words(self) -> Counter[str]:
+        return Counter(re.findall(r"[^\W\d]+", " ".join(self._root.itertext()).lower()))
+
     def _block(self, element: Element, flow: Flow, role: str | None) -> None:
         name, outer_role, outer_part = local_name(element), flow.role, flow.endmatter
         kind = _ENDMATTER.get(element.get("type", "").lower() if name.startswith("div") else name.lower())
         if kind:
             flow.open_part(kind)
         flow.open_block(role)
-        has_own_text = any(text and text.strip() for text in (element.text, *(child.tail for child in element)))
-        self._content(element, flow, in_phrase=name in _HOLD_PHRASES or has_own_text)
+        self._content(element, flow, in_phrase=name in _HOLD_PHRASES or _has_own_text(element))
         flow.open_block(outer_role)
         if kind:
             flow.open_part(outer_part)
@@ -84,6 +107,13 @@ class _Reader:
         if (reading := _one_reading(element)) is not None:
             for child in reading:
                 self.read(child, flow, in_phrase=in_phrase)
+            return
+        if local_name(element) in _NAMES and len(element) > 1 and not _has_own_text(element):
+            # The parts of a name are words, however the file is indented.
+            for place, child in enumerate(element):
+                flow.write(" " * bool(place))
+                self.read(child, flow, in_phrase=True)
+            flow.write(" " * (element.tail or "")[:1].isalnum())
             return
         flow.write(self._spaced(element.text))
         for child in element:
@@ -115,6 +145,18 @@ class _Reader:
         return (text or "") if self._keeps_line_ends else (text or "").replace("\n", " ")
 
 
+def _has_own_text(element: Element) -> bool:
+    return any(text and text.strip() for text in (element.text, *(child.tail for child in element)))
+
+
+def _is_raised(element: Element) -> bool:
+    """Tell whether an element holds only figures that stand above the line."""
+    if len(element) or not (element.text or "").strip().isdecimal():
+        return False
+    style = " ".join(element.get(name, "") for name in ("rend", "rendition", "style")).lower()
+    return "sup" in style or (local_name(element) == "ref" and "note" in element.get("type", "").lower())
+
+
 def _role(element: Element, outer: str | None) -> str | None:
     name = local_name(element)
     if name == "fw":
@@ -136,6 +178,8 @@ def _one_reading(element: Element) -> list[Element] | None:
             return [child for child in children if local_name(child) != "del"]
         case "del" if not (element.tail or "").strip() and element.getnext() is not None:
             return [] if local_name(element.getnext()) == "add" else None
+        case "reg" | "corr" | "expan" if (before := element.getprevious()) is not None:
+            return [] if local_name(before) in _AS_PRINTED and not (before.tail or "").strip() else None
     return None
 
 
@@ -143,13 +187,18 @@ def _after(element: Element) -> str | None:
     """Return the text that follows an element. Tagged words are spaced by their kind, however the file is indented."""
     following = element.getnext()
     tail: str | None = element.tail
-    if following is None or (tail and tail.strip()) or local_name(element) not in ("w", "pc"):
+    if following is None or (tail and tail.strip()):
+        return tail
+    if (local_name(element), local_name(following)) in (("term", "gloss"), ("s", "s")):
+        return tail or " " * (not _UNSPACED_SCRIPTS.search(text_of(element) or ""))
+    if local_name(element) not in ("w", "pc"):
         return tail
     is_closing = local_name(following) == "pc" and (following.text or " ")[0] in ",.;:!?)]”’" and "\n" in (tail or "")
     if is_closing or element.get("join") in ("right", "both") or following.get("join") in ("left", "both"):
         return ""
     both_words = local_name(element) == local_name(following) == "w" and local_name(element.getparent()) != "w"
-    return " " if tail or (both_words and max(element.text or " ") < "\u0e00") else ""
+    after_stop = local_name(following) == "w" and element.text in tuple(",.;:!?")
+    return " " if tail or ((both_words or after_stop) and not _UNSPACED_SCRIPTS.search(following.text or "")) else ""
 
 
 def _header(root: Element) -> Metadata:

@@ -19,10 +19,18 @@ _SPACED_BY_PHRASE = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 _WIDEST_BETWEEN_IDEOGRAPHS, _WIDEST_IN_PHRASE = 1.5, 0.3
 
 
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
 class Word(NamedTuple):
     text: str
     box: Box | None = None
     confidence: float | None = None
+
+
+def raised(text: str) -> str:
+    """Return a text with its figures as superscripts, so that they join no word or number."""
+    return text.translate(_RAISED)
 
 
 def line_text(words: Sequence[Word]) -> str:

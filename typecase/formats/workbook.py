@@ -26,7 +26,7 @@ def sheets_of(path: Path) -> list[list[list[str]]]:
                 for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
                     sheet.reset_dimensions()  # Other programs state them wrongly.
                     sheets.append([list(map(_text, row[:_MOST_COLUMNS])) for row in sheet.iter_rows(values_only=True)])
-    except (OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError) as error:
+    except (OSError, zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError, AttributeError) as error:
         raise BadSetting(f"{path} is no workbook that can be read ({error}). Save it again as .xlsx or CSV.") from error
     return sheets
 

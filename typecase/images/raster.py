@@ -22,8 +22,9 @@ _FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG", "WEBP", "BMP", "GIF")
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, IndexError, struct.error)
 _STRIP_ROWS = 512
 _THUMBNAIL_OR_MASK = 0b101
-_LARGEST_REDUCTION, _LARGEST_THUMBNAIL = 0.55, 400
-_COMPARED_SIZE, _SAME_PICTURE, _MOST_COMPARED_PIXELS = (96, 96), 0.93, 300_000_000
+_LARGEST_REDUCTION, _LARGEST_THUMBNAIL, _LARGEST_ICON = 0.55, 400, 256
+_COMPARED_SIZE, _SAME_PICTURE, _MOST_COMPARED_PIXELS = (96, 96), 0.88, 300_000_000
+_BORDER = 10
 # For each EXIF orientation: whether to swap the axes, then the steps down the rows and along them.
 _TURNS = {
     2: (False, 1, -1),
@@ -113,6 +114,9 @@ def _frames(image: Image.Image) -> list[int]:
             sizes[frame] = image.size
     neighbours = [order for pair in pairwise(sizes) for order in (pair, pair[::-1])]
     previews = {small for small, large in neighbours if _is_preview(image, small, large, sizes)}
+    # Thumbnails may also stand together, or be padded to a square.
+    largest = max(map(max, sizes.values()), default=0)
+    previews |= {frame for frame, size in sizes.items() if max(size) <= min(_LARGEST_ICON, largest / 4)}
     return [frame for frame in sizes if frame not in previews] + unreached or [0]
 
 
@@ -129,7 +133,10 @@ def _is_preview(image: Image.Image, small: int, large: int, sizes: dict[int, tup
     reduced = []
     for frame in (small, large):
         image.seek(frame)
-        reduced.append(np.asarray(Image.fromarray(_grey(image)).resize(_COMPARED_SIZE, Image.Resampling.BOX)).ravel())
+        grey = np.asarray(Image.fromarray(_grey(image)).resize(_COMPARED_SIZE, Image.Resampling.BOX), float)
+        # All the pages of a book have the same border, margins and lines, so only what is left tells them apart.
+        inner = grey[_BORDER:-_BORDER, _BORDER:-_BORDER]
+        reduced.append((inner - inner.mean(0) - inner.mean(1, keepdims=True)).ravel())
     return all(map(np.ptp, reduced)) and bool(np.corrcoef(np.stack(reduced))[0, 1] > _SAME_PICTURE)
 
 

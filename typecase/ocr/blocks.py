@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -24,6 +25,8 @@ _SOUND = 0.85
 _CLEARLY_OTHER_TYPE = 0.1
 # The German Fraktur model has no letters for the ch and ck ligatures, and writes these signs for them.
 _LIGATURES = ((re.compile(r"c?<h?"), "ch"), (re.compile(r"c?>k?"), "ck"))
+_SKIPPED = 0.6
+"""Ink of this width, in line pitches, is two letters or more."""
 
 
 def read_block(
@@ -80,7 +83,7 @@ def _read_bands(image: Grey, bands: Sequence[Band], fit: Fit, layout: Layout) ->
         shown = np.pad(fit.weighted(resized(image[band.top : band.bottom], band.shrink)), _BORDER, constant_values=255)
         paragraphs, lines = (words[-1].paragraph + 1, words[-1].line + 1) if words else (0, 0)
         read = read_words(shown, fit.folder, fit.data, layout)
-        for word in _with_lost_lines(read, shown, fit) if layout == "block" else read:
+        for word in read if layout == "line" else _with_lost_lines(read, shown, fit, layout):
             x0, y0, x1, y1 = (round((edge - _BORDER) / band.shrink) for edge in word.box)
             text = _spelt_out(word.text) if fit.fraktur else word.text
             placed = x0, y0 + band.top, x1, y1 + band.top
@@ -88,7 +91,7 @@ def _read_bands(image: Grey, bands: Sequence[Band], fit: Fit, layout: Layout) ->
     return words
 
 
-def _with_lost_lines(words: list[Word], shown: Grey, fit: Fit) -> list[Word]:
+def _with_lost_lines(words: list[Word], shown: Grey, fit: Fit, layout: Layout) -> list[Word]:
     """Where Tesseract misplaces a line's edges, it reads the line far worse than its neighbours, and better alone."""
     usual, mended = confidence_of(words) or 0, []
     gaps = gaps_between_lines(shown, fit.pitch)
@@ -96,20 +99,32 @@ def _with_lost_lines(words: list[Word], shown: Grey, fit: Fit) -> list[Word]:
         own = confidence_of(line) or 0
         below = int(np.searchsorted(gaps, np.median([word.box[1] + word.box[3] for word in line]) / 2))
         astray = any(word.confidence < 0.3 and word.box[3] - word.box[1] > 1.7 * fit.pitch for word in line)
-        if ((astray and own < _SOUND) or own < usual - _FAR_WORSE) and 0 < below < len(gaps):
+        has_holes = layout == "page" and _skips_letters(line, shown, fit.pitch)
+        if ((astray and own < _SOUND) or own < usual - _FAR_WORSE or has_holes) and 0 < below < len(gaps):
             top, bottom = int(gaps[below - 1]), int(gaps[below])
             down, across = np.nonzero(shown[top:bottom] < 128)
-            if len(down) and 0.4 * fit.pitch < np.ptp(down) < 1.3 * fit.pitch:
+            # On a whole page, the same rows may hold a line of another column.
+            is_alone = len(down) and (
+                layout == "block" or np.ptp(across) < line[-1].box[2] - line[0].box[0] + fit.pitch
+            )
+            if is_alone and 0.4 * fit.pitch < np.ptp(down) < 1.3 * fit.pitch:
                 x, y = max(0, int(across.min()) - 5), top + max(0, int(down.min()) - 2)
                 cut = shown[y : min(bottom, top + down.max() + 3), x : across.max() + 5]
                 again = read_words(np.pad(cut, 3, constant_values=255), fit.folder, fit.data, "line")
                 surer = (confidence_of(again) or 0) > own + (0 if astray else 0.1)
-                if surer and evidence(again) > max(0, evidence(line)):
+                if (surer or has_holes) and evidence(again) > max(0, evidence(line)):
                     shifted = (tuple(np.add(word.box, (x - 3, y - 3) * 2).tolist()) for word in again)
                     place = line[0].paragraph, line[0].line
                     line = [Word(w.text, box, w.confidence, *place) for w, box in zip(again, shifted, strict=True)]
         mended += line
     return mended
+
+
+def _skips_letters(line: Sequence[Word], shown: Grey, pitch: float) -> bool:
+    """Tell whether ink lies between a line's words. Tesseract's page layout may take small letters for a picture."""
+    top, bottom = (int(np.median([word.box[side] for word in line])) for side in (1, 3))
+    between = (shown[top:bottom, one.box[2] : other.box[0]] for one, other in pairwise(line))
+    return any((gap < 128).any(axis=0).sum() > _SKIPPED * pitch for gap in between)
 
 
 def _spelt_out(text: str) -> str:

@@ -13,7 +13,7 @@ Row = list[Word]
 """The words of one line, from left to right."""
 
 # Distances are in heights of the type.
-_SAME_LINE = 0.5
+_SAME_LINE, _LARGEST_IN_LINE = 0.5, 1.8
 _NARROWEST_GUTTER, _CLEAR_GUTTER, _WIDE_GUTTER = 0.6, 1.0, 1.5
 _NARROWEST_COLUMN = 8
 _SET_APART = 1.75
@@ -21,6 +21,9 @@ _SET_APART = 1.75
 _TALL_COLUMN, _SHORT_COLUMN = 6, 3
 """In lines. The spaces of a few lines fall under each other by chance."""
 _FULL_LINE = 0.6
+_LABEL = "label"
+_LONGEST_LABEL = 3
+"""In words."""
 _WIDEST_MARGIN = 0.4
 """As a share of the width of the text beside it."""
 SMALLER_TYPE = 0.92
@@ -36,18 +39,22 @@ def rows_of(words: Sequence[Word]) -> list[Row]:
     """Group words into lines, from the top. A raised or lowered letter stays with the larger type beside it."""
     rows: list[Row] = []
     level, size = 0.0, 0.0
+    largest = _LARGEST_IN_LINE * median(word.size for word in words) if words else 0
     for word in sorted(words, key=lambda word: word.baseline):
-        if rows and word.baseline - level < _SAME_LINE * max(size, word.size):
+        # A brace or a large figure stands beside several lines, and must not make one of them.
+        own = word.size if word.size < largest or len(word.text) > 3 else largest / 2
+        if rows and word.baseline - level < _SAME_LINE * max(size, own):
             rows[-1].append(word)
-            level, size = (word.baseline, word.size) if word.size > size else (level, size)
+            level, size = (word.baseline, own) if own > size else (level, size)
         else:
             rows.append([word])
-            level, size = word.baseline, word.size
+            level, size = word.baseline, own
     return [sorted(row, key=lambda word: word.left) for row in rows]
 
 
 def columns_of(words: list[Word], right_to_left: bool, depth: int = 0) -> Iterator[Column]:
     """Yield the columns in reading order. `words` are in the file's order, which settles doubtful layouts."""
+    labels: set[Word] = set()
     for top, bottom, x in _gutters(words) if len(words) > 1 and depth < _DEEPEST else ():
         top, bottom = _without_heads([word for word in words if top <= word.baseline <= bottom], x)
         band = [word for word in words if top <= word.baseline <= bottom]
@@ -55,7 +62,15 @@ def columns_of(words: list[Word], right_to_left: bool, depth: int = 0) -> Iterat
         if not left or not right:
             continue
         narrow, wide = sorted((left, right), key=_width)
-        if role := _margin_role(narrow, wide, is_before=(narrow is left) != right_to_left):
+        role = (
+            _LABEL
+            if labels.issuperset(narrow)
+            else _margin_role(narrow, wide, is_before=(narrow is left) != right_to_left)
+        )
+        if role == _LABEL:
+            labels.update(narrow)  # A few of them, judged alone, would pass for a note.
+            continue
+        if role:
             middle = [*columns_of(wide, right_to_left, depth + 1), Column(rows_of(narrow), role)]
         elif _are_columns(band, left, right):
             sides = (right, left) if right_to_left else (left, right)
@@ -177,13 +192,20 @@ def _margin_role(narrow: list[Word], wide: list[Word], *, is_before: bool) -> st
     if _is_figures(narrow) or not _is_prose(wide, lines):
         return None
     is_smaller = type_size(narrow) < SMALLER_TYPE * type_size(wide)
-    is_label = all(row[-1].text.endswith((".", ":")) and len(row) <= 2 for row in own) and _level_with(
-        own, lines
-    ) == len(own)
-    if is_before and is_label and (not is_smaller or len({row[0].text for row in own}) < len(own)):
-        return None
+    if is_before and _are_labels(own, lines, is_smaller=is_smaller):
+        return _LABEL
     is_sparse = 2 * len(own) <= len(lines) and (not is_before or _runs_past(own, lines))
     return "marginal_note" if is_smaller or is_sparse or 2 * _level_with(own, lines) < len(own) else None
+
+
+def _are_labels(own: Sequence[Row], lines: Sequence[Row], *, is_smaller: bool) -> bool:
+    """Tell whether each stands level with a line that it introduces, as a speaker or a date does."""
+    if _level_with(own, lines) < len(own) or any(len(row) > _LONGEST_LABEL for row in own):
+        return False
+    repeat = len({tuple(word.text for word in row) for row in own}) < len(own)
+    if repeat or all(row[-1].text.endswith((".", ":")) for row in own):
+        return repeat or not is_smaller
+    return len(own) >= _SHORT_COLUMN and not any(row[0].text[0].islower() for row in own) and not _runs_past(own, lines)
 
 
 def _runs_past(notes: Sequence[Row], lines: Sequence[Row]) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
@@ -12,6 +13,7 @@ from typecase.text.language import detect_language
 
 NO_LAYER = "the PDF has no text for it"
 PARTIAL_LAYER = "the PDF's text covers little of what the page shows"
+SHORT_LAYER = "the PDF's text stops short of what the page shows"
 STAMP_ONLY = "the PDF's text is only a stamp on the scan"
 GLYPH_CODES = "the PDF's text is glyph codes"
 NO_LANGUAGE = "the PDF's text is not what the page shows"
@@ -22,6 +24,8 @@ _LEAST_PICTURE, WHOLE_PAGE = 0.05, 0.6
 """As shares of the page."""
 _LEAST_COVERED = 0.6
 """The share of a picture's height that must lie near a line of the layer."""
+_WIDEST_MARGIN = 0.15
+"""A taller part of a scan than this, with no line of the layer, may hold print."""
 _BANDS = 40
 _SHORTEST_JUDGED = 100
 _FEWEST_OUTLINES = 100
@@ -43,12 +47,16 @@ def layer_doubt(page: Any, display: Display, glyphs: Sequence[Glyph]) -> str | N
     share = sum((right - left) * (bottom - top) for left, top, right, bottom in pictures) / (
         display.width * display.height
     )
-    if share > _LEAST_PICTURE and _covered(pictures, glyphs, display) < _LEAST_COVERED:
+    written = _written_bands(pictures, glyphs, display) if share > _LEAST_PICTURE else [True]
+    if sum(written) < _LEAST_COVERED * len(written):
         is_stamp = share > WHOLE_PAGE and all(glyph.style.is_visible for glyph in glyphs)
         return STAMP_ONLY if is_stamp else PARTIAL_LAYER
     if kinds[pdfium.FPDF_PAGEOBJ_PATH] > max(_FEWEST_OUTLINES, len(glyphs)):
         return PARTIAL_LAYER  # The letters may have been turned into outlines.
-    return NO_LANGUAGE if len(glyphs) >= _SHORTEST_JUDGED and not is_language else None
+    if len(glyphs) >= _SHORTEST_JUDGED and not is_language:
+        return NO_LANGUAGE
+    has_gap = any(not is_written and len(list(run)) > _WIDEST_MARGIN * _BANDS for is_written, run in groupby(written))
+    return SHORT_LAYER if has_gap else None
 
 
 def _pictures(page: Any, display: Display) -> list[Edges]:
@@ -63,10 +71,10 @@ def _pictures(page: Any, display: Display) -> list[Edges]:
     return boxes
 
 
-def _covered(pictures: Sequence[Edges], glyphs: Sequence[Glyph], display: Display) -> float:
-    """Return the share of the pictures' level bands that hold more than a few of the layer's upright glyphs."""
+def _written_bands(pictures: Sequence[Edges], glyphs: Sequence[Glyph], display: Display) -> list[bool]:
+    """Tell for each of the pictures' level bands whether it holds more than a few of the layer's upright glyphs."""
     step = display.height / _BANDS
     shown = {band for _, top, _, bottom in pictures for band in range(int(top / step), int(bottom / step) + 1)}
     left, right = min(box[0] for box in pictures), max(box[2] for box in pictures)
     written = Counter(int(glyph.box[1] / step) for glyph in glyphs if left <= glyph.box[0] <= right)
-    return sum(written[band] > 8 for band in shown) / len(shown)
+    return [written[band] > 8 for band in sorted(shown)]

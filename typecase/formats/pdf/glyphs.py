@@ -21,8 +21,8 @@ _SPACING_ACCENTS = {
 _DOTLESS = str.maketrans("ıȷ", "ij")
 _ACCENT_REACHES = (2, 150)
 """How many glyphs from its letter an accent is sought. PDFium may list one after the whole line."""
-_SAME_PLACE = 0.1
-"""In heights of the type. Fake bold draws a glyph again within this distance."""
+_SAME_PLACE, _SHADOW = 0.1, 0.2
+"""In heights of the type. Fake bold and a shadow draw a glyph again within these distances."""
 
 
 class Style(NamedTuple):
@@ -34,6 +34,7 @@ class Style(NamedTuple):
     angle: float
     """Of the baseline as it is shown, in degrees clockwise."""
     is_visible: bool
+    is_white: bool = False
 
 
 @dataclass(slots=True)
@@ -133,8 +134,11 @@ def _style(layer: Any, index: int, drawn_by: Any, run: int, box: Edges, display:
     )
     # A Type 3 font may state any size, and scale its glyphs itself.
     size = size if height / 4 < size < 4 * height or not height else height
-    is_visible = not drawn_by or pdfium.FPDFTextObj_GetTextRenderMode(drawn_by) != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE
-    return Style(run, max(size, 0.5), angle, is_visible)
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn_by) if drawn_by else None
+    red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
+    pdfium.FPDFText_GetFillColor(layer, index, red, green, blue, alpha)
+    is_white = mode == pdfium.FPDF_TEXTRENDERMODE_FILL and red.value == green.value == blue.value == 255
+    return Style(run, max(size, 0.5), angle, mode != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, is_white)
 
 
 def _drawn_once(glyphs: list[Glyph]) -> list[Glyph]:
@@ -143,7 +147,8 @@ def _drawn_once(glyphs: list[Glyph]) -> list[Glyph]:
     for glyph in glyphs:
         if kept and (last := kept[-1]).text == glyph.text:
             apart = hypot(glyph.origin[0] - last.origin[0], glyph.origin[1] - last.origin[1])
-            if apart < _SAME_PLACE * glyph.style.size and (apart or last.style.run != glyph.style.run):
+            is_shadow = last.style.run != glyph.style.run and apart < _SHADOW * glyph.style.size
+            if is_shadow or 0 < apart < _SAME_PLACE * glyph.style.size:
                 continue
         kept.append(glyph)
     return kept

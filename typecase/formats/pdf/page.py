@@ -10,25 +10,28 @@ from typing import Any
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import PdfObject
 
-from typecase.formats.initials import JOINER, is_drop_capital
+from typecase.formats.initials import JOINER, is_drop_capital, is_dropped_beside
 from typecase.formats.layout import Line, Mark, NewBlock
 from typecase.formats.pdf.columns import SMALLER_TYPE, Column, Row, columns_of, rows_of, type_size
 from typecase.formats.pdf.doubts import WHOLE_PAGE, layer_doubt
 from typecase.formats.pdf.glyphs import Display, Edges, Glyph, shown_glyphs
 from typecase.formats.pdf.ocr_layer import engine_columns
-from typecase.formats.pdf.words import Word, level_words, runs_downwards
+from typecase.formats.pdf.words import Word, is_raised, level_words, runs_downwards
 from typecase.formats.records import Box, Page
-from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order, runs_right_to_left
+from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order, raised, runs_right_to_left
 
 _STEEPEST_SKEW = 15
 """In degrees. Text at a steeper slant is a watermark."""
 # Distances are in heights of the type.
-_NARROWEST_SPACE, _WIDEST_BETWEEN_IDEOGRAPHS = 0.13, 1.2
+_NARROWEST_SPACE, _WIDEST_SPACED, _WIDEST_BETWEEN_IDEOGRAPHS = 0.13, 0.23, 1.2
 _PARAGRAPH_SPACING = 1.35
 """As a multiple of the column's usual distance between lines."""
 _WIDEST_SPACING = 2.6
+_MIRRORED = str.maketrans("()[]", ")(][")
 _MOST_SIDEWAYS_NOTES = 3
 _LARGEST_STAMP_SHARE, _STAMP_SIZE = 0.2, 2.0
+_DROPPED_MARK = re.compile(r"\d{1,3}|[\"“‘«„]")
+"""A chapter's number or a quotation mark that is set like a drop capital."""
 _NOTE_MARK = re.compile(r"[*†‡§¹²³⁴-⁹]|\(?\d{1,3}\b|\d{1,3}[A-Z]")
 
 
@@ -36,6 +39,8 @@ def page_marks(page: Any) -> Iterator[Mark]:
     """Yield the page, and then its blocks and lines. A page whose text runs sideways is turned upright."""
     display = Display(page)
     glyphs = shown_glyphs(page, display, is_covered=_lies_under_scan(page, display))
+    if any(glyph.style.is_white for glyph in glyphs) and _is_plain_paper(page):
+        glyphs = [glyph for glyph in glyphs if not glyph.style.is_white]
     by_angle: dict[int, list[Glyph]] = defaultdict(list)
     for glyph in glyphs:
         quarter = round(glyph.style.angle / 90) * 90
@@ -60,6 +65,11 @@ def page_marks(page: Any) -> Iterator[Mark]:
         elif angle != main and sum(len(column.rows) for column in columns) <= _MOST_SIDEWAYS_NOTES:
             columns = [Column(column.rows, "marginal_note") for column in columns]
         yield from _lines([*_with_notes_last(columns), Column(rows_of(list(stamps)), "watermark")], frame)
+
+
+def _is_plain_paper(page: Any) -> bool:
+    """Tell whether a page draws nothing but text, so that white letters cannot be seen."""
+    return all(each.type in (pdfium.FPDF_PAGEOBJ_TEXT, pdfium.FPDF_PAGEOBJ_FORM) for each in page.get_objects())
 
 
 def _lies_under_scan(page: Any, display: Display) -> bool:
@@ -91,7 +101,7 @@ def _stamps(words: Sequence[Word]) -> set[Word]:
     if not words:
         return set()
     usual = type_size(words)
-    large = [word for word in words if word.size > _STAMP_SIZE * usual and word.is_visible and len(word.text) > 2]
+    large = [word for word in words if word.size > _STAMP_SIZE * usual and word.is_visible]
     if len(large) > _LARGEST_STAMP_SHARE * len(words):
         return set()
     small = [word for word in words if word.size <= _STAMP_SIZE * usual] if large else []
@@ -115,10 +125,17 @@ def _attach_drop_capitals(words: list[Word]) -> None:
 
     usual = type_size(words) if words else 0
     for initial in [word for word in words if word.size > 1.5 * usual and len(word.text) <= 3]:
-        beside = (word for word in words if is_drop_capital(initial.text, box(initial), box(word)))
+        is_mark = initial.is_visible and _DROPPED_MARK.fullmatch(initial.text)
+        beside = (
+            word
+            for word in words
+            if is_drop_capital(initial.text, box(initial), box(word))
+            or (is_mark and is_dropped_beside(box(initial), box(word)))
+        )
         if first := min(beside, key=lambda word: (round(word.baseline / word.size), word.left), default=None):
             is_spaced = first.glyphs[0].after_space and initial.text in ("A", "I", "O")
-            first.text, first.left = initial.text + (" " if is_spaced else JOINER) + first.text, initial.left
+            joint = " " if is_spaced or initial.text.isdecimal() else "" if is_mark else JOINER
+            first.text, first.left = initial.text + joint + first.text, initial.left
             words.remove(initial)
 
 
@@ -163,13 +180,23 @@ def _lines(columns: Sequence[Column], frame: _Frame) -> Iterator[Mark]:
 def _text(row: Row) -> str:
     words = [[row[0].text]]
     for one, other in pairwise(row):
-        words += [[]] if _has_space(one, other) else []
-        words[-1].append(other.text)
+        words += [[]] if _has_space(one, other) and not _is_letter_spaced(one, other) else []
+        words[-1].append(raised(other.text) if is_raised(other, one) else other.text)
     whole = "".join(word.text for word in row)
     if whole.isascii() or not RIGHT_TO_LEFT.search(whole):
         return " ".join(map("".join, words))
     spelt = ["".join(logical_order(parts, str, runs_right_to_left("".join(parts)))) for parts in words]
-    return " ".join(logical_order(spelt, str, runs_right_to_left(whole)))
+    text = " ".join(logical_order(spelt, str, runs_right_to_left(whole)))
+    # Some files name a bracket by its shape, which in such a line is the mirror image of its meaning.
+    brackets = "".join(re.findall(r"[()]", text))
+    is_mirrored = brackets.startswith(")(") and re.search(r"(?<!\S)\)\S", text)
+    return text.translate(_MIRRORED) if is_mirrored else text
+
+
+def _is_letter_spaced(one: Word, other: Word) -> bool:
+    """Tell whether two letters are of a word that is spaced out for emphasis."""
+    are_letters = len(one.text) == 1 and one.text.isalpha() and len(other.text.rstrip(",.;:!?")) <= 1
+    return are_letters and not other.glyphs[0].after_space and other.left - one.right < _WIDEST_SPACED * one.size
 
 
 def _has_space(one: Word, other: Word) -> bool:

@@ -13,6 +13,7 @@ from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order
 # Distances are in heights of the type.
 _WIDEST_LETTER_GAP, _WIDEST_WORD_GAP, _SAME_LINE = 0.7, 1.5, 0.45
 _MOST_SIZE_RATIO = 1.7
+_RAISED_SIZE, _LEAST_RISE = 0.88, 0.2
 _LEAST_COVERED = 0.6
 """A run of words is a second copy when others cover this much of its length."""
 _SHORTEST_SLOPED_RUN = 8
@@ -73,6 +74,7 @@ def _words(glyphs: Sequence[Glyph], angle: float) -> Iterator[Word]:
         middle = ((x0 + x1) * along + (y0 + y1) * across) / 2
         half = ((x1 - x0) if abs(along) > abs(across) else (y1 - y0)) / 2
         baseline, left, right = y * along - x * across, middle - half, middle + half
+        own = Word(glyph.text, left, right, baseline, size, [glyph])
         if (
             word
             and not glyph.after_gap
@@ -80,13 +82,20 @@ def _words(glyphs: Sequence[Glyph], angle: float) -> Iterator[Word]:
             and abs(baseline - word.baseline) < _SAME_LINE * max(size, word.size)
             and 1 / _MOST_SIZE_RATIO < size / word.size < _MOST_SIZE_RATIO
             and not _starts_again(word, glyph, left)
+            and (size == word.size or not (is_raised(own, word) or is_raised(word, own)))
         ):
             word.text, word.left, word.right = word.text + glyph.text, min(word.left, left), max(word.right, right)
             word.glyphs.append(glyph)
         else:
             yield from [word] if word else []
-            word = Word(glyph.text, left, right, baseline, size, [glyph])
+            word = own
     yield from [word] if word else []
+
+
+def is_raised(word: Word, beside: Word) -> bool:
+    """Tell whether a word is small figures above the line, such as a note's call or a power."""
+    is_above = word.size < _RAISED_SIZE * beside.size and beside.baseline - word.baseline > _LEAST_RISE * beside.size
+    return is_above and word.is_visible and word.text.isdecimal()
 
 
 def _starts_again(word: Word, glyph: Glyph, left: float) -> bool:
