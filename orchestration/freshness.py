@@ -141,20 +141,14 @@ class Survey:
             stale[step.name] = {key: reason for key, reason in reasons.items() if reason}
         return stale
 
-    def out_of_step(self, step: Step, shard: str | None = None) -> set[str]:
+    def out_of_step(self, step: Step, shard: str) -> set[str]:
         """Items whose stored rows were made from other inputs than those stored now, whatever the settings."""
-        items = set()
-        for key in [shard] if shard else self.partitions(step):
-            if stored := self.partition(step.table, key).manifest:
-                work = step.work(self._scope(step, key))
-                now = {each.key: fingerprint_of(stored.recipe, each) for each in work}
-                now |= {
-                    each.key: old.fingerprint
-                    for each in work
-                    if each.made_from is None and (old := stored.items.get(each.key))
-                }
-                items |= {item.key for item in stored.items.values() if item.fingerprint != now.get(item.key)}
-        return items
+        if not (stored := self.partition(step.table, shard).manifest):
+            return set()
+        work = step.work(self._scope(step, shard))
+        gone = {each.key for each in work if each.made_from is None}
+        now = {each.key: fingerprint_of(stored.recipe, each) for each in work}
+        return {item.key for item in stored.items.values() if item.fingerprint != now.get(item.key)} - gone
 
     def _reason(self, step: Step, key: str, stale: dict[str, dict[str, str]]) -> str | None:
         waits = self._waits(step, key, stale)

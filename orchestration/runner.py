@@ -69,6 +69,17 @@ def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline]
     return outcome
 
 
+def bring_assets_up_to_date(home: Home, pipeline: Pipeline, names: Collection[str], workers: int) -> Outcome:
+    """Run what is stale in these assets and in those that they need, and in no other."""
+    needed = {step.name for name in names for step in pipeline.needed_for(name) if step.name != name}
+    last = [step.name for step in pipeline.steps if step.name in names and step.name not in needed]
+    outcome = Outcome()
+    with shared_workers(workers):
+        for until in [None] if len({*names, *needed}) == len(pipeline.steps) else last:
+            outcome.rejects += bring_up_to_date(home, Request(workers, until), [pipeline]).rejects
+    return outcome
+
+
 def _reach(survey: Survey, request: Request) -> list[tuple[list[Step], list[str]]]:
     """Each phase to run, with its partitions."""
     every = [(phase, survey.partitions(phase[0])) for phase in phases(survey.pipeline)]

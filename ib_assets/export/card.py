@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 
 from ib_assets import tables
 from ib_assets.annotations.tables import BPB
+from ib_assets.export.markup import ASIDE
 from ib_assets.export.shelf import Shelf
 from ib_assets.export.tables import ADDED_COLUMNS, PUBLISHED_COLUMNS
-from ib_assets.export.volume import CleanVolume
 from typecase.catalog import connect
 from typecase.export.dataset import Layout
 from typecase.export.documents import render
+from typecase.export.parquet import Row
 from typecase.steps import Step
 from typecase.text.language import UNDETERMINED
 
@@ -39,14 +40,13 @@ class Contents:
     paragraphs: int = 0
     duplicates: int = 0
 
-    def count(self, volume: CleanVolume) -> CleanVolume:
-        self.languages[volume.record["language"]] += 1
-        self.rights[volume.record["rights"]] += 1
-        self.years[volume.record["year"]] += 1
-        if "body" in volume.matters:
-            self.paragraphs += sum(each.kept for each in volume.paragraphs)
-            self.duplicates += sum(each.kept and each.is_duplicate for each in volume.paragraphs)
-        return volume
+    def count(self, row: Row) -> Row:
+        self.languages[row["primary_language_gen"]] += 1
+        self.rights[row["rights_ext"]] += 1
+        self.years[row["year_ext"]] += 1
+        self.paragraphs += row["middlematter_gen"].count("</p>")
+        self.duplicates += sum(aside["paragraphs"].count("</p>") for aside in ASIDE.finditer(row["middlematter_gen"]))
+        return row
 
 
 def provenance_of(shelf: Shelf, recipes: Iterable[tuple[Step, dict[str, str]]], options: Sequence[str]) -> Provenance:

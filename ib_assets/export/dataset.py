@@ -27,7 +27,7 @@ def write_dataset(out: Path, volumes: Iterable[tuple[str, CleanVolume]], provena
     contents = Contents()
     with staging(out, LAYOUT) as staged:
         for _, shard in groupby(volumes, itemgetter(0)):
-            rows = (dataset_row(contents.count(volume)) for _, volume in shard)
+            rows = (contents.count(dataset_row(volume)) for _, volume in shard)
             groups = groups_by_text(rows, _ROW_GROUP_CHARACTERS)
             write_parquet(
                 staged.new_file(), DATASET_COLUMNS, groups, compression="snappy", use_content_defined_chunking=True

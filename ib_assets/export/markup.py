@@ -4,6 +4,7 @@ Its text columns are laid out as pieces that point to their text, so that `book_
 """
 
 import html
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
@@ -12,6 +13,11 @@ from typing import Any, Literal, NamedTuple
 from ib_assets.export.tables import PUBLISHED_COLUMNS, RECORD_COLUMNS, STATS_COLUMNS
 from ib_assets.export.volume import CleanVolume, Footnote, Paragraph
 from typecase.text.language import UNDETERMINED
+
+ASIDE = re.compile(
+    r'<aside data-cluster="(?P<volume>[^"]*):(?P<first>\d+)(?:-\d+)?">\n(?P<paragraphs>.*?)</aside>\n', re.DOTALL
+)
+"""A run of duplicates, as it is written."""
 
 _PLAIN_COLUMN = "processed_middlematter_gen"
 _PAGE_CLASSES = ("toc_index", "biblio")
@@ -187,12 +193,12 @@ def _page_attributes(volume: CleanVolume, page: int) -> dict[str, str | int | No
 def _tag(name: str, attributes: dict[str, str | int | None]) -> str:
     """None leaves an attribute out, and True writes it bare. Ids and page labels come from users, so are escaped."""
     written = [
-        f" {key}" if value is True else f' {key}="{_quotable(value) if isinstance(value, str) else value}"'
+        f" {key}" if value is True else f' {key}="{quotable(value) if isinstance(value, str) else value}"'
         for key, value in attributes.items()
         if value is not None
     ]
     return f"<{name}{''.join(written)}>"
 
 
-def _quotable(value: str) -> str:
+def quotable(value: str) -> str:
     return html.escape(value, quote=False).replace('"', "&quot;")

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import polars as pl
+
 from ib_assets.export.markup import published_id
 from ib_assets.export.remaining import remaining_blocks
 from ib_assets.export.volume import GUESSES, CleanVolume
@@ -50,6 +52,7 @@ def _paragraph_rows(volume: CleanVolume) -> Iterator[dict[str, Any]]:
 
 def _block_rows(volume: CleanVolume, matter: str) -> Iterator[dict[str, Any]]:
     """Front and back matter have no paragraphs, so their printed blocks stand in."""
-    for block in volume.blocks.filter(matter=matter).iter_rows(named=True):
+    blocks = volume.blocks.filter(~pl.col("block").is_in(volume.withheld_blocks), matter=matter)
+    for block in blocks.iter_rows(named=True):
         lines = {"first_line": block["lines"][0]["line"], "last_line": block["lines"][-1]["line"]}
         yield block | lines | {"id": f"{volume.record['volume_id']}:block-{block['block']}"}

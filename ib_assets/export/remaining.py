@@ -2,11 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
+import polars as pl
+
+from ib_assets.export.copies import Passages
 from ib_assets.export.volume import CleanVolume
 
 Block = dict[str, Any]
+
+
+def without_copies(volume: CleanVolume, passages: Passages) -> CleanVolume:
+    """Withhold whatever repeats the passages outside the body's paragraphs."""
+    is_note, is_body = pl.col("kind") == "footnote", pl.col("matter") == "body"
+    # Notes and text are searched apart, as each runs on across the other.
+    streams = volume.blocks.filter(is_note), volume.blocks.filter(~is_note, ~is_body)
+    blocks = frozenset(each["block"][place] for each in streams for place in passages.found_in(each["text"].to_list()))
+    lines = [(page.page, line) for page in volume.end_pages for line in page.text.split("\n")]
+    copied = passages.found_in([line for _, line in lines])
+    left = defaultdict(list)
+    for page, line in (each for place, each in enumerate(lines) if place not in copied):
+        left[page].append(line)
+    pages = [replace(page, text="\n".join(left[page.page])) for page in volume.end_pages if left[page.page]]
+    return replace(volume, withheld_blocks=blocks, end_pages=pages)
 
 
 def remaining_blocks(volume: CleanVolume) -> list[Block]:
@@ -22,6 +41,7 @@ def remaining_blocks(volume: CleanVolume) -> list[Block]:
             "block", "kind", "matter", "text", "lines", "first_page", "last_page"
         ).to_dicts()
         if block["matter"] in volume.matters
+        and block["block"] not in volume.withheld_blocks
         and (block["kind"] != "footnote" or block["matter"] != "body" or block["block"] in notes)
         for part in (_parts_between(block, cuts[block["block"]]) if block["block"] in cuts else [block])
     ]

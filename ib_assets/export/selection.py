@@ -1,9 +1,9 @@
 """Which volumes and paragraphs an export holds, and which copy of each passage stands for the others."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -11,12 +11,15 @@ import polars as pl
 from ib_assets import tables
 from ib_assets.duplicates.among import clusters_among
 from ib_assets.duplicates.tables import DUPLICATES
+from ib_assets.export.copies import Passages
 from ib_assets.export.filters import Filters
 from ib_assets.export.lists import VOLUME_HEADINGS, Names, read_list
+from ib_assets.export.remaining import without_copies
 from ib_assets.export.shelf import Shelf, StoredVolume
 from ib_assets.export.sieve import Sieve, has_rights
 from ib_assets.export.volume import CleanVolume, gather, stored_marks
 from ib_assets.export.withheld import read_withheld
+from ib_assets.paragraph_text import paragraph_texts
 from typecase.errors import BadSetting
 from typecase.settings import Settings
 from typecase.wording import counted, listed
@@ -36,10 +39,16 @@ class Selection:
     marks: Marks = lambda volume: stored_marks(volume.rows)
     left_out: Counter[str] = field(default_factory=Counter)
     """Volumes, by the reason."""
+    pages: dict[str, int] = field(default_factory=dict)
+    """The length of every volume, whether it is written or not."""
     paragraphs_dropped: int = 0
     """Of the volumes given so far."""
     characters: Counter[str] = field(default_factory=Counter)
     """The cleaned text of the volumes given so far, as `WRITTEN` or by the reason why it is left out."""
+
+    @property
+    def pages_left_out(self) -> int:
+        return sum(count for volume_id, count in self.pages.items() if volume_id not in self.ids)
 
     def stored(self) -> Iterator[StoredVolume]:
         return (volume for volume in self.shelf if volume.volume_id in self.ids)
@@ -59,6 +68,8 @@ class Selection:
         """Each with its shard."""
         for stored in self.stored():
             volume = gather(stored.rows, kept=self.kept(stored), marks=self.marks(stored), matters=matters, fold=fold)
+            if self.sieve.passages:
+                volume = without_copies(volume, self.sieve.passages)
             self.paragraphs_dropped += sum(not paragraph.kept for paragraph in volume.paragraphs)
             self._count_characters(volume, self.sieve.passing(stored))
             yield stored.shard, volume
@@ -66,6 +77,10 @@ class Selection:
     def _count_characters(self, volume: CleanVolume, passing: set[int] | None) -> None:
         sizes = volume.blocks.group_by("matter").agg(pl.col("text").str.len_chars().sum()).rows()
         left_out = Counter({f"{matter} matter": size for matter, size in sizes if matter not in volume.matters})
+        copies = volume.blocks.filter(pl.col("block").is_in(volume.withheld_blocks), pl.col("matter") != "body")
+        left_out["withheld front and back matter"] = sum(
+            len(text) for matter, text in copies.select("matter", "text").rows() if matter in volume.matters
+        )
         if "body" in volume.matters:
             withheld = self.sieve.withheld.get(volume.record["volume_id"], ())
             for each in (each for each in volume.paragraphs if not each.kept):
@@ -73,7 +88,7 @@ class Selection:
                 reason = "withheld" if each.paragraph in withheld else "filtered out" if is_filtered else "duplicate"
                 left_out[f"{reason} paragraphs"] += len(each.text)
             notes = volume.blocks.filter(kind="footnote", matter="body")["text"].str.len_chars().sum()
-            left_out["their footnotes"] = int(notes) - sum(len(note.text) for note in volume.footnotes)
+            left_out["footnotes that go with them"] = int(notes) - sum(len(note.text) for note in volume.footnotes)
         self.characters += left_out + Counter({WRITTEN: sum(size for _, size in sizes) - left_out.total()})
 
 
@@ -96,8 +111,8 @@ def select(shelf: Shelf, filters: Filters, settings: Settings, say: Callable[...
 
 def _sieve(shelf: Shelf, filters: Filters, names: Names, say: Callable[..., None]) -> Sieve:
     ids = {volume_id for path in filters.ids for volume_id in _listed_volumes(path, names, say)}
-    withheld = _withheld(filters.withhold, shelf, names, say) if filters.withhold else {}
-    return Sieve(filters, ids if filters.ids else None, withheld)
+    sieve = Sieve(filters, ids if filters.ids else None)
+    return _withholding(sieve, shelf, names, say) if filters.withhold else sieve
 
 
 def _listed_volumes(path: Path, names: Names, say: Callable[..., None]) -> list[str]:
@@ -109,7 +124,8 @@ def _listed_volumes(path: Path, names: Names, say: Callable[..., None]) -> list[
     return list(filter(None, found.values()))
 
 
-def _withheld(paths: Sequence[Path], shelf: Shelf, names: Names, say: Callable[..., None]) -> dict[str, set[int]]:
+def _withholding(sieve: Sieve, shelf: Shelf, names: Names, say: Callable[..., None]) -> Sieve:
+    paths = sieve.filters.withhold
     withheld, files = read_withheld(paths, shelf.home, names), " and ".join(path.name for path in paths)
     say(*listed(f"No cluster matches {counted(len(withheld.unmatched), 'id')} in {files}", withheld.unmatched, 20))
     if not withheld.paragraphs:
@@ -117,9 +133,14 @@ def _withheld(paths: Sequence[Path], shelf: Shelf, names: Names, say: Callable[.
             f"Nothing in {files} names a cluster of this home, so nothing would be withheld. "
             "Put one `cluster_id` or `BARCODE:N` on each line, or leave out --withhold."
         )
+    # The search for duplicates passes over short and formulaic passages, and a withheld one must go all the same.
+    passages = Passages(withheld.texts)
+    for volume in shelf:
+        if found := passages.found_in(paragraph_texts(volume.rows(tables.BLOCKS), volume.rows(tables.PARAGRAPHS))):
+            withheld.paragraphs.setdefault(volume.volume_id, set()).update(found)
     count = sum(map(len, withheld.paragraphs.values()))
     say(f"Withholding {counted(count, 'paragraph')} of {counted(len(withheld.paragraphs), 'volume')}.")
-    return withheld.paragraphs
+    return replace(sieve, withheld=withheld.paragraphs, passages=passages)
 
 
 def _sift(selection: Selection, say: Callable[..., None]) -> bool:
@@ -130,6 +151,7 @@ def _sift(selection: Selection, say: Callable[..., None]) -> bool:
         record = volume.rows(tables.VOLUMES).row(0, named=True)
         unseen -= {value for value in unseen if has_rights(record, value)}
         stated.add(record["rights"])
+        selection.pages[volume.volume_id] = record["page_count"]
         if reason := selection.sieve.objection(volume):
             selection.left_out[reason] += 1
         else:

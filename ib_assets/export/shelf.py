@@ -1,6 +1,6 @@
 """A home's stored volumes, read one at a time."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -24,7 +24,6 @@ class StoredVolume:
 class Shelf:
     home: Home
     reads: Sequence[Table]
-    leave_out: Collection[str] = ()
 
     @property
     def shards(self) -> list[str]:
@@ -42,8 +41,7 @@ class Shelf:
         for shard in self.shards:
             parts = {table.name: Partition(self.home, table, shard) for table in self.reads}
             for key in parts[tables.VOLUMES.name].items:
-                held = all(key in part.items and not part.items[key].error for part in parts.values())
-                if held and key not in self.leave_out:
+                if all(key in part.items and not part.items[key].error for part in parts.values()):
                     yield StoredVolume(key, shard, _rows_of(key, parts))
 
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from ib_assets import tables
 from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
+from ib_assets.export.copies import Passages
 from ib_assets.export.filters import Filters
 from ib_assets.export.markup import printed_score
 from ib_assets.export.shelf import StoredVolume
@@ -21,6 +22,8 @@ class Sieve:
     ids: set[str] | None = None
     withheld: Mapping[str, set[int]] = field(default_factory=dict)
     """Paragraphs, by their volume."""
+    passages: Passages | None = None
+    """The withheld text, to find it outside the paragraphs."""
 
     def objection(self, volume: StoredVolume) -> str | None:
         """Why the volume is left out, if it is."""

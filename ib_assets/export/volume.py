@@ -76,6 +76,8 @@ class CleanVolume:
     notes: str | None = None
     matters: Collection[str] = tables.MATTERS
     fold: bool = False
+    withheld_blocks: frozenset[int] = frozenset()
+    """Footnotes, and blocks of the front and back matter, that repeat a withheld passage."""
 
     def shown(self, text: str) -> str:
         """Folding changes lengths, so it comes after every use of an offset."""
@@ -85,6 +87,7 @@ class CleanVolume:
     def footnotes(self) -> list[Footnote]:
         """The body's notes, but for those whose page has lost every paragraph."""
         notes = self.blocks.filter(kind="footnote", matter="body").select("block", "first_page", "text").rows()
+        notes = [note for note in notes if note[0] not in self.withheld_blocks]
         if not self.paragraphs:
             return [Footnote(block, page, text, None) for block, page, text in notes]
         on_page: dict[int, list[Paragraph]] = defaultdict(list)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ib_assets import tables
 from ib_assets.duplicates.tables import LETTERS, PASSAGES
 from ib_assets.export.lists import CLUSTER_HEADINGS, Names, read_list
 from ib_assets.export.volume import MARK_TABLES
@@ -52,6 +53,8 @@ _WITHHELD = f"""
 @dataclass(frozen=True)
 class Withheld:
     paragraphs: dict[str, set[int]]
+    texts: list[str]
+    """Those of the paragraphs that are named."""
     unmatched: list[str]
 
 
@@ -73,10 +76,11 @@ def read_withheld(paths: Sequence[Path], home: Home, volumes: Names) -> Withheld
         if (found := _PUBLISHED.fullmatch(name))
     ]
     schema = {"name": pl.String, "volume_id": pl.String, "first": pl.Int32, "last": pl.Int32}
-    with connect(home, (LETTERS, PASSAGES, *MARK_TABLES)) as database:
+    with connect(home, (tables.BLOCKS, tables.PARAGRAPHS, LETTERS, PASSAGES, *MARK_TABLES)) as database:
         database.register("names", pl.DataFrame({"name": names}, {"name": pl.String}))
         database.register("places", pl.DataFrame(places, schema, orient="row"))
         database.execute(_NAMED)
         matched = {name for (name,) in database.sql("select distinct name from named").fetchall()}
         paragraphs = {volume_id: set(numbers) for volume_id, numbers in database.sql(_WITHHELD).fetchall()}
-    return Withheld(paragraphs, [name for name in names if name not in matched])
+        texts = database.sql("select text from book_paragraphs semi join named using (volume_id, paragraph)").fetchall()
+    return Withheld(paragraphs, [text for (text,) in texts], [name for name in names if name not in matched])

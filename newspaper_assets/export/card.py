@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE
 from newspaper_assets.export.tables import ADDED_COLUMNS, ARTICLE_COLUMNS, PUBLISHED_COLUMNS
-from newspaper_assets.export.webp import Encoded
 from typecase.export.dataset import Layout
 from typecase.export.documents import render
 from typecase.export.parquet import Row
@@ -29,6 +28,7 @@ class Contents:
     corpus: str
     published_before: int | None
     issues: set[str] = field(default_factory=set)
+    last_scan: str = ""
     titles: Counter[str | None] = field(default_factory=Counter)
     years: Counter[int | None] = field(default_factory=Counter)
     languages: Counter[str] = field(default_factory=Counter)
@@ -42,25 +42,37 @@ class Contents:
     )
     """Scans, by the model and the width of their embeddings."""
 
-    def count(self, row: Row) -> Row:
-        self.issues.add(row["issue_id_src"])
-        self.titles[row["title_ext"] or row["newspaper_id_src"]] += 1
-        self.years[row["year_ext"]] += 1
+    def count_scan(self, row: Row) -> Row:
+        """Count a row of the dataset of scans."""
+        self._count_page(row["issue_id_src"], row["title_ext"] or row["newspaper_id_src"], row["year_ext"])
         self.languages.update(code.lower() for code in row["crop_language_gen"] if code)
         self.crops += len(row["crop_id_gen"])
         self.articles += len(set(row["crop_article_id_gen"]) - {None})
-        for job, models in row["models_gen"].items():
-            self.models[job].update(models)
+        self.images += row["scan_image"] is not None
+        self.count_models(row)
         for kind, scans in self.vectors.items():
             widths = {len(vector) for vector in row[f"crop_{kind}_embeddings"] if vector}
             scans.update((model, width) for model in row["models_gen"][f"{kind}_embeddings"] for width in widths)
         return row
 
-    def count_image(self, image: Encoded) -> bytes | None:
-        self.images += image.webp is not None
-        if image.fault:
-            self.image_faults.append(image.fault)
-        return image.webp
+    def count_article(self, row: Row) -> Row:
+        """Count a row of the dataset of articles, in which a scan's rows stand together."""
+        if row["scan_id"] != self.last_scan:
+            self.last_scan = row["scan_id"]
+            self._count_page(row["issue_id"], row["title"] or row["title_id"], row["year"])
+        self.languages.update(filter(None, [row["language"]]))
+        self.crops += len(row["crops"])
+        self.articles += 1
+        return row
+
+    def count_models(self, scan: Row) -> None:
+        for job, models in scan["models_gen"].items():
+            self.models[job].update(models)
+
+    def _count_page(self, issue_id: str, title: str | None, year: int | None) -> None:
+        self.issues.add(issue_id)
+        self.titles[title] += 1
+        self.years[year] += 1
 
     @property
     def mixed_vectors(self) -> list[str]:

@@ -1,7 +1,7 @@
 """The two datasets: a row for each scan, as Institutional Newspapers has it, or a row for each article."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import groupby, islice, tee
 from operator import itemgetter
 from pathlib import Path
@@ -44,32 +44,41 @@ def write_scans(out: Path, contents: Contents, pages: Iterable[ReadPage], encode
     def rows(own: Iterable[ReadPage], issue_ids: list[str]) -> Iterator[Row]:
         for page in own:
             issue_ids.append(page.scan.issue_id)
-            webp = contents.count_image(next(images))
-            added = {"scan_image": webp and {"bytes": webp, "path": None}, "corpus": corpus}
-            yield contents.count(page.rows[EXPORT.name].row(0, named=True)) | added
+            image = next(images)
+            contents.image_faults += filter(None, [image.fault])
+            added = {"scan_image": image.webp and {"bytes": image.webp, "path": None}, "corpus": corpus}
+            yield contents.count_scan(page.rows[EXPORT.name].row(0, named=True) | added)
 
     with staging(out, LAYOUTS["institutional"]) as staged:
         for number, own in enumerate(_by_file(pages)):
             ids: list[str] = []
             groups = _in_groups(rows(own, ids), _SCANS_IN_ROW_GROUP)
             write_parquet(staged.new_file(), SCAN_COLUMNS, groups, _FEATURES, compression="zstd")
-            held = {"corpus": corpus, "chunk_index": number, "issue_ids": [*dict.fromkeys(ids)], "row_count": len(ids)}
-            staged.new_file().write_text(json.dumps(held, indent=2) + "\n", encoding="utf-8")
+            staged.new_file().write_text(part_listing(corpus, number, ids), encoding="utf-8")
             names += [f"{corpus}-part-{number:05d}{suffix}" for suffix in (".parquet", ".json")]
-        staged.publish(names, _documents(out, "institutional", SCANS_SKILL, contents, f"{corpus}-part-*.parquet"))
+        staged.publish(names, _documents(out, "institutional", SCANS_SKILL, contents))
+
+
+def part_listing(corpus: str, number: int, issue_ids: Sequence[str]) -> str:
+    """Return the JSON that lies beside a file of scans. `issue_ids` has an entry for each row."""
+    issues = [*dict.fromkeys(issue_ids)]
+    held = {"corpus": corpus, "chunk_index": number, "issue_ids": issues, "row_count": len(issue_ids)}
+    return json.dumps(held, indent=2) + "\n"
 
 
 def write_articles(out: Path, contents: Contents, pages: Iterable[ReadPage]) -> None:
     def rows(own: Iterable[ReadPage]) -> Iterator[Row]:
         for page in own:
-            exported = contents.count(page.rows[EXPORT.name].row(0, named=True))
-            yield from (row | {"corpus": contents.corpus} for row in article_rows(page, exported))
+            contents.count_models(exported := page.rows[EXPORT.name].row(0, named=True))
+            yield from (
+                contents.count_article(row | {"corpus": contents.corpus}) for row in article_rows(page, exported)
+            )
 
     with staging(out, LAYOUTS["articles"]) as staged:
         for own in _by_file(pages):
             groups = groups_by_text(rows(own), _ARTICLE_GROUP_CHARACTERS)
             write_parquet(staged.new_file(), ARTICLE_COLUMNS, groups, compression="zstd")
-        documents = _documents(out, "articles", ARTICLES_SKILL, contents, _ARTICLE_FILES)
+        documents = _documents(out, "articles", ARTICLES_SKILL, contents)
         staged.publish(numbered(_ARTICLE_FILES, len(staged.files)), documents)
 
 
@@ -88,12 +97,16 @@ def dataset_holding(out: Path, styles: Iterable[str], scan_ids: Collection[str])
     return None
 
 
-def _documents(out: Path, style: str, skill: Skill, contents: Contents, data_files: str) -> dict[str, str]:
-    layout = LAYOUTS[style]
-    return {
-        CARD: dataset_card(layout, contents, data_files, by_scan=style == "institutional"),
-        SKILL: skill_file(skill, layout, out, data_files),
-    }
+def card_of(style: str, contents: Contents) -> str:
+    return dataset_card(LAYOUTS[style], contents, _data_files(style, contents), by_scan=style == "institutional")
+
+
+def _data_files(style: str, contents: Contents) -> str:
+    return f"{contents.corpus}-part-*.parquet" if style == "institutional" else _ARTICLE_FILES
+
+
+def _documents(out: Path, style: str, skill: Skill, contents: Contents) -> dict[str, str]:
+    return {CARD: card_of(style, contents), SKILL: skill_file(skill, LAYOUTS[style], out, _data_files(style, contents))}
 
 
 def _by_file(pages: Iterable[ReadPage]) -> Iterator[Iterator[ReadPage]]:

@@ -1,6 +1,6 @@
 """Which of a home's scans an export holds, and their stored rows, one scan at a time."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from newspaper_assets import intake
@@ -23,7 +23,6 @@ class Shelf:
     reads: Sequence[Table]
     limits: Limits
     published_before: int | None = None
-    half_done: Collection[str] = ()
 
     @property
     def shards(self) -> list[str]:
@@ -53,7 +52,7 @@ class Shelf:
         """In the order in which they were added, each with those of its scans that are exported, by file name."""
         held = set.intersection(
             *({item.key for item in held_items(self.home, table, [shard])} for table in self.reads if _by_scan(table))
-        ).difference(self.half_done)
+        )
         issues, stored = [], Partition(self.home, SCANS, shard)
         for issue in intake.load_issues(self.home.registry("newspapers"), shard):
             scans = sorted(

@@ -46,7 +46,8 @@ def export_books(out: Path, style: str, fold: bool, home: str | None, **filters:
     from orchestration.exporting.books import export_books
     from typecase.home import open_home
 
-    export_books(open_home(home), out, style, fold=fold, filters=read_filters(**filters))
+    lacks_volumes = export_books(open_home(home), out, style, fold=fold, filters=read_filters(**filters))
+    sys.exit(FINISHED_WITH_REJECTS if lacks_volumes else 0)
 
 
 @export.command("newspapers")

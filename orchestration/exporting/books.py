@@ -9,9 +9,8 @@ from ib_assets.assets import BOOKS
 from ib_assets.export.filters import Filters
 from ib_assets.export.formats import FORMATS, Format
 from ib_assets.export.shelf import Shelf
-from orchestration.exporting.readiness import check_made, steps_behind
+from orchestration.exporting.readiness import is_made, steps_behind, up_to_date
 from orchestration.exporting.written import logged
-from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
 from typecase.catalog import connect
 from typecase.errors import BadSetting
@@ -19,10 +18,9 @@ from typecase.export.dataset import check_folder
 from typecase.export.destinations import claim_folder
 from typecase.export.log import export_to, mark
 from typecase.home import Home
-from typecase.settings import Settings
 from typecase.settings_file import load_settings
 from typecase.steps import Step
-from typecase.storage import Partition, held_items
+from typecase.storage import Partition
 from typecase.tables import Table
 from typecase.wording import counted
 
@@ -30,18 +28,28 @@ if TYPE_CHECKING:
     from ib_assets.export.selection import Selection
 
 
-def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> None:
+def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> bool:
+    """Bring the volumes up to date and write them. Returns whether a fault kept some volume out."""
+    from ib_assets.export.dataset import LAYOUT
+
+    filters = filters or Filters()
+    if style == "institutional":
+        check_folder(out, LAYOUT)
+    reads = _reads(home, FORMATS[style], filters)
+    with up_to_date(BOOKS, home, reads) as rejected:
+        _write(Shelf(home, reads), out, style, fold, filters)
+    return rejected.report()
+
+
+def _write(shelf: Shelf, out: Path, style: str, fold: bool, filters: Filters) -> None:
     from ib_assets.export.card import provenance_of
-    from ib_assets.export.dataset import LAYOUT, write_dataset
+    from ib_assets.export.dataset import write_dataset
     from ib_assets.export.files import file_names, write_files
     from ib_assets.export.selection import select
 
-    filters, settings, is_dataset = filters or Filters(), load_settings(home.settings_file), style == "institutional"
-    shelf = _shelf(home, settings, FORMATS[style], filters)
-    if is_dataset:
-        check_folder(out, LAYOUT)
+    home, is_dataset = shelf.home, style == "institutional"
     recipes = list(_recipes(home, shelf.reads))
-    with select(shelf, filters, _as_marked(home, recipes), say) as selection:
+    with select(shelf, filters, load_settings(home.settings_file), say) as selection:
         if not selection.ids:
             remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
             raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")
@@ -61,45 +69,15 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
     print(_text_left_out(selection), _lines_set_aside(home, selection.ids))
 
 
-def _shelf(home: Home, settings: Settings, chosen: Format, filters: Filters) -> Shelf:
-    """The tables that the export needs, and those of its annotations that every volume has."""
-    reads = list(dict.fromkeys((*chosen.reads, *filters.reads)))
-    check_made(BOOKS, home, settings, reads)
-    half_done, behind = _out_of_step(home, settings, reads)
-    if behind:
-        raise BadSetting(
-            f"{behind[0]} is older than its inputs, and may mark the wrong text. Run `typecase run` first."
-        )
-    if half_done:
-        say(f"Left out {counted(len(half_done), 'volume')} whose cleaning is half done.")
-    ready = _held_by_all(home, reads) - half_done
+def _reads(home: Home, chosen: Format, filters: Filters) -> list[Table]:
+    """Return the tables that the export needs, and those of its annotations that the home has ever made."""
+    reads = [*chosen.reads, *filters.reads]
     for extra in chosen.extras:
-        changed, behind = _out_of_step(home, settings, extra)
-        if not behind and ready <= _held_by_all(home, extra) - changed:
-            reads += [table for table in extra if table not in reads]
+        if all(is_made(home, table) for table in extra):
+            reads += extra
         else:
-            say(f"This export goes without {extra[0].name}, which not every volume has. `typecase run` makes it.")
-    return Shelf(home, reads, half_done)
-
-
-def _out_of_step(home: Home, settings: Settings, reads: Sequence[Table]) -> tuple[set[str], list[str]]:
-    """Volumes, and assets that join volumes, whose stored rows point into rows that have since changed."""
-    volumes: set[str] = set()
-    joins, survey = [], Survey(BOOKS, home, settings)
-    for step in steps_behind(BOOKS, reads):
-        # A changed source or a rebuilt model leaves the stored rows in agreement with each other.
-        if step.table not in (tables.VOLUMES, tables.PAGES) and step.table.key[0] != "language":
-            items = survey.out_of_step(step)
-            if step.sharded:
-                volumes |= items
-            elif items:
-                joins.append(step.name)
-    return volumes, joins
-
-
-def _held_by_all(home: Home, reads: Sequence[Table]) -> set[str]:
-    shards = BOOKS.shards(home)
-    return set.intersection(*({item.key for item in held_items(home, table, shards)} for table in reads))
+            say(f"This export goes without {extra[0].name}, which has not been made. `typecase run` makes it.")
+    return list(dict.fromkeys(reads))
 
 
 def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[str, str]]]:
@@ -107,14 +85,6 @@ def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[st
         for key in BOOKS.partitions(step, home):
             if manifest := Partition(home, step.table, key).manifest:
                 yield step, manifest.recipe
-
-
-def _as_marked(home: Home, recipes: Sequence[tuple[Step, dict[str, str]]]) -> Settings:
-    """The settings by which the stored duplicates were found, and which a dataset's card reports."""
-    used = {name: value for _, recipe in recipes for name, value in recipe.items()}
-    return load_settings(
-        home.settings_file, [f"{name}={used[name]}" for name in used if name.startswith("duplicates.")]
-    )
 
 
 def _clear(old: Collection[Path], names: Mapping[str, Path], written: Collection[str]) -> None:
@@ -133,6 +103,7 @@ def _left_out(selection: "Selection") -> str:
     if selection.left_out:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in selection.left_out.most_common())
         said += f"Filters left out {counted(selection.left_out.total(), 'volume')}: {reasons}. "
+        said += f"They have {counted(selection.pages_left_out, 'page')}. "
     if selection.paragraphs_dropped:
         said += f"Filters dropped {counted(selection.paragraphs_dropped, 'paragraph')} from those written. "
     return said
@@ -145,10 +116,10 @@ def _text_left_out(selection: "Selection") -> str:
     whole = selection.characters.total()
     lacking = [(reason, size) for reason, size in selection.characters.most_common() if reason != WRITTEN]
     if not lacking:
-        return "None of their cleaned text is left out."
+        return "Of the volumes written, no cleaned text is left out."
     total = sum(size for _, size in lacking)
     reasons = ", ".join(f"{size:,} in {reason}" for reason, size in lacking)
-    said = f"Left out {total:,} characters of their cleaned text ({total / whole:.1%}): {reasons}."
+    said = f"Of the volumes written, left out {total:,} characters of cleaned text ({total / whole:.1%}): {reasons}."
     return said + " `--matter front,body,back` keeps every part." * any("matter" in reason for reason, _ in lacking)
 
 

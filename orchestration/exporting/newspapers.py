@@ -14,18 +14,16 @@ from newspaper_assets.export.files import FILE_FORMATS, file_names, withheld_fil
 from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE, Shelf
 from newspaper_assets.intake import Issue
 from newspaper_assets.scan_tables import SCANS
-from orchestration.exporting.readiness import check_made, steps_behind
+from orchestration.exporting.readiness import up_to_date
 from orchestration.exporting.written import logged
-from orchestration.freshness import Survey
 from orchestration.progress import say, with_progress
-from orchestration.workers import core_count, shared_workers
+from orchestration.workers import Workers, core_count, shared_workers
 from typecase.errors import BadSetting
 from typecase.export.dataset import check_folder, remove_unfinished
 from typecase.export.destinations import claim_folder, holds_exports
 from typecase.home import Home
 from typecase.settings_file import load_settings
 from typecase.storage import held_items
-from typecase.tables import Table
 from typecase.wording import counted
 
 _CORPUS = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
@@ -40,13 +38,20 @@ def export_newspapers(
     published_before: int | None = None,
     workers: int | None = None,
 ) -> bool:
-    """Returns whether some scan went without its image."""
+    """Bring the scans up to date and write them. Returns whether a fault kept out some scan or its image."""
     if not _CORPUS.fullmatch(corpus):
         raise BadSetting(f"--corpus names the files, and {corpus!r} cannot. Use up to 64 of A-Z, a-z, 0-9, - and _.")
-    shelf = _shelf(home, DATASET_READS.get(style) or FILE_FORMATS[style].reads, published_before)
-    total, left_out = _announce(shelf, out)
     if style in LAYOUTS:
         check_folder(out, LAYOUTS[style])
+    reads, limits = DATASET_READS.get(style) or FILE_FORMATS[style].reads, load_settings(home.settings_file).limits
+    with shared_workers(workers or core_count()) as pool, up_to_date(NEWSPAPERS, home, reads) as rejected:
+        lacks_images = _write(Shelf(home, reads, limits, published_before), out, style, corpus, pool)
+    return rejected.report() or lacks_images
+
+
+def _write(shelf: Shelf, out: Path, style: str, corpus: str, pool: Workers) -> bool:
+    home, published_before = shelf.home, shelf.published_before
+    total, left_out = _announce(shelf, out)
     left_behind = _left_behind(out, style, shelf)
     claim_folder(home, out, shelf.sources())
     _remove(left_behind, out)
@@ -54,8 +59,7 @@ def export_newspapers(
     files = {} if style in LAYOUTS else file_names(out, FILE_FORMATS[style], shelf)
     with logged(home, NEWSPAPERS.name, out, style, {"corpus": corpus, "published_before": published_before}, files):
         if style == "institutional":
-            with shared_workers(workers or core_count()) as pool:
-                write_scans(out, contents, pages, partial(pool.map, webp.encoded, crashed=webp.crashed))
+            write_scans(out, contents, pages, partial(pool.map, webp.encoded, crashed=webp.crashed))
             _warn(contents)
         elif style == "articles":
             write_articles(out, contents, pages)
@@ -67,25 +71,13 @@ def export_newspapers(
     return bool(contents.image_faults)
 
 
-def _shelf(home: Home, reads: Sequence[Table], published_before: int | None) -> Shelf:
-    settings = load_settings(home.settings_file)
-    check_made(NEWSPAPERS, home, settings, reads[-1:])
-    # Rows that point into rows that have since changed would give wrong words.
-    steps = [step for step in steps_behind(NEWSPAPERS, reads) if step.table.key[0] == "scan_id" and step.table != SCANS]
-    survey = Survey(NEWSPAPERS, home, settings)
-    half_done = {key for step in steps for key in survey.out_of_step(step)}
-    return Shelf(home, reads, settings.limits, published_before, half_done)
-
-
 def _announce(shelf: Shelf, out: Path) -> tuple[int, str]:
     """Warn of what may be in copyright. Return how many scans are exported, and a sentence on those that are not."""
     readable = {item.key for item in held_items(shelf.home, SCANS, shelf.shards)}
     exported, withheld = _by_year(shelf.exported(), readable), _by_year(shelf.withheld_issues(), readable)
     said = []
     if unready := sum(1 for _ in shelf.every_scan()) - exported.total() - withheld.total():
-        said.append(
-            f"Left out {counted(unready, 'scan')} that a step rejected or has not done. `typecase status` says why."
-        )
+        said.append(f"Left out {counted(unready, 'scan')} that a step rejected.")
     if withheld:
         said.append(
             f"Withheld {counted(withheld.total(), 'scan')}: {_breakdown(withheld, shelf.published_before or 0)}."

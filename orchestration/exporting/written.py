@@ -1,4 +1,4 @@
-"""The files that a home's exports wrote: noting them, and removing those of withdrawn items."""
+"""The files that a home's exports wrote: noting them, and taking withdrawn items out of them."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -7,12 +7,14 @@ from typing import Any
 
 from orchestration.progress import say
 from typecase.errors import BadSetting
-from typecase.export.dataset import CARD, SKILL, Layout, remove_unfinished
-from typecase.export.log import Export, export_to, forget_export, log_export, logged_exports, mark
+from typecase.export.amending import Amendment, amend_card, may_hold_withdrawn, needs_amending, write_amended
+from typecase.export.dataset import CARD, Layout, remove_unfinished
+from typecase.export.log import Export, export_to, log_export, logged_exports, mark
 from typecase.file_names import possible_stems
+from typecase.files import publish, unfinished_name
 from typecase.home import Home
 from typecase.withdrawals import ids_of, load_withdrawals
-from typecase.wording import counted
+from typecase.wording import counted, printable
 
 
 @contextmanager
@@ -61,39 +63,63 @@ def remove_withdrawn_files(home: Home, export: Export) -> int:
     return removed
 
 
-def own_data_files(home: Home, export: Export, layout: Layout) -> list[Path]:
-    files = layout.data_files(export.out(home))
-    if not export.is_whole and layout.signed(export.out(home) / CARD):
-        return files
-    return [file for file in files if _data_mark(file) in export.written]
-
-
-def remove_dataset(home: Home, export: Export, layout: Layout) -> None:
-    out = export.out(home)
+def amend_dataset(home: Home, export: Export, layout: Layout) -> None:
+    """Take the withdrawn items out of the data files that the home wrote. Stopped at any point, it can be repeated."""
+    out, amendment = export.out(home), _amendment(export, ids_of(load_withdrawals(home.registry(export.pipeline))))
+    remove_unfinished(out)
     remove_unfinished((out / layout.data[0]).parent)
-    for file in own_data_files(home, export, layout):
-        file.unlink()
-    if not layout.data_files(out) and layout.signed(out / CARD):
-        for file in [*(out / name for name in layout.others), *filter(layout.signed, (out / SKILL, out / CARD))]:
-            file.unlink(missing_ok=True)
-    forget_export(home, export)
+    files = sorted(out.glob(layout.data[0]))
+    was_stopped = not export.is_whole and layout.signed(out / CARD)
+    own = [file for file in files if was_stopped or _data_mark(file) in export.written]
+    if changing := [file for file in own if needs_amending(file, amendment)]:
+        if not amend_card(out, layout, amendment):
+            say(f"The card in {out} is your own, and was left alone. Check what it says of the contents.")
+        # Later files point into earlier ones, so a repeat finds the same pointers if those go last.
+        for file in reversed(changing):
+            _amend_file(home, export, file, amendment)
+        print(printable(f"Amended {counted(len(changing), 'file')} of the dataset in {out}."))
+    if others := [file for file in files if file not in own and may_hold_withdrawn(file, amendment)]:
+        raise BadSetting(f"{others[0].name} is not as this home wrote it. Remove it, or export the dataset again.")
+    export.is_outdated = False
+    log_export(home, export)
+
+
+def _amend_file(home: Home, export: Export, file: Path, amendment: Amendment) -> None:
+    scratch = unfinished_name(file)
+    try:
+        if write_amended(file, scratch, amendment):
+            log_export(home, export, [*export.written, mark(file, scratch.stat().st_size)])
+            amendment.before_replacing(file, scratch)
+            publish(scratch, file)
+        else:
+            amendment.before_replacing(file, None)
+            file.unlink()
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _amendment(export: Export, withdrawn: Collection[str]) -> Amendment:
+    if export.pipeline == "books":
+        from ib_assets.export.amending import BooksAmendment
+
+        return BooksAmendment(withdrawn)
+    from newspaper_assets.export.amending import ArticlesAmendment, ScansAmendment
+
+    return (ScansAmendment if export.style == "institutional" else ArticlesAmendment)(withdrawn, export.options)
 
 
 def _clear_withdrawn(home: Home, own: Export, replaced: Collection[str]) -> None:
     """A withdrawal may not have reached the folder, or the files may have come from another."""
-    if not (withdrawals := load_withdrawals(home.registry(own.pipeline))):
+    if not load_withdrawals(home.registry(own.pipeline)):
         return
-    # A withdrawal that is under way writes each dataset again in its turn.
-    is_under_way = any(each.left_in for each in withdrawals)
     for earlier in logged_exports(home):
         if (earlier.pipeline, earlier.folder) != (own.pipeline, own.folder):
             continue
         if not (layout := layout_of(earlier)):
             if removed := remove_withdrawn_files(home, earlier):
                 say(f"Removed {counted(removed, 'file')} of withdrawn items.")
-        elif earlier.is_outdated and earlier.style != own.style and not is_under_way:
-            remove_dataset(home, earlier, layout)
-            say(f"Removed the folder's {earlier.style} dataset, which a withdrawal had not reached.")
+        elif earlier.is_outdated and earlier.style != own.style:
+            amend_dataset(home, earlier, layout)
     for _, file in () if layout_of(own) else _named_for_withdrawn(home, own):
         if file.exists() and file.name not in replaced:
             raise BadSetting(
@@ -103,12 +129,12 @@ def _clear_withdrawn(home: Home, own: Export, replaced: Collection[str]) -> None
 
 
 def _named_for_withdrawn(home: Home, export: Export) -> Iterator[tuple[str, Path]]:
-    suffix = suffix_of(export)
+    suffix = _suffix_of(export)
     for item in sorted(ids_of(load_withdrawals(home.registry(export.pipeline)))):
         yield from ((item, export.out(home) / (stem + suffix)) for stem in possible_stems(item))
 
 
-def suffix_of(export: Export) -> str:
+def _suffix_of(export: Export) -> str:
     if export.pipeline == "books":
         from ib_assets.export.files import RENDERERS
 

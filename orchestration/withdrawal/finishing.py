@@ -3,9 +3,10 @@
 from dataclasses import replace
 from typing import Literal
 
+from orchestration.exporting.readiness import is_made
 from orchestration.pipelines import PIPELINES
 from orchestration.progress import say
-from orchestration.runner import Request, bring_up_to_date
+from orchestration.runner import bring_assets_up_to_date
 from orchestration.withdrawal.exports import mark_outdated, update_exports, update_report
 from orchestration.withdrawal.traces import compact_history, delete_runs, refuse_during_runs, remove_working_files
 from typecase.errors import MachineFault
@@ -26,7 +27,7 @@ def finish_withdrawals(home: Home, workers: int) -> None:
             update_report(home, pipeline.name)
             mark_outdated(home, pipeline.name)
             _advance(home, pipeline, "exports")
-    unreached = update_exports(home, workers)
+    unreached = update_exports(home)
     for pipeline in PIPELINES:
         _advance(home, pipeline, None)
     for name in unreached.missing:
@@ -40,11 +41,8 @@ def finish_withdrawals(home: Home, workers: int) -> None:
 
 def update_made_tables(home: Home, pipeline: Pipeline, workers: int) -> None:
     """An asset that the home never had is not begun."""
-    made = [step.name for step in pipeline.steps if any((home.tables / step.name).glob("*.parquet"))]
-    needed = {step.name for name in made for step in pipeline.needed_for(name) if step.name != name}
-    last = [name for name in made if name not in needed]
-    for until in [None] if len(made) == len(pipeline.steps) else last:
-        bring_up_to_date(home, Request(workers, until), [pipeline])
+    made = [step.name for step in pipeline.steps if is_made(home, step.table)]
+    bring_assets_up_to_date(home, pipeline, made, workers)
 
 
 def _advance(home: Home, pipeline: Pipeline, left_in: Literal["exports"] | None) -> None:

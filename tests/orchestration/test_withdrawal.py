@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from ib_assets import intake
+from ib_assets.export.amending import BooksAmendment
 from newspaper_assets import intake as deliveries
 from orchestration import checkpoints
 from orchestration.demo import ferry_pages
@@ -19,6 +20,7 @@ from tests.orchestration.running import file_stamps, rewritten, sql, typecase, w
 from typecase.errors import BadSetting
 from typecase.home import Home, open_home
 from typecase.moved_home import follow_home
+from typecase.reader import Book
 from typecase.settings import Limits
 from typecase.shards import all_records
 from typecase.storage import digest_of
@@ -35,6 +37,10 @@ def holding(folder, *words):
         if any(word.encode() in content for word in words):
             found.add(str(file.relative_to(folder)))
     return found
+
+
+def books_in(dataset):
+    return [Book(row) for row in pl.read_parquet(dataset / "data/*.parquet").to_dicts()]
 
 
 def take_out(home, *names):
@@ -84,6 +90,7 @@ def test_a_kept_copy_leaves_every_table_and_export_of_a_moved_home(tmp_path, war
     assert "tables/book_language_models/all.parquet" in holding(home, "quagga")
     assert any(name.startswith("dagster/") for name in holding(home, kept))
     assert f"jsonl/{copy}.jsonl" in holding(out, kept)
+    assert any(each.is_duplicate for book in books_in(out / "institutional") for each in book.paragraphs)
 
     said = typecase("withdraw", home / "downloads" / "best.txt", "--home", home)
 
@@ -92,7 +99,9 @@ def test_a_kept_copy_leaves_every_table_and_export_of_a_moved_home(tmp_path, war
     assert not holding(out, kept, "uagga")
     assert sql(home, "select volume_id, source from book_volumes") == [(copy, f"{home}/downloads/other.txt")]
     assert sql(home, "select count(*) from book_duplicates") == [(0,)]
-    assert pl.read_parquet(out / "institutional/data/*.parquet")["barcode_src"].to_list() == [copy]
+    (left,) = books_in(out / "institutional")
+    assert (left.barcode, len(left.paragraphs.filter(deduplicated=True))) == (copy, left.paragraph_count)
+    assert "of which 0 are marked" in (out / "institutional/README.md").read_text()
     assert "--language eng" in (out / "institutional/README.md").read_text()
     assert [file.name for file in (home / "exports/text").iterdir()] == [f"{copy}.txt"]
     assert notes.read_text() == "mine"
@@ -121,7 +130,8 @@ def test_a_stopped_withdrawal_of_everything_is_finished_by_repeating_it(home):
     assert not [
         name for name in holding(home, "turmuhr", "Turmuhr", "Wend") if not name.startswith(("sample", "sources"))
     ]
-    assert [file.name for file in home.glob("exports/**/*.*")] == ["books-report.html"]
+    assert not [*home.glob("exports/markdown/*"), *home.glob("exports/dataset/data/*")]
+    assert "0 volumes of OCR text" in (home / "exports/dataset/README.md").read_text()
     assert "unfinished" not in typecase("withdraw", "--list", "--home", home).out
 
 
@@ -149,17 +159,27 @@ def test_a_reject_is_withdrawn_and_put_back_and_no_new_asset_is_begun(tmp_path, 
 def test_a_first_printing_leaves_the_newspapers_and_their_exports(tmp_path, tmp_path_factory, warm_workers):
     home = shutil.copytree(stated_home.shared_home(tmp_path_factory.getbasetemp()), tmp_path / "home")
     out = tmp_path / "out"
+    typecase("export", "newspapers", scans := tmp_path / "scans", "--home", home)
+    rows_before = pl.read_parquet(scans / "*.parquet")
     for style in ("articles", "text", "alto"):
         typecase("export", "newspapers", out, "--format", style, "--home", home)
     typecase("report", "newspapers", "--home", home)
     assert sql(home, f"select count(*) from newspaper_reprints where scan_id = '{FRONT}'") == [(1,)]
     before = file_stamps(home)
+    for record in home.glob("sources/newspapers/0*.json"):  # The scans' disk is away.
+        record.write_text(record.read_text().replace("/sources/", "/away/"))
 
     typecase("withdraw", FRONT, LATE, "--home", home)
 
     gone = (FRONT, LATE, "Lincoln")
     assert holding(home, *gone) == {"sources/newspapers/withdrawn.json"}
     assert not holding(out, *gone)
+    assert not holding(scans, *gone)
+    remaining = rows_before.filter(pl.col("scan_id_gen") != FRONT, pl.col("issue_id_src") != LATE)
+    assert pl.read_parquet(scans / "*.parquet").equals(remaining)
+    assert sum(json.loads(file.read_text())["row_count"] for file in scans.glob("*.json")) == remaining.height
+    assert f"\n{remaining.height} scans of" in (scans / "README.md").read_text()
+    assert f"| Articles | {pl.read_parquet(out / 'data/*.parquet').height}," in (out / "README.md").read_text()
     assert len(list(out.glob("*.txt"))) == len(list(out.glob("*.xml"))) == 12
     assert REPRINT in pl.read_parquet(out / "data/*.parquet")["scan_id"]
     assert sql(home, f"select min(page), count(*) from newspaper_scans where issue_id = '{FIRST}'") == [(1, 10)]
@@ -230,19 +250,15 @@ def test_files_that_the_home_did_not_write_are_left_and_reported(home, tmp_path)
     (mine := out / "turmuhr.txt").write_text("my notes")
     for _ in range(2):
         typecase("export", "books", out, "--format", "text", "--language", "eng", "--home", home)
-    (withheld := tmp_path / "withheld.txt").write_text("turmuhr:0\n")
-    typecase("export", "books", tmp_path / "cut", "--withhold", withheld, "--home", home)
     (replaced := next(home.glob("exports/dataset/data/*"))).write_text("another dataset")
     take_out(Home(home), "turmuhr")
     mark_outdated(Home(home), "books")
 
-    (failed,) = update_exports(Home(home), 1).failed
+    (failed,) = update_exports(Home(home)).failed
 
     assert f"{replaced.name} is not as this home wrote it" in failed
     assert (mine.read_text(), replaced.read_text()) == ("my notes", "another dataset")
     assert not (home / "exports/markdown/turmuhr.md").exists()
-    # Written again, it could show what the list no longer names.
-    assert not list(tmp_path.glob("cut/**/*.*"))
 
 
 def test_sources_inside_a_home_follow_it_once_the_originals_are_gone(bare, tmp_path):
@@ -280,3 +296,35 @@ def test_a_moved_home_reads_no_scan_again(tmp_path):
 
     assert sql(moved.path, "select source from newspaper_scans") == [(f"{moved.path}/downloads/{SECOND}/0003.png",)]
     assert not {"newspaper_crops/00000", "newspaper_tesseract_ocr/00000"} & rewritten(moved.path, before)
+
+
+def test_a_dataset_loses_its_item_and_gains_nothing(home, tmp_path):
+    typecase("export", "books", rewritten_card := tmp_path / "rewritten", "--home", home)
+    (rewritten_card / "README.md").write_text("# Our corpus\n")
+    card = home / "exports/dataset/README.md"
+    card.write_text(card.read_text() + "\nWith our thanks.\n")
+    before = pl.read_parquet(rewritten_card / "data/*.parquet")
+    typecase("books", write_book(tmp_path / "later.txt", "Later"), "--no-run", "--home", home)
+
+    said = typecase("withdraw", "turmuhr", "--home", home)
+
+    for dataset in (rewritten_card, card.parent):
+        assert pl.read_parquet(dataset / "data/*.parquet").equals(before.filter(pl.col("barcode_src") != "turmuhr"))
+    assert (rewritten_card / "README.md").read_text() == "# Our corpus\n"
+    assert f"The card in {rewritten_card} is your own" in said.err
+    assert "\n1 volume of OCR text" in card.read_text()
+    assert card.read_text().endswith("With our thanks.\n")
+
+
+def test_of_two_remaining_copies_the_first_is_kept_and_the_other_points_to_it():
+    def row(name):
+        paragraphs = "".join(f'<p data-bpb="2.0" data-paragraph="{n}">Text {n}</p>\n' for n in (7, 8))
+        body = f'<section>\n<aside data-cluster="a&amp;b:3-4">\n{paragraphs}</aside>\n</section>'
+        return {"barcode_src": name, "middlematter_gen": body, "bpb_p10_gen": 1, "bpb_p90_gen": 3}
+
+    amendment = BooksAmendment({"a&b"})
+    first, second = (Book(amendment.amended(row(name))) for name in ("first", "second"))
+    assert [(each.cluster_id, each.is_representative) for each in (*first.paragraphs, *second.paragraphs)] == [
+        (f"first:{number}", is_kept) for is_kept in (True, False) for number in (7, 8)
+    ]
+    assert [book.row["processed_middlematter_gen"] for book in (first, second)] == ["Text 7\n\nText 8", ""]

@@ -17,6 +17,7 @@ from typecase.export.markdown import as_literal
 from typecase.tables import Column, sql_type
 from typecase.wording import counted
 
+_RELEASE = re.compile(r"by Typecase \d[\w.+]*")
 _SKILL_NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
@@ -42,6 +43,11 @@ def render(package: str, template: str, layout: Layout, **values: object) -> str
     templates.filters |= {"sql_type": sql_type, "quoted": quoted, "dedent": dedent}
     text = files(package).joinpath(template).read_text(encoding="utf-8")
     return templates.from_string(text).render(signature=layout.signature, version=version("typecase"), **values)
+
+
+def as_written_by(earlier: str, card: str) -> str:
+    """Return `card` as the release that wrote the `earlier` one would have named itself in it."""
+    return _RELEASE.sub(release[0], card) if (release := _RELEASE.search(earlier)) else card
 
 
 def skill_file(skill: Skill, layout: Layout, out: Path, data_files: str) -> str:

@@ -51,14 +51,9 @@ def log_export(home: Home, export: Export, written: Iterable[str] | None = None)
     write_text(_file(home, export), json.dumps(asdict(export)))
 
 
-def forget_export(home: Home, export: Export) -> None:
-    _file(home, export).unlink(missing_ok=True)
-
-
 def _log(home: Home) -> Path:
     return home.path / "sources" / "exported"
 
 
 def _file(home: Home, export: Export) -> Path:
-    """One for each, as exports take no lock."""
     return _log(home) / f"{digest_of([export.pipeline, export.folder, export.style])}.json"

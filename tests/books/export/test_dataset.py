@@ -117,7 +117,7 @@ def test_the_card_states_rights_harm_filters_and_the_settings_that_made_the_rows
     assert "stale" in export(copy, tmp_path / "out", "--years", "1850-", "--fold").err
     card = (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
     assert yaml.safe_load(card.split("---\n")[1])["language"] == ["eng", "deu"]
-    for said in ("harmful language", "| ic | 1 |", "--years 1850-", "--fold", "| `books.chunker` | texttiling |"):
+    for said in ("harmful language", "| ic | 1 |", "--years 1850-", "--fold", "| `books.chunker` | c99 |"):
         assert said in card
     assert sql(home, f"select model from book_bpb where volume_id = '{FERRY}'")[0][0] in card
     assert str(tmp_path) not in card
@@ -167,10 +167,10 @@ def test_a_large_shard_is_written_a_few_volumes_at_a_time(home, whole, tmp_path,
     assert pq.ParquetFile(max(tmp_path.glob("data/*"))).num_row_groups > 1
 
 
-def test_volumes_whose_annotations_have_lost_their_paragraphs_stop_the_export(home, tmp_path):
+def test_a_lost_partition_is_made_again_and_the_export_is_whole(home, whole, tmp_path):
     copy = shutil.copytree(home, tmp_path / "home")
     Partition(Home(copy), PARAGRAPHS, "00001").path.unlink()
-    assert "Run `typecase run` first" in export(copy, tmp_path / "out", status=2).err
+    assert f"Wrote {len(whole)} volumes" in export(copy, tmp_path / "out").out
 
 
 def test_only_volumes_whose_own_marks_change_are_made_again(home, whole, tmp_path):
@@ -181,7 +181,6 @@ def test_only_volumes_whose_own_marks_change_are_made_again(home, whole, tmp_pat
     copy = shutil.copytree(home, tmp_path / "home")
     before = fingerprints()
     typecase("run", "--set", "duplicates.shortest_passage=100000", "--until", "book_shared_passages", "--home", copy)
-    assert "Run `typecase run` first" in export(copy, tmp_path / "out", status=2).err
     typecase("run", "--home", copy)
     assert {key for key, _ in fingerprints() - before} == {name for name, book in whole.items() if book.clusters}
 

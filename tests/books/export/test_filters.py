@@ -10,6 +10,7 @@ from ib_assets.export.lists import CLUSTER_HEADINGS, VOLUME_HEADINGS, Names, rea
 from ib_assets.export.remaining import remaining_blocks
 from ib_assets.export.volume import CleanVolume, Paragraph
 from tests.books.export.collection import FERRY, SECOND, THIRD, books, dataset_rows, export, files
+from tests.orchestration.running import typecase
 from typecase.file_names import file_stem
 from typecase.settings_file import save_settings
 
@@ -136,12 +137,13 @@ def test_a_list_that_withholds_nothing_exports_nothing(home, tmp_path, listed):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_setting_that_has_not_been_run_does_not_change_what_a_filter_marks(home, tmp_path):
+def test_a_setting_that_has_not_been_run_is_run_before_a_filter_marks(home, tmp_path):
     changed = shutil.copytree(home, tmp_path / "home")
     save_settings(changed / "typecase.toml", ["duplicates.method=simhash"])
     options = ("jsonl", "--rights", "pd", "--no-duplicates")
     written = files(changed, tmp_path / "changed", *options)
-    assert written == files(home, tmp_path / "same", *options)
+    assert written != files(home, tmp_path / "before", *options)
+    assert "Nothing was stale" in typecase("run", "--until", "book_representatives", "--home", changed).out
     assert json.loads(written[SECOND].splitlines()[0])["source"] == "rows.jsonl"
 
 
@@ -223,7 +225,7 @@ def test_an_export_ends_by_saying_how_much_text_it_left_out_and_why(home, tmp_pa
         said = export(home, tmp_path / options[0], "--format", *options).out.splitlines()[-1]
         return said, sum(len(json.loads(line)["text"]) for f in tmp_path.glob("jsonl/*") for line in f.open())
 
-    assert written("text")[0].startswith("None of their cleaned text is left out. Cleaning set aside")
+    assert written("text")[0].startswith("Of the volumes written, no cleaned text is left out. Cleaning set aside")
     said, whole = written("jsonl")
     assert "in front matter" in said and "duplicate" not in said.partition("Cleaning")[0]
     said, less = written("jsonl", "--no-duplicates")

@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 import pytest
 
 from tests.books.export.collection import files, misread, row, write_rows
@@ -40,3 +41,38 @@ def test_every_paragraph_that_holds_the_text_goes(copies, tmp_path, name):
 def test_the_id_of_a_cluster_that_is_no_more_still_withholds_its_text(copies, tmp_path):
     [(anchor,)] = sql(copies, "select anchor from book_paragraph_letters where volume_id = 'whole' and paragraph = 1")
     assert left_after_withholding(copies, anchor, tmp_path) == {f"{WHOLE}:0", f"{WHOLE}:2", f"{JOINED}:1"}
+
+
+@pytest.mark.parametrize("style", ["text", "markdown", "jsonl", "institutional"])
+def test_the_passage_leaves_notes_and_front_and_back_matter_too(told_four_times, tmp_path, style):
+    [(number,)] = sql(told_four_times, "select paragraph from book_paragraphs where text like '%Quarrington%'")
+    (names := tmp_path / "withhold.txt").write_text(f"parish:{number}")
+    options = ("--format", style, "--withhold", names, "--matter", "front,body,back", "--home", told_four_times)
+    typecase("export", "books", out := tmp_path / "out", *options)
+    (file,) = out.glob("data/*" if style == "institutional" else "*")
+    written = str(pl.read_parquet(file).rows()) if style == "institutional" else file.read_text()
+    assert [word for word in ("Zebulon", "Zcbulon", "Quarrington", "eleven", "oath") if word in written] == []
+    assert all(kept in written for kept in ("A blameless preface", "A blameless note", "A blameless end"))
+
+
+@pytest.fixture(scope="module")
+def told_four_times(tmp_path_factory):
+    secret = (
+        "Zebulon Quarrington of the mill lane was seen to take the parish silver from the vestry on the eve of the "
+        "fair, and he sold it at the next market town for eleven pounds, as his sister has since declared on oath."
+    )
+    texts = [f"<p>{text.capitalize()}.</p>" for text in invented_texts(12, 90, seed=8)]
+    broken = secret.replace("Zebulon", "Zcbulon").replace("vestry", "ves-<lb/>try")
+    called = f'<p>So it stood.<note n="1">{secret}</note> And so on.<note n="2">A blameless note.</note></p>'
+    body = "<pb/>".join([*texts[:6], f"<p>{secret}</p>", *texts[6:], called])
+    (book := (folder := tmp_path_factory.mktemp("parish")) / "parish.xml").write_text(
+        f'<TEI><text><pb/><div type="titlepage"><p>A blameless preface.</p><p>{broken}</p></div><pb/>{body}<pb/>'
+        f'<div type="colophon"><p>{secret[:100]}<pb/>{secret[100:]}</p><p>A blameless end.</p></div></text></TEI>'
+    )
+    (folder / "parish_meta.xml").write_text("<metadata><identifier>parish</identifier></metadata>")
+    settings = ("--set", "duplicates.buckets=1", "--set", "books.chunker=printed")
+    typecase("books", book, *settings, "--home", folder / "home")
+    assert sql(folder / "home", "select matter from book_blocks where text like '%oath%' order by block") == [
+        (matter,) for matter in ("front", "body", "body", "back")
+    ]
+    return folder / "home"

@@ -1,0 +1,84 @@
+"""Finds copies of withheld passages wherever they stand, whatever their line breaks, hyphens and misreadings."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from typecase.duplicates.clusters import LONGEST_LOSS
+from typecase.duplicates.fingerprints import GRAM, letters_of
+from typecase.text.tokens import code_points
+
+# Fewer letters than this are a common phrase, unless they are the whole passage.
+_SHORTEST_COPY = 40
+# A copy goes on across this many letters that do not match, such as a running head or a badly read line.
+_LONGEST_GAP = 120
+# Of a copy's length, at least this share lies in runs of letters that match.
+_LEAST_MATCHED = 0.4
+# Where a copy stops this few letters short of the passage's end, they are taken to be there and misread.
+_MISREAD_EDGE = 40
+_MOST_DRIFT = 4
+_HASH_BASE = np.uint64(0x100000001B3)
+
+
+class Passages:
+    def __init__(self, texts: Sequence[str]) -> None:
+        hashes = [_run_hashes(letters) for letters in letters_of(texts).unique(maintain_order=True)]
+        self._lengths = [len(each) + GRAM - 1 for each in hashes]
+        self._runs = pl.DataFrame(
+            {
+                "hash": np.concatenate([np.empty(0, np.uint64), *hashes]),
+                "passage": np.repeat(np.arange(len(hashes)), list(map(len, hashes))),
+                "offset": np.concatenate([np.empty(0, np.int64), *(np.arange(len(each)) for each in hashes)]),
+            }
+        ).unique(["hash", "passage"], keep="first")
+
+    def found_in(self, texts: Sequence[str]) -> set[int]:
+        """Return the places of the texts that hold part of a copy. A copy may run on from one text into the next."""
+        letters = letters_of(texts)
+        lengths = letters.str.len_chars().to_numpy().astype(np.int64)
+        stops = lengths.cumsum()
+        found: set[int] = set()
+        for start, stop in self._copies(letters.str.join().item()):
+            first, last = stops.searchsorted([start, stop - 1], "right")
+            found.update(range(first, min(last + 1, len(texts))))
+        return found
+
+    def _copies(self, letters: str) -> Iterator[tuple[int, int]]:
+        hits = pl.DataFrame({"hash": _run_hashes(letters)}).with_row_index("at").cast({"at": pl.Int64})
+        hits = hits.join(self._runs, "hash").sort("passage", "at")
+        begins = (pl.col("passage").diff() != 0) | (pl.col("at").diff() > _LONGEST_GAP + GRAM)
+        shifts = (pl.col("at") - pl.col("offset")).diff().abs() > _MOST_DRIFT
+        hits = hits.with_columns(copy=begins.fill_null(True).cum_sum(), run=(begins | shifts).fill_null(True).cum_sum())
+        # A phrase of the passage may recur in the text beside a copy, which must not lengthen the copy.
+        is_long = (pl.col("at").max() - pl.col("at").min()).over("run") + GRAM >= _SHORTEST_COPY
+        is_end = (pl.col("offset") == pl.col("offset").min()) | (pl.col("offset") == pl.col("offset").max())
+        copies = (
+            hits.filter(is_long | is_end.over("copy"))
+            .group_by("copy")
+            .agg(
+                pl.col("passage").first(),
+                start=pl.col("at").first(),
+                stop=pl.col("at").last() + GRAM,
+                head=pl.col("offset").first(),
+                end=pl.col("offset").last() + GRAM,
+                matched=pl.col("offset").unique().sort().diff().clip(upper_bound=GRAM).sum() + GRAM,
+            )
+        )
+        for _, passage, start, stop, head, end, matched in copies.iter_rows():
+            whole = self._lengths[passage]
+            enough = max(min(LONGEST_LOSS, whole / 2), min(whole, _SHORTEST_COPY))
+            if stop - start >= enough and matched >= _LEAST_MATCHED * max(enough, min(stop - start, whole)):
+                before, after = (lost if lost <= _MISREAD_EDGE else 0 for lost in (head, whole - end))
+                # A lost letter or two must not take the next text with it.
+                yield max(0, start - before * 3 // 4), stop + after * 3 // 4
+
+
+def _run_hashes(letters: str) -> NDArray[np.uint64]:
+    """Hash the run of `GRAM` letters that begins at each letter."""
+    codes = code_points(letters).astype(np.uint64)
+    hashes = np.zeros(count := max(0, len(codes) - GRAM + 1), np.uint64)
+    for shift in range(GRAM):
+        hashes = hashes * _HASH_BASE + codes[shift : shift + count]
+    return hashes

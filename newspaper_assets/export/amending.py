@@ -1,0 +1,72 @@
+"""What a withdrawal does to the two newspaper datasets."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from newspaper_assets.export.card import Contents
+from newspaper_assets.export.datasets import card_of, part_listing
+from typecase.export.amending import Amendment
+from typecase.export.parquet import Row
+from typecase.files import write_text
+
+
+class _NewspapersAmendment(Amendment):
+    style: str
+
+    def __init__(self, withdrawn: Collection[str], options: dict[str, Any]) -> None:
+        super().__init__(withdrawn)
+        self._before, self._after = (Contents(options["corpus"], options["published_before"]) for _ in range(2))
+
+    def cards(self) -> tuple[str, str]:
+        return card_of(self.style, self._before), card_of(self.style, self._after)
+
+
+class ScansAmendment(_NewspapersAmendment):
+    style, id_column = "institutional", "scan_id_gen"
+
+    def count(self, before: Row, after: Row | None) -> None:
+        self._before.count_scan(before)
+        if after:
+            self._after.count_scan(after)
+
+    def before_replacing(self, file: Path, replacement: Path | None) -> None:
+        if not (listing := file.with_suffix(".json")).exists():
+            return
+        if replacement:
+            issues = pl.read_parquet(replacement, columns=["issue_id_src"], glob=False).to_series().to_list()
+            write_text(
+                listing, part_listing(self._after.corpus, json.loads(listing.read_bytes())["chunk_index"], issues)
+            )
+        else:
+            listing.unlink()
+
+
+class ArticlesAmendment(_NewspapersAmendment):
+    """A cluster of reprints that loses its first printing names the earliest that the dataset still holds."""
+
+    style, id_column = "articles", "scan_id"
+
+    def __init__(self, withdrawn: Collection[str], options: dict[str, Any]) -> None:
+        super().__init__(withdrawn, options)
+        self._earliest: dict[str, tuple[int, str]] = {}
+
+    def count(self, before: Row, after: Row | None) -> None:
+        self._before.count_article(before)
+        if after:
+            self._after.count_article(after)
+
+    def repointed(self, row: Row) -> Row:
+        reprints = [self._with_first(reprint, row["article_id"]) for reprint in row["reprints"] or ()]
+        return row if reprints == (row["reprints"] or []) else row | {"reprints": reprints}
+
+    def _with_first(self, reprint: Row, article_id: str) -> Row:
+        cluster, first = reprint["cluster_id"], reprint["first_article_id"]
+        member = (reprint["position"], article_id)
+        self._earliest[cluster] = min(self._earliest.get(cluster, member), member)
+        if first.rpartition("_a")[0] not in self.withdrawn:
+            return reprint
+        return reprint | {"first_article_id": self._earliest[cluster][1]}
