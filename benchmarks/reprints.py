@@ -17,7 +17,7 @@ from orchestration.pipelines import TABLES
 from tests.duplicates.collection import misread, prose
 from tests.duplicates.newspapers import Article, clusters_in, pairs_in, search
 from typecase.catalog import connect
-from typecase.duplicates.fingerprints import letters_of
+from typecase.duplicates.runs import letters_of
 from typecase.home import home_at
 from typecase.settings import Duplicates, Reprints, Settings
 

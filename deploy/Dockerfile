@@ -23,5 +23,7 @@ RUN useradd --create-home --uid 1000 typecase \
 USER typecase
 WORKDIR /data
 ENV TYPECASE_HOME=/data/home HF_HOME=/data/models
+# The image has no C compiler, which torch would need to build its native kernels.
+ENV TORCH_DISABLE_NATIVE_JIT=1
 
 ENTRYPOINT ["typecase"]

@@ -35,7 +35,9 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
         # A volume that has pages already may not be asked for them again, and they would be left lying.
         wanted = not described or entry.volume_id not in stored()
         made_from = [_PAGES_VERSION, stamp, ascii([entry, scope.settings.limits, reader.tessdata])]
-        return scope.settings, entry, reader, Handover(folder, digest_of(made_from)) if wanted else None
+        sketches = scope.home.registry("books") / "described" / f"{digest_of(entry.volume_id)}.json"
+        handover = Handover(folder, digest_of(made_from)) if wanted else None
+        return scope.settings, entry, reader, handover, *[sketches] * described
 
     work = []
     for entry in intake.load_shard(scope.home.registry("books"), scope.partition):
@@ -79,7 +81,7 @@ BOOKS = Pipeline(
         _per_volume(tables.PAGE_NUMBERS, 1, "page_numbers", tables.PAGES, tables.DUPLICATE_PAGES),
         _per_volume(
             tables.LINES,
-            4,
+            5,
             "lines",
             *(tables.PAGES, tables.DUPLICATE_PAGES, tables.ENDMATTER, tables.PAGE_NUMBERS, CORRECTIONS),
         ),
@@ -95,13 +97,13 @@ BOOKS = Pipeline(
         *annotations.MODEL_STEPS,
         _per_volume(tables.BLOCKS, 4, "blocks", tables.PAGES, tables.LINES, tables.ENDMATTER, tables.LANGUAGE_MODELS),
         with_model(
-            _per_volume(tables.SENTENCES, 2, "sentences", tables.BLOCKS, tables.LANGUAGE_MODELS),
+            _per_volume(tables.SENTENCES, 3, "sentences", tables.BLOCKS, tables.LANGUAGE_MODELS),
             "sentences",
             uses_gpu=True,
         ),
         replace(
             with_model(
-                _per_volume(tables.PARAGRAPHS, 2, "paragraphs", tables.BLOCKS, tables.SENTENCES), "tiling_vectors"
+                _per_volume(tables.PARAGRAPHS, 3, "paragraphs", tables.BLOCKS, tables.SENTENCES), "tiling_vectors"
             ),
             settings=("books.chunker", "books.long_block"),
         ),

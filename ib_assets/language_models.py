@@ -32,7 +32,7 @@ def volumes_by_language(volumes: Iterable[Partition]) -> dict[str, list[str]]:
 
 
 def language_work(scope: Scope) -> list[Work]:
-    """Once built a model is pinned, so that new volumes make no old one stale. It falls with one that it sampled."""
+    """A model follows its volumes until its sample is full. After that only a withdrawal from it rebuilds it."""
     withdrawals = load_withdrawals(scope.home.registry("books"))
     withdrawn = ids_of(withdrawals)
     pages = {
@@ -41,11 +41,17 @@ def language_work(scope: Scope) -> list[Work]:
         for key, item in part.items.items()
         if not item.error and key not in withdrawn
     }
+
+    def made_from(language: str, volumes: Sequence[str]) -> list[object]:
+        if len(held := [volume for volume in volumes if volume in pages]) < scope.settings.books.model_volumes:
+            return [language, *([volume, pages[volume].items[volume].digest] for volume in held)]
+        return [language, *(each.item_id for each in withdrawals if each.sampled_for == language)]
+
     return [
         Work(
             language,
             f"the {language} language model",
-            [language, *(each.item_id for each in withdrawals if each.sampled_for == language)],
+            made_from(language, volumes),
             partial(_arguments, scope.settings, language, volumes, pages),
         )
         for language, volumes in volumes_by_language(scope.inputs[tables.VOLUMES.name]).items()

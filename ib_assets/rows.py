@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from operator import attrgetter
+from pathlib import Path
 
 import polars as pl
 
@@ -35,8 +36,10 @@ from typecase.wording import storable
 Rows = pl.DataFrame
 
 
-def volumes(settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None) -> Columns:
-    volume = read_volume(entry, settings.limits, reader)
+def volumes(
+    settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None, sketches: Path | None = None
+) -> Columns:
+    volume = read_volume(entry, settings.limits, reader, sketches)
     stated, texts = volume.metadata, [page.text for page in volume.pages]
     row = {
         "source": storable(entry.source),

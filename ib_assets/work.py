@@ -21,7 +21,7 @@ def per_volume(table: Table, version: int, compute: str, *reads: Table) -> Step:
     Of a table that is kept by language, it gets its language's rows.
     """
     inputs = tuple(dict.fromkeys((tables.VOLUMES, *reads)))
-    return Step(table, version, compute, partial(_volume_work, reads), inputs)
+    return Step(table, version, compute, partial(_volume_work, reads, table.view_reads), inputs)
 
 
 def with_model(step: Step, job: Job, *, uses_gpu: bool = False) -> Step:
@@ -31,7 +31,7 @@ def with_model(step: Step, job: Job, *, uses_gpu: bool = False) -> Step:
     return replace(step, model=partial(identity_of, job), needs=needs)
 
 
-def _volume_work(reads: tuple[Table, ...], scope: Scope) -> list[Work]:
+def _volume_work(reads: tuple[Table, ...], view_reads: tuple[str, ...], scope: Scope) -> list[Work]:
     """Volumes that every input holds. Each depends on its own rows, and on its own language's model alone."""
     inputs = [scope.input(table) for table in reads]
     shared: Callable[[Table, str], pl.DataFrame] = cache(lambda table, key: scope.input(table).rows(key))
@@ -53,5 +53,6 @@ def _volume_work(reads: tuple[Table, ...], scope: Scope) -> list[Work]:
         records = [part.items.get(key_in(part.table, volume)) for part in inputs]
         digests = [record.digest for record in records if record and not record.error]
         if not volume.error and len(digests) == len(reads):
-            work.append(Work(volume.key, volume.source, digests, partial(arguments, volume)))
+            text_from = "".join(digests[[table.name for table in reads].index(name)] for name in view_reads)
+            work.append(Work(volume.key, volume.source, digests, partial(arguments, volume), text_from=text_from))
     return work

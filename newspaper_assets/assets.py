@@ -41,6 +41,11 @@ def _source_work(scope: Scope) -> list[Work]:
     return work
 
 
+def _segmenter(settings: Settings) -> str:
+    model = model_for("crops", settings.models)
+    return f"{model.identity}, end to end" if model.folder else model.identity
+
+
 def _segmenter_needs(settings: Settings) -> Needs:
     return ONE_PAGE if model_name("crops", settings.models) == BUILT_IN["crops"] else model_needs(settings)
 
@@ -75,7 +80,7 @@ NEWSPAPERS = Pipeline(
             tables.CROPS,
             2,
             "segment:crops",
-            model=lambda settings: model_for("crops", settings.models).identity,
+            model=_segmenter,
             needs=_segmenter_needs,
         ),
         from_pixels(tables.TESSERACT_OCR, 2, "first_reading:tesseract_ocr", tables.CROPS, model=_tesseract),

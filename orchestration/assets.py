@@ -18,7 +18,7 @@ from orchestration.sequels import Sequels, compute_with, sequels_of
 from orchestration.workers import Workers
 from typecase.checks import Check, Finding
 from typecase.errors import MachineFault
-from typecase.home import open_home
+from typecase.home import mark_as_current, open_home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
 from typecase.steps import Pipeline, Scope, Step, bucket_keys, make_plan
@@ -93,7 +93,7 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
 
 @contextmanager
 def _opened(step: Step, key: str, store: ParquetIOManager, inputs: dict[str, list[Partition]]) -> Iterator[Scope]:
-    home = open_home(store.home)
+    mark_as_current(home := open_home(store.home))
     with ExitStack() as stack:
         for name, partitions in inputs.items():
             for partition in partitions:

@@ -10,7 +10,10 @@ from functools import cached_property, partial
 from typing import Any
 
 import sqlalchemy as db
+from dagster import EventLogEntry
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage, SqlPollingEventWatcher
+
+from typecase.errors import is_disk_full
 
 
 class EventLog(ConsolidatedSqliteEventLogStorage):
@@ -31,6 +34,14 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
     def _connect(self) -> Iterator[db.Connection]:
         with self._engine.begin() as connection:
             yield connection
+
+    def store_event(self, event: EventLogEntry) -> None:
+        """On a full disk Dagster would print a traceback for every event. The run's own next write reports it once."""
+        try:
+            super().store_event(event)
+        except db.exc.OperationalError as error:
+            if not is_disk_full(error):
+                raise
 
     def has_table(self, table_name: str) -> bool:
         return self._holds((table_name,), lambda: db.inspect(self._engine).has_table(table_name))

@@ -1,5 +1,8 @@
 """Where the steps of a run are carried out."""
 
+import errno
+import os
+import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +15,9 @@ from typecase.home import Home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings
 from typecase.storage import WHOLE_COLLECTION
+
+# With less, Dagster cannot even record that a run has failed.
+_LEAST_FREE_BYTES = 2 << 20
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,8 @@ def execute(
         yield from execute_on_workers(launches, home, settings, instance)
         return
     for launch in launches:
+        if shutil.disk_usage(home.path).free < _LEAST_FREE_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(home.path))
         definitions.resolve_job_def(launch.job).execute_in_process(
             run_config=launch.run_config,
             instance=instance,

@@ -66,7 +66,8 @@ def joined_batches(step: Step, plan: Plan, scope: Scope) -> Iterator[Batch]:
 
 
 def job_for(step: Step, task: Task, stored: Partition) -> Job:
-    record = ItemRecord(task.work.key, storable(task.work.source), task.fingerprint, language=task.work.language)
+    record = ItemRecord(task.work.key, storable(task.work.source), task.fingerprint)
+    record = replace(record, language=task.work.language, text_from=task.work.text_from)
     checkpoint = checkpoints.checkpoint_path(stored.path, record.key, record.fingerprint) if step.costly else None
     return Job(step.table, step.compute, task.work.arguments(), record, checkpoint)
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from orchestration.progress import say
-from typecase.home import Home
+from typecase.home import Home, mark_as_current
 
 
 def home_lock(home: Home) -> FileLock:
@@ -22,6 +22,7 @@ def exclusive(home: Home) -> Iterator[None]:
         say(f"Waiting for another typecase command to finish with {home.path}")
         lock.acquire(timeout=-1)
     try:
+        mark_as_current(home)
         yield
     finally:
         lock.release()

@@ -13,6 +13,8 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import TypeVar
 
+from typecase.offline import disable_telemetry
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -94,13 +96,18 @@ class Workers:
     def _submit(self, run: Callable[[Job], Result], job: Job) -> Future[Result]:
         if self._executor is None:
             limit_threads()
+            disable_telemetry()
             self._executor = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _start_worker)
+        # A worker inherits the mask, so a Ctrl-C while it starts is left to this process to report.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             return self._executor.submit(_tidily, run, job)
         except BrokenProcessPool as error:
             failed: Future[Result] = Future()
             failed.set_exception(error)
             return failed
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
 _shared: Workers | None = None

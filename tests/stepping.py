@@ -42,4 +42,15 @@ def _batches(step, plan):
         work = task.work
         rows = rows_of(step.table, work.key, pkgutil.resolve_name(step.compute)(*loaded(work.arguments())))
         language = rows["language"][0] if "language" in rows and rows.height == 1 else work.language
-        yield ItemRecord(work.key, work.source, task.fingerprint, rows_digest(rows), rows.height, language), rows
+        yield (
+            ItemRecord(
+                work.key,
+                work.source,
+                task.fingerprint,
+                rows_digest(rows),
+                rows.height,
+                language,
+                text_from=work.text_from,
+            ),
+            rows,
+        )

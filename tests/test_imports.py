@@ -36,3 +36,8 @@ def test_help_imports_nothing_heavy(command):
     assert "Usage: typecase" in ended.stdout
     assert "click" in loaded
     assert not loaded & {"dagster", "duckdb", "polars", "numpy", "numba", "pydantic", "torch"}
+
+
+def test_importing_the_library_changes_no_environment_variable():
+    program = "import os; before = dict(os.environ); import typecase.reader; assert dict(os.environ) == before"
+    assert subprocess.run([sys.executable, "-c", program], env={}, cwd=ROOT, check=False).returncode == 0

@@ -1,5 +1,6 @@
 """DuckDB views over a home's Parquet files."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -38,7 +39,7 @@ def connect(home: Home, tables: Sequence[Table]) -> Iterator[duckdb.DuckDBPyConn
 
 def refresh_catalog(home: Home, tables: Sequence[Table]) -> None:
     """Bring `catalog.duckdb` up to date. It is replaced whole, so whoever has it open is not disturbed."""
-    state, views, record = catalog_state(home), view_definitions(home, tables), catalog_record(home)
+    state, views, record = catalog_state(home), _portable_definitions(home, tables), catalog_record(home)
     if home.catalog.exists() and record.exists() and record.read_text() == state + digest_of(views):
         return
     with replacing(home.catalog) as scratch, duckdb.connect(config=dict(DUCKDB_CONFIG)) as connection:
@@ -56,16 +57,42 @@ def refresh_if_writable(home: Home, tables: Sequence[Table]) -> None:
 
 
 def view_definitions(home: Home, tables: Sequence[Table]) -> str:
-    patterns = {
-        table.name: quoted(f"{literal_pattern(home.tables / table.name)}/*.parquet")
-        for table in tables
-        if any((home.tables / table.name).glob("*.parquet"))
-    }
+    made = _made(home, tables)
+    patterns = {name: quoted(f"{literal_pattern(home.tables / name)}/*.parquet") for name in made}
     return f"{table_views(tables, patterns)};\ncreate view rejects as {_rejects(patterns)}"
 
 
-def table_views(tables: Iterable[Table], files: dict[str, str]) -> str:
-    """Views of `tables`, given the SQL that names the files of each one that has any."""
+def _portable_definitions(home: Home, tables: Sequence[Table]) -> str:
+    """Return views that read the tables beside their own catalog, wherever the home has been copied or moved.
+
+    A file's pattern has to be a constant, and the only one that tells where the open database lies is the default of
+    `temp_directory`. It says nothing of a database that is attached, so such a one checks that it is where it was made.
+    """
+    spill = f"/{home.catalog.name}.tmp"
+    opened = "replace(current_setting('temp_directory'), '\\', '/')"
+    folder = (
+        f"case when ends_with('/' || {opened}, '{spill}') then left({opened}, {1 - len(spill)}) "
+        f"else {quoted(home.path.as_posix() + '/')} end"
+    )
+    literal = rf"regexp_replace({folder}, '([\[*?])', '[\1]', 'g')"
+    patterns = {name: f"{literal} || 'tables/{name}/*.parquet'" for name in _made(home, tables)}
+    own_schema = f"home_{digest_of(str(home.path))}"
+    advice = " would read the tables of another home. Open it by itself, or run `typecase status` on its home."
+    is_at_home = f"""(
+        select count(error(path || '{advice}')) = 0 from duckdb_databases() join duckdb_schemas() using (database_name)
+        where schema_name = '{own_schema}' and starts_with(path, '/') and path <> {folder} || '{home.catalog.name}')"""
+    rejects = f"select * from ({_rejects(patterns)}) where {is_at_home}"
+    return (
+        f"create schema {own_schema};\n{table_views(tables, patterns, is_at_home)};\ncreate view rejects as {rejects}"
+    )
+
+
+def _made(home: Home, tables: Sequence[Table]) -> list[str]:
+    return [table.name for table in tables if any((home.tables / table.name).glob("*.parquet"))]
+
+
+def table_views(tables: Iterable[Table], files: dict[str, str], condition: str = "") -> str:
+    """Views of `tables`, given the SQL that names the files of each one that has any, and a `condition` on all rows."""
     statements = ["create schema stored"]
     for table in tables:
         stored = _no_rows(table)
@@ -74,8 +101,12 @@ def table_views(tables: Iterable[Table], files: dict[str, str]) -> str:
             stored = f"{stored} union all by name select * from {every}"
         elif table.name in files:
             stored = f"select * from read_parquet({files[table.name]}, hive_partitioning = false)"
+        stored = f"select * from ({stored}) where {condition}" if condition else stored
         statements.append(f"create view stored.{table.name} as {stored}")
-        statements.append(f"create view {table.name} as {table.view or stored}")
+        view = table.view or stored
+        if table.view_reads and files.keys() >= {table.name, *table.view_reads}:
+            view = f"select * from ({view}) where {table.key[0]} not in ({_out_of_step(table, files)})"
+        statements.append(f"create view {table.name} as {view}")
     return ";\n".join(statements)
 
 
@@ -88,12 +119,28 @@ def _no_rows(table: Table) -> str:
     return f"select {columns} where false"
 
 
+def _items(files: str, *fields: str) -> str:
+    """Return the SQL for these fields of each `ItemRecord` in the files' footers."""
+    shape = json.dumps({"items": [dict.fromkeys(fields, "VARCHAR")]})
+    return f"""(select unnest(from_json(decode(value), '{shape}').items, recursive := true)
+                from parquet_kv_metadata({files}) where key = '{MANIFEST_KEY}')"""
+
+
+def _out_of_step(table: Table, files: dict[str, str]) -> str:
+    """Return the SQL for the items whose offsets point into a text that has since been replaced."""
+    joins = " ".join(
+        f"join {_items(files[name], 'key', 'digest', 'text_from')} {name} using (key)" for name in table.view_reads
+    )
+    digests = ", ".join(f"{name}.digest" for name in table.view_reads)
+    # Rows of format 1 do not say what they point into, and stand for as long as that is of format 1 too.
+    is_newer = " or ".join(f"{name}.text_from is not null" for name in table.view_reads)
+    return f"""select key from {_items(files[table.name], "key", "text_from")} own {joins}
+               where coalesce(own.text_from <> concat({digests}), {is_newer})"""
+
+
 def _rejects(patterns: dict[str, str]) -> str:
-    shape = '{"items": [{"key": "VARCHAR", "source": "VARCHAR", "error": "VARCHAR"}]}'
     return " union all ".join(
-        f"""select item.source, '{name}' as asset, item.error as reason, item.key as item from (
-                select unnest(from_json(decode(value), '{shape}').items) as item
-                from parquet_kv_metadata({pattern}) where key = '{MANIFEST_KEY}'
-            ) where item.error is not null"""
+        f"""select source, '{name}' as asset, error as reason, key as item
+            from {_items(pattern, "key", "source", "error")} where error is not null"""
         for name, pattern in patterns.items()
     ) or _no_rows(REJECTS)

@@ -78,9 +78,22 @@ def _owners(home: Home, pipeline: str) -> Iterator[tuple[Path, str | Unreadable]
             yield file, parsed[0]
 
 
-def save_corrections(home: Home, pipeline: str, item: str, new: Sequence[Correction]) -> None:
+def save_corrections(home: Home, pipeline: str, item: str, new: list[Correction]) -> None:
+    """Add corrections, unless they only repeat the last that were saved, as a double click's do."""
     added = [each.model_dump_json(exclude_defaults=True) for each in new]
-    _rewrite(corrections_file(home, pipeline, item), lambda lines: [*lines, *added])
+    with corrections_lock(home, pipeline):
+        last = [each for _, each in load_corrections(home, pipeline, item)][-len(new) :]
+        if [each.model_copy(update={"saved": new[0].saved}) for each in last if isinstance(each, Correction)] != new:
+            _rewrite(corrections_file(home, pipeline, item), lambda lines: [*lines, *added])
+
+
+def corrections_lock(home: Home, pipeline: str) -> FileLock:
+    """Hold it from reading the corrections to saving one that depends on them. A thread may take it again."""
+    return _lock(home.path / "corrections" / pipeline)
+
+
+def _lock(folder: Path) -> FileLock:
+    return FileLock(folder / ".lock", is_singleton=True)
 
 
 def undo_corrections(home: Home, pipeline: str, item: str, saved: str) -> None:
@@ -122,7 +135,7 @@ def _parsed(file: Path, number: int, line: str, item: str | None = None) -> Corr
 
 def _rewrite(file: Path, change: Callable[[list[str]], list[str]]) -> None:
     """Lines that cannot be read stay, for their author to mend."""
-    with FileLock(file.parent / ".lock"):
+    with _lock(file.parent):
         if lines := [line for line in change(_lines(file)) if line.strip()]:
             write_text(file, "".join(f"{line}\n" for line in lines))
         else:

@@ -1,5 +1,10 @@
 """The faults that Typecase reports. Each message names the cause and the remedy."""
 
+import errno
+import re
+
+_FULL = re.compile("database or disk is full|No space left on device|Disk quota exceeded")
+
 
 class TypecaseError(Exception):
     """A fault that is shown to the user as a message, without a traceback."""
@@ -15,3 +20,14 @@ class BadSetting(TypecaseError):
 
 class MachineFault(TypecaseError):
     """The machine lacks something, such as a model or disk space. The step fails, and no item is blamed."""
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Tell whether a full disk lies behind an error. SQLite and DuckDB say so only in their messages."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or _FULL.search(str(error)[:1000]):
+            return True
+        seen.add(id(error))
+        error = error.__cause__ or error.__context__
+    return False

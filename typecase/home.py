@@ -8,7 +8,8 @@ from pathlib import Path
 from typecase.errors import BadSetting
 from typecase.files import write_text
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 adds fields to the footers and the registries. A home of format 1 is read as it stands."""
 DEFAULT_HOME = "typecase-home"
 HOME_MARKER = "typecase-home.json"
 
@@ -71,3 +72,9 @@ def open_home(path: str | Path | None = None, *, create: bool = False) -> Home:
             f"{home.path} has format {version}, and this Typecase reads up to {FORMAT_VERSION}. Upgrade Typecase."
         )
     return home
+
+
+def mark_as_current(home: Home) -> None:
+    """Call it before writing, so that an earlier release refuses the home and does not misread it."""
+    if home.marker.exists() and json.loads(home.marker.read_bytes())["format"] != FORMAT_VERSION:
+        write_text(home.marker, json.dumps({"format": FORMAT_VERSION}) + "\n")

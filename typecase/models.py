@@ -3,15 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
-from functools import cache
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
 import xxhash
 
-from typecase.errors import MachineFault
+from typecase.errors import MachineFault, TypecaseError
+from typecase.model_pins import pinned_revision
+from typecase.offline import disable_telemetry
 from typecase.settings import Enrichment, Models, Settings
 
 Job = Literal[
@@ -59,8 +61,12 @@ PROFILES: dict[str, dict[Job, str]] = {
 # Not a `Job`: a vision model is only ever served, so it has no files to fetch or to stamp.
 SECOND_OCR = {"cpu": "rapidocr", "gpu": "rednote-hilab/dots.mocr"}
 
+_GATED_SEGMENTER = (
+    "This model is gated, and for non-commercial use only. Accept its terms on its Hub page and put a read token in "
+    "HF_TOKEN, or go without it by `--set models.crops=rules`."
+)
 _ONE_FILE_JOBS: tuple[Job, ...] = ("crops", "image_types")
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(?:@\w[\w./-]*)?")
 # Repositories often hold the same weights again for other runtimes.
 _UNUSED_FILES = ["*.onnx", "*.h5", "*.msgpack", "*.ot", "onnx/*", "openvino/*"]
 _OLDER_WEIGHTS = "pytorch_model*.bin"
@@ -75,19 +81,25 @@ class Model:
     """Where its files are. A built-in model has none."""
     file: Path | None = None
     """Its weights, where the setting names one file of `folder`."""
+    needs_gpu: bool = False
 
 
 def model_for(job: Job, models: Models) -> Model:
     """The model that the settings name for a job. One from the Hub is downloaded on first use."""
-    return named_model(job, model_name(job, models), f"models.{job}")
+    return named_model(job, model_name(job, models), f"models.{job}", models)
 
 
 def model_name(job: Job, models: Models) -> str:
     return getattr(models, job) or PROFILES[models.profile][job]
 
 
-def named_model(job: Job, name: str, setting: str) -> Model:
-    """`setting` is where the user gave the name, for messages."""
+def named_model(job: Job, name: str, setting: str, models: Models | None = None) -> Model:
+    """`setting` is where the user gave the name, for messages. `models` has the home's profile and pinned revisions."""
+    model = _located(job, name, setting, models.home if models else None)
+    return replace(model, needs_gpu=bool(models and models.profile == "gpu"))
+
+
+def _located(job: Job, name: str, setting: str, home: Path | None) -> Model:
     if name == BUILT_IN.get(job):
         return Model(name, setting, name)
     path = Path(name).expanduser().resolve()
@@ -104,9 +116,14 @@ def named_model(job: Job, name: str, setting: str) -> Model:
         local = f"{BUILT_IN[job]!r}, {local}," if job in BUILT_IN else local
         example = f" such as {PROFILES['gpu'][job]!r}" if "/" in PROFILES["gpu"][job] else ""
         raise MachineFault(f"{setting} is {name!r}, which is neither {local} nor a Hub name{example}.")
-    with loading(name, setting):
-        folder = _snapshot(name)
-    return Model(name, setting, f"{name}@{folder.name}", folder)
+    repository, _, asked = name.partition("@")
+
+    def snapshot(revision: str) -> Path:
+        with loading(name, setting):
+            return _snapshot(repository, revision or None)
+
+    folder = snapshot(pinned_revision(home, name, lambda: snapshot(asked).name) if home else asked)
+    return Model(repository, setting, f"{repository}@{folder.name}", folder)
 
 
 def second_ocr(models: Models) -> str:
@@ -127,6 +144,8 @@ def loading(name: str, setting: str) -> Iterator[None]:
         without += " Subjects by similarity use it too, so add `--set enrichment.subjects=false`."
     try:
         yield
+    except TypecaseError:
+        raise
     except ImportError as error:
         if job in DOWNLOADING:
             switches = " ".join(f"--set enrichment.{each}=false" for each in DOWNLOADING)
@@ -137,6 +156,8 @@ def loading(name: str, setting: str) -> Iterator[None]:
         ) from error
     except Exception as error:  # Model libraries share no base class for a missing or damaged file.
         cause = str(error).strip().partition("\n")[0]
+        if name.partition("@")[0] == PROFILES["gpu"]["crops"]:
+            without += f" {_GATED_SEGMENTER}"
         raise MachineFault(
             f"{setting} is {name!r}, which cannot be loaded ({type(error).__name__}: {cause}). "
             f"Set {setting} to a model that this machine can reach, or to a folder that holds one.{without}"
@@ -144,16 +165,25 @@ def loading(name: str, setting: str) -> Iterator[None]:
 
 
 @cache
-def _snapshot(name: str) -> Path:
+def _snapshot(name: str, revision: str | None) -> Path:
     """The model's folder in the Hub cache, which is named for its revision."""
+    disable_telemetry()
+    import httpx
     from huggingface_hub import snapshot_download, try_to_load_from_cache
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     def fetched(*unwanted: str) -> Path:
-        return Path(snapshot_download(name, ignore_patterns=[*_UNUSED_FILES, *unwanted]))
+        download = partial(snapshot_download, name, revision=revision, ignore_patterns=[*_UNUSED_FILES, *unwanted])
+        try:
+            return Path(download())
+        except (OSError, httpx.TransportError):
+            # For a branch the client turns to its cache when the Hub is out of reach, but not for a commit.
+            with suppress(OSError):
+                return Path(download(local_files_only=True))
+            raise
 
     # A model that is already here would show progress bars in every command and every worker.
-    with disable_progress_bars() if try_to_load_from_cache(name, "config.json") else nullcontext():
+    with disable_progress_bars() if try_to_load_from_cache(name, "config.json", revision=revision) else nullcontext():
         folder = fetched(_OLDER_WEIGHTS)
         return folder if any(folder.glob("*.safetensors")) else fetched()
 

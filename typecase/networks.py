@@ -6,6 +6,7 @@ from functools import cache, partial
 from itertools import accumulate
 from typing import Any, TypeVar
 
+from typecase.devices import device_for
 from typecase.errors import MachineFault
 from typecase.models import Model, loading
 
@@ -25,7 +26,8 @@ def load_network(model: Model, auto_class: str) -> Any:
     with loading(model.name, model.setting):
         import torch
 
-        on_gpu, precision = torch.cuda.is_available(), torch.float32
+        device = device_for(model)
+        on_gpu, precision = device != "cpu", torch.float32
         if on_gpu:
             precision = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
         network, report = getattr(_transformers(), auto_class).from_pretrained(
@@ -36,7 +38,7 @@ def load_network(model: Model, auto_class: str) -> Any:
             raise ValueError(f"it was made for another task, and has no {missing[0]}")
         if not on_gpu and multiplies_bfloat16():
             _multiply_in_bfloat16(network)
-        return network.to("cuda" if on_gpu else "cpu").eval()
+        return network.to(device).eval()
 
 
 def multiplies_bfloat16() -> bool:

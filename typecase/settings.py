@@ -1,9 +1,10 @@
 """Every setting, with its default and description."""
 
+from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import parse_qs, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
 Chunker = Literal["texttiling", "texttiling_plain", "c99", "printed"]
 
@@ -162,6 +163,15 @@ class Models(Section):
     subjects: str = _model("`similarity` of text embeddings to the labels' descriptions, or an NLI model.")
     text_embeddings: str = _model("A Sentence Transformers or Model2Vec model, as a Hub name or folder.")
     image_embeddings: str = _model("A vision transformer, as a Hub name or folder.")
+    _home: Path | None = PrivateAttr(default=None)
+
+    @property
+    def home(self) -> Path | None:
+        """The home that these were read from, which pins the revisions of Hub models."""
+        return self._home
+
+    def belong_to(self, home: Path) -> None:
+        self._home = home
 
 
 class Limits(Section):

@@ -15,6 +15,7 @@ from tomlkit.exceptions import TOMLKitError
 from typecase.errors import BadSetting
 from typecase.files import write_text
 from typecase.formats.decoding import decode_lines
+from typecase.home import HOME_MARKER
 from typecase.models import BUILT_IN, Job
 from typecase.settings import Settings
 
@@ -47,7 +48,7 @@ def load_settings(path: Path, assignments: Sequence[str] = ()) -> Settings:
         if isinstance(values.setdefault(section, {}), dict):
             values[section][key] = _located(name, value, Path.cwd())
     try:
-        return Settings.model_validate(values)
+        settings = Settings.model_validate({"models": {}} | values)
     except ValidationError as error:
         given = {_assignment(text)[0] for text in assignments}
         faults = []
@@ -57,6 +58,9 @@ def load_settings(path: Path, assignments: Sequence[str] = ()) -> Settings:
             remedy = "" if fault["type"] == "extra_forbidden" else f"{fault['msg']}."
             faults.append(f"{'--set' if name in given else path}: {cause}{remedy}")
         raise BadSetting("\n".join(faults)) from error
+    if (path.parent / HOME_MARKER).exists():
+        settings.models.belong_to(path.parent)
+    return settings
 
 
 def save_settings(path: Path, assignments: Sequence[str]) -> None:

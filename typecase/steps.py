@@ -41,6 +41,8 @@ class Work:
     arguments: Callable[[], tuple[Any, ...]]
     """Loads the arguments of the step's `compute`. Called only for an item that has to be computed."""
     language: str | None = None
+    text_from: str = ""
+    """As in `ItemRecord`."""
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,8 @@ class ItemRecord:
     error: str | None = None
     checksum: str | None = None
     """Of the source's content, for later steps that read the source again."""
+    text_from: str | None = ""
+    """The digests of the item's rows in the tables from which a view takes its text. Format 1 has None."""
     seconds: float | None = field(default=None, compare=False)
     """How long its rows took to compute, where that is known."""
 
@@ -101,7 +103,9 @@ def read_manifest(file: BinaryIO) -> Manifest | None:
         stored = json.loads(pl.read_parquet_metadata(file)[MANIFEST_KEY])
     except (KeyError, pl.exceptions.ComputeError):
         return None
-    return Manifest(stored["recipe"], {item["key"]: ItemRecord(**item) for item in stored["items"]})
+    return Manifest(
+        stored["recipe"], {item["key"]: ItemRecord(**{"text_from": None} | item) for item in stored["items"]}
+    )
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Table:
     view: str | None = None
     """SQL over the `stored` schema that supplies the columns that are not stored."""
     view_reads: tuple[str, ...] = ()
-    """The other tables that `view` reads."""
+    """The other tables that `view` reads. It shows no item whose rows in those have changed since its own were made."""
     stored_by: str | None = None
     """A column that orders the file before the item does, so that a query on it skips the rest."""
 

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from typecase.duplicates.clusters import LONGEST_LOSS
-from typecase.duplicates.fingerprints import GRAM, letters_of
-from typecase.text.tokens import code_points
+from typecase.duplicates.runs import GRAM, letters_of, run_hashes
 
 # Fewer letters than this are a common phrase, unless they are the whole passage.
 _SHORTEST_COPY = 40
@@ -19,12 +17,11 @@ _LEAST_MATCHED = 0.4
 # Where a copy stops this few letters short of the passage's end, they are taken to be there and misread.
 _MISREAD_EDGE = 40
 _MOST_DRIFT = 4
-_HASH_BASE = np.uint64(0x100000001B3)
 
 
 class Passages:
     def __init__(self, texts: Sequence[str]) -> None:
-        hashes = [_run_hashes(letters) for letters in letters_of(texts).unique(maintain_order=True)]
+        hashes = [run_hashes(letters) for letters in letters_of(texts).unique(maintain_order=True)]
         self._lengths = [len(each) + GRAM - 1 for each in hashes]
         self._runs = pl.DataFrame(
             {
@@ -46,7 +43,7 @@ class Passages:
         return found
 
     def _copies(self, letters: str) -> Iterator[tuple[int, int]]:
-        hits = pl.DataFrame({"hash": _run_hashes(letters)}).with_row_index("at").cast({"at": pl.Int64})
+        hits = pl.DataFrame({"hash": run_hashes(letters)}).with_row_index("at").cast({"at": pl.Int64})
         hits = hits.join(self._runs, "hash").sort("passage", "at")
         begins = (pl.col("passage").diff() != 0) | (pl.col("at").diff() > _LONGEST_GAP + GRAM)
         shifts = (pl.col("at") - pl.col("offset")).diff().abs() > _MOST_DRIFT
@@ -73,12 +70,3 @@ class Passages:
                 before, after = (lost if lost <= _MISREAD_EDGE else 0 for lost in (head, whole - end))
                 # A lost letter or two must not take the next text with it.
                 yield max(0, start - before * 3 // 4), stop + after * 3 // 4
-
-
-def _run_hashes(letters: str) -> NDArray[np.uint64]:
-    """Hash the run of `GRAM` letters that begins at each letter."""
-    codes = code_points(letters).astype(np.uint64)
-    hashes = np.zeros(count := max(0, len(codes) - GRAM + 1), np.uint64)
-    for shift in range(GRAM):
-        hashes = hashes * _HASH_BASE + codes[shift : shift + count]
-    return hashes

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
-from ib_assets.intake.entry import Entry
+from ib_assets.intake.entry import Entry, with_values
 from ib_assets.intake.names import file_safe
 from typecase.errors import BadSetting
 from typecase.formats.catalogue import NO_DATE, CatalogueRow, Layout, folded, language_value, read_rows, resolved
 from typecase.formats.fields import year_of
+from typecase.wording import listed
 
 _KEYS = (
     "volumeid",
@@ -31,6 +31,8 @@ _FIELDS = {
     "language": ("language", "lang", "languagegen", "languagesrc"),
     "rights": ("rights", "rightscode", "licence", "license"),
 }
+_EXACT_NAMES = 6
+"""How many of `_names` are a volume's ids and paths. The rest are only part of a path."""
 
 
 def read_catalogue(path: Path) -> tuple[list[CatalogueRow], list[str]]:
@@ -50,33 +52,70 @@ def _value(field: str, cell: str, where: str) -> str | None:
 
 
 def apply_catalogue(path: Path, rows: list[CatalogueRow], entries: list[Entry]) -> tuple[list[Entry], list[str]]:
-    """The entries with their values, and the rows that name no volume."""
-    by_name: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for entry in entries:
-        for closeness, name in enumerate(_names(entry)):
-            if name:
-                by_name[name if closeness == 0 else folded(name)][closeness].append(entry.volume_id)
-
+    """Return the entries with their values, and what the user should know."""
+    index = _Index(entries, path)
     given: dict[str, CatalogueRow] = {}
     unmatched = []
     for row in rows:
-        spellings = (form for key in row.keys for form in _spellings(key, path.parent))
-        key = next((form for form in spellings if form in by_name), None)
-        if key is None:
-            unmatched.append(f"line {row.line} ({', '.join(row.keys) or 'no key'})")
+        if not (volume_id := index.volume_of(row)):
+            unmatched += [f"line {row.line} ({', '.join(row.keys) or 'no key'})"] * bool(row.values)
             continue
-        volume_id, *others = by_name[key][min(by_name[key])]
-        if others:
-            raise BadSetting(f"{path}, line {row.line}: it fits both {volume_id} and {others[0]}. Use the volume's id.")
-        if volume_id in given and given[volume_id].values != row.values:
+        if volume_id in given and row.values and given[volume_id].values not in ({}, row.values):
             lines = f"lines {given[volume_id].line} and {row.line}"
             raise BadSetting(f"{path}, {lines}: they describe {volume_id} differently. Remove one.")
-        given[volume_id] = row
-    return [_with_values(entry, given.get(entry.volume_id)) for entry in entries], unmatched
+        given[volume_id] = row if row.values else given.get(volume_id, row)
+    described = {e.volume_id: (e, given[e.volume_id]) for e in entries if e.volume_id in given}
+    cleared = [
+        f"{field} of {name}"
+        for name, (entry, row) in described.items()
+        for field, _ in entry.catalogue
+        if field in row.empty
+    ]
+    updated = {name: with_values(entry, row.values, row.empty) for name, (entry, row) in described.items()}
+    notes = listed(f"Rows of {path.name} that match no volume", unmatched)
+    notes += listed(f"Cleared, as {path.name} leaves them empty", cleared)
+    return [updated.get(entry.volume_id, entry) for entry in entries], notes
 
 
-def _with_values(entry: Entry, row: CatalogueRow | None) -> Entry:
-    return replace(entry, catalogue=tuple(sorted((dict(entry.catalogue) | row.values).items()))) if row else entry
+class _Index:
+    """The volumes under every name that a catalogue may call them by."""
+
+    def __init__(self, entries: list[Entry], path: Path) -> None:
+        self._path = path
+        self._exact: dict[str, set[str]] = defaultdict(set)
+        self._loose: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for entry in entries:
+            for closeness, name in enumerate(_names(entry)):
+                if name:
+                    self._loose[folded(name)][closeness].add(entry.volume_id)
+                if name and closeness < _EXACT_NAMES:
+                    self._exact[name].add(entry.volume_id)
+        self._ids = {entry.volume_id for entry in entries}
+
+    def volume_of(self, row: CatalogueRow) -> str | None:
+        """An exact id or file name wins over one that only resembles a volume's, as a row's number may."""
+        exact = [fit for key in row.keys if (fit := self._exactly(key))]
+        fits = exact or [fit for key in row.keys if (fit := self._loosely(key))]
+        if not fits:
+            return None
+        if len(agreed := set.intersection(*fits)) == 1:
+            return agreed.pop()
+        # A row's number may be some volume's id too, but its own file's name is no accident.
+        named = [fit for key in row.keys if not key.isdecimal() and (fit := self._exactly(key))]
+        if named and len(agreed := set.intersection(*named)) == 1:
+            return agreed.pop()
+        one, other, *_ = sorted(set.union(*fits))
+        raise BadSetting(f"{self._path}, line {row.line}: it fits both {one} and {other}. Use the volume's id alone.")
+
+    def _exactly(self, key: str) -> set[str]:
+        if key in self._ids:
+            return {key}
+        path = key.replace("\\", "/").rstrip("/")
+        return self._exact.get(resolved(self._path.parent, path)) or self._exact.get(path, set())
+
+    def _loosely(self, key: str) -> set[str]:
+        found = next((self._loose[form] for form in _spellings(key, self._path.parent) if form in self._loose), None)
+        return found[min(found)] if found else set()
 
 
 def _names(entry: Entry) -> list[str | None]:
@@ -92,4 +131,4 @@ def _spellings(key: str, folder: Path) -> list[str]:
     # A HathiTrust id begins with its library's code, which the zip's name leaves out.
     item = file_safe(key.partition(".")[2]) if re.match(r"[a-z][a-z0-9]{1,4}\.\S{6}", key) else key
     forms = [key, file_safe(key), resolved(folder, path), path, item, item.replace(".", ",")]
-    return [key, *map(folded, forms)]
+    return list(map(folded, forms))

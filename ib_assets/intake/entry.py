@@ -1,7 +1,8 @@
 """The record of one volume to read: where it lies, and what the user said of it."""
 
 import json
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -49,6 +50,12 @@ class Entry:
     library_id: str | None = None
     digest: str = ""
     """Of a sample of the content, to know the item again after a move. Empty if there is no content."""
+    content: str = ""
+    """A hash of all the content, which confirms what `digest` suggests. Format 1 has none."""
+    hashed_at: str = ""
+    """The `stamp` of the files when that hash was taken."""
+    described: tuple[tuple[str, str], ...] = ()
+    """For each field of `catalogue`, the volume's `content` when the value was given."""
     fault: str | None = None
     """Why the item cannot be read, where that was plain when it was added."""
 
@@ -85,10 +92,20 @@ def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
+def with_values(entry: Entry, values: Mapping[str, str], cleared: Collection[str] = ()) -> Entry:
+    """Return the entry with values that the user has given for it as it now is."""
+
+    def merged(old: tuple[tuple[str, str], ...], new: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+        return tuple(sorted({**{field: value for field, value in old if field not in cleared}, **new}.items()))
+
+    described = merged(entry.described, dict.fromkeys(values, entry.content))
+    return replace(entry, catalogue=merged(entry.catalogue, values), described=described)
+
+
 def description(entry: Entry) -> str:
     """What was said of the volume, and how it is to be read. With `stamp`, it decides what `read_volume` gives."""
     said = (entry.source, entry.language, entry.catalogue, entry.fault)
-    return json.dumps([*said, entry.routes, entry.sidecars, entry.shapes, entry.prefix, entry.record])
+    return json.dumps([*said, entry.routes, entry.sidecars, entry.shapes, entry.prefix, entry.record, entry.described])
 
 
 def sidecar_routes(entry: Entry) -> list[Route]:
@@ -128,5 +145,5 @@ def _state(path: Path) -> tuple[str, int, int]:
         status = path.stat()
     except OSError:
         return path.name, -1, -1
-    # The mode counts, so that a file which was refused is read once its permissions are mended.
-    return f"{path.name} {status.st_mode}", status.st_size, status.st_mtime_ns
+    # The time of change shows an edit that kept the size and the date, and permissions that have been mended.
+    return f"{path.name} {status.st_mtime_ns}", status.st_size, status.st_ctime_ns

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from ib_assets.intake.entry import Entry
+from ib_assets.intake.entry import Entry, with_values
 from ib_assets.intake.names import file_safe
 from typecase.errors import BadInput
 from typecase.formats.files import File
@@ -73,9 +73,5 @@ def _values(holding: Holding) -> dict[str, str]:
 def _described(entry: Entry, holding: Holding | None, given: bool) -> Entry:
     if not holding:
         return entry
-    values = tuple(sorted(_values(holding).items()))
-    return (
-        replace(entry, catalogue=tuple(sorted(dict(entry.catalogue + values).items())))
-        if given
-        else replace(entry, record=values)
-    )
+    values = _values(holding)
+    return with_values(entry, values) if given else replace(entry, record=tuple(sorted(values.items())))

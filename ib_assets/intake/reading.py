@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, repeat
+from pathlib import Path
 
 from ib_assets.intake.entry import Entry, Route, sidecar_routes
+from ib_assets.intake.identity import values_that_hold
 from ib_assets.intake.page_files import Typed, choose_pages, in_mets_order
 from ib_assets.intake.pagination import infer_pages
 from ib_assets.intake.rows import RowPlace, read_row
@@ -34,14 +36,15 @@ class Volume:
     warnings: list[str]
 
 
-def read_volume(entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER) -> Volume:
+def read_volume(
+    entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER, sketches: Path | None = None
+) -> Volume:
+    """`sketches` is the file that tells which text the catalogue described. Without it, every value is taken."""
     if entry.fault:
         raise BadInput(f"{entry.fault}.")
     try:
         sidecars = read_sidecars(_sidecar_files(entry, limits), limits)
-        stated = Metadata(language=entry.language).over(_metadata_of(entry.catalogue))
-        stated = stated.over(_metadata_of(entry.record)).over(sidecars.metadata)
-        reader = replace(reader, language=stated.language)
+        reader = replace(reader, language=_stated(entry).over(sidecars.metadata).language)
         if entry.kind == "row":
             place = RowPlace(entry.row, entry.offset, entry.library_id, entry.digest)
             document = _with_text(read_row(_file(entry, entry.routes[0], limits), entry.format, place, limits))
@@ -60,10 +63,29 @@ def read_volume(entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER
     if not document.has_page_marks:
         pages = [page for stretch in pages for page in _inferred_pages(stretch)]
     warnings = document.warnings + sidecars.warnings
+    if sketches and (holding := values_that_hold(entry, texts, sketches)) != entry.catalogue:
+        lapsed = ", ".join(field for field, value in entry.catalogue if (field, value) not in holding)
+        warnings.insert(0, f"it is not the text that --metadata described, so has lost its {lapsed}. Describe it again")
+        entry = replace(entry, catalogue=holding)
     if len(warnings) > MOST_WARNINGS:
         warnings[MOST_WARNINGS:] = [f"and {len(warnings) - MOST_WARNINGS} more warnings"]
-    metadata = stated.over(document.metadata)
+    metadata = _stated(entry).over(sidecars.metadata).over(document.metadata)
     return Volume(metadata, pages, document.format, not document.has_page_marks, repairs, warnings)
+
+
+def content_files(entry: Entry, limits: Limits) -> list[File]:
+    """Return the files that hold the pages of a volume that is not a row, in its best format."""
+    place = _follow(entry, entry.routes[0], limits)
+    if isinstance(place, File) and (entry.kind == "file" or is_page_image(place)):
+        return [place]
+    files = (open_zip(place, limits) if isinstance(place, File) else place).files.values()
+    if entry.kind == "scans":
+        return page_images(files, limits)
+    return [page[0][0] for page in choose_pages([files], entry.shapes, entry.prefix)]
+
+
+def _stated(entry: Entry) -> Metadata:
+    return Metadata(language=entry.language).over(_metadata_of(entry.catalogue)).over(_metadata_of(entry.record))
 
 
 def _metadata_of(fields: Iterable[tuple[str, str]]) -> Metadata:

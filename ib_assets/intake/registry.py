@@ -10,6 +10,7 @@ from pathlib import Path
 import xxhash
 
 from ib_assets.intake.entry import Entry, FolderMode, from_record, to_record
+from ib_assets.intake.identity import has_same_content, with_content
 from ib_assets.intake.library_records import apply_records
 from ib_assets.intake.withdrawing import lookalikes, restored
 from typecase.errors import BadInput, BadSetting
@@ -57,12 +58,16 @@ def add_sources(
     skipped = [path for path in search.skipped if not catalogue or path != str(catalogue.resolve())]
     notes += search.notes + listed("Skipped, as no volume or page", skipped)
 
-    roll = _Roll(known, found, set(roots))
+    at_place = {entry.place: entry for entry in known}
+    found = [with_content(entry, at_place.get(entry.place), limits) for entry in found]
+    roll = _Roll(known, found, set(roots), limits)
     # Volumes that are where they were go first, so that no copy of one is taken for it.
-    places = {entry.place for entry in known}
-    ids = {entry.place: roll.enter(entry, code) for entry in sorted(found, key=lambda entry: entry.place not in places)}
+    ids = {
+        entry.place: roll.enter(entry, code) for entry in sorted(found, key=lambda entry: entry.place not in at_place)
+    }
     known_ids = {entry.volume_id for entry in known}
-    barred = ids_of(withdrawals) | lookalikes([e for e in roll.entries() if e.volume_id not in known_ids], withdrawals)
+    new = [entry for entry in roll.entries() if entry.volume_id not in known_ids]
+    barred = ids_of(withdrawals) | lookalikes(new, withdrawals, limits)
     named = list(dict.fromkeys(ids[entry.place] for entry in found))
     volume_ids = [name for name in named if name not in barred]
     notes += kept_out_note(name for name in named if name in barred)
@@ -83,8 +88,8 @@ def add_sources(
             raise BadSetting(f"{catalogue}: {error}.") from error
         notes += said
     elif catalogue:
-        entries, unmatched = apply_catalogue(catalogue, rows, entries)
-        notes += listed(f"Rows of {catalogue.name} that match no volume", unmatched)
+        entries, said = apply_catalogue(catalogue, rows, entries)
+        notes += said
     save_records(registry, {e.volume_id: to_record(e) for e in entries if e.volume_id not in barred}, shard_size)
     return Added(volume_ids, len(set(volume_ids) - known_ids), notes)
 
@@ -122,16 +127,18 @@ def _chosen_modes(known: Iterable[Entry]) -> dict[Path, FolderMode]:
 class _Roll:
     """Matches the items found to the volumes known."""
 
-    def __init__(self, known: list[Entry], found: list[Entry], roots: set[Path]) -> None:
+    def __init__(self, known: list[Entry], found: list[Entry], roots: set[Path], limits: Limits) -> None:
         self.volumes = {entry.volume_id: entry for entry in known}
         self.copies: list[str] = []
-        self._roots = roots
+        self._roots, self._limits = roots, limits
         self._found = {entry.place: entry for entry in found}
         self._at_place = {entry.place: entry for entry in known}
         self._claimed: set[str] = set()
         self._alike: dict[str, list[str]] = defaultdict(list)
+        self._known_by_digest: dict[str, list[Entry]] = defaultdict(list)
         for entry in known:
             self._note(entry)
+            self._known_by_digest[entry.digest].append(entry)
         self._lapsed = {entry.volume_id: entry for entry in known if self._has_lapsed(entry)}
 
     def enter(self, item: Entry, language: str | None) -> str:
@@ -143,9 +150,8 @@ class _Roll:
                 item = original
         if before:
             language = language or before.language
-            item = replace(
-                item, volume_id=before.volume_id, language=language, catalogue=before.catalogue, record=before.record
-            )
+            item = replace(item, volume_id=before.volume_id, language=language, record=before.record)
+            item = replace(item, catalogue=before.catalogue, described=before.described)
         else:
             item = replace(item, volume_id=self._new_id(item), language=language)
         self.volumes[item.volume_id] = item
@@ -169,13 +175,26 @@ class _Roll:
         source = Path(entry.source)
         if self._roots.isdisjoint((source, *source.parents)):
             return False
-        if (now := self._found.get(entry.place)) and _is_same_item(entry, now):
+        if (now := self._found.get(entry.place)) and self._is_same_item(entry, now):
             return False
         return not entry.digest or os.path.exists(source)  # noqa: PTH110
 
     def _same_place(self, item: Entry) -> Entry | None:
         before = self._at_place.get(item.place)
-        return before if before and before.volume_id not in self._claimed and _is_same_item(before, item) else None
+        return before if before and before.volume_id not in self._claimed and self._is_same_item(before, item) else None
+
+    def _is_same_item(self, before: Entry, now: Entry) -> bool:
+        """Tell whether a volume's place holds that volume, edited or not, and no other that has moved there."""
+        if before.library_id and now.library_id:
+            return before.library_id == now.library_id
+        return before.digest == now.digest or not any(
+            has_same_content(other, now, self._limits) and self._has_left(other)
+            for other in self._known_by_digest.get(now.digest, ())
+        )
+
+    def _has_left(self, entry: Entry) -> bool:
+        now = self._found.get(entry.place)
+        return now.digest != entry.digest if now else not os.path.exists(entry.source)  # noqa: PTH110
 
     def _moved(self, item: Entry) -> Entry | None:
         keys = filter(None, (item.library_id, item.digest))
@@ -186,6 +205,9 @@ class _Roll:
             if entry.volume_id not in self._claimed
             and (entry.kind != "row" or entry.library_id == item.library_id)
             and (entry.volume_id in self._lapsed or not os.path.exists(entry.source))  # noqa: PTH110
+            and (
+                (item.library_id and item.library_id == entry.library_id) or has_same_content(entry, item, self._limits)
+            )
         ]
         return min(gone, key=lambda entry: (entry.digest != item.digest, entry.name != item.name), default=None)
 
@@ -193,7 +215,8 @@ class _Roll:
         """The volume of which `item` is a copy, or another format."""
         for entry in map(self.volumes.__getitem__, self._alike[item.library_id] if item.library_id else ()):
             other_format = entry.kind == item.kind == "file" and entry.format != item.format
-            if not item.fault and (entry.digest == item.digest or (other_format and entry.name == item.name)):
+            is_copy = entry.digest == item.digest and (not item.digest or has_same_content(entry, item, self._limits))
+            if not item.fault and (is_copy or (other_format and entry.name == item.name)):
                 return entry
         return None
 
@@ -205,10 +228,6 @@ class _Roll:
             count += 1
             volume_id = f"{name}-{digest}" + (f"-{count}" if count > 1 else "")
         return volume_id
-
-
-def _is_same_item(before: Entry, now: Entry) -> bool:
-    return not before.library_id or not now.library_id or before.library_id == now.library_id
 
 
 def _is_better(item: Entry, original: Entry) -> bool:

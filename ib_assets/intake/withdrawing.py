@@ -1,9 +1,12 @@
 """Taking volumes out of the registry's records, and keeping them out."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ib_assets.intake.entry import Entry, from_record
+from ib_assets.intake.identity import has_same_content
+from typecase.settings import Limits
 from typecase.shards import Record
 from typecase.withdrawals import Withdrawal, ids_of
 
@@ -23,20 +26,23 @@ def restored(records: Mapping[str, Record], withdrawals: Sequence[Withdrawal]) -
     return {**records, **{each.item_id: each.record for each in withdrawals if each.item_id not in records}}
 
 
-def lookalikes(new: Sequence[Entry], withdrawals: Sequence[Withdrawal]) -> set[str]:
+def lookalikes(new: Sequence[Entry], withdrawals: Sequence[Withdrawal], limits: Limits) -> set[str]:
     """Ids of the new volumes that are withdrawn ones in another guise: copied, broken, mended or added to."""
     gone = [from_record(each.record) for each in withdrawals]
-    contents = {_content(entry) for entry in gone if entry.digest}
+    alike = defaultdict(list)
+    for entry in gone:
+        alike[_sample(entry)].append(entry)
     sources = {entry.source for entry in gone}
     closed = {each.source for each in withdrawals if each.by_path} | {e.source for e in gone if _is_broken_file(e)}
     return {
         entry.volume_id
         for entry in new
-        if _content(entry) in contents or entry.source in (sources if _is_broken_file(entry) else closed)
+        if any(has_same_content(other, entry, limits) for other in alike.get(_sample(entry), ()))
+        or entry.source in (sources if _is_broken_file(entry) else closed)
     }
 
 
-def _content(entry: Entry) -> tuple[str, str | None]:
+def _sample(entry: Entry) -> tuple[str, str | None]:
     """Two rows with the same text are still two volumes."""
     return entry.digest, entry.library_id if entry.kind == "row" else None
 

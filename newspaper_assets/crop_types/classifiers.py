@@ -73,7 +73,7 @@ def _types_of(labels: Iterable[str], model: Model) -> list[str]:
 
 
 def _by_model2vec(pipeline: Any, types: list[str], texts: Sequence[str]) -> list[Answer]:
-    found = pipeline.predict_proba(list(map(flattened, texts)))
+    found = pipeline.predict_proba(list(map(flattened, texts)), max_length=None)
     return [Answer(types[row.argmax()], float(row.max())) for row in found]
 
 

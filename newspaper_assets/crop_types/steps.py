@@ -17,7 +17,7 @@ def _image_needs(settings: Settings) -> Needs:
 
 
 # New shipped weights need a new version of their step.
-_BY_TEXT = from_rows(TEXT_TYPES, 3, "crop_types.rows:text_types", tables.BEST_TEXT, tables.READING_ORDER)
+_BY_TEXT = from_rows(TEXT_TYPES, 4, "crop_types.rows:text_types", tables.BEST_TEXT, tables.READING_ORDER)
 _BY_IMAGE = switched_pixels(
     "image_types",
     IMAGE_TYPES,

@@ -87,7 +87,7 @@ def entities(settings: Settings, scan: Scan, text: Rows, first: Rows, detected: 
     fallback, found = _page_language(scan, first), {}
     for language, name in names.items():
         own = {crop: read for crop, read in _by_crop(text).items() if (language_of.get(crop) or fallback) == language}
-        model = named_model("entities", name, "models.entities")
+        model = named_model("entities", name, "models.entities", settings.models)
         named = find_mentions(list(map(unmarked, own.values())), model)
         for (crop, read), mentions in zip(own.items(), named, strict=True):
             printed = [FirstWord(**word) for word in words.get(crop, ())]

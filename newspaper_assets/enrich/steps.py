@@ -60,7 +60,8 @@ def _taggers(settings: Settings) -> str:
     from newspaper_assets.enrich.entities import model_names
 
     names = model_names(settings.models).items()
-    return ", ".join(f"{code}={named_model('entities', name, 'models.entities').identity}" for code, name in names)
+    models = ((code, named_model("entities", name, "models.entities", settings.models)) for code, name in names)
+    return ", ".join(f"{code}={model.identity}" for code, model in models)
 
 
 def _ranker(settings: Settings) -> str:

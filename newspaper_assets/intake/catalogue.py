@@ -94,7 +94,7 @@ def _date(cell: str, where: str) -> str:
 def apply_catalogue(path: Path, rows: list[CatalogueRow], issues: list[Issue]) -> tuple[list[list[Issue]], list[str]]:
     """Each issue that is described, in as many pieces as the rows make of it, and the rows that fit nothing."""
     spellings = [_spellings(row, path.parent) for row in rows]
-    wanted = {form for forms in spellings for form in forms}
+    wanted = {form for keys in spellings for forms in keys for form in forms}
     index: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for issue in issues:
         for scan in issue.scans:
@@ -104,8 +104,9 @@ def apply_catalogue(path: Path, rows: list[CatalogueRow], issues: list[Issue]) -
 
     fitted, unmatched = [], []
     for row, forms in zip(rows, spellings, strict=True):
-        if not (things := next((index[form] for form in forms if form in index), None)):
-            unmatched.append(f"line {row.line} ({', '.join(row.keys) or row.values.get('title_id', 'no key')})")
+        if not (things := _things_named(path, row, forms, index)):
+            name = ", ".join(row.keys) or row.values.get("title_id", "no key")
+            unmatched += [f"line {row.line} ({name})"] * bool(row.values)
             continue
         covered = [set(scan_ids) for scan_ids in things.values()]
         if any(other != covered[0] for other in covered):
@@ -119,16 +120,44 @@ def apply_catalogue(path: Path, rows: list[CatalogueRow], issues: list[Issue]) -
 
     # What is said of a page overrides what is said of its folder or title.
     said: dict[str, dict[str, tuple[str, int, int]]] = defaultdict(dict)
+    empty: dict[str, set[str]] = defaultdict(set)
     for scan_ids, row in sorted(fitted, key=lambda pair: (-len(pair[0]), bool(pair[1].keys))):
         reach = len(scan_ids) if row.keys else 0
         for scan_id in scan_ids:
+            # A row for a whole title leaves its issues' own cells empty, and says nothing by that.
+            empty[scan_id] |= row.empty if row.keys else set()
             for field, value in row.values.items():
                 old, old_reach, line = said[scan_id].get(field, (value, reach, row.line))
                 if old != value and old_reach == reach:
                     raise _disagreement(path, line, row.line, field, scan_id)
                 said[scan_id][field] = (value, reach, row.line)
-    described = (issue for issue in issues if any(scan.scan_id in said for scan in issue.scans))
+    described = (_cleared(issue, empty) for issue in issues if any(scan.scan_id in empty for scan in issue.scans))
     return [_described(path, issue, said) for issue in described], unmatched
+
+
+def _things_named(
+    path: Path, row: CatalogueRow, keys: list[list[str]], index: dict[str, dict[str, list[str]]]
+) -> dict[str, list[str]] | None:
+    """Return the scans that a row names, by the thing that holds them. A bare number gives way to any other name."""
+    found = [(forms, fit) for forms in keys if (fit := next((index[each] for each in forms if each in index), None))]
+    fits = [fit for forms, fit in found if not forms[-1].isdecimal()] or [fit for _, fit in found]
+    scans = [{scan_id for held in fit.values() for scan_id in held} for fit in fits]
+    if not fits:
+        return None
+    if not (agreed := set.intersection(*scans)):
+        one, other = (next(iter(fit)) for fit in (fits[0], fits[-1]))
+        raise BadSetting(f"{path}, line {row.line}: it fits both {one} and {other}. Mend or remove one of its names.")
+    narrowed = ({thing: [each for each in held if each in agreed] for thing, held in fit.items()} for fit in fits)
+    return min(({thing: held for thing, held in fit.items() if held} for fit in narrowed), key=len)
+
+
+def _cleared(issue: Issue, empty: dict[str, set[str]]) -> Issue:
+    """Forget what earlier catalogues gave for the cells that this one leaves empty for every page of the issue."""
+    fields = set.intersection(*(empty.get(scan.scan_id, set()) for scan in issue.scans))
+    fields |= {"place"} if fields & {"city", "state", "country"} else set()
+    facts = Facts(**{name: value for name, value in asdict(issue.catalogue).items() if name not in fields})
+    scans = (replace(s, given_number=None) if "page" in empty.get(s.scan_id, ()) else s for s in issue.scans)
+    return replace(issue, catalogue=facts, scans=tuple(scans))
 
 
 def _described(path: Path, issue: Issue, said: dict[str, dict[str, tuple[str, int, int]]]) -> list[Issue]:
@@ -164,13 +193,14 @@ def _disagreement(path: Path, one: int, other: int, field: str, item: str) -> Ba
     return BadSetting(f"{path}, lines {lines}: they differ on the {field} of {item}. Mend or remove one.")
 
 
-def _spellings(row: CatalogueRow, folder: Path) -> list[str]:
+def _spellings(row: CatalogueRow, folder: Path) -> list[list[str]]:
+    """Return the forms in which each of the row's names is looked for."""
     if not row.keys:
         title_id, date, edition = (row.values.get(field) for field in ("title_id", "date", "edition"))
         # Beside a title's id alone, a date picks out an issue.
-        return [folded("#".join(["title", title_id or "", *filter(None, (date, date and edition))]).replace(" ", ""))]
+        return [[folded("#".join(["title", title_id or "", *filter(None, (date, date and edition))]).replace(" ", ""))]]
     paths = (key.replace("\\", "/").rstrip("/") for key in row.keys)
-    return [folded(form) for path in paths for form in (resolved(folder, path), path.removeprefix("./"))]
+    return [[folded(resolved(folder, path)), folded(path.removeprefix("./"))] for path in paths]
 
 
 def _names(issue: Issue, scan: Scan) -> Iterator[tuple[str, str]]:

@@ -96,8 +96,8 @@ def stamp(scan: Scan) -> list[tuple[int, ...]] | None:
             if path == scan.source:
                 return None
         else:
-            # The mode counts, so that a file which was refused is read once its permissions are mended.
-            states.append((status.st_size, status.st_mtime_ns, status.st_mode))
+            # The time of change shows an edit that kept the size and the date, and permissions that have been mended.
+            states.append((status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return list(states)
 
 

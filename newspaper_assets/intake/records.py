@@ -55,6 +55,10 @@ class Scan:
     """What its files are called, whatever their format."""
     sample: str = ""
     """A digest of the start of its file, to know it again after a move."""
+    content: str = ""
+    """A hash of all its file, which confirms what `sample` suggests. Format 1 has none."""
+    hashed_at: str = ""
+    """A digest of the file's `stamp` when that hash was taken."""
     fault: str | None = None
     """Why it cannot be read, where that was plain when it was added."""
     turn: int = 0

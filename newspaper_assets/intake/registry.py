@@ -3,14 +3,18 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from newspaper_assets.intake.records import from_record, to_record
-from newspaper_assets.intake.withdrawing import lookalikes, restored, without
+from newspaper_assets.intake.withdrawing import lookalikes, restored, without, without_copies
 from typecase.settings import Limits
 from typecase.shards import all_records, save_records
 from typecase.sources import checked_language, checked_paths
 from typecase.withdrawals import kept_out_note, load_withdrawals
 from typecase.wording import listed
+
+if TYPE_CHECKING:
+    from newspaper_assets.intake.identity import Checksums
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,7 @@ def add_sources(
     language: str | None = None,
     catalogue: Path | None = None,
     exports: Collection[Path] = (),
+    checksums: "Checksums" = dict,
 ) -> Added:
     from newspaper_assets.intake.catalogue import apply_catalogue, read_catalogue
     from newspaper_assets.intake.roll import Roll
@@ -46,8 +51,8 @@ def add_sources(
 
     # Withdrawn pages are matched like any other, so that they are known wherever they turn up and keep their ids.
     withdrawals = load_withdrawals(registry)
-    roll = Roll(map(from_record, restored(all_records(registry), withdrawals).values()), limits)
-    known = set(roll.issues)
+    roll = Roll(map(from_record, restored(all_records(registry), withdrawals).values()), limits, checksums)
+    known, known_scans = set(roll.issues), {scan.scan_id for issue in roll.issues.values() for scan in issue.scans}
     search = Search(limits, set(exports) - set(roots))
     entered = roll.enter(list(search.issues(roots)), code)
     roll.drop_lapsed(roots)
@@ -62,7 +67,13 @@ def add_sources(
         notes += listed(f"Rows of {catalogue.name} that match nothing", unmatched)
 
     barred = lookalikes((issue for name, issue in roll.issues.items() if name not in known), withdrawals)
-    whole = {name: to_record(issue) for name, issue in roll.issues.items() if name not in barred}
+    left = (
+        {name: without_copies(issue, known_scans, withdrawals) for name, issue in roll.issues.items()}
+        if withdrawals
+        else roll.issues
+    )
+    barred |= {name for name, issue in left.items() if roll.issues[name].scans and not issue.scans}
+    whole = {name: to_record(issue) for name, issue in left.items() if name not in barred}
     records = without(whole, withdrawals)
     save_records(registry, records, shard_size, lambda record: len(record["scans"]))
     held = {scan["scan_id"]: name for name, record in records.items() for scan in record["scans"]}

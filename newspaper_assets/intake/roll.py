@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from newspaper_assets.intake.identity import Checksums, Contents
 from newspaper_assets.intake.members import format_rank
 from newspaper_assets.intake.names import dated_folder, path_facts
-from newspaper_assets.intake.reading import checksum
 from newspaper_assets.intake.records import Facts, Issue, Scan
-from typecase.errors import BadInput
 from typecase.formats.ordering import natural_key
 from typecase.settings import Limits
 from typecase.storage import digest_of
@@ -20,11 +19,11 @@ Key = tuple[object, ...]
 
 
 class Roll:
-    def __init__(self, known: Iterable[Issue], limits: Limits) -> None:
+    def __init__(self, known: Iterable[Issue], limits: Limits, checksums: Checksums = dict) -> None:
         self.issues: dict[str, Issue] = {}
         self.copies: list[str] = []
         """Sources of issues that are read from another place."""
-        self._limits = limits
+        self._contents = Contents(known := list(known), limits, checksums)
         self._by_key: dict[Key, dict[str, None]] = defaultdict(dict)
         self._parts: dict[tuple[str, str], str] = {}
         self._scan_ids: set[str] = set()
@@ -34,7 +33,7 @@ class Roll:
 
     def enter(self, found: Sequence[Issue], language: str | None) -> list[str]:
         """The ids of the issues found."""
-        pieces = [piece for issue in found for piece in self._as_cut_before(issue)]
+        pieces = [piece for issue in map(self._contents.hashed, found) for piece in self._as_cut_before(issue)]
         # Issues that are where they were go first, so that no copy of one is taken for it.
         pieces.sort(key=lambda issue: ("spot", *issue.spot) not in self._by_key)
         return list(dict.fromkeys(self._enter(issue, language) for issue in pieces))
@@ -55,7 +54,7 @@ class Roll:
 
     def _enter(self, found: Issue, language: str | None) -> str:
         if before := self._same_files(found):
-            issue = _updated(before, found)
+            issue = _updated(before, found, self._contents)
         elif before := self._moved(found):
             issue = found
         elif before := self._original(found):
@@ -96,7 +95,7 @@ class Roll:
 
     def _moved(self, found: Issue) -> Issue | None:
         same_day = (i for i in self._under(_content_key(found)) if i.delivered.date in (None, found.delivered.date))
-        alike = (*self._under(_library_key(found)), *same_day)
+        alike = (*self._under(_library_key(found)), *(issue for issue in same_day if self._is_identical(issue, found)))
         gone = [issue for issue in alike if issue.issue_id not in self._entered and not _is_present(issue)]
         return min(gone, key=lambda issue: issue.name != found.name, default=None)
 
@@ -114,13 +113,9 @@ class Roll:
                 return issue
         return None
 
-    def _is_identical(self, one: Issue, other: Issue) -> bool:
-        """Samples cannot tell: uncompressed scans of one size all begin with the same blank margin."""
-        try:
-            sums = [[checksum(scan, self._limits) for scan in issue.scans if scan.file] for issue in (one, other)]
-        except BadInput:
-            return False
-        return sums[0] == sums[1]
+    def _is_identical(self, known: Issue, found: Issue) -> bool:
+        old, new = ([scan for scan in issue.scans if scan.sample] for issue in (known, found))
+        return len(old) == len(new) and all(map(self._contents.are_same, old, new))
 
     def _give_up(self, owner: str, scans: Sequence[Scan]) -> None:
         """Pages that were added apart, and are now one issue's, leave the others."""
@@ -136,16 +131,20 @@ class Roll:
         free = [scan for scan in before.scans if scan.scan_id]
         matched: dict[int, Scan] = {}
         for fields in (("name", "frame", "sample"), ("sample",), ("name", "frame"), ("page",)):
-            olds = {tuple(getattr(old, name) for name in fields): old for old in reversed(free)}
+            olds = defaultdict(list)
+            for old in free:
+                olds[tuple(getattr(old, name) for name in fields)].append(old)
             for index, scan in enumerate(scans):
-                if index not in matched and (old := olds.pop(tuple(getattr(scan, name) for name in fields), None)):
-                    matched[index] = old
+                alike = [] if index in matched else olds[tuple(getattr(scan, name) for name in fields)]
+                if same := next((o for o in alike if "sample" not in fields or self._contents.are_same(o, scan)), None):
+                    matched[index] = same
+                    alike.remove(same)
             used = {old.scan_id for old in matched.values()}
             free = [old for old in free if old.scan_id not in used]
         identified = []
         for index, scan in enumerate(scans):
-            if old := matched.get(index):
-                identified.append(replace(scan, scan_id=old.scan_id, given_number=old.given_number))
+            if known := matched.get(index):
+                identified.append(replace(scan, scan_id=known.scan_id, given_number=known.given_number))
             else:
                 scan_id = _unused(f"{before.issue_id}_{index + 1:04}", self._scan_ids)
                 self._scan_ids.add(scan_id)
@@ -161,7 +160,7 @@ class Roll:
         return _unused(name, self.issues)
 
 
-def _updated(before: Issue, found: Issue) -> Issue:
+def _updated(before: Issue, found: Issue, contents: Contents) -> Issue:
     """Loose pages may be added a few at a time, and one whose file is gone keeps its text."""
     if found.listed or not found.scans or not before.scans:
         return found
@@ -169,11 +168,10 @@ def _updated(before: Issue, found: Issue) -> Issue:
         return before
     now = {(scan.name, scan.frame): scan for scan in found.scans}
     reread = {scan.source for scan in found.scans}
-    samples = {scan.sample for scan in found.scans}
     kept = {}
     for old in before.scans:
         is_there = os.path.exists(old.source)  # noqa: PTH110
-        if old.source in reread or (not is_there and old.sample in samples):
+        if old.source in reread or (not is_there and any(contents.are_same(old, scan) for scan in found.scans)):
             continue
         new = now.get((old.name, old.frame))
         if not new or (is_there and _rank(old) < _rank(new)):

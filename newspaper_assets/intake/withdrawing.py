@@ -1,6 +1,7 @@
 """Taking issues and scans out of the registry's records, and keeping them out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
 
@@ -45,3 +46,9 @@ def lookalikes(new: Iterable[Issue], withdrawals: Sequence[Withdrawal]) -> set[s
         for issue in new
         if issue.source in (sources | closed if issue.fault else closed) and Path(issue.source).is_file()
     }
+
+
+def without_copies(issue: Issue, known: Collection[str], withdrawals: Sequence[Withdrawal]) -> Issue:
+    """Return an issue without the new scans that are copies of withdrawn ones."""
+    contents = {scan.get("content") for each in withdrawals for scan in each.record["scans"]} - {None, ""}
+    return replace(issue, scans=tuple(s for s in issue.scans if s.scan_id in known or s.content not in contents))

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection as Database
 
 from newspaper_assets.reprints.alignment import aligned
 from typecase.duplicates.database import batches_of
-from typecase.duplicates.fingerprints import letters_of
+from typecase.duplicates.runs import letters_of
 from typecase.settings import Reprints
 from typecase.text.tokens import code_points
 

@@ -13,8 +13,9 @@ from newspaper_assets.reprints.passages import passages_of
 from newspaper_assets.reprints.relations import collection, stored, table_rows
 from newspaper_assets.tables import ARTICLES
 from typecase.duplicates.database import store_rows
-from typecase.duplicates.fingerprints import letters_of, sample_of
+from typecase.duplicates.fingerprints import sample_of
 from typecase.duplicates.pairs import FIRST_AND_NEAREST, join_pairs, update_pairs
+from typecase.duplicates.runs import letters_of
 from typecase.settings import Settings
 from typecase.steps import Columns, Scope, bucket_range
 

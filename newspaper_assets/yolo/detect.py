@@ -24,8 +24,9 @@ def find_crops(straight: Grey, model: Model) -> list[Crop]:
     """A crop is `text`, unless the model has classes whose names say otherwise."""
     network, size = _loaded(model)
     small = cv2.cvtColor(model_input(straight, size), cv2.COLOR_GRAY2BGR)
-    # Two classes on one spot would have its text read twice.
-    (found,) = predict(network, model, small, imgsz=size, agnostic_nms=True, **_PUBLISHED)
+    # Two classes on one spot would have its text read twice. `nms=False` chooses YOLO26's own head, which the
+    # published settings were made for: through the other, that overlap threshold drops neighbouring boxes.
+    (found,) = predict(network, model, small, imgsz=size, agnostic_nms=True, nms=False, **_PUBLISHED)
     height, width = straight.shape
     crops = []
     for (x0, y0, x1, y1), confidence, number in zip(

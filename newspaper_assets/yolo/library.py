@@ -9,11 +9,13 @@ from typing import Any
 
 from PIL import Image
 
+from typecase.devices import device_for
 from typecase.errors import MachineFault
 from typecase.images.contrast import as_published
 from typecase.images.measure import resized
 from typecase.images.straight import Grey
 from typecase.models import Model, loading
+from typecase.offline import disable_telemetry
 
 PUBLISHED_SIZE = 960
 
@@ -45,7 +47,7 @@ def predict(network: Any, model: Model, images: Any, **options: Any) -> Any:
     """Ultralytics' results, from the best device."""
     import torch
 
-    device, threads = best_device(), torch.get_num_threads()
+    device, threads = best_device(model), torch.get_num_threads()
     try:
         bits = 16 if device.type == "cuda" else 32
         return network.predict(images, device=device, quantize=bits, verbose=False, **options)
@@ -58,6 +60,7 @@ def predict(network: Any, model: Model, images: Any, **options: Any) -> Any:
 
 @cache
 def yolo_class() -> Any:
+    disable_telemetry()
     os.environ["YOLO_CONFIG_DIR"] = _own_settings().name
     os.environ.setdefault("YOLO_VERBOSE", "false")
     # A checkpoint is a pickle, which could otherwise run any code.
@@ -73,10 +76,10 @@ def yolo_class() -> Any:
     return YOLO
 
 
-def best_device() -> Any:
+def best_device(model: Model) -> Any:
     import torch
 
-    return torch.device("cuda:0" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu")
+    return torch.device("mps" if torch.mps.is_available() else device_for(model))
 
 
 def model_input(page: Grey, size: int) -> Grey:

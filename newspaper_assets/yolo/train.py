@@ -15,7 +15,7 @@ from newspaper_assets.yolo.labels import labelled_pages
 from newspaper_assets.yolo.library import PUBLISHED_SIZE, best_device, load, yolo_class
 from typecase.errors import BadSetting, MachineFault
 from typecase.files import replacing
-from typecase.models import BUILT_IN, loading, named_model
+from typecase.models import BUILT_IN, Model, loading, named_model
 from typecase.wording import counted
 
 _NANO = "yolo26n"
@@ -28,6 +28,8 @@ _RECIPE = {
     "optimizer": "AdamW",
     "lr0": 0.002,
     "warmup_bias_lr": 0.0,
+    # The best epoch is judged by the head that `detect` uses.
+    "nms": False,
     # Pages come whole, grey and the right way round.
     "mosaic": 0.0,
     "fliplr": 0.0,
@@ -68,7 +70,7 @@ def train_segmenter(
                 save_dir=str(Path(scratch, "run")),
                 epochs=epochs,
                 imgsz=image_size,
-                device=best_device(),
+                device=best_device(Model(base or _NANO, "--base", "")),
                 val=bool(held_out),
                 **_RECIPE,
             )

@@ -12,9 +12,14 @@ from orchestration.cli.serving import ui, view, worker
 from orchestration.cli.train import train
 from orchestration.cli.updating import books, demo, newspapers, run, withdraw
 from orchestration.exit_statuses import FAILED, INTERRUPTED, WRONG_USAGE
-from typecase.errors import BadSetting, TypecaseError
+from typecase.errors import BadSetting, TypecaseError, is_disk_full
+from typecase.offline import disable_telemetry
 
 _STOPPED = "Stopped. Finished work is kept, and the same command goes on from there."
+_DISK_FULL = (
+    "Error: the disk is full. Free some space for the home, the export or the temporary folder, and repeat the "
+    "command. Finished work is kept."
+)
 
 
 class _InOrderOfUse(click.Group):
@@ -52,6 +57,7 @@ for command in (
 def main(arguments: Sequence[str] | None = None) -> None:
     from orchestration.workers import collect_garbage_rarely, limit_threads
 
+    disable_telemetry()
     collect_garbage_rarely()
     # Training is one process, which should have every core.
     if list(sys.argv[1:] if arguments is None else arguments)[:1] != ["train"]:
@@ -63,15 +69,29 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(error.exit_code)
     except click.Abort:
         _fail(_STOPPED, INTERRUPTED)
-    except RuntimeError as error:
-        # This is all that DuckDB leaves of a Ctrl-C that falls inside a query.
-        if str(error) != "Query interrupted":
+    except Exception as error:
+        if not (explained := _explained(error)):
             raise
-        _fail(_STOPPED, INTERRUPTED)
-    except TypecaseError as error:
-        _fail(f"Error: {error}", WRONG_USAGE if isinstance(error, BadSetting) else FAILED)
-    except OSError as error:
-        _fail(f"Error: {error}. Check the path, its permissions and the disk's free space.", FAILED)
+        _fail(*explained)
+
+
+def _explained(error: Exception) -> tuple[str, int] | None:
+    """Return the one line to print and the exit status, or None for an error that is a fault of Typecase's own."""
+    # This is all that DuckDB leaves of a Ctrl-C that falls inside a query.
+    if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+        return _STOPPED, INTERRUPTED
+    if is_disk_full(error):
+        return _DISK_FULL, FAILED
+    if isinstance(error, TypecaseError):
+        return f"Error: {error}", WRONG_USAGE if isinstance(error, BadSetting) else FAILED
+    if isinstance(error, OSError):
+        return f"Error: {error}. Check the path, its permissions and the disk's free space.", FAILED
+    if "disk I/O error" in str(error):
+        return (
+            "Error: the home's history could not be written. Check the disk and its free space, and run again.",
+            FAILED,
+        )
+    return None
 
 
 def _fail(message: str, exit_status: int) -> None:

@@ -97,16 +97,20 @@ def hf(
 
 @fetch.command()
 @click.argument("urls", nargs=-1, required=True, metavar="URL...")
+@click.option(
+    "--per-minute", type=click.IntRange(1), default=60, show_default=True, metavar="N", help="Requests a minute."
+)
 @_as_option
 @_fetch_options
-def iiif(urls: tuple[str, ...], pipeline: str, **options: Any) -> None:
+def iiif(urls: tuple[str, ...], per_minute: int, pipeline: str, **options: Any) -> None:
     """Page images from IIIF manifests or collections, of version 2 or 3.
 
     Each manifest becomes a book, or with `--as newspapers` an issue.
     """
     from orchestration.fetch.iiif import fetch_manifests
 
-    _finish(lambda downloads: fetch_manifests(downloads, urls, as_issues=pipeline == "newspapers"), pipeline, options)
+    as_issues = pipeline == "newspapers"
+    _finish(lambda found: fetch_manifests(found, urls, as_issues=as_issues, per_minute=per_minute), pipeline, options)
 
 
 def _day(_context: click.Context, option: click.Parameter, text: str) -> str:

@@ -77,6 +77,7 @@ def newspapers(
 @click.command()
 @click.option("--redo", multiple=True, metavar="ASSET", help="Compute this asset again, and whatever that changes.")
 @click.option("--retry", multiple=True, metavar="ID", help="Try this rejected item again, or `all` of them.")
+@click.option("--update-models", is_flag=True, help="Move each Hub model to its latest revision first.")
 @run_options
 def run(**options: Any) -> None:
     """Bring everything up to date."""

@@ -1,6 +1,10 @@
 """What `typecase report` does, and what it says."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
+
+import xxhash
 
 from ib_assets.assets import BOOKS
 from ib_assets.report import books_report
@@ -39,4 +43,26 @@ def write_report(name: str, home: Home, out: Path | None) -> None:
         warnings.append(_STALE)
         say(_STALE)
     write_text(target, report_page(pipeline, home, warnings))
-    print(f"Wrote {target.resolve()}.")
+    target = target.resolve()
+    place = str(target.relative_to(home.path) if target.is_relative_to(home.path) else target)
+    with suppress(OSError):  # A home can be read without the right to write it.
+        write_text(_record(home), json.dumps(_written(home) | {place: [name, _digest(target)]}))
+    print(f"Wrote {target}.")
+
+
+def written_reports(name: str, home: Home) -> set[Path]:
+    """Return the pipeline's reports that are still where and as the home wrote them."""
+    elsewhere = (home.path / at for at, own in _written(home).items() if own == [name, _digest(home.path / at)])
+    return set(filter(Path.is_file, (home.path / "exports" / f"{name}-report.html", *elsewhere)))
+
+
+def _written(home: Home) -> dict[str, list[str]]:
+    return dict(json.loads(_record(home).read_bytes())) if _record(home).exists() else {}
+
+
+def _digest(report: Path) -> str:
+    return xxhash.xxh3_64_hexdigest(report.read_bytes()) if report.is_file() else ""
+
+
+def _record(home: Home) -> Path:
+    return home.path / "sources" / "reports.json"

@@ -9,7 +9,7 @@ from ib_assets import intake, tables
 from ib_assets.assets import BOOKS
 from newspaper_assets import intake as deliveries
 from newspaper_assets.assets import NEWSPAPERS
-from newspaper_assets.scan_tables import ISSUES
+from newspaper_assets.scan_tables import ISSUES, SCANS
 from orchestration.freshness import Survey
 from orchestration.pipelines import PIPELINES
 from orchestration.progress import say
@@ -17,6 +17,7 @@ from typecase.errors import BadSetting
 from typecase.export.destinations import export_folders
 from typecase.home import Home
 from typecase.settings import Settings
+from typecase.storage import held_items
 from typecase.tables import Table
 from typecase.wording import counted
 
@@ -66,6 +67,7 @@ def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) ->
         language=sources.language,
         catalogue=sources.catalogue,
         exports=export_folders(home),
+        checksums=lambda: {scan.key: scan.checksum for scan in held_items(home, SCANS, NEWSPAPERS.shards(home))},
     )
     pages, issues = counted(len(added.scan_ids), "page"), counted(added.issues, "issue")
     say(*added.notes, f"Found {pages} in {issues}, {added.new} new.")

@@ -6,7 +6,6 @@ from itertools import islice
 
 from ib_assets import intake, tables
 from ib_assets.assets import BOOKS
-from ib_assets.language_models import volumes_by_language
 from ib_assets.review.tables import CORRECTIONS as BOOK_CORRECTIONS
 from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.intake import load_scans, stamp
@@ -18,9 +17,7 @@ from orchestration.pipelines import PIPELINES, TABLES
 from typecase.catalog import connect, refresh_if_writable
 from typecase.corrections import stray_files
 from typecase.home import Home
-from typecase.settings import Settings
 from typecase.settings_file import load_settings
-from typecase.storage import Partition
 from typecase.wording import counted, printable
 
 # Beyond this, asking the disk about every source and reading every scan's text would take minutes.
@@ -43,7 +40,7 @@ def status_text(home: Home, assignments: Sequence[str] = (), *, full: bool = Fal
     lines += _rejects(surveys)
     lines += _unfit_corrections(home)
     if full:
-        lines += _doubts(home, settings)
+        lines += _doubts(home)
     else:
         lines += ["", "In a home this large, only `--full` compares sources and corrections, and lists doubts."]
     return "\n".join(map(printable, lines))
@@ -64,14 +61,13 @@ def _unfit_corrections(home: Home) -> list[str]:
     return _section("Corrections that are not applied", unfit + strays)
 
 
-def _doubts(home: Home, settings: Settings) -> list[str]:
+def _doubts(home: Home) -> list[str]:
     with connect(home, TABLES) as connection:
         damage = connection.execute("select volume_id || ': ' || unnest(warnings) from book_volumes").fetchall()
         unused = connection.execute(
             "select distinct warning from newspaper_crops where warning <> '' order by 1"
         ).fetchall()
         places = connection.execute("select distinct note from newspaper_places where note <> '' order by 1").fetchall()
-        models = dict(connection.execute("select language, len(volumes) from book_language_models").fetchall())
     lines = _section("Read in part", [warning for (warning,) in damage], "select source, warnings from book_volumes")
     lines += _section("Delivered OCR that was not used", [why for (why,) in unused], "select * from newspaper_crops")
     shards = {tables.PAGES.name: BOOKS.shards(home), TESSERACT_OCR.name: NEWSPAPERS.shards(home)}
@@ -84,7 +80,6 @@ def _doubts(home: Home, settings: Settings) -> list[str]:
     lines += _section(
         "Sources that are gone (any text is kept; add them from where they are now, or withdraw them)", _gone(home)
     )
-    lines += _section("Provisional language models", list(_outgrown(home, settings, models)))
     return lines
 
 
@@ -108,16 +103,6 @@ def _gone(home: Home) -> list[str]:
     scans = (scan for key in NEWSPAPERS.shards(home) for scan in load_scans(home.registry(NEWSPAPERS.name), key))
     gone = {entry.source for entry in entries if intake.stamp(entry) is None}
     return sorted(gone | {scan.source for scan in scans if stamp(scan) is None})
-
-
-def _outgrown(home: Home, settings: Settings, sampled: dict[str, int]) -> Iterator[str]:
-    volumes = volumes_by_language(Partition(home, tables.VOLUMES, key) for key in BOOKS.shards(home))
-    for language, count in sampled.items():
-        if count < min(settings.books.model_volumes, now := len(volumes.get(language, ()))):
-            yield (
-                f"{language} was built from {counted(count, 'volume')}, and there are now {now:,}. "
-                "Rebuild it with `typecase run --redo book_language_models`."
-            )
 
 
 def _section(title: str, entries: list[str], query: str | None = None, count: int = 0) -> list[str]:

@@ -20,6 +20,7 @@ from orchestration.withdrawal.sources import has_unfinished
 from orchestration.workers import core_count, shared_workers
 from typecase.errors import BadSetting
 from typecase.home import Home, home_at, open_home
+from typecase.model_pins import unpin_all
 from typecase.moved_home import follow_home
 from typecase.settings import Settings
 from typecase.settings_file import load_settings, save_settings
@@ -41,6 +42,7 @@ def update(
     sources: BookSources | NewspaperSources | None = None,
     redo: Sequence[str] = (),
     retry: Sequence[str] = (),
+    update_models: bool = False,
     run: bool = True,
 ) -> int:
     """Save the settings, add the sources and run what is stale. Returns how many items this run rejected."""
@@ -56,6 +58,8 @@ def update(
     home = open_home(path, create=bool(sources and sources.paths))
     with exclusive(home):
         follow_home(home)
+        if update_models:
+            unpin_all(home.path)
         settings = load_settings(home.settings_file, assignments)
         if NEWSPAPERS in pipelines:
             say(*check_settings(settings))

@@ -10,6 +10,7 @@ from PIL import Image
 
 from orchestration.fetch.downloads import Downloads
 from orchestration.fetch.manifests import canvases_of, description_of, kind_of, members_of
+from orchestration.fetch.retries import Pace
 from orchestration.fetch.scanned import describe, fetch_files
 from orchestration.fetch.untrusted import Record, address_key, record
 from orchestration.fetch.web import Web
@@ -18,10 +19,12 @@ from typecase.errors import BadInput
 from typecase.formats.files import over_limit
 from typecase.wording import listed
 
+_BLOCK_SECONDS = 30
 
-def fetch_manifests(downloads: Downloads, urls: Sequence[str], *, as_issues: bool) -> None:
+
+def fetch_manifests(downloads: Downloads, urls: Sequence[str], *, as_issues: bool, per_minute: int) -> None:
     waiting, seen = deque(dict.fromkeys(urls)), set(urls)
-    with closing(Web()) as web:
+    with closing(Web(pace=Pace(per_minute, _BLOCK_SECONDS))) as web:
         while waiting:
             with downloads.item(url := waiting.popleft()):
                 document = record(web.get(url).json())

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlencode
 
 from newspaper_assets.intake.mets import listed_issues, read_listing
 from orchestration.fetch.downloads import Downloads, Remote, read_record, write_record
-from orchestration.fetch.retries import Pace
+from orchestration.fetch.retries import Pace, Refused
 from orchestration.fetch.scanned import Description, Page, PageFile, describe, fetch_files
 from orchestration.fetch.untrusted import Record, as_list, record, records, safe_name, whole_number
 from orchestration.fetch.web import Web
@@ -20,6 +20,11 @@ from typecase.formats.fields import joined
 from typecase.wording import counted
 
 _BLOCK_SECONDS = 300
+_BULK = (
+    "Use the Library's bulk downloads, which https://guides.loc.gov/chronicling-america/additional-features describes, "
+    "and add them with `typecase newspapers`"
+)
+_MANIFESTS = ("batch.xml", "batch_1.xml", "BATCH.xml", "BATCH_1.xml")
 _PAGE_SIZE, _MOST_RESULTS = 100, 100_000
 _NAME = re.compile(
     r"(?:https?://[^/]+/(?:item|resource|lccn)/)?(?P<lccn>[a-z]{0,3}\d{8,10})"
@@ -43,7 +48,7 @@ class Span:
 
 def fetch_issues(downloads: Downloads, names: Sequence[str], span: Span, base: str, per_minute: int) -> None:
     say(f"At most {counted(per_minute, 'request')} a minute are made, and a page takes two.")
-    with closing(Web(pace=Pace(per_minute, _BLOCK_SECONDS))) as web:
+    with closing(Web(pace=Pace(per_minute, _BLOCK_SECONDS), bulk_advice=_BULK)) as web:
         library = _Library(downloads, web, base)
         for name in names:
             with downloads.item(name):
@@ -136,9 +141,21 @@ def _pages(issue: Record) -> list[Page]:
     return pages
 
 
+def _manifest(web: Web, root: str) -> bytes:
+    """Return a batch's list of issues, under whichever of its usual names the batch has it."""
+    for name in _MANIFESTS:
+        try:
+            return web.get(f"{root}/data/{name}").content
+        except Refused as refusal:
+            # A bucket that may not be listed answers 403 for a file that it lacks.
+            if refusal.status not in (403, 404):
+                raise
+    raise BadInput(f"{root}/data was not found, or has none of {', '.join(_MANIFESTS)}. Check the address")
+
+
 def _fetch_batch(downloads: Downloads, web: Web, root: str, name: str, span: Span) -> None:
     """Only what each issue's METS lists is taken: not a reel's targets, nor the `_1.xml` twins."""
-    routes = listed_issues(web.get(f"{root}/data/batch.xml").content)
+    routes = listed_issues(_manifest(web, root))
     dated = ((route, _ISSUE_METS.fullmatch(posixpath.basename(route))) for route in routes)
     if not (routes := [route for route, day in dated if not day or span.holds("-".join(day.groups()))]):
         raise BadInput(f"its batch.xml lists no issue from {span.first} to {span.last}. Check the address and dates")

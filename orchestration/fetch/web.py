@@ -40,8 +40,14 @@ class Reply:
 
 
 class Web:
-    def __init__(self, *, timeout: float = 60, pace: Pace | None = None, tokens: Mapping[str, str] = {}) -> None:
-        """`tokens` are by base address, and go to that scheme, host and port alone."""
+    def __init__(
+        self, *, timeout: float = 60, pace: Pace | None = None, tokens: Mapping[str, str] = {}, bulk_advice: str = ""
+    ) -> None:
+        """`tokens` are by base address, and go to that scheme, host and port alone.
+
+        `bulk_advice` is for a service that restricts nothing, so that a page with a 403 is its check for robots.
+        """
+        self._bulk_advice = bulk_advice
         agent = {"User-Agent": f"typecase/{version('typecase')}"}
         self._client = httpx.Client(timeout=timeout, headers=agent, verify=_trusted_certificates())
         self._pace = pace or Pace()
@@ -115,6 +121,7 @@ class Web:
             with closing(self._follow(url, headers)) as response:
                 if not response.is_success and response.status_code != 416:
                     raise self._fault(url, response)
+                self._pace.note_success(response.url.host, response.headers)
                 yield response
         except (httpx.InvalidURL, UnicodeError) as error:
             raise BadInput(f"{url!r} is not a valid address. Check it") from error
@@ -134,6 +141,8 @@ class Web:
             response = self._client.send(self._client.build_request("GET", address, headers=own), stream=True)
             if not response.has_redirect_location:
                 return response
+            if "RateLimit" in response.headers:
+                self._pace.note_success(address.host, response.headers)
             response.close()
             address = address.join(response.headers["Location"])
         raise BadInput(f"{url} redirects without end. Open it in a browser")
@@ -141,8 +150,12 @@ class Web:
     def _fault(self, url: str, response: httpx.Response) -> BadInput:
         status = response.status_code
         if status in _BUSY:
-            self._pace.back_off(response.url.host, status, response.headers.get("Retry-After", ""))
+            self._pace.back_off(response.url.host, status, response.headers)
             return Transient(f"{url} is busy or down (HTTP {status}). Fetch it later")
+        is_page = response.headers.get("Content-Type", "").startswith("text/html")
+        if response.headers.get("cf-mitigated") == "challenge" or (status == 403 and is_page and self._bulk_advice):
+            advice = self._bulk_advice or "Ask its library for a bulk download"
+            return BadInput(f"{url} answered with a check for robots (HTTP {status}), which is not evaded. {advice}")
         code = response.headers.get("X-Error-Code", "")
         if status in (401, 403):
             return Refused(f"{url} is restricted (HTTP {status}). Ask its library for access", status, code)

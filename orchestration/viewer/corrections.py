@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from flask import Blueprint, abort, redirect, render_template, request
 from werkzeug.wrappers import Response
@@ -15,14 +16,15 @@ from ib_assets.review.tables import CORRECTIONS as BOOK_CORRECTIONS
 from newspaper_assets import tables as papers
 from newspaper_assets.crop_types.tables import TYPES
 from newspaper_assets.review.anchors import boxes_of, spelt_box
-from newspaper_assets.review.corrections import corrected_order
 from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
 from newspaper_assets.scan_tables import SCANS
 from orchestration.library import KINDS, Holding, Rows
 from orchestration.viewer import asked
+from orchestration.viewer.pending import corrected_crops
 from typecase.corrections import (
     Correction,
     corrected_items,
+    corrections_lock,
     load_corrections,
     save_corrections,
     stray_files,
@@ -64,11 +66,6 @@ def entries(holding: Holding, rows: Rows) -> list[Entry]:
         found.append(Entry(holding, next(iter(read), None), len(together), pages, fault))
     orders = [each for each in found if each.first and each.first.kind == "order" and not each.fault]
     return [replace(each, is_replaced=each in orders[:-1]) for each in reversed(found)]
-
-
-def present_order(scan: Holding, crops: Rows, corrections: Rows) -> list[int]:
-    stored = asked.library().rows(papers.READING_ORDER, scan).sort("position")["crop"].to_list()
-    return corrected_order(corrections) or (stored if set(stored) == set(crops["crop"]) else list(crops["crop"]))
 
 
 @routes.get("/corrections")
@@ -123,28 +120,45 @@ def correct_matter() -> Response:
     return _back("/book", volume, page=page)
 
 
+class CropValues(NamedTuple):
+    type: str
+    text: str
+    position: int
+
+
 @routes.post("/scan/crop")
-def correct_crop() -> Response:
-    """Saves those of its type, text and place that differ from what the form showed."""
+def correct_crop() -> Response | tuple[str, int]:
+    """Save those of its type, text and place that differ from what the form showed, unless they have changed since."""
     scan, library, form = asked.holding("newspapers"), asked.library(), request.form
-    checksum, crops = library.rows(SCANS, scan)["checksum"][0], library.rows(papers.CROPS, scan)
-    boxes, crop = boxes_of(crops), asked.number("crop")
-    if form.get("anchor") != checksum or form.get("at") != spelt_box(boxes.get(crop, ())):
+    checksum, boxes = library.rows(SCANS, scan)["checksum"][0], boxes_of(library.rows(papers.CROPS, scan))
+    crop = asked.number("crop")
+    if crop not in boxes or form.get("anchor") != checksum or form.get("at") != spelt_box(boxes[crop]):
         abort(409, _CHANGED)
-    if not 1 <= (position := asked.number("position")) <= len(boxes):
+    shown = CropValues(form["shown_type"], soft(form["shown_text"]), asked.number("shown_position"))
+    text = shown.text if soft(form["text"]) == shown.text else _TIGHT_HEADING.sub("# ", soft(form["text"]))
+    typed = CropValues(form["type"], text, asked.number("position"))
+    if not 1 <= typed.position <= len(boxes):
         raise BadSetting(f"Give a place from 1 to {len(boxes)}.")
-    changes: list[dict[str, Any]] = []
-    if form["type"] != form["shown_type"]:
-        changes.append({"kind": "type", "boxes": [boxes[crop]], "value": _choice("type", TYPES)})
-    if (text := soft(form["text"])) != soft(form["shown_text"]):
-        changes.append({"kind": "text", "boxes": [boxes[crop]], "value": _TIGHT_HEADING.sub("# ", text)})
-    if position != asked.number("shown_position"):
-        order = [each for each in present_order(scan, crops, library.corrections(scan)) if each != crop]
-        order.insert(position - 1, crop)
-        changes.append({"kind": "order", "boxes": [boxes[each] for each in order], "value": f"place {position}"})
-    for change in changes:
-        _save(scan, [change | {"anchor": checksum, "about": " ".join(form["shown_text"][:_ABOUT].split())}])
-    return _back("/scan", scan, at=form["at"], saved=len(changes))
+    with corrections_lock(library.home, scan.kind):
+        crops = corrected_crops(library, scan, library.corrections(scan))
+        now = CropValues(crops.types.get(crop) or "", soft(crops.texts.get(crop, "")), crops.order.index(crop) + 1)
+        wanted = CropValues._make(new if new != old else own for old, new, own in zip(shown, typed, now, strict=True))
+        if any(own not in (old, new) for old, new, own in zip(shown, wanted, now, strict=True)):
+            place = {name: form[name] for name in ("id", "crop", "at", "anchor")}
+            back = asked.changed_link("/scan", id=scan.item, at=form["at"])
+            return render_template("conflict.html", now=now, yours=wanted, place=place, types=TYPES, back=back), 409
+        changes: list[dict[str, Any]] = []
+        if wanted.type != now.type:
+            changes.append({"kind": "type", "boxes": [boxes[crop]], "value": _choice("type", TYPES)})
+        if wanted.text != now.text:
+            changes.append({"kind": "text", "boxes": [boxes[crop]], "value": wanted.text})
+        if wanted.position != now.position:
+            order = [each for each in crops.order if each != crop]
+            order.insert(wanted.position - 1, crop)
+            changes.append({"kind": "order", "boxes": [boxes[n] for n in order], "value": f"place {wanted.position}"})
+        for change in changes:
+            _save(scan, [change | {"anchor": checksum, "about": " ".join(shown.text[:_ABOUT].split())}])
+    return _back("/scan", scan, at=form["at"], saved=int(typed != shown))
 
 
 @routes.post("/undo")
@@ -152,7 +166,9 @@ def undo() -> Response:
     kind, item = asked.kind() or "books", request.form["id"]
     undo_corrections(asked.library().home, kind, item, request.form["saved"])
     # The guard has let through only a referrer on this site.
-    return redirect(request.referrer or "/corrections", 303)
+    page = urlsplit(request.referrer or "/corrections")
+    query = [(name, value) for name, value in parse_qsl(page.query) if name != "saved"]
+    return redirect(page._replace(query=urlencode(query)).geturl(), 303)
 
 
 def _page_seen() -> tuple[Holding, list[str], int]:

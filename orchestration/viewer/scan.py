@@ -13,15 +13,15 @@ from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
 from newspaper_assets.enrich.entities import printed_boxes, word_owners
 from newspaper_assets.enrich.tables import ENTITIES, IMAGE_EMBEDDINGS, LANGUAGES, SUBJECTS, TEXT_EMBEDDINGS
 from newspaper_assets.review.anchors import boxes_of, spelt_box
-from newspaper_assets.review.corrections import corrected_values
 from newspaper_assets.review.tables import CORRECTIONS, DOUBTS
 from newspaper_assets.scan_tables import SCANS
 from newspaper_assets.second_reading.records import FirstWord
 from orchestration.library import Holding, Rows, as_holdings
 from orchestration.search.citations import crop_citation, crop_link
 from orchestration.viewer import asked
-from orchestration.viewer.corrections import entries, present_order
+from orchestration.viewer.corrections import entries
 from orchestration.viewer.marking import Mark, Piece, hit_marks, pieces
+from orchestration.viewer.pending import corrected_crops
 from orchestration.viewer.related import alike, reprints
 from typecase.formats.records import Box
 from typecase.images.straight import Frame
@@ -42,7 +42,7 @@ class Crop:
     type: str | None
     text: str
     is_waiting: bool
-    """Whether its text is a correction that no run has taken up."""
+    """Whether its text was corrected, or a correction undone, since the last run."""
 
     @property
     def at(self) -> str:
@@ -75,9 +75,11 @@ def _crops(scan: Holding, record: dict[str, Any], corrections: Rows) -> list[Cro
     library = asked.library()
     crops = library.rows(tables.CROPS, scan)
     boxes, frames = boxes_of(crops), {crop: rest for crop, *rest in crops["crop", "skew", "straight_box"].rows()}
-    types = dict(library.rows(CROP_TYPES, scan)["crop", "type"].rows()) | corrected_values(corrections, "type")
-    stored = dict(library.rows(tables.BEST_TEXT, scan)["crop", "text"].rows())
-    texts = stored | corrected_values(corrections, "text")
+    now, stored = (
+        corrected_crops(library, scan, corrections),
+        dict(library.rows(tables.BEST_TEXT, scan)["crop", "text"].rows()),
+    )
+    texts, types = now.texts, now.types
 
     def outline(crop: int) -> list[list[int]]:
         skew, box = frames[crop]
@@ -96,7 +98,7 @@ def _crops(scan: Holding, record: dict[str, Any], corrections: Rows) -> list[Cro
             texts.get(crop, ""),
             texts.get(crop) != stored.get(crop),
         )
-        for position, crop in enumerate(present_order(scan, crops, corrections))
+        for position, crop in enumerate(now.order)
     ]
 
 

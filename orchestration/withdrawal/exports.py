@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ib_assets.export.amending import KeptCopies
-from orchestration.commands.report import write_report
+from orchestration.commands.report import write_report, written_reports
 from orchestration.exporting.written import amend_dataset, layout_of, remove_withdrawn_files
 from typecase.errors import TypecaseError
 from typecase.export.log import Export, log_export, logged_exports, mark
@@ -31,8 +31,8 @@ def mark_outdated(home: Home, pipeline: str) -> None:
 
 
 def update_report(home: Home, pipeline: str) -> None:
-    if (home.path / "exports" / f"{pipeline}-report.html").exists():
-        write_report(pipeline, home, None)
+    for report in sorted(written_reports(pipeline, home)):
+        write_report(pipeline, home, report)
 
 
 def update_exports(home: Home) -> Unreached:

@@ -97,7 +97,8 @@ def test_notes_count_each_cleaning_step(home):
     assert all(f"Not repaired: {fault}." in notes["text"].split("\n") for fault in notes["not_repaired"])
 
 
-def test_a_new_volume_costs_only_itself(home):
+def test_a_new_volume_costs_only_itself_once_the_sample_is_full(home):
+    computed_by(home, "run", "--set", "books.model_volumes=1", "--until", "book_stats", "--workers", 1)
     added = write_book(home.parent / "second.txt", "Orle")
     computed = computed_by(home, "books", added, "--until", "book_stats", "--workers", 1)
     assert "book_byte_models" not in computed

@@ -1,4 +1,5 @@
-from typecase.duplicates.fingerprints import letters_of, sample_of
+from typecase.duplicates.fingerprints import sample_of
+from typecase.duplicates.runs import letters_of
 
 TEXTS = ["Die Fähre, 1850: ﬁve ſhips ²", "", "ΟΔΟΣ ΣΟΦΟΣ, ο δρομος της πολεως και της θαλασσης", "我们是朋友 ٣٤", "— ."]
 

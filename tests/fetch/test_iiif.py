@@ -1,8 +1,10 @@
+from itertools import pairwise
+
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from newspaper_assets.intake import Facts
-from tests.fetch.serving import Reply, as_json
+from tests.fetch.serving import Reply, as_json, in_turn
 from tests.newspapers.deliveries import page, saved
 
 ABOUT = {"Author": "<b>Reed, Ann</b>", "Date": "1859", "Language": "English"}
@@ -141,3 +143,18 @@ def test_what_is_no_manifest_is_named(home, site, tmp_path):
     }
     said = home.fetch("iiif", *(site.put(f"/{n}", reply) for n, reply in enumerate(causes.values())), status=1)
     assert ([cause for cause in causes if cause not in said], home.files()) == ([], [])
+
+
+@pytest.mark.parametrize(
+    ("answers", "waits"),
+    [
+        ([], [1]),
+        ([Reply(429), Reply(429)], [30, 60, 1]),
+        ([Reply(429, headers={"RateLimit": '"api";r=0;t=55'})], [55, 1]),
+    ],
+)
+def test_requests_are_paced_and_wait_longer_after_each_refusal(home, site, answers, waits):
+    url = put_issue(site, 3, "06", 41)
+    site.put("/06/manifest", in_turn(*answers, site.routes["/06/manifest"]))
+    home.fetch("iiif", url)
+    assert [later.at - earlier.at for earlier, later in pairwise(site.requests)] == waits

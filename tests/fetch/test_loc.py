@@ -105,3 +105,20 @@ def test_a_batch_gives_only_what_its_issues_list(loc, home, site, tmp_path):
     assert ([issue.facts for issue in home.issues()], home.widths()) == ([courier("1871-05-06")], [[41, 42]])
     assert len(site.requests) == 6
     assert all(path.is_relative_to(home.path) for path in tmp_path.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("name", ["batch_1.xml", "BATCH_1.xml"])
+def test_a_batchs_manifest_may_have_its_other_names(loc, home, site, name):
+    data, issue = "/batch_oh_wend_ver01/data", f"{LCCN}/00280000001/1871050601"
+    site.put(f"{data}/{name}", f"<batch><issue>{issue}/1871050601.xml</issue></batch>".encode())
+    site.put(f"{data}/{issue}/1871050601.xml", mets(["0009.jp2"]).encode())
+    site.put(f"{data}/{issue}/0009.jp2", page("JPEG2000", 41))
+    loc(f"{site.url}/batch_oh_wend_ver01/")
+    assert home.widths() == [[41]]
+
+
+def test_a_check_for_robots_is_named_and_not_tried_again(loc, site):
+    site.put(f"/item/{LCCN}/", Reply(403, b"<html>Just a moment...</html>", {"Content-Type": "text/html"}))
+    said = loc(LCCN, status=1)
+    assert ("check for robots" in said, "bulk downloads" in said, "restricted" in said) == (True, True, False)
+    assert len(site.requests) == 1

@@ -197,6 +197,11 @@ def test_a_model2vec_classifier_reads_the_flattened_text(tmp_path):
     assert found["model"][0] == str(tmp_path)
 
 
+def test_a_model2vec_classifier_reads_past_512_tokens(tmp_path):
+    models = model2vec_classifier(tmp_path, ["advertisement", "CONTENT"])
+    assert by_text(["for sale " * 300 + "he said " * 2000], models=models)["type"].to_list() == [CONTENT]
+
+
 def test_a_classifier_of_other_labels_is_refused(tmp_path):
     with pytest.raises(MachineFault, match=r"models\.text_types .* labels 'spam' are not crop types"):
         by_text(["sale"], models=model2vec_classifier(tmp_path, ["spam", "Content"]))

@@ -128,7 +128,7 @@ def test_page_xml_regions_keep_their_kinds_and_the_rule_above_them():
     assert [crop[1:] for crop in read(xml)] == [
         ("heading", "News"),
         ("picture", ""),
-        ("text", "Oats\n\n12"),
+        ("text", "Oats 12"),
         ("text", "Stray"),
     ]
     assert [crop.rule_above for crop in delivered_crops(xml, 1000, 2000)] == [(0, 180, 800, 184), None, None, None]

@@ -7,10 +7,7 @@ import duckdb
 import polars as pl
 import pytest
 
-from newspaper_assets.assets import NEWSPAPERS
 from newspaper_assets.report import newspapers_report
-from orchestration.exporting import readiness
-from typecase.home import Home
 from typecase.report import Section
 
 # Adverts have the most crops, and news has the most tokens.
@@ -49,9 +46,3 @@ def test_a_type_has_one_colour_in_every_plot(report):
     assert [label for _, label in legend(by_crops)] == ["Advertisement", "Content"]
     assert legend(by_tokens) == legend(by_crops)[::-1]
     assert len(dict(legend(by_crops))) == 2
-
-
-def test_an_export_says_that_scans_are_read_and_not_cleaned(monkeypatch, capsys, tmp_path):
-    monkeypatch.setattr(readiness.Survey, "staleness", lambda *_: {"newspaper_text": 1})
-    readiness.check_made(NEWSPAPERS, Home(tmp_path), None, ())
-    assert "Some scans are stale or not read yet." in capsys.readouterr().err

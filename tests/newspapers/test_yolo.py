@@ -13,13 +13,14 @@ from PIL import Image, ImageDraw, ImageFont
 from newspaper_assets import segment
 from newspaper_assets.intake import Location, Scan
 from newspaper_assets.tables import CROPS
+from newspaper_assets.yolo import detect
 from newspaper_assets.yolo.dataset import write_dataset
 from newspaper_assets.yolo.detect import find_crops
 from newspaper_assets.yolo.labels import labelled_pages
 from newspaper_assets.yolo.library import yolo_class
 from newspaper_assets.yolo.train import train_segmenter
 from typecase.errors import BadInput, BadSetting, MachineFault
-from typecase.models import model_for
+from typecase.models import model_for, named_model
 from typecase.settings import Models, Settings
 from typecase.tables import rows_of
 
@@ -36,8 +37,11 @@ def stop_calls_out(event, arguments):
         os._exit(9)
 
 sys.addaudithook(stop_calls_out)
+import numpy as np
+from typecase.models import named_model
+from newspaper_assets.yolo import detect
 from newspaper_assets.yolo.train import train_segmenter
-print(train_segmenter([Path("pages")], Path("the library's model"), epochs=14, image_size=96))
+print(train_segmenter([Path("pages")], Path("the library's model"), epochs=24, image_size=96))
 """
 
 
@@ -130,6 +134,12 @@ def test_a_briefly_trained_model_finds_the_articles_of_new_pages_at_their_full_s
         assert len(crops) <= len(boxes)
         found += sum(any(overlap([3 * edge for edge in box], crop.box) > 0.7 for crop in crops) for box in boxes)
     assert found >= 15
+
+
+def test_yolo26_predicts_through_its_own_head(weights):
+    model = named_model("crops", str(weights), "models.crops")
+    detect.find_crops(np.asarray(typeset(100)[0]), model)
+    assert detect._loaded(model)[0].predictor.model.end2end
 
 
 def test_the_crops_step_uses_the_model_that_the_settings_name(weights, tmp_path):

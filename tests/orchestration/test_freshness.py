@@ -35,6 +35,7 @@ def test_a_setting_is_saved_and_redoes_only_what_reads_it(home):
 
 
 def test_a_new_or_changed_volume_costs_only_itself(home, tmp_path):
+    typecase("run", "--set", "books.model_volumes=1", *CLEANING, "--home", home)
     book = write_book(tmp_path / "books" / "orm.txt", "Orm")
     old_blocks = sql(home, "select * from book_blocks order by all")
     assert computed_by(home, "books", book, *CLEANING) == dict.fromkeys(SHARDED, 1)
@@ -50,14 +51,13 @@ def test_a_new_or_changed_volume_costs_only_itself(home, tmp_path):
 
 
 def test_a_new_shard_leaves_the_old_one_and_the_pinned_model_alone(home, tmp_path):
+    typecase("run", "--set", "books.model_volumes=1", *CLEANING, "--home", home)
     before = file_stamps(home)
     typecase("books", write_book(tmp_path / "orm.txt", "Orm"), "--set", "books.shard_size=2", *CLEANING, "--home", home)
     assert rewritten(home, before) == {f"{name}/00001" for name in SHARDED}
-    assert "eng was built from 1 volume, and there are now 2" in typecase("status", "--home", home).out
 
-    # Only the two English volumes read the model that changed.
-    assert computed_by(home, "run", "--redo", "book_language_models", *CLEANING)["book_blocks"] == 2
-    assert "Provisional" not in typecase("status", "--home", home).out
+    # The English model gains a volume, and the German one becomes provisional.
+    assert computed_by(home, "run", "--set", "books.model_volumes=2", *CLEANING)["book_blocks"] == 3
 
 
 def test_redo_stops_where_nothing_changes(home):

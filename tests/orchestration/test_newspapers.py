@@ -5,9 +5,11 @@ import shutil
 import signal
 from pathlib import Path
 
+import polars as pl
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
+from orchestration import checkpoints
 from tests.newspapers.deliveries import alto, mets, saved, zipped
 from tests.orchestration.running import computed_by, sql, start, typecase, wait_until
 
@@ -98,11 +100,11 @@ def test_a_killed_shard_keeps_the_scans_that_it_had_finished(tmp_path, warm_work
     process.wait()
     assert not any(table.glob("*.parquet"))
 
-    # The first scan is spoilt in a way that no run notices, so reading it again would reject it.
-    status = scans[0].stat()
-    scans[0].write_bytes(bytes(status.st_size))
-    os.utime(scans[0], ns=(status.st_atime_ns, status.st_mtime_ns))
+    # A saved reading is marked, so reading its scan again would show.
+    saved = checkpoints.restore(file := next(table.glob(".*/*.item")))
+    checkpoints.save(file, saved.rows.with_columns(text=pl.lit("The ferry, as it was saved")))
     typecase("run", *until)
+    assert sql(home, "select count(distinct scan_id) from newspaper_tesseract_ocr where text like '%saved'") == [(1,)]
     assert sql(home, "select count(distinct scan_id) from newspaper_tesseract_ocr where text like '%ferry%'") == [(10,)]
     assert not any(table.glob(".*/*.item"))
 

@@ -9,6 +9,7 @@ from functools import partial
 
 import dagster as dg
 import duckdb
+import sqlalchemy
 
 from ib_assets.assets import BOOKS
 from orchestration.instance import open_instance
@@ -170,3 +171,19 @@ def test_a_run_of_the_ui_holds_up_a_withdrawal_until_the_ui_finds_it_dead(home):
         assert of_ui.run_id in typecase("withdraw", "turmuhr", "--home", home, status=1).err
         _close_orphans(instance)
         refuse_during_runs(Home(home), BOOKS)
+
+
+def test_a_disk_that_fills_under_the_history_is_one_line(home):
+    """SQLite reports a database that has reached its `max_page_count` as a full disk."""
+
+    def cap(connection, _):
+        connection.execute("pragma max_page_count = 1")
+
+    sqlalchemy.event.listen(sqlalchemy.Engine, "connect", cap)
+    try:
+        said = typecase("run", "--set", "books.chunker=c99", "--home", home, status=1).err
+    finally:
+        sqlalchemy.event.remove(sqlalchemy.Engine, "connect", cap)
+    (line,) = (line for line in said.splitlines() if not line.startswith("book_"))
+    assert line.startswith("Error: the disk is full.")
+    typecase("run", "--home", home)

@@ -109,7 +109,7 @@ def test_what_arrives_or_changes_is_made_by_the_schedule_and_can_be_retried_or_w
     assert server.finished("bring_up_to_date")[0].is_success
     computed = computed_so_far(home) - before
     changed = [computed[f"newspaper_{name}"] for name in ("tesseract_ocr", "text_embeddings", "subjects")]
-    assert (changed, computed["book_blocks"]) == ([1, 1, 3], 1)
+    assert (changed, computed["book_lines"]) == ([1, 1, 3], 1)
     assert typecase("status", "--home", home).out.count("Everything is up to date.") == 2
     assert sql(home, "select parse_filename(source) from rejects") == [("torn.zip",)]
     assert sql(home, "select count(*) from book_paragraphs where text like '%ferry at Thorpe%'") == [(0,)]

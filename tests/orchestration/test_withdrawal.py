@@ -328,3 +328,19 @@ def test_of_two_remaining_copies_the_first_is_kept_and_the_other_points_to_it():
         (f"first:{number}", is_kept) for is_kept in (True, False) for number in (7, 8)
     ]
     assert [book.row["processed_middlematter_gen"] for book in (first, second)] == ["Text 7\n\nText 8", ""]
+
+
+def test_a_page_that_is_copied_out_of_its_issue_stays_out(tmp_path):
+    home = stated_home.new_home(tmp_path, sources=SECOND)
+    (scan, *_) = deliveries.load_scans(home.registry("newspapers"), "00000")
+    take_out(home, scan.scan_id)
+    (folder := tmp_path / "loose").mkdir()
+    added = add_issues(home, shutil.copy(scan.source, folder / "cutting.png"))
+    assert (added.scan_ids, "as withdrawn" in added.notes[-1]) == ([], True)
+
+
+def test_a_report_is_reached_wherever_it_was_written(home, tmp_path):
+    typecase("report", "books", "--out", report := tmp_path / "report.html", "--home", home)
+    assert "turmuhr" in report.read_text().lower()
+    typecase("withdraw", "turmuhr", "--home", home)
+    assert "turmuhr" not in report.read_text().lower()

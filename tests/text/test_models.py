@@ -1,14 +1,23 @@
 """The choice of models, and the neural paths on tiny models of the real architectures."""
 
+import copy
+import multiprocessing
 import shutil
 
 import numpy as np
+import polars as pl
 import pytest
 
 from ib_assets.paragraphs import BlockText, make_paragraphs
+from typecase import models
+from typecase.devices import device_for
 from typecase.errors import MachineFault
+from typecase.home import open_home
+from typecase.model_pins import PINS, unpin_all
 from typecase.models import model_for
 from typecase.settings import Models
+from typecase.settings_file import load_settings
+from typecase.storage import MANIFEST_KEY, Manifest
 from typecase.text.embedding import embed_texts
 from typecase.text.sentences import split_sentences
 from typecase.text.vectors import similarities
@@ -112,3 +121,53 @@ def test_sat_splits_scripts_that_nupunkt_cannot(tmp_path):
     assert split.spans == [[(0, 4), (4, 9), (10, 14)], [], [(start, start + 3) for start in range(0, 1200, 3)]]
     assert split_sentences(["仁者人也義者", "\u200d"], "lzh", [], model).spans == [[(0, 4), (4, 6)], [(0, 1)]]
     assert split_sentences(["It rained. We left."], "eng", [], model).splitter == "nupunkt"
+
+
+@pytest.fixture
+def offline_hub(tmp_path, monkeypatch):
+    hub = pytest.importorskip("huggingface_hub.constants")
+    monkeypatch.setattr(hub, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(hub, "HF_HUB_CACHE", str(tmp_path))
+    return tmp_path
+
+
+def test_a_home_keeps_its_revision_until_it_is_asked_to_move(offline_hub):
+    home, cached = open_home(offline_hub / "home", create=True), offline_hub / "models--someone--pinned"
+    (cached / "refs").mkdir(parents=True)
+
+    def revision_used(head, name="someone/pinned"):
+        (cached / "snapshots" / (head * 40)).mkdir(parents=True, exist_ok=True)
+        (cached / "refs/main").write_text(head * 40)
+        models._snapshot.cache_clear()  # As in a new process.
+        settings = load_settings(home.settings_file, [f"models.tiling_vectors={name}"])
+        return model_for("tiling_vectors", copy.deepcopy(settings).models).identity[-1]
+
+    assert [revision_used("a"), revision_used("b"), revision_used("c", "someone/pinned@" + "b" * 40)] == list("aab")
+    unpin_all(home.path)
+    assert [revision_used("c"), revision_used("d")] == list("cc")
+
+    (home.path / PINS).unlink()
+    (table := home.tables / "book_paragraphs").mkdir(parents=True)
+    footer = Manifest({"model": "someone/pinned@" + "b" * 40}, {}).to_json()
+    pl.DataFrame({"a": [1]}).write_parquet(table / "00000.parquet", metadata={MANIFEST_KEY: footer})
+    assert revision_used("d") == "b"
+
+
+def test_the_gated_segmenter_says_what_it_needs(offline_hub):
+    with pytest.raises(MachineFault, match="gated, and for non-commercial use"):
+        model_for("crops", Models(profile="gpu"))
+
+
+def test_the_gpu_profile_needs_a_gpu_and_workers_take_them_in_turn(tmp_path, monkeypatch):
+    cuda = pytest.importorskip("torch").cuda
+    model = model_for("bpb", Models(profile="gpu", bpb=str(tmp_path)))
+    monkeypatch.setattr(cuda, "is_available", lambda: False)
+    with pytest.raises(MachineFault, match="finds no GPU"):
+        device_for(model)
+    assert device_for(model_for("bpb", Models(bpb=str(tmp_path)))) == "cpu"
+
+    for name, stand_in in (("is_available", lambda: True), ("device_count", lambda: 2), ("set_device", id)):
+        monkeypatch.setattr(cuda, name, stand_in)
+    for number, device in ((1, "cuda:1"), (2, "cuda:0"), (3, "cuda:1")):
+        monkeypatch.setattr(multiprocessing.current_process(), "name", f"SpawnProcess-{number}")
+        assert device_for(model) == device

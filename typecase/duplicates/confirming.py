@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from rapidfuzz.distance import Levenshtein
 
-from typecase.duplicates.fingerprints import letters_of
+from typecase.duplicates.runs import letters_of
 
 _PIECES_SAMPLED, _LONGEST_COMPARED = 100, 20_000
 _MORE_OFTEN, _BY_CHANCE = 3, 0.02

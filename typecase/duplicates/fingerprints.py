@@ -8,11 +8,10 @@ import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
+from typecase.duplicates.runs import GRAM, letters_of, lowered
 from typecase.text.numbering import Keys, Mask
 from typecase.text.tokens import Codes, code_points
 
-GRAM = 16
-"""Letters in a run. With one letter in ten misread, one run in five is still whole."""
 SPACING = 12
 """A run is sampled when, of its 12 five-letter cores, the middle one hashes lowest: one in 12, and never in a clump."""
 _FEWEST_DISTINCT = 5
@@ -26,17 +25,6 @@ class Sample:
     """For each part: start, stop, digits, and how many of the `fingerprints`, and of those with `figures`, it holds."""
     prints: pl.DataFrame
     """bucket (8 bits of the run's hash), hash (32 more), position, and whether it holds a figure."""
-
-
-def letters_of(texts: Sequence[str]) -> pl.Series:
-    """Spaces, marks, accents and case are what two readings most often differ in, so they are left out."""
-    letters = _lowered(texts).str.replace_all(r"[^\p{L}\p{N}]+", "")
-    # One engine reads a long s as f, and another as s. An ideograph says as much as three letters.
-    return letters.str.replace_all("f", "s", literal=True).str.replace_all(r"\p{Han}", "$0$0$0")
-
-
-def _lowered(texts: Sequence[str]) -> pl.Series:
-    return pl.Series(texts, dtype=pl.String).str.normalize("NFKD").str.to_lowercase()
 
 
 def sample_of(texts: Sequence[str], gram: int = GRAM, spacing: int = SPACING) -> Sample:
@@ -63,7 +51,7 @@ def sample_of(texts: Sequence[str], gram: int = GRAM, spacing: int = SPACING) ->
 def _letter_codes(texts: Sequence[str]) -> tuple[Codes, Mask, Keys]:
     """All of `letters_of`, whether each is a digit, and each text's edges. A character is worked out once."""
     # A capital sigma is the one letter whose lower case depends on what stands beside it.
-    texts = [_lowered([text]).item() if any(map(text.__contains__, _SIGMAS)) else text for text in texts]
+    texts = [lowered([text]).item() if any(map(text.__contains__, _SIGMAS)) else text for text in texts]
     source = code_points("".join(texts))
     present = np.flatnonzero(np.bincount(source))
     forms = letters_of(list(map(chr, present)))

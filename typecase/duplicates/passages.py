@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from polars import col
 
 from typecase.duplicates.database import by_item
-from typecase.duplicates.fingerprints import GRAM, SPACING
+from typecase.duplicates.fingerprints import SPACING
+from typecase.duplicates.runs import GRAM
 
 SCHEMA = pl.Schema(
     {"item": pl.String}

@@ -20,6 +20,7 @@ _Rows = tuple[list[str], Iterable[tuple[int, list[str]]], list[str]]
 
 _LARGEST_MB, _LINES_SEARCHED = 1024, 100
 _NO_VALUE = ("-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none")
+_QUOTED_CELL, _PLAIN_CELL = re.compile(r' *"(?:[^"]|"")*+"(?:[\t\n]|\Z)'), re.compile(r"([^\t\n]*)([\t\n]?)")
 NO_DATE = re.compile(r"\[?(n\.? ?d\.?|s\.? ?[ad]\.?|o\.? ?j\.?|unknown|undated|\d{1,3}[-u?x]+\??)\]?", re.IGNORECASE)
 
 
@@ -28,6 +29,8 @@ class CatalogueRow:
     line: int
     keys: tuple[str, ...]
     values: dict[str, str]
+    empty: frozenset[str] = frozenset()
+    """The fields that have a column, and no value in this row. Whatever an earlier catalogue gave them is cleared."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,10 +79,11 @@ def read_rows(path: Path, layout: Layout) -> tuple[list[CatalogueRow], list[str]
             continue
         cells = [" ".join(cell.replace("\0", "").split()) for cell in cells] + [""] * len(header)
         stated = {field: cells[i] for field, i in columns.items() if cells[i].lower() not in blanks}
-        if stated:
-            values = {field: layout.value(field, cell, f"{path}, line {line}") for field, cell in stated.items()}
-            names_given = tuple(cells[i] for i in keys if cells[i])
-            rows.append(CatalogueRow(line, names_given, {f: value for f, value in values.items() if value}))
+        names_given = tuple(cells[i] for i in keys if cells[i])
+        if stated or names_given:
+            checked = {field: layout.value(field, cell, f"{path}, line {line}") for field, cell in stated.items()}
+            values = {field: value for field, value in checked.items() if value}
+            rows.append(CatalogueRow(line, names_given, values, frozenset(columns.keys() - values.keys())))
     unused = [cell.strip() for i, cell in enumerate(headings) if header[i] and i not in (*keys, *columns.values())]
     return rows, notes + listed(f"Columns of {path.name} not used", unused)
 
@@ -118,7 +122,8 @@ def _text_rows(path: Path, layout: Layout) -> _Rows:
 
 
 def _separated(path: Path, lines: list[str], start: int, separator: str, width: int) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines[start:], delimiter=separator, skipinitialspace=True, strict=separator != "\t")
+    body = _quoted_for_csv(lines[start:], width) if separator == "\t" else lines[start:]
+    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             line = start + reader.line_num
@@ -127,6 +132,23 @@ def _separated(path: Path, lines: list[str], start: int, separator: str, width: 
             yield line, cells
     except csv.Error as error:
         raise BadSetting(f"{path}, line {start + reader.line_num}: {error}. Check its quotation marks.") from error
+
+
+def _quoted_for_csv(lines: list[str], width: int) -> Iterator[str]:
+    """In a TSV, a quotation mark is text unless a spreadsheet has quoted the whole cell, which may have line ends."""
+    text, at = "".join(lines), 0
+    while at < len(text):
+        row = ""
+        while not row.endswith("\n") and at < len(text):
+            quoted = _QUOTED_CELL.match(text, at)
+            # Two stray marks in different rows would enclose the cells between them.
+            if quoted and "\n" in quoted[0] and (quoted[0].count("\t") >= width - 1):
+                quoted = None
+            cell = quoted or _PLAIN_CELL.match(text, at)
+            assert cell
+            row += cell[0] if quoted else '"' + cell[1].replace('"', '""') + '"' + cell[2]
+            at = cell.end()
+        yield from io.StringIO(row)
 
 
 def heading_key(heading: str) -> str:

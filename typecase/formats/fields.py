@@ -6,11 +6,18 @@ import unicodedata
 from typing import Any
 
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d{2})(?:[01]\d[0-3]\d)?(?!\d)")
+_CORRECTED_YEAR = re.compile(
+    r"(?:\bi\. ?e\.|\bd\. ?h\.|\brecte|\bsic,? for|=|(?<=\d{4})[ AH.]{0,6}\[(?![c©]))"
+    r"[ ,]*(?:ca?\. ?)?(1\d{3}|20\d\d)(?!\d)",
+    re.IGNORECASE,
+)
 
 
 def year_of(date: object) -> int | None:
-    """The first year in `1859`, `[c1859?]`, `1859-03-01` and the like."""
-    year = _YEAR.search(str(date))
+    """Return the year of `1859`, `[c1859?]`, `1859-03-01`, `1276 [i.e. 1859]` and the like."""
+    text = str(date)
+    # A cataloguer gives the true or the Gregorian year after the one that is printed.
+    year = _CORRECTED_YEAR.search(text) or _YEAR.search(text)
     return int(year[1]) if year else None
 
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from typecase.errors import MachineFault
 from typecase.images.straight import Grey
 from typecase.models import loading
+from typecase.offline import disable_telemetry
 
 _HEIGHT = 48
 _SQUEEZE = 0.7
@@ -71,6 +72,7 @@ def _decoded(chances: NDArray[np.float32], letters: list[str]) -> list[Letter]:
 
 @cache
 def _recogniser() -> _Recogniser:
+    disable_telemetry()
     import onnxruntime  # type: ignore[import-untyped]
 
     package = find_spec("rapidocr")

@@ -31,6 +31,20 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
+function isChanged(field) {
+  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
+  if (field.options) return field.selectedIndex !== Math.max(0, [...field.options].findIndex((each) => each.defaultSelected));
+  return field.defaultValue !== undefined && field.value !== field.defaultValue;
+}
+
+const unsavedForms = () => all("form[method=post]").filter((form) => "unsaved" in form.dataset || [...form.elements].some(isChanged));
+let sent = null;
+document.addEventListener("submit", ({ target }) => (sent = target));
+window.addEventListener("beforeunload", (event) => {
+  if (unsavedForms().some((form) => form !== sent)) event.preventDefault();
+  sent = null;
+});
+
 function linkLines(sides) {
   const mark = (name, line) => all("[data-line]").forEach((each) => each.classList.toggle(name, each.dataset.line === line));
   for (const type of ["mouseover", "focusin"]) {
@@ -69,13 +83,8 @@ function workDesk(frame) {
     one(".crop.chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
-  const isEdited = () => all(".panel textarea").some((each) => each.value !== each.defaultValue);
-  let isSaving = false;
-  panel.addEventListener("submit", ({ target }) => (isSaving = Boolean(target.querySelector("textarea"))));
-  window.addEventListener("beforeunload", (event) => isEdited() && !isSaving && event.preventDefault());
-
   async function choose(address) {
-    if (isEdited() && !confirm("Leave this crop without saving its text?")) return;
+    if (unsavedForms().length && !confirm("Leave this crop without saving your change?")) return;
     const request = (asking = fetch(`${address}&panel=1`)), reply = await request;
     if (!reply.ok) return location.assign(address);
     const fragment = await reply.text(), sections = all(".panel > details").map((each) => each.open);

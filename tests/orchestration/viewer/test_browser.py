@@ -152,3 +152,23 @@ def test_corrections_reach_the_exports_and_can_be_undone(page, viewed, tmp_path)
     expect(page.get_by_text("waits for a run")).to_have_count(1)
     typecase("run", "--until", "book_lines", "--home", home)
     assert sql(home, "select role from book_lines where text = 'accordingly.'") == [("body",)]
+
+
+def test_no_unsaved_change_is_dropped_without_a_question(page, viewed):
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.goto(f"/scan?id={viewed.front}")
+    page.locator(".crops").get_by_text("SATURDAY MARKET").click()
+    page.get_by_text("Correct this crop").click()
+    page.locator(".panel [name=type]").select_option("Cartoon")
+    page.get_by_text("All crops").click()
+    expect(page.locator(".panel [name=type]")).to_have_value("Cartoon")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".panel h2")).to_contain_text("Cartoon")
+    assert asked == ["confirm"]
+
+    page.goto(f"/book?id={viewed.ferry}&printed=2")
+    page.get_by_label("accordingly.").check()
+    with page.expect_event("dialog"):
+        page.locator("a[rel=next]").first.click(no_wait_after=True)
+    assert asked == ["confirm", "beforeunload"]

@@ -199,3 +199,52 @@ def test_a_guessed_title_is_shown_as_a_guess_and_no_filter_relies_on_a_guessed_y
     typecase("books", book, "--until", "book_lines", "--home", viewed.home)
     assert "The Mill at Orm [guessed]" in words(shown(viewed, "/books"))
     assert "The Mill at Orm" not in words(shown(viewed, "/books", years="1799"))
+
+
+def crop_page(viewed, place=4):
+    link = shown(viewed, "/scan", id=viewed.front).xpath("//ol[@class='crops']//a/@href")[place]
+    return lxml.html.fromstring(viewed.client.get(link).text)
+
+
+def crop_order(viewed):
+    return shown(viewed, "/scan", id=viewed.front).xpath("//ol[@class='crops']//a/@data-crop")
+
+
+def test_a_double_click_is_one_correction(viewed):
+    crop, book = crop_page(viewed), shown(viewed, "/book", id=viewed.ferry, page=4)
+    for _ in range(2):
+        submit(viewed, crop, "/scan/crop", text="Barley rose.")
+        submit(viewed, book, "/book/role", line="1", role="debris")
+    for kind, item in (("newspapers", viewed.front), ("books", viewed.ferry)):
+        assert len(corrections_file(Home(viewed.home), kind, item).read_text().splitlines()) == 1
+
+
+def test_a_second_tab_is_refused_and_shown_both_texts(viewed):
+    first, second = crop_page(viewed), crop_page(viewed)
+    submit(viewed, first, "/scan/crop", text="Barley rose.")
+    (form,) = (form for form in second.forms if (form.action or "").startswith("/scan/crop"))
+    refusal = viewed.client.post(form.action, data=dict(form.form_values()) | {"text": "Oats <b>fell</b>."})
+    assert refusal.status_code == 409
+    both = lxml.html.fromstring(refusal.text)
+    assert all(text in words(both) for text in ("Barley rose.", "Oats <b>fell</b>."))
+    assert "<b>fell" not in words(crop_page(viewed))
+
+    submit(viewed, second, "/scan/crop", type="Cartoon")
+    assert "Barley rose." in words(crop_page(viewed))
+    assert viewed.client.post(form.action, data=dict(both.forms[-1].form_values())).status_code == 303
+    assert "<b>fell" in words(crop_page(viewed).find_class("article")[0])
+
+
+def test_what_is_undone_is_gone_before_the_next_run(viewed):
+    order, text = crop_order(viewed), crop_page(viewed).xpath("//textarea")[0].text
+    submit(viewed, crop_page(viewed), "/scan/crop", position="1", text="Barley rose.", type="Cartoon")
+    typecase("run", "--home", viewed.home)
+    for form in [form for form in crop_page(viewed, 0).forms if form.action == "/undo"]:
+        referrer = {"Referer": f"http://localhost/scan?id={viewed.front}&saved=1"}
+        assert "saved" not in viewed.client.post("/undo", data=dict(form.form_values()), headers=referrer).location
+
+    assert (crop_order(viewed), crop_page(viewed).xpath("//textarea")[0].text) == (order, text)
+    assert "Barley rose." not in words(crop_page(viewed).find_class("article")[0])
+    assert "Cartoon" not in words(crop_page(viewed).xpath("//h2")[0])
+    submit(viewed, crop_page(viewed, 1), "/scan/crop", position="3")
+    assert crop_order(viewed) == [order[0], order[2], order[1], *order[3:]]

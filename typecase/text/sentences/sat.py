@@ -6,6 +6,7 @@ from itertools import accumulate, compress
 from pathlib import Path
 from typing import Any
 
+from typecase.devices import device_for
 from typecase.models import Model, loading
 
 _TOKENIZER = "FacebookAI/xlm-roberta-base"
@@ -30,11 +31,10 @@ def _threshold(model: Model) -> float:
 @lru_cache(maxsize=1)
 def _load(model: Model) -> Any:
     with loading(model.name, model.setting):
-        import torch
         from wtpsplit import SaT  # type: ignore[import-untyped]
 
         has_tokenizer = model.folder is not None and (model.folder / "tokenizer.json").exists()
         splitter = SaT(str(model.folder), tokenizer_name_or_path=str(model.folder) if has_tokenizer else _TOKENIZER)
-        if torch.cuda.is_available():
-            splitter.half().to("cuda")
+        if (device := device_for(model)) != "cpu":
+            splitter.half().to(device)
         return splitter
