@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.commands import typecase
 from benchmarks.corpus import corpus_folder
+from typecase.offline import disable_telemetry
 
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
 FULL_SHARD = "the home of a full shard"
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "scale": (SCRATCH,),
     "search": (FULL_SHARD,),
     "enrichment": (SCRATCH,),
+    "kills": (SCRATCH,),
     **dict.fromkeys(("debris", "endmatter", "topics", "paragraph_languages"), ()),
     **dict.fromkeys(("bits_per_byte", "reading_quality"), (BOOKS,)),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
@@ -52,6 +54,7 @@ def command_of(name: str, folder: Path) -> list[str | Path]:
 
 
 def main() -> None:
+    disable_telemetry()
     has_checks = (corpus_folder().parent / "acceptance/check").exists()
     known = [*(f"check:{name}" for name in CHECKS if has_checks), *BENCHMARKS]
     if unknown := set(sys.argv[1:]) - set(known):

@@ -31,17 +31,22 @@ if TYPE_CHECKING:
 def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> bool:
     """Bring the volumes up to date and write them. Returns whether a fault kept some volume out."""
     from ib_assets.export.dataset import LAYOUT
+    from ib_assets.export.lists import Names
+    from ib_assets.export.withheld import read_withheld
 
     filters = filters or Filters()
     if style == "institutional":
         check_folder(out, LAYOUT)
     reads = _reads(home, FORMATS[style], filters)
+    shelf = Shelf(home, reads)
+    # Bringing a volume up to date can renumber its paragraphs, and the list was made from them as they are now.
+    listed = read_withheld(filters.withhold, home, Names(shelf.every_id())).texts if filters.withhold else []
     with up_to_date(BOOKS, home, reads) as rejected:
-        _write(Shelf(home, reads), out, style, fold, filters)
+        _write(shelf, out, style, fold, filters, listed)
     return rejected.report()
 
 
-def _write(shelf: Shelf, out: Path, style: str, fold: bool, filters: Filters) -> None:
+def _write(shelf: Shelf, out: Path, style: str, fold: bool, filters: Filters, listed: list[str]) -> None:
     from ib_assets.export.card import provenance_of
     from ib_assets.export.dataset import write_dataset
     from ib_assets.export.files import file_names, write_files
@@ -49,7 +54,7 @@ def _write(shelf: Shelf, out: Path, style: str, fold: bool, filters: Filters) ->
 
     home, is_dataset = shelf.home, style == "institutional"
     recipes = list(_recipes(home, shelf.reads))
-    with select(shelf, filters, load_settings(home.settings_file), say) as selection:
+    with select(shelf, filters, load_settings(home.settings_file), say, listed) as selection:
         if not selection.ids:
             remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
             raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")

@@ -1,6 +1,7 @@
 """Withholding text whose copies are cut into paragraphs differently."""
 
 import json
+import shutil
 
 import polars as pl
 import pytest
@@ -76,3 +77,14 @@ def told_four_times(tmp_path_factory):
         (matter,) for matter in ("front", "body", "body", "back")
     ]
     return folder / "home"
+
+
+def test_a_list_names_the_paragraphs_as_they_were_before_the_export_renumbered_them(copies, tmp_path):
+    home = shutil.copytree(copies, tmp_path / "home")
+    edited = write_rows(tmp_path / "rows.jsonl", [row(WHOLE, [f"{OWN}\n\n{BEFORE}\n\n{SHARED}\n\n{AFTER}"])])
+    registry = home / "sources/books/00000.json"
+    records = json.loads(registry.read_text())
+    records[WHOLE] |= {"source": str(edited)}
+    registry.write_text(json.dumps(records))
+    assert f"{WHOLE}:3" not in left_after_withholding(home, f"{WHOLE}:2", tmp_path)
+    assert sql(home, f"select text from book_paragraphs where volume_id = '{WHOLE}' and paragraph = 3") == [(AFTER,)]
