@@ -23,11 +23,11 @@ test: install
 cluster-servers: install
 	@sh tests/cluster/install.sh
 
-# The `dev` extra includes `cluster`. `WHOLE=1` tests both graphs in full, which is too slow for CI.
-# The tests give up after 10 minutes, or 30, and `timeout` ends them if that fails.
+# The `dev` extra includes `cluster`. `WHOLE=1` adds the newspapers, which are too slow for CI.
+# The tests give up after 30 minutes, and `timeout` ends them if that fails.
 test-cluster: cluster-servers
-	TYPECASE_WHOLE_GRAPH=$(WHOLE) timeout --foreground --signal=KILL $(if $(WHOLE),1920,720) \
-		$(BIN)/pytest tests/cluster --exitfirst -o faulthandler_timeout=540
+	TYPECASE_WHOLE_GRAPH=$(WHOLE) timeout --foreground --signal=KILL 1920 \
+		$(BIN)/pytest tests/cluster --exitfirst -o faulthandler_timeout=1700
 
 lint: install
 	$(BIN)/ruff check

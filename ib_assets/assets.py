@@ -11,6 +11,7 @@ from ib_assets.checks import CHECKS
 from ib_assets.duplicates.steps import DUPLICATE_STEPS
 from ib_assets.export.steps import EXPORT_STEPS
 from ib_assets.intake.handover import Handover
+from ib_assets.intake.identity import Sketches
 from ib_assets.language_models import language_work
 from ib_assets.review.steps import CORRECTIONS_STEP, REVIEW_STEPS
 from ib_assets.review.tables import CORRECTIONS
@@ -22,6 +23,34 @@ from typecase.storage import Partition, digest_of
 from typecase.tables import Table
 
 _PAGES_VERSION = 5
+_STAGES = {
+    "intake": ("book_volumes", "book_pages"),
+    "pages": ("book_page_simhashes", "book_duplicate_pages", "book_page_numbers"),
+    "endmatter": ("book_endmatter",),
+    "layout": ("book_lines",),
+    "text": ("book_language_models", "book_blocks", "book_sentences", "book_paragraphs"),
+    "annotations": (
+        "book_byte_models",
+        "book_reading_quality",
+        "book_paragraph_languages",
+        "book_bpb",
+        "book_stats",
+        "book_notes",
+    ),
+    "duplicates": (
+        "book_paragraph_simhashes",
+        "book_paragraph_letters",
+        "book_fingerprints",
+        "book_duplicate_pairs",
+        "book_shared_passages",
+        "book_duplicate_clusters",
+        "book_related_volumes",
+        "book_duplicates",
+        "book_representatives",
+    ),
+    "review": ("book_corrections", "book_search_index", "book_doubtful_pages"),
+    "export": ("book_export",),
+}
 
 
 def _source_work(scope: Scope, *, described: bool) -> list[Work]:
@@ -35,7 +64,12 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
         # A volume that has pages already may not be asked for them again, and they would be left lying.
         wanted = not described or entry.volume_id not in stored()
         made_from = [_PAGES_VERSION, stamp, ascii([entry, scope.settings.limits, reader.tessdata])]
-        sketches = scope.home.registry("books") / "described" / f"{digest_of(entry.volume_id)}.json"
+        is_of_format_1 = (
+            described and (old := stored().get(entry.volume_id)) and old.text_from is None and not old.error
+        )
+        earlier = Partition(scope.home, tables.PAGES, scope.partition) if is_of_format_1 and entry.catalogue else None
+        file = scope.home.registry("books") / "described" / f"{digest_of(entry.volume_id)}.json"
+        sketches = Sketches(file, earlier.rows(entry.volume_id)["text"].to_list() if earlier else ())
         handover = Handover(folder, digest_of(made_from)) if wanted else None
         return scope.settings, entry, reader, handover, *[sketches] * described
 
@@ -61,7 +95,16 @@ def _source_work(scope: Scope, *, described: bool) -> list[Work]:
 
 def _from_source(table: Table, version: int, function: str, *inputs: Table) -> Step:
     work = partial(_source_work, described=table is tables.VOLUMES)
-    return Step(table, version, f"ib_assets.rows:{function}", work, inputs, LIMIT_NAMES, reads_sources=True)
+    return Step(
+        table,
+        version,
+        f"ib_assets.rows:{function}",
+        work,
+        inputs,
+        LIMIT_NAMES,
+        reads_sources=True,
+        tools=("tesseract",),
+    )
 
 
 def _per_volume(table: Table, version: int, function: str, *reads: Table) -> Step:
@@ -114,4 +157,5 @@ BOOKS = Pipeline(
         *EXPORT_STEPS,
     ),
     CHECKS,
+    _STAGES,
 )

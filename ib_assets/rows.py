@@ -3,7 +3,6 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from operator import attrgetter
-from pathlib import Path
 
 import polars as pl
 
@@ -12,6 +11,7 @@ from ib_assets.blocks import make_blocks
 from ib_assets.endmatter.classifier import classify_pages, load_model
 from ib_assets.intake import Entry, PageReader
 from ib_assets.intake.handover import Handover
+from ib_assets.intake.identity import Sketches
 from ib_assets.intake.reading import read_volume
 from ib_assets.intake.title_page import guess_title
 from ib_assets.language_models import abbreviations_of, vocabulary_of
@@ -37,7 +37,11 @@ Rows = pl.DataFrame
 
 
 def volumes(
-    settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None, sketches: Path | None = None
+    settings: Settings,
+    entry: Entry,
+    reader: PageReader,
+    handover: Handover | None = None,
+    sketches: Sketches | None = None,
 ) -> Columns:
     volume = read_volume(entry, settings.limits, reader, sketches)
     stated, texts = volume.metadata, [page.text for page in volume.pages]

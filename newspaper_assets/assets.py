@@ -60,6 +60,34 @@ def _second_reader(settings: Settings) -> str:
     return engine_identity(settings)
 
 
+_STAGES = {
+    "intake": ("newspaper_issues", "newspaper_scans"),
+    "crops": ("newspaper_crops",),
+    "ocr": ("newspaper_tesseract_ocr", "newspaper_neural_ocr", "newspaper_text"),
+    "reading_order": ("newspaper_reading_order",),
+    "crop_types": ("newspaper_text_types", "newspaper_image_types", "newspaper_crop_types"),
+    "stories": ("newspaper_articles",),
+    "enrichment": (
+        "newspaper_places",
+        "newspaper_languages",
+        "newspaper_text_stats",
+        "newspaper_thesaurus_matches",
+        "newspaper_entities",
+        "newspaper_text_embeddings",
+        "newspaper_subjects",
+        "newspaper_image_embeddings",
+    ),
+    "reprints": (
+        "newspaper_fingerprints",
+        "newspaper_reprint_pairs",
+        "newspaper_shared_passages",
+        "newspaper_reprint_clusters",
+        "newspaper_reprints",
+    ),
+    "review": ("newspaper_corrections", "newspaper_search_index", "newspaper_doubtful_pages"),
+    "export": ("newspaper_export",),
+}
+
 NEWSPAPERS = Pipeline(
     "newspapers",
     "scan",
@@ -75,6 +103,7 @@ NEWSPAPERS = Pipeline(
             needs=lambda _: ONE_PAGE,
             reads_sources=True,
             costly=True,
+            tools=("tesseract",),
         ),
         from_pixels(
             tables.CROPS,
@@ -83,7 +112,10 @@ NEWSPAPERS = Pipeline(
             model=_segmenter,
             needs=_segmenter_needs,
         ),
-        from_pixels(tables.TESSERACT_OCR, 2, "first_reading:tesseract_ocr", tables.CROPS, model=_tesseract),
+        replace(
+            from_pixels(tables.TESSERACT_OCR, 2, "first_reading:tesseract_ocr", tables.CROPS, model=_tesseract),
+            tools=("tesseract",),
+        ),
         from_pixels(
             tables.NEURAL_OCR,
             1,
@@ -119,4 +151,5 @@ NEWSPAPERS = Pipeline(
         *EXPORT_STEPS,
     ),
     CHECKS,
+    _STAGES,
 )

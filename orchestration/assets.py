@@ -3,23 +3,30 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
 from pydantic import Field
 
+from orchestration.freshness import Survey
 from orchestration.io_manager import ParquetIOManager, Staged
 from orchestration.items import batches, joined_batches
 from orchestration.picture import FirstPicture
+from orchestration.pipelines import step_named
 from orchestration.progress import say, with_progress
 from orchestration.resource_tags import placement
+from orchestration.run_tags import REDO_TAG
 from orchestration.sequels import Sequels, compute_with, sequels_of
+from orchestration.turns import Turn
+from orchestration.versions import MADE_FROM_TAG, OBSERVED, code_version, made_from, named_recipe, observed_by
 from orchestration.workers import Workers
 from typecase.checks import Check, Finding
 from typecase.errors import MachineFault
 from typecase.home import mark_as_current, open_home
-from typecase.settings import Settings
+from typecase.settings import Models, Settings
 from typecase.settings_file import load_settings
 from typecase.steps import Pipeline, Scope, Step, bucket_keys, make_plan
 from typecase.storage import WHOLE_COLLECTION, Partition
@@ -28,8 +35,7 @@ from typecase.tables import Table, sql_type
 warnings.filterwarnings("ignore", "Parameter `(data_version|backfill_policy|owners)`", dg.BetaWarning)
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec", dg.PreviewWarning)
 
-REDO_TAG = "typecase/redo"
-"""A run or a backfill with this tag set to `true` forces its assets, as `StepConfig.redo` does."""
+_TRIES = 3
 
 
 class StepConfig(dg.Config):
@@ -41,26 +47,57 @@ def shard_partitions(pipeline: Pipeline) -> dg.DynamicPartitionsDefinition:
     return dg.DynamicPartitionsDefinition(name=f"{pipeline.name}_shards")
 
 
-def _partitions(pipeline: Pipeline, step: Step, settings: Settings) -> dg.PartitionsDefinition[str] | None:
-    if step.partitioned_by == "bucket":
-        return dg.StaticPartitionsDefinition(bucket_keys(settings))
-    return shard_partitions(pipeline) if step.sharded else None
+def _partitions(pipeline: Pipeline, step: Step, settings: Settings) -> dg.PartitionsDefinition[str]:
+    if step.sharded:
+        return shard_partitions(pipeline)
+    return dg.StaticPartitionsDefinition(
+        bucket_keys(settings) if step.partitioned_by == "bucket" else [WHOLE_COLLECTION]
+    )
+
+
+def observed_assets(pipeline: Pipeline) -> list[dg.AssetSpec]:
+    return [
+        dg.AssetSpec(
+            each.name,
+            description=each.description,
+            group_name=f"{pipeline.name}_{each.stage}",
+            kinds={"file"},
+            tags={"pipeline": pipeline.name},
+            partitions_def=shard_partitions(pipeline),
+        )
+        for each in OBSERVED
+        if each.pipeline == pipeline.name
+    ]
 
 
 def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.AssetsDefinition:
     place, partitions = placement(step.needs(settings)), _partitions(pipeline, step, settings)
-    mapping = dg.AllPartitionMapping() if step.partitioned_by == "bucket" else None
     checks = pipeline.checks.get(step.name, ())
+    can_use_gpu = bool(step.needs(Settings(models=Models(profile="gpu"))).gpus)
+    # A model that is not built in has a revision or a hash.
+    uses_torch = can_use_gpu and "@" in named_recipe(step, settings).get("model", "").partition(", subjects")[0]
+
+    def mapping(table: Table) -> dg.PartitionMapping | None:
+        is_alike = step_named(table.name)[1].partitioned_by == step.partitioned_by
+        return None if is_alike else dg.AllPartitionMapping()
 
     @dg.asset(
         name=step.name,
         description=step.table.description,
-        group_name=pipeline.name,
-        kinds={"polars", "duckdb"},
-        ins={table.name: dg.AssetIn(table.name, partition_mapping=mapping) for table in step.inputs},
+        group_name=f"{pipeline.name}_{pipeline.stage_of(step)}",
+        kinds={"polars" if step.sharded else "duckdb", *step.tools, *["pytorch"] * uses_torch, *["gpu"] * can_use_gpu},
+        tags={
+            "pipeline": pipeline.name,
+            "gpu": "required" if place.pool == "gpu" else "optional" if can_use_gpu else "no",
+        },
+        # The step opens its inputs itself, once it has its turn. The home says which partitions they have.
+        deps=[
+            *(dg.AssetDep(table.name, partition_mapping=mapping(table)) for table in step.inputs),
+            *(each.name for each in observed_by(step)),
+        ],
         partitions_def=partitions,
-        backfill_policy=dg.BackfillPolicy.multi_run(1) if partitions else None,
-        code_version=str(step.version),
+        backfill_policy=dg.BackfillPolicy.multi_run(1),
+        code_version=code_version(step, settings),
         metadata=_declaration(step.table),
         check_specs=[
             dg.AssetCheckSpec(check.name, asset=step.name, description=check.description, partitions_def=partitions)
@@ -74,37 +111,95 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         config: StepConfig,
         io_manager: dg.ResourceParam[ParquetIOManager],
         workers: dg.ResourceParam[Workers],
-        **inputs: Any,
     ) -> Iterator[dg.Output[Any] | dg.AssetCheckResult]:
-        key = context.partition_key if partitions else WHOLE_COLLECTION
-        redo = config.redo or context.run.tags.get(REDO_TAG, "").lower() == "true"
-        with _opened(step, key, io_manager, inputs) as scope:
-            sequels = sequels_of(step, scope, [node.name for node in context.job_def.nodes])
-            staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, sequels, io_manager, workers)
-            for reject in staged.manifest.rejects:
-                context.log.warning(reject.error)
-            yield dg.Output(staged, data_version=dg.DataVersion(staged.manifest.data_version), metadata=metadata)
-            for check in checks:
-                with closing(io_manager.partition(step.table, key)) as made:
-                    yield _result(f"{step.name} {key}", check, check.judge(scope, made))
+        home, key = open_home(io_manager.home), context.partition_key
+        current = load_settings(home.settings_file)
+        if step.partitioned_by != "bucket" and key not in step.partition_keys(pipeline.shards(home), current):
+            context.log.warning(f"{home.path} has no partition {key} of {step.name}, so there is nothing to make.")
+            yield dg.Output(None)
+            yield from (dg.AssetCheckResult(check_name=check.name, passed=True) for check in checks)
+            return
+        turn = Turn(context, home, current, step)
+        with turn.taken(key):
+            yield from _materialise(context, config, turn, io_manager, workers)
 
     return asset
 
 
-@contextmanager
-def _opened(step: Step, key: str, store: ParquetIOManager, inputs: dict[str, list[Partition]]) -> Iterator[Scope]:
+def _materialise(
+    context: dg.AssetExecutionContext, config: StepConfig, turn: Turn, store: ParquetIOManager, workers: Workers
+) -> Iterator[dg.Output[Any] | dg.AssetCheckResult]:
+    """Make the partition from its inputs as they are stored now, and again if another run replaces one meanwhile."""
+    (pipeline, step), key = step_named(context.asset_key.path[-1]), context.partition_key
     mark_as_current(home := open_home(store.home))
+    redo = config.redo or context.run.tags.get(REDO_TAG, "").lower() == "true"
+    # A withdrawal reaches only the home's own history, so no other is given its text.
+    is_shown = Path(context.instance.root_directory) == home.instance
+    for _ in range(_TRIES):
+        turn.check_inputs(key)
+        survey = Survey(pipeline, home, load_settings(home.settings_file))
+        tags, before = {MADE_FROM_TAG: made_from(survey, step, key)}, survey.input_state(step, key)
+        with _opened(survey, step, key, store) as scope:
+            sequels = sequels_of(step, scope, [node.name for node in context.job_def.nodes])
+            try:
+                staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, sequels, store, workers, turn)
+            except MachineFault:
+                if _has_moved_on(survey, step, key, before):
+                    continue
+                raise
+            if _has_moved_on(survey, step, key, before):
+                staged.discard()
+                continue
+            for reject in staged.manifest.rejects if is_shown else ():
+                context.log.warning(reject.error)
+            yield dg.Output(
+                replace(staged, is_shown=is_shown),
+                data_version=dg.DataVersion(staged.manifest.data_version),
+                metadata=metadata if is_shown else {"items computed": metadata["items computed"]},
+                tags=tags,
+            )
+            for check in pipeline.checks.get(step.name, ()):
+                with closing(store.partition(step.table, key)) as made:
+                    finding = check.judge(scope, made)
+                if not finding.passed:
+                    _warn(
+                        f"{step.name} {key} fails the check {check.name}.", finding, context.log if is_shown else None
+                    )
+                yield _result(check, finding)
+            return
+    raise MachineFault(f"Other runs keep replacing the inputs of {step.name} {key}. Run it again when they have ended.")
+
+
+def _has_moved_on(survey: Survey, step: Step, key: str, before: list[str]) -> bool:
+    survey.look_again()
+    return survey.input_state(step, key) != before
+
+
+@contextmanager
+def _opened(survey: Survey, step: Step, key: str, store: ParquetIOManager) -> Iterator[Scope]:
     with ExitStack() as stack:
+        inputs = {
+            table.name: [
+                stack.enter_context(closing(store.partition(table, part)))
+                for part in survey.partitions_read(step, table, key)
+            ]
+            for table in step.inputs
+        }
         for name, partitions in inputs.items():
-            for partition in partitions:
-                stack.callback(partition.close)
-                if partition.manifest is None:
-                    raise MachineFault(f"{step.name} needs {partition.path}. Materialise {name} first.")
-        yield Scope(home, key, load_settings(home.settings_file), inputs)
+            if missing := next((partition for partition in partitions if partition.manifest is None), None):
+                raise MachineFault(f"{step.name} needs {missing.path}. Materialise {name} first.")
+        yield Scope(survey.home, key, survey.settings, inputs)
 
 
 def _bring_up_to_date(
-    step: Step, scope: Scope, redo: bool, retry: list[str], sequels: Sequels, store: ParquetIOManager, workers: Workers
+    step: Step,
+    scope: Scope,
+    redo: bool,
+    retry: list[str],
+    sequels: Sequels,
+    store: ParquetIOManager,
+    workers: Workers,
+    turn: Turn,
 ) -> tuple[Staged, dict[str, Any]]:
     with closing(store.partition(step.table, scope.partition)) as stored:
         if step.partitioned_by == "bucket":
@@ -115,25 +210,30 @@ def _bring_up_to_date(
             staged = Staged(stored.manifest)
             picture.choose_stored(stored)
         elif step.joined:
-            staged = store.stage(stored, plan.recipe, joined_batches(step, plan, scope))
+            staged = store.stage(stored, plan.recipe, turn.until_stopped(joined_batches(step, plan, scope)))
         else:
             label = f"{step.name} {scope.partition}" + (f" and {len(sequels.recipes)} more" if sequels.recipes else "")
             run = partial(compute_with, sequels) if sequels.recipes else None
             made = with_progress(batches(step, plan, stored, workers, run), label, len(plan.tasks))
-            staged = store.stage(stored, plan.recipe, map(picture.consider, made))
+            staged = store.stage(stored, plan.recipe, map(picture.consider, turn.until_stopped(made)))
         return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture.metadata()}
 
 
-def _result(label: str, check: Check, finding: Finding) -> dg.AssetCheckResult:
-    worst = ", ".join(finding.worst)
-    if not finding.passed:
-        say(f"{label} fails the check {check.name}. {finding.said} Look at {worst}.")
+def _warn(failure: str, finding: Finding, log: dg.DagsterLogManager | None) -> None:
+    """The items are named in the run's log and not in the check's result, which would outlive a withdrawal."""
+    said = f"{failure} {finding.said} Look at {', '.join(finding.worst)}."
+    say(said)
+    if log:
+        log.warning(said)
+
+
+def _result(check: Check, finding: Finding) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
         check_name=check.name,
         passed=finding.passed,
         severity=dg.AssetCheckSeverity.WARN,
         description=finding.said,
-        metadata={"figure": float(finding.figure), "look at": worst},
+        metadata={"figure": float(finding.figure)},
     )
 
 

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from orchestration.graph import build_definitions
+from orchestration.graph import build_definitions, phase_jobs
 from orchestration.service.triggers import service_definitions
 from typecase.home import home_at
 from typecase.offline import disable_telemetry
@@ -10,4 +10,9 @@ from typecase.offline import disable_telemetry
 # This module is the entry point of every process that Dagster starts.
 disable_telemetry()
 
-defs: dg.Definitions = dg.Definitions.merge(build_definitions(home_at()), service_definitions(home_at()))
+defs: dg.Definitions = dg.Definitions.merge(build_definitions(home_at()), phase_jobs(), service_definitions(home_at()))
+
+
+def phase_job(name: str) -> dg.JobDefinition:
+    """Return a phase's job for a command on a cluster. Dagster's own job cannot be sent to a worker by this route."""
+    return dg.Definitions.merge(build_definitions(home_at()), phase_jobs()).resolve_job_def(name)

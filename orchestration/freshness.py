@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,9 +19,12 @@ from typecase.settings import Settings
 from typecase.steps import NOT_MADE, Pipeline, Scope, Step, fingerprint_of, make_plan, recipe_change, recipe_of
 from typecase.storage import ItemRecord, Partition
 from typecase.tables import Table
+from typecase.wording import counted
 
 # More than a pipeline has assets, so that a shard's footers are each read once.
 _FOOTERS_HELD = 64
+MOST_SHARDS_EXAMINED = 100
+"""Beyond this, asking the disk about every source would take minutes, and is left to runs."""
 
 
 @dataclass(slots=True)
@@ -32,6 +36,7 @@ class Summary:
     rows: int
     items: int
     rejects: int
+    data_version: str
     fresh_with: str = ""
     """A digest of its inputs' stamps, when it was last found up to date."""
 
@@ -69,6 +74,9 @@ class Survey:
         """Call it after a run."""
         self._stamp.cache_clear()
 
+    def step(self, name: str) -> Step:
+        return self._steps[name]
+
     def partitions(self, step: Step) -> list[str]:
         return step.partition_keys(self.shards, self.settings)
 
@@ -84,7 +92,9 @@ class Survey:
         if key not in known or known[key].stamp != stamp:
             if not (stored := self.partition(step.table, key).manifest):
                 return None
-            known[key] = Summary(stamp, stored.recipe, stored.rows, len(stored.items), len(stored.rejects))
+            known[key] = Summary(
+                stamp, stored.recipe, stored.rows, len(stored.items), len(stored.rejects), stored.data_version
+            )
             self._changed.add(step.name)
         return known[key]
 
@@ -101,19 +111,21 @@ class Survey:
     def is_damaged(self, step: Step, key: str) -> bool:
         return bool(self._file_stamp(step.name, key)) and not self.summary(step, key)
 
+    def input_state(self, step: Step, key: str) -> list[str]:
+        """Return a stamp of each file that the partition reads."""
+        return [self._file_stamp(t.name, part) for t in step.inputs for part in self.partitions_read(step, t, key)]
+
     def stale_because(self, step: Step, key: str, retry: Collection[str] = ()) -> str | None:
         """Judged against the inputs as they are stored now. `retry` holds ids of rejects to try again."""
-        recipe, summary = self._recipe(step.name), self.summary(step, key)
-        if not summary:
+        if not (summary := self.summary(step, key)):
             return NOT_MADE
+        recipe = self._recipe(step.name)
         if change := recipe_change(summary.recipe, recipe):
             return change
         stamps = [
-            self._file_stamp(table.name, part)
-            for table in step.inputs
-            for part in self.partitions_read(step, table, key)
+            *self.input_state(step, key),
+            self._stamp(f"{self._registry}/{key}.json" if step.sharded else self._registry),
         ]
-        stamps.append(self._stamp(f"{self._registry}/{key}.json" if step.sharded else self._registry))
         state = xxhash.xxh3_64_hexdigest(" ".join(stamps).encode())
         must_plan = (step.reads_sources and self.compare_sources) or (retry and summary.rejects)
         if summary.fresh_with == state and not must_plan:
@@ -140,6 +152,34 @@ class Survey:
                 reasons = dict.fromkeys(keys, str(error))
             stale[step.name] = {key: reason for key, reason in reasons.items() if reason}
         return stale
+
+    def stale_input(self, step: Step, key: str, *, as_planned: bool = False) -> str | None:
+        """Name the first stale partition that this one is made from, however far up.
+
+        From one shard the search does not pass through a collection-wide asset into other shards, which that asset has
+        checked. `as_planned` takes the sources and corrections to be as they were when they were read.
+        """
+        reached = {step.name: {key}}
+        for later in reversed(self.pipeline.steps):
+            for table in later.inputs if later.name in reached and (later.sharded or not step.sharded) else ():
+                own = (
+                    self.partitions_read(later, table, key) if step.sharded else self.partitions(self.step(table.name))
+                )
+                reached.setdefault(table.name, set()).update(own)
+        is_planned = as_planned or (not step.sharded and len(self.shards) > MOST_SHARDS_EXAMINED)
+        for earlier in (each for each in self.pipeline.steps if each.name in reached and each is not step):
+            for part in sorted(reached[earlier.name]):
+                if (
+                    is_planned
+                    and (earlier.reads_sources or not earlier.inputs)
+                    and (made := self.summary(earlier, part))
+                ):
+                    reason: str | None = recipe_change(made.recipe, self._recipe(earlier.name))
+                else:
+                    reason = self.stale_because(earlier, part)
+                if reason:
+                    return f"{earlier.name} {part} is stale ({reason})"
+        return None
 
     def out_of_step(self, step: Step, shard: str) -> set[str]:
         """Items whose stored rows were made from other inputs than those stored now, whatever the settings."""
@@ -179,7 +219,7 @@ class Survey:
         return self._stamp(f"{self._tables}/{name}/{key}.parquet")
 
     def _summary_file(self, name: str) -> Path:
-        return self.home.path / ".summaries" / f"{name}.json"
+        return self.home.path / ".summaries" / f"{name}.2.json"
 
     def _summaries_of(self, name: str) -> dict[str, Summary]:
         if name not in self._summaries:
@@ -189,6 +229,12 @@ class Survey:
             except (OSError, ValueError, TypeError):
                 self._summaries[name] = {}
         return self._summaries[name]
+
+
+def summarised(reasons: dict[str, str]) -> str:
+    """Give the commonest reasons why an asset's partitions are stale, each with its count."""
+    commonest = Counter(reasons.values()).most_common(3)
+    return "; ".join(f"{reason} ({counted(count, 'partition')})" for reason, count in commonest)
 
 
 def _stamp(path: str) -> str:

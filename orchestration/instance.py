@@ -7,8 +7,8 @@ import yaml  # type: ignore[import-untyped]
 
 from orchestration.assets import shard_partitions
 from orchestration.cluster.servers import check_servers, postgres_url
-from orchestration.io_manager import COMMAND_LINE_TAG
 from orchestration.pipelines import PIPELINES
+from orchestration.run_tags import COMMAND_LINE_TAG, UPDATE_TAG, WAITING_TAG, is_of_command
 from typecase.files import write_text
 from typecase.home import Home
 from typecase.settings import Cluster
@@ -22,7 +22,7 @@ _DEFAULTS = {
     # Runs started from the UI would print every event. The event log holds them all the same.
     "python_logs": {"python_log_level": "WARNING"},
     # Steps report through the event log. Capturing their output would start two more processes a run.
-    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
+    "compute_logs": {"module": "dagster.core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
 }
 # Any of the last three would win over the first.
 _STORAGE_KEYS = ("storage", "event_log_storage", "run_storage", "schedule_storage")
@@ -30,16 +30,17 @@ _STORAGE_KEYS = ("storage", "event_log_storage", "run_storage", "schedule_storag
 
 def _managed(home: Home, cluster: Cluster) -> dict[str, Any]:
     """What follows from the home's place and settings, and so is put right whenever the instance is opened."""
+    # On one machine, one run already uses every core. The further place is for a job that waits for an update's runs.
+    runs = cluster.runs if cluster.enabled else 1
+    limits = {UPDATE_TAG: runs, "dagster/backfill": runs, WAITING_TAG: 1}
+    by_tag = [{"key": key, "limit": limit} for key, limit in limits.items()]
+    concurrency = {"runs": {"max_concurrent_runs": runs + 1, "tag_concurrency_limits": by_tag}}
     if cluster.enabled:
-        return {
-            "storage": {"postgres": {"postgres_url": postgres_url(cluster)}},
-            "concurrency": {"runs": {"max_concurrent_runs": cluster.runs}},
-        }
-    history = {"base_dir": str(home.instance / "history")}
+        return {"storage": {"postgres": {"postgres_url": postgres_url(cluster)}}, "concurrency": concurrency}
+    log = {"module": "dagster.core.storage.event_log", "class": "ConsolidatedSqliteEventLogStorage"}
     return {
-        "event_log_storage": {"module": "orchestration.event_log", "class": "EventLog", "config": history},
-        # One run already uses every core.
-        "concurrency": {"runs": {"max_concurrent_runs": 1}},
+        "event_log_storage": log | {"config": {"base_dir": str(home.instance / "history")}},
+        "concurrency": concurrency,
     }
 
 
@@ -47,9 +48,9 @@ def configure_instance(home: Home, cluster: Cluster) -> None:
     file = home.instance / "dagster.yaml"
     stated = yaml.safe_load(file.read_bytes()) or {} if file.exists() else {}
     kept = {key: value for key, value in stated.items() if key not in _STORAGE_KEYS}
-    configuration = _DEFAULTS | kept | (managed := _managed(home, cluster))
-    # The user's limits on pools stay.
-    configuration["concurrency"] = kept.get("concurrency", {}) | managed["concurrency"]
+    configuration: dict[str, Any] = _DEFAULTS | kept | _managed(home, cluster)
+    # The user's limits on pools stay. They count runs, as a killed step would never give back a slot of its own.
+    configuration["concurrency"]["pools"] = kept.get("concurrency", {}).get("pools", {}) | {"granularity": "run"}
     if configuration != stated:
         write_text(file, yaml.safe_dump(configuration))
 
@@ -61,22 +62,21 @@ def open_instance(home: Home) -> dg.DagsterInstance:
         check_servers(cluster)
     configure_instance(home, cluster)
     instance = dg.DagsterInstance.from_config(str(home.instance))
-    for pipeline in PIPELINES:
-        name = shard_partitions(pipeline).name
-        assert name
-        known = set(instance.get_dynamic_partitions(name))
-        instance.add_dynamic_partitions(name, [key for key in pipeline.shards(home) if key not in known])
+    sync_partitions(home, instance)
     return instance
 
 
+def sync_partitions(home: Home, instance: dg.DagsterInstance) -> None:
+    """Tell an instance of the shards that it does not know."""
+    for pipeline in PIPELINES:
+        name = shard_partitions(pipeline).name or ""
+        known = set(instance.get_dynamic_partitions(name))
+        if new := [key for key in pipeline.shards(home) if key not in known]:
+            instance.add_dynamic_partitions(name, new)
+
+
 def close_killed_runs(instance: dg.DagsterInstance) -> None:
-    """A killed command's run would stay started and keep its slots. Call this only while holding the home's lock."""
-    for run in instance.get_runs(
-        dg.RunsFilter(statuses=[dg.DagsterRunStatus.NOT_STARTED, *UNFINISHED_RUNS], tags=COMMAND_LINE_TAG)
-    ):
-        close_run(instance, run, "The command was stopped before this run ended.")
-
-
-def close_run(instance: dg.DagsterInstance, run: dg.DagsterRun, reason: str) -> None:
-    instance.report_run_failed(run, reason)
-    instance.event_log_storage.free_concurrency_slots_for_run(run.run_id)
+    """A killed command's run would keep its place in the queue. Call this only while no other command has the home."""
+    unfinished = dg.RunsFilter(statuses=[dg.DagsterRunStatus.NOT_STARTED, *UNFINISHED_RUNS], tags=COMMAND_LINE_TAG)
+    for run in filter(is_of_command, instance.get_runs(unfinished)):
+        instance.report_run_failed(run, "The command was stopped before this run ended.")

@@ -14,17 +14,17 @@ from pydantic import PrivateAttr
 
 from orchestration import checkpoints
 from orchestration.items import Batch
-from orchestration.pipelines import TABLES, step_named
+from orchestration.pipelines import PIPELINES, TABLES, step_named
 from orchestration.preview import preview
+from orchestration.run_tags import is_of_command
+from orchestration.versions import observe_for_run
 from typecase.catalog import DUCKDB_CONFIG, refresh_catalog
 from typecase.connections import quoted
 from typecase.errors import MachineFault
 from typecase.files import publish, unfinished_name
 from typecase.home import Home
-from typecase.storage import MANIFEST_KEY, WHOLE_COLLECTION, ItemRecord, Manifest, Partition, partition_path
+from typecase.storage import MANIFEST_KEY, ItemRecord, Manifest, Partition, partition_path
 from typecase.tables import Table
-
-COMMAND_LINE_TAG = {"typecase/started_by": "command line"}
 
 # The viewer and the search read whole groups to show a few rows.
 _ROW_GROUP_BYTES = 1 << 20
@@ -37,6 +37,12 @@ class Staged:
     manifest: Manifest
     file: Path | None = None
     """None when the stored file is already right."""
+    is_shown: bool = False
+    """Whether its first rows go into Dagster's history."""
+
+    def discard(self) -> None:
+        if self.file:
+            self.file.unlink(missing_ok=True)
 
 
 class ParquetIOManager(dg.ConfigurableIOManager):
@@ -47,10 +53,12 @@ class ParquetIOManager(dg.ConfigurableIOManager):
     @contextmanager
     def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["ParquetIOManager"]:
         """A run opens DuckDB once and refreshes the catalog once, as each costs more than a small step does."""
+        if context.run and context.instance:
+            observe_for_run(context.instance, Home(Path(self.home)), context.run, PIPELINES)
         with self.database.get_connection() as self._connection:
             yield self
         # The command line does it when its last run has ended.
-        if not context.run or not COMMAND_LINE_TAG.items() <= context.run.tags.items():
+        if not context.run or not is_of_command(context.run):
             refresh_catalog(Home(Path(self.home)), TABLES)
 
     def partition(self, table: Table, key: str) -> Partition:
@@ -69,9 +77,11 @@ class ParquetIOManager(dg.ConfigurableIOManager):
                 raise
         return Staged(manifest, file)
 
-    def handle_output(self, context: dg.OutputContext, obj: Staged) -> None:
+    def handle_output(self, context: dg.OutputContext, obj: Staged | None) -> None:
+        if obj is None:
+            return
         home, table = Home(Path(self.home)), step_named(context.asset_key.path[-1])[1].table
-        key = context.asset_partition_key if context.has_asset_partitions else WHOLE_COLLECTION
+        key = context.asset_partition_key
         path = partition_path(home, table, key)
         with _disk_faults(path):
             if obj.file:
@@ -80,24 +90,22 @@ class ParquetIOManager(dg.ConfigurableIOManager):
         with self._connection.cursor() as connection:
             # Never committed, so its views go with the cursor.
             connection.begin()
-            shown = preview(connection, home, table, key, obj.manifest)
+            shown = preview(connection, home, table, key, obj.manifest) if obj.is_shown else None
         context.add_output_metadata(
             {
-                "dagster/partition_row_count" if context.has_asset_partitions else "dagster/row_count": (
-                    obj.manifest.rows
-                ),
+                "dagster/partition_row_count": obj.manifest.rows,
                 "items": len(obj.manifest.items),
                 "rejects": len(obj.manifest.rejects),
                 "file": dg.MetadataValue.path(path.relative_to(home.path)),
-                "preview": dg.MetadataValue.table(shown) if shown else "no rows",
             }
         )
+        if shown is not None:
+            context.add_output_metadata({"preview": dg.MetadataValue.table(shown) if shown else "no rows"})
 
     def load_input(self, context: dg.InputContext) -> list[Partition]:
-        """Readers, not rows: a step loads one item at a time, and only those that it has to compute."""
+        """Give an asset that depends on a table readers of its partitions, which load one item at a time."""
         table = step_named(context.asset_key.path[-1])[1].table
-        keys = context.asset_partition_keys if context.has_asset_partitions else [WHOLE_COLLECTION]
-        return [self.partition(table, key) for key in sorted(keys)]
+        return [self.partition(table, key) for key in sorted(context.asset_partition_keys)]
 
     def _write(self, table: Table, spool: Path, manifest: Manifest, file: Path) -> None:
         group_rows = min(122_880, max(1, manifest.rows * _ROW_GROUP_BYTES // spool.stat().st_size))

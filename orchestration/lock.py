@@ -1,28 +1,54 @@
-"""One command at a time changes a home."""
+"""A command has a home to itself. Between commands, the UI's steps share it, and each has its own partition."""
 
-from collections.abc import Iterator
+import fcntl
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from filelock import FileLock, Timeout
+from pathlib import Path
 
 from orchestration.progress import say
 from typecase.home import Home, mark_as_current
 
-
-def home_lock(home: Home) -> FileLock:
-    return FileLock(home.path / ".lock", timeout=0)
+_SECONDS_BETWEEN_TRIES = 0.5
 
 
 @contextmanager
 def exclusive(home: Home) -> Iterator[None]:
-    lock = home_lock(home)
-    try:
-        lock.acquire()
-    except Timeout:
-        say(f"Waiting for another typecase command to finish with {home.path}")
-        lock.acquire(timeout=-1)
-    try:
+    """Wait until no other command and no step of the UI is changing the home."""
+    with (home.path / ".lock").open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say(f"Waiting for another typecase command, or a step of the UI, to finish with {home.path}")
+            fcntl.flock(file, fcntl.LOCK_EX)
         mark_as_current(home)
         yield
-    finally:
-        lock.release()
+
+
+@contextmanager
+def between_commands(home: Home, while_waiting: Callable[[], None]) -> Iterator[None]:
+    """Wait until no command has the home, and keep commands out. `while_waiting` may raise, to give up."""
+    with _held(home.path / ".lock", fcntl.LOCK_SH, while_waiting):
+        yield
+
+
+@contextmanager
+def sole_writer(home: Home, asset: str, partition: str, while_waiting: Callable[[], None]) -> Iterator[None]:
+    """Wait until no other step is making this partition."""
+    (folder := home.path / ".locks" / asset).mkdir(parents=True, exist_ok=True)
+    with _held(folder / partition, fcntl.LOCK_EX, while_waiting):
+        yield
+
+
+@contextmanager
+def _held(path: Path, mode: int, while_waiting: Callable[[], None]) -> Iterator[None]:
+    """The lock ends with the process that holds it."""
+    with path.open("a+") as file:
+        while True:
+            try:
+                fcntl.flock(file, mode | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                while_waiting()
+                time.sleep(_SECONDS_BETWEEN_TRIES)
+        yield

@@ -1,42 +1,33 @@
 """Brings a home up to date from the command line, recording to the instance that the UI shows."""
 
+import io
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple, TextIO
 
 import dagster as dg
 
-from orchestration.execution import Launch, execute
+from orchestration.execution import execute
 from orchestration.freshness import Survey
-from orchestration.graph import build_definitions, job_name
+from orchestration.graph import asset_job, build_definitions
 from orchestration.instance import close_killed_runs, open_instance
-from orchestration.pipelines import PIPELINES, TABLES, phases, step_named
-from orchestration.progress import say
+from orchestration.pipelines import PIPELINES, TABLES
+from orchestration.planning import Launch, Request, next_phase
 from orchestration.workers import shared_workers
 from typecase.catalog import refresh_catalog
 from typecase.errors import MachineFault
 from typecase.files import UNFINISHED
 from typecase.home import Home
 from typecase.settings_file import load_settings
-from typecase.shards import ids_in, load_records
-from typecase.steps import Pipeline, Step
-from typecase.storage import WHOLE_COLLECTION, ItemRecord, Manifest, partition_path
+from typecase.steps import Pipeline
+from typecase.storage import ItemRecord
 
 # A run in the UI may be writing too, so only files that nobody has touched for this long are leftovers.
 _LEFTOVER_SECONDS = 3600
-
-
-@dataclass(frozen=True)
-class Request:
-    workers: int
-    until: str | None = None
-    redo: Collection[str] = ()
-    named: Collection[str] = ()
-    """Ids of the items that the user named. Those that were rejected are tried again."""
-    alone: bool = False
-    """Whether to leave what is stale in the shards that hold none of those."""
 
 
 @dataclass
@@ -47,22 +38,25 @@ class Outcome:
     """Items that this run rejected."""
 
 
-def bring_up_to_date(home: Home, request: Request, pipelines: Sequence[Pipeline] = PIPELINES) -> Outcome:
+class _Stored(NamedTuple):
+    stamp: str
+    rejects: list[ItemRecord]
+
+
+def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequence[Pipeline] = PIPELINES) -> Outcome:
     """Run what is stale, phase by phase. The caller holds `exclusive(home)`."""
-    outcome, settings = Outcome(), load_settings(home.settings_file)
-    definitions = build_definitions(home)
+    outcome, settings, job = Outcome(), load_settings(home.settings_file), asset_job(build_definitions(home))
     _remove_leftovers(home)
-    for pipeline in PIPELINES:
-        with Survey(pipeline, home, settings) as survey:
-            _remove_damaged(survey)
-    with _catalogued(home), _plain_interrupts(), open_instance(home) as instance, shared_workers(request.workers):
+    with _catalogued(home), _plain_faults(), open_instance(home) as instance, shared_workers(workers):
         close_killed_runs(instance)
         for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
-            with Survey(pipeline, home, settings) as survey:
-                for phase, keys in _reach(survey, request):
-                    before: dict[tuple[str, str], Manifest | None] = {}
-                    due = _due(survey, phase, keys, request, instance, before)
-                    for done in execute(due, home, definitions, instance):
+            launches: list[Launch] = []
+            while launches := next_phase(home, instance, pipeline, request, launches[0].phase if launches else 0):
+                with Survey(pipeline, home, settings) as survey:
+                    before = {
+                        (name, each.key): _stored(survey, name, each.key) for each in launches for name in each.assets
+                    }
+                    for done in execute(launches, home, job, instance):
                         survey.look_again()
                         for name in done.assets:
                             _count(outcome, survey, name, done.key, before.pop((name, done.key)), request)
@@ -76,64 +70,25 @@ def bring_assets_up_to_date(home: Home, pipeline: Pipeline, names: Collection[st
     outcome = Outcome()
     with shared_workers(workers):
         for until in [None] if len({*names, *needed}) == len(pipeline.steps) else last:
-            outcome.rejects += bring_up_to_date(home, Request(workers, until), [pipeline]).rejects
+            outcome.rejects += bring_up_to_date(home, Request(until), workers, [pipeline]).rejects
     return outcome
 
 
-def _reach(survey: Survey, request: Request) -> list[tuple[list[Step], list[str]]]:
-    """Each phase to run, with its partitions."""
-    every = [(phase, survey.partitions(phase[0])) for phase in phases(survey.pipeline)]
-    if not request.alone:
-        return every
-    registry = survey.home.registry(survey.pipeline.name)
-    own = [key for key in survey.shards if not ids_in(load_records(registry, key)).isdisjoint(request.named)]
-    first = every[0][0]
-    if own and any(keys.keys() - own for keys in survey.staleness(first).values()):
-        say("Other shards are stale, so the steps that need them all are left for `typecase run`.")
-        return [(first, own)]
-    return every if own else []
+def _stored(survey: Survey, name: str, key: str) -> _Stored:
+    summary = survey.summary(step := survey.step(name), key)
+    manifest = survey.partition(step.table, key).manifest if summary and summary.rejects else None
+    return _Stored(summary.stamp if summary else "", manifest.rejects if manifest else [])
 
 
-def _due(
-    survey: Survey,
-    phase: list[Step],
-    keys: list[str],
-    request: Request,
-    instance: dg.DagsterInstance,
-    before: dict[tuple[str, str], Manifest | None],
-) -> Iterator[Launch]:
-    """A run for each partition that needs one. `before` is given what its assets held until then."""
-    wanted = step_named(request.until)[0].needed_for(request.until) if request.until else phase
-    steps = [step for step in phase if step in wanted]
-    recorded = {step.name: _recorded(instance, step) for step in steps}
-    for key in keys:
-        assets = {}
-        for step in steps:
-            if (
-                step.name in request.redo
-                or key not in recorded[step.name]
-                or any(table.name in assets for table in step.inputs)
-                or survey.stale_because(step, key, request.named)
-            ):
-                stored = before[step.name, key] = survey.partition(step.table, key).manifest
-                retry = [item.key for item in stored.rejects if item.key in request.named] if stored else []
-                assets[step.name] = {"redo": step.name in request.redo, "retry": retry}
-        if assets:
-            yield Launch(job_name(survey.pipeline, phase), key, assets)
-
-
-def _count(outcome: Outcome, survey: Survey, name: str, key: str, old: Manifest | None, request: Request) -> None:
-    step = step_named(name)[1]
-    new, was = survey.partition(step.table, key), old.items if old else {}
-    if new.manifest != old or name in request.redo:
+def _count(outcome: Outcome, survey: Survey, name: str, key: str, old: _Stored, request: Request) -> None:
+    new = _stored(survey, name, key)
+    if new.stamp != old.stamp:
         outcome.made[name].append(key)
     outcome.rejects += [
-        item
-        for item in new.items.values()
-        if item.error and (item != was.get(item.key) or item.key in request.named or name in request.redo)
+        item for item in new.rejects if item not in old.rejects or item.key in request.named or name in request.redo
     ]
     # While the footers are at hand, so that the next `status` need not read them.
-    survey.stale_because(step, key)
+    survey.stale_because(survey.step(name), key)
 
 
 @contextmanager
@@ -148,11 +103,31 @@ def _catalogued(home: Home) -> Iterator[None]:
     refresh_catalog(home, TABLES)
 
 
+class _WithoutLogFaults(io.TextIOBase):
+    """On a full disk, Dagster prints a page for each event that it cannot store. The run's own error says it once."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return 0 if text.startswith("Exception while writing logger call") else self._stream.write(text)
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+    def isatty(self) -> bool:
+        return self._stream.isatty()
+
+    def fileno(self) -> int:
+        return self._stream.fileno()
+
+
 @contextmanager
-def _plain_interrupts() -> Iterator[None]:
+def _plain_faults() -> Iterator[None]:
     """Dagster turns Ctrl-C into an error of its own, which a library that it interrupts may wrap again."""
     try:
-        yield
+        with redirect_stderr(_WithoutLogFaults(sys.stderr)):
+            yield
     except BaseException as error:
         cause: BaseException | None = error
         while cause is not None:
@@ -160,23 +135,6 @@ def _plain_interrupts() -> Iterator[None]:
                 raise KeyboardInterrupt from error
             cause = cause.__context__
         raise
-
-
-def _recorded(instance: dg.DagsterInstance, step: Step) -> set[str]:
-    """Partitions that the UI knows of. A kill can fall between writing a file and recording it."""
-    key = dg.AssetKey(step.name)
-    if step.partitioned_by != "collection":
-        return instance.get_materialized_partitions(key)
-    return {WHOLE_COLLECTION} if instance.get_latest_materialization_event(key) else set()
-
-
-def _remove_damaged(survey: Survey) -> None:
-    """A file with no readable footer has to be made again, and until then it would break every view."""
-    for step in survey.pipeline.steps:
-        for key in survey.partitions(step):
-            if survey.is_damaged(step, key):
-                say(f"{(path := partition_path(survey.home, step.table, key))} is damaged, and will be made again.")
-                path.unlink()
 
 
 def _remove_leftovers(home: Home) -> None:

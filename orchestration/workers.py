@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from typecase.offline import disable_telemetry
 
@@ -48,6 +48,7 @@ class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
         self._executor: ProcessPoolExecutor | None = None
+        self._unfinished: set[Future[Any]] = set()
 
     def map(
         self, run: Callable[[Job], Result], jobs: Iterable[Job], crashed: Callable[[Job], Result]
@@ -73,7 +74,10 @@ class Workers:
             self._submit(_import, functions)
 
     def close(self) -> None:
+        """End the workers. A run that was stopped neither waits for a long item nor leaves it running."""
         if self._executor:
+            for worker in multiprocessing.active_children() if self._unfinished else ():
+                worker.kill()
             self._executor.shutdown(cancel_futures=True)
             self._executor = None
 
@@ -101,7 +105,9 @@ class Workers:
         # A worker inherits the mask, so a Ctrl-C while it starts is left to this process to report.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            return self._executor.submit(_tidily, run, job)
+            self._unfinished.add(future := self._executor.submit(_tidily, run, job))
+            future.add_done_callback(self._unfinished.discard)
+            return future
         except BrokenProcessPool as error:
             failed: Future[Result] = Future()
             failed.set_exception(error)

@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -41,3 +42,14 @@ def test_help_imports_nothing_heavy(command):
 def test_importing_the_library_changes_no_environment_variable():
     program = "import os; before = dict(os.environ); import typecase.reader; assert dict(os.environ) == before"
     assert subprocess.run([sys.executable, "-c", program], env={}, cwd=ROOT, check=False).returncode == 0
+
+
+def test_only_dagsters_public_modules_are_used():
+    """`dagster_celery.app` is the application that Celery's workers are documented to load."""
+    folders = ("orchestration", "tests", "benchmarks")
+    for path in (path for folder in folders for path in (ROOT / folder).rglob("*.py") if path != Path(__file__)):
+        text = path.read_text(encoding="utf-8")
+        modules = set(re.findall(r"(?m)^\s*(?:from|import) (dagster[\w.]*)", text))
+        assert modules <= {"dagster", "dagster_duckdb", "dagster_celery", "dagster_celery.app"}, path
+        assert not re.search(r"\b(?:dagster\w*|dg|instance|context)\._|\.(?:event_log|run)_storage\b", text), path
+    assert '"dagster>=1.13,<1.14"' in (ROOT / "pyproject.toml").read_text()

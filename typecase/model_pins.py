@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,7 +12,7 @@ from filelock import FileLock
 from typecase.errors import BadSetting
 from typecase.files import write_text
 
-PINS = "models.json"
+PINS, _UNPINNED = "models.json", "unpinned"
 _IDENTITY = re.compile(r"(\w[\w.-]*/\w[\w.-]*)@([0-9a-f]{40})")
 
 
@@ -30,7 +31,12 @@ def pinned_revision(home: Path, name: str, latest: Callable[[], str]) -> str:
 
 def unpin_all(home: Path) -> None:
     """Let the next use of each model take its latest revision."""
-    write_text(home / PINS, "{}\n")
+    write_text(home / PINS, json.dumps({_UNPINNED: datetime.now(UTC).isoformat()}) + "\n")
+
+
+def last_unpinned(home: Path) -> str:
+    """Return when the pins were last moved. With a model's name, that stands for its revision."""
+    return _pins(home).get(_UNPINNED, "") if (home / PINS).exists() else ""
 
 
 def _pins(home: Path) -> dict[str, str]:

@@ -12,7 +12,7 @@ from typing import Literal
 import xxhash
 
 from typecase.errors import MachineFault, TypecaseError
-from typecase.model_pins import pinned_revision
+from typecase.model_pins import last_unpinned, pinned_revision
 from typecase.offline import disable_telemetry
 from typecase.settings import Enrichment, Models, Settings
 
@@ -95,11 +95,11 @@ def model_name(job: Job, models: Models) -> str:
 
 def named_model(job: Job, name: str, setting: str, models: Models | None = None) -> Model:
     """`setting` is where the user gave the name, for messages. `models` has the home's profile and pinned revisions."""
-    model = _located(job, name, setting, models.home if models else None)
+    model = _located(job, name, setting, models or Models())
     return replace(model, needs_gpu=bool(models and models.profile == "gpu"))
 
 
-def _located(job: Job, name: str, setting: str, home: Path | None) -> Model:
+def _located(job: Job, name: str, setting: str, models: Models) -> Model:
     if name == BUILT_IN.get(job):
         return Model(name, setting, name)
     path = Path(name).expanduser().resolve()
@@ -116,7 +116,9 @@ def _located(job: Job, name: str, setting: str, home: Path | None) -> Model:
         local = f"{BUILT_IN[job]!r}, {local}," if job in BUILT_IN else local
         example = f" such as {PROFILES['gpu'][job]!r}" if "/" in PROFILES["gpu"][job] else ""
         raise MachineFault(f"{setting} is {name!r}, which is neither {local} nor a Hub name{example}.")
-    repository, _, asked = name.partition("@")
+    (repository, _, asked), home = name.partition("@"), models.home
+    if models.is_by_name:
+        return Model(repository, setting, f"{name}@{last_unpinned(home) if home else ''}")
 
     def snapshot(revision: str) -> Path:
         with loading(name, setting):

@@ -164,11 +164,22 @@ class Models(Section):
     text_embeddings: str = _model("A Sentence Transformers or Model2Vec model, as a Hub name or folder.")
     image_embeddings: str = _model("A vision transformer, as a Hub name or folder.")
     _home: Path | None = PrivateAttr(default=None)
+    _is_by_name: bool = PrivateAttr(default=False)
 
     @property
     def home(self) -> Path | None:
         """The home that these were read from, which pins the revisions of Hub models."""
         return self._home
+
+    @property
+    def is_by_name(self) -> bool:
+        """Whether Hub models are only to be named, and not looked up."""
+        return self._is_by_name
+
+    def by_name_only(self) -> "Models":
+        named = self.model_copy()
+        named._is_by_name = True
+        return named
 
     def belong_to(self, home: Path) -> None:
         self._home = home

@@ -83,6 +83,8 @@ class Step:
     joined: bool = False
     """Whether an item's rows depend on the other items too. `compute` is then called once, with the scope and the keys
     of the items that have not changed, and yields every row in batches, in the items' order."""
+    tools: tuple[str, ...] = ()
+    """What reads its pages, such as `tesseract`, for the UI to show."""
     picture: str | None = None
     """The `module:function` that draws an item as a small JPEG for the UI, from its rows and `compute`'s arguments."""
 
@@ -109,6 +111,11 @@ class Pipeline:
     """Each after its inputs."""
     checks: Mapping[str, tuple[Check, ...]]
     """By asset."""
+    stages: Mapping[str, tuple[str, ...]]
+    """The names of the assets of each stage, which is their group in the UI."""
+
+    def stage_of(self, step: Step) -> str:
+        return next(stage for stage, names in self.stages.items() if step.name in names)
 
     def shards(self, home: Home) -> list[str]:
         return shard_keys(home.registry(self.name))

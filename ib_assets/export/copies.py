@@ -20,8 +20,9 @@ _MOST_DRIFT = 4
 
 
 class Passages:
-    def __init__(self, texts: Sequence[str]) -> None:
-        hashes = [run_hashes(letters) for letters in letters_of(texts).unique(maintain_order=True)]
+    def __init__(self, passages: Sequence[Sequence[int]]) -> None:
+        """Each passage is given as its `run_hashes`."""
+        hashes = [np.array(each, np.uint64) for each in passages]
         self._lengths = [len(each) + GRAM - 1 for each in hashes]
         self._runs = pl.DataFrame(
             {

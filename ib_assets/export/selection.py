@@ -1,7 +1,7 @@
 """Which volumes and paragraphs an export holds, and which copy of each passage stands for the others."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -93,11 +93,9 @@ class Selection:
 
 
 @contextmanager
-def select(
-    shelf: Shelf, filters: Filters, settings: Settings, say: Callable[..., None], also_withheld: Sequence[str] = ()
-) -> Iterator[Selection]:
+def select(shelf: Shelf, filters: Filters, settings: Settings, say: Callable[..., None]) -> Iterator[Selection]:
     every_id = shelf.every_id()
-    selection = Selection(shelf, _sieve(shelf, filters, Names(every_id), say, also_withheld))
+    selection = Selection(shelf, _sieve(shelf, filters, Names(every_id), say))
     whole = _sift(selection, say) and len(selection.ids) == len(every_id)
     with ExitStack() as database:
         if selection.ids and DUPLICATES in shelf.reads and not whole:
@@ -111,10 +109,10 @@ def select(
         yield selection
 
 
-def _sieve(shelf: Shelf, filters: Filters, names: Names, say: Callable[..., None], texts: Sequence[str]) -> Sieve:
+def _sieve(shelf: Shelf, filters: Filters, names: Names, say: Callable[..., None]) -> Sieve:
     ids = {volume_id for path in filters.ids for volume_id in _listed_volumes(path, names, say)}
     sieve = Sieve(filters, ids if filters.ids else None)
-    return _withholding(sieve, shelf, names, say, texts) if filters.withhold else sieve
+    return _withholding(sieve, shelf, names, say) if filters.withhold else sieve
 
 
 def _listed_volumes(path: Path, names: Names, say: Callable[..., None]) -> list[str]:
@@ -126,17 +124,17 @@ def _listed_volumes(path: Path, names: Names, say: Callable[..., None]) -> list[
     return list(filter(None, found.values()))
 
 
-def _withholding(sieve: Sieve, shelf: Shelf, names: Names, say: Callable[..., None], texts: Sequence[str]) -> Sieve:
+def _withholding(sieve: Sieve, shelf: Shelf, names: Names, say: Callable[..., None]) -> Sieve:
     paths = sieve.filters.withhold
     withheld, files = read_withheld(paths, shelf.home, names), " and ".join(path.name for path in paths)
     say(*listed(f"No cluster matches {counted(len(withheld.unmatched), 'id')} in {files}", withheld.unmatched, 20))
-    if not withheld.paragraphs:
+    if not withheld.paragraphs and not withheld.passages:
         raise BadSetting(
             f"Nothing in {files} names a cluster of this home, so nothing would be withheld. "
             "Put one `cluster_id` or `BARCODE:N` on each line, or leave out --withhold."
         )
     # The search for duplicates passes over short and formulaic passages, and a withheld one must go all the same.
-    passages = Passages([*texts, *withheld.texts])
+    passages = Passages(withheld.passages)
     for volume in shelf:
         if found := passages.found_in(paragraph_texts(volume.rows(tables.BLOCKS), volume.rows(tables.PARAGRAPHS))):
             withheld.paragraphs.setdefault(volume.volume_id, set()).update(found)

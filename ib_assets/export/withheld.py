@@ -10,6 +10,7 @@ import polars as pl
 from ib_assets import tables
 from ib_assets.duplicates.tables import LETTERS, PASSAGES
 from ib_assets.export.lists import CLUSTER_HEADINGS, Names, read_list
+from ib_assets.export.named_passages import Passage, ever_named
 from ib_assets.export.volume import MARK_TABLES
 from typecase.catalog import connect
 from typecase.duplicates.clusters import LONGEST_LOSS
@@ -53,8 +54,10 @@ _WITHHELD = f"""
 @dataclass(frozen=True)
 class Withheld:
     paragraphs: dict[str, set[int]]
-    texts: list[str]
-    """Those of the paragraphs that are named."""
+    passages: list[Passage]
+    """Those that the lists name, or have named."""
+    unreadable: list[str]
+    """Entries whose volume is between two versions, so that it cannot be told which text they were meant for."""
     unmatched: list[str]
 
 
@@ -82,5 +85,12 @@ def read_withheld(paths: Sequence[Path], home: Home, volumes: Names) -> Withheld
         database.execute(_NAMED)
         matched = {name for (name,) in database.sql("select distinct name from named").fetchall()}
         paragraphs = {volume_id: set(numbers) for volume_id, numbers in database.sql(_WITHHELD).fetchall()}
-        texts = database.sql("select text from book_paragraphs semi join named using (volume_id, paragraph)").fetchall()
-    return Withheld(paragraphs, [text for (text,) in texts], [name for name in names if name not in matched])
+        query = (
+            "select name, list(text) from named left join book_paragraphs using (volume_id, paragraph) group by name"
+        )
+        texts = {name: list(filter(None, own)) for name, own in database.sql(query).fetchall()}
+    named = ever_named(home, names, texts)
+    lacking = [name for name in names if name not in named]
+    passages = [passage for own in named.values() for passage in own]
+    unreadable, unmatched = ([name for name in lacking if (name in matched) == own] for own in (True, False))
+    return Withheld(paragraphs, passages, unreadable, unmatched)

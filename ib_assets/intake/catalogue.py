@@ -7,7 +7,16 @@ from pathlib import Path
 from ib_assets.intake.entry import Entry, with_values
 from ib_assets.intake.names import file_safe
 from typecase.errors import BadSetting
-from typecase.formats.catalogue import NO_DATE, CatalogueRow, Layout, folded, language_value, read_rows, resolved
+from typecase.formats.catalogue import (
+    NO_DATE,
+    CatalogueRow,
+    Layout,
+    folded,
+    language_value,
+    read_rows,
+    resolved,
+    without_row_numbers,
+)
 from typecase.formats.fields import year_of
 from typecase.wording import listed
 
@@ -93,16 +102,12 @@ class _Index:
         self._ids = {entry.volume_id for entry in entries}
 
     def volume_of(self, row: CatalogueRow) -> str | None:
-        """An exact id or file name wins over one that only resembles a volume's, as a row's number may."""
-        exact = [fit for key in row.keys if (fit := self._exactly(key))]
-        fits = exact or [fit for key in row.keys if (fit := self._loosely(key))]
-        if not fits:
+        """An exact id or file name wins over one that only resembles a volume's."""
+        keys = without_row_numbers(row.keys)
+        exact = [fit for key in keys if (fit := self._exactly(key))]
+        if not (fits := exact or [fit for key in keys if (fit := self._loosely(key))]):
             return None
         if len(agreed := set.intersection(*fits)) == 1:
-            return agreed.pop()
-        # A row's number may be some volume's id too, but its own file's name is no accident.
-        named = [fit for key in row.keys if not key.isdecimal() and (fit := self._exactly(key))]
-        if named and len(agreed := set.intersection(*named)) == 1:
             return agreed.pop()
         one, other, *_ = sorted(set.union(*fits))
         raise BadSetting(f"{self._path}, line {row.line}: it fits both {one} and {other}. Use the volume's id alone.")

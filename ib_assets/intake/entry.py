@@ -13,6 +13,7 @@ from typecase.errors import BadInput
 from typecase.formats.files import list_folder
 from typecase.shards import Record, load_records
 
+RECORD = "library record"
 FolderMode = Literal["auto", "pages", "books"]
 Route = tuple[str, ...]
 """Names that lead from `Entry.base` through folders and zips."""
@@ -55,7 +56,7 @@ class Entry:
     hashed_at: str = ""
     """The `stamp` of the files when that hash was taken."""
     described: tuple[tuple[str, str], ...] = ()
-    """For each field of `catalogue`, the volume's `content` when the value was given."""
+    """For each field of `catalogue`, and for `RECORD`, the volume's `content` when the value was given."""
     fault: str | None = None
     """Why the item cannot be read, where that was plain when it was added."""
 
@@ -98,8 +99,19 @@ def with_values(entry: Entry, values: Mapping[str, str], cleared: Collection[str
     def merged(old: tuple[tuple[str, str], ...], new: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
         return tuple(sorted({**{field: value for field, value in old if field not in cleared}, **new}.items()))
 
-    described = merged(entry.described, dict.fromkeys(values, entry.content))
+    # A catalogue that is given again as it was says nothing of a file that has been replaced since.
+    is_repeated = values.items() <= dict(entry.catalogue).items()
+    described = merged(entry.described, {} if is_repeated else dict.fromkeys(values, entry.content))
     return replace(entry, catalogue=merged(entry.catalogue, values), described=described)
+
+
+def with_record(entry: Entry, values: Mapping[str, str]) -> Entry:
+    """Return the entry with the values of a library's record that lies beside it."""
+    if (record := tuple(sorted(values.items()))) == entry.record:
+        return entry
+    return replace(
+        entry, record=record, described=tuple(sorted((dict(entry.described) | {RECORD: entry.content}).items()))
+    )
 
 
 def description(entry: Entry) -> str:

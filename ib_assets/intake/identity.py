@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import xxhash
 
-from ib_assets.intake.entry import Entry, stamp
+from ib_assets.intake.entry import RECORD, Entry, stamp
 from typecase.errors import BadInput
 from typecase.files import write_text
 from typecase.formats.files import MB
@@ -31,6 +31,8 @@ def with_content(found: Entry, known: Entry | None, limits: Limits) -> Entry:
     digest = xxhash.xxh3_128()
     with suppress(BadInput):
         for file in content_files(found, limits):
+            if file.size > limits.file_mb * MB and found.kind != "scans":
+                return found  # Reading it will refuse it.
             with file.open() as stream:
                 # A gzip may expand without end, and reading it will refuse it.
                 for _ in range(limits.expanded_mb if file.is_gzip else file.size // MB + 1):
@@ -51,18 +53,36 @@ def has_same_content(known: Entry, found: Entry, limits: Limits) -> bool:
     return known.kind != "scans" or known.name == found.name
 
 
-def values_that_hold(entry: Entry, pages: Sequence[str], file: Path) -> tuple[tuple[str, str], ...]:
-    """Return those of the catalogue's values that were given for this book, and not for one that it has replaced.
+@dataclass(frozen=True)
+class Sketches:
+    """Where a sketch of the text is kept for each version of a volume's file that a catalogue has described."""
 
-    The first reading after a value is given leaves a sketch of the text in `file`, which later ones are compared with.
-    """
-    if not entry.catalogue or not (sketch := _sketch(pages)):
-        return entry.catalogue
-    given_for = {field: dict(entry.described).get(field, "") for field, _ in entry.catalogue}
-    stored = json.loads(file.read_bytes()) if file.exists() else {}
-    if (sketches := {version: stored.get(version, sketch) for version in given_for.values()}) != stored:
-        write_text(file, json.dumps(sketches))
-    return tuple(each for each in entry.catalogue if _resemble(sketches[given_for[each[0]]], sketch))
+    file: Path
+    earlier_pages: Sequence[str] = ()
+    """The text that a home of format 1 holds, for which its values were given."""
+
+    def lapsed(self, entry: Entry, pages: Sequence[str], limits: Limits) -> list[str]:
+        """Return the fields, or `RECORD`, whose values were given for another book than this one."""
+        fields = [field for field, _ in entry.catalogue] + [RECORD] * bool(entry.record)
+        if not fields or not (sketch := _sketch(pages)):
+            return []
+        given_for, stored = {field: dict(entry.described).get(field, "") for field in fields}, self._stored()
+        sketches = {version: own for version, own in stored.items() if version in given_for.values() and own}
+        for version in set(given_for.values()) - sketches.keys():
+            # A file that was replaced before it was ever read cannot be compared, unless it was unreadable.
+            if not version or version in stored or version == with_content(entry, entry, limits).content:
+                sketches[version] = (not version and _sketch(self.earlier_pages)) or sketch
+        if sketches != stored:
+            write_text(self.file, json.dumps(sketches))
+        return [field for field in fields if not _resemble(sketches.get(given_for[field], []), sketch)]
+
+    def note_unreadable(self, entry: Entry) -> None:
+        """Let the values pass to the file that mends this one."""
+        if entry.described:
+            write_text(self.file, json.dumps({version: None for _, version in entry.described} | self._stored()))
+
+    def _stored(self) -> dict[str, list[int]]:
+        return dict(json.loads(self.file.read_bytes())) if self.file.exists() else {}
 
 
 def _sketch(pages: Sequence[str]) -> list[int]:
@@ -71,7 +91,13 @@ def _sketch(pages: Sequence[str]) -> list[int]:
 
     from typecase.duplicates.runs import letters_of, run_hashes
 
-    return pl.Series(run_hashes(letters_of(pages).str.join().item())).unique().bottom_k(_SKETCH_SIZE).sort().to_list()
+    return (
+        pl.Series(run_hashes(letters_of(list(pages)).str.join().item()))
+        .unique()
+        .bottom_k(_SKETCH_SIZE)
+        .sort()
+        .to_list()
+    )
 
 
 def _resemble(one: Sequence[int], other: Sequence[int]) -> bool:

@@ -3,9 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
-from ib_assets.intake.entry import Entry, with_values
+from ib_assets.intake.entry import Entry, with_record, with_values
 from ib_assets.intake.names import file_safe
 from typecase.errors import BadInput
 from typecase.formats.files import File
@@ -74,4 +73,4 @@ def _described(entry: Entry, holding: Holding | None, given: bool) -> Entry:
     if not holding:
         return entry
     values = _values(holding)
-    return with_values(entry, values) if given else replace(entry, record=tuple(sorted(values.items())))
+    return with_values(entry, values) if given else with_record(entry, values)

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, repeat
-from pathlib import Path
 
-from ib_assets.intake.entry import Entry, Route, sidecar_routes
-from ib_assets.intake.identity import values_that_hold
+from ib_assets.intake.entry import RECORD, Entry, Route, sidecar_routes
+from ib_assets.intake.identity import Sketches
 from ib_assets.intake.page_files import Typed, choose_pages, in_mets_order
 from ib_assets.intake.pagination import infer_pages
 from ib_assets.intake.rows import RowPlace, read_row
@@ -23,6 +22,7 @@ from typecase.text.normalise import soft
 from typecase.text.repair import repair_pages
 
 MOST_WARNINGS = 20
+_DESCRIBE_AGAIN = "Give its own with --metadata. If they are the same, give a row of empty cells first"
 _PLAIN_READER = PageReader()
 
 
@@ -37,9 +37,9 @@ class Volume:
 
 
 def read_volume(
-    entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER, sketches: Path | None = None
+    entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER, sketches: Sketches | None = None
 ) -> Volume:
-    """`sketches` is the file that tells which text the catalogue described. Without it, every value is taken."""
+    """`sketches` tell which text the catalogue described. Without them, every value is taken."""
     if entry.fault:
         raise BadInput(f"{entry.fault}.")
     try:
@@ -55,6 +55,8 @@ def read_volume(
         else:
             document = _read_best_format(entry, limits, reader)
     except BadInput as error:
+        if sketches:
+            sketches.note_unreadable(entry)
         row = f", row {entry.row}" if entry.kind == "row" else ""
         raise BadInput(f"{'/'.join(entry.routes[0])}{row}: {error}.") from error
 
@@ -63,10 +65,12 @@ def read_volume(
     if not document.has_page_marks:
         pages = [page for stretch in pages for page in _inferred_pages(stretch)]
     warnings = document.warnings + sidecars.warnings
-    if sketches and (holding := values_that_hold(entry, texts, sketches)) != entry.catalogue:
-        lapsed = ", ".join(field for field, value in entry.catalogue if (field, value) not in holding)
-        warnings.insert(0, f"it is not the text that --metadata described, so has lost its {lapsed}. Describe it again")
-        entry = replace(entry, catalogue=holding)
+    if sketches and (lapsed := sketches.lapsed(entry, texts, limits)):
+        warnings.insert(
+            0, f"it is not the text that was described, so has lost its {', '.join(lapsed)}. {_DESCRIBE_AGAIN}"
+        )
+        holding = tuple(each for each in entry.catalogue if each[0] not in lapsed)
+        entry = replace(entry, catalogue=holding, record=() if RECORD in lapsed else entry.record)
     if len(warnings) > MOST_WARNINGS:
         warnings[MOST_WARNINGS:] = [f"and {len(warnings) - MOST_WARNINGS} more warnings"]
     metadata = _stated(entry).over(sidecars.metadata).over(document.metadata)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ib_assets.intake.entry import Entry, from_record
-from ib_assets.intake.identity import has_same_content
+from ib_assets.intake.identity import has_same_content, with_content
 from typecase.settings import Limits
 from typecase.shards import Record
 from typecase.withdrawals import Withdrawal, ids_of
@@ -28,7 +28,11 @@ def restored(records: Mapping[str, Record], withdrawals: Sequence[Withdrawal]) -
 
 def lookalikes(new: Sequence[Entry], withdrawals: Sequence[Withdrawal], limits: Limits) -> set[str]:
     """Ids of the new volumes that are withdrawn ones in another guise: copied, broken, mended or added to."""
-    gone = [from_record(each.record) for each in withdrawals]
+    gone = [from_record(each.record) for each in withdrawals] if new else []
+    # A gzipped copy has another sample.
+    contents = {entry.content or with_content(entry, None, limits).content for entry in gone if entry.kind != "row"} - {
+        ""
+    }
     alike = defaultdict(list)
     for entry in gone:
         alike[_sample(entry)].append(entry)
@@ -38,6 +42,7 @@ def lookalikes(new: Sequence[Entry], withdrawals: Sequence[Withdrawal], limits: 
         entry.volume_id
         for entry in new
         if any(has_same_content(other, entry, limits) for other in alike.get(_sample(entry), ()))
+        or entry.content in contents
         or entry.source in (sources if _is_broken_file(entry) else closed)
     }
 

@@ -12,7 +12,16 @@ from newspaper_assets.enrich.places import place_text
 from newspaper_assets.intake.names import stem_of
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.errors import BadSetting
-from typecase.formats.catalogue import NO_DATE, CatalogueRow, Layout, folded, language_value, read_rows, resolved
+from typecase.formats.catalogue import (
+    NO_DATE,
+    CatalogueRow,
+    Layout,
+    folded,
+    language_value,
+    read_rows,
+    resolved,
+    without_row_numbers,
+)
 from typecase.formats.locations import ARCHIVE_ENDING
 
 _TITLE_IDS = ("lccn", "titleid", "newspaperid")
@@ -138,9 +147,8 @@ def apply_catalogue(path: Path, rows: list[CatalogueRow], issues: list[Issue]) -
 def _things_named(
     path: Path, row: CatalogueRow, keys: list[list[str]], index: dict[str, dict[str, list[str]]]
 ) -> dict[str, list[str]] | None:
-    """Return the scans that a row names, by the thing that holds them. A bare number gives way to any other name."""
-    found = [(forms, fit) for forms in keys if (fit := next((index[each] for each in forms if each in index), None))]
-    fits = [fit for forms, fit in found if not forms[-1].isdecimal()] or [fit for _, fit in found]
+    """Return the scans that a row names, by the thing that holds them."""
+    fits = [fit for forms in keys if (fit := next((index[each] for each in forms if each in index), None))]
     scans = [{scan_id for held in fit.values() for scan_id in held} for fit in fits]
     if not fits:
         return None
@@ -199,7 +207,7 @@ def _spellings(row: CatalogueRow, folder: Path) -> list[list[str]]:
         title_id, date, edition = (row.values.get(field) for field in ("title_id", "date", "edition"))
         # Beside a title's id alone, a date picks out an issue.
         return [[folded("#".join(["title", title_id or "", *filter(None, (date, date and edition))]).replace(" ", ""))]]
-    paths = (key.replace("\\", "/").rstrip("/") for key in row.keys)
+    paths = (key.replace("\\", "/").rstrip("/") for key in without_row_numbers(row.keys))
     return [[folded(resolved(folder, path)), folded(path.removeprefix("./"))] for path in paths]
 
 

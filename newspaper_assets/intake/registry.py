@@ -1,11 +1,12 @@
 """Adds what a search finds to the registry."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from newspaper_assets.intake.records import from_record, to_record
+from newspaper_assets.intake.records import Scan, from_record, to_record
 from newspaper_assets.intake.withdrawing import lookalikes, restored, without, without_copies
 from typecase.settings import Limits
 from typecase.shards import all_records, save_records
@@ -67,11 +68,14 @@ def add_sources(
         notes += listed(f"Rows of {catalogue.name} that match nothing", unmatched)
 
     barred = lookalikes((issue for name, issue in roll.issues.items() if name not in known), withdrawals)
-    left = (
-        {name: without_copies(issue, known_scans, withdrawals) for name, issue in roll.issues.items()}
-        if withdrawals
-        else roll.issues
-    )
+    gone = defaultdict(list)
+    for scan in (scan for each in withdrawals for scan in from_record(each.record).scans):
+        gone[scan.sample].append(scan)
+
+    def is_withdrawn(scan: Scan) -> bool:
+        return bool(scan.sample) and any(roll.contents.are_same(old, scan) for old in gone.get(scan.sample, ()))
+
+    left = {name: without_copies(issue, known_scans, is_withdrawn) for name, issue in roll.issues.items()}
     barred |= {name for name, issue in left.items() if roll.issues[name].scans and not issue.scans}
     whole = {name: to_record(issue) for name, issue in left.items() if name not in barred}
     records = without(whole, withdrawals)

@@ -23,7 +23,7 @@ class Roll:
         self.issues: dict[str, Issue] = {}
         self.copies: list[str] = []
         """Sources of issues that are read from another place."""
-        self._contents = Contents(known := list(known), limits, checksums)
+        self.contents = Contents(known := list(known), limits, checksums)
         self._by_key: dict[Key, dict[str, None]] = defaultdict(dict)
         self._parts: dict[tuple[str, str], str] = {}
         self._scan_ids: set[str] = set()
@@ -33,7 +33,7 @@ class Roll:
 
     def enter(self, found: Sequence[Issue], language: str | None) -> list[str]:
         """The ids of the issues found."""
-        pieces = [piece for issue in map(self._contents.hashed, found) for piece in self._as_cut_before(issue)]
+        pieces = [piece for issue in map(self.contents.hashed, found) for piece in self._as_cut_before(issue)]
         # Issues that are where they were go first, so that no copy of one is taken for it.
         pieces.sort(key=lambda issue: ("spot", *issue.spot) not in self._by_key)
         return list(dict.fromkeys(self._enter(issue, language) for issue in pieces))
@@ -54,7 +54,7 @@ class Roll:
 
     def _enter(self, found: Issue, language: str | None) -> str:
         if before := self._same_files(found):
-            issue = _updated(before, found, self._contents)
+            issue = _updated(before, found, self.contents)
         elif before := self._moved(found):
             issue = found
         elif before := self._original(found):
@@ -115,7 +115,7 @@ class Roll:
 
     def _is_identical(self, known: Issue, found: Issue) -> bool:
         old, new = ([scan for scan in issue.scans if scan.sample] for issue in (known, found))
-        return len(old) == len(new) and all(map(self._contents.are_same, old, new))
+        return len(old) == len(new) and all(map(self.contents.are_same, old, new))
 
     def _give_up(self, owner: str, scans: Sequence[Scan]) -> None:
         """Pages that were added apart, and are now one issue's, leave the others."""
@@ -136,7 +136,7 @@ class Roll:
                 olds[tuple(getattr(old, name) for name in fields)].append(old)
             for index, scan in enumerate(scans):
                 alike = [] if index in matched else olds[tuple(getattr(scan, name) for name in fields)]
-                if same := next((o for o in alike if "sample" not in fields or self._contents.are_same(o, scan)), None):
+                if same := next((o for o in alike if "sample" not in fields or self.contents.are_same(o, scan)), None):
                     matched[index] = same
                     alike.remove(same)
             used = {old.scan_id for old in matched.values()}

@@ -1,11 +1,11 @@
 """Taking issues and scans out of the registry's records, and keeping them out."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
 from pathlib import Path
 
-from newspaper_assets.intake.records import Issue
+from newspaper_assets.intake.records import Issue, Scan
 from typecase.shards import Record
 from typecase.withdrawals import Withdrawal, ids_of
 
@@ -48,7 +48,6 @@ def lookalikes(new: Iterable[Issue], withdrawals: Sequence[Withdrawal]) -> set[s
     }
 
 
-def without_copies(issue: Issue, known: Collection[str], withdrawals: Sequence[Withdrawal]) -> Issue:
+def without_copies(issue: Issue, known: Collection[str], is_withdrawn: Callable[[Scan], bool]) -> Issue:
     """Return an issue without the new scans that are copies of withdrawn ones."""
-    contents = {scan.get("content") for each in withdrawals for scan in each.record["scans"]} - {None, ""}
-    return replace(issue, scans=tuple(s for s in issue.scans if s.scan_id in known or s.content not in contents))
+    return replace(issue, scans=tuple(scan for scan in issue.scans if scan.scan_id in known or not is_withdrawn(scan)))

@@ -5,30 +5,36 @@ Redis cannot tell that a worker has died. Celery puts a step back in its queue o
 hours. Here it is short, and a living worker keeps renewing the step that it holds.
 """
 
+import os
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import dagster as dg
 import redis
+from celery import Celery  # type: ignore[import-untyped]
 from celery.worker import state  # type: ignore[import-untyped]
-from dagster_celery.executor import CeleryExecutor
-from dagster_celery.make_app import make_app
+from dagster_celery import celery_executor
 
 from orchestration.cluster.servers import redis_client, redis_url
 from typecase.settings import Cluster
 
-_RENEWALS_PER_TIMEOUT = 5
+_RENEWALS_PER_TIMEOUT, _RESULT_SECONDS = 5, 600
+_ADDRESS = "TYPECASE_BROKER_URL"
 # Celery's sorted set of the steps that are out, scored by when each was taken.
 _TAKEN = "unacked_index"
 
 
-def celery_arguments(cluster: Cluster) -> dict[str, Any]:
-    configuration = {
+def celery_settings(cluster: Cluster) -> dict[str, Any]:
+    return {
         "task_acks_late": True,
         "task_reject_on_worker_lost": True,
         "task_default_queue": "cpu",
+        "worker_prefetch_multiplier": 1,
+        # A step's events hold its previews, and Redis would keep them in memory for a day.
+        "result_expires": _RESULT_SECONDS,
         "broker_connection_max_retries": None,
         "result_backend_always_retry": True,
         "broker_transport_options": {
@@ -41,15 +47,19 @@ def celery_arguments(cluster: Cluster) -> dict[str, Any]:
         "worker_hijack_root_logger": False,
         "worker_redirect_stdouts": False,
     }
-    return {"broker": redis_url(cluster), "backend": redis_url(cluster), "config_source": configuration}
 
 
-def celery_app(cluster: Cluster) -> Any:
-    return make_app(CeleryExecutor.for_cli(**celery_arguments(cluster)).app_args())  # type: ignore[no-untyped-call]
+def executor(cluster: Cluster) -> dg.ExecutorDefinition:
+    # The broker's address holds its password, so it stays out of Dagster's config, which is stored and shown.
+    os.environ[_ADDRESS] = redis_url(cluster)
+    address = {"env": _ADDRESS}
+    return celery_executor.configured(
+        {"broker": address, "backend": address, "config_source": celery_settings(cluster)}, "celery"
+    )
 
 
 def served_queues(cluster: Cluster) -> set[str]:
-    with celery_app(cluster) as app:
+    with Celery(broker=redis_url(cluster), config_source=celery_settings(cluster)) as app:
         replies = app.control.inspect(timeout=3).active_queues() or {}
     return {queue["name"] for queues in replies.values() for queue in queues}
 

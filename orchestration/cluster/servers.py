@@ -68,18 +68,6 @@ def redis_client(cluster: Cluster) -> Any:
 
 
 @contextmanager
-def sole_writer(cluster: Cluster, step: str, partition: str) -> Iterator[None]:
-    """Waits until no other worker is making this partition. The lock ends with the process that holds it."""
-    with _connected(cluster) as connection:
-        # By default Postgres takes two hours to notice a machine that has lost its power.
-        connection.exec_driver_sql(
-            "set tcp_keepalives_idle = 30; set tcp_keepalives_interval = 10; set tcp_keepalives_count = 3"
-        )
-        connection.execute(db.select(db.func.pg_advisory_lock(db.func.hashtextextended(f"{step}/{partition}", 0))))
-        yield
-
-
-@contextmanager
 def _connected(cluster: Cluster) -> Iterator[db.Connection]:
     engine = db.create_engine(
         postgres_url(cluster),

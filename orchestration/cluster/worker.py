@@ -2,18 +2,43 @@
 
 import os
 import socket
+import sys
 import warnings
-from functools import partial
 
-from dagster_celery.tasks import create_task
+import dagster as dg
+from celery import signals  # type: ignore[import-untyped]
+from dagster_celery.app import app
 
-from orchestration.cluster.broker import celery_app, renewing_steps
-from orchestration.cluster.delivery import take_step
+from orchestration.cluster.broker import celery_settings, renewing_steps
+from orchestration.cluster.servers import redis_url
 from orchestration.instance import open_instance
+from orchestration.pipelines import PIPELINES
 from orchestration.progress import say
+from orchestration.versions import code_version
 from orchestration.workers import shared_workers
 from typecase.home import Home
 from typecase.settings_file import load_settings
+from typecase.storage import digest_of
+
+
+@dg.job
+def _no_job() -> None:
+    """Dagster keeps the last job that it built. Building this one makes it let go of that."""
+
+
+class _FreshDefinitions:
+    """Has the definitions loaded again before a step, if a setting or a model has changed since the last."""
+
+    def __init__(self, home: Home) -> None:
+        self._home, self._state = home, ""
+
+    def __call__(self, **_: object) -> None:
+        settings = load_settings(self._home.settings_file)
+        versions = [code_version(step, settings) for pipeline in PIPELINES for step in pipeline.steps]
+        if (state := digest_of([settings.model_dump(mode="json"), versions])) != self._state:
+            self._state = state
+            sys.modules.pop("orchestration.definitions", None)
+            dg.reconstructable(_no_job).get_definition()
 
 
 def serve(home: Home, queue: str, processes: int, device: str = "") -> int:
@@ -24,10 +49,12 @@ def serve(home: Home, queue: str, processes: int, device: str = "") -> int:
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     cluster = load_settings(home.settings_file).cluster
     name = f"{queue}{device}-{os.getpid()}@{socket.gethostname()}"
-    with open_instance(home) as instance, shared_workers(processes), renewing_steps(cluster):
-        app = celery_app(cluster)
-        task = create_task(app, shared=False, lazy=False, typing=False)  # type: ignore[no-untyped-call]
-        task.run = partial(take_step, task.run, home, cluster, instance)
+    os.environ["TYPECASE_HOME"] = str(home.path)
+    # This checks the servers, and makes Dagster's tables before a step needs them.
+    open_instance(home).dispose()
+    with shared_workers(processes), renewing_steps(cluster):
+        app.conf.update(celery_settings(cluster), broker_url=redis_url(cluster), result_backend=redis_url(cluster))
+        signals.task_prerun.connect(_FreshDefinitions(home), weak=False)
         # Celery's usual pool is of daemonic processes, which may start none of their own.
         worker = app.Worker(
             hostname=name,

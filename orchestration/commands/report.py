@@ -15,6 +15,7 @@ from orchestration.pipelines import TABLES
 from orchestration.progress import say
 from typecase.catalog import connect
 from typecase.errors import BadSetting
+from typecase.export.log import is_another_home
 from typecase.files import write_text
 from typecase.home import Home
 from typecase.report.times import time_section
@@ -46,13 +47,18 @@ def write_report(name: str, home: Home, out: Path | None) -> None:
     target = target.resolve()
     place = str(target.relative_to(home.path) if target.is_relative_to(home.path) else target)
     with suppress(OSError):  # A home can be read without the right to write it.
-        write_text(_record(home), json.dumps(_written(home) | {place: [name, _digest(target)]}))
+        write_text(_record(home), json.dumps(_written(home) | {place: [name, _digest(target), str(home.path)]}))
     print(f"Wrote {target}.")
 
 
 def written_reports(name: str, home: Home) -> set[Path]:
     """Return the pipeline's reports that are still where and as the home wrote them."""
-    elsewhere = (home.path / at for at, own in _written(home).items() if own == [name, _digest(home.path / at)])
+    elsewhere = (
+        home.path / at
+        for at, (pipeline, digest, writer) in _written(home).items()
+        if (pipeline, digest) == (name, _digest(home.path / at))
+        and not (Path(at).is_absolute() and is_another_home(home, writer))
+    )
     return set(filter(Path.is_file, (home.path / "exports" / f"{name}-report.html", *elsewhere)))
 
 

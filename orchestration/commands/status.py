@@ -1,6 +1,5 @@
 """The text of `typecase status`."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -12,7 +11,7 @@ from newspaper_assets.intake import load_scans, stamp
 from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
 from newspaper_assets.tables import TESSERACT_OCR
 from orchestration.commands.unread import BOOK_FAULTS, unread_pages
-from orchestration.freshness import Survey
+from orchestration.freshness import MOST_SHARDS_EXAMINED, Survey, summarised
 from orchestration.pipelines import PIPELINES, TABLES
 from typecase.catalog import connect, refresh_if_writable
 from typecase.corrections import stray_files
@@ -20,8 +19,6 @@ from typecase.home import Home
 from typecase.settings_file import load_settings
 from typecase.wording import counted, printable
 
-# Beyond this, asking the disk about every source and reading every scan's text would take minutes.
-_MOST_SHARDS_EXAMINED = 100
 _MOST_SHOWN = 20
 _UNFIT = """
     select concat(volume_id, ', scan ' || page + 1, ', line ' || line + 1, ': ', fault) from book_corrections
@@ -31,7 +28,7 @@ _UNFIT = """
 
 def status_text(home: Home, assignments: Sequence[str] = (), *, full: bool = False) -> str:
     settings = load_settings(home.settings_file, assignments)
-    full = full or sum(len(pipeline.shards(home)) for pipeline in PIPELINES) <= _MOST_SHARDS_EXAMINED
+    full = full or sum(len(pipeline.shards(home)) for pipeline in PIPELINES) <= MOST_SHARDS_EXAMINED
     refresh_if_writable(home, TABLES)
     lines, surveys = [f"Home: {home.path}"], [Survey(each, home, settings, compare_sources=full) for each in PIPELINES]
     for survey in [survey for survey in surveys if survey.shards] or surveys:
@@ -91,8 +88,7 @@ def _assets(survey: Survey) -> Iterator[str]:
     for step in survey.pipeline.steps:
         keys = survey.partitions(step)
         rows = sum(summary.rows for key in keys if (summary := survey.summary(step, key)))
-        reasons = Counter(stale[step.name].values()).most_common(3)
-        why = "; ".join(f"{reason} ({counted(count, 'partition')})" for reason, count in reasons)
+        why = summarised(stale[step.name])
         done = f"{len(keys) - len(stale[step.name])}/{len(keys)}"
         yield f"  {step.name:28} {done:>9} {rows:>13,}  {why}".rstrip()
     yield "  `typecase run` brings them up to date." if any(stale.values()) else "  Everything is up to date."

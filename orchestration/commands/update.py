@@ -48,7 +48,7 @@ def update(
     """Save the settings, add the sources and run what is stale. Returns how many items this run rejected."""
     started = time.monotonic()
     pipelines = (BOOKS if isinstance(sources, BookSources) else NEWSPAPERS,) if sources else PIPELINES
-    _check_assets(until, redo, pipelines)
+    check_assets(until, redo, pipelines)
     for source in sources.paths if sources else ():
         if not source.exists():
             raise BadSetting(f"{source} does not exist. Check its spelling.")
@@ -58,8 +58,6 @@ def update(
     home = open_home(path, create=bool(sources and sources.paths))
     with exclusive(home):
         follow_home(home)
-        if update_models:
-            unpin_all(home.path)
         settings = load_settings(home.settings_file, assignments)
         if NEWSPAPERS in pipelines:
             say(*check_settings(settings))
@@ -71,6 +69,8 @@ def update(
         elif sources:
             named, new = add_newspapers(home, settings, sources)
         save_settings(home.settings_file, assignments)
+        if update_models:
+            unpin_all(home.path)
         if not run:
             from orchestration.instance import open_instance
 
@@ -85,16 +85,28 @@ def update(
                 # The workers load their libraries while this process loads Dagster.
                 steps = pipelines[0].needed_for(until) if until else pipelines[0].steps
                 pool.preload([step.compute for step in steps if not step.joined], new)
-            from orchestration.runner import Request, bring_up_to_date
+            from orchestration.planning import Request
+            from orchestration.runner import bring_up_to_date
 
             alone = bool(retry) and not (redo or assignments)
-            outcome = bring_up_to_date(home, Request(count, until, redo, named, alone), pipelines)
+            outcome = bring_up_to_date(home, Request(until, redo, named, alone), count, pipelines)
         if has_unfinished(home):
             from orchestration.withdrawal.finishing import finish_withdrawals
 
             finish_withdrawals(home, count)
     _sum_up(home, outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}")
     return len(outcome.rejects)
+
+
+def prepare(home: Home) -> None:
+    """Do what a command does before it runs anything: follow a move of the home, and finish a stopped withdrawal."""
+    with exclusive(home):
+        follow_home(home)
+        deregister_withdrawn(home)
+        if has_unfinished(home):
+            from orchestration.withdrawal.finishing import finish_withdrawals
+
+            finish_withdrawals(home, core_count())
 
 
 def _sum_up(home: Home, outcome: "Outcome", seconds: float, held: str) -> None:
@@ -123,7 +135,7 @@ def _holdings(home: Home, settings: Settings, pipelines: Sequence[Pipeline]) -> 
     return " and ".join(counts)
 
 
-def _check_assets(until: str | None, redo: Sequence[str], pipelines: Sequence[Pipeline]) -> None:
+def check_assets(until: str | None, redo: Sequence[str], pipelines: Sequence[Pipeline]) -> None:
     for name in redo:
         step_named(name)
     if until and (owner := step_named(until)[0]) not in pipelines:

@@ -39,14 +39,18 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
         check_folder(out, LAYOUT)
     reads = _reads(home, FORMATS[style], filters)
     shelf = Shelf(home, reads)
-    # Bringing a volume up to date can renumber its paragraphs, and the list was made from them as they are now.
-    listed = read_withheld(filters.withhold, home, Names(shelf.every_id())).texts if filters.withhold else []
+    # Bringing a volume up to date can renumber its paragraphs, so the passages are noted as they are now.
+    if filters.withhold and (unread := read_withheld(filters.withhold, home, Names(shelf.every_id())).unreadable):
+        raise BadSetting(
+            f"{unread[0]} is in a volume whose cleaning is half done, so its paragraphs are being renumbered. "
+            "Run `typecase run`, check the list against book_paragraphs, and export again."
+        )
     with up_to_date(BOOKS, home, reads) as rejected:
-        _write(shelf, out, style, fold, filters, listed)
+        _write(shelf, out, style, fold, filters)
     return rejected.report()
 
 
-def _write(shelf: Shelf, out: Path, style: str, fold: bool, filters: Filters, listed: list[str]) -> None:
+def _write(shelf: Shelf, out: Path, style: str, fold: bool, filters: Filters) -> None:
     from ib_assets.export.card import provenance_of
     from ib_assets.export.dataset import write_dataset
     from ib_assets.export.files import file_names, write_files
@@ -54,7 +58,7 @@ def _write(shelf: Shelf, out: Path, style: str, fold: bool, filters: Filters, li
 
     home, is_dataset = shelf.home, style == "institutional"
     recipes = list(_recipes(home, shelf.reads))
-    with select(shelf, filters, load_settings(home.settings_file), say, listed) as selection:
+    with select(shelf, filters, load_settings(home.settings_file), say) as selection:
         if not selection.ids:
             remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
             raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")

@@ -25,6 +25,9 @@ def logged(
     _clear_withdrawn(home, export_to(home, pipeline, out, style), {file.name for file in files.values()})
     export = export_to(home, pipeline, out, style)
     export.options, export.is_whole = options, False
+    if export.written and not export.writer and not layout_of(export):
+        export.written += map(sized_mark, out.glob(f"*{_suffix_of(export)}"))
+    export.writer = str(home.path)
     try:
         log_export(home, export, [*export.written, *(mark(file, item) for item, file in files.items())])
     except OSError:
@@ -33,8 +36,10 @@ def logged(
         return
     yield
     export.is_whole, export.is_outdated = True, False
-    layout = layout_of(export)
-    log_export(home, export, map(_data_mark, layout.data_files(out)) if layout else None)
+    if layout := layout_of(export):
+        log_export(home, export, map(sized_mark, layout.data_files(out)))
+    else:
+        log_export(home, export, [*export.written, *map(sized_mark, filter(Path.exists, files.values()))])
 
 
 def layout_of(export: Export) -> Layout | None:
@@ -50,16 +55,22 @@ def layout_of(export: Export) -> Layout | None:
 
 def remove_withdrawn_files(home: Home, export: Export) -> int:
     """Of a format that gives each item a file. Returns how many there were."""
-    written, removed = set(export.written), 0
+    written, removed, changed = set(export.written), 0, []
     remove_unfinished(export.out(home))
     for item, file in _named_for_withdrawn(home, export):
-        if mark(file, item) in written:
+        if mark(file, item) not in written:
+            continue
+        if export.writer and export.is_whole and file.exists() and sized_mark(file) not in written:
+            changed.append(file)
+        else:
             removed += file.exists()
             file.unlink(missing_ok=True)
             # Another item may come to have that name.
             written.remove(mark(file, item))
     if len(written) < len(export.written):
         log_export(home, export, written)
+    if changed:
+        raise BadSetting(f"{changed[0]} is of a withdrawn item, but has been changed since it was written. Remove it.")
     return removed
 
 
@@ -70,7 +81,7 @@ def amend_dataset(home: Home, export: Export, layout: Layout) -> None:
     remove_unfinished((out / layout.data[0]).parent)
     files = sorted(out.glob(layout.data[0]))
     was_stopped = not export.is_whole and layout.signed(out / CARD)
-    own = [file for file in files if was_stopped or _data_mark(file) in export.written]
+    own = [file for file in files if was_stopped or sized_mark(file) in export.written]
     if changing := [file for file in own if needs_amending(file, amendment)]:
         if not amend_card(out, layout, amendment):
             say(f"The card in {out} is your own, and was left alone. Check what it says of the contents.")
@@ -144,5 +155,5 @@ def _suffix_of(export: Export) -> str:
     return FILE_FORMATS[export.style].suffix
 
 
-def _data_mark(file: Path) -> str:
+def sized_mark(file: Path) -> str:
     return mark(file, file.stat().st_size)

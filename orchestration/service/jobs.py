@@ -1,6 +1,7 @@
-"""Jobs that do in the UI what a command does. Each starts its own runs for the assets, phase by phase."""
+"""Jobs that do in the UI what a command does."""
 
 import io
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -9,11 +10,19 @@ from typing import Literal
 import dagster as dg
 from pydantic import Field
 
-from orchestration.commands.sources import BookSources, NewspaperSources
-from orchestration.commands.update import update
+from orchestration.commands.sources import BookSources, NewspaperSources, prepare_retry
+from orchestration.commands.update import check_assets, prepare, update
+from orchestration.lock import exclusive
+from orchestration.pipelines import PIPELINES
+from orchestration.planning import Request
+from orchestration.run_tags import UPDATE_TAG, WAITING_TAG
 from orchestration.service import inbox
+from orchestration.service.updates import progress_of, request_file, save_request
 from typecase.errors import TypecaseError
-from typecase.home import home_at
+from typecase.home import Home, home_at, open_home
+from typecase.settings_file import load_settings
+
+_SECONDS_BETWEEN_LOOKS = 5
 
 
 class HomeFolder(dg.ConfigurableResource):  # type: ignore[type-arg]
@@ -49,13 +58,16 @@ class WithdrawalConfig(dg.Config):
 @dg.op
 def run_what_is_stale(context: dg.OpExecutionContext, config: UpdateConfig, home: HomeFolder) -> None:
     with _in_the_runs_log(context):
-        update(home.path, until=config.until, redo=config.redo)
+        check_assets(config.until, config.redo, PIPELINES)
+        _have_run(context, open_home(home.path), Request(config.until, config.redo))
 
 
 @dg.op
 def retry(context: dg.OpExecutionContext, config: RetryConfig, home: HomeFolder) -> None:
     with _in_the_runs_log(context):
-        update(home.path, retry=config.ids)
+        with exclusive(own := open_home(home.path)):
+            named = prepare_retry(own, load_settings(own.settings_file), config.ids)
+        _have_run(context, own, Request(named=named, alone=True))
 
 
 @dg.op
@@ -81,8 +93,10 @@ def withdraw(context: dg.OpExecutionContext, config: WithdrawalConfig, home: Hom
 
 
 def _job(name: str, op: dg.OpDefinition, description: str) -> dg.JobDefinition:
+    tags = {WAITING_TAG: "true"} if op in (run_what_is_stale, retry) else {}
+
     # These only direct other runs, so they stay on this machine when the home has a cluster.
-    @dg.job(name=name, description=description, executor_def=dg.in_process_executor)
+    @dg.job(name=name, description=description, tags=tags, executor_def=dg.in_process_executor)
     def job() -> None:
         op()
 
@@ -98,6 +112,25 @@ JOBS = (
     _job("retry_rejects", retry, "Tries rejected items again, without redoing the rest of their shards."),
     _job("withdraw_sources", withdraw, "Takes sources out of every table and export."),
 )
+
+
+def _have_run(context: dg.OpExecutionContext, home: Home, request: Request) -> None:
+    """Leave the request for the sensor, and wait for the runs that it asks for."""
+    prepare(home)
+    save_request(home, update_id := context.run.run_id, request)
+    print(f"The sensor next_phase launches the runs. Their tag {UPDATE_TAG} is this run's id.")
+    try:
+        while True:
+            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            if (progress := progress_of(home, context.instance, update_id, request)).is_done:
+                return
+            if progress.failed and not (progress.is_under_way or progress.due):
+                raise dg.Failure(f"Run {progress.failed[0]} did not succeed, so the later phases were not run.")
+    finally:
+        request_file(home, update_id).unlink(missing_ok=True)
+        queued = dg.RunsFilter(tags={UPDATE_TAG: update_id}, statuses=[dg.DagsterRunStatus.QUEUED])
+        for run in context.instance.get_runs(queued):
+            context.instance.report_run_canceled(run, "The job that asked for this run has been stopped.")
 
 
 def _register(home: HomeFolder, config: SourcesConfig) -> None:

@@ -1,18 +1,27 @@
 """The sensors and the schedule. Each only looks and asks for a run, so that a tick is quick in any home."""
 
 import time
+import uuid
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import dagster as dg
-from filelock import Timeout
 
-from orchestration.instance import UNFINISHED_RUNS, close_killed_runs
-from orchestration.lock import home_lock
+from orchestration.instance import close_killed_runs
+from orchestration.lock import between_commands
+from orchestration.pipelines import PIPELINES
+from orchestration.planning import Request
+from orchestration.run_tags import UPDATE_TAG
 from orchestration.service import inbox
-from orchestration.service.jobs import ADD_DELIVERIES, JOBS, UPDATE, HomeFolder, add_deliveries
+from orchestration.service.following import follow
+from orchestration.service.jobs import ADD_DELIVERIES, JOBS, HomeFolder, add_deliveries
+from orchestration.service.updates import UNDER_WAY, progress_of, request_file, run_requests, saved_requests
+from orchestration.up_to_date import build_checks
+from orchestration.withdrawal.sources import has_unfinished
 from typecase.errors import BadSetting
 from typecase.home import Home
+from typecase.moved_home import follow_home
 from typecase.settings import Service
 from typecase.settings_file import load_settings, setting_value
 from typecase.storage import digest_of
@@ -20,18 +29,33 @@ from typecase.wording import counted, printable
 
 INBOX_SETTINGS = {"books": "service.book_inbox", "newspapers": "service.newspaper_inbox"}
 
+SCHEDULE = "keep_up_to_date"
 _HOURLY = "0 * * * *"
 _RETRY_SECONDS = 900
 # A run's config is stored with it and shown in the UI.
 _MOST_DELIVERIES = 1000
 
 
+class _IsBusy(Exception):
+    """A command has the home."""
+
+
+def _give_up() -> None:
+    raise _IsBusy
+
+
 def service_definitions(home: Home) -> dg.Definitions:
     service = load_settings(home.settings_file).service
     return dg.Definitions(
         jobs=JOBS,
-        sensors=[*(inbox_sensor(home, pipeline, service) for pipeline in INBOX_SETTINGS), commands_sensor(home)],
-        schedules=[update_schedule(service)],
+        sensors=[
+            *(inbox_sensor(home, pipeline, service) for pipeline in INBOX_SETTINGS),
+            commands_sensor(home),
+            phase_sensor(home),
+            home_sensor(home),
+        ],
+        schedules=[update_schedule(home, service)],
+        asset_checks=[build_checks(home, pipeline) for pipeline in PIPELINES],
         resources={"home": HomeFolder(path=str(home.path))},
     )
 
@@ -54,8 +78,10 @@ def inbox_sensor(home: Home, pipeline: str, service: Service) -> dg.SensorDefini
             raise BadSetting(f"{setting} is {folder}, which is no folder. Mount it, or correct the setting.")
         arrivals = inbox.look(home, pipeline, Path(folder), settings.service.settle_seconds, now)
         if not arrivals.ready:
-            first = f", such as {printable(arrivals.waiting[0])}" if arrivals.waiting else ""
-            return dg.SkipReason(f"Waiting for {counted(len(arrivals.waiting), 'item')} to be copied{first}.")
+            if not arrivals.waiting:
+                return dg.SkipReason("Nothing new has arrived.")
+            count, first = counted(len(arrivals.waiting), "item"), printable(arrivals.waiting[0])
+            return dg.SkipReason(f"Waiting for {count} to be copied, such as {first}.")
         if _is_under_way(context.instance, ADD_DELIVERIES):
             return dg.SkipReason("The last deliveries are still being added.")
         ready = dict(sorted(arrivals.ready.items())[:_MOST_DELIVERIES])
@@ -75,28 +101,84 @@ def commands_sensor(home: Home) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        with suppress(Timeout), home_lock(home):
+        with suppress(_IsBusy, FileNotFoundError), between_commands(home, _give_up):
             close_killed_runs(context.instance)
         return dg.SkipReason("This sensor starts no runs.")
 
     return sensor
 
 
-def update_schedule(service: Service) -> dg.ScheduleDefinition:
-    def request(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        return (
-            dg.SkipReason("The last one has not ended.") if _is_under_way(context.instance, UPDATE) else dg.RunRequest()
-        )
+def home_sensor(home: Home) -> dg.SensorDefinition:
+    @dg.sensor(
+        name="follow_the_home",
+        description="Tells Dagster of the home's shards, of changes to sources and corrections, and of what is stale.",
+        minimum_interval_seconds=20,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        events, state = follow(home, context.instance, context.cursor)
+        said = f"Recorded {counted(len(events), 'event')}." if events else "Dagster is in step with the home."
+        return dg.SensorResult(skip_reason=said, cursor=state, asset_events=events)
+
+    return sensor
+
+
+def phase_sensor(home: Home) -> dg.SensorDefinition:
+    @dg.sensor(
+        name="next_phase",
+        description=f"Launches each next phase of what {SCHEDULE}, bring_up_to_date or retry_rejects has begun.",
+        asset_selection=dg.AssetSelection.all(),
+        minimum_interval_seconds=5,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        instance, due, done = context.instance, [], context.cursor
+        for update, request in saved_requests(home).items():
+            if (job := instance.get_run_by_id(update)) and not job.is_finished:
+                due += progress_of(home, instance, update, request).due
+            elif job:
+                request_file(home, update).unlink(missing_ok=True)
+        scheduled = instance.get_run_records(dg.RunsFilter(tags={"dagster/schedule_name": SCHEDULE}), limit=1)
+        if scheduled and (update := scheduled[0].dagster_run.tags.get(UPDATE_TAG, "")) not in ("", done):
+            progress = progress_of(home, instance, update, Request())
+            due, done = due + progress.due, update if progress.is_done else done
+        return dg.SensorResult(due, None if due else "No phase is waiting to be launched.", done)
+
+    return sensor
+
+
+def update_schedule(home: Home, service: Service) -> dg.ScheduleDefinition:
+    def request(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+        under_way = context.instance.get_run_records(dg.RunsFilter(statuses=UNDER_WAY))
+        if any(UPDATE_TAG in each.dagster_run.tags for each in under_way):
+            return dg.SkipReason("The last update has not ended.")
+        update, pipelines = uuid.uuid4().hex, [each for each in PIPELINES if each.shards(home)]
+        try:
+            with between_commands(home, _give_up):
+                follow_home(home)
+                if has_unfinished(home):
+                    return dg.SkipReason("A withdrawal is unfinished. Launch bring_up_to_date, which finishes it.")
+                due = [
+                    run for each in pipelines for run in run_requests(home, context.instance, each, update, Request())
+                ]
+        except _IsBusy:
+            return dg.SkipReason("A command is working on the home.")
+        return due or dg.SkipReason("Nothing is stale.")
+
+    def requests(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
+        due = request(context)
+        yield from due if isinstance(due, list) else [due]
 
     is_wanted = service.schedule or service.book_inbox or service.newspaper_inbox
     try:
         return dg.ScheduleDefinition(
-            "keep_up_to_date",
-            description="Brings new and stale partitions up to date.",
-            job=UPDATE,
+            SCHEDULE,
+            description="Requests a run for each new or stale partition. The sensor next_phase launches later phases.",
+            # Dagster's own job of all the assets is the only one that may mix kinds of partition.
+            job_name="__ASSET_JOB",
             cron_schedule=service.schedule or _HOURLY,
             execution_timezone=service.timezone,
-            execution_fn=request,
+            execution_fn=requests,
             default_status=dg.DefaultScheduleStatus.RUNNING if is_wanted else dg.DefaultScheduleStatus.STOPPED,
         )
     except dg.DagsterInvalidDefinitionError as error:
@@ -107,5 +189,4 @@ def update_schedule(service: Service) -> dg.ScheduleDefinition:
 
 
 def _is_under_way(instance: dg.DagsterInstance, job: dg.JobDefinition) -> bool:
-    statuses = [dg.DagsterRunStatus.QUEUED, *UNFINISHED_RUNS]
-    return instance.get_runs_count(dg.RunsFilter(job_name=job.name, statuses=statuses)) > 0
+    return bool(instance.get_run_records(dg.RunsFilter(job_name=job.name, statuses=UNDER_WAY), limit=1))

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import dagster as dg
 
-from orchestration.instance import UNFINISHED_RUNS, close_run, open_instance
-from orchestration.io_manager import COMMAND_LINE_TAG
+from orchestration.instance import UNFINISHED_RUNS, open_instance
+from orchestration.run_tags import is_of_command
 from orchestration.service.triggers import INBOX_SETTINGS, update_schedule
 from typecase.errors import BadSetting
 from typecase.home import Home, home_at, open_home
@@ -20,15 +20,15 @@ LOOPBACK = "127.0.0.1"
 
 
 def prepared_home(path: str | None, assignments: Sequence[str]) -> Home:
-    """Settings make a home where there is none, so that a service can begin with an empty inbox."""
+    """Make the home where there is none, so that a service can begin with an empty inbox."""
     settings = load_settings(home_at(path).settings_file, assignments)
-    update_schedule(settings.service)
+    update_schedule(home_at(path), settings.service)
     for setting in INBOX_SETTINGS.values():
         if (folder := setting_value(settings, setting)) and home_at(path).path.is_relative_to(folder):
             raise BadSetting(f"{setting} is {folder}, which holds the home. Name a folder that holds only deliveries.")
         if folder and not Path(folder).is_dir():
             print(f"{setting} is {folder}, which is no folder. Nothing arrives until it is one.", file=sys.stderr)
-    home = open_home(path, create=bool(assignments))
+    home = open_home(path, create=True)
     save_settings(home.settings_file, assignments)
     return home
 
@@ -45,6 +45,9 @@ def serve(home: Home, port: int, host: str = LOOPBACK) -> None:
         _claim(home)
         _close_orphans(instance)
     os.environ.update(TYPECASE_HOME=str(home.path), DAGSTER_HOME=str(home.instance))
+    # In a large home, comparing every source takes a tick longer than the minute that Dagster allows.
+    for kind in ("SCHEDULE", "SENSOR"):
+        os.environ.setdefault(f"DAGSTER_{kind}_GRPC_TIMEOUT_SECONDS", "3600")
     # Dagster reads `.env` and imports modules from its working folder.
     os.chdir(home.instance)
     print(f"The Dagster UI will be at http://{host}:{port}. Ctrl-C stops it.", file=sys.stderr, flush=True)
@@ -68,5 +71,5 @@ def _claim(home: Home) -> None:
 def _close_orphans(instance: dg.DagsterInstance) -> None:
     """Runs that died with the last UI would keep their places in the queue for ever."""
     for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED_RUNS)):
-        if not COMMAND_LINE_TAG.items() <= run.tags.items():
-            close_run(instance, run, "The UI was stopped before this run ended. Finished work is kept.")
+        if not is_of_command(run):
+            instance.report_run_failed(run, "The UI was stopped before this run ended. Finished work is kept.")

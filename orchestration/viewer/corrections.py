@@ -164,7 +164,14 @@ def correct_crop() -> Response | tuple[str, int]:
 @routes.post("/undo")
 def undo() -> Response:
     kind, item = asked.kind() or "books", request.form["id"]
-    undo_corrections(asked.library().home, kind, item, request.form["saved"])
+    library, saved = asked.library(), request.form["saved"]
+    with corrections_lock(library.home, kind):
+        listed = entries(holding, library.corrections(holding)) if (holding := library.holding(kind, item)) else []
+        if any(each.is_replaced and each.first and each.first.saved == saved for each in listed):
+            abort(
+                409, "Another crop has been moved since, so nothing was undone. Reload the page, and undo that first."
+            )
+        undo_corrections(library.home, kind, item, saved)
     # The guard has let through only a referrer on this site.
     page = urlsplit(request.referrer or "/corrections")
     query = [(name, value) for name, value in parse_qsl(page.query) if name != "saved"]

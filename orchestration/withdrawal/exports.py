@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ib_assets.export.amending import KeptCopies
 from orchestration.commands.report import write_report, written_reports
-from orchestration.exporting.written import amend_dataset, layout_of, remove_withdrawn_files
+from orchestration.exporting.written import amend_dataset, layout_of, remove_withdrawn_files, sized_mark
 from typecase.errors import TypecaseError
 from typecase.export.log import Export, log_export, logged_exports, mark
 from typecase.files import write_text
@@ -71,7 +71,10 @@ def _repoint_duplicates(home: Home, export: Export) -> None:
     changing = [file for file in own if list(map(copies.repointed_line, old := lines(file))) != old]
     # Later files point into earlier ones, so a repeat finds the same pointers if those go last.
     for file in reversed(changing):
-        write_text(file, "".join(map(copies.repointed_line, lines(file))))
+        text = "".join(map(copies.repointed_line, lines(file)))
+        if sized_mark(file) in written:
+            log_export(home, export, [*export.written, mark(file, len(text.encode()))])
+        write_text(file, text)
 
 
 def _volume_in(file: Path) -> str:

@@ -8,7 +8,7 @@ from orchestration.pipelines import PIPELINES
 from orchestration.progress import say
 from orchestration.runner import bring_assets_up_to_date
 from orchestration.withdrawal.exports import mark_outdated, update_exports, update_report
-from orchestration.withdrawal.traces import compact_history, delete_runs, refuse_during_runs, remove_working_files
+from orchestration.withdrawal.traces import compact_history, delete_runs, remove_working_files
 from typecase.errors import MachineFault
 from typecase.home import Home
 from typecase.steps import Pipeline
@@ -19,7 +19,6 @@ def finish_withdrawals(home: Home, workers: int) -> None:
     """The caller holds the lock, and has called `deregister_withdrawn`."""
     for pipeline in PIPELINES:
         if due := [each for each in load_withdrawals(home.registry(pipeline.name)) if each.left_in == "tables"]:
-            refuse_during_runs(home, pipeline)
             remove_working_files(home, pipeline, due)
             delete_runs(home, pipeline, due)
             update_made_tables(home, pipeline, workers)

@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 
 import dagster as dg
-import sqlalchemy as db
 
 from orchestration import checkpoints
-from orchestration.instance import UNFINISHED_RUNS, close_killed_runs, open_instance
-from typecase.errors import MachineFault
+from orchestration.instance import open_instance
+from orchestration.versions import MADE_FROM_TAG
 from typecase.files import UNFINISHED
 from typecase.home import Home
 from typecase.steps import Pipeline, Step
@@ -18,19 +17,6 @@ from typecase.storage import digest_of
 from typecase.withdrawals import Withdrawal, ids_of
 
 _EVENTS_AT_ONCE = 1000
-
-
-def refuse_during_runs(home: Home, pipeline: Pipeline) -> None:
-    """A step that the UI began earlier would publish the withdrawn rows again."""
-    assets = {dg.AssetKey(step.name) for step in pipeline.steps}
-    with open_instance(home) as instance:
-        close_killed_runs(instance)
-        for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED_RUNS)):
-            if assets & set(run.asset_selection or ()) or run.job_name.startswith(f"{pipeline.name}_phase"):
-                raise MachineFault(
-                    f"The withdrawal is recorded, but run {run.run_id} of the UI is making {pipeline.name}. "
-                    "Let it end or cancel it in the UI, and then run `typecase run`."
-                )
 
 
 def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
@@ -52,14 +38,13 @@ def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[W
 def delete_runs(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
     """Dagster cannot delete one event, so each run that may show the items goes whole. The next records its assets."""
     with open_instance(home) as instance:
+        named = [dg.AssetKey(name) for name in pipeline.checks if _has_runs_of_format_1(instance, name)]
         for run_id in {run for step in pipeline.steps for run in _runs_showing(instance, step, withdrawals)}:
-            if (run := instance.get_run_by_id(run_id)) and run.is_finished:
-                _delete_check_results(instance, run_id)
-                instance.delete_run(run_id)
-        # An asset without partitions would go on showing its last event, and so not be recorded again.
-        for key in (dg.AssetKey(step.name) for step in pipeline.steps if step.partitioned_by == "collection"):
-            if (last := instance.get_latest_materialization_event(key)) and not instance.get_run_by_id(last.run_id):
-                instance.wipe_assets([key])
+            # One that is between two steps finds that it is gone, and stops.
+            instance.delete_run(run_id)
+        # Format 1 named items in the results of checks, which Dagster deletes only with all an asset's history.
+        if named:
+            instance.wipe_assets(named)
 
 
 def compact_history(home: Home) -> None:
@@ -69,10 +54,11 @@ def compact_history(home: Home) -> None:
             database.executescript("vacuum; pragma wal_checkpoint(truncate)")
 
 
-def _delete_check_results(instance: dg.DagsterInstance, run_id: str) -> None:
-    """They name the items at fault, and outlive their run. Dagster deletes them only with all an asset's history."""
-    with instance.event_log_storage.index_connection() as connection:  # type: ignore[attr-defined]
-        connection.execute(db.text("delete from asset_check_executions where run_id = :run"), {"run": run_id})
+def _has_runs_of_format_1(instance: dg.DagsterInstance, name: str) -> bool:
+    first = instance.fetch_materializations(dg.AssetKey(name), 1, ascending=True).records
+    return any(
+        each.asset_materialization and MADE_FROM_TAG not in (each.asset_materialization.tags or {}) for each in first
+    )
 
 
 def _runs_showing(instance: dg.DagsterInstance, step: Step, withdrawals: Sequence[Withdrawal]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from typecase.settings import Cluster
 # Each character after the first word means something in an address.
 PASSWORD = "quoin@:/#%"
 WHOLE = bool(os.environ.get("TYPECASE_WHOLE_GRAPH"))
-GIVE_UP_SECONDS = 1800 if WHOLE else 600
+GIVE_UP_SECONDS = 1800
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -6,34 +6,31 @@ import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from types import SimpleNamespace
 
 import dagster as dg
 import psutil
 import pytest
-import sqlalchemy as db
 
 from ib_assets.assets import BOOKS
-from orchestration.cluster.servers import postgres_url, redis_client, sole_writer
+from orchestration.cluster.servers import redis_client
 from orchestration.demo.newspaper import write_newspaper
 from orchestration.instance import open_instance
+from orchestration.lock import sole_writer
 from orchestration.pipelines import TABLES
+from orchestration.turns import MOST_STARTS, Turn
 from tests.cluster.conftest import PASSWORD, WHOLE
 from tests.orchestration.running import data_versions, file_stamps, rewritten, start, typecase, wait_until, write_book
-from tests.orchestration.serving import serving
+from tests.orchestration.serving import BACKFILL, serving
 from typecase.catalog import connect
+from typecase.errors import MachineFault
 from typecase.home import Home
 from typecase.models import DOWNLOADING
-from typecase.settings_file import save_settings
+from typecase.settings_file import load_settings, save_settings
 
-# To fit in CI, the UI makes two assets and the command line a few more. `make test-cluster WHOLE=1` backfills all.
-BACKFILLED = BOOKS.steps if WHOLE else BOOKS.needed_for("book_pages")
-COMPARED = BOOKS.steps if WHOLE else BOOKS.needed_for("book_sentences")
-UNTIL = [] if WHOLE else ["--until", "book_sentences"]
 slow = pytest.mark.skipif(not WHOLE, reason="left to `make test-cluster WHOLE=1`, to fit in CI")
 SHARDS = ["00000", "00001"]
 TINY = ["--set", "books.shard_size=1", "--set", "duplicates.buckets=1"]
-BACKFILL = """mutation ($backfill: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $backfill) {
-    ... on LaunchBackfillSuccess { backfillId } ... on Error { message } } }"""
 Event = dg.DagsterEventType
 
 
@@ -83,9 +80,9 @@ def spawned(pid):
     return [child for child in psutil.Process(pid).children() if "--multiprocessing-fork" in child.cmdline()]
 
 
-def steps_waiting_for_a_lock(cluster):
-    with db.create_engine(postgres_url(cluster), poolclass=db.NullPool).connect() as connection:
-        return connection.scalar(db.text("select count(*) from pg_locks where locktype = 'advisory' and not granted"))
+def steps_waiting_for_a_lock(instance):
+    entries = (entry for run in instance.get_runs() if not run.is_finished for entry in instance.all_logs(run.run_id))
+    return sum("waits for its turn" in entry.user_message for entry in entries)
 
 
 def takers(instance, run):
@@ -97,32 +94,32 @@ def takers(instance, run):
 
 def rows(home):
     with connect(Home(home), TABLES) as database:
-        return {each.name: database.sql(f"from {each.name} order by all").fetchall() for each in COMPARED}
+        return {each.name: database.sql(f"from {each.name} order by all").fetchall() for each in BOOKS.steps}
 
 
 def test_a_backfill_outlives_a_killed_worker(cluster, home, instance, cpu_workers, tmp_path):
     with serving(home, tmp_path / "ui.log") as server:
-        backfill = {"assetSelection": [{"path": [step.name]} for step in BACKFILLED], "allPartitions": True}
+        backfill = {"assetSelection": [{"path": [step.name]} for step in BOOKS.steps], "allPartitions": True}
         launched = server.ask(BACKFILL, backfill=backfill)["backfillId"]
 
         # A worker starts its item process within its first step, which cannot end while that process is stopped.
         wait_until(lambda: any(spawned(each.pid) for each in cpu_workers), server.process, pause=0.2)
         victim, survivor = sorted(cpu_workers, key=lambda each: not spawned(each.pid))
         spawned(victim.pid)[0].suspend()
-        server.wait_until(lambda: spawned(survivor.pid) or steps_waiting_for_a_lock(cluster))
+        server.wait_until(lambda: spawned(survivor.pid) or steps_waiting_for_a_lock(instance))
         kept = spawned(survivor.pid)
         assert kept, "one shard's step holds up another's"
         time.sleep(1.5 * cluster.lost_after_seconds)
-        assert steps_waiting_for_a_lock(cluster) == 0, "a long step was handed out again"
+        assert steps_waiting_for_a_lock(instance) == 0, "a long step was handed out again"
         os.killpg(victim.pid, signal.SIGKILL)
 
-        server.wait_until(lambda: all(run.is_finished for run in instance.get_runs()))
-        if WHOLE:
-            server.wait_until(lambda: instance.get_backfill(launched).backfill_end_timestamp)
+        server.wait_until(lambda: instance.get_backfill(launched).backfill_end_timestamp)
     assert {run.status for run in instance.get_runs()} == {dg.DagsterRunStatus.SUCCESS}
-    assert {name.partition("/")[0] for name in data_versions(home)} == {step.name for step in BACKFILLED}
+    assert {name.partition("/")[0] for name in data_versions(home)} == {step.name for step in BOOKS.steps}
 
-    taken = [(run.run_id, *taker) for run in instance.get_runs() for taker in takers(instance, run)]
+    taken = [
+        (run.run_id, *each) for run in instance.get_runs() for each in takers(instance, run) if "up_to" not in each[0]
+    ]
     (lost,) = [each[:2] for each in taken if f"-{victim.pid}@" in each[2]]
     retaken = [each[:2] for each in taken if f"-{survivor.pid}@" in each[2]]
     assert lost in retaken
@@ -133,11 +130,11 @@ def test_a_backfill_outlives_a_killed_worker(cluster, home, instance, cpu_worker
 
 def test_the_tables_equal_one_machines(home, books, cpu_workers, tmp_path):
     backfilled = file_stamps(home)
-    typecase("run", *UNTIL, "--home", home)
+    typecase("run", "--home", home)
     assert not rewritten(home, backfilled) & backfilled.keys()
-    typecase("books", *books, *UNTIL, "--home", tmp_path, "--workers", 1, *TINY)
+    typecase("books", *books, "--home", tmp_path, "--workers", 1, *TINY)
     made = rows(home)
-    assert made["book_duplicates" if WHOLE else "book_sentences"]
+    assert made["book_duplicates"]
     assert made == rows(tmp_path)
     assert data_versions(home) == data_versions(tmp_path)
     assert not [file for file in home.rglob("*") if file.is_file() and PASSWORD[:5].encode() in file.read_bytes()]
@@ -160,9 +157,11 @@ def test_a_gpu_worker_takes_a_step_on_each_device_at_once(cluster, home, instanc
     save_settings(home / "typecase.toml", settings)
     command = ["run", "--redo", "book_sentences", "--until", "book_sentences", "--home", home]
     with worker(home, "gpu", "--queue", "gpu", "--devices", "3,5") as gpus, ThreadPoolExecutor() as background:
-        with sole_writer(cluster, "book_sentences", SHARDS[0]), sole_writer(cluster, "book_sentences", SHARDS[1]):
+        with ExitStack() as locks:
+            for shard in SHARDS:
+                locks.enter_context(sole_writer(Home(home), "book_sentences", shard, pytest.fail))
             said = background.submit(typecase, *command)
-            wait_until(lambda: said.done() or steps_waiting_for_a_lock(cluster) == 2, gpus, pause=0.5)
+            wait_until(lambda: said.done() or steps_waiting_for_a_lock(instance) == 2, gpus, pause=0.5)
         assert "Made 2 partitions" in said.result().out
         seen = [item.environ()["CUDA_VISIBLE_DEVICES"] for each in spawned(gpus.pid) for item in spawned(each.pid)]
         gpus.terminate()
@@ -175,7 +174,6 @@ def test_a_gpu_worker_takes_a_step_on_each_device_at_once(cluster, home, instanc
     assert data_versions(home) == before
 
 
-@slow
 def test_a_command_says_which_worker_is_missing_and_ctrl_c_ends_it(cluster, home, instance, cpu_workers, tmp_path):
     log = tmp_path / "log"
     command = start("run", "--redo", "book_sentences", "--until", "book_sentences", "--home", home, log=log)
@@ -188,7 +186,21 @@ def test_a_command_says_which_worker_is_missing_and_ctrl_c_ends_it(cluster, home
     assert "Traceback" not in log.read_text()
     assert [run.is_finished for run in instance.get_runs(limit=2)] == [True, True]
     with redis_client(cluster) as client:
-        assert not client.keys("celery-task-meta-*")
+        assert all(0 < client.ttl(key) <= 600 for key in client.keys("celery-task-meta-*"))
+
+
+def test_a_step_that_keeps_killing_its_worker_is_given_up(home, instance):
+    run = instance.add_run(dg.DagsterRun("job", status=dg.DagsterRunStatus.STARTED))
+    context = SimpleNamespace(instance=instance, run=run)
+    turn = Turn(context, Home(home), load_settings(home / "typecase.toml"), BOOKS.steps[0])
+    for _ in range(MOST_STARTS + 1):
+        with turn.taken("00000"):
+            instance.report_dagster_event(dg.DagsterEvent("STEP_START", "job", step_key="book_volumes"), run.run_id)
+    with pytest.raises(MachineFault, match="lost its worker 3 times"), turn.taken("00000"):
+        pass
+    instance.report_run_canceled(run)
+    with pytest.raises(dg.DagsterExecutionInterruptedError), turn.taken("00000"):
+        pass
 
 
 def test_a_copy_of_the_home_cannot_use_its_workers(home, cpu_workers, tmp_path):

@@ -24,7 +24,7 @@ def test_switching_storage_removes_the_others_keys_and_keeps_the_users(tmp_path)
     assert alone == alone_again
     assert alone.keys() ^ shared.keys() == {"event_log_storage", "storage"}
     assert shared["storage"] == {"postgres": {"postgres_url": "postgresql+psycopg2://typecase@127.0.0.1/books"}}
-    assert shared["concurrency"] == {"runs": {"max_concurrent_runs": 20}}
+    assert {"key": "dagster/backfill", "limit": 20} in shared["concurrency"]["runs"]["tag_concurrency_limits"]
     assert shared["run_retries"] == {"enabled": True}
 
 

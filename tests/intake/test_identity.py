@@ -1,12 +1,15 @@
 """An id, a title and rights stay with their own book or scan."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
+from ib_assets.intake.identity import Sketches
 from ib_assets.intake.reading import read_volume
 from newspaper_assets.intake.reading import checksum
+from tests.intake.test_library_records import HTID, hathifile
 from tests.newspapers.deliveries import Desk, saved
 from tests.text.invented import invented_texts
 from typecase.errors import BadSetting
@@ -30,7 +33,8 @@ def describe(library, text, name="list.csv"):
 
 def stated(library, field="rights"):
     volumes = (
-        read_volume(e, library.limits, sketches=library.registry / f"{e.volume_id}.s") for e in library.entries()
+        read_volume(e, library.limits, sketches=Sketches(library.registry / f"{e.volume_id}.s"))
+        for e in library.entries()
     )
     by_file = {
         entry.name: getattr(volume.metadata, field) for entry, volume in zip(library.entries(), volumes, strict=True)
@@ -131,7 +135,55 @@ def test_a_row_that_names_two_volumes_is_an_error(library):
         ("1895 [i. e. 1859?]", 1859),
         ("1859 [c1858]", 1859),
         ("1859-1861", 1859),
+        ("1900 [i.e. c1959]", 1959),
+        ("1276 [ie 1859]", 1859),
     ],
 )
 def test_a_cataloguers_correction_is_the_year(date, year):
     assert year_of(date) == year
+
+
+@pytest.mark.parametrize("was_read", [False, True])
+def test_the_same_catalogue_again_gives_another_book_nothing(library, was_read):
+    library.put({"scan.txt": ONE})
+    describe(library, "file,rights\nscan.txt,pd\n")
+    assert not was_read or stated(library) == ["pd"]
+    library.put({"scan.txt": OTHER})
+    describe(library, "file,rights\nscan.txt,pd\n")
+    assert stated(library) == [None]
+    for rights in ("", "pd"):
+        describe(library, f"file,rights\nscan.txt,{rights}\n")
+    assert stated(library) == ["pd"]
+
+
+def test_a_delivered_record_stays_with_its_book(library):
+    library.put({"ark+=13960=t0000ferry.txt": ONE, "hathi_full_20260101.txt": hathifile(HTID)})
+    library.add()
+    assert stated(library) == ["pd"]
+    library.put({"ark+=13960=t0000ferry.txt": OTHER})
+    library.add()
+    assert stated(library) == [None]
+
+
+def test_values_of_format_1_are_held_against_the_stored_text(library):
+    library.put({"scan.txt": OTHER})
+    library.add()
+    entry = replace(library.entries()[0], catalogue=(("rights", "pd"),))
+    volumes = (
+        read_volume(entry, library.limits, sketches=Sketches(library.registry / text[:9], [text]))
+        for text in (ONE, OTHER)
+    )
+    assert [volume.metadata.rights for volume in volumes] == [None, "pd"]
+
+
+def test_a_row_whose_file_is_absent_does_not_fall_back_on_its_number(library):
+    library.put({"0002.txt": ONE})
+    assert "match no volume" in describe(library, "id,file,rights\n2,absent.txt,pd\n").notes[-1]
+    assert stated(library) == [None]
+
+
+@pytest.mark.parametrize("separator", ",|")
+def test_a_quotation_mark_that_swallows_a_row_is_an_error(library, separator):
+    library.put({"a.txt": ONE, "b.txt": OTHER})
+    with pytest.raises(BadSetting, match="line 2: a quotation mark"):
+        describe(library, 'file,title,rights\na.txt,"Poems,ic\nb.txt,At 12",pd\n'.replace(",", separator))

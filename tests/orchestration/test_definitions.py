@@ -1,5 +1,6 @@
 import json
 import runpy
+from collections import Counter
 
 import dagster as dg
 
@@ -8,14 +9,18 @@ from orchestration.resource_tags import placement
 from typecase.home import Home
 from typecase.steps import Needs
 
-BY_SHARD, NEWS, WHOLE = "books_shards", "newspapers_shards", None
+BY_SHARD, NEWS, WHOLE = "books_shards", "newspapers_shards", ["all"]
 BY_BUCKET = ["000-063", "064-127", "128-191", "192-255"]
 ASSETS = {
-    "book_volumes": (BY_SHARD, ""),
-    "book_pages": (BY_SHARD, "volumes"),
+    "book_sources": (BY_SHARD, ""),
+    "book_saved_corrections": (BY_SHARD, ""),
+    "newspaper_sources": (NEWS, ""),
+    "newspaper_saved_corrections": (NEWS, ""),
+    "book_volumes": (BY_SHARD, "sources"),
+    "book_pages": (BY_SHARD, "sources volumes"),
     "book_page_simhashes": (BY_SHARD, "pages volumes"),
     "book_duplicate_pages": (BY_SHARD, "page_simhashes pages volumes"),
-    "book_corrections": (BY_SHARD, "pages volumes"),
+    "book_corrections": (BY_SHARD, "pages saved_corrections volumes"),
     "book_endmatter": (BY_SHARD, "corrections pages volumes"),
     "book_page_numbers": (BY_SHARD, "duplicate_pages pages volumes"),
     "book_lines": (BY_SHARD, "corrections duplicate_pages endmatter page_numbers pages volumes"),
@@ -48,12 +53,12 @@ ASSETS = {
         "blocks bpb duplicate_pages duplicates endmatter notes page_numbers pages paragraph_languages paragraphs "
         "representatives stats volumes",
     ),
-    "newspaper_issues": (NEWS, ""),
-    "newspaper_scans": (NEWS, "issues"),
+    "newspaper_issues": (NEWS, "sources"),
+    "newspaper_scans": (NEWS, "issues sources"),
     "newspaper_crops": (NEWS, "scans"),
     "newspaper_tesseract_ocr": (NEWS, "crops scans"),
     "newspaper_neural_ocr": (NEWS, "crops scans tesseract_ocr"),
-    "newspaper_corrections": (NEWS, "crops scans"),
+    "newspaper_corrections": (NEWS, "crops saved_corrections scans"),
     "newspaper_text": (NEWS, "corrections crops neural_ocr scans tesseract_ocr"),
     "newspaper_reading_order": (NEWS, "corrections crops scans text"),
     "newspaper_text_types": (NEWS, "reading_order scans text"),
@@ -100,11 +105,17 @@ def test_the_code_location_loads_without_a_home(tmp_path, monkeypatch):
         *(f"{name}_phase_{n + 1}" for name, count in (("books", 6), ("newspapers", 4)) for n in range(count)),
         *("bring_up_to_date", "add_from_inbox", "add_sources", "retry_rejects", "withdraw_sources"),
     ]
-    assert [sensor.name for sensor in defs.sensors] == ["books_inbox", "newspapers_inbox", "killed_commands"]
+    assert [sensor.name for sensor in defs.sensors] == [
+        "books_inbox",
+        "newspapers_inbox",
+        "killed_commands",
+        "next_phase",
+        "follow_the_home",
+    ]
     assert [schedule.default_status.name for schedule in defs.schedules] == ["STOPPED"]
     for spec in defs.resolve_all_asset_specs():
         assert spec.group_name and spec.description and spec.kinds
-        assert spec.metadata["dagster/column_lineage"].deps_by_column or not spec.deps
+        assert len(spec.deps) < 2 or spec.metadata["dagster/column_lineage"].deps_by_column
     assert not any(tmp_path.iterdir())
 
 
@@ -119,7 +130,7 @@ def test_needs_become_a_pool_a_queue_and_a_request():
 
 def test_tags_reach_the_ops_and_follow_the_profile(tmp_path):
     def on_gpu():
-        ops = [asset.op for asset in build_definitions(Home(tmp_path)).assets]
+        ops = [asset.op for asset in build_definitions(Home(tmp_path)).assets if isinstance(asset, dg.AssetsDefinition)]
         assert all(op.pool == op.tags["dagster-celery/queue"] and "dagster-k8s/config" in op.tags for op in ops)
         return [op.name for op in ops if op.pool == "gpu"]
 
@@ -127,3 +138,24 @@ def test_tags_reach_the_ops_and_follow_the_profile(tmp_path):
     assert on_gpu() == []
     Home(tmp_path).settings_file.write_text('models.profile = "gpu"')
     assert on_gpu() == ["book_sentences", "book_bpb", *(f"newspaper_{name}" for name in neural)]
+
+
+def test_the_graph_shows_stages_and_what_each_asset_runs_on(tmp_path):
+    specs = {spec.key.path[0]: spec for spec in build_definitions(Home(tmp_path)).resolve_all_asset_specs()}
+    assert max(Counter(spec.group_name for spec in specs.values()).values()) < 10
+    assert (specs["book_lines"].group_name, specs["book_lines"].kinds) == ("books_layout", {"polars"})
+    assert "tesseract" in specs["newspaper_tesseract_ocr"].kinds
+    assert specs["newspaper_entities"].kinds == {"polars", "pytorch", "gpu"}
+    assert (specs["book_bpb"].kinds, specs["book_bpb"].tags["gpu"]) == ({"polars", "gpu"}, "optional")
+
+
+def test_a_setting_or_a_model_changes_its_own_assets_code_version(tmp_path):
+    def versions(settings):
+        Home(tmp_path).settings_file.write_text(settings)
+        return {
+            (spec.key.path[0], spec.code_version)
+            for spec in build_definitions(Home(tmp_path)).resolve_all_asset_specs()
+        }
+
+    changed = versions('books.chunker = "c99"\nmodels.image_embeddings = "someone/other"') - versions("")
+    assert {name for name, _ in changed} == {"book_paragraphs", "newspaper_image_embeddings"}

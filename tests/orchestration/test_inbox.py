@@ -2,12 +2,16 @@
 
 import os
 
+import dagster as dg
 import pytest
 
 from orchestration.service import inbox
+from orchestration.service.triggers import inbox_sensor
+from orchestration.service.ui import prepared_home
 from tests.orchestration.running import typecase
 from typecase.export.destinations import claim_folder
 from typecase.home import Home
+from typecase.settings import Service
 
 
 @pytest.fixture
@@ -68,6 +72,13 @@ def test_a_wrong_setting_is_named_and_makes_no_home(tmp_path, monkeypatch, setti
     said = typecase("ui", "--set", f"service.{setting}", "--home", "home", status=2)
     assert f"service.{setting.partition('=')[0]} is" in said.err
     assert not any(tmp_path.iterdir())
+
+
+def test_the_ui_makes_a_new_home_and_an_idle_sensor_says_so(tmp_path):
+    assert prepared_home(str(tmp_path / "new"), []).marker.exists()
+    (inbox := tmp_path / "inbox").mkdir()
+    home = prepared_home(str(tmp_path / "new"), [f"service.book_inbox={inbox}"])
+    assert inbox_sensor(home, "books", Service())(dg.build_sensor_context()).skip_message == "Nothing new has arrived."
 
 
 def test_notes_litter_broken_links_and_exports_are_no_deliveries(folder):

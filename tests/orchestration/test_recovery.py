@@ -13,11 +13,11 @@ import sqlalchemy
 
 from ib_assets.assets import BOOKS
 from orchestration.instance import open_instance
-from orchestration.io_manager import COMMAND_LINE_TAG
 from orchestration.lock import exclusive
+from orchestration.pipelines import phases
+from orchestration.run_tags import COMMAND_LINE_TAG
 from orchestration.service.triggers import commands_sensor
 from orchestration.service.ui import _close_orphans
-from orchestration.withdrawal.traces import refuse_during_runs
 from tests.duplicates.collection import prose
 from tests.orchestration.running import (
     PROGRAM,
@@ -37,9 +37,12 @@ def run_statuses(home):
         return {run.status for run in instance.get_runs()}
 
 
-def is_in_a_step(instance, job, earlier):
-    runs = set(instance.get_run_ids(dg.RunsFilter(job_name=job))) - earlier
-    return any(instance.all_logs(run, dg.DagsterEventType.STEP_START) for run in runs)
+def is_in_a_step(instance, phase, earlier):
+    names = {step.name for step in phases(BOOKS)[phase - 1]}
+    runs = set(instance.get_run_ids()) - earlier
+    return any(
+        entry.step_key in names for run in runs for entry in instance.all_logs(run, dg.DagsterEventType.STEP_START)
+    )
 
 
 def in_catalog(home, query):
@@ -56,7 +59,7 @@ def test_a_run_that_is_killed_in_every_phase_and_interrupted_loses_and_doubles_n
         for stop, status, phase in stops:
             earlier = set(instance.get_run_ids())
             process = start("run", "--workers", 1, "--home", home, log=log)
-            wait_until(partial(is_in_a_step, instance, f"books_phase_{phase}", earlier), process, pause=0.02)
+            wait_until(partial(is_in_a_step, instance, phase, earlier), process, pause=0.02)
             os.killpg(process.pid, stop)
             assert process.wait() == status, log.read_text()
             assert "Traceback" not in log.read_text()
@@ -162,15 +165,14 @@ def test_only_old_unfinished_files_are_swept(home):
     assert (old.exists(), in_use.exists()) == (False, True)
 
 
-def test_a_run_of_the_ui_holds_up_a_withdrawal_until_the_ui_finds_it_dead(home):
+def test_the_runs_of_a_dead_command_and_of_a_dead_ui_are_closed(home):
     with open_instance(Home(home)) as instance:
         started = {"job_name": "books_phase_1", "status": dg.DagsterRunStatus.STARTED}
         of_ui, of_command = (instance.add_run(dg.DagsterRun(**started, tags=tags)) for tags in ({}, COMMAND_LINE_TAG))
         commands_sensor(Home(home)).evaluate_tick(dg.build_sensor_context(instance=instance))
         assert [instance.get_run_by_id(run.run_id).is_finished for run in (of_ui, of_command)] == [False, True]
-        assert of_ui.run_id in typecase("withdraw", "turmuhr", "--home", home, status=1).err
         _close_orphans(instance)
-        refuse_during_runs(Home(home), BOOKS)
+        assert instance.get_run_by_id(of_ui.run_id).is_failure
 
 
 def test_a_disk_that_fills_under_the_history_is_one_line(home):

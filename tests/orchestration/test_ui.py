@@ -3,7 +3,6 @@
 import re
 import shutil
 
-import dagster as dg
 import pytest
 from playwright.sync_api import expect
 
@@ -27,7 +26,7 @@ def server(whole_demo, tmp_path_factory):
     with serving(home, folder / "log", *(f"--set=service.{each}" for each in settings)) as server:
         with browsing(server.url) as page:
             for pipeline in PIPELINES:
-                page.goto(f"/locations/orchestration.definitions/asset-groups/{pipeline.name}")
+                page.goto(f'/asset-groups~tag:"pipeline"="{pipeline.name}"/')
                 page.get_by_role("button", name="Materialize all").click()
                 page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
                 page.get_by_role("dialog").get_by_role("button", name="Launch").click()
@@ -64,9 +63,8 @@ def test_an_asset_shows_its_schema_preview_picture_and_checks(server):
         expect(picture).to_be_visible()
         assert picture.evaluate("image => image.naturalHeight") > 300
 
-    keys = [dg.AssetCheckKey(dg.AssetKey(name), c.name) for p in PIPELINES for name in p.checks for c in p.checks[name]]
-    results = server.instance.event_log_storage.get_latest_asset_check_execution_by_key(keys)
-    assert [results[key].status.name for key in keys] == ["SUCCEEDED"] * 8
+    server.wait_until(lambda: set(server.check_statuses().values()) == {"SUCCEEDED"})
+    assert sum(name != "up_to_date" for _, name in server.check_statuses()) == 8
 
 
 def test_one_asset_of_one_shard_is_computed_only_when_forced(server):
@@ -81,7 +79,7 @@ def test_a_second_ui_on_the_home_is_refused(server):
     assert "already running" in typecase("ui", "--port", free_port(), "--home", server.home, status=2).err
 
 
-def test_what_arrives_or_changes_is_made_by_the_schedule_and_can_be_retried_or_withdrawn(server, whole_demo):
+def test_what_arrives_or_changes_is_made_by_the_job_and_can_be_retried_or_withdrawn(server, whole_demo):
     home, inbox = server.home, server.home.parent / "inbox"
     save_settings(home / "typecase.toml", ["books.shard_size=3"])
     write_book(inbox / "slow" / "thorpe.txt.part", "Thorpe")
@@ -102,11 +100,7 @@ def test_what_arrives_or_changes_is_made_by_the_schedule_and_can_be_retried_or_w
     assert re.search(r"newspaper_subjects +0/1 .* model changed", report)
 
     before = computed_so_far(home)
-    server.schedule("* * * * *")
-    server.wait_until(lambda: server.instance.get_runs(dg.RunsFilter(job_name="bring_up_to_date")))
-    server.schedule("0 0 29 2 *")
-    server.wait_until(lambda: server.finished("bring_up_to_date"))
-    assert server.finished("bring_up_to_date")[0].is_success
+    assert server.launch("bring_up_to_date").is_success
     computed = computed_so_far(home) - before
     changed = [computed[f"newspaper_{name}"] for name in ("tesseract_ocr", "text_embeddings", "subjects")]
     assert (changed, computed["book_lines"]) == ([1, 1, 3], 1)

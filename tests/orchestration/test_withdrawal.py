@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 import zipfile
@@ -344,3 +345,19 @@ def test_a_report_is_reached_wherever_it_was_written(home, tmp_path):
     assert "turmuhr" in report.read_text().lower()
     typecase("withdraw", "turmuhr", "--home", home)
     assert "turmuhr" not in report.read_text().lower()
+
+
+def test_a_copy_of_a_home_and_a_withdrawal_both_leave_what_is_not_theirs(home, tmp_path):
+    typecase("export", "books", out := tmp_path / "out", "--format", "text", "--home", home)
+    typecase("withdraw", "turmuhr", "--home", shutil.copytree(home, tmp_path / "copy"))
+    assert (out / "turmuhr.txt").exists()
+    (out / "turmuhr.txt").write_text("My own transcription.")
+    assert "has been changed" in typecase("withdraw", "turmuhr", "--home", home, status=1).err
+    assert (out / "turmuhr.txt").read_text() == "My own transcription."
+
+
+def test_a_gzipped_copy_of_a_withdrawn_book_stays_out(bare, tmp_path):
+    add_books(bare, book := write_book(tmp_path / "in/book.txt", "Wend"))
+    take_out(bare, book)
+    (packed := tmp_path / "other.txt.gz").write_bytes(gzip.compress(book.read_bytes()))
+    assert add_books(bare, packed).volume_ids == []

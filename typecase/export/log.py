@@ -25,6 +25,13 @@ class Export:
     is_outdated: bool = False
     """Whether a withdrawal has yet to reach it."""
 
+    writer: str = ""
+    """The home that wrote it. Format 1 does not say, and marks no file's size outside a dataset."""
+
+    def is_of_original(self, home: Home) -> bool:
+        """Tell whether it belongs to another home, of which this one is a copy."""
+        return Path(self.folder).is_absolute() and is_another_home(home, self.writer)
+
     def out(self, home: Home) -> Path:
         return home.path / self.folder
 
@@ -35,7 +42,12 @@ def mark(file: Path, of: str | int) -> str:
 
 
 def logged_exports(home: Home) -> Iterator[Export]:
-    return (Export(**json.loads(file.read_bytes())) for file in sorted(_log(home).glob("*.json")))
+    logged = (Export(**json.loads(file.read_bytes())) for file in sorted(_log(home).glob("*.json")))
+    return (export for export in logged if not export.is_of_original(home))
+
+
+def is_another_home(home: Home, path: str) -> bool:
+    return bool(path) and path != str(home.path) and Home(Path(path)).marker.exists()
 
 
 def export_to(home: Home, pipeline: str, out: Path, style: str) -> Export:

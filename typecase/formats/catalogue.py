@@ -5,7 +5,7 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +21,7 @@ _Rows = tuple[list[str], Iterable[tuple[int, list[str]]], list[str]]
 _LARGEST_MB, _LINES_SEARCHED = 1024, 100
 _NO_VALUE = ("-", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none")
 _QUOTED_CELL, _PLAIN_CELL = re.compile(r' *"(?:[^"]|"")*+"(?:[\t\n]|\Z)'), re.compile(r"([^\t\n]*)([\t\n]?)")
+_ROW_NUMBER = re.compile(r"[1-9]\d{0,4}(?:\.0)?")
 NO_DATE = re.compile(r"\[?(n\.? ?d\.?|s\.? ?[ad]\.?|o\.? ?j\.?|unknown|undated|\d{1,3}[-u?x]+\??)\]?", re.IGNORECASE)
 
 
@@ -125,8 +126,14 @@ def _separated(path: Path, lines: list[str], start: int, separator: str, width: 
     body = _quoted_for_csv(lines[start:], width) if separator == "\t" else lines[start:]
     reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
     try:
+        line = start
         for cells in reader:
-            line = start + reader.line_num
+            spanned, line = lines[line : start + reader.line_num], start + reader.line_num
+            if len(spanned) > 1 and all(each.count(separator) >= width - 1 for each in spanned):
+                raise BadSetting(
+                    f"{path}, line {line - len(spanned) + 1}: a quotation mark there runs on into the next row. "
+                    "Close it, or double it inside a quoted cell."
+                )
             if any(cell.strip() for cell in cells[width:]):
                 raise BadSetting(f"{path}, line {line}: more cells than columns. Quote values that hold {separator!r}.")
             yield line, cells
@@ -172,6 +179,11 @@ def language_value(cell: str, where: str) -> str | None:
     if not stated_language(cell) and not language_code(cell) and cell.lower() != "unknown":
         raise BadSetting(f"{where}: {cell!r} is not a language. Write an ISO 639 code, or leave it empty.")
     return stated_language(cell)
+
+
+def without_row_numbers(keys: Sequence[str]) -> Sequence[str]:
+    """A short number beside any other name only counts the rows, though it may be some file's name too."""
+    return [key for key in keys if not _ROW_NUMBER.fullmatch(key)] or keys
 
 
 def resolved(folder: Path, cell: str) -> str:

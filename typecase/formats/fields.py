@@ -7,8 +7,8 @@ from typing import Any
 
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d{2})(?:[01]\d[0-3]\d)?(?!\d)")
 _CORRECTED_YEAR = re.compile(
-    r"(?:\bi\. ?e\.|\bd\. ?h\.|\brecte|\bsic,? for|=|(?<=\d{4})[ AH.]{0,6}\[(?![c©]))"
-    r"[ ,]*(?:ca?\. ?)?(1\d{3}|20\d\d)(?!\d)",
+    r"(?:\bi\.? ?e\b\.?|\bd\. ?h\.|\brecte|\bsic,? for|=|(?<=\d{4})[ AH.]{0,6}\[(?![c©]))"
+    r"[ ,]*(?:ca?\.? ?|© ?)?(1\d{3}|20\d\d)(?!\d)",
     re.IGNORECASE,
 )
 

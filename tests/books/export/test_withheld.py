@@ -86,5 +86,13 @@ def test_a_list_names_the_paragraphs_as_they_were_before_the_export_renumbered_t
     records = json.loads(registry.read_text())
     records[WHOLE] |= {"source": str(edited)}
     registry.write_text(json.dumps(records))
-    assert f"{WHOLE}:3" not in left_after_withholding(home, f"{WHOLE}:2", tmp_path)
+    for _ in range(2):
+        assert f"{WHOLE}:3" not in left_after_withholding(home, f"{WHOLE}:2", tmp_path)
     assert sql(home, f"select text from book_paragraphs where volume_id = '{WHOLE}' and paragraph = 3") == [(AFTER,)]
+
+
+def test_a_passage_stays_withheld_when_the_volume_that_named_it_is_withdrawn(copies, tmp_path):
+    home = shutil.copytree(copies, tmp_path / "home")
+    left_after_withholding(home, f"{WHOLE}:1", tmp_path)
+    typecase("withdraw", WHOLE, "--home", home)
+    assert left_after_withholding(home, f"{WHOLE}:1", tmp_path) == {f"{JOINED}:1"}

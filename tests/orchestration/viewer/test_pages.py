@@ -248,3 +248,10 @@ def test_what_is_undone_is_gone_before_the_next_run(viewed):
     assert "Cartoon" not in words(crop_page(viewed).xpath("//h2")[0])
     submit(viewed, crop_page(viewed, 1), "/scan/crop", position="3")
     assert crop_order(viewed) == [order[0], order[2], order[1], *order[3:]]
+
+
+def test_an_older_tab_cannot_undo_a_move_that_another_has_replaced(viewed):
+    submit(viewed, crop_page(viewed), "/scan/crop", position="1")
+    older = crop_page(viewed)
+    submit(viewed, crop_page(viewed, 1), "/scan/crop", position="3")
+    submit(viewed, older, "/undo", status=409)
