@@ -15,6 +15,7 @@ _SECONDS_BETWEEN_TRIES = 0.5
 @contextmanager
 def exclusive(home: Home) -> Iterator[None]:
     """Wait until no other command and no step of the UI is changing the home."""
+    home.path.mkdir(parents=True, exist_ok=True)
     with (home.path / ".lock").open("a") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -113,11 +113,11 @@ def new_observations(
         tags = {DATA_VERSION_TAG: each.version(home, shard), f"{DATA_VERSION_TAG}_is_user_provided": "true"}
         own = dg.AssetRecordsFilter(dg.AssetKey(each.name), asset_partitions=[shard])
         seen = [record.asset_observation for record in instance.fetch_observations(own, 1).records]
-        if not seen:
-            # The graph calls a partition missing until it has been materialised once.
-            new.append(dg.AssetMaterialization(each.name, "Found in the home.", partition=shard, tags=tags))
         if not seen or not seen[0] or seen[0].tags != tags:
             new.append(dg.AssetObservation(each.name, partition=shard, tags=tags))
+            # The graph calls a partition missing until it is materialised. A step counts as seen
+            # what was observed before the last materialisation, so that comes second.
+            new.append(dg.AssetMaterialization(each.name, "Found in the home.", partition=shard, tags=tags))
     return new
 
 

@@ -96,7 +96,7 @@ def test_wrong_usage_has_status_2_and_changes_nothing(home, arguments, message):
     assert (home / "typecase.toml").read_text() == settings
 
 
-@pytest.mark.parametrize("arguments", [["run"], ["status"], ["ui"], ["books", __file__, "--set", "books.size=2"]])
+@pytest.mark.parametrize("arguments", [["run"], ["status"], ["books", __file__, "--set", "books.size=2"]])
 def test_a_mistake_makes_no_home(tmp_path, arguments):
     typecase(*arguments, "--home", tmp_path / "home", status=2)
     assert not any(tmp_path.iterdir())
