@@ -35,7 +35,7 @@ lint: install
 	$(BIN)/mypy
 
 docs: install
-	$(BIN)/python -m orchestration.reference docs
+	$(BIN)/python -m orchestration.app.reference docs
 
 # `make bench ONLY="books search"` runs some of them.
 bench: install

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.commands import typecase
 from benchmarks.corpus import corpus_folder
-from typecase.offline import disable_telemetry
+from typecase.network import disable_telemetry
 
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
 FULL_SHARD = "the home of a full shard"

@@ -18,17 +18,19 @@ from typing import Any
 import polars as pl
 
 from benchmarks.corpus import corpus_folder
-from newspaper_assets import tables
-from newspaper_assets.articles import articles
-from newspaper_assets.best_text import best_text
 from newspaper_assets.crop_types.rows import text_types
 from newspaper_assets.crop_types.tables import ADVERT, CONTENT, EMPTY, MASTHEAD, PICTURE, SECTION_HEADING, TEXT_TYPES
-from newspaper_assets.crops import Crop, Shape, crop_columns
-from newspaper_assets.intake import Scan
-from newspaper_assets.order_rows import ordered
+from newspaper_assets.crops import tables
+from newspaper_assets.crops.records import Crop, Shape, crop_columns
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.ocr.best_text import best_text
+from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.reading_order.rows import ordered
+from newspaper_assets.reading_order.tables import READING_ORDER
+from newspaper_assets.stories.articles import articles
+from typecase.graph.tables import rows_of
+from typecase.home.settings import Settings
 from typecase.images.straight import Frame
-from typecase.settings import Settings
-from typecase.tables import rows_of
 
 DEVELOPED_ON = ("Ouest Eclair", "Le Petit Journal")
 SHAPES: dict[str, Shape] = {
@@ -48,9 +50,9 @@ def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: 
     crops = rows_of(tables.CROPS, "scan", crop_columns(found, Frame(page["width"], page["height"]), "truth"))
     reading = {"words": [], "language": scan.language, "fraktur": False, "engine": "delivered"}
     read = [reading | {"crop": i, "text": region.get("text", "")} for i, region in enumerate(regions)]
-    first, second = pl.DataFrame(read, tables.TESSERACT_OCR.schema), pl.DataFrame(schema=tables.NEURAL_OCR.schema)
-    text = rows_of(tables.BEST_TEXT, "scan", best_text(settings, scan, crops, first, second))
-    order = rows_of(tables.READING_ORDER, "scan", ordered(settings, scan, crops, text))
+    first, second = pl.DataFrame(read, TESSERACT_OCR.schema), pl.DataFrame(schema=NEURAL_OCR.schema)
+    text = rows_of(BEST_TEXT, "scan", best_text(settings, scan, crops, first, second))
+    order = rows_of(READING_ORDER, "scan", ordered(settings, scan, crops, text))
     # The regions have no pixels, so only their text can type them.
     types = rows_of(TEXT_TYPES, "scan", text_types(settings, scan, text, order)).filter(pl.col("type") != EMPTY)
     given = [

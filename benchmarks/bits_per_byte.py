@@ -16,10 +16,10 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.corpus import corpus_folder
 from orchestration.pipelines import TABLES
-from typecase.catalog import connect
 from typecase.home import open_home
+from typecase.home.views import connect
 from typecase.models import named_model
-from typecase.offline import disable_telemetry
+from typecase.network import disable_telemetry
 from typecase.text.byte_ngrams import bits_per_byte, train
 from typecase.text.causal import causal_bits_per_byte
 from typecase.text.held_out import score_held_out

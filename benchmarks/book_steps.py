@@ -10,7 +10,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 
-from orchestration.workers import collect_garbage_rarely, limit_threads
+from ib_assets.intake.tables import PAGES
+from orchestration.execution.workers import collect_garbage_rarely, limit_threads
 
 LAST = "book_paragraph_simhashes"
 
@@ -26,27 +27,26 @@ def measure(folder: Path) -> None:
 
     from benchmarks.books import volumes
     from benchmarks.commands import typecase
-    from ib_assets import tables
-    from ib_assets.assets import BOOKS
-    from orchestration.items import loaded
+    from ib_assets.pipeline import BOOKS
+    from orchestration.execution.items import loaded
+    from typecase.graph.steps import Scope
     from typecase.home import Home
-    from typecase.settings import Settings
-    from typecase.steps import Scope
-    from typecase.storage import WHOLE_COLLECTION, Partition
+    from typecase.home.settings import Settings
+    from typecase.home.storage import WHOLE_COLLECTION, Partition
 
     typecase(folder, "books", *volumes(), "--until", LAST, "--workers", 1)
     home, steps = Home(folder), BOOKS.needed_for(LAST)
     (shard,) = BOOKS.shards(home)
     made = {s.name: Partition(home, s.table, shard if s.sharded else WHOLE_COLLECTION) for s in steps}
-    pages = made[tables.PAGES.name]
+    pages = made[PAGES.name]
     text = "\n".join(page for volume in pages.items for page in pages.rows(volume)["text"]).encode()
     unit = min(seconds(zlib.compress, text, 6) for _ in range(3))
     total = 0.0
     # In a first run `book_pages` takes over what `book_volumes` has read.
-    for step in (step for step in steps if step.table is not tables.PAGES):
+    for step in (step for step in steps if step.table is not PAGES):
         scope = Scope(home, shard, Settings(), {table.name: [made[table.name]] for table in step.inputs})
         compute = resolve_name(step.compute)
-        calls = [loaded(work.arguments()) for work in step.work(scope)]
+        calls = [loaded(item.arguments()) for item in step.items(scope)]
         # The quicker of two tries leaves out imports and compiling.
         spent = sum(map(min, *([seconds(compute, *arguments) for arguments in calls] for _ in range(2))))
         total += spent

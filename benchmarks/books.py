@@ -17,8 +17,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.commands import Cost, cost_of, typecase
 from benchmarks.corpus import corpus_folder
 from orchestration.pipelines import TABLES
-from typecase.catalog import connect
 from typecase.home import Home
+from typecase.home.views import connect
 
 
 def volumes() -> list[Path]:

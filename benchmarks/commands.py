@@ -33,4 +33,4 @@ def cost_of(*command: object) -> Cost:
 
 
 def typecase(home: Path, *arguments: object) -> Cost:
-    return cost_of(sys.executable, "-c", "from orchestration.cli import main; main()", *arguments, "--home", home)
+    return cost_of(sys.executable, "-c", "from orchestration.app.cli import main; main()", *arguments, "--home", home)

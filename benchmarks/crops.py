@@ -12,14 +12,14 @@ from itertools import combinations
 import numpy as np
 
 from benchmarks.corpus import corpus_folder
-from newspaper_assets.segment.masks import as_boxes, painted
-from newspaper_assets.segment.page import segment
+from newspaper_assets.crops.rules.masks import as_boxes, painted
+from newspaper_assets.crops.rules.page import segment
 from typecase.formats.files import disk_file
 from typecase.formats.records import Box
+from typecase.home.settings import Limits
 from typecase.images.decode import decode_page
 from typecase.images.prepare import page_pitch
 from typecase.images.straight import Grey
-from typecase.settings import Limits
 
 
 def mixes_columns(crop: Box, regions: list[Box], pitch: float) -> bool:

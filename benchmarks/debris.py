@@ -9,12 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.corpus import corpus_folder
-from ib_assets.tables import KEPT_ROLES
-from orchestration.commands.sources import BookSources
-from orchestration.commands.update import update
+from ib_assets.layout.tables import KEPT_ROLES
+from orchestration.app.commands.sources import BookSources
+from orchestration.app.commands.update import update
 from orchestration.pipelines import TABLES
-from typecase.catalog import connect
 from typecase.home import open_home
+from typecase.home.views import connect
 from typecase.text.vocabulary import matching_form
 
 WORD_LISTS = {"eng": "american-english-large", "fra": "french"}

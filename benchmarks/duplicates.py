@@ -8,11 +8,11 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.duplicates.collection import duplicates, prose
-from typecase.connections import quoted
+from tests.typecase.duplicates.collection import duplicates, prose
 from typecase.duplicates.database import batches_of, capped_database
 from typecase.duplicates.pairs import join_pairs
-from typecase.settings import Duplicates
+from typecase.home.database import quoted
+from typecase.home.settings import Duplicates
 
 SETTINGS = Duplicates(memory_mb=256)
 IN_EACH_BUCKET = 200

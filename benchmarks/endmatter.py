@@ -18,7 +18,7 @@ from ib_assets.endmatter import classify_pages
 from ib_assets.endmatter.classifier import KINDS
 from ib_assets.endmatter.labels import labelled_volumes, read_pages
 from ib_assets.endmatter.train import train, unbind_works
-from ib_assets.rescans import SHORTEST_FULL_PAGE, find_rescans
+from ib_assets.pages.rescans import SHORTEST_FULL_PAGE, find_rescans
 from typecase.text.simhash import simhashes
 
 FOLDS = 5

@@ -12,10 +12,11 @@ from PIL import Image
 
 from benchmarks.commands import cost_of, typecase
 from benchmarks.corpus import corpus_folder
-from newspaper_assets.assets import NEWSPAPERS
-from newspaper_assets.intake import load_image, load_scans
+from newspaper_assets.intake.reading import load_image
+from newspaper_assets.intake.records import load_scans
+from newspaper_assets.pipeline import NEWSPAPERS
 from typecase.home import open_home
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 
 SOURCES = {
     "eng": ["packages/batch_dlc_manyyears_ver01", "packages/tiff-issue-chicopee"],

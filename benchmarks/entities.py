@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.corpus import corpus_folder
+from typecase.home.settings import Models
 from typecase.models import model_for
-from typecase.settings import Models
 from typecase.text.entities import LEAST_CONFIDENCE, find_mentions
 
 TYPES = {"pers": "PER", "loc": "LOC", "org": "ORG"}

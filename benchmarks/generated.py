@@ -3,8 +3,8 @@
 import random
 from pathlib import Path
 
-from orchestration.demo.typesetting import typeset
-from tests.text.invented import invented_texts, with_noise
+from orchestration.app.demo.typesetting import typeset
+from tests.typecase.text.invented import invented_texts, with_noise
 
 COPY_EVERY = 10
 _WORDS_A_PAGE, _WORDS_A_SENTENCE, _SENTENCES_A_BLOCK, _BLOCKS_A_CHAPTER = 130, 16, 6, 20

@@ -17,10 +17,10 @@ from random import Random
 import polars as pl
 
 from benchmarks.commands import typecase
-from orchestration.demo import ferry_pages, write_offprint
-from orchestration.demo.newspaper import write_newspaper
+from orchestration.app.demo import ferry_pages, write_offprint
+from orchestration.app.demo.newspaper import write_newspaper
 
-PROGRAM = (sys.executable, "-c", "from orchestration.cli import main; main()")
+PROGRAM = (sys.executable, "-c", "from orchestration.app.cli import main; main()")
 TIMES = 100
 
 

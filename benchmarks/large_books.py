@@ -14,10 +14,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from orchestration.demo.typesetting import typeset
-from orchestration.workers import limit_threads
-from tests.text.invented import invented_texts
-from typecase.offline import disable_telemetry
+from orchestration.app.demo.typesetting import typeset
+from orchestration.execution.workers import limit_threads
+from tests.typecase.text.invented import invented_texts
+from typecase.network import disable_telemetry
 
 PAGES, LINE_BYTES = 5000, 10 << 20
 MOST_MEMORY_MB, MOST_CPU_SECONDS = 4096, 300
@@ -52,19 +52,19 @@ CASES = {case.__name__: case for case in (pages, line, word)}
 
 def _stages(text: str, folder: Path) -> Iterator[str]:
     """Names each stage once it is done."""
-    from ib_assets.assets import BOOKS
-    from ib_assets.intake import add_sources
+    from ib_assets.intake.registry import add_volumes
+    from ib_assets.pipeline import BOOKS
     from tests.orchestration.running import typecase
     from tests.stepping import made_steps
     from typecase.home import open_home
-    from typecase.settings import Limits
-    from typecase.settings_file import save_settings
+    from typecase.home.settings import Limits
+    from typecase.home.settings_file import save_settings
 
     (source := folder / "sources/book.txt").parent.mkdir()
     source.write_text(text, encoding="utf-8")
     home = open_home(folder / "home", create=True)
     save_settings(home.settings_file, ["duplicates.buckets=1"])
-    add_sources(home.registry("books"), [source], shard_size=1, limits=Limits(), language="eng")
+    add_volumes(home.registry("books"), [source], shard_size=1, limits=Limits(), language="eng")
     yield "adding"
     yield from (step.name for step in made_steps(BOOKS, home, BOOKS.steps))
     for form in _EXPORTS:

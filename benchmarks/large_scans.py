@@ -19,18 +19,21 @@ import numpy as np
 import polars as pl
 from PIL import Image, ImageDraw, ImageFont
 
-from newspaper_assets import segment, tables
-from newspaper_assets.articles import articles
-from newspaper_assets.best_text import best_text
 from newspaper_assets.crop_types.tables import CROP_TYPES
-from newspaper_assets.crops import Crop, crop_columns
-from newspaper_assets.first_reading import tesseract_ocr
-from newspaper_assets.intake import Scan
-from newspaper_assets.order_rows import ordered
-from typecase.formats.locations import Location
+from newspaper_assets.crops import rows as segment
+from newspaper_assets.crops import tables
+from newspaper_assets.crops.records import Crop, crop_columns
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.ocr.best_text import best_text
+from newspaper_assets.ocr.first_reading import tesseract_ocr
+from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.reading_order.rows import ordered
+from newspaper_assets.reading_order.tables import READING_ORDER
+from newspaper_assets.stories.articles import articles
+from typecase.graph.tables import rows_of
+from typecase.home.settings import Settings
 from typecase.images.straight import Frame
-from typecase.settings import Settings
-from typecase.tables import rows_of
+from typecase.intake.locations import Location
 
 _LINES = (
     "The ferry left the north landing",
@@ -79,7 +82,7 @@ def _many_crops(folder: Path, columns: int, rows: int) -> Measured:
         for y in range(0, frame.height, _CROP_HEIGHT)
     ]
     crops, scan = rows_of(tables.CROPS, "scan", crop_columns(placed, frame, "rules")), _scan(path)
-    neural, types = (pl.DataFrame(schema=table.schema) for table in (tables.NEURAL_OCR, CROP_TYPES))
+    neural, types = (pl.DataFrame(schema=table.schema) for table in (NEURAL_OCR, CROP_TYPES))
     cpu: dict[str, float] = {}
 
     def timed(name: str, step: Callable[..., Any], *inputs: pl.DataFrame) -> Any:
@@ -93,14 +96,14 @@ def _many_crops(folder: Path, columns: int, rows: int) -> Measured:
         settings,
         scan,
         crops[:1],
-        rows_of(tables.TESSERACT_OCR, "scan", tesseract_ocr(settings, scan, crops[:1])),
+        rows_of(TESSERACT_OCR, "scan", tesseract_ocr(settings, scan, crops[:1])),
         neural,
     )
     before = _peak_mb()
-    first = rows_of(tables.TESSERACT_OCR, "scan", timed("OCR bookkeeping", tesseract_ocr, crops))
+    first = rows_of(TESSERACT_OCR, "scan", timed("OCR bookkeeping", tesseract_ocr, crops))
     first = first.with_columns(text=pl.lit("\n".join(_LINES)))
-    text = rows_of(tables.BEST_TEXT, "scan", timed("clean text", best_text, crops, first, neural))
-    order = rows_of(tables.READING_ORDER, "scan", timed("reading order", ordered, crops, text))
+    text = rows_of(BEST_TEXT, "scan", timed("clean text", best_text, crops, first, neural))
+    order = rows_of(READING_ORDER, "scan", timed("reading order", ordered, crops, text))
     timed("articles", articles, crops, text, order, types)
     return Measured(cpu, _peak_mb() - before, len(placed))
 

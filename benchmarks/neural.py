@@ -12,8 +12,8 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from typing import Any
 
-from orchestration.workers import limit_threads
-from typecase.offline import disable_telemetry
+from orchestration.execution.workers import limit_threads
+from typecase.network import disable_telemetry
 
 disable_telemetry()
 limit_threads()
@@ -24,12 +24,12 @@ import torch  # noqa: E402
 import transformers  # noqa: E402
 from PIL import Image  # noqa: E402
 
-from orchestration.demo import manuscript  # noqa: E402
-from orchestration.demo.newspaper import true_pages  # noqa: E402
+from orchestration.app.demo import manuscript  # noqa: E402
+from orchestration.app.demo.newspaper import true_pages  # noqa: E402
+from typecase.home.settings import Models  # noqa: E402
 from typecase.images.embedding import embed_images  # noqa: E402
 from typecase.models import Model, model_for  # noqa: E402
-from typecase.networks import load_processor, multiplies_bfloat16, windows  # noqa: E402
-from typecase.settings import Models  # noqa: E402
+from typecase.models.networks import load_processor, multiplies_bfloat16, windows  # noqa: E402
 from typecase.text.causal import causal_bits_per_byte  # noqa: E402
 from typecase.text.embedding import embed_texts, unit  # noqa: E402
 from typecase.text.entities import tagged_tokens  # noqa: E402

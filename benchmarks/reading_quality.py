@@ -15,10 +15,10 @@ import regex
 from scipy.stats import spearmanr
 
 from benchmarks.corpus import corpus_folder
-from ib_assets.printed_lines import cleaned_lines
+from ib_assets.text.stored_text import cleaned_lines
 from orchestration.pipelines import TABLES
-from typecase.catalog import connect
 from typecase.home import open_home
+from typecase.home.views import connect
 from typecase.text.misreading import judge_reading
 from typecase.text.vocabulary import matching_form
 

@@ -14,12 +14,12 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from orchestration.pipelines import TABLES
-from tests.duplicates.collection import misread, prose
-from tests.duplicates.newspapers import Article, clusters_in, pairs_in, search
-from typecase.catalog import connect
+from tests.typecase.duplicates.collection import misread, prose
+from tests.typecase.duplicates.newspapers import Article, clusters_in, pairs_in, search
 from typecase.duplicates.runs import letters_of
 from typecase.home import home_at
-from typecase.settings import Duplicates, Reprints, Settings
+from typecase.home.settings import Duplicates, Reprints, Settings
+from typecase.home.views import connect
 
 NOISE = 0.1
 LENGTHS = (150, 300, 600, 1200, 2400)

@@ -13,14 +13,14 @@ import dagster as dg
 
 from benchmarks.commands import Cost, typecase
 from benchmarks.generated import write_collection
-from ib_assets.assets import BOOKS
+from ib_assets.pipeline import BOOKS
 from orchestration.pipelines import TABLES
-from orchestration.service.triggers import inbox_sensor
+from orchestration.sensors import inbox_sensor
 from tests.browsing import browsing
 from tests.orchestration.serving import serving
-from typecase.catalog import connect
 from typecase.home import Home
-from typecase.settings import Service
+from typecase.home.settings import Service
+from typecase.home.views import connect
 
 SHARDS = 5000
 _RELATED = """

@@ -16,12 +16,12 @@ from tempfile import TemporaryDirectory
 from timeit import repeat
 
 from benchmarks.commands import typecase
-from ib_assets.tables import BLOCKS
-from orchestration.library import Library, as_holdings
+from ib_assets.text.tables import BLOCKS
+from orchestration.app.viewer.app import create_app
 from orchestration.pipelines import TABLES
-from orchestration.viewer.app import create_app
-from typecase.catalog import connect
 from typecase.home import Home, open_home
+from typecase.home.views import connect
+from typecase.search.library import Library, as_holdings
 from typecase.search.words import words_in
 
 VOLUMES = 1000

@@ -11,14 +11,16 @@ from pathlib import Path
 
 import polars as pl
 
-from newspaper_assets.best_text import best_text
-from newspaper_assets.first_reading import tesseract_ocr
-from newspaper_assets.intake import Location, Scan
-from newspaper_assets.second_reading import neural_ocr
-from newspaper_assets.segment import crops
-from newspaper_assets.tables import CROPS, NEURAL_OCR, TESSERACT_OCR
-from typecase.settings import Ocr, Settings
-from typecase.tables import rows_of
+from newspaper_assets.crops.rows import crops
+from newspaper_assets.crops.tables import CROPS
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.ocr.best_text import best_text
+from newspaper_assets.ocr.first_reading import tesseract_ocr
+from newspaper_assets.ocr.second_reading import neural_ocr
+from newspaper_assets.ocr.tables import NEURAL_OCR, TESSERACT_OCR
+from typecase.graph.tables import rows_of
+from typecase.home.settings import Ocr, Settings
+from typecase.intake.locations import Location
 
 TRIALS = {"Tesseract alone": Ocr(reread_lines=0), "100 lines": Ocr(reread_lines=100), "default": Ocr()}
 

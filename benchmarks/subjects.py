@@ -9,13 +9,13 @@ import sys
 
 import numpy as np
 
-from newspaper_assets.enrich.flatten import flattened
-from newspaper_assets.enrich.subjects import read_subjects, scores_by_inference, scores_by_similarity
-from newspaper_assets.tables import BEST_TEXT, TESSERACT_OCR
-from typecase.catalog import connect
+from newspaper_assets.enrichment.flatten import flattened
+from newspaper_assets.enrichment.subjects import read_subjects, scores_by_inference, scores_by_similarity
+from newspaper_assets.ocr.tables import BEST_TEXT, TESSERACT_OCR
 from typecase.home import open_home
+from typecase.home.settings import Models
+from typecase.home.views import connect
 from typecase.models import model_for, named_model
-from typecase.settings import Models
 from typecase.text.embedding import embed_texts
 
 SAMPLE = 60

@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpus import corpus_folder
-from ib_assets.paragraphs import PARAGRAPH_CUTOFF, SECTION_CUTOFF
+from ib_assets.text.paragraphs import PARAGRAPH_CUTOFF, SECTION_CUTOFF
+from typecase.home.settings import Models
 from typecase.models import Model, model_for
-from typecase.settings import Models
 from typecase.text.tiling import Method, choose_cuts, strengths
 
 SHORTEST_SEGMENT = 3

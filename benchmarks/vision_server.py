@@ -20,10 +20,12 @@ import polars as pl
 from PIL import Image, ImageDraw, ImageFont
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
-from newspaper_assets.intake import Location, Scan
-from newspaper_assets.second_reading import neural_ocr
-from newspaper_assets.tables import CROPS, TESSERACT_OCR
-from typecase.settings import Models, Settings, Vision
+from newspaper_assets.crops.tables import CROPS
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.ocr.second_reading import neural_ocr
+from newspaper_assets.ocr.tables import TESSERACT_OCR
+from typecase.home.settings import Models, Settings, Vision
+from typecase.intake.locations import Location
 
 PRINTED = "The steamer left the harbour on Monday."
 WIDTH, HEIGHT = 800, 100

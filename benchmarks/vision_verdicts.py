@@ -9,17 +9,20 @@ import argparse
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from newspaper_assets.crops import crop_columns
-from newspaper_assets.delivered import delivered_crops, delivered_reading
-from newspaper_assets.first_reading import tesseract_ocr
-from newspaper_assets.intake import Location, Scan, load_image
-from newspaper_assets.second_reading.records import first_readings
-from newspaper_assets.second_reading.verdicts import judge
-from newspaper_assets.tables import CROPS, TESSERACT_OCR
+from newspaper_assets.crops.delivered import delivered_crops, delivered_reading
+from newspaper_assets.crops.records import crop_columns
+from newspaper_assets.crops.tables import CROPS
+from newspaper_assets.intake.reading import load_image
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.ocr.first_reading import tesseract_ocr
+from newspaper_assets.ocr.readings import first_readings
+from newspaper_assets.ocr.tables import TESSERACT_OCR
+from newspaper_assets.ocr.vision_reading import judge
+from typecase.graph.tables import rows_of
+from typecase.home.settings import Settings
 from typecase.images.straight import Frame
+from typecase.intake.locations import Location
 from typecase.ocr.vision import Reply
-from typecase.settings import Settings
-from typecase.tables import rows_of
 
 
 def replies(true: str, others: list[str]) -> dict[str, str]:

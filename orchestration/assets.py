@@ -11,26 +11,26 @@ from typing import Any
 import dagster as dg
 from pydantic import Field
 
-from orchestration.freshness import Survey
+from orchestration.execution.freshness import Freshness
+from orchestration.execution.fused_steps import FusedSteps, compute_with, steps_to_fuse
+from orchestration.execution.items import batches, joined_batches
+from orchestration.execution.progress import say, with_progress
+from orchestration.execution.turns import Turn
+from orchestration.execution.workers import Workers
 from orchestration.io_manager import ParquetIOManager, Staged
-from orchestration.items import batches, joined_batches
-from orchestration.picture import FirstPicture
 from orchestration.pipelines import step_named
-from orchestration.progress import say, with_progress
-from orchestration.resource_tags import placement
-from orchestration.run_tags import REDO_TAG
-from orchestration.sequels import Sequels, compute_with, sequels_of
-from orchestration.turns import Turn
+from orchestration.previews import FirstPicture
+from orchestration.tags import REDO_TAG, placement
 from orchestration.versions import MADE_FROM_TAG, OBSERVED, code_version, made_from, named_recipe, observed_by
-from orchestration.workers import Workers
-from typecase.checks import Check, Finding
 from typecase.errors import MachineFault
+from typecase.graph.pipelines import Pipeline
+from typecase.graph.plans import make_plan
+from typecase.graph.steps import Check, Finding, Scope, Step, bucket_keys
+from typecase.graph.tables import Table, sql_type
 from typecase.home import mark_as_current, open_home
-from typecase.settings import Models, Settings
-from typecase.settings_file import load_settings
-from typecase.steps import Pipeline, Scope, Step, bucket_keys, make_plan
-from typecase.storage import WHOLE_COLLECTION, Partition
-from typecase.tables import Table, sql_type
+from typecase.home.settings import Models, Settings
+from typecase.home.settings_file import load_settings
+from typecase.home.storage import WHOLE_COLLECTION, Partition
 
 warnings.filterwarnings("ignore", "Parameter `(data_version|backfill_policy|owners)`", dg.BetaWarning)
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec", dg.PreviewWarning)
@@ -72,7 +72,7 @@ def observed_assets(pipeline: Pipeline) -> list[dg.AssetSpec]:
 
 def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.AssetsDefinition:
     place, partitions = placement(step.needs(settings)), _partitions(pipeline, step, settings)
-    checks = pipeline.checks.get(step.name, ())
+    checks = step.checks
     can_use_gpu = bool(step.needs(Settings(models=Models(profile="gpu"))).gpus)
     # A model that is not built in has a revision or a hash.
     uses_torch = can_use_gpu and "@" in named_recipe(step, settings).get("model", "").partition(", subjects")[0]
@@ -137,17 +137,17 @@ def _materialise(
     is_shown = Path(context.instance.root_directory) == home.instance
     for _ in range(_TRIES):
         turn.check_inputs(key)
-        survey = Survey(pipeline, home, load_settings(home.settings_file))
-        tags, before = {MADE_FROM_TAG: made_from(survey, step, key)}, survey.input_state(step, key)
-        with _opened(survey, step, key, store) as scope:
-            sequels = sequels_of(step, scope, [node.name for node in context.job_def.nodes])
+        freshness = Freshness(pipeline, home, load_settings(home.settings_file))
+        tags, before = {MADE_FROM_TAG: made_from(freshness, step, key)}, freshness.input_state(step, key)
+        with _opened(freshness, step, key, store) as scope:
+            fused = steps_to_fuse(step, scope, [node.name for node in context.job_def.nodes])
             try:
-                staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, sequels, store, workers, turn)
+                staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, fused, store, workers, turn)
             except MachineFault:
-                if _has_moved_on(survey, step, key, before):
+                if _has_moved_on(freshness, step, key, before):
                     continue
                 raise
-            if _has_moved_on(survey, step, key, before):
+            if _has_moved_on(freshness, step, key, before):
                 staged.discard()
                 continue
             for reject in staged.manifest.rejects if is_shown else ():
@@ -158,7 +158,7 @@ def _materialise(
                 metadata=metadata if is_shown else {"items computed": metadata["items computed"]},
                 tags=tags,
             )
-            for check in pipeline.checks.get(step.name, ()):
+            for check in step.checks:
                 with closing(store.partition(step.table, key)) as made:
                     finding = check.judge(scope, made)
                 if not finding.passed:
@@ -170,25 +170,25 @@ def _materialise(
     raise MachineFault(f"Other runs keep replacing the inputs of {step.name} {key}. Run it again when they have ended.")
 
 
-def _has_moved_on(survey: Survey, step: Step, key: str, before: list[str]) -> bool:
-    survey.look_again()
-    return survey.input_state(step, key) != before
+def _has_moved_on(freshness: Freshness, step: Step, key: str, before: list[str]) -> bool:
+    freshness.refresh()
+    return freshness.input_state(step, key) != before
 
 
 @contextmanager
-def _opened(survey: Survey, step: Step, key: str, store: ParquetIOManager) -> Iterator[Scope]:
+def _opened(freshness: Freshness, step: Step, key: str, store: ParquetIOManager) -> Iterator[Scope]:
     with ExitStack() as stack:
         inputs = {
             table.name: [
                 stack.enter_context(closing(store.partition(table, part)))
-                for part in survey.partitions_read(step, table, key)
+                for part in freshness.partitions_read(step, table, key)
             ]
             for table in step.inputs
         }
         for name, partitions in inputs.items():
             if missing := next((partition for partition in partitions if partition.manifest is None), None):
                 raise MachineFault(f"{step.name} needs {missing.path}. Materialise {name} first.")
-        yield Scope(survey.home, key, survey.settings, inputs)
+        yield Scope(freshness.home, key, freshness.settings, inputs)
 
 
 def _bring_up_to_date(
@@ -196,7 +196,7 @@ def _bring_up_to_date(
     scope: Scope,
     redo: bool,
     retry: list[str],
-    sequels: Sequels,
+    fused: FusedSteps,
     store: ParquetIOManager,
     workers: Workers,
     turn: Turn,
@@ -212,8 +212,8 @@ def _bring_up_to_date(
         elif step.joined:
             staged = store.stage(stored, plan.recipe, turn.until_stopped(joined_batches(step, plan, scope)))
         else:
-            label = f"{step.name} {scope.partition}" + (f" and {len(sequels.recipes)} more" if sequels.recipes else "")
-            run = partial(compute_with, sequels) if sequels.recipes else None
+            label = f"{step.name} {scope.partition}" + (f" and {len(fused.recipes)} more" if fused.recipes else "")
+            run = partial(compute_with, fused) if fused.recipes else None
             made = with_progress(batches(step, plan, stored, workers, run), label, len(plan.tasks))
             staged = store.stage(stored, plan.recipe, map(picture.consider, turn.until_stopped(made)))
         return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture.metadata()}

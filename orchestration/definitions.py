@@ -2,10 +2,11 @@
 
 import dagster as dg
 
-from orchestration.graph import build_definitions, phase_jobs
-from orchestration.service.triggers import service_definitions
+from orchestration.graph import build_definitions
+from orchestration.jobs import phase_jobs
+from orchestration.sensors import service_definitions
 from typecase.home import home_at
-from typecase.offline import disable_telemetry
+from typecase.network import disable_telemetry
 
 # This module is the entry point of every process that Dagster starts.
 disable_telemetry()

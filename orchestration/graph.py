@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import dagster as dg
 
 from orchestration.assets import build_asset, observed_assets
-from orchestration.execution import executor_for
+from orchestration.cluster.servers import check_extra
+from orchestration.execution.workers import Workers, core_count, shared_workers
 from orchestration.io_manager import parquet_io_manager
-from orchestration.pipelines import PIPELINES, phases
-from orchestration.workers import Workers, core_count, shared_workers
+from orchestration.pipelines import PIPELINES
 from typecase.home import Home
-from typecase.settings_file import load_settings
+from typecase.home.settings import Settings
+from typecase.home.settings_file import load_settings
 
 
 @dg.resource(description="Worker processes, which last for the whole run so that libraries load once.")
@@ -36,16 +37,11 @@ def asset_job(definitions: dg.Definitions) -> dg.JobDefinition:
     return definitions.resolve_implicit_global_asset_job_def()
 
 
-def phase_jobs() -> dg.Definitions:
-    """Return a job for each phase, to launch by hand."""
-    return dg.Definitions(
-        jobs=[
-            dg.define_asset_job(
-                f"{pipeline.name}_phase_{number}",
-                [step.name for step in phase],
-                description=", ".join(step.name for step in phase),
-            )
-            for pipeline in PIPELINES
-            for number, phase in enumerate(phases(pipeline), 1)
-        ]
-    )
+def executor_for(settings: Settings) -> dg.ExecutorDefinition:
+    if settings.cluster.enabled:
+        check_extra()
+        from orchestration.cluster.broker import executor
+
+        return executor(settings.cluster)
+    # A step spreads its items over every core, so a process for each step would only add start-up time.
+    return dg.in_process_executor

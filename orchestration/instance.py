@@ -8,11 +8,11 @@ import yaml  # type: ignore[import-untyped]
 from orchestration.assets import shard_partitions
 from orchestration.cluster.servers import check_servers, postgres_url
 from orchestration.pipelines import PIPELINES
-from orchestration.run_tags import COMMAND_LINE_TAG, UPDATE_TAG, WAITING_TAG, is_of_command
-from typecase.files import write_text
+from orchestration.tags import COMMAND_LINE_TAG, UPDATE_TAG, WAITING_TAG, is_of_command
 from typecase.home import Home
-from typecase.settings import Cluster
-from typecase.settings_file import load_settings
+from typecase.home.files import write_text
+from typecase.home.settings import Cluster
+from typecase.home.settings_file import load_settings
 
 UNFINISHED_RUNS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 

@@ -12,19 +12,19 @@ import pyarrow as pa  # type: ignore[import-untyped]
 from dagster_duckdb import DuckDBResource
 from pydantic import PrivateAttr
 
-from orchestration import checkpoints
-from orchestration.items import Batch
+from orchestration.execution import checkpoints
+from orchestration.execution.items import Batch
 from orchestration.pipelines import PIPELINES, TABLES, step_named
-from orchestration.preview import preview
-from orchestration.run_tags import is_of_command
+from orchestration.previews import preview
+from orchestration.tags import is_of_command
 from orchestration.versions import observe_for_run
-from typecase.catalog import DUCKDB_CONFIG, refresh_catalog
-from typecase.connections import quoted
 from typecase.errors import MachineFault
-from typecase.files import publish, unfinished_name
+from typecase.graph.tables import Table
 from typecase.home import Home
-from typecase.storage import MANIFEST_KEY, ItemRecord, Manifest, Partition, partition_path
-from typecase.tables import Table
+from typecase.home.database import quoted
+from typecase.home.files import publish, unfinished_name
+from typecase.home.storage import MANIFEST_KEY, ItemRecord, Manifest, Partition, partition_path
+from typecase.home.views import DUCKDB_CONFIG, refresh_database
 
 # The viewer and the search read whole groups to show a few rows.
 _ROW_GROUP_BYTES = 1 << 20
@@ -59,7 +59,7 @@ class ParquetIOManager(dg.ConfigurableIOManager):
             yield self
         # The command line does it when its last run has ended.
         if not context.run or not is_of_command(context.run):
-            refresh_catalog(Home(Path(self.home)), TABLES)
+            refresh_database(Home(Path(self.home)), TABLES)
 
     def partition(self, table: Table, key: str) -> Partition:
         return Partition(Home(Path(self.home)), table, key, self._connection.cursor)

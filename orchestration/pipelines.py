@@ -1,15 +1,15 @@
 """The pipelines that make up the graph."""
 
 import difflib
-from itertools import groupby
 
-from ib_assets.assets import BOOKS
-from newspaper_assets.assets import NEWSPAPERS
 from typecase.errors import BadSetting
-from typecase.steps import Pipeline, Step
+from typecase.graph.installed import installed_pipelines, installed_tables
+from typecase.graph.pipelines import Pipeline
+from typecase.graph.steps import Step
 
-PIPELINES = (BOOKS, NEWSPAPERS)
-TABLES = tuple(step.table for pipeline in PIPELINES for step in pipeline.steps)
+PIPELINES = installed_pipelines()
+BOOKS, NEWSPAPERS = PIPELINES
+TABLES = installed_tables()
 _STEPS = {step.name: (pipeline, step) for pipeline in PIPELINES for step in pipeline.steps}
 
 
@@ -19,8 +19,3 @@ def step_named(name: str) -> tuple[Pipeline, Step]:
         remedy = f"Did you mean {close[0]}?" if close else f"The assets are {', '.join(_STEPS)}."
         raise BadSetting(f"There is no asset {name}. {remedy}")
     return _STEPS[name]
-
-
-def phases(pipeline: Pipeline) -> list[list[Step]]:
-    """Runs of steps with the same partitioning, since one Dagster run cannot mix them."""
-    return [list(run) for _, run in groupby(pipeline.steps, lambda step: step.partitioned_by)]

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 
 import dagster as dg
 
-from ib_assets import intake as volumes
-from newspaper_assets import intake as issues
-from orchestration.freshness import Survey
-from orchestration.run_tags import partition_of
-from typecase.corrections import corrections_file
+from ib_assets.intake.entry import description, entry_stamp, load_shard
+from newspaper_assets.intake.reading import stamp
+from newspaper_assets.intake.records import load_scans
+from orchestration.execution.freshness import Freshness
+from orchestration.tags import partition_of
 from typecase.errors import TypecaseError
+from typecase.graph.pipelines import Pipeline
+from typecase.graph.plans import recipe_of
+from typecase.graph.steps import Step
 from typecase.home import Home
-from typecase.settings import Settings
-from typecase.shards import ids_in, load_records
-from typecase.steps import Pipeline, Step, recipe_of
-from typecase.storage import digest_of
+from typecase.home.corrections import corrections_file
+from typecase.home.settings import Settings
+from typecase.home.shards import ids_in, load_records
+from typecase.home.storage import digest_of
 
 DATA_VERSION_TAG = "dagster/data_version"
 MADE_FROM_TAG = "typecase/made_from"
@@ -36,13 +39,13 @@ class Observed:
 
 
 def _volumes_version(home: Home, shard: str) -> str:
-    entries = volumes.load_shard(home.registry("books"), shard)
-    return digest_of([(entry.volume_id, volumes.description(entry), volumes.stamp(entry)) for entry in entries])
+    entries = load_shard(home.registry("books"), shard)
+    return digest_of([(entry.volume_id, description(entry), entry_stamp(entry)) for entry in entries])
 
 
 def _issues_version(home: Home, shard: str) -> str:
     registry = home.registry("newspapers")
-    return digest_of([load_records(registry, shard), list(map(issues.stamp, issues.load_scans(registry, shard)))])
+    return digest_of([load_records(registry, shard), list(map(stamp, load_scans(registry, shard)))])
 
 
 def _corrections(item: str, pipeline: str) -> Observed:
@@ -51,8 +54,8 @@ def _corrections(item: str, pipeline: str) -> Observed:
         files = (corrections_file(home, pipeline, each) for each in items)
         return digest_of([file.read_bytes().hex() for file in files if file.exists()])
 
-    description = "What people have corrected in the shard, as the viewer saves it."
-    return Observed(f"{item}_saved_corrections", pipeline, "review", description, (f"{item}_corrections",), version)
+    about = "What people have corrected in the shard, as the viewer saves it."
+    return Observed(f"{item}_saved_corrections", pipeline, "review", about, (f"{item}_corrections",), version)
 
 
 OBSERVED = (
@@ -93,15 +96,15 @@ def code_version(step: Step, settings: Settings) -> str:
     return f"{step.version}-{digest_of(named_recipe(step, settings))[:8]}"
 
 
-def made_from(survey: Survey, step: Step, key: str) -> str:
+def made_from(freshness: Freshness, step: Step, key: str) -> str:
     """Return a digest of all that Dagster compares for a partition, as it is now."""
     inputs = [
-        (summary := survey.summary(survey.step(table.name), part)) and summary.data_version
+        (summary := freshness.summary(freshness.step(table.name), part)) and summary.data_version
         for table in step.inputs
-        for part in survey.partitions_read(step, table, key)
+        for part in freshness.partitions_read(step, table, key)
     ]
-    observed = [each.version(survey.home, key) for each in observed_by(step)]
-    return digest_of([code_version(step, survey.settings), inputs, observed])
+    observed = [each.version(freshness.home, key) for each in observed_by(step)]
+    return digest_of([code_version(step, freshness.settings), inputs, observed])
 
 
 def new_observations(

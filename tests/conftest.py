@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from typecase.offline import disable_telemetry
+from typecase.network import disable_telemetry
 
 disable_telemetry()
 

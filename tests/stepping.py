@@ -3,13 +3,14 @@
 import pkgutil
 from contextlib import ExitStack, closing
 
-from orchestration.items import joined_batches, loaded
+from orchestration.execution.items import joined_batches, loaded
 from tests.storing import opened_store
-from typecase.files import publish
-from typecase.settings_file import load_settings
-from typecase.steps import Scope, make_plan
-from typecase.storage import ItemRecord, rows_digest
-from typecase.tables import rows_of
+from typecase.graph.plans import make_plan
+from typecase.graph.steps import Scope
+from typecase.graph.tables import rows_of
+from typecase.home.files import publish
+from typecase.home.settings_file import load_settings
+from typecase.home.storage import ItemRecord, rows_digest
 
 
 def made_steps(pipeline, home, steps):
@@ -39,18 +40,18 @@ def made_steps(pipeline, home, steps):
 
 def _batches(step, plan):
     for task in plan.tasks:
-        work = task.work
-        rows = rows_of(step.table, work.key, pkgutil.resolve_name(step.compute)(*loaded(work.arguments())))
-        language = rows["language"][0] if "language" in rows and rows.height == 1 else work.language
+        item = task.item
+        rows = rows_of(step.table, item.key, pkgutil.resolve_name(step.compute)(*loaded(item.arguments())))
+        language = rows["language"][0] if "language" in rows and rows.height == 1 else item.language
         yield (
             ItemRecord(
-                work.key,
-                work.source,
+                item.key,
+                item.source,
                 task.fingerprint,
                 rows_digest(rows),
                 rows.height,
                 language,
-                text_from=work.text_from,
+                text_from=item.text_from,
             ),
             rows,
         )

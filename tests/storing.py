@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from orchestration.io_manager import parquet_io_manager
-from orchestration.run_tags import COMMAND_LINE_TAG
+from orchestration.tags import COMMAND_LINE_TAG
 
 
 def opened_store(home):

@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 import pytest
 
-from orchestration.cli import cli
-from orchestration.reference import pages
+from orchestration.app.cli import cli
+from orchestration.app.reference import pages
 
 DOCS = Path(__file__).parents[1] / "docs"
 

@@ -31,7 +31,7 @@ def test_imports_run_one_way(package):
 
 @pytest.mark.parametrize("command", [[], ["books"], ["export", "books"]])
 def test_help_imports_nothing_heavy(command):
-    program = [sys.executable, "-X", "importtime", "-c", "from orchestration.cli import main; main()"]
+    program = [sys.executable, "-X", "importtime", "-c", "from orchestration.app.cli import main; main()"]
     ended = subprocess.run([*program, *command, "--help"], capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
     assert "Usage: typecase" in ended.stdout

@@ -32,27 +32,27 @@ import polars as pl
 import pytest
 from PIL import Image
 
-from ib_assets.tables import PAGE_SIMHASHES
-from newspaper_assets.crops import Crop
-from newspaper_assets.segment.page import segment
-from orchestration.workers import Workers
-from tests.books.test_cleaning import Cleaned
-from tests.intake.conftest import Library
-from tests.newspapers.deliveries import Desk, noise, page, saved
-from tests.newspapers.set_pages import stated_tables
-from tests.newspapers.test_segment import COLUMN, GUTTER, columns
+from ib_assets.pages.tables import PAGE_SIMHASHES
+from newspaper_assets.crops.records import Crop
+from newspaper_assets.crops.rules.page import segment
+from orchestration.execution.workers import Workers
+from tests.ib_assets.intake.conftest import Library
+from tests.ib_assets.layout.test_cleaning import Cleaned
+from tests.newspaper_assets.crops.test_rules import COLUMN, GUTTER, columns
+from tests.newspaper_assets.deliveries import Desk, noise, page, saved
+from tests.newspaper_assets.set_pages import stated_tables
 from tests.storing import opened_store
-from typecase.catalog import refresh_catalog
 from typecase.errors import BadInput
-from typecase.files import publish
 from typecase.formats.detect import read_document
 from typecase.formats.files import disk_file
 from typecase.home import open_home
+from typecase.home.files import publish
+from typecase.home.settings import Limits, Settings
+from typecase.home.storage import ItemRecord
+from typecase.home.views import refresh_database
 from typecase.images.decode import checked_size
 from typecase.images.prepare import turned
 from typecase.images.straight import Frame
-from typecase.settings import Limits, Settings
-from typecase.storage import ItemRecord
 
 
 def in_reading_order(crops, texts, frame, settings=None):
@@ -115,8 +115,8 @@ def test_partitions_are_written_side_by_side_under_an_open_catalog(tmp_path):
                 publish(store.stage(stored, {}, [(ItemRecord(key, "", "", rows=1), rows)]).file, stored.path)
 
     write(keys[:1])
-    refresh_catalog(home, [PAGE_SIMHASHES])
-    with duckdb.connect(home.catalog, read_only=True) as reader, ThreadPoolExecutor(4) as writers:
+    refresh_database(home, [PAGE_SIMHASHES])
+    with duckdb.connect(home.database, read_only=True) as reader, ThreadPoolExecutor(4) as writers:
         list(writers.map(write, [keys[start::4] for start in range(4)]))
         assert sorted(reader.sql("select volume_id from book_page_simhashes").pl()["volume_id"]) == keys
 

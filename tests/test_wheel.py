@@ -74,5 +74,5 @@ def test_it_works_from_another_folder(installed, tmp_path):
     assert {Path(module).relative_to(installed).parts[0] for module in found["modules"]} == set(PACKAGES)
     assert {"book_export", "newspaper_export"} <= set(found["assets"])
     assert "viewer.css" in found["page"]
-    assert found["style"] == (ROOT / "orchestration/viewer/static/viewer.css").read_text(encoding="utf-8")
+    assert found["style"] == (ROOT / "orchestration/app/viewer/static/viewer.css").read_text(encoding="utf-8")
     assert "THE FERRY AT WEND" in found["book"]

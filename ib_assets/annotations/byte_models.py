@@ -5,10 +5,13 @@ from functools import partial
 
 import polars as pl
 
-from ib_assets import tables
-from ib_assets.printed_lines import with_text
-from typecase.steps import Columns, Scope, Work
-from typecase.storage import Partition
+from ib_assets.intake.tables import PAGES
+from ib_assets.layout.tables import LINES
+from ib_assets.text import tables
+from ib_assets.text.stored_text import with_text
+from typecase.graph.steps import Item, Scope
+from typecase.graph.tables import Columns
+from typecase.home.storage import Partition
 from typecase.text.hyphens import join_lines, learn_usage
 
 _LANGUAGE_CHARACTERS = 1_500_000
@@ -19,13 +22,13 @@ _PASSAGE_CHARACTERS = 1500
 Passage = Sequence[str]
 
 
-def byte_model_work(scope: Scope) -> list[Work]:
+def byte_model_items(scope: Scope) -> list[Item]:
     """A byte model samples the volumes of its language model, and so is pinned and rebuilt with it."""
-    shards = zip(scope.inputs[tables.PAGES.name], scope.inputs[tables.LINES.name], strict=True)
+    shards = zip(scope.inputs[PAGES.name], scope.inputs[LINES.name], strict=True)
     held = {key: (pages, lines) for pages, lines in shards for key, item in lines.items.items() if not item.error}
     models = scope.input(tables.LANGUAGE_MODELS)
     return [
-        Work(language, f"the {language} byte model", [model.digest], partial(_arguments, models, language, held))
+        Item(language, f"the {language} byte model", [model.digest], partial(_arguments, models, language, held))
         for language, model in models.items.items()
         if not model.error
     ]

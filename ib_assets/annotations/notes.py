@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from ib_assets.annotations.tables import EDIT_COUNTS, WORDS_TO_JUDGE
-from ib_assets.tables import SET_ASIDE_ROLES
-from typecase.settings import Settings
-from typecase.steps import Columns
+from ib_assets.layout.tables import SET_ASIDE_ROLES
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 from typecase.wording import counted
 
 Rows = pl.DataFrame

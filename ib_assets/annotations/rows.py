@@ -4,11 +4,10 @@ from dataclasses import asdict
 
 import polars as pl
 
-from ib_assets.paragraph_text import paragraph_texts
-from ib_assets.printed_lines import cleaned_lines
+from ib_assets.text.stored_text import cleaned_lines, paragraph_texts
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 from typecase.models import model_for
-from typecase.settings import Settings
-from typecase.steps import Columns
 from typecase.text.causal import causal_bits_per_byte
 from typecase.text.held_out import score_held_out
 from typecase.text.misreading import judge_reading

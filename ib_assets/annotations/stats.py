@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from ib_assets.annotations.tables import PERCENTILES
-from typecase.settings import Settings
-from typecase.steps import Columns
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 from typecase.text.counts import count_text
 from typecase.text.language import UNDETERMINED
 

@@ -2,8 +2,10 @@
 
 import polars as pl
 
-from ib_assets.tables import PARAGRAPH, SET_ASIDE_ROLES, VOLUME
-from typecase.tables import BIGINT, BOOLEAN, DOUBLE, INTEGER, REAL, TEXT, Column, Table, records
+from ib_assets.intake.tables import VOLUME
+from ib_assets.layout.tables import SET_ASIDE_ROLES
+from ib_assets.text.tables import PARAGRAPH
+from typecase.graph.tables import BIGINT, BOOLEAN, DOUBLE, INTEGER, REAL, TEXT, Column, Table, records
 
 PERCENTILES = (10, 30, 70, 90)
 WORDS_TO_JUDGE = 2000

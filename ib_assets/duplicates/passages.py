@@ -6,15 +6,15 @@ from functools import lru_cache
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
-from ib_assets import tables
 from ib_assets.duplicates.tables import LETTERS
-from ib_assets.paragraph_text import paragraph_texts
+from ib_assets.text import tables
+from ib_assets.text.stored_text import paragraph_texts
 from typecase.duplicates.confirming import Words, confirmed
 from typecase.duplicates.passages import passages
+from typecase.graph.tables import Table
 from typecase.home import Home
-from typecase.settings import Duplicates
-from typecase.storage import Partition
-from typecase.tables import Table
+from typecase.home.settings import Duplicates
+from typecase.home.storage import Partition
 
 _READ = {table.name: table for table in (tables.BLOCKS, tables.PARAGRAPHS, LETTERS)}
 _FOOTERS_HELD, _VOLUMES_HELD = 12, 6

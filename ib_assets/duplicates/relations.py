@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
-from ib_assets import intake
-from ib_assets import tables as books
 from ib_assets.annotations.tables import READING_QUALITY
 from ib_assets.duplicates import tables
-from typecase.duplicates.stored import placed_rows, renamed_rows
+from ib_assets.duplicates.tables import PARAGRAPH_SIMHASHES
+from typecase.duplicates.database import placed_rows, renamed_rows
+from typecase.graph.steps import bucket_keys
+from typecase.graph.tables import Table
 from typecase.home import Home
-from typecase.settings import Settings
-from typecase.steps import bucket_keys
-from typecase.storage import WHOLE_COLLECTION
-from typecase.tables import Table
+from typecase.home.settings import Settings
+from typecase.home.shards import shard_keys
+from typecase.home.storage import WHOLE_COLLECTION
 
 _BOOK_NAMES = {"item": "volume_id", "part": "paragraph", "of_item": "of_volume_id", "of_part": "of_paragraph"}
 
@@ -44,7 +44,7 @@ def add_views(database: Database, home: Home, settings: Settings, *names: str, w
     sources = {
         "parts": (tables.LETTERS, shards),
         "prints": (tables.FINGERPRINTS, shards),
-        "simhashes": (books.PARAGRAPH_SIMHASHES, shards),
+        "simhashes": (PARAGRAPH_SIMHASHES, shards),
         "pairs": (tables.PAIRS, bucket_keys(settings)),
         "passages": (tables.PASSAGES, [WHOLE_COLLECTION]),
     }
@@ -53,4 +53,4 @@ def add_views(database: Database, home: Home, settings: Settings, *names: str, w
 
 
 def _shards(home: Home) -> list[str]:
-    return intake.shard_keys(home.registry("books"))
+    return shard_keys(home.registry("books"))

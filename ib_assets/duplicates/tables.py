@@ -1,7 +1,9 @@
 """The tables that lead from each paragraph's text to its duplicates."""
 
-from ib_assets.tables import PARAGRAPH, VOLUME
-from typecase.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table
+from ib_assets.intake.tables import VOLUME
+from ib_assets.pages.tables import SIMHASH_DESCRIPTION
+from ib_assets.text.tables import PARAGRAPH
+from typecase.graph.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table
 
 _TEXT = ("book_paragraphs.text",)
 _SHARD = Column("shard", TEXT, "The shard that holds `volume_id`.")
@@ -127,4 +129,24 @@ DUPLICATES = Table(
             )
         ),
     ),
+)
+
+
+PARAGRAPH_SIMHASHES = Table(
+    "book_paragraph_simhashes",
+    "A similarity hash of every paragraph.",
+    ("volume_id", "paragraph"),
+    (
+        VOLUME,
+        PARAGRAPH,
+        Column("simhash", TEXT, SIMHASH_DESCRIPTION, made_from=("book_paragraphs.text",)),
+    ),
+)
+
+
+REPRESENTATIVES = Table(
+    "book_representatives",
+    "One row for each paragraph that is kept for a cluster. `book_duplicates` holds the other members.",
+    ("volume_id", "paragraph"),
+    (VOLUME, PARAGRAPH, Column("cluster_id", TEXT, "Its cluster.", made_from=("book_duplicate_clusters.cluster_id",))),
 )

@@ -6,9 +6,11 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ib_assets.endmatter.classifier import KINDS, Kind
-from ib_assets.intake import add_sources, load_shard, shard_keys
+from ib_assets.intake.entry import load_shard
 from ib_assets.intake.reading import read_volume
-from typecase.settings import Settings
+from ib_assets.intake.registry import add_volumes
+from typecase.home.settings import Settings
+from typecase.home.shards import shard_keys
 from typecase.text.normalise import soft
 
 
@@ -35,7 +37,7 @@ def read_pages(folder: Path) -> list[str]:
     """The soft-normalised pages of the one volume in a folder."""
     with TemporaryDirectory() as scratch:
         registry = Path(scratch)
-        add_sources(registry, [folder], shard_size=1, limits=Settings().limits)
+        add_volumes(registry, [folder], shard_size=1, limits=Settings().limits)
         (entry,) = (entry for key in shard_keys(registry) for entry in load_shard(registry, key))
     return [soft(page.text) for page in read_volume(entry, Settings().limits).pages]
 

@@ -1,19 +1,19 @@
-"""The dataset card: what the dataset holds, how it was made, and on what terms it may be used."""
+"""The dataset's card, which says how it was made, and its skill, which tells an agent how to query it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ib_assets import tables
 from ib_assets.annotations.tables import BPB
 from ib_assets.export.markup import ASIDE
-from ib_assets.export.shelf import Shelf
-from ib_assets.export.tables import ADDED_COLUMNS, PUBLISHED_COLUMNS
-from typecase.catalog import connect
+from ib_assets.export.stored_volumes import StoredVolumes
+from ib_assets.export.tables import ADDED_COLUMNS, DATASET_COLUMNS, PUBLISHED_COLUMNS
+from ib_assets.text import tables
 from typecase.export.dataset import Layout
-from typecase.export.documents import render
+from typecase.export.documents import Skill, render
 from typecase.export.parquet import Row
-from typecase.steps import Step
+from typecase.graph.steps import Step
+from typecase.home.views import connect
 from typecase.text.language import UNDETERMINED
 
 _MOST_RIGHTS_LISTED = 50
@@ -49,13 +49,15 @@ class Contents:
         return row
 
 
-def provenance_of(shelf: Shelf, recipes: Iterable[tuple[Step, dict[str, str]]], options: Sequence[str]) -> Provenance:
+def provenance_of(
+    store: StoredVolumes, recipes: Iterable[tuple[Step, dict[str, str]]], options: Sequence[str]
+) -> Provenance:
     """From what the stored tables record, as the home's settings may have changed since they were made."""
     settings: dict[str, set[str]] = defaultdict(set)
     for step, recipe in recipes:
         for name in set(step.settings) & recipe.keys():
             settings[name].add(recipe[name])
-    with connect(shelf.home, (tables.BLOCKS, *(table for table, _ in _MODEL_COLUMNS.values()))) as database:
+    with connect(store.home, (tables.BLOCKS, *(table for table, _ in _MODEL_COLUMNS.values()))) as database:
         models = {
             job: database.sql(f"select distinct {column} from stored.{table.name} order by 1").pl()[column].to_list()
             for job, (table, column) in _MODEL_COLUMNS.items()
@@ -79,3 +81,42 @@ def dataset_card(layout: Layout, contents: Contents, provenance: Provenance) -> 
         published=PUBLISHED_COLUMNS,
         added=ADDED_COLUMNS,
     )
+
+
+BOOKS_SKILL = Skill(
+    "typecase-books",
+    "Query this Parquet dataset of cleaned library books with DuckDB. Use it to find, count or quote passages, and "
+    "for questions about the volumes' languages, years, rights, quality or shared text.",
+    "books",
+    DATASET_COLUMNS,
+    (
+        "A row is a whole volume. The four `matter_gen` columns are large, so never select one whole.",
+        "`middlematter_gen` is HTML, in which `&`, `<` and `>` are escaped. Each `p` is a paragraph, and one inside an "
+        "`aside` is a duplicate of text kept elsewhere. `reader.py` parses it in Python.",
+        "`processed_middlematter_gen` lacks duplicates and a fifth of the other paragraphs. Do not search in it.",
+        "Cite `barcode_src` and a paragraph's `data-first-printed-page`. `data-first-page` counts every scan, from 0.",
+        "Bits per byte can be compared only within one language.",
+    ),
+    {
+        "How much is there in each language?": """
+            select primary_language_gen as language, count(*) as volumes, sum(token_count_gen) as tokens
+            from books group by language order by volumes desc, language""",
+        "Which volumes are dated before 1900, and on what terms?": """
+            select barcode_src, title_src, year_ext, rights_ext
+            from books where year_ext < 1900 order by year_ext, barcode_src""",
+        "Where does a word occur?": """
+            with paragraphs as (
+                select barcode_src, unnest(regexp_extract_all(middlematter_gen, '(?s)<p .*?</p>')) as markup from books
+            )
+            select barcode_src, regexp_extract(markup, 'data-first-page="(\\d+)"', 1)::integer as page,
+                   regexp_replace(markup, '<[^>]*>', '', 'g') as text
+            from paragraphs where text ilike '%bridge%' order by barcode_src, page limit 100""",
+        "Which volumes repeat the text of which?": """
+            with runs as (
+                select barcode_src,
+                       unnest(regexp_extract_all(middlematter_gen, '<aside data-cluster="([^"]*):', 1)) as kept_in
+                from books
+            )
+            select barcode_src, kept_in, count(*) as passages from runs group by all order by passages desc, 1, 2""",
+    },
+)

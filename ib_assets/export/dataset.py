@@ -5,9 +5,8 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from ib_assets.export.card import Contents, Provenance, dataset_card
+from ib_assets.export.card import BOOKS_SKILL, Contents, Provenance, dataset_card
 from ib_assets.export.markup import dataset_row
-from ib_assets.export.skill import BOOKS_SKILL
 from ib_assets.export.tables import DATASET_COLUMNS
 from ib_assets.export.volume import CleanVolume
 from typecase import reader

@@ -6,8 +6,8 @@ from pathlib import Path
 from ib_assets.export.markdown import as_markdown
 from ib_assets.export.plain import as_jsonl, as_text
 from ib_assets.export.volume import CleanVolume
-from typecase.file_names import file_stem
-from typecase.files import write_text
+from typecase.home.file_names import file_stem
+from typecase.home.files import write_text
 
 RENDERERS: dict[str, tuple[str, Callable[[CleanVolume], str]]] = {
     "text": (".txt", as_text),

@@ -5,13 +5,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ib_assets import tables
 from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
+from ib_assets.endmatter.tables import ENDMATTER, MATTERS
 from ib_assets.export.volume import MARK_TABLES
+from ib_assets.text import tables
 from typecase.errors import BadSetting
-from typecase.ranges import Bounds, read_bounds, read_years
-from typecase.tables import Table
+from typecase.graph.tables import Table
 from typecase.text.language import UNDETERMINED, language_code
+from typecase.text.ranges import Bounds, read_bounds, read_years
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Filters:
             reads.append(BPB)
         if self.withhold or self.no_duplicates or self.no_duplicate_volumes:
             reads += MARK_TABLES
-        return (*reads, *([tables.PARAGRAPHS] if reads else []), *([tables.ENDMATTER] if self.matters else []))
+        return (*reads, *([tables.PARAGRAPHS] if reads else []), *([ENDMATTER] if self.matters else []))
 
     def as_options(self) -> list[str]:
         """As they would be typed. A file is given by its name alone, as a dataset's card is made public."""
@@ -118,9 +119,9 @@ def _languages(option: str, values: Sequence[str]) -> tuple[str, ...]:
 
 def _matters(values: Sequence[str]) -> tuple[str, ...]:
     given = [name.lower() for name in _items(values)]
-    if odd := [name for name in given if name not in tables.MATTERS]:
-        raise BadSetting(f"--matter: {odd[0]!r} is no part of a book. Give any of {', '.join(tables.MATTERS)}.")
-    return tuple(name for name in tables.MATTERS if name in given)
+    if odd := [name for name in given if name not in MATTERS]:
+        raise BadSetting(f"--matter: {odd[0]!r} is no part of a book. Give any of {', '.join(MATTERS)}.")
+    return tuple(name for name in MATTERS if name in given)
 
 
 def _percentiles(text: str | None) -> Bounds | None:

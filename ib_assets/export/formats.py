@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
-from ib_assets import tables
 from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, STATS
+from ib_assets.endmatter.tables import ENDMATTER, MATTERS
 from ib_assets.export.volume import MARK_TABLES
-from typecase.tables import Table
+from ib_assets.intake.tables import PAGES, VOLUMES
+from ib_assets.pages.tables import DUPLICATE_PAGES, PAGE_NUMBERS
+from ib_assets.text import tables
+from typecase.graph.tables import Table
 
 
 @dataclass(frozen=True)
@@ -13,12 +16,12 @@ class Format:
     reads: tuple[Table, ...]
     extras: tuple[tuple[Table, ...], ...] = ()
     """Annotations that it gives where they have been made, each with the tables that hold it."""
-    matters: tuple[str, ...] = tables.MATTERS
+    matters: tuple[str, ...] = MATTERS
     """What it holds unless told otherwise."""
 
 
-_TEXT = (tables.VOLUMES, tables.PAGE_NUMBERS, tables.BLOCKS)
-_PAGES = (tables.PAGES, tables.DUPLICATE_PAGES, tables.ENDMATTER)
+_TEXT = (VOLUMES, PAGE_NUMBERS, tables.BLOCKS)
+_PAGES = (PAGES, DUPLICATE_PAGES, ENDMATTER)
 
 FORMATS = {
     "institutional": Format((*_TEXT, *_PAGES, tables.PARAGRAPHS, PARAGRAPH_LANGUAGES, BPB, STATS, NOTES, *MARK_TABLES)),

@@ -9,8 +9,8 @@ from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 
 from typecase.errors import BadInput, BadSetting
-from typecase.formats.catalogue import folded, heading_key
 from typecase.formats.decoding import read_string
+from typecase.intake.catalogue import folded, heading_key
 
 VOLUME_HEADINGS = ("volumeid", "barcodesrc", "barcode", "htid", "identifier", "id", "volume")
 CLUSTER_HEADINGS = ("clusterid", "stableclusterid", "cluster", "id")

@@ -6,13 +6,8 @@ from ib_assets.export.formats import FORMATS
 from ib_assets.export.markup import described, pieces
 from ib_assets.export.tables import PIECES
 from ib_assets.export.volume import gather
-from typecase.settings import Settings
-from typecase.steps import Columns
-from typecase.tables import record_lists
-
-
-def representatives(_: Settings, clusters: pl.DataFrame) -> Columns:
-    return clusters.filter("representative").select("paragraph", "cluster_id").to_dict()
+from typecase.graph.tables import Columns, record_lists
+from typecase.home.settings import Settings
 
 
 def export(_: Settings, *inputs: pl.DataFrame) -> Columns:

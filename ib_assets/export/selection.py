@@ -8,20 +8,21 @@ from pathlib import Path
 
 import polars as pl
 
-from ib_assets import tables
-from ib_assets.duplicates.among import clusters_among
+from ib_assets.duplicates.reclustering import clusters_within
 from ib_assets.duplicates.tables import DUPLICATES
 from ib_assets.export.copies import Passages
+from ib_assets.export.criteria import Criteria, has_rights
 from ib_assets.export.filters import Filters
 from ib_assets.export.lists import VOLUME_HEADINGS, Names, read_list
 from ib_assets.export.remaining import without_copies
-from ib_assets.export.shelf import Shelf, StoredVolume
-from ib_assets.export.sieve import Sieve, has_rights
+from ib_assets.export.stored_volumes import StoredVolume, StoredVolumes
 from ib_assets.export.volume import CleanVolume, gather, stored_marks
 from ib_assets.export.withheld import read_withheld
-from ib_assets.paragraph_text import paragraph_texts
+from ib_assets.intake.tables import VOLUMES
+from ib_assets.text import tables
+from ib_assets.text.stored_text import paragraph_texts
 from typecase.errors import BadSetting
-from typecase.settings import Settings
+from typecase.home.settings import Settings
 from typecase.wording import counted, listed
 
 DUPLICATE_VOLUME_SHARE = 0.8
@@ -33,8 +34,8 @@ Marks = Callable[[StoredVolume], pl.DataFrame]
 
 @dataclass
 class Selection:
-    shelf: Shelf
-    sieve: Sieve
+    store: StoredVolumes
+    criteria: Criteria
     ids: set[str] = field(default_factory=set)
     marks: Marks = lambda volume: stored_marks(volume.rows)
     left_out: Counter[str] = field(default_factory=Counter)
@@ -51,12 +52,12 @@ class Selection:
         return sum(count for volume_id, count in self.pages.items() if volume_id not in self.ids)
 
     def stored(self) -> Iterator[StoredVolume]:
-        return (volume for volume in self.shelf if volume.volume_id in self.ids)
+        return (volume for volume in self.store if volume.volume_id in self.ids)
 
     def kept(self, volume: StoredVolume) -> set[int] | None:
         """The paragraphs that are written, or None for all."""
-        passing = self.sieve.passing(volume)
-        if self.sieve.filters.no_duplicates and (marked := self.marks(volume).filter(representative=False)).height:
+        passing = self.criteria.passing(volume)
+        if self.criteria.filters.no_duplicates and (marked := self.marks(volume).filter(representative=False)).height:
             return (passing or set(volume.rows(tables.PARAGRAPHS)["paragraph"])) - set(marked["paragraph"])
         return passing
 
@@ -68,10 +69,10 @@ class Selection:
         """Each with its shard."""
         for stored in self.stored():
             volume = gather(stored.rows, kept=self.kept(stored), marks=self.marks(stored), matters=matters, fold=fold)
-            if self.sieve.passages:
-                volume = without_copies(volume, self.sieve.passages)
+            if self.criteria.passages:
+                volume = without_copies(volume, self.criteria.passages)
             self.paragraphs_dropped += sum(not paragraph.kept for paragraph in volume.paragraphs)
-            self._count_characters(volume, self.sieve.passing(stored))
+            self._count_characters(volume, self.criteria.passing(stored))
             yield stored.shard, volume
 
     def _count_characters(self, volume: CleanVolume, passing: set[int] | None) -> None:
@@ -82,7 +83,7 @@ class Selection:
             len(text) for matter, text in copies.select("matter", "text").rows() if matter in volume.matters
         )
         if "body" in volume.matters:
-            withheld = self.sieve.withheld.get(volume.record["volume_id"], ())
+            withheld = self.criteria.withheld.get(volume.record["volume_id"], ())
             for each in (each for each in volume.paragraphs if not each.kept):
                 is_filtered = passing is not None and each.paragraph not in passing
                 reason = "withheld" if each.paragraph in withheld else "filtered out" if is_filtered else "duplicate"
@@ -93,12 +94,12 @@ class Selection:
 
 
 @contextmanager
-def select(shelf: Shelf, filters: Filters, settings: Settings, say: Callable[..., None]) -> Iterator[Selection]:
-    every_id = shelf.every_id()
-    selection = Selection(shelf, _sieve(shelf, filters, Names(every_id), say))
+def select(store: StoredVolumes, filters: Filters, settings: Settings, say: Callable[..., None]) -> Iterator[Selection]:
+    every_id = store.every_id()
+    selection = Selection(store, _criteria(store, filters, Names(every_id), say))
     whole = _sift(selection, say) and len(selection.ids) == len(every_id)
     with ExitStack() as database:
-        if selection.ids and DUPLICATES in shelf.reads and not whole:
+        if selection.ids and DUPLICATES in store.reads and not whole:
             _mark_again(selection, settings, database)
         while filters.no_duplicate_volumes and (copies := _duplicate_volumes(selection)):
             selection.drop(copies, "mostly duplicate")
@@ -109,10 +110,10 @@ def select(shelf: Shelf, filters: Filters, settings: Settings, say: Callable[...
         yield selection
 
 
-def _sieve(shelf: Shelf, filters: Filters, names: Names, say: Callable[..., None]) -> Sieve:
+def _criteria(store: StoredVolumes, filters: Filters, names: Names, say: Callable[..., None]) -> Criteria:
     ids = {volume_id for path in filters.ids for volume_id in _listed_volumes(path, names, say)}
-    sieve = Sieve(filters, ids if filters.ids else None)
-    return _withholding(sieve, shelf, names, say) if filters.withhold else sieve
+    criteria = Criteria(filters, ids if filters.ids else None)
+    return _withholding(criteria, store, names, say) if filters.withhold else criteria
 
 
 def _listed_volumes(path: Path, names: Names, say: Callable[..., None]) -> list[str]:
@@ -124,9 +125,9 @@ def _listed_volumes(path: Path, names: Names, say: Callable[..., None]) -> list[
     return list(filter(None, found.values()))
 
 
-def _withholding(sieve: Sieve, shelf: Shelf, names: Names, say: Callable[..., None]) -> Sieve:
-    paths = sieve.filters.withhold
-    withheld, files = read_withheld(paths, shelf.home, names), " and ".join(path.name for path in paths)
+def _withholding(criteria: Criteria, store: StoredVolumes, names: Names, say: Callable[..., None]) -> Criteria:
+    paths = criteria.filters.withhold
+    withheld, files = read_withheld(paths, store.home, names), " and ".join(path.name for path in paths)
     say(*listed(f"No cluster matches {counted(len(withheld.unmatched), 'id')} in {files}", withheld.unmatched, 20))
     if not withheld.paragraphs and not withheld.passages:
         raise BadSetting(
@@ -135,28 +136,28 @@ def _withholding(sieve: Sieve, shelf: Shelf, names: Names, say: Callable[..., No
         )
     # The search for duplicates passes over short and formulaic passages, and a withheld one must go all the same.
     passages = Passages(withheld.passages)
-    for volume in shelf:
+    for volume in store:
         if found := passages.found_in(paragraph_texts(volume.rows(tables.BLOCKS), volume.rows(tables.PARAGRAPHS))):
             withheld.paragraphs.setdefault(volume.volume_id, set()).update(found)
     count = sum(map(len, withheld.paragraphs.values()))
     say(f"Withholding {counted(count, 'paragraph')} of {counted(len(withheld.paragraphs), 'volume')}.")
-    return replace(sieve, withheld=withheld.paragraphs, passages=passages)
+    return replace(criteria, withheld=withheld.paragraphs, passages=passages)
 
 
 def _sift(selection: Selection, say: Callable[..., None]) -> bool:
     """Take in the volumes that pass. Returns whether they keep every paragraph."""
-    filters, whole = selection.sieve.filters, True
+    filters, whole = selection.criteria.filters, True
     unseen, stated = set(filters.rights), set()
-    for volume in selection.shelf:
-        record = volume.rows(tables.VOLUMES).row(0, named=True)
+    for volume in selection.store:
+        record = volume.rows(VOLUMES).row(0, named=True)
         unseen -= {value for value in unseen if has_rights(record, value)}
         stated.add(record["rights"])
         selection.pages[volume.volume_id] = record["page_count"]
-        if reason := selection.sieve.objection(volume):
+        if reason := selection.criteria.objection(volume):
             selection.left_out[reason] += 1
         else:
             selection.ids.add(volume.volume_id)
-            whole = whole and selection.sieve.passing(volume) is None
+            whole = whole and selection.criteria.passing(volume) is None
     if unseen:
         say(*listed("No volume has the rights", sorted(unseen)), *listed("Rights stated", sorted(filter(None, stated))))
     return whole
@@ -165,10 +166,10 @@ def _sift(selection: Selection, say: Callable[..., None]) -> bool:
 def _mark_again(selection: Selection, settings: Settings, database: ExitStack) -> None:
     database.close()
     kept = (
-        (volume.volume_id, None if (passing := selection.sieve.passing(volume)) is None else sorted(passing))
+        (volume.volume_id, None if (passing := selection.criteria.passing(volume)) is None else sorted(passing))
         for volume in selection.stored()
     )
-    marks = database.enter_context(clusters_among(selection.shelf.home, settings, kept))
+    marks = database.enter_context(clusters_within(selection.store.home, settings, kept))
     selection.marks = lambda volume: marks(volume.volume_id)
 
 
@@ -192,7 +193,7 @@ def _shares_kept_elsewhere(selection: Selection, volume: StoredVolume) -> dict[s
     sizes = volume.rows(tables.PARAGRAPHS).select(
         "paragraph", size=pl.col("spans").list.eval(span.field("stop") - span.field("start")).list.sum()
     )
-    if (passing := selection.sieve.passing(volume)) is not None:
+    if (passing := selection.criteria.passing(volume)) is not None:
         sizes = sizes.filter(pl.col("paragraph").is_in(passing))
     marked = sizes.join(selection.marks(volume).filter(pl.col("of_volume_id") != volume.volume_id), "paragraph")
     return dict(marked.group_by("of_volume_id").agg(pl.col("size").sum() / sizes["size"].sum()).rows())

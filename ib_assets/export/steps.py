@@ -1,12 +1,13 @@
-"""The export's place in the books graph."""
+"""The step that makes each volume's row of the dataset."""
 
-from ib_assets.duplicates.tables import CLUSTERS
+from dataclasses import replace
+
 from ib_assets.export.formats import FORMATS
-from ib_assets.export.tables import EXPORT, REPRESENTATIVES
-from ib_assets.work import per_volume
+from ib_assets.export.tables import EXPORT
+from ib_assets.intake.tables import VOLUMES
+from ib_assets.intake.volume_steps import per_volume
+from typecase.graph.checks import few_rejects
+from typecase.graph.pipelines import Stage
 
-EXPORT_STEPS = (
-    # Clusters are stored by shard. With its own marks kept apart, a volume's export outlasts changes to its neighbours.
-    per_volume(REPRESENTATIVES, 1, "ib_assets.export.rows:representatives", CLUSTERS),
-    per_volume(EXPORT, 2, "ib_assets.export.rows:export", *FORMATS["institutional"].reads),
-)
+_EXPORT = per_volume(EXPORT, 2, "ib_assets.export.rows:export", *FORMATS["institutional"].reads)
+STAGE = Stage("export", (replace(_EXPORT, checks=(few_rejects(VOLUMES),)),))

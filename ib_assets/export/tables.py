@@ -5,8 +5,8 @@ from dataclasses import replace
 import polars as pl
 
 from ib_assets.annotations.tables import STATS
-from ib_assets.tables import PARAGRAPH, VOLUME, VOLUMES
-from typecase.tables import INTEGER, TEXT, Column, Table, records
+from ib_assets.intake.tables import VOLUME, VOLUMES
+from typecase.graph.tables import INTEGER, TEXT, Column, Table, records
 
 STATS_COLUMNS = (
     *("language_distribution", "token_count", "char_count", "word_count", "sentence_count", "paragraph_count"),
@@ -66,12 +66,6 @@ ADDED_COLUMNS = (
 )
 DATASET_COLUMNS = PUBLISHED_COLUMNS + ADDED_COLUMNS
 
-REPRESENTATIVES = Table(
-    "book_representatives",
-    "One row for each paragraph that is kept for a cluster. `book_duplicates` holds the other members.",
-    ("volume_id", "paragraph"),
-    (VOLUME, PARAGRAPH, Column("cluster_id", TEXT, "Its cluster.", made_from=("book_duplicate_clusters.cluster_id",))),
-)
 
 PIECES: pl.DataType = records(target=TEXT, before=TEXT, source=TEXT, number=INTEGER)
 

@@ -10,12 +10,14 @@ from typing import Any
 
 import polars as pl
 
-from ib_assets import tables
 from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, STATS
-from ib_assets.duplicates.tables import DUPLICATES
-from ib_assets.export.tables import REPRESENTATIVES
-from ib_assets.paragraph_text import paragraph_texts
-from typecase.tables import Table
+from ib_assets.duplicates.tables import DUPLICATES, REPRESENTATIVES
+from ib_assets.endmatter.tables import ENDMATTER, MATTERS
+from ib_assets.intake.tables import PAGES, VOLUMES
+from ib_assets.pages.tables import DUPLICATE_PAGES, PAGE_NUMBERS
+from ib_assets.text import tables
+from ib_assets.text.stored_text import paragraph_texts
+from typecase.graph.tables import Table
 from typecase.text import normalise
 
 Rows = Callable[[Table], pl.DataFrame]
@@ -74,7 +76,7 @@ class CleanVolume:
     end_pages: list[EndPage] = field(default_factory=list)
     stats: dict[str, Any] = field(default_factory=dict)
     notes: str | None = None
-    matters: Collection[str] = tables.MATTERS
+    matters: Collection[str] = MATTERS
     fold: bool = False
     withheld_blocks: frozenset[int] = frozenset()
     """Footnotes, and blocks of the front and back matter, that repeat a withheld passage."""
@@ -114,13 +116,13 @@ def gather(
     *,
     kept: Collection[int] | None = None,
     marks: pl.DataFrame | None = None,
-    matters: Collection[str] = tables.MATTERS,
+    matters: Collection[str] = MATTERS,
     fold: bool = False,
 ) -> CleanVolume:
     """`marks` takes the place of the collection's own, where filters have changed which copies are kept."""
     return CleanVolume(
-        record=_public(rows(tables.VOLUMES).row(0, named=True)),
-        printed=_by_number(rows(tables.PAGE_NUMBERS), "page", "printed"),
+        record=_public(rows(VOLUMES).row(0, named=True)),
+        printed=_by_number(rows(PAGE_NUMBERS), "page", "printed"),
         blocks=rows(tables.BLOCKS),
         paragraphs=_paragraphs(rows, kept, stored_marks(rows) if marks is None else marks),
         end_pages=_end_pages(rows),
@@ -164,10 +166,10 @@ def _paragraphs(rows: Rows, kept: Collection[int] | None, marks: pl.DataFrame) -
 
 def _end_pages(rows: Rows) -> list[EndPage]:
     pages = (
-        rows(tables.ENDMATTER)
+        rows(ENDMATTER)
         .filter(pl.col("matter") != "body")
-        .join(rows(tables.DUPLICATE_PAGES), "page", "anti")
-        .join(rows(tables.PAGES).select("page", "text"), "page")
+        .join(rows(DUPLICATE_PAGES), "page", "anti")
+        .join(rows(PAGES).select("page", "text"), "page")
         .filter(pl.col("text") != "")
     )
     return [EndPage(*row) for row in pages.sort("page").select("page", "matter", "kind", "text").rows()]

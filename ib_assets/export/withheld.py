@@ -1,20 +1,28 @@
-"""The paragraphs that a list of clusters withholds: those named, and every other that holds their text."""
+"""The paragraphs that a list of clusters withholds: those named, and every other that holds their text.
 
+What each entry of the list has ever named is remembered, since paragraphs are renumbered and clusters come and go.
+A passage is kept as the hashes of its runs of letters, so that a withdrawn volume's text is not stored.
+"""
+
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from ib_assets import tables
 from ib_assets.duplicates.tables import LETTERS, PASSAGES
 from ib_assets.export.lists import CLUSTER_HEADINGS, Names, read_list
-from ib_assets.export.named_passages import Passage, ever_named
 from ib_assets.export.volume import MARK_TABLES
-from typecase.catalog import connect
+from ib_assets.text import tables
 from typecase.duplicates.clusters import LONGEST_LOSS
+from typecase.duplicates.runs import letters_of, run_hashes
 from typecase.home import Home
+from typecase.home.files import write_text
+from typecase.home.storage import digest_of
+from typecase.home.views import connect
 
 _PUBLISHED = re.compile(r"(.+):(\d{1,9})(?:-(\d{1,9}))?")
 _MEMBERS = " union all ".join(f"select volume_id, paragraph, cluster_id from {table.name}" for table in MARK_TABLES)
@@ -49,6 +57,7 @@ _WITHHELD = f"""
         union select volume_id, paragraph from pieces semi join listed
         on of_volume_id = listed.volume_id and of_paragraph = listed.paragraph
     ) group by volume_id"""
+Passage = list[int]
 
 
 @dataclass(frozen=True)
@@ -94,3 +103,21 @@ def read_withheld(paths: Sequence[Path], home: Home, volumes: Names) -> Withheld
     passages = [passage for own in named.values() for passage in own]
     unreadable, unmatched = ([name for name in lacking if (name in matched) == own] for own in (True, False))
     return Withheld(paragraphs, passages, unreadable, unmatched)
+
+
+def ever_named(home: Home, entries: Iterable[str], texts: Mapping[str, Sequence[str]]) -> dict[str, list[Passage]]:
+    """Add the texts that the entries name now to those that they have named, and return them all."""
+    named = {}
+    for entry in entries:
+        earlier = json.loads(file.read_bytes()) if (file := _file(home, entry)).exists() else []
+        present = [run_hashes(letters).tolist() for letters in letters_of(texts.get(entry, []))]
+        if new := [passage for passage in present if passage not in earlier]:
+            with suppress(OSError):  # A home can be read without the right to write it.
+                write_text(file, json.dumps(earlier + new))
+        if earlier or new:
+            named[entry] = earlier + new
+    return named
+
+
+def _file(home: Home, entry: str) -> Path:
+    return home.registry("books") / "withheld" / f"{digest_of(entry)}.json"

@@ -7,7 +7,8 @@ from pathlib import Path
 from ib_assets.intake.entry import Entry, with_values
 from ib_assets.intake.names import file_safe
 from typecase.errors import BadSetting
-from typecase.formats.catalogue import (
+from typecase.formats.fields import year_of
+from typecase.intake.catalogue import (
     NO_DATE,
     CatalogueRow,
     Layout,
@@ -17,7 +18,6 @@ from typecase.formats.catalogue import (
     resolved,
     without_row_numbers,
 )
-from typecase.formats.fields import year_of
 from typecase.wording import listed
 
 _KEYS = (

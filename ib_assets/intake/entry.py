@@ -11,7 +11,7 @@ import xxhash
 from ib_assets.intake.names import item_stem, sidecar_names
 from typecase.errors import BadInput
 from typecase.formats.files import list_folder
-from typecase.shards import Record, load_records
+from typecase.home.shards import Record, load_records
 
 RECORD = "library record"
 FolderMode = Literal["auto", "pages", "books"]
@@ -126,7 +126,7 @@ def sidecar_routes(entry: Entry) -> list[Route]:
     return list(dict.fromkeys([*entry.sidecars, *((name,) for name in usual if (entry.base / name).is_file())]))
 
 
-def stamp(entry: Entry) -> str | None:
+def entry_stamp(entry: Entry) -> str | None:
     """Changes when the volume's files do, and is None when its source is gone. No file is opened."""
     source = Path(entry.source)
     try:

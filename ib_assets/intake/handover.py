@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from typecase.files import replacing
+from typecase.home.files import replacing
 
 _SUFFIX = ".pages"
 

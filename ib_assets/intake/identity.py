@@ -8,11 +8,11 @@ from pathlib import Path
 
 import xxhash
 
-from ib_assets.intake.entry import RECORD, Entry, stamp
+from ib_assets.intake.entry import RECORD, Entry, entry_stamp
 from typecase.errors import BadInput
-from typecase.files import write_text
 from typecase.formats.files import MB
-from typecase.settings import Limits
+from typecase.home.files import write_text
+from typecase.home.settings import Limits
 
 _SKETCH_SIZE = 128
 _LEAST_RESEMBLANCE = 0.3
@@ -25,7 +25,7 @@ def with_content(found: Entry, known: Entry | None, limits: Limits) -> Entry:
 
     if found.kind == "row" or not found.digest:
         return replace(found, content=found.digest)
-    now = stamp(found) or ""
+    now = entry_stamp(found) or ""
     if known and known.content and (known.hashed_at, known.digest) == (now, found.digest):
         return replace(found, content=known.content, hashed_at=now)
     digest = xxhash.xxh3_128()

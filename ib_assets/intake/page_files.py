@@ -9,8 +9,8 @@ from typecase.errors import BadInput
 from typecase.formats.detect import TEXT_FORMATS, extension, format_of, read_document
 from typecase.formats.files import MB, File
 from typecase.formats.mets import Leaf
-from typecase.formats.ordering import PageName, in_page_order, natural_key, page_name
-from typecase.settings import Limits
+from typecase.home.settings import Limits
+from typecase.intake.ordering import PageName, in_page_order, natural_key, page_name
 
 # In bytes. A dense folio page has under 15,000 characters, of two bytes in Greek or Cyrillic, and a few MB of ALTO.
 LARGEST_TEXT_PAGE = 30_000

@@ -6,9 +6,9 @@ from itertools import islice, repeat
 
 from ib_assets.intake.entry import RECORD, Entry, Route, sidecar_routes
 from ib_assets.intake.identity import Sketches
+from ib_assets.intake.institutional import RowPlace, read_row
 from ib_assets.intake.page_files import Typed, choose_pages, in_mets_order
 from ib_assets.intake.pagination import infer_pages
-from ib_assets.intake.rows import RowPlace, read_row
 from ib_assets.intake.scans import BY_TESSERACT, PageReader, frames_of, is_page_image, page_images, read_or_blank
 from ib_assets.intake.sidecars import read_sidecars
 from ib_assets.intake.text_layers import lacks_text_layer, with_layers_checked
@@ -17,7 +17,7 @@ from typecase.formats.detect import format_of, read_document
 from typecase.formats.files import MB, File, Folder, disk_file, list_folder, open_zip, over_limit
 from typecase.formats.mets import Leaf
 from typecase.formats.records import Document, Metadata, Page
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 from typecase.text.normalise import soft
 from typecase.text.repair import repair_pages
 

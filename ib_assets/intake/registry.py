@@ -16,10 +16,10 @@ from ib_assets.intake.withdrawing import lookalikes, restored
 from typecase.errors import BadInput, BadSetting
 from typecase.formats.detect import TEXT_FORMATS, record_format
 from typecase.formats.files import File, disk_file
-from typecase.settings import Limits
-from typecase.shards import all_records, save_records
-from typecase.sources import checked_language, checked_paths
-from typecase.withdrawals import ids_of, kept_out_note, load_withdrawals
+from typecase.home.settings import Limits
+from typecase.home.shards import all_records, save_records
+from typecase.home.withdrawals import ids_of, kept_out_note, load_withdrawals
+from typecase.intake.arguments import checked_language, checked_paths
 from typecase.wording import listed
 
 
@@ -31,8 +31,8 @@ class Added:
     notes: list[str]
 
 
-def add_sources(
-    registry: Path,
+def add_volumes(
+    shards: Path,
     paths: Sequence[Path],
     *,
     shard_size: int,
@@ -44,37 +44,37 @@ def add_sources(
 ) -> Added:
     """Register the volumes under `paths`. Those that a rescanned source no longer holds are removed."""
     from ib_assets.intake.catalogue import apply_catalogue, read_catalogue
-    from ib_assets.intake.search import Search
+    from ib_assets.intake.discovery import Discovery
 
     roots, code = checked_paths(paths), checked_language(language)
     records = _given_records(catalogue) if catalogue else None
     rows, notes = read_catalogue(catalogue) if catalogue and not records else ([], [])
 
     # Withdrawn volumes are matched like any other, so that they are known wherever they turn up and keep their ids.
-    withdrawals = load_withdrawals(registry)
-    known = list(map(from_record, restored(all_records(registry), withdrawals).values()))
-    search = Search(limits, folder, _chosen_modes(known), set(exports) - set(roots))
+    withdrawals = load_withdrawals(shards)
+    known = list(map(from_record, restored(all_records(shards), withdrawals).values()))
+    search = Discovery(limits, folder, _chosen_modes(known), set(exports) - set(roots))
     found = list({entry.place: entry for entry in _keeping_broken(search.volumes(roots), known)}.values())
     skipped = [path for path in search.skipped if not catalogue or path != str(catalogue.resolve())]
     notes += search.notes + listed("Skipped, as no volume or page", skipped)
 
     at_place = {entry.place: entry for entry in known}
     found = [with_content(entry, at_place.get(entry.place), limits) for entry in found]
-    roll = _Roll(known, found, set(roots), limits)
+    registry = Registry(known, found, set(roots), limits)
     # Volumes that are where they were go first, so that no copy of one is taken for it.
     ids = {
-        entry.place: roll.enter(entry, code) for entry in sorted(found, key=lambda entry: entry.place not in at_place)
+        entry.place: registry.add(entry, code) for entry in sorted(found, key=lambda entry: entry.place not in at_place)
     }
     known_ids = {entry.volume_id for entry in known}
-    new = [entry for entry in roll.entries() if entry.volume_id not in known_ids]
+    new = [entry for entry in registry.entries() if entry.volume_id not in known_ids]
     barred = ids_of(withdrawals) | lookalikes(new, withdrawals, limits)
     named = list(dict.fromkeys(ids[entry.place] for entry in found))
     volume_ids = [name for name in named if name not in barred]
     notes += kept_out_note(name for name in named if name in barred)
-    notes += listed("Already added from another place", roll.copies)
-    lapsed = [entry.volume_id for entry in roll.lapsed() if entry.digest and entry.volume_id not in barred]
+    notes += listed("Already added from another place", registry.copies)
+    lapsed = [entry.volume_id for entry in registry.lapsed() if entry.digest and entry.volume_id not in barred]
     notes += listed("Removed, as their source no longer holds them", lapsed)
-    entries = roll.entries()
+    entries = registry.entries()
     for file, form in (each for each in search.records if not records or each[0].place != records[0].place):
         try:
             entries, said = apply_records(file, form, entries, given=False)
@@ -90,7 +90,7 @@ def add_sources(
     elif catalogue:
         entries, said = apply_catalogue(catalogue, rows, entries)
         notes += said
-    save_records(registry, {e.volume_id: to_record(e) for e in entries if e.volume_id not in barred}, shard_size)
+    save_records(shards, {e.volume_id: to_record(e) for e in entries if e.volume_id not in barred}, shard_size)
     return Added(volume_ids, len(set(volume_ids) - known_ids), notes)
 
 
@@ -124,7 +124,7 @@ def _chosen_modes(known: Iterable[Entry]) -> dict[Path, FolderMode]:
     }
 
 
-class _Roll:
+class Registry:
     """Matches the items found to the volumes known."""
 
     def __init__(self, known: list[Entry], found: list[Entry], roots: set[Path], limits: Limits) -> None:
@@ -141,7 +141,7 @@ class _Roll:
             self._known_by_digest[entry.digest].append(entry)
         self._lapsed = {entry.volume_id: entry for entry in known if self._has_lapsed(entry)}
 
-    def enter(self, item: Entry, language: str | None) -> str:
+    def add(self, item: Entry, language: str | None) -> str:
         before = self._same_place(item) or self._moved(item)
         if not before and (original := self._original(item)):
             self.copies.append(item.source)

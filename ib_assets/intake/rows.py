@@ -1,234 +1,63 @@
-"""Institutional Books rows, in JSON Lines or Parquet. One row is read without reading those before it."""
+"""The functions that make a volume's rows of `book_volumes` and `book_pages`."""
 
-import io
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
-from typing import IO, Any
+from collections.abc import Sequence
 
-import xxhash
+import polars as pl
 
-from typecase.errors import BadInput
-from typecase.formats.decoding import decode, decode_lines
-from typecase.formats.fields import joined, load_json, year_of
-from typecase.formats.files import MB, File, over_limit, reading, version_of
-from typecase.formats.records import Document, Metadata, Page
-from typecase.settings import Limits
-from typecase.text.language import stated_language
-
-Row = dict[str, Any]
-PAGES, BARCODE = "text_by_page_src", "barcode_src"
-_LONGEST_ROW_SEARCHED = 32 * MB
-_DESCRIBING = ("language_gen", "language_src", "title_src", "author_src", "date1_src")
-_COLUMNS = (BARCODE, PAGES, *_DESCRIBING, "identifiers_src", "hathitrust_data_ext")
+from ib_assets.intake.entry import Entry
+from ib_assets.intake.handover import Handover
+from ib_assets.intake.identity import Sketches
+from ib_assets.intake.reading import read_volume
+from ib_assets.intake.scans import PageReader
+from ib_assets.intake.tables import PAGES
+from ib_assets.intake.title_page import guess_title
+from typecase.formats.records import Page
+from typecase.graph.tables import Columns, Rows, columns_of
+from typecase.home.settings import Settings
+from typecase.text.language import volume_language
+from typecase.wording import storable
 
 
-@dataclass(frozen=True, slots=True)
-class RowPlace:
-    row: int
-    offset: int = 0
-    barcode: str | None = None
-    digest: str = ""
-    fault: str | None = None
+def volumes(
+    settings: Settings,
+    entry: Entry,
+    reader: PageReader,
+    handover: Handover | None = None,
+    sketches: Sketches | None = None,
+) -> Columns:
+    volume = read_volume(entry, settings.limits, reader, sketches)
+    stated, texts = volume.metadata, [page.text for page in volume.pages]
+    row = {
+        "source": storable(entry.source),
+        "format": volume.format,
+        "language": stated.language or volume_language(texts),
+        "language_detected": not stated.language,
+        **{name: getattr(stated, name) for name in ("title", "author", "year", "rights", "ocr_engine")},
+        **{f"{name}_guess": value for name, value in guess_title(texts)._asdict().items()},
+        "identifiers": [{"scheme": scheme, "value": value} for scheme, value in sorted(stated.identifiers.items())],
+        "page_count": len(volume.pages),
+        "pages_inferred": volume.pages_inferred,
+        "repairs": [{"kind": kind, "count": count} for kind, count in sorted(volume.repairs.items()) if count],
+        "warnings": list(map(storable, volume.warnings)),
+    }
+    if handover:
+        handover.leave(_page_rows(volume.pages))
+    return {name: [value] for name, value in row.items()}
 
 
-def list_rows(file: File, form: str, limits: Limits) -> list[RowPlace]:
-    """Every row, bad ones too. Raises if the file as a whole is not a dataset."""
-    places: list[RowPlace] = []
-    try:
-        places.extend(_parquet_places(file, limits) if form == "parquet" else _jsonl_places(file, limits))
-    except BadInput as error:
-        if not places:
-            raise
-        places.append(RowPlace(places[-1].row + 1, fault=f"after row {places[-1].row}, {error}"))
-    if not places:
-        raise BadInput("the file is empty. Fetch it again")
-    if not any(place.barcode or place.digest for place in places):
-        raise BadInput(f"no row can be read; {places[0].fault}")
-    return places
+def pages(settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None) -> Columns:
+    left = handover.take() if handover else None
+    return (_page_rows(read_volume(entry, settings.limits, reader).pages) if left is None else left).to_dict()
 
 
-def read_row(file: File, form: str, place: RowPlace, limits: Limits) -> Document:
-    try:
-        row, warnings = _row_at(file, form, place, limits)
-    except BadInput:
-        row = None
-    if row is None or _barcode(row) != place.barcode:
-        row, warnings = _row_at(file, form, _find_again(file, form, place, limits), limits)
-    identifiers = row.get("identifiers_src")
-    schemes = {"barcode": place.barcode} | (identifiers if isinstance(identifiers, dict) else {})
-    hathitrust = row.get("hathitrust_data_ext")
-    metadata = Metadata(
-        title=joined(row.get("title_src")),
-        author=joined(row.get("author_src")),
-        year=year_of(row.get("date1_src")),
-        language=stated_language(joined(row.get("language_gen"))) or stated_language(joined(row.get("language_src"))),
-        rights=joined(hathitrust.get("rights_code")) if isinstance(hathitrust, dict) else None,
-        identifiers={key.replace("ocolc", "oclc"): value for key, ids in schemes.items() if (value := joined(ids))},
-    )
-    return Document(form, [Page(text) for text in _pages(row)], metadata, warnings)
-
-
-def _find_again(file: File, form: str, place: RowPlace, limits: Limits) -> RowPlace:
-    """The file was edited after it was added, so the row has moved."""
-    with reading():
-        version = version_of(file.place) if isinstance(file.place, Path) else ()
-    places = _index(file, form, version, limits).get(place.barcode or place.digest, [])
-    if not places:
-        raise BadInput(f"row {place.row} is no longer in the file. Add the file again")
-    return min(places, key=lambda other: (other.digest != place.digest, abs(other.row - place.row)))
-
-
-@lru_cache(maxsize=1)
-def _index(file: File, form: str, version: tuple[int, ...], limits: Limits) -> dict[str, list[RowPlace]]:
-    index: dict[str, list[RowPlace]] = {}
-    for place in list_rows(file, form, limits):
-        index.setdefault(place.barcode or place.digest, []).append(place)
-    return index
-
-
-def _barcode(row: Row) -> str | None:
-    return joined(row.get(BARCODE))
-
-
-def _pages(row: Row) -> list[str]:
-    pages = row.get(PAGES)
-    if not pages:
-        raise BadInput(f"`{PAGES}` is missing or empty. Give it the text of each page")
-    if not isinstance(pages, list) or not all(page is None or isinstance(page, str) for page in pages):
-        raise BadInput(f"`{PAGES}` is not a list of strings. Give it one string for each page")
-    return [page or "" for page in pages]
-
-
-def _place(row: Row, number: int, offset: int, label: str) -> RowPlace:
-    try:
-        return RowPlace(number, offset, _barcode(row), xxhash.xxh3_64_hexdigest("\f".join(_pages(row)).encode()))
-    except BadInput as error:
-        return RowPlace(number, offset, _barcode(row), fault=f"{label} {number}: {error}")
-
-
-def _jsonl_places(file: File, limits: Limits) -> Iterator[RowPlace]:
-    most, offset, number = limits.file_mb * MB, 0, 0
-    with _recoded(file, limits) or file.open() as stream:
-        while line := stream.readline(most + 1):
-            number += 1
-            if number == 1 and line.lstrip(b"\xef\xbb\xbf \t").startswith(b"["):
-                raise BadInput("it is one JSON array, not JSON Lines. Write each row on a line of its own")
-            try:
-                if line.strip(b"\xef\xbb\xbf\x1a \t\r\n"):
-                    yield _place(_parse(line, limits)[0], number, offset, "line")
-            except BadInput as error:
-                yield RowPlace(number, offset, fault=f"line {number}: {error}")
-            offset += len(line)
-            if len(line) > most and file.is_gzip:
-                raise over_limit("a row expands too far to look past", "file_mb", limits)
-            while line and not line.endswith(b"\n"):
-                offset += len(line := stream.readline(MB))
-
-
-def _recoded(file: File, limits: Limits) -> IO[bytes] | None:
-    """The whole file as UTF-8, where its bytes cannot be cut at line feeds: UTF-16, or an old Mac's line ends."""
-    with file.open() as stream:
-        first = stream.readline(min(_LONGEST_ROW_SEARCHED, limits.file_mb * MB))
-    if first.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")) or b"}\r{" in first:
-        return io.BytesIO(decode_lines(file.read(limits)).encode())
-    return None
-
-
-def _parse(line: bytes, limits: Limits) -> tuple[Row, list[str]]:
-    if len(line) > limits.file_mb * MB:
-        raise over_limit("the row is too long", "file_mb", limits)
-    text, warnings = decode(line)
-    try:
-        row = load_json(text)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"it is not valid JSON ({error}). Write each row whole, on a line of its own") from error
-    if not isinstance(row, dict):
-        raise BadInput("it is not a JSON object. Write each row as an object, on a line of its own")
-    return row, warnings
-
-
-def _row_at(file: File, form: str, place: RowPlace, limits: Limits) -> tuple[Row, list[str]]:
-    with reading():
-        version = version_of(file.place) if isinstance(file.place, Path) else ()
-        if form == "parquet":
-            return _kept_parquet(file, version, limits).row(place.row - 1), []
-        stream = _kept_stream(file, version, limits)
-        stream.seek(place.offset)
-        return _parse(stream.readline(limits.file_mb * MB + 1), limits)
-
-
-@lru_cache(maxsize=1)
-def _kept_stream(file: File, version: tuple[int, ...], limits: Limits) -> IO[bytes]:
-    if recoded := _recoded(file, limits):
-        return recoded
-    if not isinstance(file.place, Path):
-        return io.BytesIO(file.read(limits))
-    if not file.is_gzip:
-        return file.place.open("rb")
-    from indexed_gzip import IndexedGzipFile  # type: ignore[import-untyped]
-
-    # It notes seek points of 32 kB as it goes, so a process unpacks the file once however many rows it reads.
-    stream: IO[bytes] = IndexedGzipFile(str(file.place), spacing=max(MB // 4, file.size // 500), buffer_size=MB // 4)
-    return stream
-
-
-class _Parquet:
-    """Reads forward through a row group, a row at a time, as a group may hold hundreds of volumes."""
-
-    def __init__(self, file: File, limits: Limits) -> None:
-        import pyarrow.parquet  # type: ignore[import-untyped]
-
-        direct = isinstance(file.place, Path) and not file.is_gzip
-        source = file.place if direct else io.BytesIO(file.read(limits))
-        try:
-            self.table = pyarrow.parquet.ParquetFile(source, buffer_size=MB, pre_buffer=False)
-        except (pyarrow.ArrowException, OSError) as error:
-            raise BadInput(f"the Parquet file is cut short or damaged ({error}). Fetch it again") from error
-        self.columns = [name for name in _COLUMNS if name in self.table.schema_arrow.names]
-        if PAGES not in self.columns:
-            raise BadInput(f"it has no column `{PAGES}`. Give it one, with the text of each page")
-        self.limits = limits
-        self.batches: Iterator[Any] = iter(())
-        self.next = self.group_end = 0
-
-    def row(self, index: int) -> Row:
-        import pyarrow
-
-        try:
-            if not self.next <= index < self.group_end:
-                self._start_group(index)
-            while self.next <= index:
-                batch = next(self.batches)
-                self.next += 1
-        except (pyarrow.ArrowException, OSError, StopIteration) as error:
-            self.group_end = 0
-            raise BadInput(f"the Parquet file is damaged or was changed ({error}). Fetch it again") from error
-        if batch.nbytes > self.limits.file_mb * MB:
-            raise over_limit("the row is too long", "file_mb", self.limits)
-        with reading():
-            row: Row = batch.to_pylist()[0]
-        return row
-
-    def _start_group(self, index: int) -> None:
-        self.group_end, self.batches = 0, iter(())
-        for group in range(self.table.num_row_groups):
-            self.next, self.group_end = self.group_end, self.group_end + self.table.metadata.row_group(group).num_rows
-            if index < self.group_end:
-                self.batches = self.table.iter_batches(1, [group], self.columns, use_threads=False)
-                return
-
-
-@lru_cache(maxsize=1)
-def _kept_parquet(file: File, version: tuple[int, ...], limits: Limits) -> _Parquet:
-    return _Parquet(file, limits)
-
-
-def _parquet_places(file: File, limits: Limits) -> Iterator[RowPlace]:
-    parquet = _Parquet(file, limits)
-    for number in range(1, parquet.table.metadata.num_rows + 1):
-        try:
-            yield _place(parquet.row(number - 1), number, 0, "row")
-        except BadInput as error:
-            yield RowPlace(number, fault=f"row {number}: {error}")
+def _page_rows(read: Sequence[Page]) -> Rows:
+    boxes = [[list(box) if box else None for box in page.boxes] if any(page.boxes) else None for page in read]
+    columns = {
+        "page": range(len(read)),
+        "line_boxes": boxes,
+        "line_roles": [list(page.roles) if any(page.roles) else None for page in read],
+        "read_because": [page.layer_doubt if page.read_by == "ocr" else None for page in read],
+        "fault": [page.fault and storable(page.fault) for page in read],
+        **columns_of(read, "text", "label", "width", "height", "endmatter", "read_by", "turn"),
+    }
+    return pl.DataFrame(columns, {name: PAGES.schema[name] for name in columns})

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 import xxhash
 
 from typecase.errors import BadInput
-from typecase.files import write_text
 from typecase.formats.detect import IMAGE_EXTENSIONS, extension
 from typecase.formats.files import File
-from typecase.formats.ordering import PageName, in_page_order, natural_key, page_name
 from typecase.formats.records import Metadata, Page
-from typecase.settings import Limits
-from typecase.storage import digest_of
+from typecase.home.files import write_text
+from typecase.home.settings import Limits
+from typecase.home.storage import digest_of
+from typecase.intake.ordering import PageName, in_page_order, natural_key, page_name
 
 if TYPE_CHECKING:
     from typecase.images.straight import Grey

@@ -10,7 +10,7 @@ from typecase.formats.files import File
 from typecase.formats.internet_archive import read_meta_json, read_meta_xml
 from typecase.formats.mets import Leaf, Mets, read_mets
 from typecase.formats.records import Metadata
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 
 
 def read_sidecars(files: Iterable[File], limits: Limits) -> Mets:

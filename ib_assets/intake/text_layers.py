@@ -12,7 +12,7 @@ from typecase.errors import BadInput, MachineFault
 from typecase.formats.files import File
 from typecase.formats.layout import enclosing
 from typecase.formats.records import Box, Document, Page
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 
 if TYPE_CHECKING:
     from typecase.images.straight import Grey
@@ -75,8 +75,8 @@ def with_layers_checked(document: Document, file: File, reader: PageReader, limi
 
 def _image(file: File, index: int, layer: Page, limits: Limits) -> "Grey":
     from typecase.formats.pdf.doubts import STAMP_ONLY
+    from typecase.images.contrast import positive
     from typecase.images.pdf_pages import checked_size, decode_page
-    from typecase.images.polarity import positive
 
     with file.seekable(limits) as stream:
         checked_size(stream, index, limits)

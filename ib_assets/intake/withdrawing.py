@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ib_assets.intake.entry import Entry, from_record
 from ib_assets.intake.identity import has_same_content, with_content
-from typecase.settings import Limits
-from typecase.shards import Record
-from typecase.withdrawals import Withdrawal, ids_of
+from typecase.home.settings import Limits
+from typecase.home.shards import Record
+from typecase.home.withdrawals import Withdrawal, ids_of
 
 
 def items_in(record: Record, shard: str) -> Iterator[Withdrawal]:

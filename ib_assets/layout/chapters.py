@@ -18,8 +18,8 @@ from ib_assets.layout.cues import (
     opens_lower,
     reads_as_text,
 )
-from ib_assets.layout.folios import Folio
-from ib_assets.layout.lines import Line, Sheet, Texts
+from ib_assets.layout.lines import Line, PageLayout, Texts
+from ib_assets.pages.page_numbers import Folio
 from typecase.text.numerals import read_numeral
 
 OPENS_CHAPTER = "opens the next of the book's chapters"
@@ -58,21 +58,21 @@ class _Label(NamedTuple):
     opens_text: bool
 
 
-def mark_chapters(sheets: Sequence[Sheet], every: Texts, folios: Mapping[int, Folio]) -> None:
+def mark_chapters(layouts: Sequence[PageLayout], every: Texts, folios: Mapping[int, Folio]) -> None:
     """Claim the headings before the rules for running heads and captions can take them."""
-    by_page = {sheet.page: sheet for sheet in sheets}
+    by_page = {layout.page: layout for layout in layouts}
     labels: dict[str, list[_Label]] = defaultdict(list)
     for line in every.matching(_LABEL):
-        sheet, label = by_page[line.page], re.match(_LABEL, line.text)
-        if label and line.role == "body" and sheet.kind != "toc_index" and (word := _chapter_word(label[1].lower())):
+        layout, label = by_page[line.page], re.match(_LABEL, line.text)
+        if label and line.role == "body" and layout.kind != "toc_index" and (word := _chapter_word(label[1].lower())):
             is_sound = in_capitals(line.text) or (word == label[1].lower() and (bool(line.gap) or not line.line))
             labels[word].append(
-                _Label(line, _values(label[2]), is_sound and _opens_text(sheet, line), _opens_text(sheet, line))
+                _Label(line, _values(label[2]), is_sound and _opens_text(layout, line), _opens_text(layout, line))
             )
     for own in labels.values():
         for line in _in_sequence(own):
             line.mark("heading", OPENS_CHAPTER)
-    for line in _listed_titles(sheets, folios):
+    for line in _listed_titles(layouts, folios):
         line.mark("heading", IN_CONTENTS)
         above = by_page[line.page].lines[line.line - 1]
         if line.line and above.role == "body" and numbers_a_section(above.text, line.text):
@@ -92,9 +92,9 @@ def _values(numeral: str) -> set[int]:
     return {reading.value for reading in readings if reading}
 
 
-def _opens_text(sheet: Sheet, line: Line) -> bool:
+def _opens_text(layout: PageLayout, line: Line) -> bool:
     """Tell whether new text begins under a line. Under a running head a sentence may go on."""
-    below = (other for other in sheet.lines[line.line + 1 : line.line + 4] if len(letters_of(other.text)) > 3)
+    below = (other for other in layout.lines[line.line + 1 : line.line + 4] if len(letters_of(other.text)) > 3)
     first = next(below, None)
     return first is not None and not opens_lower(first.text)
 
@@ -115,11 +115,11 @@ def _in_sequence(labels: Sequence[_Label]) -> Iterator[Line]:
             yield label.line
 
 
-def _listed_titles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> Iterator[Line]:
+def _listed_titles(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> Iterator[Line]:
     """Yield the lines that are titles in the contents, on the pages that the contents give."""
     listed: dict[str, list[str]] = defaultdict(list)
-    for sheet in (sheet for sheet in sheets if sheet.kind == "toc_index"):
-        for line in sheet.lines:
+    for layout in (layout for layout in layouts if layout.kind == "toc_index"):
+        for line in layout.lines:
             text = line.text[division.end() :] if (division := DIVISION.match(line.text)) else line.text
             if (
                 len(text) < 200
@@ -128,18 +128,18 @@ def _listed_titles(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> Iter
             ):
                 listed[entry[2]].append(key)
     seen: set[str] = set()
-    for sheet in sheets if listed else ():
-        folio = folios.get(sheet.page)
-        titles = listed.get(folio.printed, ()) if folio and sheet.kind == "body" else ()
+    for layout in layouts if listed else ():
+        folio = folios.get(layout.page)
+        titles = listed.get(folio.printed, ()) if folio and layout.kind == "body" else ()
         for title in titles:
-            like = [line for line in sheet.lines if _is_title(line, title) and folio and line.line != folio.line]
+            like = [line for line in layout.lines if _is_title(line, title) and folio and line.line != folio.line]
             # An index lists the subjects of running heads too, but those were on the pages before.
-            if like and (like[-1].line > 1 or title not in seen) and _opens_text(sheet, like[-1]):
-                above = sheet.lines[like[-1].line - 1]
+            if like and (like[-1].line > 1 or title not in seen) and _opens_text(layout, like[-1]):
+                above = layout.lines[like[-1].line - 1]
                 # A list of plates gives captions, which may stand in the middle of a sentence.
                 if not like[-1].line or not (breaks_off(above.text) and reads_as_text(above.text)):
                     yield like[-1]
-        seen.update(letters_of(line.text) for line in sheet.lines[:2] if sheet.kind == "body")
+        seen.update(letters_of(line.text) for line in layout.lines[:2] if layout.kind == "body")
 
 
 def _is_title(line: Line, title: str) -> bool:

@@ -17,7 +17,7 @@ from ib_assets.layout.cues import (
     letters_of,
     numbers_a_section,
 )
-from ib_assets.layout.lines import Line, Sheet, Texts, unclaimed
+from ib_assets.layout.lines import Line, PageLayout, Texts, unclaimed
 from typecase.text.numbering import distinct_texts
 from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 
@@ -38,8 +38,8 @@ _CASELESS = regex.compile(r"[\p{Lo}\p{Lm}\p{M}]")
 _LEAST_SOUND, _LEAST_SOUND_IN_FIGURE = 0.4, 0.6
 
 
-def mark_debris(sheets: Sequence[Sheet], every: Texts) -> None:
-    bodies = [sheet.body() for sheet in sheets]
+def mark_debris(layouts: Sequence[PageLayout], every: Texts) -> None:
+    bodies = [layout.body() for layout in layouts]
     words = count_words([line.text for body in bodies for line in body])
     doubtful = [line for line in unclaimed(every.lacking(f"{_PROSE.pattern}|{_ONLY_FIGURES}")) if not line.stated]
     soundness_of = dict(zip(doubtful, _soundness(Texts(doubtful).texts, words), strict=True))

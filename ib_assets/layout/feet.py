@@ -15,10 +15,10 @@ from ib_assets.layout.cues import (
     opens_lower,
     reads_as_text,
 )
-from ib_assets.layout.folios import Folio, bare_number, stands_alone
 from ib_assets.layout.footnotes import opens_note
-from ib_assets.layout.lines import Line, Sheet
+from ib_assets.layout.lines import Line, PageLayout
 from ib_assets.layout.repeats import NEAR_PAGES, Repeats
+from ib_assets.pages.page_numbers import Folio, bare_number, stands_alone
 
 _FOOT_LINES = 4
 _VOLUME = r"(?:[VY][Oo0][LlIi]|T[Oo][Mm][EeOo]?|B[Aa][Nn][Dd]|Bd|P[Aa][Rr][Tt])[.,]? ?[IVXLivxlHnU1-9]{1,6}[.,]*"
@@ -28,11 +28,12 @@ _SIGNED_CATCHWORD = re.compile(rf"(?:{_VOLUME}[ —–-]*)?(?:{_GATHERING}) (.+)
 _SHEET_NUMBER = re.compile(r"[ —–-]\d{1,2}\*?$")
 
 
-def mark_feet(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Counter[str]) -> None:
-    bodies = [sheet.body() for sheet in sheets]
+def mark_feet(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], inner: Counter[str]) -> None:
+    bodies = [layout.body() for layout in layouts]
     repeats = Repeats([body[-2:] for body in bodies], inner)
     numbered = [
-        _mark_number(place, sheet, bodies[place], folios.get(sheet.page), repeats) for place, sheet in enumerate(sheets)
+        _mark_number(place, layout, bodies[place], folios.get(layout.page), repeats)
+        for place, layout in enumerate(layouts)
     ]
     for place, body in enumerate(bodies):
         opening = next((later[0].text for later in bodies[place + 1 : place + 4] if later), "")
@@ -56,8 +57,8 @@ def mark_feet(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Count
                 break
 
 
-def _mark_number(place: int, sheet: Sheet, body: Sequence[Line], folio: Folio | None, repeats: Repeats) -> bool:
-    if not folio or folio.line is None or (line := sheet.lines[folio.line]) not in body[-_FOOT_LINES - 1 :]:
+def _mark_number(place: int, layout: PageLayout, body: Sequence[Line], folio: Folio | None, repeats: Repeats) -> bool:
+    if not folio or folio.line is None or (line := layout.lines[folio.line]) not in body[-_FOOT_LINES - 1 :]:
         return False
     if stands_alone(line.text):
         line.mark("page_number", "counts with the pages")

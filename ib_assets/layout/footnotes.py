@@ -16,7 +16,7 @@ from ib_assets.layout.cues import (
     opens_lower,
     opens_upper,
 )
-from ib_assets.layout.lines import REFLOWED, Line, Sheet, Texts, full_lines
+from ib_assets.layout.lines import REFLOWED, Line, PageLayout, Texts, full_lines
 
 _OPENING = r"[\"'“‘„«(\[]? ?[^\W\d_a-zà-ÿа-я]"
 _SYMBOL = re.compile(r"(?:\(?(?:\*{1,3}|[†‡‖¶]{1,2})\)?|[¹²³⁴⁵⁶⁷⁸⁹][⁰¹²³⁴⁵⁶⁷⁸⁹]?\)?) ?[\"'“‘„«(\[]? ?\w")
@@ -56,14 +56,14 @@ class _Notes(NamedTuple):
     """Whether the page itself shows that they are notes, by a call, small type, a citation or a cut sentence."""
 
 
-def mark_footnotes(sheets: Sequence[Sheet], every: Texts, measure: float) -> None:
+def mark_footnotes(layouts: Sequence[PageLayout], every: Texts, measure: float) -> None:
     """Mark each page's notes. Lines that only stand where notes would are notes in a book that has others."""
-    bodies = [sheet.body() for sheet in sheets]
+    bodies = [layout.body() for layout in layouts]
     marked = {line for line in every.lacking(_UNMARKED) if line.role == "body" and _MARK.match(line.text)}
-    found = _find_notes(sheets, bodies, marked, measure, trusting=True)
+    found = _find_notes(layouts, bodies, marked, measure, trusting=True)
     sure = sum(notes.is_sure for notes in found.values())
     if sure < len(found) and sure < max(_FEWEST_SURE_PAGES, _LEAST_SURE_SHARE * len(found)):
-        found = _find_notes(sheets, bodies, marked, measure, trusting=False)
+        found = _find_notes(layouts, bodies, marked, measure, trusting=False)
     for place, (start, _) in found.items():
         notes = bodies[place][start:]
         runs_over = place - 1 in found and _runs_over(bodies[place - 1][-1], measure)
@@ -78,12 +78,17 @@ def mark_footnotes(sheets: Sequence[Sheet], every: Texts, measure: float) -> Non
 
 
 def _find_notes(
-    sheets: Sequence[Sheet], bodies: Sequence[Sequence[Line]], marked: set[Line], measure: float, *, trusting: bool
+    layouts: Sequence[PageLayout],
+    bodies: Sequence[Sequence[Line]],
+    marked: set[Line],
+    measure: float,
+    *,
+    trusting: bool,
 ) -> dict[int, _Notes]:
     gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
     found: dict[int, _Notes] = {}
-    for place, (sheet, body) in enumerate(zip(sheets, bodies, strict=True)):
-        if sheet.kind == "toc_index" or len(body) < 2 or body[-1].stated:
+    for place, (layout, body) in enumerate(zip(layouts, bodies, strict=True)):
+        if layout.kind == "toc_index" or len(body) < 2 or body[-1].stated:
             continue
         opening = next((later[0].text for later in bodies[place + 1 : place + 4] if len(later) > 3), ".")
         unfinished = place - 1 in found and _runs_over(bodies[place - 1][-1], measure)

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from rapidfuzz import fuzz
+
 from ib_assets.layout.cues import (
     CAPTION,
     DIVISION,
@@ -16,33 +18,36 @@ from ib_assets.layout.cues import (
     opens_lower,
     reads_as_text,
 )
-from ib_assets.layout.folios import Folio, bare_number, stands_alone
-from ib_assets.layout.lines import Line, Sheet
+from ib_assets.layout.lines import Line, PageLayout
 from ib_assets.layout.repeats import NEAR_PAGES, Repeats
+from ib_assets.pages.page_numbers import Folio, bare_number, stands_alone
 
 _TOP_LINES = 4
 _OUTER_NUMBER = re.compile(r"^\W*\S?\d+\S? | \S?\d+\S?\W*$")
+_NUMBER = r"(?:[\dIilOoSs]{1,4}|\d \d)"
+_CAPITALS = r"[A-ZÀ-Þ][A-ZÀ-Þ .,;:'-]{2,60}[A-ZÀ-Þ]{2}[.,]?"
+_HEAD = re.compile(rf"(?:({_NUMBER}) ({_CAPITALS})|({_CAPITALS}) ({_NUMBER}))(?:['’] ?| )(?=.*[a-z]{{3}} .*[a-z]{{3}})")
 
 
-def mark_heads(sheets: Sequence[Sheet], folios: Mapping[int, Folio], inner: Counter[str]) -> None:
+def mark_heads(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], inner: Counter[str]) -> None:
     numbered = {
-        sheet.lines[folio.line] for sheet in sheets if (folio := folios.get(sheet.page)) and folio.line is not None
+        layout.lines[folio.line] for layout in layouts if (folio := folios.get(layout.page)) and folio.line is not None
     }
-    tops = [_top(sheet, numbered) for sheet in sheets]
+    tops = [_top(layout, numbered) for layout in layouts]
     repeats = Repeats([top[:3] for top in tops], inner)
     for place, top in enumerate(tops):
         _mark_numbered_top(top, numbered)
-        _mark_division_with_folio(top, folios.get(sheets[place].page))
-        _mark_repeated_top(sheets, place, top, repeats, numbered, inner)
+        _mark_division_with_folio(top, folios.get(layouts[place].page))
+        _mark_repeated_top(layouts, place, top, repeats, numbered, inner)
     habits = [_habit(top) for top in tops]
     for place, top in enumerate(tops):
         near = habits[max(0, place - NEAR_PAGES) : place + NEAR_PAGES + 1]
-        _mark_by_habit(top, near, sheets[place - 1] if place else None)
+        _mark_by_habit(top, near, layouts[place - 1] if place else None)
 
 
-def _top(sheet: Sheet, numbered: set[Line]) -> list[Line]:
+def _top(layout: PageLayout, numbered: set[Line]) -> list[Line]:
     """Return the lines that may be a page's head. Under a chapter's heading only the page number may."""
-    lines = sheet.lines[: _TOP_LINES + 2]
+    lines = layout.lines[: _TOP_LINES + 2]
     heading = next((line.line for line in lines if line.role == "heading"), len(lines))
     return [line for line in lines if line.role == "body" and (line.line < heading or line in numbered)][:_TOP_LINES]
 
@@ -73,7 +78,12 @@ def _mark_division_with_folio(top: Sequence[Line], folio: Folio | None) -> None:
 
 
 def _mark_repeated_top(
-    sheets: Sequence[Sheet], place: int, top: Sequence[Line], repeats: Repeats, numbered: set[Line], inner: Counter[str]
+    layouts: Sequence[PageLayout],
+    place: int,
+    top: Sequence[Line],
+    repeats: Repeats,
+    numbered: set[Line],
+    inner: Counter[str],
 ) -> None:
     for depth, line in enumerate(top[:3]):
         if line.role != "body":
@@ -93,7 +103,7 @@ def _mark_repeated_top(
         else:
             carried = any(other in numbered for other in like)
             found = len(like) >= (1 if carried or interrupts else 2) or repeats.anywhere(place, line) >= 5
-        if not found or _is_title(line, like, top, numbered) or _is_speaker(sheets[place], line, like, sheets, inner):
+        if not found or _is_title(line, like, top, numbered) or _is_speaker(layouts[place], line, like, layouts, inner):
             return
         line.mark("running_head", "comes back at the top of other pages")
 
@@ -110,13 +120,15 @@ def _is_title(line: Line, like: Sequence[Line], top: Sequence[Line], numbered: s
     return any(other in numbered for other in like) and not (following and opens_lower(following[0].text))
 
 
-def _is_speaker(sheet: Sheet, line: Line, like: Sequence[Line], sheets: Sequence[Sheet], inner: Counter[str]) -> bool:
+def _is_speaker(
+    layout: PageLayout, line: Line, like: Sequence[Line], layouts: Sequence[PageLayout], inner: Counter[str]
+) -> bool:
     """A name at the top of a page on which other names of the same shape keep coming back."""
     if not line.text.endswith((".", ":")) or len(line.text) > 25 or any(map(str.isdigit, line.text)):
         return False
     shape = (line.text.isupper(), line.text[-1])
     pages = {other.page for other in like}
-    alike = [sheet, *(other for other in sheets[max(0, sheet.page - 40) : sheet.page + 8] if other.page in pages)]
+    alike = [layout, *(other for other in layouts[max(0, layout.page - 40) : layout.page + 8] if other.page in pages)]
     with_names = sum(
         any(
             len(other.text) <= 25 and (other.text.isupper(), other.text[-1]) == shape and inner[other.text] >= 3
@@ -133,7 +145,7 @@ def _habit(top: Sequence[Line]) -> tuple[bool, bool]:
     return "running_head" in roles, "page_number" in roles
 
 
-def _mark_by_habit(top: Sequence[Line], near: Sequence[tuple[bool, bool]], previous: Sheet | None) -> None:
+def _mark_by_habit(top: Sequence[Line], near: Sequence[tuple[bool, bool]], previous: PageLayout | None) -> None:
     """Catch the heads and numbers that are too garbled to match, where the pages around have them."""
     heads, numbers = (sum(flags) / len(near) for flags in zip(*near, strict=True))
     headed, has_number = _habit(top)
@@ -165,8 +177,8 @@ def _is_garbled_number(text: str, runs_on: bool) -> bool:
     return runs_on or any(map(str.isdigit, bare)) or text[0] in "([—"
 
 
-def _left_unfinished(sheet: Sheet) -> bool:
-    return not sheet.lines or any(breaks_off(line.text) for line in sheet.lines[-8:])
+def _left_unfinished(layout: PageLayout) -> bool:
+    return not layout.lines or any(breaks_off(line.text) for line in layout.lines[-8:])
 
 
 def _is_titled(text: str) -> bool:
@@ -182,3 +194,21 @@ def _ends_as_prose(line: Line) -> bool:
     if text[-1] == "," and reads_as_text(text):
         return True
     return len(text) > 12 and not in_capitals(text) and (ends_in_hyphen(text) or text.islower() or text[-1] in ';!?"”')
+
+
+def part_joined_heads(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> None:
+    """The line keeps its role. Its head is moved from `text` to `head`."""
+    heads = [[letters_of(line.text) for line in layout.lines[:3] if line.role == "running_head"] for layout in layouts]
+    for place, layout in enumerate(layouts):
+        if not layout.lines or (line := layout.lines[0]).role not in ("body", "running_head"):
+            continue
+        if not (found := _HEAD.match(line.text, 0, 160)) or DIVISION.match(line.text):
+            continue
+        near = [head for own in heads[max(0, place - 2 * NEAR_PAGES) : place + 2 * NEAR_PAGES + 1] for head in own]
+        if not near:
+            continue
+        number, title = found[1] or found[4], letters_of(found[2] or found[3])
+        folio = folios.get(layout.page)
+        if (folio and folio.printed == number) or any(fuzz.ratio(title, head) >= 80 for head in near):
+            line.head, line.text = found[0], line.text[found.end() :]
+            line.mark("body", "running text, after a running head on the same line")

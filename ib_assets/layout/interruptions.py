@@ -7,7 +7,6 @@ from itertools import pairwise
 from statistics import median
 
 from ib_assets.layout.chapters import IN_CONTENTS, OPENS_CHAPTER
-from ib_assets.layout.corrected import CORRECTED
 from ib_assets.layout.cues import (
     DIVISION,
     breaks_off,
@@ -19,8 +18,8 @@ from ib_assets.layout.cues import (
     reads_as_text,
 )
 from ib_assets.layout.debris import is_formula
-from ib_assets.layout.lines import REFLOWED, Line, Sheet, full_lines
-from ib_assets.layout.stated import STATED
+from ib_assets.layout.given_roles import CORRECTED, STATED
+from ib_assets.layout.lines import REFLOWED, Line, PageLayout, full_lines
 
 _FLOW = ("body", "heading", "verse", "table")
 _MOST_LINES, _MOST_PAGES = 150, 6
@@ -33,12 +32,12 @@ _LONGEST_BARE_CAPTION = 2
 """In lines of prose, on a page that shows no other sign of a picture."""
 
 
-def mark_margins(sheet: Sheet) -> None:
+def mark_margins(layout: PageLayout) -> None:
     """Where the source has boxes, a narrow line beside the text is a marginal note."""
-    first = next((line for line in sheet.lines if line.role == "body"), None)
+    first = next((line for line in layout.lines if line.role == "body"), None)
     if not first or not first.box:
         return
-    body = sheet.body()
+    body = layout.body()
     boxes = [line.box for line in full_lines(body) if line.box and line.fill > 0.8]
     if len(boxes) < 6:
         return

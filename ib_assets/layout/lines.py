@@ -38,7 +38,7 @@ class Line:
 
 
 @dataclass(slots=True, eq=False)
-class Sheet:
+class PageLayout:
     """One page."""
 
     page: int
@@ -55,9 +55,9 @@ def unclaimed(lines: Sequence[Line]) -> list[Line]:
     return [line for line in lines if line.role == "body"]
 
 
-def sheet_of(
+def page_layout(
     page: int, text: str, boxes: Sequence[Box | None] | None = None, roles: Sequence[str | None] | None = None
-) -> Sheet:
+) -> PageLayout:
     lines: list[Line] = []
     gap = 0
     for row in text.split("\n"):
@@ -72,7 +72,7 @@ def sheet_of(
     if roles and len(roles) == len(lines):
         for line, role in zip(lines, roles, strict=True):
             line.stated = role
-    return Sheet(page, lines)
+    return PageLayout(page, lines)
 
 
 class Texts:
@@ -105,31 +105,31 @@ def _caseless_run_on(line: str, below: str) -> bool:
     return below[0].isalpha() and not below[0].isupper() and not ends_sentence(line)
 
 
-def measure_sheets(sheets: Sequence[Sheet]) -> float:
+def measure_layouts(layouts: Sequence[PageLayout]) -> float:
     """Measure every line. Returns the characters in a full line of the main text."""
-    fulls = [full_lines(sheet.lines) for sheet in sheets]
+    fulls = [full_lines(layout.lines) for layout in layouts]
     lengths = [length for full in fulls for line in full if (length := len(line.text)) > 12]
-    if len(lengths) > sum(len(sheet.lines) for sheet in sheets) / 10:
+    if len(lengths) > sum(len(layout.lines) for layout in layouts) / 10:
         measure = median(lengths)
     else:
-        every = sorted([len(line.text) for sheet in sheets for line in sheet.lines])
+        every = sorted([len(line.text) for layout in layouts for line in layout.lines])
         measure = every[len(every) * 9 // 10] if every else 1
-    for sheet, full in zip(sheets, fulls, strict=True):
-        measure_lines(sheet.lines, full, measure)
+    for layout, full in zip(layouts, fulls, strict=True):
+        measure_lines(layout.lines, full, measure)
     return measure
 
 
-def discount_line_spacing(sheets: Sequence[Sheet]) -> None:
+def discount_line_spacing(layouts: Sequence[PageLayout]) -> None:
     """Some OCR leaves a blank line under every line. There only a wider gap is one."""
     gaps = [
         below.gap
-        for sheet in sheets[:: max(1, len(sheets) // 60)]
-        for line, below in pairwise(sheet.lines)
+        for layout in layouts[:: max(1, len(layouts) // 60)]
+        for line, below in pairwise(layout.lines)
         if len(line.text) > 25 and not ends_sentence(line.text) and below.text[0].islower()
     ]
     if len(gaps) >= 3 and (usual := median_low(gaps)):
-        for sheet in sheets:
-            for line in sheet.lines:
+        for layout in layouts:
+            for line in layout.lines:
                 line.gap = max(0, line.gap - usual)
 
 

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from rapidfuzz import fuzz
 
 from ib_assets.layout.cues import breaks_off, in_capitals, letters_of, opens_lower, reads_as_text
-from ib_assets.layout.folios import Folio
 from ib_assets.layout.footnotes import opens_note
-from ib_assets.layout.lines import Line, Sheet, Texts
+from ib_assets.layout.lines import Line, PageLayout, Texts
+from ib_assets.pages.page_numbers import Folio
 
 _EDGE_LINES = 6
 _STAMPED_PAGES, _STAMPED_SHARE = 3, 0.7
@@ -28,8 +28,8 @@ _FIGURE_MARKER = re.compile(
 )
 
 
-def mark_stamps(sheets: Sequence[Sheet], folios: Mapping[int, Folio], *, notices: bool) -> None:
-    edges = [line for sheet in sheets for line in _edges(sheet)]
+def mark_stamps(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], *, notices: bool) -> None:
+    edges = [line for layout in layouts for line in _edges(layout)]
     found = {line: opening for line in edges if (opening := _stamp_opening(line.text))}
     counts = Counter(found.values())
     # "Posted by Jane" is one letter from a stamp, but a stamp is on many pages.
@@ -39,24 +39,24 @@ def mark_stamps(sheets: Sequence[Sheet], folios: Mapping[int, Folio], *, notices
         if counts[opening] >= _STAMPED_PAGES or letters_of(line.text) == opening
     }
     stamps = {line for line in Texts(edges).matching(_STAMP) if len(line.text) < 200}
-    for sheet in sheets:
-        _mark_sheet(sheet, stamps, openings)
+    for layout in layouts:
+        _mark_page(layout, stamps, openings)
     if notices:
-        _mark_notices(sheets, folios)
+        _mark_notices(layouts, folios)
 
 
-def _mark_notices(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
+def _mark_notices(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> None:
     """Mark a library's own stamp: a sentence in the same words at the edge of nearly every page."""
-    printed = [sheet for sheet in sheets if len(sheet.lines) > 2]
+    printed = [layout for layout in layouts if len(layout.lines) > 2]
     least = max(_STAMPED_PAGES, _STAMPED_SHARE * len(printed))
     sample = printed[:: 1 + len(printed) // _PAGES_SAMPLED]
-    counts = Counter(key for sheet in sample for key in {letters_of(line.text) for line in _edges(sheet)})
+    counts = Counter(key for layout in sample for key in {letters_of(line.text) for line in _edges(layout)})
     repeated = {key for key, count in counts.items() if len(key) > 2 and count > len(sample) / 3}
     for key in sorted(key for key in repeated if len(key) >= _SHORTEST_NOTICE):
         found = [
-            (sheet, line)
-            for sheet in printed
-            for line in _edges(sheet)
+            (layout, line)
+            for layout in printed
+            for line in _edges(layout)
             if len(line.text) >= len(key) and fuzz.ratio(key, letters_of(line.text)) >= _LIKE_NOTICE
         ]
         if len(found) >= least and reads_as_text(found[0][1].text) and _stands_outside(found, folios, repeated):
@@ -65,12 +65,12 @@ def _mark_notices(sheets: Sequence[Sheet], folios: Mapping[int, Folio]) -> None:
             _mark_rest_of_notice(found, repeated)
 
 
-def _stands_outside(found: Sequence[tuple[Sheet, Line]], folios: Mapping[int, Folio], repeated: set[str]) -> bool:
+def _stands_outside(found: Sequence[tuple[PageLayout, Line]], folios: Mapping[int, Folio], repeated: set[str]) -> bool:
     """Tell a notice from a refrain or a citation: it lies beyond the page's number, or across a sentence."""
     outside = 0
-    for sheet, line in found:
-        own = [each for each in sheet.lines if each is not line and letters_of(each.text) not in repeated]
-        number = folio.line if (folio := folios.get(sheet.page)) else None
+    for layout, line in found:
+        own = [each for each in layout.lines if each is not line and letters_of(each.text) not in repeated]
+        number = folio.line if (folio := folios.get(layout.page)) else None
         if line.stated or not own:
             outside += 1
         elif line.line > own[-1].line:
@@ -81,21 +81,21 @@ def _stands_outside(found: Sequence[tuple[Sheet, Line]], folios: Mapping[int, Fo
     return outside > len(found) / 4 and not any(opens_note(line.text) for _, line in found)
 
 
-def _mark_rest_of_notice(found: Sequence[tuple[Sheet, Line]], repeated: set[str]) -> None:
-    for sheet, line in found:
-        for below in sheet.lines[line.line + 1 :][:_EDGE_LINES]:
+def _mark_rest_of_notice(found: Sequence[tuple[PageLayout, Line]], repeated: set[str]) -> None:
+    for layout, line in found:
+        for below in layout.lines[line.line + 1 :][:_EDGE_LINES]:
             if below.gap or letters_of(below.text) not in repeated:
                 break
             below.mark("watermark", "the rest of a scanner's stamp")
 
 
-def _edges(sheet: Sheet) -> list[Line]:
-    return sheet.lines[:2] + sheet.lines[max(2, len(sheet.lines) - _EDGE_LINES) :]
+def _edges(layout: PageLayout) -> list[Line]:
+    return layout.lines[:2] + layout.lines[max(2, len(layout.lines) - _EDGE_LINES) :]
 
 
-def _mark_sheet(sheet: Sheet, stamps: set[Line], openings: dict[Line, str]) -> None:
-    lines = sheet.lines
-    for line in _edges(sheet):
+def _mark_page(layout: PageLayout, stamps: set[Line], openings: dict[Line, str]) -> None:
+    lines = layout.lines
+    for line in _edges(layout):
         if line in stamps:
             line.mark("watermark", "a scanner's stamp")
         elif opening := openings.get(line):

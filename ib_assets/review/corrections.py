@@ -6,11 +6,12 @@ from functools import cached_property
 
 import polars as pl
 
-from ib_assets.review.anchors import line_anchor, lines_of, page_anchor
-from ib_assets.tables import KEPT_ROLES, MATTERS, SET_ASIDE_ROLES
-from typecase.corrections import Correction, Saved, Unreadable
-from typecase.settings import Settings
-from typecase.steps import Columns
+from ib_assets.endmatter.tables import MATTERS
+from ib_assets.layout.tables import KEPT_ROLES, SET_ASIDE_ROLES
+from ib_assets.review.citations import line_anchor, lines_of, page_anchor
+from typecase.graph.tables import Columns
+from typecase.home.corrections import Correction, Saved, Unreadable
+from typecase.home.settings import Settings
 
 _VALUES = {"role": KEPT_ROLES + SET_ASIDE_ROLES, "matter": MATTERS}
 _REMEDY = "Undo it, and correct the page as it is now."

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ib_assets.printed_lines import with_text
-from ib_assets.tables import SET_ASIDE_ROLES
-from typecase.settings import Settings
-from typecase.steps import Columns
+from ib_assets.layout.tables import SET_ASIDE_ROLES
+from ib_assets.text.stored_text import with_text
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 
 Rows = pl.DataFrame
 

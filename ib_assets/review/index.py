@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 from typecase.search.index import index_rows
-from typecase.settings import Settings
-from typecase.steps import Columns
 
 
 def search_index(_: Settings, blocks: pl.DataFrame) -> Columns:

@@ -1,22 +1,29 @@
-"""Their places in the books graph."""
+"""The steps that read people's corrections, index the text, and pick pages to check."""
 
-from ib_assets import tables as books
 from ib_assets.annotations.tables import BPB
+from ib_assets.endmatter.tables import ENDMATTER
+from ib_assets.intake.tables import PAGES
+from ib_assets.intake.volume_steps import per_volume
+from ib_assets.layout.tables import LINES
+from ib_assets.pages.tables import DUPLICATE_PAGES
 from ib_assets.review import tables
-from ib_assets.work import per_volume
-from typecase.corrections import reading_corrections
+from ib_assets.text import tables as books
+from typecase.graph.pipelines import Stage
+from typecase.graph.review import reading_corrections
 
-CORRECTIONS_STEP = reading_corrections(
-    per_volume(tables.CORRECTIONS, 2, "ib_assets.review.corrections:corrections", books.PAGES), "books"
-)
-
-REVIEW_STEPS = (
-    per_volume(tables.SEARCH_INDEX, 1, "ib_assets.review.index:search_index", books.BLOCKS),
-    per_volume(
-        tables.DOUBTS,
-        1,
-        "ib_assets.review.doubts:doubtful_pages",
-        *(books.PAGES, books.DUPLICATE_PAGES, books.ENDMATTER, books.LINES, books.BLOCKS, books.PARAGRAPHS),
-        *(BPB, tables.CORRECTIONS),
+STAGE = Stage(
+    "review",
+    (
+        reading_corrections(
+            per_volume(tables.CORRECTIONS, 2, "ib_assets.review.corrections:corrections", PAGES), "books"
+        ),
+        per_volume(tables.SEARCH_INDEX, 1, "ib_assets.review.index:search_index", books.BLOCKS),
+        per_volume(
+            tables.DOUBTS,
+            1,
+            "ib_assets.review.doubts:doubtful_pages",
+            *(PAGES, DUPLICATE_PAGES, ENDMATTER, LINES, books.BLOCKS, books.PARAGRAPHS),
+            *(BPB, tables.CORRECTIONS),
+        ),
     ),
 )

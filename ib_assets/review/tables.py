@@ -1,9 +1,9 @@
 """The tables of corrections, doubtful pages and the search index."""
 
-from ib_assets.tables import VOLUME
-from typecase.correction_columns import FAULT, NUMBER, VALUE
+from ib_assets.intake.tables import VOLUME
+from typecase.graph.review import FAULT, NUMBER, VALUE
+from typecase.graph.tables import INTEGER, REAL, TEXT, Column, Table
 from typecase.search.index import index_table
-from typecase.tables import INTEGER, REAL, TEXT, Column, Table
 
 _PAGE = ("book_pages.page",)
 _EVIDENCE = ("book_endmatter.confidence", "book_lines.role", "book_blocks.text", "book_bpb.bpb")

@@ -7,12 +7,12 @@ from typing import Any
 import cv2
 
 from newspaper_assets.crop_types.answers import Answer, Judge, type_named
-from newspaper_assets.crop_types.look import look_features
+from newspaper_assets.crop_types.image_features import look_features
 from newspaper_assets.crop_types.tables import TYPES
+from newspaper_assets.crop_types.text_features import wording_features
 from newspaper_assets.crop_types.weights import Weights, load_weights, weights_file
-from newspaper_assets.crop_types.wording import wording_features
-from newspaper_assets.enrich.flatten import flattened
-from newspaper_assets.yolo import library
+from newspaper_assets.crops.yolo import library
+from newspaper_assets.enrichment.flatten import flattened
 from typecase.errors import MachineFault
 from typecase.formats.records import Box
 from typecase.images.straight import Frame, Grey

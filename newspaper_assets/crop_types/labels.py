@@ -14,13 +14,13 @@ import polars as pl
 
 from newspaper_assets.crop_types.stored import StoredScan, stored_scans
 from newspaper_assets.crop_types.tables import TYPES
-from newspaper_assets.intake import load_image
-from newspaper_assets.tables import TESSERACT_OCR
+from newspaper_assets.intake.reading import load_image
+from newspaper_assets.ocr.tables import TESSERACT_OCR
 from typecase.errors import BadInput
 from typecase.formats.records import Box
 from typecase.home import Home
+from typecase.home.settings import Limits
 from typecase.images.straight import Frame, Grey
-from typecase.settings import Limits
 
 Cut = Literal["segmenter", "other"]
 

@@ -10,18 +10,18 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm  # type: ignore[import-untyped]
 
-from newspaper_assets.crop_types.corrections import Label, matched
 from newspaper_assets.crop_types.generated import generated_texts
-from newspaper_assets.crop_types.look import look_features
+from newspaper_assets.crop_types.image_features import look_features
+from newspaper_assets.crop_types.labelling import Label, matched
 from newspaper_assets.crop_types.pair import Pair, Sample
 from newspaper_assets.crop_types.stored import stored_scans
+from newspaper_assets.crop_types.text_features import wording_features
 from newspaper_assets.crop_types.weights import Features, load_weights, weights_file
-from newspaper_assets.crop_types.wording import wording_features
-from newspaper_assets.intake import load_image
-from newspaper_assets.tables import READING_ORDER
+from newspaper_assets.intake.reading import load_image
+from newspaper_assets.reading_order.tables import READING_ORDER
 from typecase.errors import BadSetting
 from typecase.home import Home
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 
 _TEXT_PULL, _IMAGE_PULL = 1.0, 5.0
 _FOLDS = 4

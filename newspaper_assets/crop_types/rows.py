@@ -7,11 +7,12 @@ import polars as pl
 from newspaper_assets.crop_types.answers import Answer, merged, unless_blank
 from newspaper_assets.crop_types.classifiers import image_classifier, text_classifier
 from newspaper_assets.crop_types.tables import IMAGE_TYPES, TEXT_TYPES
-from newspaper_assets.intake import Scan, load_image
-from newspaper_assets.work import has_pixels, nulls
+from newspaper_assets.intake.reading import load_image
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.intake.scan_steps import has_pixels, nulls
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 from typecase.models import model_for
-from typecase.settings import Settings
-from typecase.steps import Columns
 
 
 def text_types(settings: Settings, scan: Scan, text: pl.DataFrame, order: pl.DataFrame) -> Columns:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from newspaper_assets import tables
-from newspaper_assets.intake import Scan, load_scans, shard_keys, upright
-from newspaper_assets.scan_tables import SCANS
+from newspaper_assets.crops import tables
+from newspaper_assets.intake.records import Scan, load_scans, upright
+from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.ocr.tables import BEST_TEXT
+from newspaper_assets.reading_order.tables import READING_ORDER
+from typecase.graph.tables import Table
 from typecase.home import Home
-from typecase.storage import Partition
-from typecase.tables import Table
+from typecase.home.shards import shard_keys
+from typecase.home.storage import Partition
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ def stored_scans(home: Home, extra: Table | None = None, only: Collection[str] |
     """Those that have been read and ordered, each with its rows of `extra` if that has been made."""
     registry = home.registry("newspapers")
     for shard in shard_keys(registry):
-        wanted = (tables.CROPS, tables.BEST_TEXT, tables.READING_ORDER, *([extra] if extra else ()))
+        wanted = (tables.CROPS, BEST_TEXT, READING_ORDER, *([extra] if extra else ()))
         parts, scans = [Partition(home, table, shard) for table in wanted], Partition(home, SCANS, shard)
         for scan in load_scans(registry, shard):
             if only is not None and scan.scan_id not in only:

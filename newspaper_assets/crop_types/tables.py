@@ -1,7 +1,8 @@
 """The tables of crop types."""
 
-from newspaper_assets.tables import CROP, PIXELS, SCAN
-from typecase.tables import REAL, TEXT, Column, Table
+from newspaper_assets.crops.tables import CROP, PIXELS
+from newspaper_assets.intake.tables import SCAN
+from typecase.graph.tables import REAL, TEXT, Column, Table
 
 TYPES = (
     CONTENT := "Content",

@@ -12,15 +12,14 @@ from typing import Literal
 
 import numpy as np
 
-from newspaper_assets.crop_types.forest import grow_forest
 from newspaper_assets.crop_types.generated import generated_texts, headlines_from, with_pictures, wordy_adverts
+from newspaper_assets.crop_types.image_features import look_features
 from newspaper_assets.crop_types.labels import labelled_pages
-from newspaper_assets.crop_types.look import look_features
 from newspaper_assets.crop_types.pair import Pair, Sample
 from newspaper_assets.crop_types.runs import Floats, learn_runs
 from newspaper_assets.crop_types.tables import ADVERT, CONTENT, SECTION_HEADING, TYPES
-from newspaper_assets.crop_types.weights import Weights
-from newspaper_assets.crop_types.wording import wording_features
+from newspaper_assets.crop_types.text_features import wording_features
+from newspaper_assets.crop_types.weights import Weights, grow_forest
 from typecase.home import Home, open_home
 
 _GENERATED_WEIGHT = 0.4

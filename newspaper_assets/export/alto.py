@@ -11,8 +11,10 @@ from lxml import etree  # type: ignore[import-untyped]
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
-from newspaper_assets import tables
+from newspaper_assets.crops import tables
 from newspaper_assets.export.page import ReadPage, Row
+from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.review.tables import CORRECTED
 from typecase.formats.alto import CROP_TYPES, HEADED
 from typecase.formats.layout import enclosing
@@ -36,14 +38,14 @@ _Paragraphs = list[list[TextLine]]
 
 def as_alto(page: ReadPage) -> bytes:
     record, articles = page.record, page.articles
-    crops, first, second = map(page.by_crop, (tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR))
+    crops, first, second = map(page.by_crop, (tables.CROPS, TESSERACT_OCR, NEURAL_OCR))
     root = etree.Element(f"{{{_NAMESPACE}}}alto", SCHEMAVERSION="4.4", nsmap={None: _NAMESPACE, "xsi": _INSTANCE})
     root.set(f"{{{_INSTANCE}}}schemaLocation", f"{_NAMESPACE} {_SCHEMA}")
     _describe(root, record, sorted({row["model"] for row in first.values()}))
     _add(_add(root, "Styles"), "TextStyle", ID=_FRAKTUR_ID, FONTFAMILY="Fraktur")
     tags = _add(root, "Tags")
     _add(tags, "LayoutTag", ID=_HEADED_ID, LABEL=HEADED)
-    order = page.rows[tables.READING_ORDER.name].sort("position")["crop"].to_list()
+    order = page.rows[READING_ORDER.name].sort("position")["crop"].to_list()
     if articles:
         _add_articles(root, tags, articles)
 
@@ -53,7 +55,7 @@ def as_alto(page: ReadPage) -> bytes:
     sheet = _add(_add(root, "Layout"), "Page", ID="page", **size, **numbers, LANG=language)
     space = _add(sheet, "PrintSpace", (0, 0, record["width"], record["height"]))
     readings = {crop: _paragraphs(row, second.get(crop)) for crop, row in first.items()}
-    for number, best in page.by_crop(tables.BEST_TEXT).items():
+    for number, best in page.by_crop(BEST_TEXT).items():
         if best["engine"] == CORRECTED:
             readings[number] = _corrected_paragraphs(best["text"], first.get(number, {}).get("words", []))
     usage = learn_usage([line.text for own in readings.values() for lines in own for line in lines], language)

@@ -11,7 +11,7 @@ from newspaper_assets.export.card import Contents
 from newspaper_assets.export.datasets import card_of, part_listing
 from typecase.export.amending import Amendment
 from typecase.export.parquet import Row
-from typecase.files import write_text
+from typecase.home.files import write_text
 
 
 class _NewspapersAmendment(Amendment):

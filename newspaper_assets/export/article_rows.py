@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from newspaper_assets import tables
-from newspaper_assets.enrich.tables import ENTITIES
+from newspaper_assets.enrichment.tables import ENTITIES
 from newspaper_assets.export.page import ReadPage, Row
 from newspaper_assets.export.scan_row import crop_id
 from newspaper_assets.export.tables import EXPORT, REPRINT_FIELDS
+from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints.tables import REPRINTS
-from newspaper_assets.scan_tables import ISSUES, SCANS
+from newspaper_assets.stories.tables import ARTICLES
 
-ARTICLE_READS = (ISSUES, SCANS, tables.ARTICLES, ENTITIES, REPRINTS, EXPORT)
+ARTICLE_READS = (ISSUES, SCANS, ARTICLES, ENTITIES, REPRINTS, EXPORT)
 
 
 def article_rows(page: ReadPage, exported: Row) -> Iterator[Row]:

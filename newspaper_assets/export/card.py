@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from newspaper_assets.export.shelf import PUBLIC_DOMAIN_BEFORE
+from newspaper_assets.export.stored_scans import PUBLIC_DOMAIN_BEFORE
 from newspaper_assets.export.tables import ADDED_COLUMNS, ARTICLE_COLUMNS, PUBLISHED_COLUMNS
 from typecase.export.dataset import Layout
 from typecase.export.documents import render

@@ -15,7 +15,7 @@ from newspaper_assets.export.page import ReadPage
 from newspaper_assets.export.skills import ARTICLES_SKILL, SCANS_SKILL
 from newspaper_assets.export.tables import ARTICLE_COLUMNS, EXPORT, SCAN_COLUMNS
 from newspaper_assets.export.webp import Encoded, ImageJob
-from newspaper_assets.scan_tables import SCANS
+from newspaper_assets.intake.tables import SCANS
 from typecase.export.dataset import CARD, SKILL, Layout, numbered, staging
 from typecase.export.documents import Skill, skill_file
 from typecase.export.parquet import Row, groups_by_text, write_parquet

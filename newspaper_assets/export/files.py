@@ -1,21 +1,26 @@
 """The exports that give each scan a file of its own: text, JSON Lines, ALTO, or a picture of its crops."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import asdict, dataclass
+from pathlib import Path, PurePath
 
-from newspaper_assets import tables
+from newspaper_assets.crops import tables
 from newspaper_assets.export.alto import as_alto
 from newspaper_assets.export.overlay import as_overlay
-from newspaper_assets.export.page import ReadPage
-from newspaper_assets.export.plain import as_jsonl, as_text
-from newspaper_assets.export.shelf import Shelf
-from newspaper_assets.scan_tables import SCANS
+from newspaper_assets.export.page import ReadPage, Row
+from newspaper_assets.export.stored_scans import StoredScans
+from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.reading_order.tables import READING_ORDER
+from newspaper_assets.stories.tables import ARTICLES
 from typecase.errors import BadInput
-from typecase.file_names import file_stem
-from typecase.files import replacing
-from typecase.tables import Table
-from typecase.wording import counted
+from typecase.graph.tables import Table
+from typecase.home.file_names import file_stem
+from typecase.home.files import replacing
+from typecase.wording import counted, storable
+
+_SCAN_FIELDS = ("scan_id", "issue_id", "source", "page", "page_number", "width", "height")
 
 
 @dataclass(frozen=True)
@@ -26,20 +31,44 @@ class Format:
     """In the order of the graph."""
 
 
-_ORDERED = (tables.READING_ORDER, tables.ARTICLES)
+def as_text(page: ReadPage) -> bytes:
+    """Two blank lines part articles, and one parts paragraphs."""
+    return "\n\n".join(f"{article['text']}\n" for article in page.articles if article["text"]).encode()
+
+
+def as_jsonl(page: ReadPage) -> bytes:
+    """One article a line, with all that is needed to cite it and to find it on the scan."""
+    crops, texts, order = map(page.by_crop, (tables.CROPS, BEST_TEXT, READING_ORDER))
+    facts = {name: storable(value) if isinstance(value, str) else value for name, value in asdict(page.facts).items()}
+    shared = {name: page.record[name] for name in _SCAN_FIELDS} | facts
+    shared["source"] = PurePath(shared["source"]).name
+
+    def described(crop: int) -> Row:
+        return {
+            "crop": crop,
+            "position": order[crop]["position"],
+            "box": [crops[crop][edge] for edge in ("x0", "y0", "x1", "y1")],
+            "shape": crops[crop]["shape"],
+            "engine": texts[crop]["engine"],
+            "text": texts[crop]["text"],
+        }
+
+    rows = (shared | article | {"crops": list(map(described, article["crops"]))} for article in page.articles)
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+
+
+_ORDERED = (READING_ORDER, ARTICLES)
 FILE_FORMATS = {
-    "text": Format(".txt", as_text, (tables.ARTICLES,)),
-    "jsonl": Format(".jsonl", as_jsonl, (SCANS, tables.CROPS, tables.BEST_TEXT, *_ORDERED)),
-    "alto": Format(
-        ".xml", as_alto, (SCANS, tables.CROPS, tables.TESSERACT_OCR, tables.NEURAL_OCR, tables.BEST_TEXT, *_ORDERED)
-    ),
-    "overlay": Format(".overlay.jpg", as_overlay, (SCANS, tables.CROPS, tables.READING_ORDER)),
+    "text": Format(".txt", as_text, (ARTICLES,)),
+    "jsonl": Format(".jsonl", as_jsonl, (SCANS, tables.CROPS, BEST_TEXT, *_ORDERED)),
+    "alto": Format(".xml", as_alto, (SCANS, tables.CROPS, TESSERACT_OCR, NEURAL_OCR, BEST_TEXT, *_ORDERED)),
+    "overlay": Format(".overlay.jpg", as_overlay, (SCANS, tables.CROPS, READING_ORDER)),
 }
 
 
-def write_files(out: Path, chosen: Format, shelf: Shelf, pages: Iterable[ReadPage]) -> None:
+def write_files(out: Path, chosen: Format, store: StoredScans, pages: Iterable[ReadPage]) -> None:
     """Images that can no longer be read are an error at the end."""
-    stems, faults = _stems(shelf), []
+    stems, faults = _stems(store), []
     for page in pages:
         try:
             content = chosen.render(page)
@@ -52,20 +81,20 @@ def write_files(out: Path, chosen: Format, shelf: Shelf, pages: Iterable[ReadPag
         raise BadInput(f"Left out {counted(len(faults), 'scan')} and wrote the rest to {out}. The first: {faults[0]}")
 
 
-def file_names(out: Path, chosen: Format, shelf: Shelf) -> dict[str, Path]:
+def file_names(out: Path, chosen: Format, store: StoredScans) -> dict[str, Path]:
     """Of the scans that are exported."""
-    stems, scans = _stems(shelf), (scan.scan_id for issue in shelf.exported() for scan in issue.scans)
+    stems, scans = _stems(store), (scan.scan_id for issue in store.exported() for scan in issue.scans)
     return {scan: out / (stems[scan] + chosen.suffix) for scan in scans}
 
 
-def withheld_files(out: Path, shelf: Shelf) -> Iterator[Path]:
+def withheld_files(out: Path, store: StoredScans) -> Iterator[Path]:
     """The files in `out`, of any format, that are named for a scan that is withheld."""
-    stems = _stems(shelf)
-    named = (out / (stems[scan] + each.suffix) for scan in sorted(shelf.withheld()) for each in FILE_FORMATS.values())
+    stems = _stems(store)
+    named = (out / (stems[scan] + each.suffix) for scan in sorted(store.withheld()) for each in FILE_FORMATS.values())
     return filter(Path.is_file, named)
 
 
-def _stems(shelf: Shelf) -> dict[str, str]:
+def _stems(store: StoredScans) -> dict[str, str]:
     # Scans that are left out take their names too, so that no cut-off renames a file.
     taken: set[str] = set()
-    return {scan.scan_id: file_stem(scan.scan_id, taken) for scan in shelf.every_scan()}
+    return {scan.scan_id: file_stem(scan.scan_id, taken) for scan in store.every_scan()}

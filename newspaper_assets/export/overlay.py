@@ -5,10 +5,13 @@ import io
 import polars as pl
 from PIL import Image, ImageDraw, ImageFont
 
-from newspaper_assets import tables
+from newspaper_assets.crops import tables
 from newspaper_assets.export.page import ReadPage
-from newspaper_assets.intake import load_image
+from newspaper_assets.intake.reading import load_image
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.reading_order.tables import READING_ORDER
 from typecase.errors import BadInput
+from typecase.home.settings import Settings
 from typecase.images.measure import resized
 from typecase.images.straight import Frame, Grey
 
@@ -21,7 +24,7 @@ def as_overlay(page: ReadPage) -> bytes:
     image = load_image(page.scan, page.limits)
     if image.shape != (page.record["height"], page.record["width"]):
         raise BadInput(f"{page.scan.source} has changed size since it was read. Run `typecase run` first.")
-    return _drawn(image, page.rows[tables.CROPS.name], page.rows[tables.READING_ORDER.name], _FULL_SIDE, quality=85)
+    return _drawn(image, page.rows[tables.CROPS.name], page.rows[READING_ORDER.name], _FULL_SIDE, quality=85)
 
 
 def small_overlay(image: Grey, crops: pl.DataFrame, order: pl.DataFrame) -> bytes:
@@ -48,3 +51,7 @@ def _drawn(image: Grey, crops: pl.DataFrame, order: pl.DataFrame, side: int, qua
         draw.text((x + 3, y + 3), number, "white", font, anchor="lt")
     canvas.save(jpeg := io.BytesIO(), "JPEG", quality=quality)
     return jpeg.getvalue()
+
+
+def overlay(order: pl.DataFrame, settings: Settings, scan: Scan, crops: pl.DataFrame, *_: pl.DataFrame) -> bytes:
+    return small_overlay(load_image(scan, settings.limits), crops, order)

@@ -6,11 +6,11 @@ from typing import Any
 
 import polars as pl
 
-from newspaper_assets import tables
-from newspaper_assets.intake import Facts, Scan
-from newspaper_assets.scan_tables import SCANS
-from typecase.settings import Limits
-from typecase.tables import Table
+from newspaper_assets.intake.records import Facts, Scan
+from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.stories.tables import ARTICLES
+from typecase.graph.tables import Table
+from typecase.home.settings import Limits
 
 Row = dict[str, Any]
 
@@ -31,7 +31,7 @@ class ReadPage:
 
     @property
     def articles(self) -> list[Row]:
-        return self.rows[tables.ARTICLES.name].sort("article").to_dicts()
+        return self.rows[ARTICLES.name].sort("article").to_dicts()
 
     def by_crop(self, table: Table) -> dict[int, Row]:
         return {row["crop"]: row for row in self.rows[table.name].iter_rows(named=True)}

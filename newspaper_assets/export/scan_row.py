@@ -8,17 +8,19 @@ from typing import Any
 
 import polars as pl
 
-from newspaper_assets import tables
 from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES
-from newspaper_assets.enrich import tables as enriched
+from newspaper_assets.crops import tables
+from newspaper_assets.enrichment import tables as enriched
 from newspaper_assets.export.tables import ENTITY_TYPES, EXPORT, EXPORT_READS, FLAGS, MODEL_COLUMNS, PUBLISHED_READINGS
-from newspaper_assets.intake import Scan
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.intake.tables import ISSUES, SCANS
+from newspaper_assets.ocr.tables import BEST_TEXT, TESSERACT_OCR
+from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.reprints.tables import REPRINTS
-from newspaper_assets.scan_tables import ISSUES, SCANS
+from newspaper_assets.stories.tables import ARTICLES
 from typecase.export.parquet import Row, nested_series
-from typecase.settings import Settings
-from typecase.steps import Columns
-from typecase.tables import Table
+from typecase.graph.tables import Columns, Table
+from typecase.home.settings import Settings
 from typecase.wording import storable
 
 _LCCN = re.compile(r"[a-z]{0,3}\d{8}|[a-z]{0,2}\d{10}")
@@ -29,7 +31,7 @@ _Rows = dict[Table, pl.DataFrame]
 
 def export(metadata_source: str | None, settings: Settings, scan: Scan, *read: pl.DataFrame) -> Columns:
     rows = dict(zip(EXPORT_READS, read, strict=True))
-    order = rows[tables.READING_ORDER].sort("position")["crop"].to_list()
+    order = rows[READING_ORDER].sort("position")["crop"].to_list()
     values = {
         **_facts(scan, rows),
         "metadata_source_gen": metadata_source,
@@ -94,9 +96,9 @@ def _crop_lists(order: list[int], rows: _Rows) -> Row:
     return {
         "crop_bbox_gen": made(tables.CROPS, _box),
         "crop_bbox_conf_gen": copied(tables.CROPS, "confidence"),
-        "crop_vlm_ocr_gen": copied(tables.BEST_TEXT, "text", lambda text: text or None),
-        "crop_vlm_ocr_engine_gen": copied(tables.BEST_TEXT, "engine"),
-        "crop_tesseract_ocr_gen": made(tables.TESSERACT_OCR, lambda row: _first_reading(row, crops[row["crop"]])),
+        "crop_vlm_ocr_gen": copied(BEST_TEXT, "text", lambda text: text or None),
+        "crop_vlm_ocr_engine_gen": copied(BEST_TEXT, "engine"),
+        "crop_tesseract_ocr_gen": made(TESSERACT_OCR, lambda row: _first_reading(row, crops[row["crop"]])),
         "crop_vlm_ocr_token_count_gen": copied(enriched.TEXT_STATS, "best_token_count"),
         "crop_tesseract_ocr_token_count_gen": copied(enriched.TEXT_STATS, "tesseract_token_count"),
         "crop_text_analysis_gen": made(enriched.TEXT_STATS, _analysis),
@@ -121,7 +123,7 @@ def _ids(scan: Scan, order: list[int], rows: _Rows, *, searched: bool) -> Row:
     clusters = defaultdict(list)
     for article, cluster in rows[REPRINTS].select("article", "cluster_id").sort("cluster_id").iter_rows():
         clusters[article].append(cluster)
-    held_by = {crop: row for row in rows[tables.ARTICLES].iter_rows(named=True) for crop in row["crops"]}
+    held_by = {crop: row for row in rows[ARTICLES].iter_rows(named=True) for crop in row["crops"]}
     articles = [held_by.get(crop, {}) for crop in order]
     return {
         "scan_id_gen": scan.scan_id,

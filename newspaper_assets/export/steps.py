@@ -1,28 +1,31 @@
-"""The export's place in the newspapers graph."""
+"""The step that makes each scan's row of the dataset."""
 
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from newspaper_assets.export.tables import EXPORT, EXPORT_READS
-from newspaper_assets.intake import Facts, Issue, load_issues
-from newspaper_assets.work import from_rows
-from typecase.steps import Scope, Work
+from newspaper_assets.intake.records import Facts, Issue, load_issues
+from newspaper_assets.intake.scan_steps import from_rows
+from newspaper_assets.intake.tables import SCANS
+from typecase.graph.checks import few_rejects
+from typecase.graph.pipelines import Stage
+from typecase.graph.steps import Item, Scope
 
-_FROM_ROWS = from_rows(EXPORT, 1, "export.scan_row:export", *EXPORT_READS)
+_FROM_ROWS = from_rows(EXPORT, 1, "newspaper_assets.export.scan_row:export", *EXPORT_READS)
 
 
-def _work(scope: Scope) -> list[Work]:
+def _items(scope: Scope) -> list[Item]:
     """Only the registry knows where an issue's facts came from, so that is handed on before the rows."""
     issues = load_issues(scope.home.registry("newspapers"), scope.partition)
     sources = {scan.scan_id: _metadata_source(issue) for issue in issues for scan in issue.scans}
 
-    def arguments(work: Work) -> tuple[Any, ...]:
-        return sources[work.key], *work.arguments()
+    def arguments(item: Item) -> tuple[Any, ...]:
+        return sources[item.key], *item.arguments()
 
     return [
-        replace(work, made_from=[work.made_from, sources[work.key]], arguments=partial(arguments, work))
-        for work in _FROM_ROWS.work(scope)
+        replace(item, made_from=[item.made_from, sources[item.key]], arguments=partial(arguments, item))
+        for item in _FROM_ROWS.items(scope)
     ]
 
 
@@ -34,4 +37,6 @@ def _metadata_source(issue: Issue) -> str | None:
     return None
 
 
-EXPORT_STEPS = (replace(_FROM_ROWS, work=_work, settings=("enrichment.reprints",)),)
+STAGE = Stage(
+    "export", (replace(_FROM_ROWS, items=_items, settings=("enrichment.reprints",), checks=(few_rejects(SCANS),)),)
+)

@@ -5,11 +5,14 @@ from dataclasses import replace
 import polars as pl
 
 from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES, TYPES
-from newspaper_assets.enrich import tables as enriched
+from newspaper_assets.crops.tables import CROPS
+from newspaper_assets.enrichment import tables as enriched
+from newspaper_assets.intake.tables import ISSUES, SCAN, SCANS
+from newspaper_assets.ocr.tables import BEST_TEXT, TESSERACT_OCR
+from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.reprints.tables import REPRINTS
-from newspaper_assets.scan_tables import ISSUES, SCANS
-from newspaper_assets.tables import ARTICLES, BEST_TEXT, CROPS, READING_ORDER, SCAN, TESSERACT_OCR
-from typecase.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
+from newspaper_assets.stories.tables import ARTICLES
+from typecase.graph.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
 
 PUBLISHED_READINGS = {"tesseract": "tesseract", "vlm": "best"}
 """What the published format calls each reading, and what the home's tables do."""

@@ -4,10 +4,10 @@ import io
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from newspaper_assets.intake import Scan, load_image
-from newspaper_assets.intake.reading import checksum
+from newspaper_assets.intake.reading import checksum, load_image
+from newspaper_assets.intake.records import Scan
 from typecase.errors import BadInput
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 
 if TYPE_CHECKING:
     from typecase.images.straight import Grey

@@ -8,11 +8,11 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from pathlib import Path
 
-from newspaper_assets.enrich.places import place_text
+from newspaper_assets.enrichment.places import place_text
 from newspaper_assets.intake.names import stem_of
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.errors import BadSetting
-from typecase.formats.catalogue import (
+from typecase.intake.catalogue import (
     NO_DATE,
     CatalogueRow,
     Layout,
@@ -22,7 +22,7 @@ from typecase.formats.catalogue import (
     resolved,
     without_row_numbers,
 )
-from typecase.formats.locations import ARCHIVE_ENDING
+from typecase.intake.locations import ARCHIVE_ENDING
 
 _TITLE_IDS = ("lccn", "titleid", "newspaperid")
 _DATE_FORMS = (

@@ -8,8 +8,8 @@ from newspaper_assets.intake.reading import checksum, stamp
 from newspaper_assets.intake.records import Issue, Scan
 from typecase.errors import BadInput
 from typecase.formats.detect import extension
-from typecase.settings import Limits
-from typecase.storage import digest_of
+from typecase.home.settings import Limits
+from typecase.home.storage import digest_of
 
 Checksums = Callable[[], Mapping[str, str | None]]
 """Gives the `checksum` that `newspaper_scans` holds for each scan."""

@@ -13,9 +13,9 @@ from typecase.errors import BadInput
 from typecase.formats.decoding import ascii_of
 from typecase.formats.detect import IMAGE_EXTENSIONS, extension, format_of
 from typecase.formats.files import File
-from typecase.formats.locations import ARCHIVE_ENDING, Location
 from typecase.formats.markup import root_name
-from typecase.settings import Limits
+from typecase.home.settings import Limits
+from typecase.intake.locations import ARCHIVE_ENDING, Location
 
 Kind = Literal["image", "ocr", "mets", "batch", "archive", "damaged", "other"]
 

@@ -13,8 +13,8 @@ from newspaper_assets.intake.records import Scan
 from typecase.errors import BadInput
 from typecase.formats.detect import format_of, read_document
 from typecase.formats.files import MB, File, reading, version_of
-from typecase.formats.locations import Location, open_file
-from typecase.settings import Limits
+from typecase.home.settings import Limits
+from typecase.intake.locations import Location, open_file
 
 if TYPE_CHECKING:
     from typecase.images.straight import Grey

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from typecase.formats.locations import Location
-from typecase.shards import Record, load_records
-from typecase.storage import Partition
+from typecase.home.shards import Record, load_records
+from typecase.home.storage import Partition
+from typecase.intake.locations import Location
 
 
 @dataclass(frozen=True, slots=True)

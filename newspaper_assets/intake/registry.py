@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from newspaper_assets.intake.records import Scan, from_record, to_record
 from newspaper_assets.intake.withdrawing import lookalikes, restored, without, without_copies
-from typecase.settings import Limits
-from typecase.shards import all_records, save_records
-from typecase.sources import checked_language, checked_paths
-from typecase.withdrawals import kept_out_note, load_withdrawals
+from typecase.home.settings import Limits
+from typecase.home.shards import all_records, save_records
+from typecase.home.withdrawals import kept_out_note, load_withdrawals
+from typecase.intake.arguments import checked_language, checked_paths
 from typecase.wording import listed
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ class Added:
     notes: list[str]
 
 
-def add_sources(
-    registry: Path,
+def add_issues(
+    folder: Path,
     paths: Sequence[Path],
     *,
     shard_size: int,
@@ -43,46 +43,49 @@ def add_sources(
     checksums: "Checksums" = dict,
 ) -> Added:
     from newspaper_assets.intake.catalogue import apply_catalogue, read_catalogue
-    from newspaper_assets.intake.roll import Roll
-    from newspaper_assets.intake.search import Search
+    from newspaper_assets.intake.discovery import Discovery
+    from newspaper_assets.intake.matching import Registry
 
     roots = [root for root in checked_paths(paths) if not catalogue or root.resolve() != catalogue.resolve()]
     code = checked_language(language)
     rows, notes = read_catalogue(catalogue) if catalogue else ([], [])
 
     # Withdrawn pages are matched like any other, so that they are known wherever they turn up and keep their ids.
-    withdrawals = load_withdrawals(registry)
-    roll = Roll(map(from_record, restored(all_records(registry), withdrawals).values()), limits, checksums)
-    known, known_scans = set(roll.issues), {scan.scan_id for issue in roll.issues.values() for scan in issue.scans}
-    search = Search(limits, set(exports) - set(roots))
-    entered = roll.enter(list(search.issues(roots)), code)
-    roll.drop_lapsed(roots)
-    scan_ids = [scan.scan_id for name in entered if name in roll.issues for scan in roll.issues[name].scans]
+    withdrawals = load_withdrawals(folder)
+    registry = Registry(map(from_record, restored(all_records(folder), withdrawals).values()), limits, checksums)
+    known, known_scans = (
+        set(registry.issues),
+        {scan.scan_id for issue in registry.issues.values() for scan in issue.scans},
+    )
+    search = Discovery(limits, set(exports) - set(roots))
+    entered = registry.add(list(search.issues(roots)), code)
+    registry.drop_lapsed(roots)
+    scan_ids = [scan.scan_id for name in entered if name in registry.issues for scan in registry.issues[name].scans]
     notes += search.notes + listed("Skipped", search.skipped)
     notes += listed("Passed over for a better image of the same page", search.doubles)
-    notes += listed("Delivered twice, and read from the other place", roll.copies)
+    notes += listed("Delivered twice, and read from the other place", registry.copies)
     if catalogue:
-        described, unmatched = apply_catalogue(catalogue, rows, list(roll.issues.values()))
+        described, unmatched = apply_catalogue(catalogue, rows, list(registry.issues.values()))
         for pieces in described:
-            roll.replace(pieces)
+            registry.replace(pieces)
         notes += listed(f"Rows of {catalogue.name} that match nothing", unmatched)
 
-    barred = lookalikes((issue for name, issue in roll.issues.items() if name not in known), withdrawals)
+    barred = lookalikes((issue for name, issue in registry.issues.items() if name not in known), withdrawals)
     gone = defaultdict(list)
     for scan in (scan for each in withdrawals for scan in from_record(each.record).scans):
         gone[scan.sample].append(scan)
 
     def is_withdrawn(scan: Scan) -> bool:
-        return bool(scan.sample) and any(roll.contents.are_same(old, scan) for old in gone.get(scan.sample, ()))
+        return bool(scan.sample) and any(registry.contents.are_same(old, scan) for old in gone.get(scan.sample, ()))
 
-    left = {name: without_copies(issue, known_scans, is_withdrawn) for name, issue in roll.issues.items()}
-    barred |= {name for name, issue in left.items() if roll.issues[name].scans and not issue.scans}
+    left = {name: without_copies(issue, known_scans, is_withdrawn) for name, issue in registry.issues.items()}
+    barred |= {name for name, issue in left.items() if registry.issues[name].scans and not issue.scans}
     whole = {name: to_record(issue) for name, issue in left.items() if name not in barred}
     records = without(whole, withdrawals)
-    save_records(registry, records, shard_size, lambda record: len(record["scans"]))
+    save_records(folder, records, shard_size, lambda record: len(record["scans"]))
     held = {scan["scan_id"]: name for name, record in records.items() for scan in record["scans"]}
-    kept_out = [name for name in entered if name in roll.issues and name not in records]
-    pages = (scan.scan_id for name in entered if name in records for scan in roll.issues[name].scans)
+    kept_out = [name for name in entered if name in registry.issues and name not in records]
+    pages = (scan.scan_id for name in entered if name in records for scan in registry.issues[name].scans)
     notes += kept_out_note([*kept_out, *(name for name in pages if name not in held)])
     entered, scan_ids = [name for name in entered if name not in kept_out], [name for name in scan_ids if name in held]
     paged = {held[name] for name in scan_ids}

@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 from newspaper_assets.intake.reading import checksum, delivered_xml, load_image, page_size
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.errors import BadInput
-from typecase.settings import Settings
-from typecase.steps import Columns
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 from typecase.wording import storable
 
 
@@ -49,7 +49,7 @@ def scans(settings: Settings, scan: Scan, facts: Facts) -> Columns:
 
 def _turn(scan: Scan, settings: Settings, width: int, height: int) -> int:
     """Find which way up the image is. Delivered OCR that is used describes the image as it lies, so that stays."""
-    from newspaper_assets.delivered import delivered_crops
+    from newspaper_assets.crops.delivered import delivered_crops
     from typecase.ocr.orientation import upright_turn
 
     if not scan.image:

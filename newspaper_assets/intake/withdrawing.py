@@ -6,8 +6,8 @@ from operator import itemgetter
 from pathlib import Path
 
 from newspaper_assets.intake.records import Issue, Scan
-from typecase.shards import Record
-from typecase.withdrawals import Withdrawal, ids_of
+from typecase.home.shards import Record
+from typecase.home.withdrawals import Withdrawal, ids_of
 
 
 def items_in(record: Record, shard: str) -> Iterator[Withdrawal]:

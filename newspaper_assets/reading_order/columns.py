@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from newspaper_assets.reading_order.continuation import ends_open, opens_midway
 from newspaper_assets.reading_order.geometry import Boxes, Indices, Mask, column_width, cores, lean, levelled
 from newspaper_assets.reading_order.pieces import in_rows, widened, with_insets
 from newspaper_assets.reading_order.sections import section_breaks
-from newspaper_assets.run_on import ends_open, opens_midway
 
 
 def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str], pictures: Mask) -> list[int]:

@@ -6,8 +6,8 @@ from math import prod
 
 import numpy as np
 
+from newspaper_assets.reading_order.continuation import opens_midway
 from newspaper_assets.reading_order.geometry import LINE, Boxes, cores, gaps, overlaps
-from newspaper_assets.run_on import opens_midway
 
 _MASTHEAD_DEPTH = 0.3
 """The most of a leaf's height that a masthead takes."""

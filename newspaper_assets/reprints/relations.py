@@ -6,12 +6,11 @@ from contextlib import contextmanager
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
-from newspaper_assets.scan_tables import ISSUES, SCANS
-from newspaper_assets.tables import ARTICLES
-from typecase.duplicates.database import batches_of, capped_database
-from typecase.duplicates.stored import placed_rows, renamed_rows
-from typecase.steps import Scope
-from typecase.tables import Table
+from newspaper_assets.intake.tables import ISSUES, SCANS
+from newspaper_assets.stories.tables import ARTICLES
+from typecase.duplicates.database import batches_of, capped_database, placed_rows, renamed_rows
+from typecase.graph.steps import Scope
+from typecase.graph.tables import Table
 
 _NAMES = {"item": "article_id", "of_item": "of_article_id", "first_item": "first_article_id"}
 

@@ -8,19 +8,20 @@ import polars as pl
 
 from newspaper_assets.crop_types.tables import MASTHEAD
 from newspaper_assets.reprints import tables
+from newspaper_assets.reprints.alignment import passages_of
 from newspaper_assets.reprints.clusters import members_query
-from newspaper_assets.reprints.passages import passages_of
 from newspaper_assets.reprints.relations import collection, stored, table_rows
-from newspaper_assets.tables import ARTICLES
+from newspaper_assets.stories.tables import ARTICLES
 from typecase.duplicates.database import store_rows
 from typecase.duplicates.fingerprints import sample_of
 from typecase.duplicates.pairs import FIRST_AND_NEAREST, join_pairs, update_pairs
 from typecase.duplicates.runs import letters_of
-from typecase.settings import Settings
-from typecase.steps import Columns, Scope, bucket_range
+from typecase.graph.steps import Scope, bucket_range
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 
 if TYPE_CHECKING:
-    from newspaper_assets.intake import Scan
+    from newspaper_assets.intake.records import Scan
 
 Rows = pl.DataFrame
 

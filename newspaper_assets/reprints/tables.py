@@ -1,7 +1,7 @@
 """The tables that lead from each article's text to its reprints."""
 
-from newspaper_assets.tables import SCAN
-from typecase.tables import INTEGER, REAL, TEXT, Column, Table
+from newspaper_assets.intake.tables import SCAN
+from typecase.graph.tables import INTEGER, REAL, TEXT, Column, Table
 
 _TEXT = ("newspaper_articles.text",)
 _PRINTS = ("newspaper_fingerprints.hash",)

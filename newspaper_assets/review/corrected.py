@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from newspaper_assets.intake import Scan
+from newspaper_assets.intake.records import Scan
 from newspaper_assets.review.corrections import corrected_order, corrected_values
 from newspaper_assets.review.tables import CORRECTED
-from typecase.settings import Settings
-from typecase.steps import Columns
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 
 Rows = pl.DataFrame
 
 
 def text(settings: Settings, scan: Scan, crops: Rows, first: Rows, second: Rows, corrections: Rows) -> Columns:
-    from newspaper_assets.best_text import best_text
+    from newspaper_assets.ocr.best_text import best_text
 
     texts = corrected_values(corrections, "text")
     made = best_text(settings, scan, crops, first, second)
@@ -22,7 +22,7 @@ def text(settings: Settings, scan: Scan, crops: Rows, first: Rows, second: Rows,
 
 
 def order(settings: Settings, scan: Scan, crops: Rows, text: Rows, corrections: Rows) -> Columns:
-    from newspaper_assets.order_rows import ordered
+    from newspaper_assets.reading_order.rows import ordered
 
     if numbers := corrected_order(corrections):
         return {"crop": numbers, "position": range(len(numbers))}

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import polars as pl
 
 from newspaper_assets.crop_types.tables import TYPES
-from newspaper_assets.intake import Scan
-from newspaper_assets.review.anchors import boxes_of
-from typecase.corrections import Correction, Saved, Unreadable
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.review.citations import boxes_of
 from typecase.formats.records import Box
-from typecase.settings import Settings
-from typecase.steps import Columns
+from typecase.graph.tables import Columns
+from typecase.home.corrections import Correction, Saved, Unreadable
+from typecase.home.settings import Settings
 
 _REMEDY = "Undo it, and correct the page as it is now."
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from newspaper_assets.checks import coverage, mean_confidence
-from newspaper_assets.intake import Scan
-from typecase.settings import Settings
-from typecase.steps import Columns
+from newspaper_assets.crops.steps import coverage
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.ocr.steps import mean_confidence
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 
 Rows = pl.DataFrame
 

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from newspaper_assets.intake import Scan
+from newspaper_assets.intake.records import Scan
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
 from typecase.search.index import index_rows
-from typecase.settings import Settings
-from typecase.steps import Columns
 
 
 def search_index(settings: Settings, scan: Scan, text: pl.DataFrame) -> Columns:

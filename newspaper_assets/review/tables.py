@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from newspaper_assets.tables import SCAN
-from typecase.correction_columns import FAULT, NUMBER, VALUE
+from newspaper_assets.intake.tables import SCAN
+from typecase.graph.review import FAULT, NUMBER, VALUE
+from typecase.graph.tables import INTEGER, REAL, TEXT, Column, Table
 from typecase.search.index import index_table
-from typecase.tables import INTEGER, REAL, TEXT, Column, Table
 
 _EVIDENCE = ("newspaper_tesseract_ocr.confidence", "newspaper_crops.x0", "newspaper_crop_types.confidence")
 

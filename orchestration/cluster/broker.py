@@ -19,7 +19,7 @@ from celery.worker import state  # type: ignore[import-untyped]
 from dagster_celery import celery_executor
 
 from orchestration.cluster.servers import redis_client, redis_url
-from typecase.settings import Cluster
+from typecase.home.settings import Cluster
 
 _RENEWALS_PER_TIMEOUT, _RESULT_SECONDS = 5, 600
 _ADDRESS = "TYPECASE_BROKER_URL"

@@ -7,9 +7,9 @@ import subprocess
 import sys
 from multiprocessing.connection import wait
 
-from orchestration.exit_statuses import FAILED
-from orchestration.progress import say
-from orchestration.workers import exit_with_parent
+from orchestration.app.exit_statuses import FAILED
+from orchestration.execution.progress import say
+from orchestration.execution.workers import exit_with_parent
 from typecase.errors import BadSetting
 from typecase.home import Home
 

@@ -10,17 +10,15 @@ from typing import Any
 import dagster as dg
 
 from orchestration.cluster.broker import served_queues
-from orchestration.execution import QUIET
+from orchestration.execution.planning import QUIET, Launch
+from orchestration.execution.progress import say
+from orchestration.execution.workers import exit_with_parent
 from orchestration.instance import close_killed_runs, open_instance
 from orchestration.pipelines import step_named
-from orchestration.planning import Launch
-from orchestration.progress import say
-from orchestration.resource_tags import placement
-from orchestration.run_tags import COMMAND_LINE_TAG, PARTITION_TAG
-from orchestration.workers import exit_with_parent
+from orchestration.tags import COMMAND_LINE_TAG, PARTITION_TAG, placement
 from typecase.errors import BadSetting, MachineFault, TypecaseError
 from typecase.home import Home
-from typecase.settings import Settings
+from typecase.home.settings import Settings
 
 _QUIET_SECONDS = 10
 _OWN_FAULTS = {fault.__name__: fault for fault in (BadSetting, MachineFault)}

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 import sqlalchemy as db
 
 from typecase.errors import BadSetting, MachineFault
-from typecase.settings import Cluster
+from typecase.home.settings import Cluster
 
 _CONNECT_SECONDS = 10
 

@@ -11,14 +11,14 @@ from dagster_celery.app import app
 
 from orchestration.cluster.broker import celery_settings, renewing_steps
 from orchestration.cluster.servers import redis_url
+from orchestration.execution.progress import say
+from orchestration.execution.workers import shared_workers
 from orchestration.instance import open_instance
 from orchestration.pipelines import PIPELINES
-from orchestration.progress import say
 from orchestration.versions import code_version
-from orchestration.workers import shared_workers
 from typecase.home import Home
-from typecase.settings_file import load_settings
-from typecase.storage import digest_of
+from typecase.home.settings_file import load_settings
+from typecase.home.storage import digest_of
 
 
 @dg.job

@@ -12,7 +12,7 @@ import pytest
 
 from tests.orchestration.running import wait_until
 from tests.orchestration.serving import free_port, is_listening
-from typecase.settings import Cluster
+from typecase.home.settings import Cluster
 
 # Each character after the first word means something in an address.
 PASSWORD = "quoin@:/#%"

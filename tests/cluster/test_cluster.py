@@ -12,21 +12,21 @@ import dagster as dg
 import psutil
 import pytest
 
-from ib_assets.assets import BOOKS
+from ib_assets.pipeline import BOOKS
+from orchestration.app.demo.newspaper import write_newspaper
 from orchestration.cluster.servers import redis_client
-from orchestration.demo.newspaper import write_newspaper
+from orchestration.execution.lock import sole_writer
+from orchestration.execution.turns import MOST_STARTS, Turn
 from orchestration.instance import open_instance
-from orchestration.lock import sole_writer
 from orchestration.pipelines import TABLES
-from orchestration.turns import MOST_STARTS, Turn
 from tests.cluster.conftest import PASSWORD, WHOLE
 from tests.orchestration.running import data_versions, file_stamps, rewritten, start, typecase, wait_until, write_book
 from tests.orchestration.serving import BACKFILL, serving
-from typecase.catalog import connect
 from typecase.errors import MachineFault
 from typecase.home import Home
+from typecase.home.settings_file import load_settings, save_settings
+from typecase.home.views import connect
 from typecase.models import DOWNLOADING
-from typecase.settings_file import load_settings, save_settings
 
 slow = pytest.mark.skipif(not WHOLE, reason="left to `make test-cluster WHOLE=1`, to fit in CI")
 SHARDS = ["00000", "00001"]

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from orchestration.cli import cli
-from typecase.settings_file import load_settings
+from orchestration.app.cli import cli
+from typecase.home.settings_file import load_settings
 
 ROOT = Path(__file__).parents[2]
 SERVICES = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]

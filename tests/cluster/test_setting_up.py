@@ -6,8 +6,8 @@ from orchestration.instance import configure_instance
 from tests.orchestration.running import typecase
 from typecase.errors import BadSetting
 from typecase.home import open_home
-from typecase.settings import Cluster
-from typecase.settings_file import load_settings
+from typecase.home.settings import Cluster
+from typecase.home.settings_file import load_settings
 
 CLUSTER = Cluster(postgres="postgres://typecase@127.0.0.1/books", redis="redis://127.0.0.1", runs=20)
 

@@ -4,7 +4,7 @@
     python -m tests.fuzz.run FOLDER [TARGET]... [--seconds 240]
 
 `--seconds` is CPU time. The first input to raise at each place is saved in FOLDER, as is the corpus, from which a later
-run goes on. Keep each finding in tests/formats/test_fuzz_findings.py.
+run goes on. Keep each finding in tests/typecase/formats/test_fuzz_findings.py.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 
 import atheris
 
-from typecase.offline import disable_telemetry
+from typecase.network import disable_telemetry
 
 # What changing a few bytes would seldom spell.
 _TOKENS = (

@@ -9,17 +9,16 @@ from functools import partial
 
 from ib_assets.export.lists import VOLUME_HEADINGS, read_list
 from ib_assets.intake import catalogue as book_catalogue
-from ib_assets.intake.rows import list_rows, read_row
-from newspaper_assets.enrich.thesaurus import matches, read_thesaurus
+from ib_assets.intake.institutional import list_rows, read_row
+from newspaper_assets.enrichment.thesaurus import matches, read_thesaurus
 from newspaper_assets.intake import catalogue as newspaper_catalogue
 from newspaper_assets.intake.mets import listed_issues, read_listing
 from newspaper_assets.intake.names import page_number_of, path_facts, series_of
-from orchestration.fetch.manifests import canvases_of, description_of, members_of
-from orchestration.fetch.scanned import describe
-from orchestration.fetch.untrusted import record
-from orchestration.fetch.web import Reply
+from orchestration.app.fetch.manifests import canvases_of, description_of, members_of
+from orchestration.app.fetch.scanned import describe
+from orchestration.app.fetch.untrusted import record
+from orchestration.app.fetch.web import Reply
 from tests.fuzz import samples
-from typecase.corrections import corrections_file, load_corrections, stray_files
 from typecase.formats.alto import alto_layouts
 from typecase.formats.archives import open_archive
 from typecase.formats.detect import format_of, read_document
@@ -30,9 +29,10 @@ from typecase.formats.mets import read_mets
 from typecase.formats.page_xml import page_xml_layouts
 from typecase.formats.regions import only_page
 from typecase.home import Home
+from typecase.home.corrections import corrections_file, load_corrections, stray_files
+from typecase.home.settings import Limits
+from typecase.home.settings_file import load_settings
 from typecase.search.query import parse_query, spans_in
-from typecase.settings import Limits
-from typecase.settings_file import load_settings
 
 LIMITS = Limits(file_mb=1, expanded_mb=1)
 

@@ -4,10 +4,10 @@ import shutil
 import pytest
 from filelock import FileLock
 
-from orchestration.demo import clean_books
-from orchestration.workers import shared_workers
+from orchestration.app.demo import clean_books
+from orchestration.execution.workers import shared_workers
 from tests.orchestration.running import typecase
-from typecase.settings_file import save_settings
+from typecase.home.settings_file import save_settings
 
 
 @pytest.fixture(scope="session")

@@ -13,13 +13,13 @@ from pathlib import Path
 
 import dagster as dg
 
-from ib_assets.assets import BOOKS
-from orchestration.cli import main
-from orchestration.demo import ferry_pages
+from ib_assets.pipeline import BOOKS
+from orchestration.app.cli import main
+from orchestration.app.demo import ferry_pages
 from orchestration.instance import open_instance
 from orchestration.pipelines import TABLES
 from typecase.home import Home
-from typecase.storage import Partition
+from typecase.home.storage import Partition
 
 PROGRAM = str(Path(sys.executable).with_name("typecase"))
 BOOK_TABLES = [step.table for step in BOOKS.steps]

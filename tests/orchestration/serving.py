@@ -14,7 +14,7 @@ import httpx
 from orchestration.instance import open_instance
 from tests.orchestration.running import start, wait_until
 from typecase.home import Home
-from typecase.settings_file import save_settings
+from typecase.home.settings_file import save_settings
 
 BACKFILL = """mutation ($backfill: LaunchBackfillParams!) { launchPartitionBackfill(backfillParams: $backfill) {
     ... on LaunchBackfillSuccess { backfillId } ... on Error { message } } }"""

@@ -13,13 +13,13 @@ import dagster as dg
 import psutil
 import pytest
 
-from orchestration.lock import exclusive
+from orchestration.execution.lock import exclusive
 from orchestration.pipelines import PIPELINES
 from tests.orchestration.running import data_versions, file_stamps, rewritten, sql, typecase, wait_until, write_book
 from tests.orchestration.serving import Server, free_port, is_listening, serving
-from typecase.corrections import Correction, save_corrections
 from typecase.home import Home
-from typecase.settings_file import save_settings
+from typecase.home.corrections import Correction, save_corrections
+from typecase.home.settings_file import save_settings
 
 ASSETS, SHARD = "__ASSET_JOB", {"dagster/partition": "00000"}
 SCHEDULED = dg.RunsFilter(tags={"dagster/schedule_name": "keep_up_to_date"})

@@ -4,11 +4,11 @@ import polars as pl
 import pytest
 
 from orchestration.pipelines import step_named
-from typecase.catalog import connect
+from typecase.graph.steps import Scope
 from typecase.home import Home
-from typecase.settings import Settings
-from typecase.steps import Scope
-from typecase.storage import Partition
+from typecase.home.settings import Settings
+from typecase.home.storage import Partition
+from typecase.home.views import connect
 
 
 def finding(home, name, spoil=lambda rows: rows):
@@ -19,7 +19,7 @@ def finding(home, name, spoil=lambda rows: rows):
         made = Partition(Home(home), step.table, "00000", connection.cursor)
         stored, last = made.rows, list(made.items)[-1]
         made.rows = lambda key: spoil(stored(key)) if key == last else stored(key)
-        (check,) = pipeline.checks[name]
+        (check,) = next(step for step in pipeline.steps if step.name == name).checks
         return check.judge(Scope(Home(home), "00000", Settings(), inputs), made), last
 
 

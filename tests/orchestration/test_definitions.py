@@ -5,9 +5,9 @@ from collections import Counter
 import dagster as dg
 
 from orchestration.graph import build_definitions
-from orchestration.resource_tags import placement
+from orchestration.tags import placement
+from typecase.graph.steps import Needs
 from typecase.home import Home
-from typecase.steps import Needs
 
 BY_SHARD, NEWS, WHOLE = "books_shards", "newspapers_shards", ["all"]
 BY_BUCKET = ["000-063", "064-127", "128-191", "192-255"]

@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from ib_assets.duplicates.among import clusters_among
-from orchestration.demo import ferry_pages
-from tests.duplicates.collection import misread
+from ib_assets.duplicates.reclustering import clusters_within
+from orchestration.app.demo import ferry_pages
 from tests.orchestration.running import computed_by, data_versions, sql, typecase
+from tests.typecase.duplicates.collection import misread
 from typecase.home import Home
-from typecase.settings_file import load_settings
+from typecase.home.settings_file import load_settings
 
 PAGES = ferry_pages()
 MARKED = "select volume_id, of_volume_id, count(*) from book_duplicates group by all order by all"
@@ -87,7 +87,7 @@ def test_the_published_method_finds_only_near_exact_copies(home, tmp_path):
 
 
 def kept_by(home, volume, kept):
-    with clusters_among(Home(home), load_settings(Home(home).settings_file), kept) as members_of:
+    with clusters_within(Home(home), load_settings(Home(home).settings_file), kept) as members_of:
         return set(members_of(volume)["of_volume_id"])
 
 

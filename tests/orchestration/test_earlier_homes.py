@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from orchestration.viewer.app import create_app
+from orchestration.app.viewer.app import create_app
 from tests.orchestration.running import sql, typecase
 from typecase.home import FORMAT_VERSION, Home
 

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from orchestration import checkpoints
-from tests.newspapers.deliveries import alto, mets, saved, zipped
+from orchestration.execution import checkpoints
+from tests.newspaper_assets.deliveries import alto, mets, saved, zipped
 from tests.orchestration.running import computed_by, sql, start, typecase, wait_until
 
 READING = ("crops", "tesseract_ocr", "neural_ocr", "text", "reading_order", "articles")

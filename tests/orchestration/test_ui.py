@@ -10,7 +10,7 @@ from orchestration.pipelines import PIPELINES
 from tests.browsing import browsing, needs_chromium
 from tests.orchestration.running import computed_so_far, data_versions, sql, typecase, write_book
 from tests.orchestration.serving import free_port, serving
-from typecase.settings_file import save_settings
+from typecase.home.settings_file import save_settings
 
 pytestmark = needs_chromium
 SHARD = {"dagster/partition": "00000"}

@@ -1,6 +1,6 @@
 """The DuckDB in which a collection is joined: it keeps under a memory cap, and spills the rest to disk."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import groupby, islice
 from pathlib import Path
@@ -12,8 +12,12 @@ import numpy as np
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
-from typecase.connections import OFFLINE
 from typecase.errors import MachineFault
+from typecase.graph.tables import Table
+from typecase.home import Home
+from typecase.home.database import OFFLINE
+from typecase.home.storage import partition_path
+from typecase.home.views import quoted_file
 
 BATCH_ROWS = 65_536
 
@@ -80,3 +84,20 @@ def zeros_on_disk(database: Database, count: int) -> "memoryview[int]":
     Path(spill).mkdir(exist_ok=True)
     with TemporaryFile(dir=spill) as file:
         return np.memmap(file, np.int64, "w+", shape=count).data
+
+
+def renamed_rows(home: Home, table: Table, partitions: Iterable[str], names: Mapping[str, str]) -> str:
+    """`names` maps the engine's names for columns to the table's."""
+    engine_names = {own: engine for engine, own in names.items()}
+    columns = ", ".join(f'"{name}" as "{engine_names.get(name, name)}"' for name in table.schema)
+    return f"(select {columns} from read_parquet([{_files(home, table, partitions)}], hive_partitioning = false))"
+
+
+def placed_rows(home: Home, table: Table, shards: Iterable[str]) -> str:
+    """Each row with its `shard`, and its `file_row_number` there."""
+    return f"""(select *, parse_filename(filename, true) as shard from read_parquet(
+        [{_files(home, table, shards)}], hive_partitioning = false, filename = true, file_row_number = true))"""
+
+
+def _files(home: Home, table: Table, partitions: Iterable[str]) -> str:
+    return ", ".join(quoted_file(partition_path(home, table, key)) for key in partitions)

@@ -6,7 +6,7 @@ from math import ceil
 
 from duckdb import DuckDBPyConnection as Database
 
-from typecase.settings import Duplicates
+from typecase.home.settings import Duplicates
 
 _PRINTS_PER_MB = 4000
 

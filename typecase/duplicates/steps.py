@@ -2,18 +2,18 @@
 
 from functools import partial
 
-from typecase.settings import Settings
-from typecase.steps import Needs, Scope, Step, Work
-from typecase.tables import Table
+from typecase.graph.steps import Item, Needs, Scope, Step
+from typecase.graph.tables import Table
+from typecase.home.settings import Settings
 
 
 def join_step(table: Table, version: int, compute: str, *inputs: Table, settings: tuple[str, ...] = ()) -> Step:
     return Step(
-        table, version, compute, _shard_work, inputs, settings, partitioned_by="collection", needs=_needs, joined=True
+        table, version, compute, _shard_items, inputs, settings, partitioned_by="collection", needs=_needs, joined=True
     )
 
 
-def _shard_work(scope: Scope) -> list[Work]:
+def _shard_items(scope: Scope) -> list[Item]:
     """One item for each shard, which depends on that shard's file, or its own rows, in each input."""
     # Dagster gives the inputs in another order than the step declares.
     inputs = sorted(scope.inputs.items(), key=lambda pair: pair[0])
@@ -24,7 +24,7 @@ def _shard_work(scope: Scope) -> list[Work]:
     }
     keyed = [part for name, parts in inputs if name not in by_shard for part in parts]
     return [
-        Work(
+        Item(
             shard,
             f"shard {shard}",
             [versions.get(shard) for versions in by_shard.values()]

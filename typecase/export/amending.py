@@ -11,7 +11,7 @@ import pyarrow.parquet as pq  # type: ignore[import-untyped]
 from typecase.export.dataset import CARD, Layout
 from typecase.export.documents import as_written_by
 from typecase.export.parquet import Row
-from typecase.files import replacing
+from typecase.home.files import replacing
 
 
 class Amendment(ABC):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from typecase.errors import BadSetting
-from typecase.files import UNFINISHED, publish, unfinished_name, write_text
+from typecase.home.files import UNFINISHED, publish, unfinished_name, write_text
 
 CARD, SKILL = "README.md", "SKILL.md"
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from typecase.errors import BadSetting
-from typecase.files import write_text
 from typecase.home import Home
+from typecase.home.files import write_text
 
 
 def export_folders(home: Home) -> set[Path]:

@@ -11,10 +11,10 @@ from textwrap import dedent
 
 import jinja2
 
-from typecase.connections import quoted
 from typecase.export.dataset import Layout
 from typecase.export.markdown import as_literal
-from typecase.tables import Column, sql_type
+from typecase.graph.tables import Column, sql_type
+from typecase.home.database import quoted
 from typecase.wording import counted
 
 _RELEASE = re.compile(r"by Typecase \d[\w.+]*")

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from typecase.files import write_text
 from typecase.home import Home
-from typecase.storage import digest_of
+from typecase.home.files import write_text
+from typecase.home.storage import digest_of
 
 
 @dataclass

@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
-from typecase.tables import Column
+from typecase.graph.tables import Column
 
 Row = dict[str, Any]
 

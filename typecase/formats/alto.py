@@ -9,8 +9,7 @@ from operator import itemgetter
 from typecase.formats.layout import Mark, enclosing, number
 from typecase.formats.markup import Element, local_name, parse_pages, text_of
 from typecase.formats.records import Box, Document, Metadata
-from typecase.formats.regions import Kind, PageLayout, Region, TextLine, confidence, marks_of, text_line
-from typecase.formats.stated_roles import role_named
+from typecase.formats.regions import Kind, PageLayout, Region, TextLine, confidence, marks_of, role_named, text_line
 from typecase.formats.table_rows import rows_across
 from typecase.formats.words import Word
 from typecase.text.normalise import HYPHENS

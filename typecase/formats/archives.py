@@ -8,7 +8,7 @@ from typing import IO
 
 from typecase.errors import BadInput
 from typecase.formats.files import MB, File, Folder, open_zip, over_limit, reading, version_of
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 
 
 def open_archive(file: File, limits: Limits, depth: int = 1) -> Folder:

@@ -4,26 +4,16 @@ import pkgutil
 import re
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 from typecase.errors import BadInput
 from typecase.formats.files import File
 from typecase.formats.gutenberg import without_boilerplate
-from typecase.formats.records import Document
-from typecase.settings import Limits
-
-
-class TextFormat(NamedTuple):
-    reader: str
-    """The `module:function` that makes a `Document` of a file's bytes. It is imported when it is first needed."""
-    roots: tuple[str, ...] = ()
-    """Names of its XML's root element, in lower case."""
-    extensions: tuple[str, ...] = ()
-    """Those that no other format has."""
-
+from typecase.formats.records import Document, TextFormat
+from typecase.home.settings import Limits
+from typecase.plugins import BOOK_FORMATS, plugin_fault, plugins
 
 # Best first, for a volume that comes in several: those with line boxes and paragraphs lead.
-_FORMATS = {
+_BUILT_IN = {
     "djvu_xml": TextFormat("typecase.formats.djvu:read_djvu", roots=("djvuxml",)),
     "alto": TextFormat("typecase.formats.alto:read_alto", roots=("alto",)),
     "page_xml": TextFormat("typecase.formats.page_xml:read_page_xml", roots=("pcgts",)),
@@ -34,6 +24,19 @@ _FORMATS = {
     "pdf": TextFormat("typecase.formats.pdf:read_pdf", extensions=("pdf",)),
     "epub": TextFormat("typecase.formats.epub:read_epub", extensions=("epub",)),
 }
+
+
+def _with_plugins(formats: dict[str, TextFormat]) -> dict[str, TextFormat]:
+    """Return the formats, followed by those of plugins. No plugin may take over files that are read already."""
+    for name, added in plugins(BOOK_FORMATS, TextFormat).items():
+        for other, known in formats.items():
+            if name == other or {*added.roots} & {*known.roots} or {*added.extensions} & {*known.extensions}:
+                raise plugin_fault(BOOK_FORMATS, name, f"its name, root element or extension is that of {other}")
+        formats = formats | {name: added}
+    return formats
+
+
+_FORMATS = _with_plugins(_BUILT_IN)
 TEXT_FORMATS = (*_FORMATS, "damaged")
 """`damaged` is markup that does not say what it is."""
 RECORD_FORMATS = ("marc", "marcxml", "hathifile")

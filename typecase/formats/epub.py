@@ -15,7 +15,7 @@ from typecase.formats.flow import Flow
 from typecase.formats.initials import JOINER
 from typecase.formats.markup import Element, local_name, parse, parse_html, text_of
 from typecase.formats.records import Document, EndmatterKind, Metadata
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 from typecase.text.language import stated_language
 
 _BLOCKS = frozenset((

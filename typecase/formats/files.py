@@ -16,7 +16,7 @@ from typing import IO, cast
 
 from typecase.errors import BadInput
 from typecase.home import HOME_MARKER
-from typecase.settings import Limits
+from typecase.home.settings import Limits
 
 MB = 1 << 20
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin"}

@@ -7,8 +7,17 @@ from collections.abc import Iterator
 from typecase.formats.layout import assemble, box_of, enclosing, number
 from typecase.formats.markup import Element, local_name, parse, text_of
 from typecase.formats.records import Box, Document
-from typecase.formats.regions import Kind, PageLayout, Paragraph, Region, TextLine, confidence, marks_of, matched_words
-from typecase.formats.stated_roles import role_named
+from typecase.formats.regions import (
+    Kind,
+    PageLayout,
+    Paragraph,
+    Region,
+    TextLine,
+    confidence,
+    marks_of,
+    matched_words,
+    role_named,
+)
 from typecase.formats.table_rows import as_row, rows_across
 from typecase.formats.words import Word, in_reading_direction, line_text
 

@@ -1,7 +1,7 @@
 """What every reader returns."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from typecase.formats.fields import composed
 
@@ -87,3 +87,12 @@ class Document:
     warnings: list[str] = field(default_factory=list)
     has_page_marks: bool = True
     """False when the file does not say where pages end. Each `Page` is then a stretch of any length."""
+
+
+class TextFormat(NamedTuple):
+    reader: str
+    """The `module:function` that makes a `Document` of a file's bytes. It is imported when it is first needed."""
+    roots: tuple[str, ...] = ()
+    """Names of its XML's root element, in lower case."""
+    extensions: tuple[str, ...] = ()
+    """Those that no other format has."""

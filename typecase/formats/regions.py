@@ -1,5 +1,6 @@
 """A page as regions, lines and words. ALTO, hOCR and PAGE-XML are read into these, for books and newspapers alike."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -13,6 +14,18 @@ from typecase.formats.records import Box, Page
 from typecase.formats.words import Word, in_reading_direction, line_text
 
 Kind = Literal["text", "heading", "boxed", "picture"]
+_NAMES = {
+    "running_head": "header footer head runninghead runningtitle runningtitlezone pageheader pagefooter",
+    "page_number": "pagenumber pagenum pageno folio",
+    "signature": "signaturemark signature sig quiremarkszone",
+    "catchword": "catchword catch",
+    "footnote": "footnote footnotecontinued endnote",
+    "marginal_note": "marginalia marginnote marginalnote sidenote margintextzone",
+    "caption": "caption",
+    "heading": "heading subheading sectionheading headline subheadline title subtitle sectiontitle",
+    "table": "table tablezone",
+}
+_ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,3 +127,9 @@ def matched_words(text: str, known: Sequence[Word]) -> tuple[Word, ...]:
             for i, other in zip(range(edit.src_start, edit.src_end), known[edit.dest_start :], strict=False):
                 words[i] = other if edit.tag == "equal" else words[i]._replace(box=other.box)
     return tuple(words)
+
+
+def role_named(*labels: str | None) -> str | None:
+    """Return the role that the first known label stands for, in whatever case and with whatever separators."""
+    names = (re.sub(r"[\W_]", "", label.lower()) for label in labels if label)
+    return next((_ROLES[name] for name in names if name in _ROLES), None)

@@ -8,7 +8,7 @@ from typecase.formats.fields import year_of
 from typecase.formats.flow import Flow
 from typecase.formats.markup import Element, local_name, parse, text_of
 from typecase.formats.records import Document, EndmatterKind, Metadata
-from typecase.formats.stated_roles import role_named
+from typecase.formats.regions import role_named
 from typecase.text.language import stated_language
 
 _LINES = frozenset(("lb", "br", "l", "item", "row", "addrLine"))

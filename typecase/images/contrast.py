@@ -9,6 +9,10 @@ from typecase.images.straight import Grey
 
 _LEAST_CONTRAST = 24
 """Grey levels between paper and ink, under which there is only grain or show-through."""
+_TILES = 16
+_MOST_SAMPLED = 1024
+_LEAST_TILE_SPREAD = 8
+_MOST_TILES = 0.75
 
 
 def even(grey: Grey, pitch: float, *, gentle: bool = False) -> Grey:
@@ -49,3 +53,22 @@ def _spread(values: NDArray[np.floating], cells: int = 7) -> NDArray[np.float32]
 def as_published(grey: Grey) -> Grey:
     """With the contrast of the scans in Institutional Newspapers, on which its models were trained."""
     return np.asarray(ImageOps.autocontrast(Image.fromarray(cv2.createCLAHE(1.5, (8, 8)).apply(grey)), cutoff=1))
+
+
+def positive(scan: Grey) -> Grey:
+    return 255 - scan if negative_share(scan) > _MOST_TILES else scan
+
+
+def negative_share(scan: Grey) -> float:
+    """The share of the marked parts whose marks are lighter than their ground. Darkness alone may be a border's."""
+    step = 1 + max(scan.shape) // _MOST_SAMPLED
+    sampled = scan[::step, ::step]
+    height, width = (side // _TILES for side in sampled.shape)
+    if min(height, width) < 8:
+        return 0
+    rows = sampled[: height * _TILES, : width * _TILES].reshape(_TILES, height, _TILES, width)
+    tiles = rows.swapaxes(1, 2).reshape(_TILES**2, -1)
+    marked = tiles[tiles.std(axis=1) > _LEAST_TILE_SPREAD]
+    ground = np.median(marked, axis=1)
+    # A frame or a blot on an empty page marks a few tiles, and says nothing of its print.
+    return float(((marked.mean(axis=1) > ground) & (ground < 128)).sum() / max(len(marked), _TILES**2 / 4))

@@ -5,10 +5,10 @@ from typing import IO
 from typecase.errors import BadInput
 from typecase.formats import pdf
 from typecase.formats.files import File
+from typecase.home.settings import Limits
 from typecase.images import pdf_pages, raster
-from typecase.images.polarity import positive
+from typecase.images.contrast import positive
 from typecase.images.straight import Grey
-from typecase.settings import Limits
 
 _HEAD_BYTES, _PDF_MARK = 1024, b"%PDF-"
 

@@ -10,7 +10,7 @@ from PIL import Image
 from typecase.errors import MachineFault
 from typecase.images.straight import Grey
 from typecase.models import Model
-from typecase.networks import in_batches, load_network, load_processor
+from typecase.models.networks import in_batches, load_network, load_processor
 
 _BATCH = {"cpu": 4, "cuda": 128}
 

@@ -12,9 +12,9 @@ import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 
 from typecase.errors import BadInput
 from typecase.formats.pdf import open_pdf
+from typecase.home.settings import Limits
 from typecase.images import raster
 from typecase.images.straight import Grey
-from typecase.settings import Limits
 
 _UNSCANNED_PIXELS_PER_POINT = 300 / 72
 

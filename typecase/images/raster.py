@@ -12,8 +12,8 @@ from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from typecase.errors import BadInput
 from typecase.formats.files import over_limit
+from typecase.home.settings import Limits
 from typecase.images.straight import Grey
-from typecase.settings import Limits
 
 # `limits.megapixels` is the limit. Pillow's own would refuse an ordinary broadsheet.
 Image.MAX_IMAGE_PIXELS = None

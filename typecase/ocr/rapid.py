@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from typecase.errors import MachineFault
 from typecase.images.straight import Grey
 from typecase.models import loading
-from typecase.offline import disable_telemetry
+from typecase.network import disable_telemetry
 
 _HEIGHT = 48
 _SQUEEZE = 0.7

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import math
 import os
 import time
 from asyncio import sleep
@@ -15,10 +16,9 @@ import numpy as np
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
 from typecase.errors import BadSetting, MachineFault
+from typecase.home.settings import Vision
 from typecase.images.straight import Grey
-from typecase.ocr.vision_sizing import MOST_PIXELS, PATCH, fitted
-from typecase.retry_after import seconds_asked
-from typecase.settings import Vision
+from typecase.network import seconds_asked
 from typecase.wording import printable
 
 KEY_VARIABLE = "TYPECASE_VISION_KEY"
@@ -31,6 +31,9 @@ _LONGEST_PAUSE = 120
 _BACK_OFF = wait_random_exponential(multiplier=1, max=30)
 _BUSY = (429, 503)
 _TOO_MANY_TO_BLAME = 5
+FEWEST_PIXELS, MOST_PIXELS = 250_000, 1_000_000
+PATCH = 28
+_LONGEST_ASPECT = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -242,3 +245,22 @@ def _pause(state: RetryCallState) -> float:
     error = state.outcome and state.outcome.exception()
     asked = error.pause if isinstance(error, _Passing) else None
     return _BACK_OFF(state) if asked is None else min(max(asked, 0), _LONGEST_PAUSE)
+
+
+def fitted(image: Grey, most: int) -> Grey:
+    size = fitted_size(image.shape[1], image.shape[0], most)
+    method = cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
+
+
+def fitted_size(width: int, height: int, most: int = MOST_PIXELS) -> tuple[int, int]:
+    """The nearest size of whole patches that lies within the bounds on pixels."""
+    fewest = min(FEWEST_PIXELS, most // 2)
+    across, down = (max(1, round(side / PATCH)) for side in (width, height))
+    if (pixels := across * down * PATCH**2) > most:
+        scale = math.sqrt(most / (width * height)) / PATCH
+        across, down = (max(1, math.floor(side * scale)) for side in (width, height))
+    elif pixels < fewest:
+        scale = math.sqrt(fewest / (width * height)) / PATCH
+        across, down = (math.ceil(side * scale) for side in (width, height))
+    return min(across, down * _LONGEST_ASPECT) * PATCH, min(down, across * _LONGEST_ASPECT) * PATCH

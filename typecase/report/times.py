@@ -2,11 +2,11 @@
 
 import polars as pl
 
+from typecase.graph.pipelines import Pipeline
 from typecase.home import Home
+from typecase.home.storage import held_items
 from typecase.report import Section
 from typecase.report.plots import bars
-from typecase.steps import Pipeline
-from typecase.storage import held_items
 
 _COLUMNS = {"Step": pl.String, "Seconds": pl.Float64, "Items timed": pl.Int64, "Items": pl.Int64}
 

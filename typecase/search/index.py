@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from typecase.tables import TEXT, Column, Table
+from typecase.graph.tables import TEXT, Column, Table
 
 UNIT_STARTS = ""
 """In place of a word, for the row that says where each block or crop begins."""

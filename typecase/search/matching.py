@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from typecase.lookup import Snapshot
+from typecase.home.snapshots import Snapshot
 from typecase.search.index import UNIT_STARTS
 from typecase.search.query import Phrase, Query, Word
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from typecase.models import Model
-from typecase.networks import in_token_batches, load_network, load_processor
+from typecase.models.networks import in_token_batches, load_network, load_processor
 
 LONGEST_WINDOW = 2048
 

@@ -1,7 +1,9 @@
-"""What each language's spelling says of a hyphen, for words that neither the book nor the model has seen."""
+"""What a language's spelling and word frequencies say of a hyphen, where the book and its model say nothing."""
 
 import re
 from dataclasses import dataclass
+from functools import cache
+from math import log10
 
 
 @dataclass(frozen=True)
@@ -77,3 +79,20 @@ _SPELLINGS = {
 
 def spelling_of(language: str) -> Spelling:
     return _SPELLINGS.get(language, Spelling())
+
+
+def zipf(word: str, language: str) -> float:
+    """Return the logarithm of a lower-case word's uses in a billion words: 0 if it is unlisted, 3 if it is common.
+
+    `language` is one of the package's two-letter codes.
+    """
+    share = _shares(language).get(word)
+    return 9 + log10(share) if share else 0
+
+
+@cache
+def _shares(language: str) -> dict[str, float]:
+    from wordfreq import get_frequency_dict
+
+    shares: dict[str, float] = get_frequency_dict(language)
+    return shares

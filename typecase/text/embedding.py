@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from typecase.models import Model, loading
-from typecase.networks import in_token_batches, load_network, windows
+from typecase.models.networks import in_token_batches, load_network, windows
 
 Vectors = NDArray[np.float32]
 

@@ -8,7 +8,7 @@ import regex  # type: ignore[import-untyped]
 
 from typecase.errors import MachineFault
 from typecase.models import Model
-from typecase.networks import in_token_batches, load_network, windows
+from typecase.models.networks import in_token_batches, load_network, windows
 
 LEAST_CONFIDENCE = 0.85
 _SHORTEST = 2

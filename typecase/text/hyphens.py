@@ -9,10 +9,9 @@ from typing import Literal, NamedTuple
 import polars as pl
 import regex  # type: ignore[import-untyped]
 
-from typecase.text.compounds import Spelling, spelling_of
+from typecase.text.compounds import Spelling, spelling_of, zipf
 from typecase.text.normalise import HYPHENS, SOFT_HYPHEN
 from typecase.text.vocabulary import Vocabulary, count_words, matching_form
-from typecase.text.word_frequencies import zipf
 
 _DASHES = "—–―−‒"
 _MAQAF = "\u05be"

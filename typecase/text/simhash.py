@@ -195,3 +195,7 @@ def _avalanche(word: np.uint64) -> np.uint64:
     word = (word ^ word >> np.uint64(33)) * np.uint64(0xFF51AFD7ED558CCD)
     word = (word ^ word >> np.uint64(33)) * np.uint64(0xC4CEB9FE1A85EC53)
     return word ^ word >> np.uint64(33)
+
+
+def hex_simhashes(texts: Sequence[str]) -> list[str]:
+    return [f"{simhash:032x}" for simhash in simhashes(texts)]

@@ -6,8 +6,8 @@ from itertools import accumulate, compress
 from pathlib import Path
 from typing import Any
 
-from typecase.devices import device_for
 from typecase.models import Model, loading
+from typecase.models.devices import device_for
 
 _TOKENIZER = "FacebookAI/xlm-roberta-base"
 

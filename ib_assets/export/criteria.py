@@ -1,0 +1,74 @@
+"""The filters that judge a volume, or a paragraph, by itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
+from ib_assets.endmatter.tables import ENDMATTER
+from ib_assets.export.copies import Passages
+from ib_assets.export.filters import Filters
+from ib_assets.export.markup import printed_score
+from ib_assets.export.stored_volumes import StoredVolume
+from ib_assets.intake.tables import VOLUMES
+from ib_assets.text import tables
+from typecase.text.ranges import Bounds
+
+
+@dataclass(frozen=True)
+class Criteria:
+    filters: Filters
+    ids: set[str] | None = None
+    withheld: Mapping[str, set[int]] = field(default_factory=dict)
+    """Paragraphs, by their volume."""
+    passages: Passages | None = None
+    """The withheld text, to find it outside the paragraphs."""
+
+    def objection(self, volume: StoredVolume) -> str | None:
+        """Why the volume is left out, if it is."""
+        filters, record = self.filters, volume.rows(VOLUMES).row(0, named=True)
+        if self.ids is not None and volume.volume_id not in self.ids:
+            return "not in --ids"
+        if filters.rights and not any(has_rights(record, value) for value in filters.rights):
+            return "with other rights" if record["rights"] else "with no rights stated"
+        if filters.languages and record["language"] not in filters.languages:
+            return "in other languages"
+        if filters.years and record["year"] not in filters.years:
+            return "undated" if record["year"] is None else "of other years"
+        if filters.matters:
+            written = volume.rows(ENDMATTER).filter(pl.col("kind") != "blank")
+            if not set(written["matter"]) & set(filters.matters):
+                return f"with no {' or '.join(filters.matters)} matter"
+        passing = self.passing(volume)
+        return "with no paragraph that passes" if passing is not None and not passing else None
+
+    def passing(self, volume: StoredVolume) -> set[int] | None:
+        """The paragraphs that stay, or None if all do."""
+        filters, failing = self.filters, set(self.withheld.get(volume.volume_id, ()))
+        if filters.paragraph_languages:
+            languages = volume.rows(PARAGRAPH_LANGUAGES).select("paragraph", "language").rows()
+            failing.update(number for number, code in languages if code not in filters.paragraph_languages)
+        if filters.bpb:
+            # The score as it is printed, so that the same range in the reader gives the same paragraphs.
+            printed = ((number, printed_score(bpb)) for number, bpb in volume.rows(BPB)["paragraph", "bpb"].rows())
+            failing.update(number for number, score in printed if not score or float(score) not in filters.bpb)
+        if filters.bpb_percentiles:
+            band = _band(volume.rows(BPB)["bpb"], filters.bpb_percentiles)
+            failing.update(number for number, bpb in volume.rows(BPB)["paragraph", "bpb"].rows() if bpb not in band)
+        return set(volume.rows(tables.PARAGRAPHS)["paragraph"]) - failing if failing else None
+
+
+def has_rights(record: dict[str, Any], wanted: str) -> bool:
+    """A statement may hold commas, so `wanted` is tried whole as well as taken for a list."""
+    stated = (record["rights"] or "").strip().casefold()
+    return bool(stated) and stated in (value.strip().casefold() for value in (wanted, *wanted.split(",")))
+
+
+def _band(scores: pl.Series, percentiles: Bounds) -> Bounds:
+    """Within the volume, as published: languages and periods score too differently to share one band."""
+    known = scores.drop_nulls().to_numpy()
+    ends = (percentiles.least, percentiles.most)
+    return Bounds(*(float(np.percentile(known, end)) if end is not None and len(known) else None for end in ends))

@@ -1,0 +1,75 @@
+"""The steps that read volumes from their files."""
+
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from ib_assets.intake.entry import Entry, description, entry_stamp, load_shard
+from ib_assets.intake.handover import Handover
+from ib_assets.intake.identity import Sketches
+from ib_assets.intake.scans import PageReader
+from ib_assets.intake.tables import PAGES, VOLUMES
+from typecase.graph.checks import few_rejects
+from typecase.graph.pipelines import Stage
+from typecase.graph.steps import Item, Scope, Step
+from typecase.graph.tables import Table
+from typecase.home.settings import LIMIT_NAMES
+from typecase.home.storage import Partition, digest_of
+from typecase.ocr.tessdata import languages
+
+_PAGES_VERSION = 5
+
+
+def _source_items(scope: Scope, *, described: bool) -> list[Item]:
+    """Volumes to read from their files. What the user said of one bears on its metadata, not on its pages."""
+    readable = None if described else scope.input(VOLUMES).items
+    stored = cache(lambda: Partition(scope.home, PAGES, scope.partition).items)
+    # Pages that lacked their language's data are read once it is installed.
+    installed = cache(partial(languages, scope.settings.ocr.tessdata))
+
+    def arguments(entry: Entry, reader: PageReader, folder: Path, stamp: str | None) -> tuple[Any, ...]:
+        # A volume that has pages already may not be asked for them again, and they would be left lying.
+        wanted = not described or entry.volume_id not in stored()
+        made_from = [_PAGES_VERSION, stamp, ascii([entry, scope.settings.limits, reader.tessdata])]
+        is_of_format_1 = (
+            described and (old := stored().get(entry.volume_id)) and old.text_from is None and not old.error
+        )
+        earlier = Partition(scope.home, PAGES, scope.partition) if is_of_format_1 and entry.catalogue else None
+        file = scope.home.registry("books") / "described" / f"{digest_of(entry.volume_id)}.json"
+        sketches = Sketches(file, earlier.rows(entry.volume_id)["text"].to_list() if earlier else ())
+        handover = Handover(folder, digest_of(made_from)) if wanted else None
+        return scope.settings, entry, reader, handover, *[sketches] * described
+
+    items = []
+    for entry in load_shard(scope.home.registry("books"), scope.partition):
+        if readable is None or (entry.volume_id in readable and not readable[entry.volume_id].error):
+            stamp = entry_stamp(entry)
+            made_from = [stamp, description(entry) if described else None] if stamp else None
+            folder = scope.home.page_readings / digest_of(entry.volume_id)
+            reader = PageReader(scope.settings.ocr.tessdata, folder)
+            if made_from and entry.may_need_ocr:
+                made_from += [
+                    reader.tessdata,
+                    entry.language,
+                    dict(entry.record + entry.catalogue).get("language"),
+                    *installed(),
+                ]
+            items.append(
+                Item(entry.volume_id, entry.source, made_from, partial(arguments, entry, reader, folder, stamp))
+            )
+    return items
+
+
+def _from_source(table: Table, version: int, compute: str, *inputs: Table) -> Step:
+    items = partial(_source_items, described=table is VOLUMES)
+    return Step(table, version, compute, items, inputs, LIMIT_NAMES, reads_sources=True, tools=("tesseract",))
+
+
+STAGE = Stage(
+    "intake",
+    (
+        replace(_from_source(VOLUMES, 3, "ib_assets.intake.rows:volumes"), checks=(few_rejects(VOLUMES),)),
+        _from_source(PAGES, _PAGES_VERSION, "ib_assets.intake.rows:pages", VOLUMES),
+    ),
+)

@@ -1,0 +1,89 @@
+"""The tables of volumes and their pages, as they were read."""
+
+import polars as pl
+
+from typecase.graph.tables import BOOLEAN, INTEGER, TEXT, Column, Table, records
+
+ENDMATTER_KINDS = ("toc_index", "biblio", "otherendmatter")
+VOLUME = Column("volume_id", TEXT, "The volume.", "source", ("book_volumes.volume_id",))
+PAGE = Column("page", INTEGER, "The scanned page, from 0.", made_from=("book_pages.page",))
+PAGE_TEXT = ("book_pages.text",)
+VOLUMES = Table(
+    "book_volumes",
+    "One row for each volume that could be read.",
+    ("volume_id",),
+    (
+        Column("volume_id", TEXT, "The library's identifier, else one made from the name and content.", "source"),
+        Column("source", TEXT, "Absolute path of the volume's file or folder.", "source"),
+        Column("format", TEXT, "The format that was read.", "source"),
+        Column("language", TEXT, "ISO 639-3, or `und`."),
+        Column("language_detected", BOOLEAN, "Whether the language comes from the text, none being stated."),
+        Column("title", TEXT, "From the catalogue or the source.", "looked up", nullable=True),
+        Column("author", TEXT, "From the catalogue or the source.", "looked up", nullable=True),
+        Column("year", INTEGER, "Year of publication.", "looked up", nullable=True),
+        *(
+            Column(f"{name}_guess", kind, said, "experimental", nullable=True, added=True)
+            for name, kind, said in (
+                ("title", TEXT, "A guess from the title page and the running heads. Null where they give no evidence."),
+                ("author", TEXT, "A guess from the title page."),
+                ("year", INTEGER, "A guess from the title page. No filter uses it."),
+            )
+        ),
+        Column("rights", TEXT, "Rights statement or code.", "looked up", nullable=True),
+        Column("identifiers", records(scheme=TEXT, value=TEXT), "Catalogue ids, such as `lccn`.", "looked up"),
+        Column("ocr_engine", TEXT, "The OCR program, where the source names it.", "source", nullable=True),
+        Column("page_count", INTEGER, "Scanned pages, blank ones too.", "source"),
+        Column("pages_inferred", BOOLEAN, "Whether the source had no page marks, so that pages were worked out."),
+        Column("repairs", records(kind=TEXT, count=INTEGER), "Doubly encoded text and entities that were repaired."),
+        Column("warnings", pl.List(TEXT), "Damage in the source, and what it cost."),
+    ),
+)
+
+PAGES = Table(
+    "book_pages",
+    "The text of every scanned page, before any cleaning.",
+    ("volume_id", "page"),
+    (
+        VOLUME,
+        Column("page", INTEGER, "The scanned page, from 0. Blank pages count.", "source"),
+        Column("text", TEXT, "Soft-normalised, with the source's line breaks.", "source"),
+        Column("label", TEXT, "The page's label in the source.", "source", nullable=True),
+        Column("width", INTEGER, "In the source's unit.", "source", nullable=True),
+        Column("height", INTEGER, "In the source's unit.", "source", nullable=True),
+        Column(
+            "line_boxes",
+            pl.List(pl.List(INTEGER)),
+            "Left, top, right and bottom of each non-blank line, where the source has boxes.",
+            "source",
+            nullable=True,
+        ),
+        Column(
+            "line_roles",
+            pl.List(TEXT),
+            "The role of each non-blank line, where the source's markup or layout states it.",
+            "source",
+            nullable=True,
+            added=True,
+        ),
+        Column(
+            "endmatter",
+            TEXT,
+            "The kind of page, where the source says that it is no part of the work.",
+            "source",
+            nullable=True,
+            choices=ENDMATTER_KINDS,
+            added=True,
+        ),
+        Column(
+            "read_by",
+            TEXT,
+            "Whether the text is a file's own, a PDF's text layer, or Tesseract's reading of the image.",
+            nullable=True,
+            choices=("source", "text_layer", "ocr"),
+            added=True,
+        ),
+        Column("read_because", TEXT, "Why a PDF's page was read by OCR.", nullable=True, added=True),
+        Column("turn", INTEGER, "Degrees clockwise by which it was turned upright.", nullable=True, added=True),
+        Column("fault", TEXT, "Why it gave no credible text. Null for a page that did.", nullable=True, added=True),
+    ),
+)

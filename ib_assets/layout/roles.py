@@ -1,0 +1,72 @@
+"""Gives every line of a volume a role and a reason, and finds where printed blocks open."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ib_assets.layout.breaks import mark_breaks
+from ib_assets.layout.chapters import mark_chapters
+from ib_assets.layout.cues import breaks_off
+from ib_assets.layout.debris import mark_debris
+from ib_assets.layout.feet import mark_feet
+from ib_assets.layout.figure_rows import figure_rows
+from ib_assets.layout.footnotes import mark_footnotes
+from ib_assets.layout.given_roles import KINDS_OF_TEXT, OUTSIDE_TEXT, Roles, correct_roles, mark_stated
+from ib_assets.layout.heads import mark_heads, part_joined_heads
+from ib_assets.layout.interruptions import bridge_interruptions, mark_margins
+from ib_assets.layout.kinds import captions_among, mark_kinds, unmark_verse_at_foot
+from ib_assets.layout.lines import (
+    Line,
+    PageLayout,
+    Texts,
+    discount_line_spacing,
+    full_lines,
+    measure_layouts,
+    measure_lines,
+)
+from ib_assets.layout.stamps import mark_stamps
+from ib_assets.pages.page_numbers import Folio
+
+
+def assign_roles(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], corrected: Roles | None = None) -> None:
+    """Lines that are already set aside as a second scan stay so, unless they are `corrected`."""
+    _claim_lines([layout for layout in layouts if not layout.is_rescan], folios)
+    lines = [line for layout in layouts for line in layout.lines]
+    if corrected:
+        correct_roles(lines, corrected)
+    lines = [line for line in lines if line.role != "duplicate_page"]
+    mark_breaks(lines, bridge_interruptions(lines))
+
+
+def _claim_lines(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> None:
+    """Each rule claims lines that are still `body`, from the edges of the page inwards."""
+    discount_line_spacing(layouts)
+    measure = measure_layouts(layouts)
+    every = Texts([line for layout in layouts for line in layout.lines])
+    stated = [line for line in every.lines if line.stated]
+    # A refrain or a signature repeats as a running head does, but marked-up text with no page numbers has no heads.
+    is_reflowed = not folios and 2 * len(stated) > len(every.lines) and not any(line.box for line in stated)
+    mark_stamps(layouts, folios, notices=not is_reflowed)
+    mark_stated(stated, OUTSIDE_TEXT)
+    mark_chapters(layouts, every, folios)
+    inner = Counter([line.text for layout in layouts for line in layout.lines[2:-1]])
+    if not is_reflowed:
+        mark_heads(layouts, folios, inner)
+        part_joined_heads(layouts, folios)
+        mark_feet(layouts, folios, inner)
+    mark_stated(stated, KINDS_OF_TEXT)
+    mark_debris(layouts, every)
+    for layout in layouts:
+        mark_margins(layout)
+    mark_footnotes(layouts, every, measure)
+    captions, rows = captions_among(every), figure_rows(every)
+    unfinished = False
+    ending: list[Line] = []
+    for layout in layouts:
+        flow = [line for line in layout.lines if line.role in ("body", "heading")]
+        if "footnote" in [line.role for line in layout.lines[-5:]]:
+            measure_lines(flow, full_lines(flow), measure)
+        mark_kinds(flow, layout.kind, captions, rows, unfinished, ending[-1] if ending else None)
+        unmark_verse_at_foot(ending, flow)
+        ending = flow or ending
+        if last := next((line for line in reversed(flow) if line.role == "body"), None):
+            unfinished = breaks_off(last.text)

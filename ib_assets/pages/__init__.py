@@ -1,0 +1,1 @@
+"""The stage that finds pages which were scanned twice, and each page's printed number."""

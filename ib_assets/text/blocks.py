@@ -1,0 +1,172 @@
+"""Runs a volume's kept lines together into printed blocks, and records each change."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+import polars as pl
+
+from typecase.graph.tables import INTEGER, TEXT
+from typecase.text.hyphens import Usage, doubtful_joins, learn_usage, line_join
+from typecase.text.normalise import SOFT_HYPHEN
+from typecase.text.vocabulary import Vocabulary
+
+KIND_OF_ROLE = {
+    "body": "paragraph",
+    "heading": "heading",
+    "verse": "verse",
+    "table": "table",
+    "caption": "caption",
+    "footnote": "footnote",
+    "marginal_note": "footnote",
+}
+
+_STRAY = "|¦■▪•·^~_\\`°¬"
+_OPENING_STRAY = re.compile(rf"[{re.escape(_STRAY)}]{{1,2}} (?=\S)|[.,;:'!] (?=[a-zà-ÿ]{{2}})")
+_CLOSING_STRAY = re.compile(rf" [{re.escape(_STRAY[:-1])}]{{1,2}}$|(?<=[^\W\d_]-) [^\w\s]$")
+_LINE_NUMBER = re.compile(r" (\d{0,3}[05])$|^(\d{0,3}[05]) ")
+# Polars finds the few lines that these patterns might match, and Python looks at those alone.
+_MAY_HAVE_STRAY = r"^[^\p{L}\d]{1,2} |(?:- | [^\p{L}\d]?)[^\p{L}\d]$"
+_MAY_HAVE_NUMBER = r" \d{0,3}[05]$|^\d{0,3}[05] "
+
+_EDITS = pl.Schema({"row": pl.UInt32(), "start": INTEGER, "kind": TEXT, "removed": TEXT})
+_text, _role = pl.col("text"), pl.col("role")
+
+
+_Edit = tuple[int, int, str, str]
+"""A line's row, the place in that line, the kind of edit and what it removed."""
+
+
+def make_blocks(lines: pl.DataFrame, matter: Sequence[str], language: str, model: Vocabulary) -> pl.DataFrame:
+    """`lines` has each one's `page`, `line`, `role`, `opens_block`, `text`, and any `head` that stood before that.
+
+    Blocks are in the order in which they open, so a footnote follows the paragraph that it interrupts.
+    """
+    kept = _in_blocks(lines.filter(_role.is_in(list(KIND_OF_ROLE))), matter)
+    texts: list[str] = kept["text"].to_list()
+    usage = learn_usage(texts, language, model)
+    heads = [(row, 0, "running_head", head) for row, head in _where(kept, pl.col("head") != "", "head")]
+    # Each of these changes `texts` in place.
+    inner = list(_trim_edges(kept, texts))
+    kept = _with_texts(kept, texts, inner)
+    glue, joins = _join_ends(kept, texts, usage)
+    inner += _drop_soft_hyphens(kept, texts)
+    kept = _with_texts(kept, texts, inner + joins).with_columns(glue=glue)
+    inner = sorted((row, min(start, len(texts[row])), kind, removed) for row, start, kind, removed in inner)
+    return _assembled(kept, pl.DataFrame(heads + inner + joins, _EDITS, orient="row"))
+
+
+def _in_blocks(kept: pl.DataFrame, matter: Sequence[str]) -> pl.DataFrame:
+    """The lines block by block, each with its new `row` and the `place` that it had in print."""
+    own_matter = pl.col("matter")
+    # A block lies in one matter.
+    opens = pl.col("opens_block") | own_matter.ne_missing(own_matter.shift())
+    return (
+        kept.with_row_index("place")
+        .with_columns(matter=pl.Series(matter, dtype=TEXT).gather(kept["page"]))
+        .with_columns(block=pl.when(opens).then("place").forward_fill().over("role"))
+        .sort("block", maintain_order=True)
+        .with_row_index("row")
+    )
+
+
+def _where(kept: pl.DataFrame, condition: pl.Expr, *columns: str) -> list[tuple[Any, ...]]:
+    return kept.select("row", *columns).filter(kept.select(condition).to_series()).rows()
+
+
+def _with_texts(kept: pl.DataFrame, texts: Sequence[str], edits: Sequence[_Edit]) -> pl.DataFrame:
+    return kept.with_columns(_changed(kept["text"], {row: texts[row] for row, *_ in edits}))
+
+
+def _line_numbers(kept: pl.DataFrame, texts: Sequence[str]) -> dict[int, re.Match[str]]:
+    """An editor's numbers in the margin, by row: every fifth line, five more each time."""
+    likely = _where(kept, _role.is_in(["body", "verse"]) & _text.str.contains(_MAY_HAVE_NUMBER), "place")
+    found = {place: (row, number) for row, place in likely if (number := _LINE_NUMBER.search(texts[row]))}
+    values = {place: int(number[1] or number[2]) for place, (_, number) in found.items()}
+    return dict(
+        found[place]
+        for place, value in values.items()
+        if any(values.get(place + step) == value + step for step in (-10, -5, 5, 10))
+    )
+
+
+def _trim_edges(kept: pl.DataFrame, texts: list[str]) -> Iterator[_Edit]:
+    numbers = _line_numbers(kept, texts)
+    may_stray = (_role != "table") & (_text.str.len_chars() >= 12) & _text.str.contains(_MAY_HAVE_STRAY)
+    for row, opens_block in _where(kept, may_stray | pl.col("row").is_in(list(numbers)), "opens_block"):
+        text = texts[row]
+        if number := numbers.get(row):
+            yield (row, number.start(), "line_number", number[0])
+            text = text[: number.start()] + text[number.end() :]
+        # A mark that opens a note or an item of a list is no stray.
+        if (not opens_block or text[0] in "|¦") and (stray := _OPENING_STRAY.match(text)):
+            yield (row, 0, "stray_mark", stray[0])
+            text = text[stray.end() :]
+        if (stray := _CLOSING_STRAY.search(text, max(0, len(text) - 4))) and stray.start():
+            yield (row, stray.start(), "stray_mark", stray[0])
+            text = text[: stray.start()]
+        texts[row] = text
+
+
+def _join_ends(kept: pl.DataFrame, texts: list[str], usage: Usage) -> tuple[pl.Series, list[_Edit]]:
+    """What follows each line, and the edits that were made to its end."""
+    lined, goes_on = pl.col("lined"), pl.col("block").eq_missing(pl.col("block").shift(-1))
+    kept = kept.with_columns(lined=_role.is_in(["verse", "table"]), doubtful=doubtful_joins(kept["text"], usage))
+    usual = pl.when(~goes_on).then(pl.lit("")).when(lined).then(pl.lit("\n")).otherwise(pl.lit(" "))
+    glues: dict[int, str] = {}
+    edits: list[_Edit] = []
+    for row, is_lined in _where(kept, goes_on & pl.col("doubtful"), "lined"):
+        text, following = texts[row], texts[row + 1]
+        cut, glue, kind = line_join(text, following, usage)
+        # Verse and tables keep their line breaks, but for one inside a word.
+        if is_lined and not (kind == "hyphen_removed" and following[0].islower()):
+            continue
+        glues[row] = glue
+        if kind:
+            texts[row], removed = text[: len(text) - cut], "" if kind == "hyphen_kept" else text[len(text) - cut :]
+            edits.append((row, len(texts[row]) - texts[row].count(SOFT_HYPHEN), kind, removed))
+    return _changed(kept.select(usual).to_series(), glues), edits
+
+
+def _changed(column: pl.Series, values: Mapping[int, str]) -> pl.Series:
+    rows = sorted(values)
+    return column.scatter(rows, [values[row] for row in rows]) if rows else column
+
+
+def _drop_soft_hyphens(kept: pl.DataFrame, texts: list[str]) -> Iterator[_Edit]:
+    for (row,) in _where(kept, _text.str.contains(SOFT_HYPHEN, literal=True)):
+        parts = texts[row].split(SOFT_HYPHEN)
+        yield from ((row, at, "soft_hyphen", SOFT_HYPHEN) for at in accumulate(map(len, parts[:-1])))
+        texts[row] = "".join(parts)
+
+
+def _assembled(kept: pl.DataFrame, edits: pl.DataFrame) -> pl.DataFrame:
+    length = _text.str.len_chars().cast(INTEGER)
+    before = length.cast(pl.Int64).cum_sum() - length
+    opens = pl.col("block") == pl.col("place")
+    kept = kept.with_columns(text=_text + pl.col("glue")).with_columns(
+        start=(before - pl.when(opens).then(before).forward_fill()).cast(INTEGER)
+    )
+    edited = (
+        edits.sort("row", maintain_order=True)
+        .with_columns(
+            block=pl.lit(kept["block"]).gather("row"), start=pl.lit(kept["start"]).gather("row") + pl.col("start")
+        )
+        .group_by("block")
+        .agg(edits=pl.struct("start", "kind", "removed"))
+    )
+    blocks = kept.group_by("block", maintain_order=True).agg(
+        "text",
+        kind=_role.first(),
+        matter=pl.col("matter").first(),
+        first_page=pl.col("page").first(),
+        last_page=pl.col("page").last(),
+        lines=pl.struct("page", "line", "start"),
+    )
+    return blocks.join(edited, "block", "left", maintain_order="left").with_columns(
+        _text.list.join(""),
+        pl.col("kind").replace(KIND_OF_ROLE),
+        pl.col("edits").fill_null([]),
+        block=pl.int_range(pl.len(), dtype=INTEGER),
+    )

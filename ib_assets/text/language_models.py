@@ -1,0 +1,119 @@
+"""A language's word counts and abbreviations, from capped samples of its volumes."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+import polars as pl
+
+from ib_assets.intake.tables import PAGES, VOLUMES
+from ib_assets.text import tables
+from typecase.graph.steps import Item, Scope
+from typecase.graph.tables import Columns
+from typecase.home import Home
+from typecase.home.settings import Settings
+from typecase.home.storage import WHOLE_COLLECTION, Partition, digest_of, rows_digest
+from typecase.home.withdrawals import ids_of, load_withdrawals
+from typecase.text.vocabulary import Vocabulary, count_words, matching_form
+
+_SAMPLE_CHARACTERS = 400_000
+_MOST_WORDS = 100_000
+_FIRST_HALF = re.compile(r" ([^\W\d_]{2,8})[-¬⸗]\s")
+_loaded: dict[str, Vocabulary] = {}
+
+
+def volumes_by_language(volumes: Iterable[Partition]) -> dict[str, list[str]]:
+    """Each language's volume ids, in the order in which they are sampled."""
+    grouped = defaultdict(list)
+    for partition in volumes:
+        for item in partition.items.values():
+            if item.language and not item.error:
+                grouped[item.language].append(item.key)
+    return {language: sorted(grouped[language], key=digest_of) for language in sorted(grouped)}
+
+
+def language_items(scope: Scope) -> list[Item]:
+    """A model follows its volumes until its sample is full. After that only a withdrawal from it rebuilds it."""
+    withdrawals = load_withdrawals(scope.home.registry("books"))
+    withdrawn = ids_of(withdrawals)
+    pages = {
+        key: part
+        for part in scope.inputs[PAGES.name]
+        for key, item in part.items.items()
+        if not item.error and key not in withdrawn
+    }
+
+    def made_from(language: str, volumes: Sequence[str]) -> list[object]:
+        if len(held := [volume for volume in volumes if volume in pages]) < scope.settings.books.model_volumes:
+            return [language, *([volume, pages[volume].items[volume].digest] for volume in held)]
+        return [language, *(each.item_id for each in withdrawals if each.sampled_for == language)]
+
+    return [
+        Item(
+            language,
+            f"the {language} language model",
+            made_from(language, volumes),
+            partial(_arguments, scope.settings, language, volumes, pages),
+        )
+        for language, volumes in volumes_by_language(scope.inputs[VOLUMES.name]).items()
+    ]
+
+
+def sampled_volumes(home: Home) -> dict[str, str]:
+    """The volumes from which the stored models were built, each with its model's language."""
+    models = Partition(home, tables.LANGUAGE_MODELS, WHOLE_COLLECTION)
+    if not models.manifest:
+        return {}
+    rows = pl.read_parquet(models.path, columns=["language", "volumes"], glob=False)
+    return {volume: language for language, volumes in rows.iter_rows() for volume in volumes}
+
+
+def _arguments(
+    settings: Settings, language: str, volumes: Sequence[str], pages: Mapping[str, Partition]
+) -> tuple[Settings, str, dict[str, list[str]]]:
+    chosen = [volume for volume in volumes if volume in pages][: settings.books.model_volumes]
+    samples = {}
+    for volume in chosen:
+        samples[volume] = _middle(pages[volume].rows(volume)["text"])
+        pages[volume].close()
+    return settings, language, samples
+
+
+def _middle(pages: pl.Series) -> list[str]:
+    """The middle of a volume, which is the least likely to be contents or index."""
+    ends = pages.str.len_chars().cum_sum()
+    start = (ends[-1] - _SAMPLE_CHARACTERS) / 2 if len(ends) else 0
+    inside = (ends > start) & (ends.shift(1, fill_value=0) < start + _SAMPLE_CHARACTERS)
+    return pages.filter(inside).str.head(_SAMPLE_CHARACTERS).to_list()
+
+
+def build_model(settings: Settings, language: str, samples: Mapping[str, Sequence[str]]) -> Columns:
+    from typecase.text.sentences import learn_abbreviations
+
+    pages = [page for sample in samples.values() for page in sample]
+    counts = count_words([line for page in pages for line in page.split("\n") if line]).counts
+    # A word seen once is as likely to be a misreading, and one seen more often before a line's hyphen is a half.
+    halves = Counter(matching_form(half) for page in pages for half in _FIRST_HALF.findall(page))
+    words = sorted(word for word, count in counts.items() if count > max(1, halves[word]))
+    words.sort(key=counts.__getitem__, reverse=True)
+    return {
+        "volumes": [list(samples)],
+        "provisional": [len(samples) < settings.books.model_volumes],
+        "words": [words[:_MOST_WORDS]],
+        "counts": [[counts[word] for word in words[:_MOST_WORDS]]],
+        "abbreviations": [learn_abbreviations(pages)],
+    }
+
+
+def vocabulary_of(model: pl.DataFrame) -> Vocabulary:
+    """Volumes of one language tend to come together, so a worker keeps the last model that it loaded."""
+    digest = rows_digest(model)
+    if digest not in _loaded:
+        _loaded.clear()
+        _loaded[digest] = Vocabulary(dict(zip(model["words"][0].to_list(), model["counts"][0].to_list(), strict=True)))
+    return _loaded[digest]
+
+
+def abbreviations_of(model: pl.DataFrame) -> list[str]:
+    return list(model["abbreviations"][0])

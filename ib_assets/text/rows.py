@@ -1,0 +1,68 @@
+"""The functions that make a volume's rows of blocks, sentences and paragraphs."""
+
+from bisect import bisect_right
+
+import polars as pl
+
+from ib_assets.text import tables
+from ib_assets.text.blocks import make_blocks
+from ib_assets.text.language_models import abbreviations_of, vocabulary_of
+from ib_assets.text.paragraphs import BlockText, make_paragraphs
+from ib_assets.text.stored_text import with_text
+from typecase.graph.tables import Columns, Rows, record_lists
+from typecase.home.settings import Settings
+from typecase.models import model_for
+from typecase.text.sentences import split_sentences
+
+
+def blocks(_: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows) -> Columns:
+    matter, language = endmatter["matter"].to_list(), model["language"][0]
+    return make_blocks(with_text(lines, pages), matter, language, vocabulary_of(model)).to_dict()
+
+
+def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:
+    splitter = model_for("sentences", settings.models)
+    split = split_sentences(blocks["text"].to_list(), model["language"][0], abbreviations_of(model), splitter)
+    spans = [span for own in split.spans for span in own]
+    return {
+        "sentence": range(len(spans)),
+        "block": [block for block, own in enumerate(split.spans) for _ in own],
+        "start": [start for start, _ in spans],
+        "stop": [stop for _, stop in spans],
+        "splitter": [split.splitter] * len(spans),
+    }
+
+
+def paragraphs(settings: Settings, blocks: Rows, sentences: Rows) -> Columns:
+    body = blocks.filter(pl.col("matter") == "body", pl.col("kind") != "footnote")
+    places = list(zip(sentences["start"].to_list(), sentences["stop"].to_list(), strict=True))
+    edges = (sentences["block"].search_sorted(body["block"] + later, "left").to_list() for later in (0, 1))
+    spans = [places[first:stop] for first, stop in zip(*edges, strict=True)]
+    vectors = model_for("tiling_vectors", settings.models)
+    made = make_paragraphs(
+        list(map(BlockText, *(body[name].to_list() for name in ("block", "kind", "text")), spans)),
+        settings.books.chunker,
+        settings.books.long_block,
+        vectors,
+    )
+    placed = blocks["lines"].explode().struct.unnest()
+    pages, lines, starts = (placed[name].to_list() for name in ("page", "line", "start"))
+    ends = [0, *blocks["lines"].list.len().cum_sum()]
+
+    def line_at(block: int, offset: int) -> tuple[int, int]:
+        place = bisect_right(starts, offset, ends[block], ends[block + 1]) - 1
+        return pages[place], lines[place]
+
+    firsts = [line_at(*paragraph.spans[0][:2]) for paragraph in made]
+    # A caption follows the paragraph that it interrupts, so the last span need not reach furthest.
+    lasts = [max(line_at(block, stop - 1) for block, _, stop in paragraph.spans) for paragraph in made]
+    return {
+        "paragraph": range(len(made)),
+        "section": [paragraph.section for paragraph in made],
+        "first_page": [page for page, _ in firsts],
+        "first_line": [line for _, line in firsts],
+        "last_page": [page for page, _ in lasts],
+        "last_line": [line for _, line in lasts],
+        "spans": record_lists(tables.PARAGRAPHS.schema["spans"], [paragraph.spans for paragraph in made]),
+        "method": [f"{settings.books.chunker}, {vectors.identity}"] * len(made),
+    }

@@ -1,0 +1,115 @@
+"""The tables of language models, blocks, sentences and paragraphs."""
+
+import polars as pl
+
+from ib_assets.endmatter.tables import MATTERS
+from ib_assets.intake.tables import PAGE_TEXT, VOLUME
+from typecase.graph.tables import BOOLEAN, INTEGER, TEXT, Column, Table, records
+
+PARAGRAPH = Column("paragraph", INTEGER, "The paragraph.", made_from=("book_paragraphs.paragraph",))
+_BLOCK_TEXT = ("book_blocks.text",)
+
+
+LANGUAGE_MODELS = Table(
+    "book_language_models",
+    "One model for each language, from a sample of its volumes. It is pinned once built.",
+    ("language",),
+    (
+        Column("language", TEXT, "ISO 639-3, or `und`.", made_from=("book_volumes.language",)),
+        Column("volumes", pl.List(TEXT), "The volumes sampled.", made_from=("book_volumes.volume_id",)),
+        Column("provisional", BOOLEAN, "Whether there were fewer volumes than `books.model_volumes`."),
+        Column("words", pl.List(TEXT), "Words and compounds, commonest first.", made_from=PAGE_TEXT),
+        Column("counts", pl.List(INTEGER), "How often each occurs in the sample.", made_from=PAGE_TEXT),
+        Column("abbreviations", pl.List(TEXT), "What Nupunkt learnt.", made_from=PAGE_TEXT),
+    ),
+)
+
+BLOCKS = Table(
+    "book_blocks",
+    "Units as printed, run on across page turns, with their hyphens resolved.",
+    ("volume_id", "block"),
+    (
+        VOLUME,
+        Column("block", INTEGER, "From 0, in the order in which blocks open."),
+        Column(
+            "kind",
+            TEXT,
+            "Marginal notes count as footnotes.",
+            made_from=("book_lines.role",),
+            choices=("paragraph", "heading", "verse", "table", "caption", "footnote"),
+        ),
+        Column("matter", TEXT, "The part of the volume.", made_from=("book_endmatter.matter",), choices=MATTERS),
+        Column(
+            "text",
+            TEXT,
+            "Cleaned. Verse and tables keep their line breaks.",
+            made_from=("book_lines.text", "book_language_models.words"),
+        ),
+        Column("first_page", INTEGER, "The scanned page on which it begins.", made_from=("book_lines.page",)),
+        Column("last_page", INTEGER, "The scanned page on which it ends.", made_from=("book_lines.page",)),
+        Column(
+            "lines",
+            records(page=INTEGER, line=INTEGER, start=INTEGER),
+            "Its source lines, and where each begins in `text`, in characters from 0.",
+            made_from=("book_lines.page", "book_lines.line"),
+        ),
+        Column(
+            "edits",
+            records(start=INTEGER, kind=TEXT, removed=TEXT),
+            "Each decision on a broken word, and each mark taken out, with its place in `text`.",
+            made_from=("book_lines.text",),
+        ),
+    ),
+)
+
+SENTENCES = Table(
+    "book_sentences",
+    "The sentences of every block.",
+    ("volume_id", "sentence"),
+    (
+        VOLUME,
+        Column("sentence", INTEGER, "From 0, through the volume."),
+        Column("block", INTEGER, "The block that holds it.", made_from=("book_blocks.block",)),
+        Column("text", TEXT, "The sentence.", made_from=_BLOCK_TEXT, stored=False),
+        Column("start", INTEGER, "Where it begins in the block's text, from 0.", made_from=_BLOCK_TEXT),
+        Column("stop", INTEGER, "Where it ends, exclusive.", made_from=_BLOCK_TEXT),
+        Column("splitter", TEXT, "The method or model that split the volume."),
+    ),
+    view="""
+        select volume_id, sentence, block, substring(text, start + 1, stop - start) as text, start, stop, splitter
+        from stored.book_sentences join stored.book_blocks using (volume_id, block)""",
+    view_reads=("book_blocks",),
+)
+
+PARAGRAPHS = Table(
+    "book_paragraphs",
+    "Runs of the body's sentences on one topic. Footnotes are left out.",
+    ("volume_id", "paragraph"),
+    (
+        VOLUME,
+        Column("paragraph", INTEGER, "From 0, through the body. It shifts when settings change."),
+        Column("section", INTEGER, "From 0: a run of paragraphs on one topic."),
+        Column("text", TEXT, "Its spans, one to a line.", made_from=_BLOCK_TEXT, stored=False),
+        Column("first_page", INTEGER, "The scanned page on which it begins.", made_from=("book_blocks.lines",)),
+        Column("first_line", INTEGER, "The line on which it begins.", made_from=("book_blocks.lines",)),
+        Column("last_page", INTEGER, "The scanned page on which it ends.", made_from=("book_blocks.lines",)),
+        Column("last_line", INTEGER, "The line on which it ends.", made_from=("book_blocks.lines",)),
+        Column(
+            "spans",
+            records(block=INTEGER, start=INTEGER, stop=INTEGER),
+            "The part of each block that it holds.",
+            made_from=("book_sentences.block", "book_sentences.start", "book_sentences.stop"),
+        ),
+        Column("method", TEXT, "The chunker, and the model of its vectors."),
+    ),
+    view="""
+        select volume_id, paragraph, section, text, first_page, first_line, last_page, last_line, spans, method
+        from stored.book_paragraphs join (
+            select volume_id, paragraph,
+                   string_agg(substring(text, start + 1, stop - start), chr(10) order by block, start) as text
+            from (select volume_id, paragraph, unnest(spans, recursive := true) from stored.book_paragraphs)
+            join stored.book_blocks using (volume_id, block)
+            group by volume_id, paragraph
+        ) using (volume_id, paragraph)""",
+    view_reads=("book_blocks",),
+)

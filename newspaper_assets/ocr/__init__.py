@@ -1,0 +1,1 @@
+"""The stage that reads each crop twice, and keeps the better text."""

@@ -1,0 +1,82 @@
+"""The best reading of each crop, and whose it is."""
+
+from __future__ import annotations
+
+from itertools import accumulate, takewhile
+from statistics import median
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from newspaper_assets.ocr.clean_text import clean, printed_paragraphs
+from typecase.graph.tables import Columns
+from typecase.home.settings import Settings
+from typecase.ocr.fraktur import mended
+from typecase.text.hyphens import learn_usage
+from typecase.text.language import UNDETERMINED
+
+if TYPE_CHECKING:
+    from newspaper_assets.intake.records import Scan
+
+_LONGEST_HEADING = 4
+_LARGER_TYPE = 1.25
+
+
+def best_text(
+    settings: Settings, scan: Scan, crops: pl.DataFrame, tesseract: pl.DataFrame, neural: pl.DataFrame
+) -> Columns:
+    first = {row["crop"]: row for row in tesseract.iter_rows(named=True)}
+    second = {row["crop"]: row for row in neural.filter(status="ok").iter_rows(named=True)}
+    unread = {"text": "", "engine": "tesseract", "fraktur": False, "words": []}
+    numbers = crops["crop"].to_list()
+    best = [first.get(number, unread) | second.get(number, {}) for number in numbers]
+    printed = [printed_paragraphs(reading["text"], fraktur=reading["fraktur"]) for reading in best]
+    language = next(iter(tesseract["language"]), UNDETERMINED)
+    usage = learn_usage([line for paragraphs in printed for lines in paragraphs for line in lines], language)
+    texts = [
+        clean(paragraphs, usage, _heading_lines(crop, paragraphs, reading))
+        for crop, paragraphs, reading in zip(crops.iter_rows(named=True), printed, best, strict=True)
+    ]
+    if settings.ocr.mend_fraktur and language == "deu":
+        own = [i for i, reading in enumerate(best) if reading["fraktur"] and reading["engine"] == "tesseract"]
+        for i, text in zip(own, mended([texts[i] for i in own], settings.ocr.tessdata), strict=True):
+            texts[i] = text
+    return {"crop": numbers, "text": texts, "engine": [reading["engine"] for reading in best]}
+
+
+def _heading_lines(crop: dict[str, Any], paragraphs: list[list[str]], reading: dict[str, Any]) -> int:
+    """How many opening lines are a heading by their look. Capitals are for the clean-up to find."""
+    count = sum(map(len, paragraphs))
+    if crop["shape"] == "heading":
+        return count if count <= _LONGEST_HEADING else min(len(paragraphs[0]), _LONGEST_HEADING)
+    if not (crop["headed"] and count):
+        return 0
+    if larger := _opening_lines_in_larger_type(reading["words"], paragraphs):
+        return larger
+    opening = paragraphs[0]
+    if len(opening) < min(count, _LONGEST_HEADING) and not opening[-1].endswith(("-", ",")):
+        return len(opening)
+    widths = [len(line) for lines in paragraphs for line in lines]
+    return int(widths[0] < 0.75 * median(widths))
+
+
+def _opening_lines_in_larger_type(words: list[dict[str, Any]], paragraphs: list[list[str]]) -> int:
+    heights: dict[int, list[int]] = {}
+    for word in words:
+        heights.setdefault(word["line"], []).append(word["y1"] - word["y0"])
+    if not heights:
+        return 0
+    sizes = {line: median(heights[line]) for line in sorted(heights)}
+    usual = median(sizes.values())
+    larger = list(takewhile(lambda line: sizes[line] > _LARGER_TYPE * usual, sizes))[:_LONGEST_HEADING]
+    lines = [line for paragraph in paragraphs for line in paragraph]
+    if len(lines) == len(sizes) or not larger:
+        return len(larger)
+    # A second reading may drop a line of specks, or break lines in its own way. The heading is as long either way.
+    length = sum(_letter_count(word["text"]) for word in words if word["line"] in larger)
+    misses = [abs(total - length) for total in accumulate(map(_letter_count, lines[:_LONGEST_HEADING]))]
+    return misses.index(min(misses)) + 1 if min(misses) < length / 4 else 0
+
+
+def _letter_count(text: str) -> int:
+    return sum(map(str.isalnum, text))

@@ -1,0 +1,59 @@
+"""The steps that read crops, and the check of their confidence."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from newspaper_assets.crops.tables import CROPS
+from newspaper_assets.intake.scan_steps import ONE_PAGE, from_pixels, from_rows
+from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.review.tables import CORRECTIONS
+from typecase.graph.checks import items_of, mean_at_least
+from typecase.graph.pipelines import Stage
+from typecase.graph.steps import LIGHT, Check, Finding, Scope
+from typecase.home.settings import Settings
+from typecase.home.storage import Partition
+from typecase.models import second_ocr
+from typecase.ocr.tessdata import identity
+
+
+def _tesseract(settings: Settings) -> str:
+    return identity(settings.ocr.tessdata)
+
+
+def _second_reader(settings: Settings) -> str:
+    from newspaper_assets.ocr.second_reading import engine_identity
+
+    return engine_identity(settings)
+
+
+def mean_confidence(first: pl.DataFrame) -> float | None:
+    """None for a scan of which Tesseract read nothing."""
+    letters = pl.col("text").str.len_chars()
+    read = first.filter(pl.col("confidence").is_not_null(), letters > 0, engine="tesseract")
+    return read.select((pl.col("confidence") * letters).sum() / letters.sum()).item() if read.height else None
+
+
+def _confidence(scope: Scope, made: Partition) -> Finding:
+    means = {key: mean for key, first in items_of(made) if (mean := mean_confidence(first)) is not None}
+    return mean_at_least(means, scope.settings.checks.least_confidence, "Tesseract's mean confidence")
+
+
+_FIRST = from_pixels(TESSERACT_OCR, 2, "newspaper_assets.ocr.first_reading:tesseract_ocr", CROPS, model=_tesseract)
+_SECOND = from_pixels(
+    NEURAL_OCR,
+    1,
+    "newspaper_assets.ocr.second_reading:neural_ocr",
+    CROPS,
+    TESSERACT_OCR,
+    model=_second_reader,
+    # A vision model's GPU is its server's.
+    needs=lambda settings: LIGHT if second_ocr(settings.models) == "none" else ONE_PAGE,
+)
+_BEST = from_rows(BEST_TEXT, 3, "newspaper_assets.review.corrected:text", CROPS, TESSERACT_OCR, NEURAL_OCR, CORRECTIONS)
+_CHECK = Check("reading_is_confident", "Tesseract's confidence reaches `checks.least_confidence`.", _confidence)
+
+STAGE = Stage(
+    "ocr",
+    (replace(_FIRST, tools=("tesseract",), checks=(_CHECK,)), _SECOND, replace(_BEST, settings=("ocr.mend_fraktur",))),
+)

@@ -1,0 +1,28 @@
+"""How a crop is cited and linked. It is known by its box, which outlasts its number."""
+
+from collections.abc import Sequence
+from urllib.parse import urlencode
+
+import polars as pl
+
+from typecase.formats.records import Box
+from typecase.search.library import Holding
+
+
+def boxes_of(crops: pl.DataFrame) -> dict[int, Box]:
+    return {crop: (x0, y0, x1, y1) for crop, x0, y0, x1, y1 in crops["crop", "x0", "y0", "x1", "y1"].rows()}
+
+
+def spelt_box(box: Sequence[int]) -> str:
+    """As the viewer's addresses and forms give it."""
+    return "-".join(map(str, box))
+
+
+def crop_citation(scan: Holding, box: Box) -> str:
+    issue = ", ".join(filter(None, (scan.title, scan.date)))
+    return f"{issue}, p. {scan.page_number}. Scan {scan.item}, at {box[0]},{box[1]} to {box[2]},{box[3]}."
+
+
+def crop_link(scan: Holding, box: Box) -> str:
+    """By its place on the scan, which outlasts its number."""
+    return f"/scan?{urlencode({'id': scan.item, 'at': spelt_box(box)})}"

@@ -1,0 +1,1 @@
+"""The stage that joins crops into articles."""

@@ -1,0 +1,147 @@
+"""What `typecase export books` does, and what it says."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ib_assets.export.filters import Filters
+from ib_assets.export.formats import FORMATS, Format
+from ib_assets.export.stored_volumes import StoredVolumes
+from ib_assets.intake.tables import PAGES
+from ib_assets.layout.tables import LINES, SET_ASIDE_ROLES
+from orchestration.app.exporting.readiness import is_made, steps_behind, up_to_date
+from orchestration.app.exporting.written import logged
+from orchestration.execution.progress import say, with_progress
+from orchestration.pipelines import BOOKS
+from typecase.errors import BadSetting
+from typecase.export.dataset import check_folder
+from typecase.export.destinations import claim_folder
+from typecase.export.log import export_to, mark
+from typecase.graph.steps import Step
+from typecase.graph.tables import Table
+from typecase.home import Home
+from typecase.home.settings_file import load_settings
+from typecase.home.storage import Partition
+from typecase.home.views import connect
+from typecase.wording import counted
+
+if TYPE_CHECKING:
+    from ib_assets.export.selection import Selection
+
+
+def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> bool:
+    """Bring the volumes up to date and write them. Returns whether a fault kept some volume out."""
+    from ib_assets.export.dataset import LAYOUT
+    from ib_assets.export.lists import Names
+    from ib_assets.export.withheld import read_withheld
+
+    filters = filters or Filters()
+    if style == "institutional":
+        check_folder(out, LAYOUT)
+    reads = _reads(home, FORMATS[style], filters)
+    store = StoredVolumes(home, reads)
+    # Bringing a volume up to date can renumber its paragraphs, so the passages are noted as they are now.
+    if filters.withhold and (unread := read_withheld(filters.withhold, home, Names(store.every_id())).unreadable):
+        raise BadSetting(
+            f"{unread[0]} is in a volume whose cleaning is half done, so its paragraphs are being renumbered. "
+            "Run `typecase run`, check the list against book_paragraphs, and export again."
+        )
+    with up_to_date(BOOKS, home, reads) as rejected:
+        _write(store, out, style, fold, filters)
+    return rejected.report()
+
+
+def _write(store: StoredVolumes, out: Path, style: str, fold: bool, filters: Filters) -> None:
+    from ib_assets.export.card import provenance_of
+    from ib_assets.export.dataset import write_dataset
+    from ib_assets.export.files import file_names, write_files
+    from ib_assets.export.selection import select
+
+    home, is_dataset = store.home, style == "institutional"
+    recipes = list(_recipes(home, store.reads))
+    with select(store, filters, load_settings(home.settings_file), say) as selection:
+        if not selection.ids:
+            remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
+            raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")
+        claim_folder(home, out, store.sources())
+        volumes = selection.volumes(filters.matters or FORMATS[style].matters, fold=fold)
+        volumes = with_progress(volumes, "export", len(selection.ids))
+        names = {} if is_dataset else file_names(out, style, store.every_id())
+        files = {volume_id: file for volume_id, file in names.items() if volume_id in selection.ids}
+        with logged(home, BOOKS.name, out, style, {"fold": fold, "filters": filters.to_record()}, files):
+            if is_dataset:
+                options = filters.as_options() + ["--fold"] * fold
+                write_dataset(out, volumes, provenance_of(store, recipes, options))
+            else:
+                old = write_files(out, style, (volume for _, volume in volumes), list(names))
+                _clear(old, names, set(export_to(home, BOOKS.name, out, style).written))
+    print(f"Wrote {counted(len(selection.ids), 'volume')} to {out.resolve()}. {_left_out(selection)}".strip())
+    print(_text_left_out(selection), _lines_set_aside(home, selection.ids))
+
+
+def _reads(home: Home, chosen: Format, filters: Filters) -> list[Table]:
+    """Return the tables that the export needs, and those of its annotations that the home has ever made."""
+    reads = [*chosen.reads, *filters.reads]
+    for extra in chosen.extras:
+        if all(is_made(home, table) for table in extra):
+            reads += extra
+        else:
+            say(f"This export goes without {extra[0].name}, which has not been made. `typecase run` makes it.")
+    return list(dict.fromkeys(reads))
+
+
+def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[str, str]]]:
+    for step in steps_behind(BOOKS, reads):
+        for key in BOOKS.partitions(step, home):
+            if manifest := Partition(home, step.table, key).manifest:
+                yield step, manifest.recipe
+
+
+def _clear(old: Collection[Path], names: Mapping[str, Path], written: Collection[str]) -> None:
+    """Files of volumes that are now left out, which may hold what has since been withheld."""
+    own = {file for volume_id, file in names.items() if mark(file, volume_id) in written}.intersection(old)
+    for path in own:
+        path.unlink()
+    if own:
+        say(f"Removed {counted(len(own), 'file')} of volumes that this export leaves out.")
+    if others := len(old) - len(own):
+        say(f"The folder also holds {counted(others, 'file')} named for volumes that this export leaves out.")
+
+
+def _left_out(selection: "Selection") -> str:
+    said = ""
+    if selection.left_out:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in selection.left_out.most_common())
+        said += f"Filters left out {counted(selection.left_out.total(), 'volume')}: {reasons}. "
+        said += f"They have {counted(selection.pages_left_out, 'page')}. "
+    if selection.paragraphs_dropped:
+        said += f"Filters dropped {counted(selection.paragraphs_dropped, 'paragraph')} from those written. "
+    return said
+
+
+def _text_left_out(selection: "Selection") -> str:
+    """Say how much of the written volumes' cleaned text the export lacks, and why."""
+    from ib_assets.export.selection import WRITTEN
+
+    whole = selection.characters.total()
+    lacking = [(reason, size) for reason, size in selection.characters.most_common() if reason != WRITTEN]
+    if not lacking:
+        return "Of the volumes written, no cleaned text is left out."
+    total = sum(size for _, size in lacking)
+    reasons = ", ".join(f"{size:,} in {reason}" for reason, size in lacking)
+    said = f"Of the volumes written, left out {total:,} characters of cleaned text ({total / whole:.1%}): {reasons}."
+    return said + " `--matter front,body,back` keeps every part." * any("matter" in reason for reason, _ in lacking)
+
+
+def _lines_set_aside(home: Home, volume_ids: Collection[str]) -> str:
+    with connect(home, [PAGES, LINES]) as connection:
+        roles = connection.execute(
+            """select role, count(*) from stored.book_lines
+               semi join unnest(?::varchar[]) as _(volume_id) using (volume_id)
+               where role in ? group by role order by 2 desc, 1""",
+            [list(volume_ids), list(SET_ASIDE_ROLES)],
+        ).fetchall()
+    if not roles:
+        return "Cleaning set no line aside."
+    reasons = ", ".join(f"{count:,} {role}" for role, count in roles)
+    return f"Cleaning set aside {counted(sum(count for _, count in roles), 'line')}, kept in book_lines: {reasons}."

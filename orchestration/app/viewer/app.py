@@ -1,0 +1,76 @@
+"""Puts the viewer's pages together, and serves them."""
+
+import logging
+import re
+import shlex
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import pycountry
+from flask import Flask, render_template
+from waitress import create_server  # type: ignore[import-untyped]
+from werkzeug.exceptions import HTTPException
+
+from orchestration.app.viewer import book, collection, corrections, duplicate, images, scan, search
+from orchestration.app.viewer.guard import LOOPBACK, guard
+from orchestration.app.viewer.parameters import LIBRARY, changed_link
+from typecase.errors import BadSetting, TypecaseError
+from typecase.home import Home
+from typecase.search.library import Library
+from typecase.wording import counted
+
+
+def create_app(home: Home) -> Flask:
+    app = Flask(__name__)
+    app.extensions[LIBRARY] = Library(home)
+    guard(app)
+    for module in (collection, book, duplicate, scan, images, search, corrections):
+        app.register_blueprint(module.routes)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters |= FILTERS
+    app.jinja_env.globals |= {
+        "changed_link": changed_link,
+        "home": home.path,
+        "home_option": f"--home {shlex.quote(str(home.path))}",
+    }
+    app.register_error_handler(HTTPException, _refusal)
+    app.register_error_handler(TypecaseError, _fault)
+    app.register_error_handler(OSError, _fault)
+    return app
+
+
+def serve(home: Home, port: int) -> None:
+    try:
+        server = create_server(create_app(home), host=LOOPBACK, port=port, threads=8)
+    except OSError as error:
+        raise BadSetting(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from error
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    print(f"The viewer is at http://{LOOPBACK}:{port}. Ctrl-C stops it.", file=sys.stderr, flush=True)
+    server.run()
+
+
+def _refusal(error: HTTPException) -> tuple[str, int]:
+    return render_template("error.html", title=error.name, said=error.description), error.code or 500
+
+
+def _fault(error: Exception) -> tuple[Any, int]:
+    page = render_template("error.html", title="That could not be done", said=str(error))
+    return page, 400 if isinstance(error, BadSetting) else 500
+
+
+@cache
+def _language(code: str | None) -> str:
+    known = pycountry.languages.get(alpha_3=code) if code and code != "und" else None
+    return re.sub(r" \(.*", "", known.name) if known else "Unknown"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "language": _language,
+    "percent": lambda share, digits=0: "" if share is None else f"{share:.{digits}%}",
+    "thousands": lambda count: f"{count:,}",
+    "spaced": lambda name: str(name).replace("_", " "),
+    "counted": counted,
+    "short_type": lambda name: re.split(",| or ", name or "Untyped")[0],
+}

@@ -1,0 +1,132 @@
+"""A page of a book: its source lines beside its clean text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+from flask import Blueprint, abort, redirect, render_template, request
+from werkzeug.wrappers import Response
+
+from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES
+from ib_assets.endmatter.tables import ENDMATTER, MATTERS
+from ib_assets.intake.tables import PAGES
+from ib_assets.layout.given_roles import CORRECTED
+from ib_assets.layout.lines import page_layout
+from ib_assets.layout.tables import KEPT_ROLES, LINES, SET_ASIDE_ROLES
+from ib_assets.pages.tables import DUPLICATE_PAGES, PAGE_NUMBERS
+from ib_assets.review.citations import line_anchor, lines_of, page_anchor
+from ib_assets.review.corrections import corrected_matters, corrected_roles
+from ib_assets.review.tables import CORRECTIONS, DOUBTS
+from ib_assets.text import tables
+from orchestration.app.viewer import parameters
+from orchestration.app.viewer.clean_page import contents, passages
+from orchestration.app.viewer.corrections import entries
+from orchestration.app.viewer.marking import Mark, Piece, hit_marks, pieces
+from typecase.search.library import Holding, Rows
+from typecase.search.query import Query, spans_in
+
+routes = Blueprint("book", __name__)
+
+_SHOWN = (CORRECTIONS, ENDMATTER, LINES, tables.BLOCKS, tables.PARAGRAPHS, PARAGRAPH_LANGUAGES, BPB)
+
+
+@dataclass(frozen=True)
+class SourceLine:
+    line: int
+    pieces: list[Piece]
+    gap: bool
+    role: str | None
+    reason: str
+    is_corrected: bool
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.role in SET_ASIDE_ROLES
+
+
+@routes.get("/book")
+def page() -> str | Response:
+    volume, library = parameters.holding("books"), parameters.library()
+    pages = library.rows(PAGES, volume)["text"].to_list()
+    printed = dict(library.rows(PAGE_NUMBERS, volume)["page", "printed"].rows())
+    matters = library.rows(ENDMATTER, volume)["matter"].to_list()
+    if not pages:
+        abort(404, f"{volume.title} has not been read yet. `typecase run` reads it.")
+    if (number := _page_asked(pages, printed, matters)) is None:
+        abort(404, f"{volume.title} has no such page. It has {len(pages):,} scans.")
+    line, anchor = parameters.number("line", -1), request.args.get("text")
+    is_lost = bool(anchor) and not _stands_at(pages, number, line, anchor)
+    if is_lost and (place := _moved_to(pages, anchor)):
+        return redirect(parameters.changed_link(page=place[0], line=place[1], moved=1))
+    if number >= len(pages):
+        abort(404, f"{volume.title} has no such page. It has {len(pages):,} scans.")
+
+    lagging, corrections, query = parameters.lagging(volume, *_SHOWN), library.corrections(volume), parameters.query()
+    blocks = library.rows(tables.BLOCKS, volume)
+    rescan = library.rows(DUPLICATE_PAGES, volume).filter(page=number)["duplicate_of"]
+    return render_template(
+        "book.html",
+        volume=volume,
+        page=number,
+        page_count=len(pages),
+        printed=printed,
+        anchor=page_anchor(pages, number),
+        matter=corrected_matters(corrections).get(number) or next(iter(matters[number:]), None),
+        rescan_of=next(iter(rescan), None),
+        cited_line=-1 if is_lost else line,
+        is_lost=is_lost,
+        is_lagging=bool(lagging),
+        lines=_source_lines(volume, number, pages[number], corrections, query),
+        passages=passages(library, volume, number, pages, printed, blocks, query, lagging),
+        contents=contents(blocks),
+        notes=next(iter(library.rows(NOTES, volume)["text"]), "").splitlines(),
+        doubts=library.rows(DOUBTS, volume).filter(page=number)["reason"].to_list(),
+        corrections=[each for each in entries(volume, corrections) if number in each.pages or not each.pages],
+        roles={"Kept": KEPT_ROLES, "Set aside": SET_ASIDE_ROLES},
+        matters=MATTERS,
+    )
+
+
+def _page_asked(pages: Sequence[str], printed: dict[int, str], matters: Sequence[str]) -> int | None:
+    """By its printed number, its scan from 1 or its position. A book opens at the first page of its body."""
+    if wanted := request.args.get("printed", "").strip().lower():
+        return next((page for page, label in printed.items() if label.lower() == wanted), None)
+    if request.args.get("scan"):
+        return max(parameters.number("scan"), 1) - 1
+    body = (page for page, (text, matter) in enumerate(zip(pages, matters, strict=False)) if text and matter == "body")
+    return parameters.number("page", next(body, 0))
+
+
+def _stands_at(pages: Sequence[str], page: int, line: int, anchor: str | None) -> bool:
+    lines = lines_of(pages[page]) if page < len(pages) else []
+    return 0 <= line < len(lines) and line_anchor(lines, line) == anchor
+
+
+def _moved_to(pages: Sequence[str], anchor: str | None) -> tuple[int, int] | None:
+    places = [
+        (page, line)
+        for page, lines in enumerate(map(lines_of, pages))
+        for line in range(len(lines))
+        if line_anchor(lines, line) == anchor
+    ]
+    return places[0] if len(places) == 1 else None
+
+
+def _source_lines(volume: Holding, page: int, text: str, corrections: Rows, query: Query) -> list[SourceLine]:
+    lines, corrected = page_layout(page, text).lines, corrected_roles(corrections)
+    roles = (
+        parameters.library().rows(LINES, volume).filter(pl.col("page") == page)["role", "reason", "head_length"].rows()
+    )
+    # In the middle of a run, the roles may still be those of the page as it was.
+    roles = roles if len(roles) == len(lines) else [(None, "", 0)] * len(lines)
+    return [
+        SourceLine(
+            line.line,
+            pieces(line.text, [Mark(0, head, "head"), *hit_marks(spans_in(line.text, query))]),
+            bool(line.gap),
+            corrected.get((page, line.line), role),
+            CORRECTED if (page, line.line) in corrected else reason,
+            (page, line.line) in corrected,
+        )
+        for line, (role, reason, head) in zip(lines, roles, strict=True)
+    ]

@@ -1,0 +1,204 @@
+"""Saving, listing and undoing corrections."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import groupby
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from flask import Blueprint, abort, redirect, render_template, request
+from werkzeug.wrappers import Response
+
+from ib_assets.endmatter.tables import MATTERS
+from ib_assets.intake.tables import PAGES
+from ib_assets.layout.tables import KEPT_ROLES, SET_ASIDE_ROLES
+from ib_assets.review.citations import line_anchor, lines_of, page_anchor
+from ib_assets.review.tables import CORRECTIONS as BOOK_CORRECTIONS
+from newspaper_assets.crop_types.tables import TYPES
+from newspaper_assets.crops import tables as papers
+from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.review.citations import boxes_of, spelt_box
+from newspaper_assets.review.tables import CORRECTIONS as SCAN_CORRECTIONS
+from orchestration.app.viewer import parameters
+from orchestration.app.viewer.pending import corrected_crops
+from typecase.errors import BadSetting
+from typecase.home.corrections import (
+    Correction,
+    corrected_items,
+    corrections_lock,
+    load_corrections,
+    save_corrections,
+    stray_files,
+    undo_corrections,
+)
+from typecase.search.library import KINDS, Holding, Rows
+from typecase.text.normalise import soft
+
+routes = Blueprint("corrections", __name__)
+
+_ABOUT, _PAGE_SIZE = 60, 25
+_TIGHT_HEADING = re.compile(r"^#(?=[^\W\d])", re.MULTILINE)
+_CHANGED = "The page has changed since you opened it, so nothing was saved. Go back, reload it and try again."
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The corrections that were saved together."""
+
+    holding: Holding
+    first: Correction | None
+    """None for a line that cannot be read."""
+    count: int
+    pages: list[int]
+    fault: str | None
+    is_replaced: bool = False
+    """Each order is saved whole, so only the latest can be undone."""
+
+
+def entries(holding: Holding, rows: Rows) -> list[Entry]:
+    """Latest first."""
+    faults, found = dict(rows["correction", "fault"].rows()), []
+    saved = load_corrections(parameters.library().home, holding.kind, holding.item)
+    for _, group in groupby(saved, lambda pair: getattr(pair[1], "saved", pair[0])):
+        numbers, together = zip(*group, strict=True)
+        read = [each for each in together if isinstance(each, Correction)]
+        pages = sorted({each.page for each in read if each.page is not None})
+        fault = next(filter(None, map(faults.get, numbers)), None)
+        found.append(Entry(holding, next(iter(read), None), len(together), pages, fault))
+    orders = [each for each in found if each.first and each.first.kind == "order" and not each.fault]
+    return [replace(each, is_replaced=each in orders[:-1]) for each in reversed(found)]
+
+
+@routes.get("/corrections")
+def listing() -> str:
+    library = parameters.library()
+    items = [(kind, item) for kind in KINDS for item in corrected_items(library.home, kind)]
+    paging = parameters.Paging(parameters.number("skip", 0), _PAGE_SIZE, len(items))
+    shown = [(item, library.holding(kind, item)) for kind, item in items[paging.skip : paging.skip + paging.size]]
+    groups = [
+        (
+            each,
+            entries(each, library.corrections(each)),
+            parameters.lagging(each, BOOK_CORRECTIONS if each.kind == "books" else SCAN_CORRECTIONS),
+        )
+        for _, each in shown
+        if each
+    ]
+    return render_template(
+        "corrections.html",
+        groups=groups,
+        strays=[fault for kind in KINDS for fault in stray_files(library.home, kind)],
+        gone=[item for item, each in shown if not each],
+        paging=paging,
+    )
+
+
+@routes.post("/book/role")
+def correct_roles() -> Response:
+    volume, pages, page = _page_seen()
+    lines, role = lines_of(pages[page]), _choice("role", KEPT_ROLES + SET_ASIDE_ROLES)
+    if not (chosen := [line for line in range(len(lines)) if str(line) in request.form.getlist("line")]):
+        raise BadSetting("No line was ticked. Go back, and tick those whose role is wrong.")
+    places = [{"line": line, "anchor": line_anchor(lines, line), "about": lines[line][:_ABOUT]} for line in chosen]
+    _save(volume, [{"kind": "role", "page": page, "value": role, **place} for place in places])
+    return _back("/book", volume, page=page, line=chosen[0])
+
+
+@routes.post("/book/matter")
+def correct_matter() -> Response:
+    volume, pages, page = _page_seen()
+    first, last = parameters.number("first", page + 1), parameters.number("last", page + 1)
+    if not 1 <= first <= last <= len(pages):
+        raise BadSetting(f"Give scans from 1 to {len(pages):,}, the earlier one first.")
+    same = {"kind": "matter", "value": _choice("matter", MATTERS)}
+    _save(
+        volume,
+        [
+            {**same, "page": each, "anchor": page_anchor(pages, each), "about": " ".join(pages[each][:_ABOUT].split())}
+            for each in range(first - 1, last)
+        ],
+    )
+    return _back("/book", volume, page=page)
+
+
+class CropValues(NamedTuple):
+    type: str
+    text: str
+    position: int
+
+
+@routes.post("/scan/crop")
+def correct_crop() -> Response | tuple[str, int]:
+    """Save those of its type, text and place that differ from what the form showed, unless they have changed since."""
+    scan, library, form = parameters.holding("newspapers"), parameters.library(), request.form
+    checksum, boxes = library.rows(SCANS, scan)["checksum"][0], boxes_of(library.rows(papers.CROPS, scan))
+    crop = parameters.number("crop")
+    if crop not in boxes or form.get("anchor") != checksum or form.get("at") != spelt_box(boxes[crop]):
+        abort(409, _CHANGED)
+    shown = CropValues(form["shown_type"], soft(form["shown_text"]), parameters.number("shown_position"))
+    text = shown.text if soft(form["text"]) == shown.text else _TIGHT_HEADING.sub("# ", soft(form["text"]))
+    typed = CropValues(form["type"], text, parameters.number("position"))
+    if not 1 <= typed.position <= len(boxes):
+        raise BadSetting(f"Give a place from 1 to {len(boxes)}.")
+    with corrections_lock(library.home, scan.kind):
+        crops = corrected_crops(library, scan, library.corrections(scan))
+        now = CropValues(crops.types.get(crop) or "", soft(crops.texts.get(crop, "")), crops.order.index(crop) + 1)
+        wanted = CropValues._make(new if new != old else own for old, new, own in zip(shown, typed, now, strict=True))
+        if any(own not in (old, new) for old, new, own in zip(shown, wanted, now, strict=True)):
+            place = {name: form[name] for name in ("id", "crop", "at", "anchor")}
+            back = parameters.changed_link("/scan", id=scan.item, at=form["at"])
+            return render_template("conflict.html", now=now, yours=wanted, place=place, types=TYPES, back=back), 409
+        changes: list[dict[str, Any]] = []
+        if wanted.type != now.type:
+            changes.append({"kind": "type", "boxes": [boxes[crop]], "value": _choice("type", TYPES)})
+        if wanted.text != now.text:
+            changes.append({"kind": "text", "boxes": [boxes[crop]], "value": wanted.text})
+        if wanted.position != now.position:
+            order = [each for each in crops.order if each != crop]
+            order.insert(wanted.position - 1, crop)
+            changes.append({"kind": "order", "boxes": [boxes[n] for n in order], "value": f"place {wanted.position}"})
+        for change in changes:
+            _save(scan, [change | {"anchor": checksum, "about": " ".join(shown.text[:_ABOUT].split())}])
+    return _back("/scan", scan, at=form["at"], saved=int(typed != shown))
+
+
+@routes.post("/undo")
+def undo() -> Response:
+    kind, item = parameters.kind() or "books", request.form["id"]
+    library, saved = parameters.library(), request.form["saved"]
+    with corrections_lock(library.home, kind):
+        listed = entries(holding, library.corrections(holding)) if (holding := library.holding(kind, item)) else []
+        if any(each.is_replaced and each.first and each.first.saved == saved for each in listed):
+            abort(
+                409, "Another crop has been moved since, so nothing was undone. Reload the page, and undo that first."
+            )
+        undo_corrections(library.home, kind, item, saved)
+    # The guard has let through only a referrer on this site.
+    page = urlsplit(request.referrer or "/corrections")
+    query = [(name, value) for name, value in parse_qsl(page.query) if name != "saved"]
+    return redirect(page._replace(query=urlencode(query)).geturl(), 303)
+
+
+def _page_seen() -> tuple[Holding, list[str], int]:
+    volume, page = parameters.holding("books"), parameters.number("page")
+    pages = parameters.library().rows(PAGES, volume)["text"].to_list()
+    if page >= len(pages) or page_anchor(pages, page) != request.form.get("anchor"):
+        abort(409, _CHANGED)
+    return volume, pages, page
+
+
+def _choice(name: str, choices: tuple[str, ...]) -> str:
+    if (value := request.form.get(name, "")) not in choices:
+        raise BadSetting(f"{value!r} is no {name}. Go back, and choose one from the list.")
+    return value
+
+
+def _save(holding: Holding, stated: list[dict[str, Any]]) -> None:
+    now = datetime.now(UTC).isoformat()
+    new = [Correction(item=holding.item, saved=now, **each) for each in stated]
+    save_corrections(parameters.library().home, holding.kind, holding.item, new)
+
+
+def _back(path: str, holding: Holding, **place: object) -> Response:
+    return redirect(parameters.changed_link(path, id=holding.item, **place), 303)

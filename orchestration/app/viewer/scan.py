@@ -1,0 +1,165 @@
+"""A newspaper page: the scan with its crops, and all that is known of the chosen one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import polars as pl
+from flask import Blueprint, render_template, request
+
+from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
+from newspaper_assets.crops import tables
+from newspaper_assets.enrichment.entities import printed_boxes, word_owners
+from newspaper_assets.enrichment.tables import ENTITIES, IMAGE_EMBEDDINGS, LANGUAGES, SUBJECTS, TEXT_EMBEDDINGS
+from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.ocr.readings import FirstWord
+from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.reading_order.tables import READING_ORDER
+from newspaper_assets.review.citations import boxes_of, crop_citation, crop_link, spelt_box
+from newspaper_assets.review.tables import CORRECTIONS, DOUBTS
+from newspaper_assets.stories.tables import ARTICLES
+from orchestration.app.viewer import parameters
+from orchestration.app.viewer.corrections import entries
+from orchestration.app.viewer.marking import Mark, Piece, hit_marks, pieces
+from orchestration.app.viewer.pending import corrected_crops
+from orchestration.app.viewer.related import alike, reprints
+from typecase.formats.records import Box
+from typecase.graph.tables import Table
+from typecase.images.straight import Frame
+from typecase.search.library import Holding, Rows, as_holdings
+from typecase.search.query import Query, spans_by_phrase, spans_in
+
+routes = Blueprint("scan", __name__)
+
+_SHOWN = (CORRECTIONS, BEST_TEXT, READING_ORDER, CROP_TYPES, ARTICLES)
+
+
+@dataclass(frozen=True)
+class Crop:
+    crop: int
+    position: int
+    box: Box
+    outline: list[list[int]]
+    type: str | None
+    text: str
+    is_waiting: bool
+    """Whether its text was corrected, or a correction undone, since the last run."""
+
+    @property
+    def at(self) -> str:
+        return spelt_box(self.box)
+
+
+@routes.get("/scan")
+def page() -> str:
+    scan, library, query = parameters.holding("newspapers"), parameters.library(), parameters.query()
+    record, corrections = library.rows(SCANS, scan).row(0, named=True), library.corrections(scan)
+    crops = _crops(scan, record, corrections)
+    chosen = _chosen(crops)
+    shown: dict[str, Any] = {"scan": scan, "record": record, "crops": crops, "chosen": chosen, "types": TYPES}
+    shown |= {"corrections": entries(scan, corrections), "doubts": library.rows(DOUBTS, scan)["reason"].to_list()}
+    if chosen:
+        shown |= _described(scan, chosen, crops, query)
+    if "panel" in request.args:
+        return render_template("crop.html", **shown)
+    return render_template(
+        "scan.html",
+        **shown,
+        pages=as_holdings(library.holdings("newspapers").filter(issue_id=record["issue_id"])),
+        hits=_hit_boxes(scan, crops, query),
+        is_lagging=bool(parameters.lagging(scan, *_SHOWN)),
+    )
+
+
+def _crops(scan: Holding, record: dict[str, Any], corrections: Rows) -> list[Crop]:
+    """In reading order, with the corrections that no run has taken up yet."""
+    library = parameters.library()
+    crops = library.rows(tables.CROPS, scan)
+    boxes, frames = boxes_of(crops), {crop: rest for crop, *rest in crops["crop", "skew", "straight_box"].rows()}
+    now, stored = (
+        corrected_crops(library, scan, corrections),
+        dict(library.rows(BEST_TEXT, scan)["crop", "text"].rows()),
+    )
+    texts, types = now.texts, now.types
+
+    def outline(crop: int) -> list[list[int]]:
+        skew, box = frames[crop]
+        corners: list[list[int]] = (
+            Frame(record["width"], record["height"], skew).corners(box).clip(0).astype(int).tolist()
+        )
+        return corners
+
+    return [
+        Crop(
+            crop,
+            position,
+            boxes[crop],
+            outline(crop),
+            types.get(crop),
+            texts.get(crop, ""),
+            texts.get(crop) != stored.get(crop),
+        )
+        for position, crop in enumerate(now.order)
+    ]
+
+
+def _chosen(crops: Sequence[Crop]) -> Crop | None:
+    """The crop at the box that the address names. If the scan has been cut again, the one that is most like it."""
+    edges = request.args.get("at", "").split("-")
+    if len(edges) != 4 or not all(edge.isdecimal() and len(edge) < 10 for edge in edges):
+        return None
+    x0, y0, x1, y1 = map(int, edges)
+
+    def likeness(crop: Crop) -> float:
+        left, top, right, bottom = crop.box
+        shared = max(min(right, x1) - max(left, x0), 0) * max(min(bottom, y1) - max(top, y0), 0)
+        return shared / max((right - left) * (bottom - top) + (x1 - x0) * (y1 - y0) - shared, 1)
+
+    return max(filter(likeness, crops), key=likeness, default=None)
+
+
+def _described(scan: Holding, chosen: Crop, crops: Sequence[Crop], query: Query) -> dict[str, Any]:
+    library = parameters.library()
+
+    def own(table: Table) -> dict[str, Any]:
+        return next(library.rows(table, scan).filter(crop=chosen.crop).iter_rows(named=True), {})
+
+    articles = library.rows(ARTICLES, scan).filter(pl.col("crops").list.contains(chosen.crop))
+    article: dict[str, Any] = next(articles.iter_rows(named=True), {"crops": [chosen.crop], "text": chosen.text})
+    members, subjects = [crop for crop in crops if crop.crop in article["crops"]], own(SUBJECTS)
+    if any(crop.is_waiting for crop in members):
+        article["text"] = "\n".join(crop.text for crop in members)
+    return {
+        "citation": crop_citation(scan, chosen.box),
+        "link": crop_link(scan, chosen.box),
+        "article": members,
+        "paragraphs": [_paragraph(text, query) for text in article["text"].split("\n") if text.strip()],
+        "typed": own(CROP_TYPES),
+        "language": own(LANGUAGES).get("language"),
+        "first": own(TESSERACT_OCR),
+        "second": own(NEURAL_OCR),
+        "entities": own(ENTITIES).get("entities"),
+        "subjects": list(zip(subjects.get("subjects") or (), subjects.get("scores") or (), strict=True))[:3],
+        "reprints": reprints(library, scan, article["article"]) if "article" in article else [],
+        "alike_in_text": alike(library, TEXT_EMBEDDINGS, scan, chosen.crop),
+        "alike_in_look": alike(library, IMAGE_EMBEDDINGS, scan, chosen.crop),
+    }
+
+
+def _paragraph(text: str, query: Query) -> list[Piece]:
+    heading = [Mark(0, len(text), "heading")] if text.startswith("# ") else []
+    return pieces(text, [*heading, *hit_marks(spans_in(text, query))], 2 if heading else 0)
+
+
+def _hit_boxes(scan: Holding, crops: Sequence[Crop], query: Query) -> list[Sequence[int]]:
+    """A hit that the first reading lacks is drawn as its whole crop."""
+    matched = [(crop, chain(*own)) for crop in crops if (own := spans_by_phrase(crop.text, query)) and all(own)]
+    first = dict(parameters.library().rows(TESSERACT_OCR, scan)["crop", "words"].rows()) if matched else {}
+    boxes: list[Sequence[int]] = []
+    for crop, spans in matched:
+        words = [FirstWord(**word) for word in first.get(crop.crop, ())]
+        owners = word_owners(crop.text, words)
+        found = [box for start, stop in spans for box in printed_boxes(owners[start:stop], words)]
+        boxes += found or [crop.box]
+    return boxes

@@ -1,0 +1,86 @@
+"""Carries a withdrawal into the exports and reports that a home has written."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ib_assets.export.amending import KeptCopies
+from orchestration.app.commands.report import write_report, written_reports
+from orchestration.app.exporting.written import amend_dataset, layout_of, remove_withdrawn_files, sized_mark
+from typecase.errors import TypecaseError
+from typecase.export.log import Export, log_export, logged_exports, mark
+from typecase.home import Home
+from typecase.home.files import write_text
+from typecase.home.withdrawals import ids_of, load_withdrawals
+from typecase.wording import counted, printable
+
+
+@dataclass
+class Unreached:
+    """What to tell the user of each export that may still hold something withdrawn."""
+
+    missing: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+
+
+def mark_outdated(home: Home, pipeline: str) -> None:
+    for export in logged_exports(home):
+        if export.pipeline == pipeline:
+            export.is_outdated = True
+            log_export(home, export)
+
+
+def update_report(home: Home, pipeline: str) -> None:
+    for report in sorted(written_reports(pipeline, home)):
+        write_report(pipeline, home, report)
+
+
+def update_exports(home: Home) -> Unreached:
+    unreached = Unreached()
+    for export in (each for each in logged_exports(home) if each.is_outdated):
+        name = printable(f"{export.out(home)} ({export.pipeline}, {export.style})")
+        try:
+            if not export.out(home).is_dir():
+                unreached.missing.append(name)
+            elif layout := layout_of(export):
+                amend_dataset(home, export, layout)
+            else:
+                _update_files(home, export)
+        except (TypecaseError, OSError, ValueError) as error:
+            unreached.failed.append(f"{name}: {printable(str(error))}")
+    return unreached
+
+
+def _update_files(home: Home, export: Export) -> None:
+    if removed := remove_withdrawn_files(home, export):
+        print(printable(f"Removed {counted(removed, 'file')} from {export.out(home)}."))
+    if (export.pipeline, export.style) == ("books", "jsonl"):
+        _repoint_duplicates(home, export)
+    export.is_outdated = False
+    log_export(home, export)
+
+
+def _repoint_duplicates(home: Home, export: Export) -> None:
+    copies, written = KeptCopies(ids_of(load_withdrawals(home.registry("books")))), set(export.written)
+
+    def lines(file: Path) -> list[str]:
+        with file.open(encoding="utf-8", newline="\n") as stream:
+            return list(stream)
+
+    own = (file for file in sorted(export.out(home).glob("*.jsonl")) if mark(file, _volume_in(file)) in written)
+    changing = [file for file in own if list(map(copies.repointed_line, old := lines(file))) != old]
+    # Later files point into earlier ones, so a repeat finds the same pointers if those go last.
+    for file in reversed(changing):
+        text = "".join(map(copies.repointed_line, lines(file)))
+        if sized_mark(file) in written:
+            log_export(home, export, [*export.written, mark(file, len(text.encode()))])
+        write_text(file, text)
+
+
+def _volume_in(file: Path) -> str:
+    """Return the volume that a file of JSON Lines holds, or nothing if it is not of that kind."""
+    with file.open("rb") as stream:
+        try:
+            return str(json.loads(stream.readline())["volume_id"])
+        except (ValueError, LookupError, TypeError):
+            return ""

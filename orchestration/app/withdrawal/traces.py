@@ -1,0 +1,102 @@
+"""What a home holds of a withdrawn item outside its tables."""
+
+import shutil
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+
+import dagster as dg
+
+from orchestration.execution import checkpoints
+from orchestration.instance import open_instance
+from orchestration.pipelines import TABLES
+from orchestration.versions import MADE_FROM_TAG
+from typecase.graph.pipelines import Pipeline
+from typecase.home import Home
+from typecase.home.files import UNFINISHED
+from typecase.home.storage import digest_of, read_manifest
+from typecase.home.withdrawals import Withdrawal, ids_of
+
+_EVENTS_AT_ONCE = 1000
+
+
+def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
+    """Page readings, and what stopped runs left behind. Other items keep their checkpoints."""
+    withdrawn = ids_of(withdrawals)
+    readings = [home.page_readings / digest_of(each.item_id) for each in withdrawals if each.kind == "volume"]
+    for folder in (*readings, *home.path.glob(".spill-*")):
+        if folder.exists():
+            shutil.rmtree(folder)
+    for folder in (home.registry(pipeline.name), *(home.tables / step.name for step in pipeline.steps)):
+        for file in list(folder.rglob(f".*{UNFINISHED}")):
+            file.unlink(missing_ok=True)
+        for file in list(folder.glob(".*.checkpoints/*")):
+            saved = checkpoints.restore(file)
+            if saved is None or not withdrawn.isdisjoint(saved.rows.to_series().head(1)):
+                file.unlink(missing_ok=True)
+
+
+def remove_orphaned_partitions(home: Home, withdrawals: Sequence[Withdrawal]) -> None:
+    """Delete what an uninstalled plugin may have made of the items, since no step is left to make it without them."""
+    withdrawn = ids_of(withdrawals)
+    for name in _orphaned_tables(home):
+        for path in (home.tables / name).glob("*.parquet"):
+            with path.open("rb") as file:
+                manifest = read_manifest(file)
+            is_of_others = path.stem.isdigit() and manifest and withdrawn.isdisjoint(manifest.items)
+            if not is_of_others:
+                path.unlink()
+        for folder in (home.tables / name).glob(".*.checkpoints"):
+            shutil.rmtree(folder)
+
+
+def _orphaned_tables(home: Home) -> list[str]:
+    known = {table.name for table in TABLES}
+    return [folder.name for folder in home.tables.glob("*/") if folder.name not in known]
+
+
+def delete_runs(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
+    """Dagster cannot delete one event, so each run that may show the items goes whole. The next records its assets."""
+    with open_instance(home) as instance:
+        named = [dg.AssetKey(s.name) for s in pipeline.steps if s.checks and _has_runs_of_format_1(instance, s.name)]
+        by_language = {step.name: step.table.key[0] == "language" for step in pipeline.steps}
+        by_language |= dict.fromkeys(_orphaned_tables(home), True)
+        for run_id in {run for each in by_language.items() for run in _runs_showing(instance, *each, withdrawals)}:
+            # One that is between two steps finds that it is gone, and stops.
+            instance.delete_run(run_id)
+        # Format 1 named items in the results of checks, which Dagster deletes only with all an asset's history.
+        if named:
+            instance.wipe_assets(named)
+
+
+def compact_history(home: Home) -> None:
+    """SQLite leaves deleted rows in its files until they are overwritten."""
+    for file in (home.instance / "history").glob("*.db"):
+        with closing(sqlite3.connect(file, timeout=60)) as database:
+            database.executescript("vacuum; pragma wal_checkpoint(truncate)")
+
+
+def _has_runs_of_format_1(instance: dg.DagsterInstance, name: str) -> bool:
+    first = instance.fetch_materializations(dg.AssetKey(name), 1, ascending=True).records
+    return any(
+        each.asset_materialization and MADE_FROM_TAG not in (each.asset_materialization.tags or {}) for each in first
+    )
+
+
+def _runs_showing(
+    instance: dg.DagsterInstance, name: str, by_language: bool, withdrawals: Sequence[Withdrawal]
+) -> Iterator[str]:
+    shards, withdrawn = {each.shard for each in withdrawals}, ids_of(withdrawals)
+    was_sampled = by_language and any(each.sampled_for for each in withdrawals)
+    cursor, has_more = None, True
+    while has_more:
+        records, cursor, has_more = instance.fetch_materializations(dg.AssetKey(name), _EVENTS_AT_ONCE, cursor)
+        for record in records:
+            if was_sampled or record.partition_key in shards or _names_any(record, withdrawn):
+                yield record.run_id
+
+
+def _names_any(record: dg.EventLogRecord, ids: Collection[str]) -> bool:
+    """Other shards' rows name the copy that they repeat."""
+    shown = str(record.asset_materialization and record.asset_materialization.metadata)
+    return any(name in shown for name in ids)

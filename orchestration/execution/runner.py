@@ -1,0 +1,173 @@
+"""Brings a home up to date from the command line, recording to the instance that the UI shows."""
+
+import errno
+import io
+import os
+import shutil
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple, TextIO
+
+import dagster as dg
+
+from orchestration.execution.freshness import Freshness
+from orchestration.execution.planning import QUIET, Launch, Request, next_phase
+from orchestration.execution.workers import shared_workers
+from orchestration.graph import asset_job, build_definitions
+from orchestration.instance import close_killed_runs, open_instance
+from orchestration.pipelines import PIPELINES, TABLES
+from orchestration.tags import COMMAND_LINE_TAG
+from typecase.errors import MachineFault
+from typecase.graph.pipelines import Pipeline
+from typecase.home import Home
+from typecase.home.files import UNFINISHED
+from typecase.home.settings_file import load_settings
+from typecase.home.storage import ItemRecord
+from typecase.home.views import refresh_database
+
+# A run in the UI may be writing too, so only files that nobody has touched for this long are leftovers.
+_LEFTOVER_SECONDS = 3600
+# With less, Dagster cannot even record that a run has failed.
+_LEAST_FREE_BYTES = 2 << 20
+
+
+@dataclass
+class Outcome:
+    made: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The partitions that this run wrote, by asset."""
+    rejects: list[ItemRecord] = field(default_factory=list)
+    """Items that this run rejected."""
+
+
+class _Stored(NamedTuple):
+    stamp: str
+    rejects: list[ItemRecord]
+
+
+def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequence[Pipeline] = PIPELINES) -> Outcome:
+    """Run what is stale, phase by phase. The caller holds `exclusive(home)`."""
+    outcome, settings, job = Outcome(), load_settings(home.settings_file), asset_job(build_definitions(home))
+    _remove_leftovers(home)
+    with _views_refreshed(home), _plain_faults(), open_instance(home) as instance, shared_workers(workers):
+        close_killed_runs(instance)
+        for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
+            launches: list[Launch] = []
+            while launches := next_phase(home, instance, pipeline, request, launches[0].phase if launches else 0):
+                with Freshness(pipeline, home, settings) as freshness:
+                    before = {
+                        (name, each.key): _stored(freshness, name, each.key)
+                        for each in launches
+                        for name in each.assets
+                    }
+                    for done in execute(launches, home, job, instance):
+                        freshness.refresh()
+                        for name in done.assets:
+                            _count(outcome, freshness, name, done.key, before.pop((name, done.key)), request)
+    return outcome
+
+
+def bring_assets_up_to_date(home: Home, pipeline: Pipeline, names: Collection[str], workers: int) -> Outcome:
+    """Run what is stale in these assets and in those that they need, and in no other."""
+    needed = {step.name for name in names for step in pipeline.needed_for(name) if step.name != name}
+    last = [step.name for step in pipeline.steps if step.name in names and step.name not in needed]
+    outcome = Outcome()
+    with shared_workers(workers):
+        for until in [None] if len({*names, *needed}) == len(pipeline.steps) else last:
+            outcome.rejects += bring_up_to_date(home, Request(until), workers, [pipeline]).rejects
+    return outcome
+
+
+def _stored(freshness: Freshness, name: str, key: str) -> _Stored:
+    summary = freshness.summary(step := freshness.step(name), key)
+    manifest = freshness.partition(step.table, key).manifest if summary and summary.rejects else None
+    return _Stored(summary.stamp if summary else "", manifest.rejects if manifest else [])
+
+
+def _count(outcome: Outcome, freshness: Freshness, name: str, key: str, old: _Stored, request: Request) -> None:
+    new = _stored(freshness, name, key)
+    if new.stamp != old.stamp:
+        outcome.made[name].append(key)
+    outcome.rejects += [
+        item for item in new.rejects if item not in old.rejects or item.key in request.named or name in request.redo
+    ]
+    # While the footers are at hand, so that the next `status` need not read them.
+    freshness.stale_because(freshness.step(name), key)
+
+
+@contextmanager
+def _views_refreshed(home: Home) -> Iterator[None]:
+    """What a failed command did make is in the catalog too."""
+    try:
+        yield
+    except BaseException:
+        with suppress(MachineFault, OSError):
+            refresh_database(home, TABLES)
+        raise
+    refresh_database(home, TABLES)
+
+
+class _WithoutLogFaults(io.TextIOBase):
+    """On a full disk, Dagster prints a page for each event that it cannot store. The run's own error says it once."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return 0 if text.startswith("Exception while writing logger call") else self._stream.write(text)
+
+    def flush(self) -> None:
+        self._stream.flush()
+
+    def isatty(self) -> bool:
+        return self._stream.isatty()
+
+    def fileno(self) -> int:
+        return self._stream.fileno()
+
+
+@contextmanager
+def _plain_faults() -> Iterator[None]:
+    """Dagster turns Ctrl-C into an error of its own, which a library that it interrupts may wrap again."""
+    try:
+        with redirect_stderr(_WithoutLogFaults(sys.stderr)):
+            yield
+    except BaseException as error:
+        cause: BaseException | None = error
+        while cause is not None:
+            if isinstance(cause, dg.DagsterExecutionInterruptedError):
+                raise KeyboardInterrupt from error
+            cause = cause.__context__
+        raise
+
+
+def _remove_leftovers(home: Home) -> None:
+    for leftover in home.tables.glob(f"*/.*{UNFINISHED}"):
+        with suppress(FileNotFoundError):
+            if time.time() - leftover.stat().st_mtime > _LEFTOVER_SECONDS:
+                leftover.unlink()
+
+
+def execute(
+    launches: list[Launch], home: Home, job: dg.JobDefinition, instance: dg.DagsterInstance
+) -> Iterator[Launch]:
+    """Give back each launch once it has succeeded, and raise a failed step's fault."""
+    if (settings := load_settings(home.settings_file)).cluster.enabled:
+        from orchestration.cluster.runs import execute_on_workers
+
+        yield from execute_on_workers(launches, home, settings, instance)
+        return
+    for launch in launches:
+        if shutil.disk_usage(home.path).free < _LEAST_FREE_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(home.path))
+        job.execute_in_process(
+            run_config=launch.run_config | QUIET,
+            instance=instance,
+            partition_key=launch.key,
+            asset_selection=launch.selection,
+            tags=COMMAND_LINE_TAG,
+        )
+        yield launch

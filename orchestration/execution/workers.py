@@ -1,0 +1,166 @@
+"""The worker processes that all the items of a run share."""
+
+import gc
+import multiprocessing
+import os
+import pkgutil
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from typecase.network import disable_telemetry
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_THREAD_LIMITS = (
+    "POLARS_MAX_THREADS",
+    "OMP_NUM_THREADS",
+    "OMP_THREAD_LIMIT",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+)
+# Results come back in order, so this many may wait behind one slow item before a worker idles.
+_WAITING_PER_WORKER = 6
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def limit_threads() -> None:
+    """Items run side by side, so threads inside a library would only fight them. Call it before any import."""
+    for name in _THREAD_LIMITS:
+        os.environ.setdefault(name, "1")
+
+
+def collect_garbage_rarely() -> None:
+    """Dagster's definitions and a volume's lines are many objects that stay, and Python would keep walking them."""
+    gc.set_threshold(500_000, 20, 20)
+
+
+class Workers:
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._executor: ProcessPoolExecutor | None = None
+        self._unfinished: set[Future[Any]] = set()
+
+    def map(
+        self, run: Callable[[Job], Result], jobs: Iterable[Job], crashed: Callable[[Job], Result]
+    ) -> Iterator[Result]:
+        """Results in order, with few jobs loaded at once. A job that kills its worker costs only itself."""
+        pending: deque[tuple[Job, Future[Result]]] = deque()
+        try:
+            for job in jobs:
+                pending.append((job, self._submit(run, job)))
+                while len(running := [future for _, future in pending if not future.done()]) > self.count:
+                    wait(running, return_when=FIRST_COMPLETED)
+                while pending and (pending[0][1].done() or len(pending) > _WAITING_PER_WORKER * self.count):
+                    yield self._first_result(pending, run, crashed)
+            while pending:
+                yield self._first_result(pending, run, crashed)
+        finally:
+            for _, future in pending:
+                future.cancel()
+
+    def preload(self, functions: Sequence[str], items: int) -> None:
+        """Start a worker for each item, as far as there are any, and let it import these `module:function`s."""
+        for _ in range(0 if self._executor else min(items, self.count)):
+            self._submit(_import, functions)
+
+    def close(self) -> None:
+        """End the workers. A run that was stopped neither waits for a long item nor leaves it running."""
+        if self._executor:
+            for worker in multiprocessing.active_children() if self._unfinished else ():
+                worker.kill()
+            self._executor.shutdown(cancel_futures=True)
+            self._executor = None
+
+    def _first_result(
+        self,
+        pending: deque[tuple[Job, Future[Result]]],
+        run: Callable[[Job], Result],
+        crashed: Callable[[Job], Result],
+    ) -> Result:
+        job, future = pending.popleft()
+        if isinstance(future.exception(), BrokenProcessPool):
+            # Any job in flight may be the culprit, so each is tried again alone.
+            self.close()
+            future = self._submit(run, job)
+            if isinstance(future.exception(), BrokenProcessPool):
+                self.close()
+                return crashed(job)
+        return future.result()
+
+    def _submit(self, run: Callable[[Job], Result], job: Job) -> Future[Result]:
+        if self._executor is None:
+            limit_threads()
+            disable_telemetry()
+            self._executor = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _start_worker)
+        # A worker inherits the mask, so a Ctrl-C while it starts is left to this process to report.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            self._unfinished.add(future := self._executor.submit(_tidily, run, job))
+            future.add_done_callback(self._unfinished.discard)
+            return future
+        except BrokenProcessPool as error:
+            failed: Future[Result] = Future()
+            failed.set_exception(error)
+            return failed
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+_shared: Workers | None = None
+
+
+@contextmanager
+def shared_workers(count: int) -> Iterator[Workers]:
+    """The process's workers. The outermost caller sets their number, and waits for them to end."""
+    global _shared
+    if _shared:
+        yield _shared
+        return
+    _shared = Workers(count)
+    try:
+        yield _shared
+    finally:
+        _shared.close()
+        _shared = None
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_garbage_rarely()
+    exit_with_parent()
+
+
+def _import(functions: Sequence[str]) -> None:
+    """Nobody waits for it: an import that fails here fails again in its own step."""
+    for function in functions:
+        pkgutil.resolve_name(function)
+    gc.freeze()
+
+
+def _tidily(run: Callable[[Job], Result], job: Job) -> Result:
+    """Garbage is collected rarely, and a few objects in a cycle may hold a whole scan."""
+    try:
+        return run(job)
+    finally:
+        gc.collect(1)
+
+
+def exit_with_parent() -> None:
+    threading.Thread(target=_watch_parent, daemon=True).start()
+
+
+def _watch_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)

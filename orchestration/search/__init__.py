@@ -1,1 +1,0 @@
-"""Search across books and newspapers, for `typecase search` and the viewer."""

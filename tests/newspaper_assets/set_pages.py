@@ -1,0 +1,66 @@
+"""A scan's tables, made from crops and text that a test states, with no OCR."""
+
+import polars as pl
+
+from newspaper_assets.crop_types.tables import CROP_TYPES
+from newspaper_assets.crops import tables
+from newspaper_assets.crops.delivered import delivered_crops, delivered_reading
+from newspaper_assets.crops.records import Crop, crop_columns
+from newspaper_assets.intake.records import Scan
+from newspaper_assets.ocr.best_text import best_text
+from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.reading_order.rows import ordered
+from newspaper_assets.reading_order.tables import READING_ORDER
+from newspaper_assets.stories.articles import articles
+from newspaper_assets.stories.tables import ARTICLES
+from typecase.graph.tables import rows_of
+from typecase.home.settings import Settings
+from typecase.images.straight import Frame
+
+SCAN = Scan("scan", "issue", "/scans/1.tif", language="eng")
+
+
+def stated_tables(crops, texts, frame, second=(), settings=None, types=()):
+    """Each word gets a box of its own, on a grid within its crop."""
+    rows = []
+    for number, (crop, text) in enumerate(zip(crops, texts, strict=True)):
+        words = []
+        for line, printed in enumerate(filter(None, text.split("\n"))):
+            for i, word in enumerate(printed.split()):
+                x, y = crop.box[0] + 10 * i, crop.box[1] + 10 * line
+                words.append(
+                    {"text": word, "line": line, "x0": x, "y0": y, "x1": x + 9, "y1": y + 9, "confidence": 0.5}
+                )
+        reading = {"language": "eng", "fraktur": False, "engine": "tesseract", "model": "5"}
+        rows.append({"scan_id": "scan", "crop": number, "text": text, "words": words} | reading)
+    first = pl.DataFrame(rows, TESSERACT_OCR.schema)
+    return _derived(crop_columns(crops, frame, "rules"), first, second, settings or Settings(), types)
+
+
+def demo_tables(page):
+    crops = [Crop(crop.box, crop.shape, headed=crop.headed) for crop in page.crops]
+    return stated_tables(crops, [crop.text for crop in page.crops], page.frame)
+
+
+def delivered_tables(xml, width, height, settings=None):
+    crops = crop_columns(delivered_crops(xml, width, height), Frame(width, height), "delivered")
+    first = rows_of(TESSERACT_OCR, "scan", delivered_reading(xml, width, height, "eng"))
+    return _derived(crops, first, (), settings or Settings())
+
+
+def _derived(columns, first, second, settings, types=()):
+    crops = rows_of(tables.CROPS, "scan", columns)
+    neural = pl.DataFrame(list(second), NEURAL_OCR.schema)
+    text = rows_of(BEST_TEXT, "scan", best_text(settings, SCAN, crops, first, neural))
+    order = rows_of(READING_ORDER, "scan", ordered(settings, SCAN, crops, text))
+    typed = pl.DataFrame([{"crop": crop, "type": name} for crop, name in enumerate(types)], CROP_TYPES.schema)
+    joined = rows_of(ARTICLES, "scan", articles(settings, SCAN, crops, text, order, typed))
+    made = (
+        tables.CROPS,
+        TESSERACT_OCR,
+        NEURAL_OCR,
+        BEST_TEXT,
+        READING_ORDER,
+        ARTICLES,
+    )
+    return dict(zip((table.name for table in made), (crops, first, neural, text, order, joined), strict=True))

@@ -1,0 +1,42 @@
+from contextlib import closing
+from functools import partial
+
+import pytest
+
+from orchestration.execution.items import batches
+from orchestration.execution.workers import Workers
+from typecase.graph.plans import make_plan
+from typecase.graph.steps import Item, Scope, Step
+from typecase.graph.tables import TEXT, Column, Table
+from typecase.home import Home
+from typecase.home.settings import Settings
+from typecase.home.storage import Partition
+
+WORDS = Table("words", "One word an item.", ("item",), (Column("item", TEXT, "Its id."), Column("word", TEXT, "It.")))
+
+
+def outcomes(tmp_path, faults):
+    """Each item's word, or the reason for which it was rejected."""
+    items = [Item(fault, f"{fault}.txt", [], partial(tuple, [fault])) for fault in faults]
+    step, home = Step(WORDS, 1, "tests.orchestration.execution.faulty:rows", lambda _: items), Home(tmp_path)
+    plan = make_plan(step, Scope(home, "0", Settings(), {}), None)
+    with closing(Workers(2)) as workers:
+        made = batches(step, plan, Partition(home, WORDS, "0"), workers)
+        return {record.key: record.error or rows["word"].item() for record, rows in made}
+
+
+def test_a_fault_or_a_dead_worker_costs_only_its_item(tmp_path):
+    sound = [f"word {number}" for number in range(20)]
+    faults = [*sound[:2], "dies", *sound[2:], "unreadable", "bug", "invalid"]
+    found = outcomes(tmp_path, faults)
+    assert list(found) == faults
+    assert [found[word] for word in sound] == sound
+    assert "dies.txt: the worker died twice" in found["dies"]
+    assert found["unreadable"] == "the leaf is torn"
+    assert "IndexError: no such line, in faulty.py" in found["bug"]
+    assert "words.word holds a null" in found["invalid"]
+
+
+def test_a_full_disk_fails_the_step(tmp_path):
+    with pytest.raises(OSError, match="No space left"):
+        outcomes(tmp_path, ["word", "disk full"])

@@ -1,0 +1,120 @@
+"""A home, opened for reading from a program or a notebook."""
+
+import pkgutil
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from typecase.errors import BadSetting
+from typecase.home import open_home
+from typecase.home.database import copy_views, scratch_database
+from typecase.wording import counted
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from typecase.search.library import Kind, Library
+
+_BATCH_ROWS = 50_000
+_CONTEXT_WIDTH = 60
+
+
+class Collection:
+    """A read-only view of a home. It takes no lock and writes nothing there, and each call sees the latest tables."""
+
+    def __init__(self, path: str | PathLike[str] | None = None) -> None:
+        self._home = open_home(Path(path) if path else None)
+        self._known: Library | None = None
+
+    def __repr__(self) -> str:
+        return f"typecase.open({str(self._home.path)!r})"
+
+    def sql(self, query: str, parameters: Sequence[object] = ()) -> pl.DataFrame:
+        """Return the result of a DuckDB query on the home's tables. `parameters` fill its `?` marks."""
+        with self._database() as database:
+            return pl.DataFrame(database.execute(query, parameters).to_arrow_table())
+
+    def table(self, name: str) -> pl.LazyFrame:
+        """Return a table, which is read in batches when the frame is collected, and only in the columns used."""
+        known = self.sql("show tables")["name"].to_list()
+        if name not in known:
+            raise BadSetting(f"There is no table {name!r}. The tables are {', '.join(known)}.")
+
+        def batches(
+            columns: list[str] | None, test: pl.Expr | None, most: int | None, _: int | None
+        ) -> Iterator[pl.DataFrame]:
+            # A connection streams one result at a time, and Polars may scan one table twice at once.
+            with self._database() as database:
+                rows = database.table(name)
+                rows = rows.select(*map(duckdb.ColumnExpression, columns)) if columns else rows
+                for batch in (rows if most is None else rows.limit(most)).to_arrow_reader(_BATCH_ROWS):
+                    yield pl.DataFrame(batch).filter(True if test is None else test)
+
+        return register_io_source(batches, schema=self.sql(f'from "{name}" limit 0').schema)
+
+    def search(
+        self,
+        query: str,
+        *,
+        collection: "Kind | None" = None,
+        language: str | None = None,
+        years: str | None = None,
+        item: str | None = None,
+        f_for_s: bool = False,
+        width: int = _CONTEXT_WIDTH,
+    ) -> pl.DataFrame:
+        """Return keyword in context: a row for each occurrence, oldest first, with its item and citation.
+
+        The query and the filters are those of `typecase search`. `left` and `right` have up to `width` characters.
+        """
+        from typecase.search.finding import find, read_filters
+        from typecase.search.hits import concordance
+        from typecase.search.library import KINDS
+        from typecase.search.query import parse_query
+
+        if collection not in (None, *KINDS):
+            raise BadSetting(f"collection is {collection!r}. Give 'books' or 'newspapers', or leave it out for both.")
+        library, parsed = self._library(), parse_query(query, f_for_s=f_for_s)
+        found = find(library, parsed, read_filters(collection, language, None if years is None else str(years), item))
+        if found.unindexed:
+            warnings.warn(
+                f"Not searched: {counted(found.unindexed, 'item')} that `typecase run` has yet to index.", stacklevel=2
+            )
+        return concordance(library, parsed, found, width)
+
+    def image(self, scan_id: str, *, crop: int | None = None, article: int | None = None) -> "Image":
+        """Return a newspaper's scan, or one crop or article of it, upright, in grey and at full size."""
+        if crop is not None and article is not None:
+            raise BadSetting("Give a crop or an article, not both.")
+        if not (scan := self._library().holding("newspapers", scan_id)):
+            raise BadSetting(f"No newspaper scan has the id {scan_id!r}. `newspaper_scans` lists them.")
+        image: Image = pkgutil.resolve_name("newspaper_assets.review.pictures:picture")(
+            self._library(), scan, crop, article
+        )
+        return image
+
+    def _library(self) -> "Library":
+        from typecase.search.library import Library
+
+        self._known = self._known or Library(self._home)
+        return self._known
+
+    @contextmanager
+    def _database(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with scratch_database() as database:
+            if not copy_views(self._home, database):
+                from typecase.graph.installed import installed_tables
+                from typecase.home.views import view_definitions
+
+                database.execute(view_definitions(self._home, installed_tables()))
+            try:
+                yield database
+            except duckdb.Error as error:
+                raise BadSetting(f'The query failed. `.sql("show tables")` lists the tables.\n{error}') from error

@@ -1,0 +1,77 @@
+"""Decides which of a partition's items have to be computed, and which keep their stored rows."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from typecase.graph.steps import Item, Scope, Step
+from typecase.home.settings import Settings
+from typecase.home.settings_file import setting_value
+from typecase.home.storage import ItemRecord, Manifest, digest_of
+
+NOT_MADE = "not made yet"
+
+
+@dataclass(frozen=True)
+class Task:
+    item: Item
+    fingerprint: str
+    reuse: ItemRecord | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    recipe: dict[str, str]
+    tasks: list[Task]
+    stale_because: str | None
+
+
+def fingerprint_of(recipe: Mapping[str, str], item: Item) -> str:
+    return digest_of([recipe, item.made_from])
+
+
+def recipe_of(step: Step, settings: Settings) -> dict[str, str]:
+    recipe = {"code version": str(step.version)} | {name: str(setting_value(settings, name)) for name in step.settings}
+    return recipe | {"model": step.model(settings)} if step.model else recipe
+
+
+def recipe_change(old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    changed = (name for name, value in new.items() if old.get(name) != value)
+    return "; ".join(f"{name} changed from {old.get(name)} to {new[name]}" for name in changed)
+
+
+def make_plan(
+    step: Step,
+    scope: Scope,
+    stored: Manifest | None,
+    *,
+    redo: bool = False,
+    retry: Collection[str] = (),
+    recipe: dict[str, str] | None = None,
+) -> Plan:
+    """Decide, for each item, whether its stored rows still stand. Reads footers, never rows."""
+    recipe = recipe or recipe_of(step, scope.settings)
+    tasks = []
+    for item in step.items(scope):
+        fingerprint = fingerprint_of(recipe, item)
+        old = stored.items.get(item.key) if stored else None
+        if old and item.made_from is None:
+            tasks.append(Task(item, old.fingerprint, old))
+        elif old and old.fingerprint == fingerprint and not redo and not (old.error and item.key in retry):
+            tasks.append(Task(item, fingerprint, old))
+        else:
+            tasks.append(Task(item, fingerprint, None))
+    return Plan(recipe, tasks, _why_stale(recipe, tasks, stored))
+
+
+def _why_stale(recipe: dict[str, str], tasks: list[Task], stored: Manifest | None) -> str | None:
+    if stored is None:
+        return NOT_MADE
+    if change := recipe_change(stored.recipe, recipe):
+        return change
+    keys = {task.item.key for task in tasks}
+    counts = {
+        "new": len(keys - stored.items.keys()),
+        "changed": sum(not task.reuse and task.item.key in stored.items for task in tasks),
+        "gone": len(stored.items.keys() - keys),
+    }
+    return ", ".join(f"{count} {what}" for what, count in counts.items() if count) or None

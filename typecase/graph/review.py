@@ -1,0 +1,28 @@
+"""What both pipelines' review stages share: the step that reads corrections, and its columns."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from typecase.graph.steps import Item, Scope, Step
+from typecase.graph.tables import INTEGER, TEXT, Column
+from typecase.home.corrections import Saved, load_corrections
+
+
+def reading_corrections(step: Step, pipeline: str) -> Step:
+    """`compute` is given the item's corrections first. One that has none is given nothing else, and reads no rows."""
+
+    def arguments(saved: Saved, item: Item) -> tuple[Any, ...]:
+        return (saved, *item.arguments()) if saved else (saved,)
+
+    def corrected(scope: Scope, item: Item) -> Item:
+        saved = load_corrections(scope.home, pipeline, item.key)
+        made_from = [item.made_from, repr(saved)] if saved else []
+        return replace(item, made_from=made_from, arguments=partial(arguments, saved, item))
+
+    return replace(step, items=lambda scope: [corrected(scope, each) for each in step.items(scope)], reads_sources=True)
+
+
+NUMBER = Column("correction", INTEGER, "Its line in the item's file of corrections, from 0.", "source")
+VALUE = Column("value", TEXT, "What it was corrected to.", "source", nullable=True)
+FAULT = Column("fault", TEXT, "Why it is not applied. Null for one that is.", nullable=True)

@@ -1,0 +1,123 @@
+"""The records that declare a step: its items, its inputs, its checks and what it needs of a machine."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, Literal
+
+from typecase.graph.tables import Table
+from typecase.home import Home
+from typecase.home.settings import Settings
+from typecase.home.storage import WHOLE_COLLECTION, Partition
+
+BUCKETS = 256
+
+
+@dataclass(frozen=True)
+class Needs:
+    cpus: int
+    memory_gb: int
+    gpus: int = 0
+
+
+LIGHT = Needs(cpus=1, memory_gb=2)
+
+
+@dataclass(frozen=True)
+class Item:
+    """One item of a partition."""
+
+    key: str
+    source: str
+    made_from: Sequence[object] | None
+    """What the rows depend on beside the recipe. None when the source is gone: its stored rows are kept."""
+    arguments: Callable[[], tuple[Any, ...]]
+    """Loads the arguments of the step's `compute`. Called only for an item that has to be computed."""
+    language: str | None = None
+    text_from: str = ""
+    """As in `ItemRecord`."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a step sees of one partition's work."""
+
+    home: Home
+    partition: str
+    settings: Settings
+    inputs: Mapping[str, Sequence[Partition]]
+    """By table: this shard's partition, or every shard's for a step over the whole collection."""
+
+    def input(self, table: Table) -> Partition:
+        (partition,) = self.inputs[table.name]
+        return partition
+
+
+@dataclass(frozen=True)
+class Finding:
+    passed: bool
+    figure: float
+    said: str
+    worst: list[str]
+    """Ids of the items to look at first."""
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    description: str
+    judge: Callable[[Scope, Partition], Finding]
+
+
+@dataclass(frozen=True)
+class Step:
+    table: Table
+    version: int
+    """Raise it whenever the same input would give other rows."""
+    compute: str
+    """The `module:function` that makes one item's `Columns`. Only workers import it, with all that it needs."""
+    items: Callable[[Scope], Sequence[Item]]
+    inputs: tuple[Table, ...] = ()
+    settings: tuple[str, ...] = ()
+    model: Callable[[Settings], str] | None = None
+    """Gives the name and revision of the model that the step uses."""
+    partitioned_by: Literal["shard", "bucket", "collection"] = "shard"
+    needs: Callable[[Settings], Needs] = field(default=lambda _: LIGHT)
+    reads_sources: bool = False
+    """Whether `items` compares files that no run writes, so that only calling it can show a change."""
+    costly: bool = False
+    """Whether each item is saved as it is finished, so that a killed run goes on from there."""
+    reads_pixels: bool = False
+    """Whether it decodes the scan. Consecutive costly steps that do so are fused, and share one decoding."""
+    joined: bool = False
+    """Whether an item's rows depend on the other items too. `compute` is then called once, with the scope and the keys
+    of the items that have not changed, and yields every row in batches, in the items' order."""
+    tools: tuple[str, ...] = ()
+    """What reads its pages, such as `tesseract`, for the UI to show."""
+    picture: str | None = None
+    """The `module:function` that draws an item as a small JPEG for the UI, from its rows and `compute`'s arguments."""
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+    @property
+    def sharded(self) -> bool:
+        return self.partitioned_by == "shard"
+
+    def partition_keys(self, shards: list[str], settings: Settings) -> list[str]:
+        if self.sharded or not shards:
+            return shards
+        return bucket_keys(settings) if self.partitioned_by == "bucket" else [WHOLE_COLLECTION]
+
+
+def bucket_keys(settings: Settings) -> list[str]:
+    """Each partition of a join is named for its range of hash buckets."""
+    edges = [BUCKETS * index // settings.duplicates.buckets for index in range(settings.duplicates.buckets + 1)]
+    return [f"{first:03d}-{after - 1:03d}" for first, after in pairwise(edges)]
+
+
+def bucket_range(key: str) -> range:
+    first, last = map(int, key.split("-"))
+    return range(first, last + 1)

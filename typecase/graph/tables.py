@@ -1,0 +1,156 @@
+"""How a table is declared. Its validation, its Dagster schema, its view and its docs all come from this."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, chain
+from operator import attrgetter, itemgetter
+from typing import Any, Literal, TypeVar
+
+import polars as pl
+
+Origin = Literal["source", "looked up", "generated", "experimental"]
+Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
+
+TEXT, INTEGER, REAL, BOOLEAN = pl.String(), pl.Int32(), pl.Float32(), pl.Boolean()
+BIGINT, DOUBLE = pl.Int64(), pl.Float64()
+_SQL_TYPES: dict[object, str] = {TEXT: "VARCHAR", INTEGER: "INTEGER", REAL: "FLOAT", BOOLEAN: "BOOLEAN"}
+_SQL_TYPES |= {BIGINT: "BIGINT", DOUBLE: "DOUBLE", pl.Binary(): "BLOB"}
+Rows = pl.DataFrame
+Columns = Mapping[str, Any]
+"""One item's rows, as a sequence for each column."""
+
+
+class InvalidRows(ValueError):
+    """Rows do not fit their table's declaration."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: pl.DataType
+    description: str
+    origin: Origin = "generated"
+    made_from: tuple[str, ...] = ()
+    """Columns upstream, as `table.column`."""
+    nullable: bool = False
+    choices: tuple[str, ...] = ()
+    stored: bool = True
+    """False where the table's view supplies the column."""
+    added: bool = False
+    """True where files of an earlier release lack the column. It is null in those until their rows are made again."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    key: tuple[str, ...]
+    """Columns that identify a row. The first names the item, such as a volume, that the row belongs to."""
+    columns: tuple[Column, ...]
+    view: str | None = None
+    """SQL over the `stored` schema that supplies the columns that are not stored."""
+    view_reads: tuple[str, ...] = ()
+    """The other tables that `view` reads. It shows no item whose rows in those have changed since its own were made."""
+    stored_by: str | None = None
+    """A column that orders the file before the item does, so that a query on it skips the rest."""
+
+    @cached_property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({column.name: column.type for column in self.columns if column.stored})
+
+    @property
+    def has_added_columns(self) -> bool:
+        return any(column.added for column in self.columns)
+
+    def filled(self, rows: Frame) -> Frame:
+        """Return stored rows with every column, whichever release wrote them."""
+        if not self.has_added_columns:
+            return rows
+        held = rows.collect_schema()
+        return rows.select(
+            name if name in held else pl.lit(None, kind).alias(name) for name, kind in self.schema.items()
+        )
+
+
+def records(**fields: pl.DataType) -> pl.DataType:
+    return pl.List(pl.Struct(fields))
+
+
+def record_lists(kind: Any, lists: Sequence[Sequence[Sequence[Any]]]) -> pl.Series:
+    """A `records` column from lists of tuples. Polars is many times slower at this when left to itself."""
+    import pyarrow as pa  # type: ignore[import-untyped]
+
+    fields = {field.name: field.dtype for field in kind.inner.fields}
+    every = list(chain.from_iterable(lists))
+    values = {name: list(map(itemgetter(place), every)) for place, name in enumerate(fields)}
+    flat = pl.DataFrame(values, fields).to_struct()
+    # `pa.array` would import pandas.
+    offsets = pl.Series(accumulate(map(len, lists), initial=0), dtype=BIGINT).to_arrow()
+    return pl.Series(pa.LargeListArray.from_arrays(offsets, flat.to_arrow()))
+
+
+def sql_type(kind: Any) -> str:
+    if isinstance(kind, pl.List):
+        return f"{sql_type(kind.inner)}[]"
+    if isinstance(kind, pl.Struct):
+        return f"STRUCT({', '.join(f'{field.name} {sql_type(field.dtype)}' for field in kind.fields)})"
+    return _SQL_TYPES[kind]
+
+
+def rows_of(table: Table, item: str, columns: Mapping[str, Any]) -> pl.DataFrame:
+    """One item's validated rows, from a sequence for each stored column but the first."""
+    schema = table.schema
+    if odd := {table.key[0], *columns} ^ set(schema):
+        raise InvalidRows(f"{table.name}: columns {sorted(odd)} are missing or undeclared")
+    series = [_series(table, name, values) for name, values in columns.items()]
+    if len(set(map(len, series))) > 1:
+        raise InvalidRows(f"{table.name}: the columns differ in length, { {each.name: len(each) for each in series} }")
+    by_name = {each.name: each for each in series}
+    by_name[table.key[0]] = pl.Series(table.key[0], [item], TEXT).new_from_index(0, len(series[0]) if series else 0)
+    rows = pl.DataFrame([by_name[name] for name in schema])
+    _validate(table, rows)
+    return rows
+
+
+def rows_by_item(table: Table, rows: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Validates a batch that holds the rows of several items, one item after another."""
+    for own in rows.partition_by(table.key[0]):
+        item = own[table.key[0]][0]
+        yield item, rows_of(table, item, own.drop(table.key[0]).to_dict())
+
+
+def _series(table: Table, name: str, values: Any) -> pl.Series:
+    kind = table.schema[name]
+    try:
+        series = values.alias(name) if isinstance(values, pl.Series) else pl.Series(name, values, dtype=kind)
+    except (TypeError, pl.exceptions.PolarsError) as error:
+        raise InvalidRows(f"{table.name}.{name} is not {sql_type(kind)}: {error}") from error
+    if series.dtype != kind:
+        raise InvalidRows(f"{table.name}.{name} is {series.dtype}, not {kind}")
+    return series
+
+
+def _validate(table: Table, rows: pl.DataFrame) -> None:
+    for column in table.columns:
+        if not column.stored:
+            continue
+        values = rows[column.name]
+        if not column.nullable and values.null_count():
+            raise InvalidRows(f"{table.name}.{column.name} holds a null")
+        if column.choices and (odd := set(values.drop_nulls().unique()) - set(column.choices)):
+            raise InvalidRows(f"{table.name}.{column.name} holds {sorted(odd)}, which it does not declare")
+    if _repeats_a_key(rows, table.key[1:]):
+        raise InvalidRows(f"{table.name}: two rows have the same {', '.join(table.key)}")
+
+
+def _repeats_a_key(rows: pl.DataFrame, key: Sequence[str]) -> bool:
+    if not key:
+        return rows.height > 1
+    # Hashes that all differ settle it in a fraction of the time.
+    hashes = pl.DataFrame([rows[name] for name in key]).hash_rows()
+    return hashes.n_unique() < rows.height and rows.n_unique(key) < rows.height
+
+
+def columns_of(records: Sequence[object], *names: str) -> Columns:
+    return {name: list(map(attrgetter(name), records)) for name in names}

@@ -1,0 +1,75 @@
+"""Reads a few rows of a stored partition at once, while a run may be replacing it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from typecase.errors import MachineFault
+from typecase.home.storage import ItemRecord, read_manifest, starts_of
+
+_FOOTERS_HELD = 512
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """One version of a file. Its footer and its rows always agree, as both come from one open descriptor."""
+
+    file: BinaryIO
+    items: dict[str, ItemRecord]
+    starts: dict[str, int]
+
+    def holds(self, key: str) -> bool:
+        return key in self.items and not self.items[key].error
+
+    def every_row(self) -> pl.LazyFrame:
+        self.file.seek(0)
+        return pl.scan_parquet(self.file)
+
+    def rows(self, key: str, first: int = 0, count: int | None = None) -> pl.LazyFrame:
+        """Of a table that is stored item by item."""
+        left = max(self.items[key].rows - first, 0)
+        return self.every_row().slice(self.starts[key] + first, left if count is None else min(count, left))
+
+
+@contextmanager
+def snapshot(path: Path) -> Iterator[Snapshot | None]:
+    """None when the file has not been made."""
+    try:
+        file = path.open("rb")
+    except FileNotFoundError:
+        yield None
+        return
+    damaged = f"{path} is damaged. `typecase run --redo {path.parent.name}` makes it again."
+    with file:
+        footer = _held(path, _version(os.fstat(file.fileno())))
+        if not footer:
+            if not (manifest := read_manifest(file)):
+                raise MachineFault(damaged)
+            footer.append((manifest.items, starts_of(manifest.items)))
+        try:
+            yield Snapshot(file, *footer[0])
+        except (pl.exceptions.ComputeError, OSError) as error:
+            raise MachineFault(damaged) from error
+
+
+def version_of(path: Path) -> tuple[int, int, int] | None:
+    try:
+        return _version(path.stat())
+    except FileNotFoundError:
+        return None
+
+
+def _version(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(_FOOTERS_HELD)
+def _held(*version: object) -> list[tuple[dict[str, ItemRecord], dict[str, int]]]:
+    """The place for one version's footer, which the first reader fills."""
+    return []

@@ -1,0 +1,243 @@
+"""A partition on disk: one Parquet file, whose footer says what each item's rows were made from."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from itertools import accumulate, dropwhile, takewhile
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import polars as pl
+import xxhash
+
+from typecase.errors import MachineFault
+from typecase.graph.tables import Table
+from typecase.home import Home
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+WHOLE_COLLECTION = "all"
+MANIFEST_KEY = "typecase"
+_BATCH_ROWS, _BATCH_STORED_BYTES = 50_000, 2 << 20
+# Below these, decoding a whole row group for one item costs more than it saves.
+_LARGE_ITEM_BYTES, _LARGE_ITEM_ROWS = 60_000, 4000
+_canonical_json = json.JSONEncoder(sort_keys=True).encode
+
+Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
+
+
+@dataclass(frozen=True, slots=True)
+class ItemRecord:
+    key: str
+    source: str
+    fingerprint: str
+    """Of the code version, settings, model and inputs that made the rows."""
+    digest: str = ""
+    """Of the rows themselves."""
+    rows: int = 0
+    language: str | None = None
+    error: str | None = None
+    checksum: str | None = None
+    """Of the source's content, for later steps that read the source again."""
+    text_from: str | None = ""
+    """The digests of the item's rows in the tables from which a view takes its text. Format 1 has None."""
+    seconds: float | None = field(default=None, compare=False)
+    """How long its rows took to compute, where that is known."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    recipe: dict[str, str]
+    """The code version, settings and model, by name."""
+    items: dict[str, ItemRecord]
+    """In the order of their rows."""
+
+    @property
+    def data_version(self) -> str:
+        return digest_of([(item.key, item.digest, item.error) for item in self.items.values()])
+
+    @property
+    def rows(self) -> int:
+        return sum(item.rows for item in self.items.values())
+
+    @property
+    def rejects(self) -> list[ItemRecord]:
+        return [item for item in self.items.values() if item.error]
+
+    def to_json(self) -> str:
+        return json.dumps({"recipe": self.recipe, "items": [asdict(item) for item in self.items.values()]})
+
+
+def digest_of(value: object) -> str:
+    return xxhash.xxh3_64_hexdigest(_canonical_json(value).encode())
+
+
+def rows_digest(rows: pl.DataFrame) -> str:
+    return xxhash.xxh3_64_hexdigest(row_hashes(rows))
+
+
+def row_hashes(rows: pl.DataFrame) -> bytes:
+    # Polars may hash differently in another release, which costs one needless recomputation and no more.
+    return rows.hash_rows().to_numpy().tobytes()
+
+
+def literal_pattern(path: Path) -> str:
+    """DuckDB reads every path as a glob pattern."""
+    return "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
+
+
+def partition_path(home: Home, table: Table, partition: str) -> Path:
+    return home.tables / table.name / f"{partition}.parquet"
+
+
+def starts_of(items: dict[str, ItemRecord]) -> dict[str, int]:
+    """Each item's first row."""
+    return dict(zip(items, accumulate((item.rows for item in items.values()), initial=0), strict=False))
+
+
+def read_manifest(file: BinaryIO) -> Manifest | None:
+    try:
+        stored = json.loads(pl.read_parquet_metadata(file)[MANIFEST_KEY])
+    except (KeyError, pl.exceptions.ComputeError):
+        return None
+    return Manifest(
+        stored["recipe"], {item["key"]: ItemRecord(**{"text_from": None} | item) for item in stored["items"]}
+    )
+
+
+@dataclass(frozen=True)
+class RowsAt:
+    """Where an item's rows lie, for a worker to read them itself."""
+
+    path: Path
+    start: int
+    item: ItemRecord
+    table: Table
+
+    def read(self) -> pl.DataFrame:
+        return _checked(_slice_of(self.path, self.start, self.item.rows), self.item, self.table, self.path)
+
+
+class Partition:
+    """Reads one stored partition an item at a time. Small items are read ahead, in their stored order.
+
+    `connect` is needed only for the rows of a table that is `stored_by` another column, which have to be sorted.
+    """
+
+    def __init__(self, home: Home, table: Table, partition: str, connect: Connect | None = None) -> None:
+        self.table = table
+        self.path = partition_path(home, table, partition)
+        self._connect = connect
+        self._open = ExitStack()
+        self._sorted: Iterator[pl.DataFrame] | None = None
+        self._held = pl.DataFrame()
+        self._held_from = 0
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        """None when the file is absent or damaged: either way it has to be made."""
+        try:
+            with self.path.open("rb") as file:
+                return read_manifest(file)
+        except FileNotFoundError:
+            return None
+
+    @property
+    def items(self) -> dict[str, ItemRecord]:
+        return self.manifest.items if self.manifest else {}
+
+    def rows(self, key: str) -> pl.DataFrame:
+        item, start = self.items[key], self._starts[key]
+        if not item.rows:
+            return pl.DataFrame(schema=self.table.schema)
+        if self.table.stored_by:
+            self._hold_sorted(start, start + item.rows)
+        elif not self._held_from <= start <= self._held_from + self._held.height - item.rows:
+            self._held, self._held_from = _slice_of(self.path, start, self._rows_worth_reading(key)), start
+        return _checked(self._held.slice(start - self._held_from, item.rows), item, self.table, self.path)
+
+    def rows_or_place(self, key: str) -> pl.DataFrame | RowsAt:
+        """Large items are left to the workers, as reading and sending them would make the parent the slowest."""
+        if self.table.stored_by or not self._is_large(self.items[key]):
+            return self.rows(key)
+        return RowsAt(self.path, self._starts[key], self.items[key], self.table)
+
+    def close(self) -> None:
+        self._sorted, self._held = None, pl.DataFrame()
+        self._open.close()
+
+    @cached_property
+    def _starts(self) -> dict[str, int]:
+        return starts_of(self.items)
+
+    @cached_property
+    def _bytes_per_row(self) -> float:
+        return self.path.stat().st_size / max(sum(item.rows for item in self.items.values()), 1)
+
+    @property
+    def _batch_rows(self) -> int:
+        return min(_BATCH_ROWS, 1 + int(_BATCH_STORED_BYTES / self._bytes_per_row))
+
+    def _is_large(self, item: ItemRecord) -> bool:
+        return item.rows * self._bytes_per_row >= _LARGE_ITEM_BYTES or item.rows >= _LARGE_ITEM_ROWS
+
+    def _rows_worth_reading(self, key: str) -> int:
+        """The item's own, and a batch of those of the small items that follow it."""
+        own, *later = dropwhile(lambda item: item.key != key, self.items.values())
+        ends = accumulate((item.rows for item in takewhile(lambda item: not self._is_large(item), later)), initial=0)
+        return own.rows + max(takewhile(lambda end: end <= self._batch_rows, ends))
+
+    def _hold_sorted(self, start: int, stop: int) -> None:
+        if self._sorted is None or start < self._held_from:
+            assert self._connect, "this partition was opened without a database"
+            self.close()
+            self._sorted, self._held_from = self._in_items_order(self._open.enter_context(self._connect())), 0
+        held, reached = [self._held] if self._held.height else [], self._held_from + self._held.height
+        while reached < stop and (batch := next(self._sorted, None)) is not None:
+            if reached <= start:  # Rows that are only passed over are let go at once.
+                held, self._held_from = [], reached
+            held.append(batch)
+            reached += batch.height
+        joined = pl.concat(held) if held else pl.DataFrame(schema=self.table.schema)
+        self._held, self._held_from = joined.slice(start - self._held_from), start
+
+    def _in_items_order(self, connection: "DuckDBPyConnection") -> Iterator[pl.DataFrame]:
+        import duckdb
+
+        item = self.table.key[0]
+        query = f"""select stored.* from read_parquet(?, hive_partitioning = false) stored
+                    join unnest(?::varchar[]) with ordinality as _({item}, turn) using ({item})
+                    order by turn, {", ".join(self.table.key)}"""
+        try:
+            rows = connection.sql(query, params=[literal_pattern(self.path), list(self.items)])
+            yield from map(pl.DataFrame, rows.to_arrow_reader(self._batch_rows))
+        except (duckdb.Error, OSError) as error:
+            raise _unreadable(self.path, error) from error
+
+
+def _slice_of(path: Path, start: int, count: int) -> pl.DataFrame:
+    try:
+        with path.open("rb") as file:
+            return pl.scan_parquet(file).slice(start, count).collect()
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, error: Exception) -> MachineFault:
+    return MachineFault(
+        f"{path} cannot be read ({error}). Make it again with `typecase run --redo {path.parent.name}`."
+    )
+
+
+def _checked(rows: pl.DataFrame, item: ItemRecord, table: Table, path: Path) -> pl.DataFrame:
+    if rows.height != item.rows or not (rows[table.key[0]] == item.key).all():
+        raise MachineFault(f"{path} was replaced while it was being read. Run again.")
+    return table.filled(rows).rechunk()
+
+
+def held_items(home: Home, table: Table, partitions: Iterable[str]) -> Iterator[ItemRecord]:
+    """The items that were made without a fault, from the footers alone."""
+    return (item for key in partitions for item in Partition(home, table, key).items.values() if not item.error)

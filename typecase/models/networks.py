@@ -1,0 +1,156 @@
+"""Loading a transformers model, and running it on sequences of like length together."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from itertools import accumulate
+from typing import Any, TypeVar
+
+from typecase.errors import MachineFault
+from typecase.models import Model, loading
+from typecase.models.devices import device_for
+
+# A language model's logits take most of the memory: 4 bytes for each token of a batch and entry of its vocabulary.
+_BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
+# On a CPU, one more batch costs about as much as this many tokens, so more padding than that does not pay.
+_MOST_PADDING = {"cpu": 48, "cuda": 16_384}
+# A narrower layer gains less from bfloat16 than its conversions cost.
+_NARROWEST_HALVED = 256
+
+Answer = TypeVar("Answer")
+
+
+@cache
+def load_network(model: Model, auto_class: str) -> Any:
+    """On the GPU, in half precision, if there is one. A process loads each model once."""
+    with loading(model.name, model.setting):
+        import torch
+
+        device = device_for(model)
+        on_gpu, precision = device != "cpu", torch.float32
+        if on_gpu:
+            precision = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+        network, report = getattr(_transformers(), auto_class).from_pretrained(
+            str(model.folder), dtype=precision, output_loading_info=True
+        )
+        # Transformers fills them in at random, so a model for another task would load, and answer nonsense.
+        if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
+            raise ValueError(f"it was made for another task, and has no {missing[0]}")
+        if not on_gpu and multiplies_bfloat16():
+            _multiply_in_bfloat16(network)
+        return network.to(device).eval()
+
+
+def multiplies_bfloat16() -> bool:
+    """Whether the processor has instructions for it, and is then twice as fast. Others are several times slower."""
+    import torch
+
+    # Older releases of torch cannot say.
+    abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
+    return bool(abilities.get("avx512_bf16")) and torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
+@cache
+def load_processor(model: Model, auto_class: str = "AutoTokenizer") -> Any:
+    with loading(model.name, model.setting):
+        return getattr(_transformers(), auto_class).from_pretrained(str(model.folder))
+
+
+@contextmanager
+def inference(model: Model) -> Iterator[None]:
+    import torch
+
+    try:
+        with torch.inference_mode():
+            yield
+    except torch.OutOfMemoryError as error:
+        raise MachineFault(
+            f"{model.setting} is {model.name!r}, which ran out of GPU memory. Use fewer --workers, or a smaller model."
+        ) from error
+
+
+def in_batches(
+    model: Model, sizes: Sequence[int], budget: int, answer: Callable[[list[int]], Sequence[Answer]], padding: int = 0
+) -> list[Answer]:
+    """An answer for each item. `answer` is given the places of a batch, and is tried on half if memory runs out.
+
+    The largest come first, so that there is little padding, and a lack of memory shows at once.
+    """
+    import torch
+
+    order = sorted(range(len(sizes)), key=lambda index: -sizes[index])
+    answers: dict[int, Answer] = {}
+    with inference(model):
+        while (start := len(answers)) < len(order):
+            largest = sizes[order[start]]
+            chosen = order[start : start + max(1, budget // largest)]
+            chosen = chosen[: sum(total <= padding for total in accumulate(largest - sizes[each] for each in chosen))]
+            try:
+                answers.update(zip(chosen, answer(chosen), strict=True))
+            except torch.OutOfMemoryError:
+                if len(chosen) == 1:
+                    raise
+                budget = len(chosen) // 2 * largest
+    return [answers[index] for index in range(len(sizes))]
+
+
+def in_token_batches(
+    model: Model,
+    network: Any,
+    sequences: Sequence[Sequence[int]],
+    answer: Callable[[list[int], dict[str, Any]], Sequence[Answer]],
+) -> list[Answer]:
+    """As `in_batches`, by a budget of tokens. `answer` is also given the network's arguments."""
+    import torch
+    from torch.nn.utils.rnn import pad_sequence
+
+    def padded(chosen: list[int]) -> Sequence[Answer]:
+        rows = [torch.tensor(sequences[index]) for index in chosen]
+        # Padding on the right changes neither the positions of real tokens nor what they see, so any token serves.
+        tokens, mask = (
+            pad_sequence(each, batch_first=True).to(network.device)
+            for each in (rows, [torch.ones_like(row) for row in rows])
+        )
+        return answer(chosen, {"input_ids": tokens, "attention_mask": mask})
+
+    device = network.device.type
+    return in_batches(model, list(map(len, sequences)), _BATCH_TOKENS[device], padded, _MOST_PADDING[device])
+
+
+def windows(model: Model, network: Any, texts: Sequence[str], width: int, overlap: int = 0) -> Any:
+    """The tokenizer's encoding of every text, whole, in windows that the network can take."""
+    tokenizer = load_processor(model)
+    # RoBERTa and its kin keep two positions for themselves.
+    width = min(width, tokenizer.model_max_length, getattr(network.config, "max_position_embeddings", width + 2) - 2)
+    return tokenizer(
+        list(texts),
+        truncation=True,
+        max_length=width,
+        stride=min(overlap, width // 4),
+        return_overflowing_tokens=True,
+        return_offsets_mapping=True,
+        split_special_tokens=True,
+    )
+
+
+def _multiply_in_bfloat16(network: Any) -> None:
+    """In the wide linear layers, which take nine tenths of the time. Attention, norms and sums stay in float32."""
+    import torch
+
+    def forward(weight: Any, bias: Any, states: Any) -> Any:
+        return torch.nn.functional.linear(states.bfloat16(), weight, bias).float()
+
+    for layer in network.modules():
+        if type(layer) is torch.nn.Linear and min(layer.weight.shape) >= _NARROWEST_HALVED:
+            # The layer keeps its own weights, which may be the embeddings too.
+            halved = (each if each is None else each.detach().bfloat16() for each in (layer.weight, layer.bias))
+            layer.forward = partial(forward, *halved)  # type: ignore[method-assign]
+
+
+def _transformers() -> Any:
+    import transformers
+
+    logging: Any = transformers.utils.logging
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    return transformers

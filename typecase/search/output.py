@@ -1,0 +1,56 @@
+"""Hits as text, CSV or JSON Lines. `viewer` is the address that their links begin with."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+
+from typecase.search.finding import Found
+from typecase.search.hits import Hit
+from typecase.wording import as_cell, counted, printable
+
+_ITEMS = {"books": "volume", "newspapers": "newspaper page"}
+_FIELDS = (
+    *("collection", "id", "title", "author", "date", "language", "printed_page", "page", "block", "crop"),
+    *("snippet", "citation", "link"),
+)
+
+
+def as_text(hits: Iterable[Hit], viewer: str) -> Iterator[str]:
+    return (f"{printable(hit.citation)}\n  {printable(hit.snippet)}\n  {viewer}{hit.link}\n\n" for hit in hits)
+
+
+def as_jsonl(hits: Iterable[Hit], viewer: str) -> Iterator[str]:
+    return (
+        json.dumps(dict(zip(_FIELDS, _values(hit, viewer), strict=True)), ensure_ascii=False) + "\n" for hit in hits
+    )
+
+
+def as_csv(hits: Iterable[Hit], viewer: str) -> Iterator[str]:
+    # Without the byte-order mark, Excel would misread every accent.
+    yield "\ufeff" + _csv_line(_FIELDS)
+    yield from (_csv_line(_values(hit, viewer)) for hit in hits)
+
+
+def summary(found: Found) -> str:
+    said = "No hits."
+    if found.total:
+        places = " and ".join(counted(count, _ITEMS[kind]) for kind, count in found.items.items())
+        said = f"{counted(found.total, 'hit')} in {places}."
+    if found.unindexed:
+        said += f" Not searched: {counted(found.unindexed, 'item')} that `typecase run` has yet to index."
+    if found.undated:
+        said += f" Left out by the years: {counted(found.undated, 'undated item')}."
+    return said
+
+
+def _values(hit: Hit, viewer: str) -> tuple[object, ...]:
+    of = hit.holding
+    unit = (hit.unit, None) if of.kind == "books" else (None, hit.unit)
+    described = of.kind, of.item, of.title, of.author, of.date, of.language
+    return *described, hit.printed_page, hit.page, *unit, hit.snippet, hit.citation, viewer + hit.link
+
+
+def _csv_line(values: Iterable[object]) -> str:
+    csv.writer(line := io.StringIO()).writerow(as_cell(each) if isinstance(each, str) else each for each in values)
+    return line.getvalue()
