@@ -31,7 +31,7 @@ class Collection:
 
     def __init__(self, path: str | PathLike[str] | None = None) -> None:
         self._home = open_home(Path(path) if path else None)
-        self._known: Library | None = None
+        self._opened_library: Library | None = None
 
     def __repr__(self) -> str:
         return f"typecase.open({str(self._home.path)!r})"
@@ -48,14 +48,14 @@ class Collection:
             raise BadSetting(f"There is no table {name!r}. The tables are {', '.join(known)}.")
 
         def batches(
-            columns: list[str] | None, test: pl.Expr | None, most: int | None, _: int | None
+            columns: list[str] | None, predicate: pl.Expr | None, row_limit: int | None, _: int | None
         ) -> Iterator[pl.DataFrame]:
             # A connection streams one result at a time, and Polars may scan one table twice at once.
             with self._database() as database:
                 rows = database.table(name)
                 rows = rows.select(*map(duckdb.ColumnExpression, columns)) if columns else rows
-                for batch in (rows if most is None else rows.limit(most)).to_arrow_reader(_BATCH_ROWS):
-                    yield pl.DataFrame(batch).filter(True if test is None else test)
+                for batch in (rows if row_limit is None else rows.limit(row_limit)).to_arrow_reader(_BATCH_ROWS):
+                    yield pl.DataFrame(batch).filter(True if predicate is None else predicate)
 
         return register_io_source(batches, schema=self.sql(f'from "{name}" limit 0').schema)
 
@@ -103,8 +103,8 @@ class Collection:
     def _library(self) -> "Library":
         from typecase.search.library import Library
 
-        self._known = self._known or Library(self._home)
-        return self._known
+        self._opened_library = self._opened_library or Library(self._home)
+        return self._opened_library
 
     @contextmanager
     def _database(self) -> Iterator[duckdb.DuckDBPyConnection]:

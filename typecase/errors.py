@@ -3,7 +3,7 @@
 import errno
 import re
 
-_FULL = re.compile("database or disk is full|No space left on device|Disk quota exceeded")
+_DISK_FULL_MESSAGE = re.compile("database or disk is full|No space left on device|Disk quota exceeded")
 
 
 class TypecaseError(Exception):
@@ -26,7 +26,9 @@ def is_disk_full(error: BaseException | None) -> bool:
     """Tell whether a full disk lies behind an error. SQLite and DuckDB say so only in their messages."""
     seen = set()
     while error is not None and id(error) not in seen:
-        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or _FULL.search(str(error)[:1000]):
+        if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or _DISK_FULL_MESSAGE.search(
+            str(error)[:1000]
+        ):
             return True
         seen.add(id(error))
         error = error.__cause__ or error.__context__

@@ -28,7 +28,7 @@ _CLUSTER = re.compile(r"(.*):(\d+)(?:-\d+)?", re.DOTALL)
 
 @dataclass(frozen=True)
 class BPBStats:
-    """Bits per byte over a book's paragraphs."""
+    """Statistics of the bits per byte of a book's paragraphs."""
 
     min: float | None
     max: float | None
@@ -42,19 +42,23 @@ class BPBStats:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Pages count every scan from 0, and lines a page's non-blank lines. Published rows have neither."""
+    """A paragraph of a book's body.
+
+    Page numbers count every scan from 0, and line numbers count a page's non-blank lines. Rows of the published dataset
+    have neither.
+    """
 
     text: str
     bpb: float | None
     language: str | None
     index: int
-    """From 0, through the body. In a published row it is counted, and falls short after a withheld paragraph."""
+    """Its number in the body, from 0. In a published row it is counted, and falls short after a withheld one."""
     is_duplicate: bool
     is_representative: bool
     cluster_id: str | None
     """`BARCODE:N`, the book and index of its cluster's representative in this dataset."""
     stable_cluster_id: str | None
-    """Its cluster in the whole collection, whatever the dataset left out."""
+    """The id of its cluster in the whole collection, whatever the dataset left out."""
     first_page: int | None
     first_line: int | None
     last_page: int | None
@@ -65,6 +69,8 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Footnote:
+    """A footnote, with the page on which it is printed."""
+
     text: str
     paragraph: int | None
     """The index of the last paragraph on its page."""
@@ -84,6 +90,8 @@ class Page:
 
 
 class Paragraphs(tuple[Paragraph, ...]):
+    """A tuple of paragraphs that can be filtered."""
+
     def filter(
         self,
         *,
@@ -94,7 +102,7 @@ class Paragraphs(tuple[Paragraph, ...]):
         page_min: int | None = None,
         page_max: int | None = None,
     ) -> "Paragraphs":
-        """A paragraph is within the page bounds if any part of it is."""
+        """Return the paragraphs that pass every filter. One is within the page bounds if any part of it is."""
         tests = [
             *_one_of("language", language),
             *_within("bpb", bpb_min, bpb_max),
@@ -108,12 +116,16 @@ class Paragraphs(tuple[Paragraph, ...]):
 
 @dataclass(frozen=True)
 class Section:
+    """A run of paragraphs on one subject, with their footnotes."""
+
     bpb: float | None
     paragraphs: Paragraphs
     footnotes: tuple[Footnote, ...]
 
 
 class Sections(tuple[Section, ...]):
+    """A tuple of sections that can be filtered."""
+
     def filter(
         self,
         *,
@@ -124,7 +136,7 @@ class Sections(tuple[Section, ...]):
         page_min: int | None = None,
         page_max: int | None = None,
     ) -> "Sections":
-        """Filter each section's paragraphs, and skip it if none is left. Its score and footnotes stay as they are."""
+        """Return the sections that have paragraphs left after filtering. Scores and footnotes stay as they are."""
         languages = language if language is None or isinstance(language, str) else list(language)
         narrowed = (
             replace(
@@ -144,7 +156,7 @@ class Sections(tuple[Section, ...]):
 
 
 class Book:
-    """One row. Its markup is parsed on first use."""
+    """One row of a dataset. Its markup is parsed on first use."""
 
     def __init__(self, row: Mapping[str, Any]) -> None:
         if not isinstance(row, Mapping) or "barcode_src" not in row:
@@ -195,7 +207,7 @@ class Book:
 
     @cached_property
     def clusters(self) -> dict[str, Paragraphs]:
-        """This book's members of each cluster, by `cluster_id`."""
+        """Return this book's members of each cluster of duplicates, by `cluster_id`."""
         members: dict[str, list[Paragraph]] = {}
         for paragraph in self.paragraphs:
             if paragraph.cluster_id:
@@ -204,7 +216,7 @@ class Book:
 
 
 class BookDataset:
-    """Books from any iterable of rows, one at a time. It can be gone through as often as the rows can."""
+    """Books from any iterable of rows, one at a time. It can be iterated as often as the rows can."""
 
     def __init__(self, rows: Iterable[Mapping[str, Any]]) -> None:
         self._rows = rows
@@ -223,6 +235,7 @@ class BookDataset:
         year_max: int | None = None,
         rights: str | Iterable[str] | None = None,
     ) -> "BookDataset":
+        """Return a dataset of the books that pass every filter. No row is read until it is iterated."""
         narrower = BookDataset(self._rows)
         narrower._tests = [
             *self._tests,
@@ -250,7 +263,7 @@ def _within(name: str, least: float | None, most: float | None) -> list[_Test]:
 
 
 class _Markup(HTMLParser):
-    """The markup is HTML, not XML: it has several roots, and an attribute with no value."""
+    """A parser for a book's markup, which is HTML and not XML: it has several roots, and a valueless attribute."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -303,18 +316,18 @@ class _Markup(HTMLParser):
     def _end_leaf(self) -> None:
         if not self._leaf:
             return
-        (tag, given), text, self._leaf = self._leaf, "".join(self._text), None
+        (tag, attributes), text, self._leaf = self._leaf, "".join(self._text), None
         if tag == "p":
-            self._paragraphs.append(self._paragraph(text, given))
+            self._paragraphs.append(self._paragraph(text, attributes))
             return
-        place = _integer(given, "data-page"), given.get("data-printed-page")
-        if given.get("class") == "footnote":
-            self._footnotes.append(Footnote(text, _integer(given, "data-paragraph"), *place))
+        place = _integer(attributes, "data-page"), attributes.get("data-printed-page")
+        if attributes.get("class") == "footnote":
+            self._footnotes.append(Footnote(text, _integer(attributes, "data-paragraph"), *place))
         else:
-            self.pages.append(Page(text, given.get("class"), *place))
+            self.pages.append(Page(text, attributes.get("class"), *place))
 
-    def _paragraph(self, text: str, given: _Attributes) -> Paragraph:
-        cluster, index = given.get("data-clusterid"), _integer(given, "data-paragraph")
+    def _paragraph(self, text: str, attributes: _Attributes) -> Paragraph:
+        cluster, index = attributes.get("data-clusterid"), _integer(attributes, "data-paragraph")
         if index is None:
             # A representative's id is the one place where a published row states an index.
             own = _CLUSTER.fullmatch(cluster or "")
@@ -326,19 +339,19 @@ class _Markup(HTMLParser):
             self._place_in_aside += 1
         return Paragraph(
             text=text,
-            bpb=_score(given),
-            language=given.get("data-language"),
+            bpb=_score(attributes),
+            language=attributes.get("data-language"),
             index=index,
             is_duplicate=self._aside is not None,
-            is_representative="data-representative" in given,
+            is_representative="data-representative" in attributes,
             cluster_id=cluster,
-            stable_cluster_id=given.get("data-stable-clusterid"),
-            first_page=_integer(given, "data-first-page"),
-            first_line=_integer(given, "data-first-line"),
-            last_page=_integer(given, "data-last-page"),
-            last_line=_integer(given, "data-last-line"),
-            first_printed_page=given.get("data-first-printed-page"),
-            last_printed_page=given.get("data-last-printed-page"),
+            stable_cluster_id=attributes.get("data-stable-clusterid"),
+            first_page=_integer(attributes, "data-first-page"),
+            first_line=_integer(attributes, "data-first-line"),
+            last_page=_integer(attributes, "data-last-page"),
+            last_line=_integer(attributes, "data-last-line"),
+            first_printed_page=attributes.get("data-first-printed-page"),
+            last_printed_page=attributes.get("data-last-printed-page"),
         )
 
 
@@ -349,9 +362,9 @@ def _parsed(markup: str | None) -> _Markup:
     return parser
 
 
-def _score(given: _Attributes) -> float | None:
-    return float(value) if (value := given.get("data-bpb")) else None
+def _score(attributes: _Attributes) -> float | None:
+    return float(value) if (value := attributes.get("data-bpb")) else None
 
 
-def _integer(given: _Attributes, name: str) -> int | None:
-    return int(value) if (value := given.get(name)) else None
+def _integer(attributes: _Attributes, name: str) -> int | None:
+    return int(value) if (value := attributes.get(name)) else None

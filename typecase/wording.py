@@ -1,4 +1,4 @@
-"""Small helps for messages."""
+"""Formats text for messages, and makes it safe for a terminal, a table or a spreadsheet."""
 
 import re
 from collections.abc import Sequence
@@ -8,24 +8,26 @@ _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def counted(count: int, noun: str) -> str:
+    """Return the count with its noun, as in "1 volume" or "1,200 volumes"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(heading: str, names: Sequence[str], most: int = 5) -> list[str]:
+    """Return a list of one sentence that gives the first `most` names, or an empty list if there are no names."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return [f"{heading}: {', '.join(names[:most])}{more}."] if names else []
 
 
 def printable(text: str) -> str:
-    """A file's name may hold control characters, which a terminal would obey."""
+    """Return the text with control characters escaped. A file's name may hold some, and a terminal would obey them."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def storable(text: str) -> str:
-    """A file's name may hold bytes that are not UTF-8, which no table can. They are written as `\\xe9`."""
+    """Return the text with bytes that are not UTF-8 written as `\\xe9`. A file's name may hold them; no table can."""
     return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def as_cell(text: str | None) -> str | None:
-    """A spreadsheet would run a cell of OCR text that opens like a formula."""
+    """Return the text as a spreadsheet cell, with a quote before any opening that would be run as a formula."""
     return f"'{text}" if text and text.startswith(_FORMULA_OPENINGS) else text

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
@@ -14,8 +15,9 @@ Mark = tuple[int, int, float | None]
 """A duplicate's number, its representative's, and the share of it that kept text covers."""
 
 LEAST_COVER = 0.8
+"""The share of a part that kept text must hold for the part to be a duplicate."""
 LONGEST_LOSS = 150
-"""Letters in a row that a duplicate may hold and kept text lack."""
+"""The most letters in a row that a duplicate may hold and kept text lack."""
 
 # Two as-of joins find the parts that a passage spans. A join on overlap would be quadratic in a long item.
 _PIECES = """
@@ -49,8 +51,29 @@ _MEMBERS = """
     order by shard, arrival, named.part"""
 
 
+@dataclass(frozen=True)
+class Groups:
+    """Union-find over numbers from 1, kept on disk. A group is known by its lowest number."""
+
+    parents: "memoryview[int]"
+    """Each number's parent, or zero for a number that leads its group."""
+
+    def root(self, number: int) -> int:
+        """Return the lowest number of the group that holds `number`."""
+        while above := self.parents[number]:
+            self.parents[number] = self.parents[above] or above
+            number = above
+        return number
+
+    def join(self, one: int, other: int) -> None:
+        """Merge the groups that hold the two numbers."""
+        lowest, highest = sorted((self.root(one), self.root(other)))
+        if lowest != highest:
+            self.parents[highest] = lowest
+
+
 def covered_parts(database: Database, *, withheld: str | None = None) -> Iterator[Mark]:
-    """Parts that kept text covers. `withheld` names a relation (item, part) of those to be taken as absent."""
+    """Yield a mark for each part that kept text covers. `withheld` names a relation (item, part) to take as absent."""
     gone = number_parts(database)
     database.execute("create or replace view lettered as from parts where stop > start")
     if withheld:
@@ -63,7 +86,7 @@ def covered_parts(database: Database, *, withheld: str | None = None) -> Iterato
 
 
 def _cover(start: int, stop: int, pieces: Iterable[tuple[int, ...]]) -> tuple[int, float] | None:
-    """The kept part that holds most of this one, and the share that all of them hold, if that is enough."""
+    """Return the kept part that holds most of this one and the share that all hold, or None if that is too little."""
     shares: Counter[int] = Counter()
     reached, gaps = start, []
     for of_number, begins, ends in pieces:
@@ -79,6 +102,6 @@ def _cover(start: int, stop: int, pieces: Iterable[tuple[int, ...]]) -> tuple[in
 
 
 def members_query(database: Database, marks: Iterator[Mark]) -> str:
-    """Stores the marks, and gives the query for every member of every cluster."""
+    """Store the marks, and return the query for every member of every cluster."""
     store_rows(database, "marks", pl.Schema({"number": pl.Int64, "of_number": pl.Int64, "overlap": pl.Float32}), marks)
     return _MEMBERS

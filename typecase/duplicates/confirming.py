@@ -14,10 +14,12 @@ from rapidfuzz.distance import Levenshtein
 
 from typecase.duplicates.runs import letters_of
 
-_PIECES_SAMPLED, _LONGEST_COMPARED = 100, 20_000
-_MORE_OFTEN, _BY_CHANCE = 3, 0.02
+_PIECES_SAMPLED, _MAX_COMPARED_LETTERS = 100, 20_000
+_MAX_FACT_ERROR_RATIO, _CHANCE_ERROR_SHARE = 3, 0.02
 """In two scans of a text, names and figures differ at most this many times as often as other words, and this more."""
-_SHORTEST_MISREAD_WORD, _LETTERS_TO_AN_ERROR = 3, 3
+_MIN_MISREAD_WORD_LETTERS, _LETTERS_PER_ERROR = 3, 3
+_MIN_LENGTH_RATIO, _MAX_LENGTH_RATIO = 0.9, 1.1
+"""The bounds on the length of the other text's stretch, as a multiple of the part's."""
 # Each group is of letters that OCR takes for one another. `letters_of` has made every f an s.
 _LOOK_ALIKE = (
     ("rn", "m"),
@@ -44,7 +46,7 @@ class Words:
 
     @cached_property
     def are_facts(self) -> Sequence[bool]:
-        """Whether each word is a figure, or a name."""
+        """Tell, for each word, whether it is a fact: a figure or a name."""
         follows_stop = self._words.shift(fill_value=".").str.contains(r"^\W*$|\w{3}[.!?]\W*$")
         is_capitalised = self._words.str.contains(r"^\W*\p{Lu}")
         # A sentence may open with a name, which is a word that the item never has in lower case.
@@ -53,6 +55,7 @@ class Words:
         return (is_name | self._words.str.contains(r"\p{N}")).to_list()
 
     def start_of(self, word: int) -> int:
+        """Return the position of a word's first letter among the item's letters."""
         return int(self.stops[word - 1]) if word else 0
 
     def between(self, start: int, stop: int) -> range:
@@ -64,8 +67,8 @@ class Words:
 def confirmed(passages: pl.DataFrame, parts: pl.DataFrame, words_of: Callable[[str], Words]) -> pl.DataFrame:
     """Return those of one item's passages that are copies.
 
-    Two items that prove to be scans of one text keep all theirs. Otherwise, and always within one item, a part must be
-    the other text word for word, but for misreadings.
+    Two items that prove to be scans of one text keep all their passages. Otherwise, and always within one item, a part
+    must be the other text word for word, but for misreadings.
     """
     item, kept = passages["item"][0], [passages.clear()]
     own, edges = words_of(item), {part: (start, stop) for part, start, stop in parts["part", "start", "stop"].rows()}
@@ -80,16 +83,17 @@ def confirmed(passages: pl.DataFrame, parts: pl.DataFrame, words_of: Callable[[s
 
 
 def _are_scans_of_one_text(pieces: pl.DataFrame, own: Words, other: Words) -> bool:
+    """Tell whether names and figures differ between two items hardly more often than other words do."""
     counts: Counter[tuple[bool, bool]] = Counter()
     sample = pieces.gather_every(1 + pieces.height // _PIECES_SAMPLED)
     for start, stop, of_start, of_stop in sample["start", "stop", "of_start", "of_stop"].rows():
-        stop, of_stop = min(stop, start + _LONGEST_COMPARED), min(of_stop, of_start + _LONGEST_COMPARED)
+        stop, of_stop = min(stop, start + _MAX_COMPARED_LETTERS), min(of_stop, of_start + _MAX_COMPARED_LETTERS)
         for word, spelt, read in _side_by_side(own, start, stop, other.letters[of_start:of_stop]):
             # OCR has no dictionary for names, so a name that is only spelt a little otherwise says nothing.
-            is_long_name = own.are_facts[word] and spelt.isalpha() and len(spelt) >= _SHORTEST_MISREAD_WORD
+            is_long_name = own.are_facts[word] and spelt.isalpha() and len(spelt) >= _MIN_MISREAD_WORD_LETTERS
             counts[own.are_facts[word], Levenshtein.distance(spelt, read) > is_long_name * len(spelt) / 2] += 1
     facts, plain = (counts[kind, True] / max(counts[kind, True] + counts[kind, False], 1) for kind in (True, False))
-    return facts <= _MORE_OFTEN * plain + _BY_CHANCE
+    return facts <= _MAX_FACT_ERROR_RATIO * plain + _CHANCE_ERROR_SHARE
 
 
 def _is_same_wording(pieces: pl.DataFrame, start: int, stop: int, own: Words, other: Words) -> bool:
@@ -97,10 +101,10 @@ def _is_same_wording(pieces: pl.DataFrame, start: int, stop: int, own: Words, ot
     first, last = pieces.row(0, named=True), pieces.row(-1, named=True)
     of_start, of_stop = first["of_start"] - (first["start"] - start), last["of_stop"] + (stop - last["stop"])
     # A part may repeat in many places, and its first and last pieces then lie far apart.
-    if not 0.9 < (of_stop - of_start) / (stop - start) < 1.1:
+    if not _MIN_LENGTH_RATIO < (of_stop - of_start) / (stop - start) < _MAX_LENGTH_RATIO:
         of_stop = of_start + stop - start
     theirs = other.letters[max(of_start, 0) : of_stop]
-    if theirs == own.letters[start:stop] or stop - start > _LONGEST_COMPARED:
+    if theirs == own.letters[start:stop] or stop - start > _MAX_COMPARED_LETTERS:
         return theirs == own.letters[start:stop]
     return all(
         _is_misreading(spelt, read, own.are_facts[word])
@@ -124,8 +128,8 @@ def _is_misreading(spelt: str, read: str, is_fact: bool) -> bool:
     if spelt == read:
         return True
     if not is_fact:
-        return Levenshtein.distance(spelt, read) <= max(1, min(len(spelt), len(read)) // _LETTERS_TO_AN_ERROR)
-    if min(len(spelt), len(read)) < _SHORTEST_MISREAD_WORD:
+        return Levenshtein.distance(spelt, read) <= max(1, min(len(spelt), len(read)) // _LETTERS_PER_ERROR)
+    if min(len(spelt), len(read)) < _MIN_MISREAD_WORD_LETTERS:
         return False
     for misread, printed in _LOOK_ALIKE:
         spelt, read = spelt.replace(misread, printed), read.replace(misread, printed)

@@ -24,6 +24,7 @@ BATCH_ROWS = 65_536
 
 @contextmanager
 def capped_database(memory_mb: int, spill_in: Path | None = None) -> Iterator[Database]:
+    """Yield a DuckDB that keeps under `memory_mb`, and report a lack of memory or disk as a `MachineFault`."""
     try:
         with TemporaryDirectory(prefix=".spill-", dir=spill_in) as spill:
             config = {**OFFLINE, "temp_directory": spill}
@@ -40,25 +41,26 @@ def capped_database(memory_mb: int, spill_in: Path | None = None) -> Iterator[Da
 
 
 def batches_of(database: Database, query: str, rows: int = BATCH_ROWS) -> Iterator[pl.DataFrame]:
-    """The query runs on a cursor of its own, so the database can be used while its rows are read."""
+    """Yield a query's rows in batches. It has a cursor of its own, so the database can be used meanwhile."""
     with database.cursor() as cursor:
         yield from map(pl.DataFrame, cursor.sql(query).to_arrow_reader(rows))
 
 
 def rows_of(database: Database, query: str) -> Iterator[tuple[Any, ...]]:
+    """Yield a query's rows as tuples, reading them in batches."""
     for batch in batches_of(database, query):
         yield from batch.iter_rows()
 
 
 def by_item(database: Database, query: str) -> Iterator[tuple[str, pl.DataFrame]]:
-    """Each item's rows of a query that is ordered by item."""
+    """Yield each item's id and rows, from a query that is ordered by item."""
     pieces = (piece for batch in batches_of(database, query) for piece in batch.partition_by("item"))
     for item, rows in groupby(pieces, lambda piece: piece["item"][0]):
         yield item, pl.concat(rows)
 
 
 def store_rows(database: Database, name: str, schema: pl.Schema, rows: Iterable[tuple[Any, ...]]) -> None:
-    """Makes a table, a batch at a time."""
+    """Make or replace a table from the rows, a batch at a time."""
     database.execute(f"drop table if exists {name}")
     database.from_arrow(pl.DataFrame(schema=schema).to_arrow()).create(name)
     waiting = iter(rows)
@@ -67,7 +69,7 @@ def store_rows(database: Database, name: str, schema: pl.Schema, rows: Iterable[
 
 
 def number_parts(database: Database) -> "memoryview[int]":
-    """Numbers every part from 1, best place first, in `numbered`. Gives a zero for each, on disk, not in memory."""
+    """Number every part from 1, best place first, in the view `numbered`. Return a zero for each, on disk."""
     database.execute(
         """create or replace table firsts as
            select item, (sum(parts) over (order by place) - parts + 1)::bigint as first, parts
@@ -80,6 +82,7 @@ def number_parts(database: Database) -> "memoryview[int]":
 
 
 def zeros_on_disk(database: Database, count: int) -> "memoryview[int]":
+    """Return an array of zeros that is mapped to a file in the database's spill folder, and not held in memory."""
     ((spill,),) = database.sql("select current_setting('temp_directory')").fetchall()
     Path(spill).mkdir(exist_ok=True)
     with TemporaryFile(dir=spill) as file:
@@ -87,14 +90,14 @@ def zeros_on_disk(database: Database, count: int) -> "memoryview[int]":
 
 
 def renamed_rows(home: Home, table: Table, partitions: Iterable[str], names: Mapping[str, str]) -> str:
-    """`names` maps the engine's names for columns to the table's."""
+    """Return the SQL that reads a table's partitions. `names` maps this package's names for columns to the table's."""
     engine_names = {own: engine for engine, own in names.items()}
     columns = ", ".join(f'"{name}" as "{engine_names.get(name, name)}"' for name in table.schema)
     return f"(select {columns} from read_parquet([{_files(home, table, partitions)}], hive_partitioning = false))"
 
 
 def placed_rows(home: Home, table: Table, shards: Iterable[str]) -> str:
-    """Each row with its `shard`, and its `file_row_number` there."""
+    """Return the SQL that reads a table's shards, giving each row its `shard` and its `file_row_number` there."""
     return f"""(select *, parse_filename(filename, true) as shard from read_parquet(
         [{_files(home, table, shards)}], hive_partitioning = false, filename = true, file_row_number = true))"""
 

@@ -1,4 +1,4 @@
-"""A sample of an item's runs of letters. Two copies sample the same runs, whatever surrounds them."""
+"""Samples an item's runs of letters as its fingerprints. Two copies sample the same runs, whatever surrounds them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,20 +14,23 @@ from typecase.text.tokens import Codes, code_points
 
 SPACING = 12
 """A run is sampled when, of its 12 five-letter cores, the middle one hashes lowest: one in 12, and never in a clump."""
-_FEWEST_DISTINCT = 5
+_MIN_DISTINCT_LETTERS = 5
 _SIGMAS = "Σ\u03f9\U0001d6ba\U0001d6f4\U0001d72e\U0001d768\U0001d7a2"
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
 class Sample:
+    """An item's fingerprints, and the extent of each of its parts."""
+
     parts: pl.DataFrame
-    """For each part: start, stop, digits, and how many of the `fingerprints`, and of those with `figures`, it holds."""
+    """A row for each part: start, stop, and its counts of digits, fingerprints, and fingerprints with `figures`."""
     prints: pl.DataFrame
-    """bucket (8 bits of the run's hash), hash (32 more), position, and whether it holds a figure."""
+    """A row for each fingerprint: bucket (8 bits of its hash), hash (32 more), position, and if it holds a figure."""
 
 
 def sample_of(texts: Sequence[str], gram: int = GRAM, spacing: int = SPACING) -> Sample:
+    """Return an item's fingerprints, given its parts' texts. About one in `spacing` runs of `gram` letters is taken."""
     codes, is_digit, edges = _letter_codes(texts)
     stops = edges[1:]
     positions, hashes, digits = _sample(codes, is_digit, gram, spacing)
@@ -49,7 +52,10 @@ def sample_of(texts: Sequence[str], gram: int = GRAM, spacing: int = SPACING) ->
 
 
 def _letter_codes(texts: Sequence[str]) -> tuple[Codes, Mask, Keys]:
-    """All of `letters_of`, whether each is a digit, and each text's edges. A character is worked out once."""
+    """Return the code points of `letters_of` the texts, whether each is a digit, and each text's edges.
+
+    Each distinct character is converted only once.
+    """
     # A capital sigma is the one letter whose lower case depends on what stands beside it.
     texts = [lowered([text]).item() if any(map(text.__contains__, _SIGMAS)) else text for text in texts]
     source = code_points("".join(texts))
@@ -63,7 +69,7 @@ def _letter_codes(texts: Sequence[str]) -> tuple[Codes, Mask, Keys]:
 
 @njit(cache=True, nogil=True)
 def _respelt(source: Codes, edges: Keys, bounds: Keys, spelt: Codes, digit: Mask) -> tuple[Codes, Mask, Keys]:
-    """The letters that stand for a code are `spelt[bounds[code] : bounds[code + 1]]`."""
+    """Return what `_letter_codes` does, by replacing each code with `spelt[bounds[code] : bounds[code + 1]]`."""
     total = 0
     for code in source:
         total += bounds[code + 1] - bounds[code]
@@ -82,6 +88,7 @@ def _respelt(source: Codes, edges: Keys, bounds: Keys, spelt: Codes, digit: Mask
 def _sample(
     codes: NDArray[np.uint32], is_digit: NDArray[np.bool_], gram: int, spacing: int
 ) -> tuple[NDArray[np.int32], NDArray[np.uint64], NDArray[np.int32]]:
+    """Return the position, the hash and the number of digits of each sampled run."""
     lowest = _middle_is_lowest(_cores(codes, gram - spacing + 1), spacing)
     # A sampled run's middle core is below those before it and no higher than those after, which keeps them apart.
     most = len(codes) // (spacing // 2) + 1
@@ -99,7 +106,7 @@ def _sample(
 
 @njit(cache=True, inline="always")
 def _cores(codes: Codes, length: int) -> NDArray[np.uint64]:
-    """The `_hash` of each run of that length. A pass for each letter lets the processor take several runs at once."""
+    """Return the `_hash` of each run of that length. A pass for each letter lets the CPU take several runs at once."""
     cores = np.full(max(len(codes) - length + 1, 0), _MIX)
     for letter in range(length):
         later, last = codes[letter:], _MIX if letter == length - 1 else np.uint64(1)
@@ -110,6 +117,7 @@ def _cores(codes: Codes, length: int) -> NDArray[np.uint64]:
 
 @njit(cache=True, inline="always")
 def _middle_is_lowest(cores: NDArray[np.uint64], spacing: int) -> Mask:
+    """Tell, for each window of `spacing` cores, whether the middle one is the first of the lowest."""
     lowest, middle = np.ones(max(len(cores) - spacing + 1, 0), np.bool_), spacing // 2 - 1
     own = cores[middle:]
     for offset in range(spacing):
@@ -127,7 +135,7 @@ def _is_varied(codes: NDArray[np.uint32], start: int, gram: int) -> bool:
         for earlier in range(start, index):
             new &= codes[earlier] != codes[index]
         distinct += new
-        if distinct == _FEWEST_DISTINCT:
+        if distinct == _MIN_DISTINCT_LETTERS:
             return True
     return False
 

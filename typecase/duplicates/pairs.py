@@ -47,7 +47,8 @@ FIRST_AND_NEAREST = """
     from wanted join holders using (bucket, hash, turn)
     join items own on own.place = wanted.place join items other on other.place = holders.place"""
 
-# A fingerprint's pairs stand unless a changed item holds it now, or was paired with it before.
+# `unchanged` has one column, item. A fingerprint's pairs stand unless a changed item holds it now,
+# or was paired with it before.
 _KEEP_UNTOUCHED = """
     create table touched as select bucket, hash from prints anti join unchanged using (item);
     insert into touched select bucket, hash from prints semi join (
@@ -60,13 +61,13 @@ _KEEP_UNTOUCHED = """
 
 
 def join_pairs(database: Database, settings: Duplicates, rule: str = BEST_PLACED) -> None:
-    """Makes the table `pairs` from `prints`."""
+    """Make the table `pairs` from the fingerprints in `prints`."""
     database.execute(_EMPTY)
     _join(database, "prints", settings, rule)
 
 
 def update_pairs(database: Database, settings: Duplicates, rule: str = BEST_PLACED) -> None:
-    """Makes the same table, joining only what has changed. It also reads `old_pairs` and `unchanged` (item)."""
+    """Make `pairs` as `join_pairs` does, joining only what has changed. It also reads `old_pairs` and `unchanged`."""
     database.execute(f"{_EMPTY}; {_KEEP_UNTOUCHED}")
     _join(database, "redone", settings, rule)
 
@@ -79,7 +80,7 @@ def _join(database: Database, prints: str, settings: Duplicates, rule: str) -> N
 
 
 def _slices(buckets: range, count: int) -> Iterator[str]:
-    """Conditions that part the fingerprints into at least `count` slices, each small enough to join in memory."""
+    """Yield SQL conditions that split the fingerprints into at least `count` slices, small enough to join in memory."""
     ranges, parts = min(count, len(buckets)), ceil(count / len(buckets))
     for first, after in pairwise(buckets.start + len(buckets) * index // ranges for index in range(ranges + 1)):
         for part in range(parts):

@@ -20,23 +20,32 @@ SCHEMA = pl.Schema(
     | dict.fromkeys(("of_start", "of_stop"), pl.Int32)
 )
 
-_LONGEST_GAP = 400
-"""Letters between two matches that noise alone may explain."""
-_GAP_IN_SPACINGS = 9
+_MAX_GAP_LETTERS = 400
+"""The longest gap between two matches that noise alone may explain."""
+_MAX_GAP_IN_USUAL_GAPS = 9
 """Matches fall at random, so a gap of this many times a run's mean comes by chance once in 8,000."""
-_NEARBY = 3000
+_NEARBY_LETTERS = 3000
 """About a page, within which two readings may put columns, notes and captions in another order."""
-_WIDEST_MARGIN = 48
-_CLOSE_MATCH, _LONG_RUN = 0.75, 1500
-"""Entries written to one formula differ about as much as noisy copies, but only a copy stays in step for long. So the
-share of fingerprints that must match falls from this, as the longest run nearby nears this many letters."""
-_MOST_DIGITS = 0.4
+_MAX_MARGIN_LETTERS = 48
+_SHORT_RUN_MATCH_SHARE, _LONG_RUN_LETTERS = 0.75, 1500
+"""The share of fingerprints that must match falls from the first, as the longest run nearby nears the second.
+
+Entries written to one formula differ about as much as noisy copies, but only a copy stays in step for long.
+"""
+_MAX_DIGIT_SHARE = 0.4
+# Drift is the change in shift between two matches. It may be a few letters, and one more for so many letters of gap.
+_FREE_DRIFT_LETTERS, _LETTERS_PER_ALLOWED_DRIFT = 6, 8
+_GAP_LETTERS_PER_DRIFT = 50
+"""In choosing which chain to continue, a gap of this many letters costs as much as one letter of drift."""
+# A part's numbers differ if at least so many should have matched, and fewer than one in so many did.
+_MIN_EXPECTED_NUMBERS, _EXPECTED_PER_MATCHED_NUMBER = 4, 4
 
 
 def passages(database: Database, shortest: int, least_match: float) -> Iterator[pl.DataFrame]:
-    """Each item's passages, cut at the edges of its own parts. It reads `pairs` and `parts`.
+    """Yield each item's passages, cut at the edges of its own parts. It reads `pairs` and `parts`.
 
-    `least_match` is the share of a part's fingerprints that other text must hold for noise to explain the rest.
+    `shortest` is in letters. `least_match` is the share of a part's fingerprints that other text must hold for noise to
+    explain the rest.
     """
     parts = by_item(database, "select * from parts order by item, part")
     query = "from pairs where item in (select item from parts) order by item, of_item, position, of_position"
@@ -56,18 +65,22 @@ def _passages_of(pairs: pl.DataFrame, parts: pl.DataFrame, shortest: int, least_
     matches = matches.join(runs.select("run", "support"), on="run")
     # In a list of such entries each stays in step with the one before, so length proves little within one item.
     matches = matches.with_columns(
-        support=pl.when(col("item") == col("of_item")).then(col("support").clip(0, _LONG_RUN // 3)).otherwise("support")
+        support=pl.when(col("item") == col("of_item"))
+        .then(col("support").clip(0, _LONG_RUN_LETTERS // 3))
+        .otherwise("support")
     )
     counts = matches.group_by("part").agg(col("support").max(), matched=col("position").n_unique())
     counts = parts.join(counts, on="part", how="left")
-    needed = (_CLOSE_MATCH * (1 - col("support").fill_null(_LONG_RUN) / _LONG_RUN)).clip(least_match)
+    needed = (_SHORT_RUN_MATCH_SHARE * (1 - col("support").fill_null(_LONG_RUN_LETTERS) / _LONG_RUN_LETTERS)).clip(
+        least_match
+    )
     # Numbers give no fingerprints, and count as unmatched.
     is_faint = col("matched").fill_null(0) < needed * (col("fingerprints") + col("digits") // SPACING)
-    is_table = col("digits") > _MOST_DIGITS * (col("stop") - col("start"))
+    is_table = col("digits") > _MAX_DIGIT_SHARE * (col("stop") - col("start"))
     return (
         _cut(runs, matches, parts)
         .join(counts.filter(is_faint | is_table), on="part", how="anti")
-        .join(_other_figures(matches, parts), on=("part", "of_item"), how="anti")
+        .join(_with_other_numbers(matches, parts), on=("part", "of_item"), how="anti")
         .group_by("part", "of_item", "start", "of_start")
         .agg(col("stop").max(), col("of_stop").max())
         .sort("part", "of_item", "start", "of_start")
@@ -75,7 +88,7 @@ def _passages_of(pairs: pl.DataFrame, parts: pl.DataFrame, shortest: int, least_
 
 
 def _in_runs(pairs: pl.DataFrame) -> pl.DataFrame:
-    """The pairs, ordered by the run that each belongs to. A gap that the run's own noise cannot explain ends it."""
+    """Return the pairs, ordered by their runs. A gap that a run's own noise cannot explain ends it."""
     pairs = pairs.with_columns(other=col("of_item").rle_id(), shift=col("of_position") - col("position"))
     chain = _chain(*(pairs[name].to_numpy().astype(np.int64) for name in ("other", "position", "shift")))
     first = col("chain").diff().fill_null(1) > 0
@@ -84,57 +97,62 @@ def _in_runs(pairs: pl.DataFrame) -> pl.DataFrame:
         pairs.with_columns(chain=chain)
         .sort("chain", "position")
         .with_columns(gap=gap)
-        .with_columns(ends=col("gap") > _GAP_IN_SPACINGS * _usual_gap().over("chain"))
+        .with_columns(ends=col("gap") > _MAX_GAP_IN_USUAL_GAPS * _usual_gap().over("chain"))
         .with_columns(gap=pl.when(~col("ends")).then("gap"))
         .with_columns(run=col("gap").is_null().cum_sum())
     )
 
 
 def _usual_gap() -> pl.Expr:
-    """The mean, as the median implies it, so that the one long gap in a short run does not excuse itself."""
+    """Return the mean gap, capped by what the median implies, so that one long gap in a short run is no excuse."""
     return pl.min_horizontal(col("gap").mean(), 1.5 * col("gap").median()).fill_null(0).clip(SPACING)
 
 
 @njit(cache=True, nogil=True)
 def _chain(other: NDArray[np.int64], position: NDArray[np.int64], shift: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Each match continues the chain of the recent one whose shift is most like its own, or starts another."""
+    """Return each match's chain: that of the recent match whose shift is most like its own, or a new one."""
     chain = np.arange(len(position))
     continued = np.zeros(len(position), np.bool_)
     for index in range(len(position)):
         best, least = -1, np.inf
         for earlier in range(index - 1, -1, -1):
             gap = position[index] - position[earlier]
-            if other[earlier] != other[index] or gap > _LONGEST_GAP or gap / 50 > least:
+            if other[earlier] != other[index] or gap > _MAX_GAP_LETTERS or gap / _GAP_LETTERS_PER_DRIFT > least:
                 break
             drift = abs(shift[index] - shift[earlier])
-            if gap and not continued[earlier] and drift <= 6 + gap / 8 and drift + gap / 50 < least:
-                best, least = earlier, drift + gap / 50
+            if (
+                gap
+                and not continued[earlier]
+                and drift <= _FREE_DRIFT_LETTERS + gap / _LETTERS_PER_ALLOWED_DRIFT
+                and drift + gap / _GAP_LETTERS_PER_DRIFT < least
+            ):
+                best, least = earlier, drift + gap / _GAP_LETTERS_PER_DRIFT
         if best >= 0:
             chain[index], continued[best] = chain[best], True
     return chain
 
 
 def _trusted(matches: pl.DataFrame, shortest: int) -> pl.DataFrame:
-    """Runs too long to be a stock phrase, and the short ones beside them, each widened to where it likely ends."""
+    """Return the runs too long to be a stock phrase, and short ones beside them, widened to their likely ends."""
     runs = matches.group_by("run").agg(
         col("of_item", "other", "shift").first(),
         start=col("position").first(),
         stop=col("position").last() + GRAM,
         matched=col("gap").fill_null(GRAM).clip(upper_bound=GRAM).sum(),
-        margin=_usual_gap().clip(upper_bound=_WIDEST_MARGIN).cast(pl.Int32),
+        margin=_usual_gap().clip(upper_bound=_MAX_MARGIN_LETTERS).cast(pl.Int32),
     )
     runs = runs.sort("start", "run")
     is_long = (col("stop") - col("start") + SPACING >= shortest) & (2 * col("matched") >= shortest)
     long, short = runs.filter(is_long), runs.filter(~is_long).drop("margin")
-    longest_nearby = (col("stop") - col("start")).rolling_max_by("start", f"{_NEARBY}i").over("other")
-    longest_ahead = (col("stop") - col("start")).rolling_max_by(-col("start"), f"{_NEARBY}i").over("other")
+    longest_nearby = (col("stop") - col("start")).rolling_max_by("start", f"{_NEARBY_LETTERS}i").over("other")
+    longest_ahead = (col("stop") - col("start")).rolling_max_by(-col("start"), f"{_NEARBY_LETTERS}i").over("other")
     long = long.with_columns(support=pl.max_horizontal(longest_nearby, longest_ahead))
     anchors = long.select("other", "start", "margin", "support", begins="start", ends="stop", near_shift="shift")
     beside = [
         short.join_asof(anchors, on="start", by="other", strategy=side, check_sortedness=False)
         .filter(
-            col("start").is_between(col("begins") - _NEARBY, col("ends") + _NEARBY),
-            (col("shift") - col("near_shift")).abs() <= _NEARBY,
+            col("start").is_between(col("begins") - _NEARBY_LETTERS, col("ends") + _NEARBY_LETTERS),
+            (col("shift") - col("near_shift")).abs() <= _NEARBY_LETTERS,
         )
         .select(long.columns)
         for side in ("backward", "forward")
@@ -146,7 +164,7 @@ def _trusted(matches: pl.DataFrame, shortest: int) -> pl.DataFrame:
 
 
 def _cut(runs: pl.DataFrame, matches: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
-    """A piece for each part that a run crosses. Its edges lie on the other side as the nearest match's do."""
+    """Return a piece for each part that a run crosses. Its edges map to the other item by the nearest match's shift."""
     first = parts["stop"].search_sorted(runs["start"], "right")
     pieces = (
         runs.with_columns(index=pl.int_ranges(first, parts["start"].search_sorted(runs["stop"]), dtype=pl.UInt32))
@@ -168,20 +186,20 @@ def _cut(runs: pl.DataFrame, matches: pl.DataFrame, parts: pl.DataFrame) -> pl.D
     return pieces.filter(col("stop") > col("start"), col("of_stop") > col("of_start"))
 
 
-def _other_figures(matches: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
-    """Parts whose words match and whose numbers do not, such as one year's report and the next's."""
+def _with_other_numbers(matches: pl.DataFrame, parts: pl.DataFrame) -> pl.DataFrame:
+    """Return the parts whose words match and whose numbers do not, such as one year's report and the next's."""
     expected = col("figures") * col("words") / (col("fingerprints") - col("figures")).clip(1)
     return (
         matches.unique(("of_item", "position"))
         .group_by("part", "of_item")
         .agg(numbers=col("figure").sum(), words=(~col("figure")).sum())
         .join(parts, on="part")
-        .filter(expected >= 4, col("numbers") < expected / 4)
+        .filter(expected >= _MIN_EXPECTED_NUMBERS, col("numbers") < expected / _EXPECTED_PER_MATCHED_NUMBER)
     )
 
 
-def _letters(start: str, stop: str) -> str:
-    """Passages overlap, so each counts only from where those before it had reached."""
+def _shared_letters_query(start: str, stop: str) -> str:
+    """Return the SQL for the letters that each two items share, counting overlapping passages only once."""
     return f"""
         select item, of_item, sum(greatest({stop} - greatest({start}, reached), 0)) as letters from (
             select *, max({stop}) over (
@@ -195,5 +213,7 @@ RELATED = f"""
     with sizes as (select item, max(stop) as size from parts group by item having size > 0)
     select item, of_item, own.letters::integer as shared_letters, least(own.letters / sizes.size, 1)::float as overlap,
            least(other.letters / of_sizes.size, 1)::float as of_overlap
-    from ({_letters("start", "stop")}) own join ({_letters("of_start", "of_stop")}) other using (item, of_item)
+    from ({_shared_letters_query("start", "stop")}) own
+    join ({_shared_letters_query("of_start", "of_stop")}) other using (item, of_item)
     join sizes using (item) join (select item as of_item, size from sizes) of_sizes using (of_item)"""
+"""The SQL for each two items that share text: how many letters, and what share of each item that is."""

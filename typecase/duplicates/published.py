@@ -7,11 +7,10 @@ from collections.abc import Iterator
 
 from duckdb import DuckDBPyConnection as Database
 
-from typecase.duplicates.clusters import Mark
+from typecase.duplicates.clusters import Groups, Mark
 from typecase.duplicates.database import number_parts, rows_of
-from typecase.duplicates.groups import Groups
 
-_MOST_BITS = 5
+_MAX_DIFFERING_BITS = 5
 # Five differing bits cannot touch all six bands, so every near pair agrees in one.
 _BANDS = (("low", 0, 22), ("low", 22, 21), ("low", 43, 21), ("high", 0, 21), ("high", 21, 21), ("high", 42, 22))
 _VALUES = ", ".join(f"{half} >> {offset} & {(1 << bits) - 1}" for half, offset, bits in _BANDS)
@@ -47,13 +46,13 @@ PASSAGES = """
 
 
 def join_pairs(database: Database, buckets: range) -> None:
-    """Makes the table `pairs`, of those whose first equal band falls in `buckets`."""
-    query = _PAIRS.format(values=_VALUES, first=buckets[0], last=buckets[-1], bits=_MOST_BITS)
+    """Make the table `pairs`, of the near simhashes whose first equal band falls in `buckets`."""
+    query = _PAIRS.format(values=_VALUES, first=buckets[0], last=buckets[-1], bits=_MAX_DIFFERING_BITS)
     database.execute(f"create or replace table pairs as {query}")
 
 
 def joined_parts(database: Database) -> Iterator[Mark]:
-    """Every part of a connected group but its best-placed one. It reads `pairs`."""
+    """Yield a mark for every part of a connected group but its best-placed one. It reads `pairs`."""
     groups = Groups(number_parts(database))
     for pair in rows_of(database, _NUMBERED_PAIRS):
         groups.join(*pair)

@@ -1,4 +1,4 @@
-"""A text as its letters alone, and the hashes of its runs of letters."""
+"""Reduces a text to its letters, and hashes its runs of letters."""
 
 from collections.abc import Sequence
 
@@ -7,18 +7,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 GRAM = 16
-"""Letters in a run. With one letter in ten misread, one run in five is still whole."""
+"""The number of letters in a run. With one letter in ten misread, one run in five is still whole."""
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def letters_of(texts: Sequence[str]) -> pl.Series:
-    """Spaces, marks, accents and case are what two readings most often differ in, so they are left out."""
+    """Return each text as its letters and digits alone. Two readings differ most in spaces, marks, accents and case."""
     letters = lowered(texts).str.replace_all(r"[^\p{L}\p{N}]+", "")
     # One engine reads a long s as f, and another as s. An ideograph says as much as three letters.
     return letters.str.replace_all("f", "s", literal=True).str.replace_all(r"\p{Han}", "$0$0$0")
 
 
 def lowered(texts: Sequence[str]) -> pl.Series:
+    """Return each text in lower case, with accents and ligatures decomposed."""
     return pl.Series(texts, dtype=pl.String).str.normalize("NFKD").str.to_lowercase()
 
 

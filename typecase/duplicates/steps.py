@@ -8,13 +8,14 @@ from typecase.home.settings import Settings
 
 
 def join_step(table: Table, version: int, compute: str, *inputs: Table, settings: tuple[str, ...] = ()) -> Step:
+    """Return a step that reads every shard of its inputs at once, and has one partition."""
     return Step(
         table, version, compute, _shard_items, inputs, settings, partitioned_by="collection", needs=_needs, joined=True
     )
 
 
 def _shard_items(scope: Scope) -> list[Item]:
-    """One item for each shard, which depends on that shard's file, or its own rows, in each input."""
+    """Return an item for each shard, which depends on that shard's file, or its own rows, in each input."""
     # Dagster gives the inputs in another order than the step declares.
     inputs = sorted(scope.inputs.items(), key=lambda pair: pair[0])
     by_shard = {

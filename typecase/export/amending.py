@@ -31,13 +31,14 @@ class Amendment(ABC):
         """Return the card for the rows as they were, and for those that remain."""
 
     def repointed(self, row: Row) -> Row:
-        """Return a remaining row, with any mention of a withdrawn item led to one that remains."""
+        """Return a remaining row, with any reference to a withdrawn item changed to one that remains."""
         return row
 
     def before_replacing(self, file: Path, replacement: Path | None) -> None:  # noqa: B027  Most have nothing to do.
-        """Bring along whatever describes `file`. It has no replacement when none of its rows remains."""
+        """Update whatever describes `file`. `replacement` is None when none of its rows remains."""
 
     def amended(self, row: Row) -> Row | None:
+        """Return the row as it will be, or None if its item is withdrawn."""
         return None if row[self.id_column] in self.withdrawn else self.repointed(row)
 
 
@@ -52,6 +53,7 @@ def needs_amending(file: Path, amendment: Amendment) -> bool:
 
 
 def may_hold_withdrawn(file: Path, amendment: Amendment) -> bool:
+    """Tell whether a file holds a withdrawn item, reading only its ids. A damaged file may hold one."""
     try:
         with file.open("rb") as stream:
             ids = pq.ParquetFile(stream).read([amendment.id_column]).to_pydict().get(amendment.id_column, ())
@@ -61,7 +63,7 @@ def may_hold_withdrawn(file: Path, amendment: Amendment) -> bool:
 
 
 def write_amended(file: Path, target: Path, amendment: Amendment) -> int:
-    """Copy the rows that remain, with the file's own columns and compression. Returns how many there are."""
+    """Copy the rows that remain, with the file's own columns and compression, and return their number."""
     with file.open("rb") as stream:
         source = pq.ParquetFile(stream)
         schema, compression = source.schema_arrow, source.metadata.row_group(0).column(0).compression
@@ -78,7 +80,7 @@ def write_amended(file: Path, target: Path, amendment: Amendment) -> int:
 
 
 def amend_card(out: Path, layout: Layout, amendment: Amendment) -> bool:
-    """Correct the counts in lines that stand as Typecase wrote them. Returns False if the card is the user's own."""
+    """Correct the counts in lines that stand as Typecase wrote them. Return False if the card is the user's own."""
     if not layout.signed(card := out / CARD):
         return False
     text = card.read_bytes().decode(errors="surrogateescape")

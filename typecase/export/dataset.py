@@ -13,21 +13,25 @@ CARD, SKILL = "README.md", "SKILL.md"
 
 @dataclass(frozen=True)
 class Layout:
+    """The files that make up one kind of dataset."""
+
     kind: str
-    """What tells its exports from those of another layout."""
+    """The name that tells its exports from those of another layout."""
     data: tuple[str, ...]
-    """Patterns of its data files, which all lie in one folder."""
+    """The glob patterns of its data files, which all lie in one folder."""
     others: tuple[str, ...] = ()
-    """Its files beside the card and the skill."""
+    """The names of its other files, apart from the card and the skill."""
 
     @property
     def signature(self) -> str:
+        """Return the line that marks a card or a skill as written by Typecase."""
         return (
             f"<!-- Written by typecase export {self.kind}. "
             "Keep this line, or the next export will refuse the folder. -->"
         )
 
     def signed(self, path: Path) -> bool:
+        """Tell whether a file holds this layout's signature."""
         return path.is_file() and self.signature.encode() in path.read_bytes()
 
     def data_files(self, out: Path) -> list[Path]:
@@ -35,7 +39,10 @@ class Layout:
 
 
 def check_folder(out: Path, layout: Layout) -> None:
-    """A dataset's files have common names, so only those of an earlier export may be replaced."""
+    """Raise `BadSetting` if an export to `out` would replace a file that is not from an earlier export.
+
+    A dataset's files have common names, so the user's own may have the same.
+    """
     at_risk = [] if layout.signed(out / SKILL) else [out / SKILL]
     if not layout.signed(out / CARD):
         at_risk = [out / CARD, *at_risk, *(out / name for name in layout.others), *layout.data_files(out)]
@@ -49,16 +56,19 @@ def check_folder(out: Path, layout: Layout) -> None:
 
 @dataclass
 class Staging:
+    """The new data files of an export, which have temporary names until they are published."""
+
     out: Path
     layout: Layout
     files: list[Path] = field(default_factory=list)
 
     def new_file(self) -> Path:
+        """Return a temporary path for the next data file."""
         self.files.append(unfinished_name(self.out / self.layout.data[0]))
         return self.files[-1]
 
     def publish(self, names: Sequence[str], documents: Mapping[str, str]) -> None:
-        """`names` are those of the new files, in the order in which they were asked for."""
+        """Write the documents, and replace the old data files. `names` name the new ones, in the order made."""
         for name, text in documents.items():
             write_text(self.out / name, text)
         # The old files go first: stopped here, the folder lacks files by their names, and holds nothing withheld.
@@ -70,7 +80,7 @@ class Staging:
 
 @contextmanager
 def staging(out: Path, layout: Layout) -> Iterator[Staging]:
-    """An earlier export stays whole until every new file is ready."""
+    """Yield a `Staging`, and clear it away afterwards. An earlier export stays whole until every new file is ready."""
     remove_unfinished((out / layout.data[0]).parent)
     staged = Staging(out, layout)
     try:
@@ -81,11 +91,11 @@ def staging(out: Path, layout: Layout) -> Iterator[Staging]:
 
 
 def remove_unfinished(folder: Path) -> None:
-    """What a killed export left behind."""
+    """Delete the temporary files that a killed export left behind."""
     for leftover in folder.glob(f".*{UNFINISHED}"):
         leftover.unlink()
 
 
 def numbered(pattern: str, count: int) -> list[str]:
-    """Names as the Hugging Face Hub gives them to the files of a split."""
+    """Return names for `count` files, as the Hugging Face Hub gives them to the files of a split."""
     return [pattern.replace("*", f"{number:05d}-of-{count:05d}") for number in range(count)]

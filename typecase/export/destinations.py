@@ -11,15 +11,17 @@ from typecase.home.files import write_text
 
 
 def export_folders(home: Home) -> set[Path]:
+    """Return the folders outside the home that it has exported to, in which no sources are looked for."""
     return set(map(Path, json.loads(_record(home).read_bytes()))) if _record(home).exists() else set()
 
 
 def holds_exports(home: Home, out: Path) -> bool:
-    """Whether the home has exported there before, so that files named for its items are its own."""
+    """Tell whether `out` is in the home or has been exported to, so that files named for items are the home's own."""
     return out.resolve().is_relative_to(home.path) or out.resolve() in export_folders(home)
 
 
 def claim_folder(home: Home, out: Path, sources: Iterable[str]) -> None:
+    """Record `out` as a folder of exports, or raise `BadSetting` if an export there could overwrite a source."""
     out, holds_sources = out.resolve(), False
     for source in map(Path, sources):
         if out in (source, source.parent):

@@ -23,6 +23,8 @@ _SKILL_NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
 
 @dataclass(frozen=True)
 class Skill:
+    """The content of a dataset's `SKILL.md`, which tells an agent how to query it."""
+
     name: str
     description: str
     """What the dataset is, and when an agent should turn to it."""
@@ -35,7 +37,10 @@ class Skill:
 
 
 def render(package: str, template: str, layout: Layout, **values: object) -> str:
-    """Templates are Markdown, so text that is not Typecase's own has to pass through the `literal` filter."""
+    """Return a package's template, filled in.
+
+    Templates are Markdown, so text that is not Typecase's own has to pass through the `literal` filter.
+    """
     templates = jinja2.Environment(
         undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
     )
@@ -46,11 +51,12 @@ def render(package: str, template: str, layout: Layout, **values: object) -> str
 
 
 def as_written_by(earlier: str, card: str) -> str:
-    """Return `card` as the release that wrote the `earlier` one would have named itself in it."""
+    """Return `card` with the version of Typecase that the `earlier` card names, in place of its own."""
     return _RELEASE.sub(release[0], card) if (release := _RELEASE.search(earlier)) else card
 
 
 def skill_file(skill: Skill, layout: Layout, out: Path, data_files: str) -> str:
+    """Return the text of a dataset's `SKILL.md`."""
     # The format wants a skill named as its folder is, where the folder's name allows.
     name = folder if _SKILL_NAME.fullmatch(folder := out.resolve().name) else skill.name
     return render(__package__, "skill.txt", layout, skill=skill, name=name, data_files=data_files)

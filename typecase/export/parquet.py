@@ -30,7 +30,7 @@ def write_parquet(
     metadata: Mapping[str, str] | None = None,
     **options: object,
 ) -> None:
-    """Every column is nullable. `options` are those of Arrow's writer."""
+    """Write groups of rows to a Parquet file in which every column is nullable. `options` go to Arrow's writer."""
     schema = pa.schema([(column.name, arrow_type(column.type)) for column in columns], metadata)
     with path.open("wb") as file, pq.ParquetWriter(file, schema, write_page_index=True, **options) as writer:
         for group in row_groups:
@@ -38,6 +38,7 @@ def write_parquet(
 
 
 def groups_by_text(rows: Iterable[Row], characters: int) -> Iterator[list[Row]]:
+    """Yield the rows in groups, each closed once its text reaches that many characters."""
     group: list[Row] = []
     size = 0
     for row in rows:
@@ -51,12 +52,12 @@ def groups_by_text(rows: Iterable[Row], characters: int) -> Iterator[list[Row]]:
 
 
 def nested_series(values: Sequence[object], kind: pl.DataType) -> pl.Series:
-    """Polars is many times slower at nested values when left to itself."""
+    """Return a series of nested values, built through Arrow. Polars is many times slower at this by itself."""
     return pl.Series(pa.array(values, arrow_type(kind)))
 
 
 def arrow_type(kind: Any) -> Any:
-    """Polars would give large strings and large lists, which the published files do not have."""
+    """Return the Arrow type for a Polars type, without the large strings and lists that the published files lack."""
     if isinstance(kind, pl.List):
         return pa.list_(arrow_type(kind.inner))
     if isinstance(kind, pl.Struct):

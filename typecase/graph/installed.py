@@ -15,7 +15,7 @@ _BUILT_IN = {
     BOOK_STAGES: "ib_assets.pipeline:BOOKS",
     NEWSPAPER_STAGES: "newspaper_assets.pipeline:NEWSPAPERS",
 }
-"""Each pipeline, by the entry point group that adds stages to it."""
+"""The import path of each pipeline, by the entry point group that adds stages to it."""
 
 
 @cache

@@ -22,6 +22,8 @@ class Stage:
 
 @dataclass(frozen=True)
 class Pipeline:
+    """The stages that take one kind of source, books or newspapers, to its finished tables."""
+
     name: PipelineName
     item: str
     """What one item is called, such as "volume"."""
@@ -56,16 +58,19 @@ class Pipeline:
         return tuple(step for phase in self.phases for step in phase)
 
     def stage_of(self, step: Step) -> str:
+        """Return the name of the stage that holds a step."""
         return next(stage.name for stage in self.stages if any(each.name == step.name for each in stage.steps))
 
     def shards(self, home: Home) -> list[str]:
+        """Return the keys of the home's shards, in order."""
         return shard_keys(home.registry(self.name))
 
     def partitions(self, step: Step, home: Home) -> list[str]:
+        """Return the keys of a step's partitions in the home."""
         return step.partition_keys(self.shards(home), load_settings(home.settings_file))
 
     def needed_for(self, name: str) -> tuple[Step, ...]:
-        """The step of that name, with all that it needs."""
+        """Return the step of that name and every step upstream of it, in running order."""
         wanted = {name}
         for step in reversed(self.steps):
             if step.name in wanted:

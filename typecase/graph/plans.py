@@ -13,28 +13,37 @@ NOT_MADE = "not made yet"
 
 @dataclass(frozen=True)
 class Task:
+    """One item of a plan, which is either computed or keeps its stored rows."""
+
     item: Item
     fingerprint: str
     reuse: ItemRecord | None
+    """The stored record whose rows are kept, or None if the item has to be computed."""
 
 
 @dataclass(frozen=True)
 class Plan:
+    """What a step has to do to bring one partition up to date."""
+
     recipe: dict[str, str]
     tasks: list[Task]
     stale_because: str | None
+    """Why the stored partition is stale, in words for the user, or None if it is up to date."""
 
 
 def fingerprint_of(recipe: Mapping[str, str], item: Item) -> str:
+    """Return a hash of all that an item's rows depend on: the recipe and the item's inputs."""
     return digest_of([recipe, item.made_from])
 
 
 def recipe_of(step: Step, settings: Settings) -> dict[str, str]:
+    """Return a step's recipe: its code version, the settings that it reads, and its model, by name."""
     recipe = {"code version": str(step.version)} | {name: str(setting_value(settings, name)) for name in step.settings}
     return recipe | {"model": step.model(settings)} if step.model else recipe
 
 
 def recipe_change(old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    """Return what differs between two recipes, in words for the user. It is empty if nothing does."""
     changed = (name for name, value in new.items() if old.get(name) != value)
     return "; ".join(f"{name} changed from {old.get(name)} to {new[name]}" for name in changed)
 

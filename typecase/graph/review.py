@@ -10,7 +10,10 @@ from typecase.home.corrections import Saved, load_corrections
 
 
 def reading_corrections(step: Step, pipeline: str) -> Step:
-    """`compute` is given the item's corrections first. One that has none is given nothing else, and reads no rows."""
+    """Return the step with each item's corrections as the first argument of its `compute`.
+
+    An item that has no corrections is given no other argument, and so reads no rows.
+    """
 
     def arguments(saved: Saved, item: Item) -> tuple[Any, ...]:
         return (saved, *item.arguments()) if saved else (saved,)
@@ -23,6 +26,6 @@ def reading_corrections(step: Step, pipeline: str) -> Step:
     return replace(step, items=lambda scope: [corrected(scope, each) for each in step.items(scope)], reads_sources=True)
 
 
-NUMBER = Column("correction", INTEGER, "Its line in the item's file of corrections, from 0.", "source")
-VALUE = Column("value", TEXT, "What it was corrected to.", "source", nullable=True)
-FAULT = Column("fault", TEXT, "Why it is not applied. Null for one that is.", nullable=True)
+NUMBER = Column("correction", INTEGER, "The correction's line in the item's file of corrections, from 0.", "source")
+VALUE = Column("value", TEXT, "The corrected value.", "source", nullable=True)
+FAULT = Column("fault", TEXT, "Why the correction is not applied. Null if it is applied.", nullable=True)

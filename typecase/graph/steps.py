@@ -15,6 +15,8 @@ BUCKETS = 256
 
 @dataclass(frozen=True)
 class Needs:
+    """The processors, memory and GPUs that a step needs of a machine."""
+
     cpus: int
     memory_gb: int
     gpus: int = 0
@@ -25,45 +27,51 @@ LIGHT = Needs(cpus=1, memory_gb=2)
 
 @dataclass(frozen=True)
 class Item:
-    """One item of a partition."""
+    """One item of a partition, such as a volume or a scan, as a step sees it before computing it."""
 
     key: str
     source: str
     made_from: Sequence[object] | None
-    """What the rows depend on beside the recipe. None when the source is gone: its stored rows are kept."""
+    """What the rows depend on beside the recipe. It is None when the source is gone, and the stored rows are kept."""
     arguments: Callable[[], tuple[Any, ...]]
     """Loads the arguments of the step's `compute`. Called only for an item that has to be computed."""
     language: str | None = None
     text_from: str = ""
-    """As in `ItemRecord`."""
+    """The digests of the item's rows in the tables from which this table's view takes its text."""
 
 
 @dataclass(frozen=True)
 class Scope:
-    """What a step sees of one partition's work."""
+    """All that a step is given to work on one partition: the home, the settings and the inputs."""
 
     home: Home
     partition: str
     settings: Settings
     inputs: Mapping[str, Sequence[Partition]]
-    """By table: this shard's partition, or every shard's for a step over the whole collection."""
+    """Each input table's partitions, by its name: this shard's, or all for a step over the whole collection."""
 
     def input(self, table: Table) -> Partition:
+        """Return this shard's partition of an input table."""
         (partition,) = self.inputs[table.name]
         return partition
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of a check on one partition."""
+
     passed: bool
     figure: float
-    said: str
+    """The value that the check measured."""
+    message: str
     worst: list[str]
     """Ids of the items to look at first."""
 
 
 @dataclass(frozen=True)
 class Check:
+    """A test of a written partition, which Dagster shows as an asset check."""
+
     name: str
     description: str
     judge: Callable[[Scope, Partition], Finding]
@@ -71,14 +79,18 @@ class Check:
 
 @dataclass(frozen=True)
 class Step:
+    """The declaration of how one table is made. Each step becomes a Dagster asset."""
+
     table: Table
     version: int
-    """Raise it whenever the same input would give other rows."""
+    """The code version. Raise it whenever the same input would give other rows."""
     compute: str
     """The `module:function` that makes one item's `Columns`. Only workers import it, with all that it needs."""
     items: Callable[[Scope], Sequence[Item]]
+    """Lists a partition's items, without computing them."""
     inputs: tuple[Table, ...] = ()
     settings: tuple[str, ...] = ()
+    """The settings that affect the rows, as `section.name`. A change to one makes the rows stale."""
     model: Callable[[Settings], str] | None = None
     """Gives the name and revision of the model that the step uses."""
     partitioned_by: Literal["shard", "bucket", "collection"] = "shard"
@@ -93,7 +105,7 @@ class Step:
     """Whether an item's rows depend on the other items too. `compute` is then called once, with the scope and the keys
     of the items that have not changed, and yields every row in batches, in the items' order."""
     tools: tuple[str, ...] = ()
-    """What reads its pages, such as `tesseract`, for the UI to show."""
+    """The programs that read its pages, such as `tesseract`, for the UI to show."""
     picture: str | None = None
     """The `module:function` that draws an item as a small JPEG for the UI, from its rows and `compute`'s arguments."""
     checks: tuple[Check, ...] = ()
@@ -107,17 +119,19 @@ class Step:
         return self.partitioned_by == "shard"
 
     def partition_keys(self, shards: list[str], settings: Settings) -> list[str]:
+        """Return the keys of the step's partitions: the shards, the ranges of buckets, or one for the collection."""
         if self.sharded or not shards:
             return shards
         return bucket_keys(settings) if self.partitioned_by == "bucket" else [WHOLE_COLLECTION]
 
 
 def bucket_keys(settings: Settings) -> list[str]:
-    """Each partition of a join is named for its range of hash buckets."""
+    """Return the keys of a join's partitions. Each names a range of hash buckets, such as `000-063`."""
     edges = [BUCKETS * index // settings.duplicates.buckets for index in range(settings.duplicates.buckets + 1)]
     return [f"{first:03d}-{after - 1:03d}" for first, after in pairwise(edges)]
 
 
 def bucket_range(key: str) -> range:
+    """Return the hash buckets that a key from `bucket_keys` names."""
     first, last = map(int, key.split("-"))
     return range(first, last + 1)

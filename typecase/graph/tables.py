@@ -27,12 +27,14 @@ class InvalidRows(ValueError):
 
 @dataclass(frozen=True)
 class Column:
+    """The declaration of one column of a table."""
+
     name: str
     type: pl.DataType
     description: str
     origin: Origin = "generated"
     made_from: tuple[str, ...] = ()
-    """Columns upstream, as `table.column`."""
+    """The upstream columns that it is derived from, as `table.column`."""
     nullable: bool = False
     choices: tuple[str, ...] = ()
     stored: bool = True
@@ -43,6 +45,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    """The declaration of a table: its columns, its key, and the view through which users query it."""
+
     name: str
     description: str
     key: tuple[str, ...]
@@ -57,6 +61,7 @@ class Table:
 
     @cached_property
     def schema(self) -> pl.Schema:
+        """Return the Polars schema of the columns that are stored."""
         return pl.Schema({column.name: column.type for column in self.columns if column.stored})
 
     @property
@@ -64,21 +69,22 @@ class Table:
         return any(column.added for column in self.columns)
 
     def filled(self, rows: Frame) -> Frame:
-        """Return stored rows with every column, whichever release wrote them."""
+        """Return stored rows with nulls for any column that the release which wrote them lacked."""
         if not self.has_added_columns:
             return rows
-        held = rows.collect_schema()
+        present = rows.collect_schema()
         return rows.select(
-            name if name in held else pl.lit(None, kind).alias(name) for name, kind in self.schema.items()
+            name if name in present else pl.lit(None, kind).alias(name) for name, kind in self.schema.items()
         )
 
 
 def records(**fields: pl.DataType) -> pl.DataType:
+    """Return the type of a column that holds a list of records with these fields."""
     return pl.List(pl.Struct(fields))
 
 
 def record_lists(kind: Any, lists: Sequence[Sequence[Sequence[Any]]]) -> pl.Series:
-    """A `records` column from lists of tuples. Polars is many times slower at this when left to itself."""
+    """Return a `records` column from lists of tuples. Polars is many times slower at this when left to itself."""
     import pyarrow as pa  # type: ignore[import-untyped]
 
     fields = {field.name: field.dtype for field in kind.inner.fields}
@@ -91,6 +97,7 @@ def record_lists(kind: Any, lists: Sequence[Sequence[Sequence[Any]]]) -> pl.Seri
 
 
 def sql_type(kind: Any) -> str:
+    """Return DuckDB's name for a Polars type."""
     if isinstance(kind, pl.List):
         return f"{sql_type(kind.inner)}[]"
     if isinstance(kind, pl.Struct):
@@ -99,10 +106,10 @@ def sql_type(kind: Any) -> str:
 
 
 def rows_of(table: Table, item: str, columns: Mapping[str, Any]) -> pl.DataFrame:
-    """One item's validated rows, from a sequence for each stored column but the first."""
+    """Return one item's validated rows, given a sequence for each stored column but the item's id."""
     schema = table.schema
-    if odd := {table.key[0], *columns} ^ set(schema):
-        raise InvalidRows(f"{table.name}: columns {sorted(odd)} are missing or undeclared")
+    if unexpected := {table.key[0], *columns} ^ set(schema):
+        raise InvalidRows(f"{table.name}: columns {sorted(unexpected)} are missing or undeclared")
     series = [_series(table, name, values) for name, values in columns.items()]
     if len(set(map(len, series))) > 1:
         raise InvalidRows(f"{table.name}: the columns differ in length, { {each.name: len(each) for each in series} }")
@@ -114,7 +121,7 @@ def rows_of(table: Table, item: str, columns: Mapping[str, Any]) -> pl.DataFrame
 
 
 def rows_by_item(table: Table, rows: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
-    """Validates a batch that holds the rows of several items, one item after another."""
+    """Yield the id and the validated rows of each item in a batch that holds several, one after another."""
     for own in rows.partition_by(table.key[0]):
         item = own[table.key[0]][0]
         yield item, rows_of(table, item, own.drop(table.key[0]).to_dict())
@@ -138,8 +145,8 @@ def _validate(table: Table, rows: pl.DataFrame) -> None:
         values = rows[column.name]
         if not column.nullable and values.null_count():
             raise InvalidRows(f"{table.name}.{column.name} holds a null")
-        if column.choices and (odd := set(values.drop_nulls().unique()) - set(column.choices)):
-            raise InvalidRows(f"{table.name}.{column.name} holds {sorted(odd)}, which it does not declare")
+        if column.choices and (unexpected := set(values.drop_nulls().unique()) - set(column.choices)):
+            raise InvalidRows(f"{table.name}.{column.name} holds {sorted(unexpected)}, which it does not declare")
     if _repeats_a_key(rows, table.key[1:]):
         raise InvalidRows(f"{table.name}: two rows have the same {', '.join(table.key)}")
 
@@ -153,4 +160,5 @@ def _repeats_a_key(rows: pl.DataFrame, key: Sequence[str]) -> bool:
 
 
 def columns_of(records: Sequence[object], *names: str) -> Columns:
+    """Return a column for each of the named attributes of the records."""
     return {name: list(map(attrgetter(name), records)) for name in names}

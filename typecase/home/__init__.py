@@ -9,17 +9,20 @@ from typecase.errors import BadSetting
 from typecase.home.files import write_text
 
 FORMAT_VERSION = 2
-"""Format 2 adds fields to the footers and the registries. A home of format 1 is read as it stands."""
+"""The version of a home's format. Format 2 adds fields to footers and registries, and format 1 is read as it stands."""
 DEFAULT_HOME = "typecase-home"
 HOME_MARKER = "typecase-home.json"
 
 
 @dataclass(frozen=True)
 class Home:
+    """The paths of the files and folders in a home."""
+
     path: Path
 
     @property
     def marker(self) -> Path:
+        """Return the file that marks the folder as a home, and gives its format."""
         return self.path / HOME_MARKER
 
     @property
@@ -36,23 +39,26 @@ class Home:
 
     @property
     def instance(self) -> Path:
+        """Return the folder of the Dagster instance."""
         return self.path / "dagster"
 
     @property
     def page_readings(self) -> Path:
+        """Return the folder that caches the OCR of books' pages."""
         return self.path / "ocr"
 
     def registry(self, pipeline: str) -> Path:
+        """Return the folder that records a pipeline's items, and the shard of each."""
         return self.path / "sources" / pipeline
 
 
 def home_at(path: str | Path | None = None) -> Home:
-    """The home at `path`, else at `TYPECASE_HOME`, else the default one. It need not exist yet."""
+    """Return the home at `path`, else at `TYPECASE_HOME`, else the default one. It need not exist yet."""
     return Home(Path(path or os.environ.get("TYPECASE_HOME") or DEFAULT_HOME).expanduser().resolve())
 
 
 def open_home(path: str | Path | None = None, *, create: bool = False) -> Home:
-    """A home whose format this release can read."""
+    """Return the home at `path`, having checked that this release can read it. With `create`, make it if need be."""
     home = home_at(path)
     if not home.marker.exists():
         if home.path.is_file():
@@ -75,6 +81,9 @@ def open_home(path: str | Path | None = None, *, create: bool = False) -> Home:
 
 
 def mark_as_current(home: Home) -> None:
-    """Call it before writing, so that an earlier release refuses the home and does not misread it."""
+    """Record the current format. Call it before writing, so that an earlier release refuses the home.
+
+    That release would otherwise misread it.
+    """
     if home.marker.exists() and json.loads(home.marker.read_bytes())["format"] != FORMAT_VERSION:
         write_text(home.marker, json.dumps({"format": FORMAT_VERSION}) + "\n")

@@ -17,6 +17,8 @@ Position = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Correction(BaseModel):
+    """One correction that a person has made: one line of an item's file."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     item: str
@@ -24,23 +26,25 @@ class Correction(BaseModel):
     page: Position | None = None
     line: Position | None = None
     boxes: tuple[tuple[int, int, int, int], ...] = ()
-    """Of the crop, or of every crop in its new order. Numbers change when a scan is cut again."""
+    """The crop's box, or every crop's in its new order. Crops' numbers would change when a scan is cut again."""
     value: str = ""
     anchor: str
     """A hash of the line, the page or the scan as it was."""
     about: str = ""
     """The first words of what was corrected, for people."""
     saved: str
-    """The time. Those that were saved together share it, and are undone together."""
+    """The time of saving. Corrections that were saved together share it, and are undone together."""
 
 
 @dataclass(frozen=True)
 class Unreadable:
+    """A line or a file of corrections that cannot be read, and why."""
+
     fault: str
 
 
 Saved = Sequence[tuple[int, Correction | Unreadable]]
-"""Each with its line in the file."""
+"""An item's corrections, each with its line number in the file."""
 
 
 def corrections_file(home: Home, pipeline: str, item: str) -> Path:
@@ -53,24 +57,27 @@ def load_corrections(home: Home, pipeline: str, item: str) -> Saved:
 
 
 def corrected_items(home: Home, pipeline: str) -> Iterator[str]:
+    """Yield the id of each item that has a file of corrections."""
     return (item for _, item in _owners(home, pipeline) if isinstance(item, str))
 
 
 def stray_files(home: Home, pipeline: str) -> Iterator[str]:
-    """What is wrong with each file that cannot be told to be any item's."""
+    """Yield what is wrong with each file of corrections that belongs to no item."""
     return (f"{file}: {owner.fault}" for file, owner in _owners(home, pipeline) if isinstance(owner, Unreadable))
 
 
 def _owners(home: Home, pipeline: str) -> Iterator[tuple[Path, str | Unreadable]]:
+    """Yield each file of corrections with its item's id, or with the reason why it has no item."""
     for file in sorted((home.path / "corrections" / pipeline).glob("*.jsonl")):
         parsed = [_parsed(file, number, line) for number, line in enumerate(_lines(file)) if line.strip()]
-        due = {
+        items_by_file = {
             corrections_file(home, pipeline, each.item): each.item for each in parsed if isinstance(each, Correction)
         }
-        if due:
+        if items_by_file:
             yield (
                 file,
-                due.get(file) or Unreadable(f"it is not read under this name. Rename it {next(iter(due)).name}."),
+                items_by_file.get(file)
+                or Unreadable(f"it is not read under this name. Rename it {next(iter(items_by_file)).name}."),
             )
         elif parsed and isinstance(parsed[0], Unreadable):
             yield file, parsed[0]
@@ -86,7 +93,7 @@ def save_corrections(home: Home, pipeline: str, item: str, new: list[Correction]
 
 
 def corrections_lock(home: Home, pipeline: str) -> FileLock:
-    """Hold it from reading the corrections to saving one that depends on them. A thread may take it again."""
+    """Return the lock to hold from reading corrections to saving one that depends on them. It is re-entrant."""
     return _lock(home.path / "corrections" / pipeline)
 
 
@@ -95,6 +102,7 @@ def _lock(folder: Path) -> FileLock:
 
 
 def undo_corrections(home: Home, pipeline: str, item: str, saved: str) -> None:
+    """Remove those of an item's corrections that were saved at the time `saved`."""
     file = corrections_file(home, pipeline, item)
     _rewrite(file, lambda lines: [line for line in lines if getattr(_parsed(file, 0, line), "saved", None) != saved])
 
@@ -118,7 +126,7 @@ def _parsed(file: Path, number: int, line: str, item: str | None = None) -> Corr
 
 
 def _rewrite(file: Path, change: Callable[[list[str]], list[str]]) -> None:
-    """Lines that cannot be read stay, for their author to mend."""
+    """Apply `change` to the file's lines, under the lock. Lines that cannot be read stay, for their author to mend."""
     with _lock(file.parent):
         if lines := [line for line in change(_lines(file)) if line.strip()]:
             write_text(file, "".join(f"{line}\n" for line in lines))

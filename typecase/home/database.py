@@ -14,11 +14,12 @@ from typecase.home import Home
 from typecase.plugins import GROUPS
 
 OFFLINE = {"autoinstall_known_extensions": "false"}
-"""DuckDB would otherwise download an extension that a query names."""
+"""The configuration that stops DuckDB from downloading an extension that a query names."""
 
 
 @contextmanager
 def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
+    """Yield a connection to an empty in-memory DuckDB, which spills to a temporary folder."""
     with (
         damage_reported(),
         TemporaryDirectory(prefix="typecase-") as spill,
@@ -29,7 +30,10 @@ def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def copy_views(home: Home, connection: duckdb.DuckDBPyConnection) -> bool:
-    """Take the catalog's views, if this release made it for the home as it now is, and nobody has it open to write."""
+    """Copy the views of the home's database into `connection`, and tell whether that was possible.
+
+    It is if this release made the database for the home as it now is, and nobody has it open to write.
+    """
     record = database_record(home)
     if not (record.exists() and record.read_text().startswith(database_state(home))):
         return False
@@ -46,22 +50,25 @@ def copy_views(home: Home, connection: duckdb.DuckDBPyConnection) -> bool:
 
 
 def database_record(home: Home) -> Path:
-    """Holds the state for which the catalog was made, and then a digest of its views."""
+    """Return the file that holds the state for which the database was made, and then a digest of its views."""
     return home.path / ".catalog-digest"
 
 
 def database_state(home: Home) -> str:
+    """Return what the database's views depend on: the release, the home's path, its tables and the plugins."""
     made = sorted(folder.name for folder in home.tables.glob("*") if any(folder.glob("*.parquet")))
     added = sorted(each.value for group in GROUPS for each in entry_points(group=group))
     return json.dumps([version("typecase"), str(home.path), made, *added])
 
 
 def quoted(text: str) -> str:
+    """Return the text as an SQL string literal."""
     return "'" + text.replace("'", "''") + "'"
 
 
 @contextmanager
 def damage_reported() -> Iterator[None]:
+    """Report any DuckDB error in the body as a `MachineFault` about an unreadable table file."""
     try:
         yield
     except duckdb.Error as error:

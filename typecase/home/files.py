@@ -10,12 +10,13 @@ UNFINISHED = ".unfinished"
 
 
 def unfinished_name(target: Path) -> Path:
-    """A unique name beside `target`, which no reader's pattern matches."""
+    """Return a unique path beside `target` that no reader's pattern matches, and make its folder."""
     target.parent.mkdir(parents=True, exist_ok=True)
     return target.with_name(f".{uuid.uuid4().hex}{UNFINISHED}")
 
 
 def publish(finished: Path, target: Path) -> None:
+    """Flush a finished file to disk, and then move it to `target` in one atomic step."""
     with finished.open("rb+") as file:
         os.fsync(file.fileno())
     finished.replace(target)
@@ -23,7 +24,7 @@ def publish(finished: Path, target: Path) -> None:
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """Give a path to write, which takes the place of `target` unless the body fails."""
+    """Yield a path to write, which takes the place of `target` unless the body fails."""
     scratch = unfinished_name(target)
     try:
         yield scratch
@@ -33,5 +34,6 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 def write_text(target: Path, text: str) -> None:
+    """Write a UTF-8 file atomically."""
     with replacing(target) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")

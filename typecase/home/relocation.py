@@ -22,7 +22,7 @@ def follow_home(home: Home) -> None:
 
 
 def _follow(home: Home, place: str) -> bool:
-    """Returns whether some source is still known by that place."""
+    """Repoint the sources that have left `place`, and tell whether the registries still name any there."""
     old, new, is_used = f"{place}{os.sep}", f"{home.path}{os.sep}", False
     spelling = json.dumps(old)[:-1]
     for file in sorted([*home.registry("books").glob("*.json"), *home.registry("newspapers").glob("*.json")]):
@@ -35,7 +35,7 @@ def _follow(home: Home, place: str) -> bool:
 
 
 def _followed(value: Any, old: str, new: str, *, has_moved: bool) -> Any:
-    """Every path in a record goes where its `source` does."""
+    """Return the value with each record's paths moved from `old` to `new`, if its `source` has moved."""
     if isinstance(value, dict):
         if isinstance(source := value.get("source"), str):
             there = _rebased(source, old, new)

@@ -10,6 +10,8 @@ Chunker = Literal["texttiling", "texttiling_plain", "c99", "printed"]
 
 
 class Section(BaseModel):
+    """A group of settings, which cannot be changed and refuses unknown names."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
@@ -34,7 +36,7 @@ class Duplicates(Section):
         description="`simhash` is the method of the Institutional Books pipeline, which finds only near-exact copies.",
     )
     shortest_passage: int = Field(
-        default=150, ge=40, description="Letters that two places must share for it to be more than a stock phrase."
+        default=150, ge=40, description="Fewest letters in a shared passage. A shorter one is taken for a stock phrase."
     )
     least_match: float = Field(
         default=0.2,
@@ -46,7 +48,7 @@ class Duplicates(Section):
         default=4, ge=1, description="Each copy of a passage is compared with this many of the best-read ones."
     )
     buckets: int = Field(
-        default=4, ge=1, le=256, description="Partitions of the join. Each is a run, and more need less disk to spill."
+        default=4, ge=1, le=256, description="Number of runs that the join is split into. More runs spill less to disk."
     )
     memory_mb: int = Field(default=1024, ge=256, description="Most memory that DuckDB takes for a join.")
 
@@ -56,7 +58,9 @@ class Reprints(Section):
         default=10, ge=8, le=32, description="Letters in a fingerprint. Fewer survive worse OCR, and make more pairs."
     )
     shortest_passage: int = Field(
-        default=100, ge=40, description="Letters that two articles must share for it to be more than a stock phrase."
+        default=100,
+        ge=40,
+        description="Fewest letters in a reprinted passage. A shorter one is taken for a stock phrase.",
     )
 
 
@@ -72,7 +76,7 @@ class Newspapers(Section):
         "reused ALTO or PAGE-XML, and orders other pages by `columns`.",
     )
     direction: Literal["auto", "left_to_right", "right_to_left"] = Field(
-        default="auto", description="The way that a page's columns run. `auto` goes by each page's letters."
+        default="auto", description="The order of a page's columns. `auto` goes by the script of each page."
     )
 
 
@@ -91,7 +95,7 @@ class Ocr(Section):
     reread_lines: int = Field(
         default=250,
         ge=0,
-        description="Most that RapidOCR rereads of one scan, in lines of a column. The least sure words go first.",
+        description="Most column lines that RapidOCR rereads in one scan. The least confident words go first.",
     )
 
 
@@ -103,13 +107,13 @@ class Vision(Section):
     served_as: str = Field(default="", description="The server's name for the model. Empty means `models.second_ocr`.")
     concurrency: int = Field(default=4, ge=1, description="Requests in flight, for each worker.")
     timeout_seconds: float = Field(default=120, gt=0, description="Longest wait for one crop's reply.")
-    attempts: int = Field(default=4, ge=1, description="Tries for each crop.")
-    max_tokens: int = Field(default=4096, ge=1, description="Longest reply.")
+    attempts: int = Field(default=4, ge=1, description="Most attempts to read each crop.")
+    max_tokens: int = Field(default=4096, ge=1, description="Longest reply, in tokens.")
 
 
 class Enrichment(Section):
-    text_types: bool = Field(default=True, description="Whether crops are typed by their text.")
-    image_types: bool = Field(default=True, description="Whether crops are typed by their look.")
+    text_types: bool = Field(default=True, description="Whether crops are classified by their text.")
+    image_types: bool = Field(default=True, description="Whether crops are classified by their image.")
     languages: bool = Field(default=True, description="Whether each crop's language is detected.")
     text_stats: bool = Field(default=True, description="Whether tokens, words and sentences are counted.")
     entities: bool = Field(default=True, description="Whether people, places and organisations are found.")
@@ -118,7 +122,7 @@ class Enrichment(Section):
     text_embeddings: bool = Field(default=True, description="Whether each crop's text is embedded.")
     image_embeddings: bool = Field(default=True, description="Whether each crop's image is embedded.")
     places: bool = Field(default=True, description="Whether an issue's place is turned into ISO codes.")
-    reprints: bool = Field(default=True, description="Whether articles are searched for reprints.")
+    reprints: bool = Field(default=True, description="Whether reprinted articles are found.")
     subjects_file: str = Field(
         default="", description="Your own subjects, as CSV or one to a line. Empty means the published twelve."
     )
@@ -137,7 +141,7 @@ def _model(description: str) -> str:
 
 class Models(Section):
     profile: Literal["cpu", "gpu"] = Field(
-        default="cpu", description="Picks the model of every job that is not set alone."
+        default="cpu", description="The set of default models, for every job whose model is not set."
     )
     endmatter: str = _model("Classifier of front and back matter: `shipped`, or a folder from `typecase train`.")
     sentences: str = _model(
@@ -168,20 +172,22 @@ class Models(Section):
 
     @property
     def home(self) -> Path | None:
-        """The home that these were read from, which pins the revisions of Hub models."""
+        """Return the home that these settings were read from, which pins the revisions of Hub models."""
         return self._home
 
     @property
     def is_by_name(self) -> bool:
-        """Whether Hub models are only to be named, and not looked up."""
+        """Tell whether Hub models are only to be named, and not looked up."""
         return self._is_by_name
 
     def by_name_only(self) -> "Models":
+        """Return a copy whose Hub models are only named, and never looked up or downloaded."""
         named = self.model_copy()
         named._is_by_name = True
         return named
 
     def belong_to(self, home: Path) -> None:
+        """Record the home that these settings were read from."""
         self._home = home
 
 
@@ -197,7 +203,9 @@ class Limits(Section):
 
 class Service(Section):
     book_inbox: str = Field(default="", description="A folder that the UI watches for books. Empty means none.")
-    newspaper_inbox: str = Field(default="", description="The same for newspapers.")
+    newspaper_inbox: str = Field(
+        default="", description="A folder that the UI watches for newspapers. Empty means none."
+    )
     settle_seconds: int = Field(
         default=120, ge=0, description="How long a delivery must stay unchanged before it counts as copied."
     )
@@ -212,9 +220,11 @@ class Service(Section):
 class Checks(Section):
     most_rejected: float = Field(default=0.05, ge=0, le=1, description="Share of a shard's items that may be rejected.")
     least_coverage: float = Field(
-        default=0.3, ge=0, le=1, description="Share of a scan that its crops should cover, on a shard's average."
+        default=0.3, ge=0, le=1, description="Least share of a scan that its crops should cover, averaged over a shard."
     )
-    least_confidence: float = Field(default=0.7, ge=0, le=1, description="Tesseract's mean confidence in a shard.")
+    least_confidence: float = Field(
+        default=0.7, ge=0, le=1, description="Least mean confidence that Tesseract should have in a shard."
+    )
 
 
 class Cluster(Section):
@@ -259,6 +269,8 @@ class Cluster(Section):
 
 
 class Settings(Section):
+    """Every setting, by section."""
+
     books: Books = Books()
     duplicates: Duplicates = Duplicates()
     newspapers: Newspapers = Newspapers()

@@ -1,4 +1,4 @@
-"""Reading and changing a home's `typecase.toml`."""
+"""Reads and changes a home's `typecase.toml`."""
 
 import difflib
 import os
@@ -19,7 +19,7 @@ from typecase.home.files import write_text
 from typecase.home.settings import Settings
 from typecase.models import BUILT_IN, Job
 
-_ALWAYS_PATHS = ("_file", "_inbox")
+_PATH_SUFFIXES = ("_file", "_inbox")
 _MAY_BE_PATHS = {"ocr.tessdata", *(f"models.{job}" for job in get_args(Job))}
 _NEVER_PATHS = {"", "none", *BUILT_IN.values()}
 # What stands before each model in `models.entities`, as in `deu=NAME, fra=NAME`.
@@ -27,6 +27,7 @@ _LANGUAGE_LABEL = re.compile(r"((?:^|\s*[,;]\s*)[\w-]+\s*=\s*)")
 
 
 def declared_settings() -> Iterator[tuple[str, FieldInfo]]:
+    """Yield the name of every setting, as `section.name`, with its Pydantic field."""
     for section, values in Settings():
         for name, field in type(values).model_fields.items():
             yield f"{section}.{name}", field
@@ -38,7 +39,7 @@ def setting_value(settings: Settings, name: str) -> Any:
 
 
 def load_settings(path: Path, assignments: Sequence[str] = ()) -> Settings:
-    """The file's settings, with each `section.name=value` applied. Nothing is saved."""
+    """Return the file's settings, with each `section.name=value` applied. Nothing is saved."""
     values = _document(path).unwrap()
     for section, saved in values.items():
         if isinstance(saved, dict):
@@ -54,7 +55,11 @@ def load_settings(path: Path, assignments: Sequence[str] = ()) -> Settings:
         faults = []
         for fault in error.errors():
             name = ".".join(map(str, fault["loc"]))
-            cause = _unknown(name) if fault["type"] == "extra_forbidden" else f"{name} is {fault['input']!r}. "
+            cause = (
+                _unknown_setting_message(name)
+                if fault["type"] == "extra_forbidden"
+                else f"{name} is {fault['input']!r}. "
+            )
             remedy = "" if fault["type"] == "extra_forbidden" else f"{fault['msg']}."
             faults.append(f"{'--set' if name in given else path}: {cause}{remedy}")
         raise BadSetting("\n".join(faults)) from error
@@ -74,10 +79,10 @@ def save_settings(path: Path, assignments: Sequence[str]) -> None:
 
 
 def _located(name: str, value: object, folder: Path) -> object:
-    """With every relative path made absolute, starting from `folder`."""
+    """Return a setting's value with every relative path made absolute, starting from `folder`."""
 
     def absolute(text: str) -> str:
-        if name.endswith(_ALWAYS_PATHS):
+        if name.endswith(_PATH_SUFFIXES):
             return str((folder / Path(text).expanduser()).resolve())
         # A Hub name has the form of a relative path, so only what exists, or opens with a dot, is taken for one.
         is_path = text.startswith(".") or os.path.exists(folder / text)  # noqa: PTH110 Path.exists can raise.
@@ -90,22 +95,22 @@ def _located(name: str, value: object, folder: Path) -> object:
 
 
 def _portable(name: str, value: object, home: Path) -> object:
-    """A path inside the home is saved from there, so that it moves with the home."""
+    """Return a setting's value with paths inside the home made relative to it, so that they move with it."""
 
     def from_home(text: str) -> str:
         if not Path(text).is_relative_to(home.resolve()):
             return text
-        return ("" if name.endswith(_ALWAYS_PATHS) else "./") + Path(text).relative_to(home.resolve()).as_posix()
+        return ("" if name.endswith(_PATH_SUFFIXES) else "./") + Path(text).relative_to(home.resolve()).as_posix()
 
     return _with_paths(name, value, from_home)
 
 
 def _with_paths(name: str, value: object, changed: Callable[[str], str]) -> object:
-    """The value, with `changed` applied to each part of it that may be a path."""
+    """Return the value with `changed` applied to each part of it that may be a path."""
     if not value or not isinstance(value, str):
         return value
     if name not in _MAY_BE_PATHS:
-        return changed(value) if name.endswith(_ALWAYS_PATHS) else value
+        return changed(value) if name.endswith(_PATH_SUFFIXES) else value
     parts = _LANGUAGE_LABEL.split(value) if name == "models.entities" else [value]
     parts[::2] = [part if part in _NEVER_PATHS else changed(part) for part in parts[::2]]
     return "".join(parts)
@@ -125,11 +130,11 @@ def _assignment(text: str) -> tuple[str, str]:
     if not equals:
         raise BadSetting(f"--set {text}: write it as section.name=value, such as books.shard_size=100.")
     if name not in dict(declared_settings()):
-        raise BadSetting(f"--set: {_unknown(name)}")
+        raise BadSetting(f"--set: {_unknown_setting_message(name)}")
     return name, value
 
 
-def _unknown(name: str) -> str:
+def _unknown_setting_message(name: str) -> str:
     known = list(dict(declared_settings()))
     close = difflib.get_close_matches(name.lower(), known, n=1)
     remedy = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(known)}."

@@ -11,21 +11,23 @@ Record = dict[str, Any]
 
 
 def shard_keys(registry: Path) -> list[str]:
+    """Return the keys of a registry's shards, in order."""
     return sorted((path.stem for path in registry.glob("*.json") if path.stem.isdigit()), key=int)
 
 
 def load_records(registry: Path, key: str) -> dict[str, Record]:
-    """A shard's items by id, in the order that they were added."""
+    """Return a shard's items by id, in the order that they were added."""
     records: dict[str, Record] = json.loads((registry / f"{key}.json").read_bytes())
     return records
 
 
 def ids_in(records: Mapping[str, Record]) -> set[str]:
-    """With those of an issue's scans."""
+    """Return the ids of the items, with those of the issues' scans."""
     return {*records, *(scan["scan_id"] for record in records.values() for scan in record.get("scans", ()))}
 
 
 def all_records(registry: Path) -> dict[str, Record]:
+    """Return the items of every shard, by id."""
     return {item: record for key in shard_keys(registry) for item, record in load_records(registry, key).items()}
 
 

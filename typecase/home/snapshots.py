@@ -13,7 +13,7 @@ import polars as pl
 from typecase.errors import MachineFault
 from typecase.home.storage import ItemRecord, read_manifest, starts_of
 
-_FOOTERS_HELD = 512
+_CACHED_FOOTERS = 512
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Snapshot:
     starts: dict[str, int]
 
     def holds(self, key: str) -> bool:
+        """Tell whether the file has the item, and has not rejected it."""
         return key in self.items and not self.items[key].error
 
     def every_row(self) -> pl.LazyFrame:
@@ -32,14 +33,14 @@ class Snapshot:
         return pl.scan_parquet(self.file)
 
     def rows(self, key: str, first: int = 0, count: int | None = None) -> pl.LazyFrame:
-        """Of a table that is stored item by item."""
+        """Return `count` of an item's rows from its `first`, or all. The table must be stored item by item."""
         left = max(self.items[key].rows - first, 0)
         return self.every_row().slice(self.starts[key] + first, left if count is None else min(count, left))
 
 
 @contextmanager
 def snapshot(path: Path) -> Iterator[Snapshot | None]:
-    """None when the file has not been made."""
+    """Yield the file as it is now, or None if it has not been made."""
     try:
         file = path.open("rb")
     except FileNotFoundError:
@@ -47,7 +48,7 @@ def snapshot(path: Path) -> Iterator[Snapshot | None]:
         return
     damaged = f"{path} is damaged. `typecase run --redo {path.parent.name}` makes it again."
     with file:
-        footer = _held(path, _version(os.fstat(file.fileno())))
+        footer = _footer_slot(path, _version(os.fstat(file.fileno())))
         if not footer:
             if not (manifest := read_manifest(file)):
                 raise MachineFault(damaged)
@@ -59,6 +60,7 @@ def snapshot(path: Path) -> Iterator[Snapshot | None]:
 
 
 def version_of(path: Path) -> tuple[int, int, int] | None:
+    """Return a value that changes whenever the file is replaced, or None if there is no file."""
     try:
         return _version(path.stat())
     except FileNotFoundError:
@@ -69,7 +71,7 @@ def _version(status: os.stat_result) -> tuple[int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-@lru_cache(_FOOTERS_HELD)
-def _held(*version: object) -> list[tuple[dict[str, ItemRecord], dict[str, int]]]:
-    """The place for one version's footer, which the first reader fills."""
+@lru_cache(_CACHED_FOOTERS)
+def _footer_slot(*version: object) -> list[tuple[dict[str, ItemRecord], dict[str, int]]]:
+    """Return the cached list for one version's footer. It is empty until the first reader fills it."""
     return []

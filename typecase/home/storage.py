@@ -31,17 +31,19 @@ Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
 
 @dataclass(frozen=True, slots=True)
 class ItemRecord:
+    """What a partition's footer records of one item: how its rows were made, or why it was rejected."""
+
     key: str
     source: str
     fingerprint: str
-    """Of the code version, settings, model and inputs that made the rows."""
+    """A hash of the code version, settings, model and inputs that made the rows."""
     digest: str = ""
-    """Of the rows themselves."""
+    """A hash of the item's rows, which later steps depend on."""
     rows: int = 0
     language: str | None = None
     error: str | None = None
     checksum: str | None = None
-    """Of the source's content, for later steps that read the source again."""
+    """A hash of the source's content, for later steps that read the source again."""
     text_from: str | None = ""
     """The digests of the item's rows in the tables from which a view takes its text. Format 1 has None."""
     seconds: float | None = field(default=None, compare=False)
@@ -50,13 +52,16 @@ class ItemRecord:
 
 @dataclass(frozen=True)
 class Manifest:
+    """The content of a partition's footer: the recipe that made it, and a record of each item."""
+
     recipe: dict[str, str]
     """The code version, settings and model, by name."""
     items: dict[str, ItemRecord]
-    """In the order of their rows."""
+    """Each item's record by its id, in the order of their rows."""
 
     @property
     def data_version(self) -> str:
+        """Return a hash that changes whenever any item's rows or error do."""
         return digest_of([(item.key, item.digest, item.error) for item in self.items.values()])
 
     @property
@@ -72,6 +77,7 @@ class Manifest:
 
 
 def digest_of(value: object) -> str:
+    """Return a short hash of any value that JSON can hold."""
     return xxhash.xxh3_64_hexdigest(_canonical_json(value).encode())
 
 
@@ -80,12 +86,13 @@ def rows_digest(rows: pl.DataFrame) -> str:
 
 
 def row_hashes(rows: pl.DataFrame) -> bytes:
+    """Return a 64-bit hash of each row, as one string of bytes."""
     # Polars may hash differently in another release, which costs one needless recomputation and no more.
     return rows.hash_rows().to_numpy().tobytes()
 
 
 def literal_pattern(path: Path) -> str:
-    """DuckDB reads every path as a glob pattern."""
+    """Return a glob pattern that matches only this path, since DuckDB reads every path as a pattern."""
     return "".join(f"[{character}]" if character in "[*?" else character for character in str(path))
 
 
@@ -94,11 +101,12 @@ def partition_path(home: Home, table: Table, partition: str) -> Path:
 
 
 def starts_of(items: dict[str, ItemRecord]) -> dict[str, int]:
-    """Each item's first row."""
+    """Return the number of each item's first row in its partition."""
     return dict(zip(items, accumulate((item.rows for item in items.values()), initial=0), strict=False))
 
 
 def read_manifest(file: BinaryIO) -> Manifest | None:
+    """Return the manifest in a Parquet file's footer, or None if the file is damaged or has none."""
     try:
         stored = json.loads(pl.read_parquet_metadata(file)[MANIFEST_KEY])
     except (KeyError, pl.exceptions.ComputeError):
@@ -133,12 +141,12 @@ class Partition:
         self._connect = connect
         self._open = ExitStack()
         self._sorted: Iterator[pl.DataFrame] | None = None
-        self._held = pl.DataFrame()
-        self._held_from = 0
+        self._buffer = pl.DataFrame()
+        self._buffer_start = 0
 
     @cached_property
     def manifest(self) -> Manifest | None:
-        """None when the file is absent or damaged: either way it has to be made."""
+        """Return the manifest, or None when the file is absent or damaged: either way it has to be made."""
         try:
             with self.path.open("rb") as file:
                 return read_manifest(file)
@@ -150,23 +158,27 @@ class Partition:
         return self.manifest.items if self.manifest else {}
 
     def rows(self, key: str) -> pl.DataFrame:
+        """Return the rows of the item with this id."""
         item, start = self.items[key], self._starts[key]
         if not item.rows:
             return pl.DataFrame(schema=self.table.schema)
         if self.table.stored_by:
-            self._hold_sorted(start, start + item.rows)
-        elif not self._held_from <= start <= self._held_from + self._held.height - item.rows:
-            self._held, self._held_from = _slice_of(self.path, start, self._rows_worth_reading(key)), start
-        return _checked(self._held.slice(start - self._held_from, item.rows), item, self.table, self.path)
+            self._buffer_sorted(start, start + item.rows)
+        elif not self._buffer_start <= start <= self._buffer_start + self._buffer.height - item.rows:
+            self._buffer, self._buffer_start = _slice_of(self.path, start, self._rows_worth_reading(key)), start
+        return _checked(self._buffer.slice(start - self._buffer_start, item.rows), item, self.table, self.path)
 
     def rows_or_place(self, key: str) -> pl.DataFrame | RowsAt:
-        """Large items are left to the workers, as reading and sending them would make the parent the slowest."""
+        """Return a small item's rows, or where a large item's rows lie.
+
+        Workers read large items themselves, as reading and sending them would make the parent the slowest process.
+        """
         if self.table.stored_by or not self._is_large(self.items[key]):
             return self.rows(key)
         return RowsAt(self.path, self._starts[key], self.items[key], self.table)
 
     def close(self) -> None:
-        self._sorted, self._held = None, pl.DataFrame()
+        self._sorted, self._buffer = None, pl.DataFrame()
         self._open.close()
 
     @cached_property
@@ -185,24 +197,24 @@ class Partition:
         return item.rows * self._bytes_per_row >= _LARGE_ITEM_BYTES or item.rows >= _LARGE_ITEM_ROWS
 
     def _rows_worth_reading(self, key: str) -> int:
-        """The item's own, and a batch of those of the small items that follow it."""
+        """Return how many rows to read: the item's own, and up to a batch of the small items that follow it."""
         own, *later = dropwhile(lambda item: item.key != key, self.items.values())
         ends = accumulate((item.rows for item in takewhile(lambda item: not self._is_large(item), later)), initial=0)
         return own.rows + max(takewhile(lambda end: end <= self._batch_rows, ends))
 
-    def _hold_sorted(self, start: int, stop: int) -> None:
-        if self._sorted is None or start < self._held_from:
+    def _buffer_sorted(self, start: int, stop: int) -> None:
+        if self._sorted is None or start < self._buffer_start:
             assert self._connect, "this partition was opened without a database"
             self.close()
-            self._sorted, self._held_from = self._in_items_order(self._open.enter_context(self._connect())), 0
-        held, reached = [self._held] if self._held.height else [], self._held_from + self._held.height
+            self._sorted, self._buffer_start = self._in_items_order(self._open.enter_context(self._connect())), 0
+        batches, reached = [self._buffer] if self._buffer.height else [], self._buffer_start + self._buffer.height
         while reached < stop and (batch := next(self._sorted, None)) is not None:
             if reached <= start:  # Rows that are only passed over are let go at once.
-                held, self._held_from = [], reached
-            held.append(batch)
+                batches, self._buffer_start = [], reached
+            batches.append(batch)
             reached += batch.height
-        joined = pl.concat(held) if held else pl.DataFrame(schema=self.table.schema)
-        self._held, self._held_from = joined.slice(start - self._held_from), start
+        joined = pl.concat(batches) if batches else pl.DataFrame(schema=self.table.schema)
+        self._buffer, self._buffer_start = joined.slice(start - self._buffer_start), start
 
     def _in_items_order(self, connection: "DuckDBPyConnection") -> Iterator[pl.DataFrame]:
         import duckdb
@@ -239,5 +251,5 @@ def _checked(rows: pl.DataFrame, item: ItemRecord, table: Table, path: Path) -> 
 
 
 def held_items(home: Home, table: Table, partitions: Iterable[str]) -> Iterator[ItemRecord]:
-    """The items that were made without a fault, from the footers alone."""
+    """Yield the record of each item that was not rejected, reading only the footers."""
     return (item for key in partitions for item in Partition(home, table, key).items.values() if not item.error)

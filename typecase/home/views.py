@@ -21,7 +21,7 @@ REJECTS = Table(
     "Every item that failed. A rejected item has no rows in that asset or after it.",
     ("item", "asset"),
     (
-        Column("source", TEXT, "The file or folder.", "source"),
+        Column("source", TEXT, "The item's file or folder.", "source"),
         Column("asset", TEXT, "The asset at which it failed."),
         Column("reason", TEXT, "The cause, and the remedy."),
         Column("item", TEXT, "The id of the volume, issue or scan."),
@@ -31,7 +31,7 @@ REJECTS = Table(
 
 @contextmanager
 def connect(home: Home, tables: Sequence[Table]) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection with a view of each table, which works wherever the home now lies."""
+    """Yield a connection with a view of each table, which works wherever the home now lies."""
     with scratch_database() as connection:
         connection.execute(view_definitions(home, tables))
         yield connection
@@ -51,19 +51,20 @@ def refresh_database(home: Home, tables: Sequence[Table]) -> None:
 
 
 def refresh_if_writable(home: Home, tables: Sequence[Table]) -> None:
-    """Mends the catalog of a home that was moved, but reading a home needs no right to write it."""
+    """Refresh the database, as after a move, unless the home is read-only: reading it needs no right to write."""
     if os.access(home.path, os.W_OK):
         refresh_database(home, tables)
 
 
 def view_definitions(home: Home, tables: Sequence[Table]) -> str:
-    made = _made(home, tables)
+    """Return the SQL that creates a view of each table, and of the rejects, at the home's present path."""
+    made = _written_tables(home, tables)
     patterns = {name: quoted(f"{literal_pattern(home.tables / name)}/*.parquet") for name in made}
     return f"{table_views(tables, patterns)};\ncreate view rejects as {_rejects(patterns)}"
 
 
 def _portable_definitions(home: Home, tables: Sequence[Table]) -> str:
-    """Return views that read the tables beside their own catalog, wherever the home has been copied or moved.
+    """Return views that read the tables beside their own database, wherever the home has been copied or moved.
 
     A file's pattern has to be a constant, and the only one that tells where the open database lies is the default of
     `temp_directory`. It says nothing of a database that is attached, so such a one checks that it is where it was made.
@@ -75,7 +76,7 @@ def _portable_definitions(home: Home, tables: Sequence[Table]) -> str:
         f"else {quoted(home.path.as_posix() + '/')} end"
     )
     literal = rf"regexp_replace({folder}, '([\[*?])', '[\1]', 'g')"
-    patterns = {name: f"{literal} || 'tables/{name}/*.parquet'" for name in _made(home, tables)}
+    patterns = {name: f"{literal} || 'tables/{name}/*.parquet'" for name in _written_tables(home, tables)}
     own_schema = f"home_{digest_of(str(home.path))}"
     advice = " would read the tables of another home. Open it by itself, or run `typecase status` on its home."
     is_at_home = f"""(
@@ -87,12 +88,15 @@ def _portable_definitions(home: Home, tables: Sequence[Table]) -> str:
     )
 
 
-def _made(home: Home, tables: Sequence[Table]) -> list[str]:
+def _written_tables(home: Home, tables: Sequence[Table]) -> list[str]:
     return [table.name for table in tables if any((home.tables / table.name).glob("*.parquet"))]
 
 
 def table_views(tables: Iterable[Table], files: dict[str, str], condition: str = "") -> str:
-    """Views of `tables`, given the SQL that names the files of each one that has any, and a `condition` on all rows."""
+    """Return the SQL that creates the views of `tables`.
+
+    `files` has the SQL that names the files of each table that has any. `condition` is applied to all rows.
+    """
     statements = ["create schema stored"]
     for table in tables:
         stored = _no_rows(table)
@@ -105,12 +109,13 @@ def table_views(tables: Iterable[Table], files: dict[str, str], condition: str =
         statements.append(f"create view stored.{table.name} as {stored}")
         view = table.view or stored
         if table.view_reads and files.keys() >= {table.name, *table.view_reads}:
-            view = f"select * from ({view}) where {table.key[0]} not in ({_out_of_step(table, files)})"
+            view = f"select * from ({view}) where {table.key[0]} not in ({_items_with_stale_offsets(table, files)})"
         statements.append(f"create view {table.name} as {view}")
     return ";\n".join(statements)
 
 
 def quoted_file(path: Path) -> str:
+    """Return an SQL string that names this file and no other."""
     return quoted(literal_pattern(path))
 
 
@@ -119,28 +124,29 @@ def _no_rows(table: Table) -> str:
     return f"select {columns} where false"
 
 
-def _items(files: str, *fields: str) -> str:
+def _footer_items(files: str, *fields: str) -> str:
     """Return the SQL for these fields of each `ItemRecord` in the files' footers."""
     shape = json.dumps({"items": [dict.fromkeys(fields, "VARCHAR")]})
     return f"""(select unnest(from_json(decode(value), '{shape}').items, recursive := true)
                 from parquet_kv_metadata({files}) where key = '{MANIFEST_KEY}')"""
 
 
-def _out_of_step(table: Table, files: dict[str, str]) -> str:
+def _items_with_stale_offsets(table: Table, files: dict[str, str]) -> str:
     """Return the SQL for the items whose offsets point into a text that has since been replaced."""
     joins = " ".join(
-        f"join {_items(files[name], 'key', 'digest', 'text_from')} {name} using (key)" for name in table.view_reads
+        f"join {_footer_items(files[name], 'key', 'digest', 'text_from')} {name} using (key)"
+        for name in table.view_reads
     )
     digests = ", ".join(f"{name}.digest" for name in table.view_reads)
     # Rows of format 1 do not say what they point into, and stand for as long as that is of format 1 too.
     is_newer = " or ".join(f"{name}.text_from is not null" for name in table.view_reads)
-    return f"""select key from {_items(files[table.name], "key", "text_from")} own {joins}
+    return f"""select key from {_footer_items(files[table.name], "key", "text_from")} own {joins}
                where coalesce(own.text_from <> concat({digests}), {is_newer})"""
 
 
 def _rejects(patterns: dict[str, str]) -> str:
     return " union all ".join(
         f"""select source, '{name}' as asset, error as reason, key as item
-            from {_items(pattern, "key", "source", "error")} where error is not null"""
+            from {_footer_items(pattern, "key", "source", "error")} where error is not null"""
         for name, pattern in patterns.items()
     ) or _no_rows(REJECTS)

@@ -42,9 +42,13 @@ BUILT_IN: dict[Job, str] = {
 }
 DOWNLOADING = ("entities", "subjects", "text_embeddings", "image_embeddings")
 """The enrichments whose `cpu` models come from the Hub, and need the neural extra."""
-_IN_BOTH: dict[Job, str] = {"entities": "dslim/bert-base-NER", "image_embeddings": "facebook/dinov2-small"}
+_IN_BOTH_PROFILES: dict[Job, str] = {"entities": "dslim/bert-base-NER", "image_embeddings": "facebook/dinov2-small"}
 PROFILES: dict[str, dict[Job, str]] = {
-    "cpu": {**BUILT_IN, **_IN_BOTH, "text_embeddings": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"},
+    "cpu": {
+        **BUILT_IN,
+        **_IN_BOTH_PROFILES,
+        "text_embeddings": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    },
     "gpu": {
         "endmatter": "shipped",
         "sentences": "segment-any-text/sat-3l-sm",
@@ -55,10 +59,10 @@ PROFILES: dict[str, dict[Job, str]] = {
         "image_types": "institutional/institutional-newspapers-crop-classifier-image-yolo26m-cls",
         "subjects": "MoritzLaurer/ModernBERT-large-zeroshot-v2.0",
         "text_embeddings": "minishlab/potion-multilingual-128M",
-        **_IN_BOTH,
+        **_IN_BOTH_PROFILES,
     },
 }
-# Not a `Job`: a vision model is only ever served, so it has no files to fetch or to stamp.
+# Not a `Job`: a vision model is only ever served, so it has no files to fetch or to hash.
 SECOND_OCR = {"cpu": "rapidocr", "gpu": "rednote-hilab/dots.mocr"}
 
 _GATED_SEGMENTER = (
@@ -74,9 +78,13 @@ _OLDER_WEIGHTS = "pytorch_model*.bin"
 
 @dataclass(frozen=True)
 class Model:
+    """A model that has been found: built in, on disk, or downloaded from the Hub."""
+
     name: str
     setting: str
+    """The setting or option that named it, for messages."""
     identity: str
+    """What stands for it in a fingerprint: a built-in name, a hash of its files, or its Hub name and revision."""
     folder: Path | None = None
     """Where its files are. A built-in model has none."""
     file: Path | None = None
@@ -85,16 +93,20 @@ class Model:
 
 
 def model_for(job: Job, models: Models) -> Model:
-    """The model that the settings name for a job. One from the Hub is downloaded on first use."""
+    """Return the model that the settings name for a job. One from the Hub is downloaded on first use."""
     return named_model(job, model_name(job, models), f"models.{job}", models)
 
 
 def model_name(job: Job, models: Models) -> str:
+    """Return the name that is set for a job's model, or else the profile's."""
     return getattr(models, job) or PROFILES[models.profile][job]
 
 
 def named_model(job: Job, name: str, setting: str, models: Models | None = None) -> Model:
-    """`setting` is where the user gave the name, for messages. `models` has the home's profile and pinned revisions."""
+    """Return the model of that name, which is downloaded if need be.
+
+    `setting` is where the user gave the name, for messages. `models` has the home's profile and pinned revisions.
+    """
     model = _located(job, name, setting, models or Models())
     return replace(model, needs_gpu=bool(models and models.profile == "gpu"))
 
@@ -104,7 +116,7 @@ def _located(job: Job, name: str, setting: str, models: Models) -> Model:
         return Model(name, setting, name)
     path = Path(name).expanduser().resolve()
     if path.is_dir():
-        return Model(name, setting, f"folder@{_stamp(path)}", path)
+        return Model(name, setting, f"folder@{_folder_digest(path)}", path)
     if job in _ONE_FILE_JOBS and path.is_file():
         status = path.stat()
         with loading(name, setting):
@@ -129,11 +141,12 @@ def _located(job: Job, name: str, setting: str, models: Models) -> Model:
 
 
 def second_ocr(models: Models) -> str:
-    """`rapidocr`, `none`, or a vision model's name."""
+    """Return the name of the second OCR engine: `rapidocr`, `none`, or a vision model's name."""
     return models.second_ocr or SECOND_OCR[models.profile]
 
 
 def identity_of(job: Job, settings: Settings) -> str:
+    """Return what stands for a job's model in a fingerprint."""
     return model_for(job, settings.models).identity
 
 
@@ -168,7 +181,7 @@ def loading(name: str, setting: str) -> Iterator[None]:
 
 @cache
 def _snapshot(name: str, revision: str | None) -> Path:
-    """The model's folder in the Hub cache, which is named for its revision."""
+    """Download the model if need be, and return its folder in the Hub cache, which is named for its revision."""
     disable_telemetry()
     import httpx
     from huggingface_hub import snapshot_download, try_to_load_from_cache
@@ -190,19 +203,19 @@ def _snapshot(name: str, revision: str | None) -> Path:
         return folder if any(folder.glob("*.safetensors")) else fetched()
 
 
-def _stamp(folder: Path) -> str:
-    """Follows the content, so that a model can be moved or copied and nothing goes stale."""
-    stamp = xxhash.xxh3_64()
+def _folder_digest(folder: Path) -> str:
+    """Return a hash of the folder's content, so that a model can be moved or copied and nothing goes stale."""
+    digest = xxhash.xxh3_64()
     for path in sorted(folder.rglob("*")):
         inside = path.relative_to(folder)
         if path.is_file() and not any(part.startswith(".") for part in inside.parts):
             status = path.stat()
-            stamp.update(inside.as_posix().encode() + _digest(path, status.st_size, status.st_mtime_ns))
-    return stamp.hexdigest()
+            digest.update(inside.as_posix().encode() + _digest(path, status.st_size, status.st_mtime_ns))
+    return digest.hexdigest()
 
 
 @cache
 def _digest(path: Path, size: int, modified: int) -> bytes:
-    """Size and time are only the cache's key: a process reads unchanged weights once."""
+    """Return a hash of the file. Size and time are only the cache's key: a process reads unchanged weights once."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, xxhash.xxh3_64).digest()

@@ -1,5 +1,6 @@
-"""Loading a transformers model, and running it on sequences of like length together."""
+"""Picks a model's device, loads it with transformers, and runs it on batches of sequences of like length."""
 
+import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, partial
@@ -8,21 +9,38 @@ from typing import Any, TypeVar
 
 from typecase.errors import MachineFault
 from typecase.models import Model, loading
-from typecase.models.devices import device_for
 
 # A language model's logits take most of the memory: 4 bytes for each token of a batch and entry of its vocabulary.
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
 # On a CPU, one more batch costs about as much as this many tokens, so more padding than that does not pay.
-_MOST_PADDING = {"cpu": 48, "cuda": 16_384}
+_MAX_PADDING_TOKENS = {"cpu": 48, "cuda": 16_384}
 # A narrower layer gains less from bfloat16 than its conversions cost.
-_NARROWEST_HALVED = 256
+_MIN_BFLOAT16_WIDTH = 256
 
 Answer = TypeVar("Answer")
 
 
+def device_for(model: Model) -> str:
+    """Return a GPU if there is one, else the CPU. The workers of a machine take its GPUs in turn."""
+    import torch
+
+    if torch.cuda.is_available():
+        number = multiprocessing.current_process().name.rpartition("-")[2]
+        index = int(number) % torch.cuda.device_count() if number.isdecimal() else 0
+        # Libraries put what they make on the current device.
+        torch.cuda.set_device(index)
+        return f"cuda:{index}"
+    if model.needs_gpu:
+        raise MachineFault(
+            f"models.profile is 'gpu', and torch finds no GPU for {model.name!r}. Check the driver and that torch was "
+            f"built for CUDA. To use the processor, set models.profile=cpu, and {model.setting} if you want this model."
+        )
+    return "cpu"
+
+
 @cache
 def load_network(model: Model, auto_class: str) -> Any:
-    """On the GPU, in half precision, if there is one. A process loads each model once."""
+    """Return the model's network, on the GPU and in half precision if there is one. A process loads it once."""
     with loading(model.name, model.setting):
         import torch
 
@@ -42,7 +60,10 @@ def load_network(model: Model, auto_class: str) -> Any:
 
 
 def multiplies_bfloat16() -> bool:
-    """Whether the processor has instructions for it, and is then twice as fast. Others are several times slower."""
+    """Tell whether the CPU has instructions for bfloat16.
+
+    With them it multiplies twice as fast as in float32, and without them several times slower.
+    """
     import torch
 
     # Older releases of torch cannot say.
@@ -52,12 +73,14 @@ def multiplies_bfloat16() -> bool:
 
 @cache
 def load_processor(model: Model, auto_class: str = "AutoTokenizer") -> Any:
+    """Return the model's tokenizer, or the processor that `auto_class` names. A process loads it once."""
     with loading(model.name, model.setting):
         return getattr(_transformers(), auto_class).from_pretrained(str(model.folder))
 
 
 @contextmanager
 def inference(model: Model) -> Iterator[None]:
+    """Run the body without gradients, and report a lack of GPU memory as a `MachineFault`."""
     import torch
 
     try:
@@ -72,9 +95,10 @@ def inference(model: Model) -> Iterator[None]:
 def in_batches(
     model: Model, sizes: Sequence[int], budget: int, answer: Callable[[list[int]], Sequence[Answer]], padding: int = 0
 ) -> list[Answer]:
-    """An answer for each item. `answer` is given the places of a batch, and is tried on half if memory runs out.
+    """Return an answer for each item, computed in batches whose padded size is within `budget`.
 
-    The largest come first, so that there is little padding, and a lack of memory shows at once.
+    `answer` is given the indexes of a batch's items, and is tried on half of them if memory runs out. The largest items
+    come first, so that there is little padding, and a lack of memory shows at once.
     """
     import torch
 
@@ -100,7 +124,7 @@ def in_token_batches(
     sequences: Sequence[Sequence[int]],
     answer: Callable[[list[int], dict[str, Any]], Sequence[Answer]],
 ) -> list[Answer]:
-    """As `in_batches`, by a budget of tokens. `answer` is also given the network's arguments."""
+    """Return an answer for each token sequence, as `in_batches` does. `answer` also gets the network's arguments."""
     import torch
     from torch.nn.utils.rnn import pad_sequence
 
@@ -114,11 +138,11 @@ def in_token_batches(
         return answer(chosen, {"input_ids": tokens, "attention_mask": mask})
 
     device = network.device.type
-    return in_batches(model, list(map(len, sequences)), _BATCH_TOKENS[device], padded, _MOST_PADDING[device])
+    return in_batches(model, list(map(len, sequences)), _BATCH_TOKENS[device], padded, _MAX_PADDING_TOKENS[device])
 
 
 def windows(model: Model, network: Any, texts: Sequence[str], width: int, overlap: int = 0) -> Any:
-    """The tokenizer's encoding of every text, whole, in windows that the network can take."""
+    """Return the tokenizer's encoding of the whole of every text, in windows that the network can take."""
     tokenizer = load_processor(model)
     # RoBERTa and its kin keep two positions for themselves.
     width = min(width, tokenizer.model_max_length, getattr(network.config, "max_position_embeddings", width + 2) - 2)
@@ -134,14 +158,17 @@ def windows(model: Model, network: Any, texts: Sequence[str], width: int, overla
 
 
 def _multiply_in_bfloat16(network: Any) -> None:
-    """In the wide linear layers, which take nine tenths of the time. Attention, norms and sums stay in float32."""
+    """Make the wide linear layers, which take nine tenths of the time, multiply in bfloat16.
+
+    Attention, norms and sums stay in float32.
+    """
     import torch
 
     def forward(weight: Any, bias: Any, states: Any) -> Any:
         return torch.nn.functional.linear(states.bfloat16(), weight, bias).float()
 
     for layer in network.modules():
-        if type(layer) is torch.nn.Linear and min(layer.weight.shape) >= _NARROWEST_HALVED:
+        if type(layer) is torch.nn.Linear and min(layer.weight.shape) >= _MIN_BFLOAT16_WIDTH:
             # The layer keeps its own weights, which may be the embeddings too.
             halved = (each if each is None else each.detach().bfloat16() for each in (layer.weight, layer.bias))
             layer.forward = partial(forward, *halved)  # type: ignore[method-assign]

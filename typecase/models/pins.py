@@ -51,7 +51,7 @@ def _pins(home: Path) -> dict[str, str]:
 
 
 def _revisions_in_tables(home: Path) -> dict[str, str]:
-    """A home of format 1 has no pins, but its tables say which revisions made them."""
+    """Return the revisions that made the home's tables, which stand in for the pins that a home of format 1 lacks."""
     from typecase.home.storage import read_manifest
 
     revisions: dict[str, str] = {}

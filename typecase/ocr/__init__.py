@@ -1,1 +1,1 @@
-"""Reading text from images."""
+"""Reads text from images, with Tesseract, RapidOCR or a vision model."""

@@ -16,12 +16,12 @@ from typecase.ocr.fitting import Fit
 from typecase.ocr.tesseract import Word, read_words
 
 _SAMPLES, _SAMPLE_LINES, _SAMPLE_WIDTH = 4, 5, 16
-"""The size of a sample is in distances between lines."""
-_SURE_WORD, _SHORTEST_WORD = 0.75, 3
-_PLAINLY_UPRIGHT = 0.5
+"""How many samples are read, and their height and width in distances between lines."""
+_SURE_CONFIDENCE, _MIN_WORD_LETTERS = 0.75, 3
+_UPRIGHT_SURE_SHARE = 0.5
 """The share of letters in sure words at which no other way is tried."""
-_FEWEST_LETTERS, _LEAST_SHARE, _LEAD = 12, 0.2, 2.5
-"""A page is turned only when it then has this many sure letters, and this many times as many as any other way."""
+_MIN_SURE_LETTERS, _MIN_SURE_SHARE, _MIN_LEAD_RATIO = 12, 0.2, 2.5
+"""A page is turned only if it then has this count and share of sure letters, and this multiple of any other way's."""
 
 
 def upright_turn(scan: Grey, language: str | None, setting: str) -> int:
@@ -33,17 +33,17 @@ def upright_turn(scan: Grey, language: str | None, setting: str) -> int:
     samples = cache(lambda turn: list(_samples(quarter_turned(scan, turn))))
     sure: dict[int, int] = {}
     for turn in (0, 180, 90, 270):
-        shown = [quarter_turned(sample, turn - turn % 180) for sample in samples(turn % 180)]
+        turned = [quarter_turned(sample, turn - turn % 180) for sample in samples(turn % 180)]
         readings = [(0, 0.0)]
         for fit in fits:
-            words = [word for each in shown for word in read_words(each, fit.folder, fit.data)]
+            words = [word for each in turned for word in read_words(each, fit.folder, fit.data)]
             readings.append(_sure_letters(words))
-            if readings[-1][0] >= 2 * _FEWEST_LETTERS and readings[-1][1] >= _PLAINLY_UPRIGHT:
+            if readings[-1][0] >= 2 * _MIN_SURE_LETTERS and readings[-1][1] >= _UPRIGHT_SURE_SHARE:
                 return turn
         count, share = max(readings)
-        sure[turn] = count if share >= _LEAST_SHARE or not turn else min(count, _FEWEST_LETTERS - 1)
+        sure[turn] = count if share >= _MIN_SURE_SHARE or not turn else min(count, _MIN_SURE_LETTERS - 1)
     best, second = sorted(sure, key=sure.__getitem__, reverse=True)[:2]
-    return best if sure[best] >= max(_FEWEST_LETTERS, _LEAD * sure[second]) else 0
+    return best if sure[best] >= max(_MIN_SURE_LETTERS, _MIN_LEAD_RATIO * sure[second]) else 0
 
 
 def _fits(language: str | None, setting: str) -> list[Fit]:
@@ -91,5 +91,5 @@ def _sure_letters(words: Sequence[Word]) -> tuple[int, float]:
     """Return how many letters and figures lie in words that were surely read, and their share of all."""
     sizes = [sum(map(str.isalnum, word.text)) for word in words]
     pairs = zip(words, sizes, strict=True)
-    sure = sum(size for word, size in pairs if size >= _SHORTEST_WORD and word.confidence >= _SURE_WORD)
+    sure = sum(size for word, size in pairs if size >= _MIN_WORD_LETTERS and word.confidence >= _SURE_CONFIDENCE)
     return sure, sure / max(sum(sizes), 1)

@@ -17,23 +17,26 @@ from typecase.ocr.orientation import upright_turn
 from typecase.ocr.tesseract import LEGIBLE, Word, confidence_of, evidence, is_lettering, lines_of, text_of
 
 ILLEGIBLE = "OCR could not read it. It may be a picture, too faint, or in another language than was given"
-_FEWEST_LINES = 3
-_SOUND_PART = 100
+_MIN_UNREAD_LINES = 3
+_MIN_LEGIBLE_EVIDENCE = 100
 """The evidence of a few lines. A page that has so much is text with a picture, whatever its mean confidence."""
-_FULL_PAGE = 300
+_FULL_PAGE_EVIDENCE = 300
 """The evidence of some ten lines, which Tesseract's own layout can be trusted with."""
-_MOST_LINES = 20
+_MAX_LINES_REREAD = 20
 
 
 def read_page(image: Grey, language: str | None, tessdata: str) -> Page:
-    """`language` is ISO 639-3, or None to find it. Line boxes are in pixels of `image`, once it is upright."""
+    """Return the page that OCR reads in an image. Its line boxes are in pixels of `image`, once that is upright.
+
+    `language` is ISO 639-3, or None to detect it. `tessdata` is the setting `ocr.tessdata`.
+    """
     upright = quarter_turned(image, turn := upright_turn(image, language, tessdata))
     readings = (_read_at(upright, pitch, language, tessdata) for pitch in leaf_pitches(upright))
     return replace(max(readings, key=lambda reading: reading[1])[0], read_by="ocr", turn=turn)
 
 
 def _read_at(image: Grey, supposed_pitch: float, language: str | None, tessdata: str) -> tuple[Page, float]:
-    """The page, and the evidence for that reading."""
+    """Return the page as read at one supposed distance between lines, and the evidence for that reading."""
     height, width = image.shape
     working, scale = working_copy(image, supposed_pitch)
     letters, pitch = small_letters(working), LINE / scale
@@ -51,20 +54,23 @@ def _read_at(image: Grey, supposed_pitch: float, language: str | None, tessdata:
         (text,) = mended([text], tessdata)
     boxes = tuple(enclosing(word.box for word in line) for line in lines_of(words))
     legible = [(confidence_of(line) or 0) >= LEGIBLE for line in lines_of(words)]
-    sound = sum(evidence(line) for line, is_legible in zip(lines_of(words), legible, strict=True) if is_legible)
-    if not words or (confidence_of(words) or 0) >= LEGIBLE or sound >= _SOUND_PART:
-        is_unread = not words and len(printed_lines(image, _FEWEST_LINES)) == _FEWEST_LINES
+    legible_evidence = sum(
+        evidence(line) for line, is_legible in zip(lines_of(words), legible, strict=True) if is_legible
+    )
+    if not words or (confidence_of(words) or 0) >= LEGIBLE or legible_evidence >= _MIN_LEGIBLE_EVIDENCE:
+        is_unread = not words and len(printed_lines(image, _MIN_UNREAD_LINES)) == _MIN_UNREAD_LINES
         return Page(text, boxes, width, height, fault=ILLEGIBLE if is_unread else None), evidence(words)
     roles = tuple(None if is_legible else "debris" for is_legible in legible)
     return Page(text, boxes, width, height, roles=roles, fault=ILLEGIBLE), evidence(words)
 
 
 def with_missed_lines(words: list[Word], image: Grey, fit: Fit) -> list[Word]:
-    if evidence(words) >= _FULL_PAGE:
+    """Return the words, adding the printed lines that Tesseract's layout missed on a page with little text."""
+    if evidence(words) >= _FULL_PAGE_EVIDENCE:
         return words
     plain = replace(fit, pitch=Fit(fit.folder, fit.data).pitch, weight="as printed")
     frame = Frame(image.shape[1], image.shape[0], slope_of_lines(image))
-    for box, pitch in printed_lines(frame.cut(image, (0, 0, frame.width, frame.height)), _MOST_LINES):
+    for box, pitch in printed_lines(frame.cut(image, (0, 0, frame.width, frame.height)), _MAX_LINES_REREAD):
         found = [word for word in words if _lies_in(word.box, box, frame)]
         read = enclosing(word.box for word in found) if found and is_lettering(found) else None
         if read and read[2] - read[0] > box[2] - box[0] - 2 * pitch:
@@ -76,12 +82,13 @@ def with_missed_lines(words: list[Word], image: Grey, fit: Fit) -> list[Word]:
 
 
 def _lies_in(word: Box, line: Box, frame: Frame) -> bool:
+    """Tell whether the middle of a word's box lies in a line's box, which is on the straightened page."""
     x, y = frame.matrix() @ ((word[0] + word[2]) / 2, (word[1] + word[3]) / 2, 1)
     return bool(line[0] <= x <= line[2] and line[1] <= y <= line[3])
 
 
 def _with_line(words: list[Word], new: list[Word], pitch: float) -> list[Word]:
-    """Puts it before the first line that lies lower, in the paragraph of a line that is close above or below."""
+    """Return the words with a new line before the first that lies lower, in the paragraph of a line close to it."""
     lines, top = lines_of(words), min(word.box[1] for word in new)
     tops = [min(word.box[1] for word in line) for line in lines]
     at = next((i for i, other in enumerate(tops) if other > top), len(lines))

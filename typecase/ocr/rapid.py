@@ -19,14 +19,17 @@ from typecase.images.straight import Grey
 from typecase.models import loading
 from typecase.network import disable_telemetry
 
-_HEIGHT = 48
-_SQUEEZE = 0.7
+_LINE_HEIGHT_PIXELS = 48
+_WIDTH_SCALE = 0.7
 """Old print is read better, and sooner, at this share of its width: wide letters and gaps confuse the model."""
 _LAST_LATIN = "\u024f"
 _MARKS = "–—‘’“”†‡•…"
+_MIN_LATIN_SHARE = 0.9
 
 
 class Letter(NamedTuple):
+    """A character that RapidOCR read, with its confidence from 0 to 1."""
+
     text: str
     confidence: float
 
@@ -41,29 +44,31 @@ class _Recogniser:
 
 
 def knows_script(text: str) -> bool:
-    """Whether the text is in the Latin script. The model has no Cyrillic, Hebrew or Arabic, and no Greek accents."""
+    """Tell whether the text is in the Latin script. The model has no Cyrillic, Hebrew, Arabic or Greek accents."""
     letters = [letter for letter in text if letter.isalpha()]
-    return sum(letter <= _LAST_LATIN for letter in letters) >= 0.9 * len(letters)
+    return sum(letter <= _LAST_LATIN for letter in letters) >= _MIN_LATIN_SHARE * len(letters)
 
 
 def can_write(word: str) -> bool:
-    """Whether the model has every letter and figure of the word. It would be sure of `1` for `⅛`."""
+    """Tell whether the model has every letter and figure of the word. It would be sure of `1` for `⅛`."""
     return all(letter in _recogniser().known for letter in word if letter.isalnum())
 
 
 def read_line(line: Grey) -> list[Letter]:
-    """The letters, marks and spaces of a line or part of one."""
+    """Return the letters, marks and spaces in an image of a line or part of one."""
     recogniser = _recogniser()
-    width = max(_HEIGHT, round(_SQUEEZE * _HEIGHT * line.shape[1] / line.shape[0]))
-    shrinks = line.shape[0] > _HEIGHT
-    sized = cv2.resize(line, (width, _HEIGHT), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
-    pixels = np.broadcast_to(sized.astype(np.float32) / 127.5 - 1, (1, 3, _HEIGHT, width))
+    width = max(_LINE_HEIGHT_PIXELS, round(_WIDTH_SCALE * _LINE_HEIGHT_PIXELS * line.shape[1] / line.shape[0]))
+    shrinks = line.shape[0] > _LINE_HEIGHT_PIXELS
+    sized = cv2.resize(
+        line, (width, _LINE_HEIGHT_PIXELS), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    )
+    pixels = np.broadcast_to(sized.astype(np.float32) / 127.5 - 1, (1, 3, _LINE_HEIGHT_PIXELS, width))
     (output,) = recogniser.session.run(None, {recogniser.session.get_inputs()[0].name: pixels.copy()})
     return _decoded(output[0][:, recogniser.classes], recogniser.letters)
 
 
 def _decoded(chances: NDArray[np.float32], letters: list[str]) -> list[Letter]:
-    """CTC: the likeliest class of each step, with repeats merged and blanks dropped."""
+    """Return the CTC decoding: the likeliest class of each step, with repeats merged and blanks dropped."""
     best = chances.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     peaks = np.maximum.reduceat(chances.max(axis=1), starts)

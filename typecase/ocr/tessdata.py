@@ -17,16 +17,17 @@ _USUAL_FOLDERS = (
     "/opt/homebrew/share/tessdata",
     "/usr/local/share/tessdata",
 )
-_NAMED_OTHERWISE = {"zho": "chi_tra", "cmn": "chi_tra", "nob": "nor", "nno": "nor", "ydd": "yid", "ota": "ara"}
-_NAMED_OTHERWISE |= {"arb": "ara", "pes": "fas", "ekk": "est", "lvs": "lav", "swh": "swa", "tgl": "fil", "gsw": "deu"}
-_NAMED_OTHERWISE |= {"sco": "eng", "enm": "eng"}
+_TESSERACT_NAMES = {"zho": "chi_tra", "cmn": "chi_tra", "nob": "nor", "nno": "nor", "ydd": "yid", "ota": "ara"}
+_TESSERACT_NAMES |= {"arb": "ara", "pes": "fas", "ekk": "est", "lvs": "lav", "swh": "swa", "tgl": "fil", "gsw": "deu"}
+_TESSERACT_NAMES |= {"sco": "eng", "enm": "eng"}
 _GERMAN_FRAKTUR = ("deu_latf", "frk")
-"""One model, under its new name and its old."""
+"""The new name and the old name of the model for German Fraktur."""
 _ANY_FRAKTUR = ("Fraktur", "script/Fraktur")
 _PRINTED_IN_FRAKTUR = frozenset(("deu", "dan", "nor", "swe", "fin", "est", "lav", "lit", "isl", "ces", "slk", "ltz"))
 
 
 def data_folder(setting: str) -> Path:
+    """Return the folder of language data: the setting `ocr.tessdata`, else `TESSDATA_PREFIX`, else the system's."""
     if named := setting or os.environ.get("TESSDATA_PREFIX"):
         folder = Path(named).expanduser().resolve()
         if not any(folder.glob("*.traineddata")):
@@ -41,14 +42,14 @@ def data_folder(setting: str) -> Path:
 
 
 def languages(setting: str) -> list[str]:
-    """The names of the installed data."""
+    """Return the names of the installed language data."""
     folder = data_folder(setting)
     files = [*folder.glob("*.traineddata"), *folder.glob("script/*.traineddata")]
     return sorted({path.relative_to(folder).with_suffix("").as_posix() for path in files} - {"osd", "equ"})
 
 
 def identity(setting: str) -> str:
-    """Tells one edition of the data from another, wherever it lies. Installing a further language changes nothing."""
+    """Return what tells one edition of the data from another, wherever it lies. A further language changes nothing."""
     folder, installed = data_folder(setting), languages(setting)
     if not installed:
         raise MachineFault(missing_data("eng", setting))
@@ -57,12 +58,13 @@ def identity(setting: str) -> str:
 
 
 def can_read(language: str, setting: str) -> bool:
-    return _NAMED_OTHERWISE.get(language, language) in languages(setting)
+    """Tell whether data is installed for a language, given as ISO 639-3."""
+    return _TESSERACT_NAMES.get(language, language) in languages(setting)
 
 
 def roman_data(language: str, setting: str) -> str:
-    """The data that reads a language, given as ISO 639-3, in its ordinary type."""
-    name = _NAMED_OTHERWISE.get(language, language)
+    """Return the name of the data that reads a language, given as ISO 639-3, in its ordinary type."""
+    name = _TESSERACT_NAMES.get(language, language)
     if name not in languages(setting):
         raise MachineFault(missing_data(name, setting))
     return name
@@ -70,12 +72,12 @@ def roman_data(language: str, setting: str) -> str:
 
 def was_printed_in_fraktur(language: str | None) -> bool:
     """Tell whether a page in this language may be in Fraktur. One in an unknown language may."""
-    return language is None or _NAMED_OTHERWISE.get(language, language) in _PRINTED_IN_FRAKTUR
+    return language is None or _TESSERACT_NAMES.get(language, language) in _PRINTED_IN_FRAKTUR
 
 
 def fraktur_data(language: str | None, setting: str) -> list[str]:
-    """The data that may read a language in Fraktur, likeliest first. Empty for one that was not printed so."""
-    name = _NAMED_OTHERWISE.get(language or "", language)
+    """Return the names of the data that may read a language in Fraktur, likeliest first, if it was ever printed so."""
+    name = _TESSERACT_NAMES.get(language or "", language)
     if not was_printed_in_fraktur(language):
         return []
     installed = languages(setting)
@@ -86,7 +88,8 @@ def fraktur_data(language: str | None, setting: str) -> list[str]:
 
 
 def missing_data(language: str, setting: str) -> str:
-    name = _NAMED_OTHERWISE.get(language, language)
+    """Return the message that says how to install a language's data."""
+    name = _TESSERACT_NAMES.get(language, language)
     return (
         f"Tesseract has no language data {name!r} in {data_folder(setting)}. Install it with "
         f"`sudo apt-get install tesseract-ocr-{name.replace('_', '-')}` or `brew install tesseract-lang`, "

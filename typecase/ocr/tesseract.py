@@ -13,23 +13,26 @@ from typecase.images.straight import Grey
 
 Layout = Literal["page", "block", "line"]
 _MODES: dict[Layout, int] = {"page": 3, "block": 6, "line": 13}
-_SURE_OF_LETTERING = 0.75
+_MIN_LETTERING_CONFIDENCE, _MIN_LETTERS_IN_WORD = 0.75, 3
 LEGIBLE = 0.5
 """The mean confidence below which a reading is not credible."""
 LONGEST_SIDE = 32_000
-"""Tesseract holds coordinates in 16 bits."""
+"""The longest side of an image, in pixels. Tesseract holds coordinates in 16 bits."""
 
 
 class Word(NamedTuple):
+    """A word that Tesseract read, with the numbers of its paragraph and its line."""
+
     text: str
     box: Box
     confidence: float
-    """From 0 to 1."""
+    """Tesseract's confidence, from 0 to 1."""
     paragraph: int
     line: int
 
 
 def read_words(image: Grey, folder: Path, data: str, layout: Layout = "block") -> list[Word]:
+    """Return the words in an image, as read with the language data named `data` in `folder`."""
     engine = _engine(folder, data)
     height, width = image.shape
     engine.SetPageSegMode(_MODES[layout])
@@ -51,32 +54,35 @@ def read_words(image: Grey, folder: Path, data: str, layout: Layout = "block") -
 
 
 def lines_of(words: Sequence[Word]) -> list[list[Word]]:
+    """Return the words grouped by line."""
     return [list(line) for _, line in groupby(words, lambda word: word.line)]
 
 
 def text_of(words: Sequence[Word]) -> str:
-    """A printed line to a line, and a blank one between paragraphs."""
+    """Return the words as text, with a line for each printed line and a blank one between paragraphs."""
     paragraphs = (lines_of(list(own)) for _, own in groupby(words, lambda word: word.paragraph))
     return "\n\n".join("\n".join(" ".join(word.text for word in line) for line in lines) for lines in paragraphs)
 
 
 def confidence_of(words: Sequence[Word]) -> float | None:
+    """Return the words' mean confidence, weighted by their lengths, or None if there are none."""
     letters = sum(len(word.text) for word in words)
     return sum(word.confidence * len(word.text) for word in words) / letters if letters else None
 
 
 def evidence(words: Sequence[Word]) -> float:
-    """For choosing between readings: sure letters count for one, and doubtful ones against it."""
+    """Return a score for choosing between readings. Sure letters count for a reading, and doubtful ones against."""
     return sum((word.confidence - 0.5) * len(word.text) for word in words)
 
 
 def is_lettering(line: Sequence[Word]) -> bool:
-    """Tesseract finds letters in any hatching."""
+    """Tell whether a line is real text, since Tesseract finds letters in any hatching."""
     letters = max(sum(map(str.isalnum, word.text)) for word in line)
-    return letters >= 3 and (confidence_of(line) or 0) >= _SURE_OF_LETTERING
+    return letters >= _MIN_LETTERS_IN_WORD and (confidence_of(line) or 0) >= _MIN_LETTERING_CONFIDENCE
 
 
 def version() -> str:
+    """Return the version of the Tesseract library."""
     return str(_library().tesseract_version().split()[1])
 
 

@@ -8,6 +8,7 @@ import time
 from asyncio import sleep
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
 
 import cv2
@@ -18,29 +19,33 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, sto
 from typecase.errors import BadSetting, MachineFault
 from typecase.home.settings import Vision
 from typecase.images.straight import Grey
-from typecase.network import seconds_asked
+from typecase.network import retry_after_seconds
 from typecase.wording import printable
 
 KEY_VARIABLE = "TYPECASE_VISION_KEY"
 
-_SHRINKS = 3
+_MAX_SHRINKS = 3
 # The dots models were trained on these very words, and on the marks of the image before them.
 _PROMPT = "Extract the text content from this image."
 _DOTS_IMAGE_MARKS = "<|img|><|imgpad|><|endofimg|>"
-_LONGEST_PAUSE = 120
+_MAX_PAUSE_SECONDS = 120
 _BACK_OFF = wait_random_exponential(multiplier=1, max=30)
-_BUSY = (429, 503)
-_TOO_MANY_TO_BLAME = 5
+_BUSY = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
+_REFUSALS = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
+_MAX_PORT = 65535
+_MIN_FAILURES_TO_BLAME_SERVER = 5
 FEWEST_PIXELS, MOST_PIXELS = 250_000, 1_000_000
 PATCH = 28
-_LONGEST_ASPECT = 200
+_MAX_ASPECT_RATIO = 200
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """The model's reading of one image, or the reason why there is none."""
+
     text: str | None = None
     finish_reason: str | None = None
-    """Only `stop` means that the text is whole."""
+    """Why the model stopped writing. Only `stop` means that the text is whole."""
     failure: str | None = None
     """Why there is no reply to this image, from a server that reads others."""
 
@@ -53,7 +58,7 @@ class _Refused(_Failure):
     """The server will not take this request as it is."""
 
 
-class _Passing(_Failure):
+class _Transient(_Failure):
     """The same request may do better later."""
 
     def __init__(self, cause: str, pause: float | None = None) -> None:
@@ -61,12 +66,12 @@ class _Passing(_Failure):
         self.pause = pause
 
 
-class _Unavailable(_Passing):
-    """The image is not to blame."""
+class _Unavailable(_Transient):
+    """The server is busy or out of reach, so the image is not to blame."""
 
 
 def read_images(images: Sequence[Callable[[], Grey]], model: str, vision: Vision) -> list[Reply]:
-    """A reply for each image, in order. An image is made only when its turn comes, which bounds memory."""
+    """Return a reply for each image, in order. An image is made only when its turn comes, which bounds memory."""
     return asyncio.run(_read_all(images, model, vision))
 
 
@@ -93,7 +98,7 @@ async def _read_all(images: Sequence[Callable[[], Grey]], model: str, vision: Vi
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
     replies = [task.result() for task in tasks]
-    if len(replies) >= _TOO_MANY_TO_BLAME and all(reply.failure for reply in replies):
+    if len(replies) >= _MIN_FAILURES_TO_BLAME_SERVER and all(reply.failure for reply in replies):
         raise server.fault(f"read none of a page's {len(replies)} crops ({replies[0].failure})", "See its log")
     return replies
 
@@ -107,6 +112,7 @@ class _Server:
     key: str
 
     async def read(self, image: Grey) -> Reply:
+        """Return the reply for one image. Raise `MachineFault` if the server, and not the image, is at fault."""
         try:
             return await self.ask_shrinking(image)
         except _Unavailable as error:
@@ -117,7 +123,7 @@ class _Server:
             return Reply(failure=str(error))
 
     async def check(self, max_tokens: int) -> None:
-        """Tells a bad image from a server that reads none: any that works can answer about a small blank."""
+        """Raise `MachineFault` unless the server can answer about a small blank image, as any that works can."""
         try:
             await self.ask(self.request(np.full((2 * PATCH, 2 * PATCH), 255, np.uint8), max_tokens))
         except _Failure as error:
@@ -125,9 +131,9 @@ class _Server:
             raise self.fault(f"cannot read even a small blank image ({error})", remedy) from None
 
     async def ask_shrinking(self, image: Grey) -> Reply:
-        """An image beyond the server's budget is refused, so it is sent again at half the pixels."""
+        """Send the image, and again at half the pixels each time it is refused as beyond the server's budget."""
         most, tokens = MOST_PIXELS, self.vision.max_tokens
-        for _ in range(_SHRINKS):
+        for _ in range(_MAX_SHRINKS):
             sent = fitted(image, most)
             try:
                 return await self.ask(self.request(sent, tokens))
@@ -136,8 +142,9 @@ class _Server:
         return await self.ask(self.request(fitted(image, most), tokens))
 
     async def ask(self, request: dict[str, Any]) -> Reply:
+        """Send a request, and retry it after a transient failure."""
         retrying = AsyncRetrying(
-            retry=retry_if_exception_type(_Passing),
+            retry=retry_if_exception_type(_Transient),
             stop=stop_after_attempt(self.vision.attempts),
             wait=_pause,
             sleep=sleep,
@@ -163,30 +170,31 @@ class _Server:
             async with asyncio.timeout(self.vision.timeout_seconds):
                 response = await self.client.post(self.endpoint, json=request)
         except TimeoutError:
-            raise _Passing(f"no reply within {self.vision.timeout_seconds:g} s (vision.timeout_seconds)") from None
+            raise _Transient(f"no reply within {self.vision.timeout_seconds:g} s (vision.timeout_seconds)") from None
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
             raise _Unavailable(self.quoted(f"{type(error).__name__}: {error}")) from None
         except httpx.RequestError as error:
-            raise _Passing(self.quoted(f"the connection broke: {type(error).__name__}: {error}")) from None
+            raise _Transient(self.quoted(f"the connection broke: {type(error).__name__}: {error}")) from None
         if not response.is_success:
             raise self.error_of(response)
         return _reply(response)
 
     def error_of(self, response: httpx.Response) -> Exception:
+        """Return the exception for an unsuccessful response, whose class says whether to retry."""
         code = response.status_code
-        said = f"HTTP {code}: {self.quoted(_message(response))}"
-        if code in (401, 403):
+        message = f"HTTP {code}: {self.quoted(_message(response))}"
+        if code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             # The body is left out, as some servers quote part of the key in it.
             cause = "refuses the key" if self.key else "wants a key"
             return self.fault(f"{cause} (HTTP {code})", f"Set {KEY_VARIABLE} to a key that it accepts")
         if code in _BUSY:
-            return _Unavailable(said, seconds_asked(response.headers.get("Retry-After", ""), time.time()))
-        if code in (400, 413, 422):
-            return _Refused(said)
-        if code >= 500 or code in (408, 409):
-            return _Passing(said, seconds_asked(response.headers.get("Retry-After", ""), time.time()))
+            return _Unavailable(message, retry_after_seconds(response.headers.get("Retry-After", ""), time.time()))
+        if code in _REFUSALS:
+            return _Refused(message)
+        if code >= HTTPStatus.INTERNAL_SERVER_ERROR or code in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT):
+            return _Transient(message, retry_after_seconds(response.headers.get("Retry-After", ""), time.time()))
         return self.fault(
-            f"does not serve {self.vision.served_as or self.model!r} ({said})",
+            f"does not serve {self.vision.served_as or self.model!r} ({message})",
             "Set vision.served_as to the name that it lists at /v1/models, and check that vision.url ends in /v1",
         )
 
@@ -197,7 +205,7 @@ class _Server:
         )
 
     def quoted(self, text: str) -> str:
-        """Words from outside, made fit for a log."""
+        """Return the server's words made fit for a log: short, printable and without the key."""
         return printable(" ".join((text.replace(self.key, "[key]") if self.key else text).split())[:300])
 
 
@@ -215,7 +223,7 @@ def _endpoint(address: str) -> httpx.URL:
         url = httpx.URL(address)
     except httpx.InvalidURL:
         raise wrong from None
-    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > 65535:
+    if url.scheme not in ("http", "https") or not url.host or (url.port or 0) > _MAX_PORT:
         raise wrong
     return url.copy_with(path=url.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
 
@@ -227,9 +235,9 @@ def _reply(response: httpx.Response) -> Reply:
         # JSON can hold half a surrogate pair, which no table can.
         text = text.encode("utf-8", "replace").decode()
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise _Passing("the reply is no chat completion") from None
+        raise _Transient("the reply is no chat completion") from None
     if reason in ("abort", "error"):
-        raise _Passing(f"the server gave up on it (finish_reason {reason})")
+        raise _Transient(f"the server gave up on it (finish_reason {reason})")
     return Reply(text, reason if isinstance(reason, str) else None)
 
 
@@ -242,19 +250,21 @@ def _message(response: httpx.Response) -> str:
 
 
 def _pause(state: RetryCallState) -> float:
+    """Return the seconds to wait before a retry: what the server asked for, or else an exponential back-off."""
     error = state.outcome and state.outcome.exception()
-    asked = error.pause if isinstance(error, _Passing) else None
-    return _BACK_OFF(state) if asked is None else min(max(asked, 0), _LONGEST_PAUSE)
+    asked = error.pause if isinstance(error, _Transient) else None
+    return _BACK_OFF(state) if asked is None else min(max(asked, 0), _MAX_PAUSE_SECONDS)
 
 
 def fitted(image: Grey, most: int) -> Grey:
+    """Return the image resized to whole patches, with at most `most` pixels."""
     size = fitted_size(image.shape[1], image.shape[0], most)
     method = cv2.INTER_AREA if size[0] < image.shape[1] else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(image, size, interpolation=method), np.uint8)
 
 
 def fitted_size(width: int, height: int, most: int = MOST_PIXELS) -> tuple[int, int]:
-    """The nearest size of whole patches that lies within the bounds on pixels."""
+    """Return the nearest size of whole patches that lies within the bounds on pixels."""
     fewest = min(FEWEST_PIXELS, most // 2)
     across, down = (max(1, round(side / PATCH)) for side in (width, height))
     if (pixels := across * down * PATCH**2) > most:
@@ -263,4 +273,4 @@ def fitted_size(width: int, height: int, most: int = MOST_PIXELS) -> tuple[int, 
     elif pixels < fewest:
         scale = math.sqrt(fewest / (width * height)) / PATCH
         across, down = (math.ceil(side * scale) for side in (width, height))
-    return min(across, down * _LONGEST_ASPECT) * PATCH, min(down, across * _LONGEST_ASPECT) * PATCH
+    return min(across, down * _MAX_ASPECT_RATIO) * PATCH, min(down, across * _MAX_ASPECT_RATIO) * PATCH

@@ -14,7 +14,7 @@ _GRAPH_HEADER = struct.Struct("<hii")
 
 
 def listed_words(path: Path) -> list[str]:
-    """Empty for data that was built without a list."""
+    """Return the words in a `.traineddata` file. There are none in data that was built without a list."""
     data = path.read_bytes()
     offsets = struct.unpack_from(f"<{struct.unpack_from('<i', data)[0]}q", data, 4)
     if len(offsets) <= _ALPHABET or min(offsets[_WORD_GRAPH], offsets[_ALPHABET]) < 0:

@@ -26,18 +26,21 @@ _STYLE: dict[Any, object] = {
     "axes.spines.right": False,
     "legend.frameon": False,
 }
-_LONGEST_LABEL = 48
+_MAX_LABEL_CHARACTERS = 48
 # Ten strong colours, then their pale twins.
 _COLOURS = [to_hex(matplotlib.colormaps["tab20"](index)) for index in (*range(0, 20, 2), *range(1, 20, 2))]
 
 
 def palette(labels: Iterable[str]) -> dict[str, str]:
-    """A colour for each label, the strong ones first. Plots that share it show a label in one colour."""
+    """Return a colour for each label, the strong ones first. Plots that share it show a label in one colour."""
     return dict(zip(dict.fromkeys(labels), cycle(_COLOURS)))
 
 
 def bars(rows: pl.DataFrame, colours: Mapping[str, str] | None = None) -> str | None:
-    """A bar for each row, labelled by the first column, with the other columns stacked. `colours` is by that label."""
+    """Return a plot with a bar for each row, labelled by the first column, with the other columns stacked.
+
+    `colours` maps a label to its colour.
+    """
 
     def draw(axes: Axes) -> None:
         label, *measures = rows.columns
@@ -60,7 +63,7 @@ def bars(rows: pl.DataFrame, colours: Mapping[str, str] | None = None) -> str | 
 
 
 def lines(rows: pl.DataFrame) -> str | None:
-    """The third column against the second, with a line for each value of the first."""
+    """Return a plot of the third column against the second, with a line for each value of the first."""
 
     def draw(axes: Axes) -> None:
         name, across, up = rows.columns
@@ -75,7 +78,10 @@ def lines(rows: pl.DataFrame) -> str | None:
 
 
 def columns(rows: pl.DataFrame, colours: Mapping[str, str]) -> str | None:
-    """The third column against the second, a whole number, stacked by the values of the first, the largest lowest."""
+    """Return a column chart of the third column against the second, which is a whole number.
+
+    The columns are stacked by the values of the first, with the largest lowest.
+    """
 
     def draw(axes: Axes) -> None:
         name, across, up = rows.columns
@@ -96,11 +102,13 @@ def columns(rows: pl.DataFrame, colours: Mapping[str, str]) -> str | None:
 
 def _labels(values: Iterable[str]) -> list[str]:
     return [
-        (textwrap.wrap(printable(value), _LONGEST_LABEL, max_lines=1, placeholder="…") or [""])[0] for value in values
+        (textwrap.wrap(printable(value), _MAX_LABEL_CHARACTERS, max_lines=1, placeholder="…") or [""])[0]
+        for value in values
     ]
 
 
 def _picture(rows: pl.DataFrame, height: float, draw: Callable[[Axes], None]) -> str | None:
+    """Return what `draw` draws as an SVG `data:` address, or None if there are no rows."""
     if not rows.height:
         return None
     svg = io.BytesIO()

@@ -12,6 +12,7 @@ _COLUMNS = {"Step": pl.String, "Seconds": pl.Float64, "Items timed": pl.Int64, "
 
 
 def time_section(pipeline: Pipeline, home: Home) -> Section:
+    """Return the report's section on the time that each step of a pipeline took."""
     totals = []
     for step in pipeline.steps:
         seconds = [item.seconds for item in held_items(home, step.table, pipeline.partitions(step, home))]

@@ -11,7 +11,7 @@ from typecase.search.finding import Found
 from typecase.search.library import Holding, Library, Place, Row, lookup_for
 from typecase.search.query import Query, Span, spans_by_phrase
 
-_BEFORE, _AFTER = 90, 170
+_LEFT_CHARACTERS, _RIGHT_CHARACTERS = 90, 170
 _CONCORDANCE = pl.Schema(
     {
         **dict.fromkeys(("left", "match", "right", "collection", "item", "title", "author", "date"), pl.String()),
@@ -25,14 +25,17 @@ _CONCORDANCE = pl.Schema(
 
 @dataclass(frozen=True)
 class Hit:
+    """A block or a crop that holds the query, ready to show."""
+
     holding: Holding
     unit: int
-    """The block or the crop."""
+    """The number of the block or the crop."""
     page: int | None
     """The scanned page of a book."""
     printed_page: str | None
     snippet: str
     spans: list[Span]
+    """Where the query stands in `snippet`."""
     citation: str
     link: str
 
@@ -47,7 +50,7 @@ class _Match(NamedTuple):
 
 def hits_of(library: Library, query: Query, found: Found, *, cited: bool = False) -> Iterator[Hit]:
     """Yield a hit for each block or crop. With `cited`, a book's link carries the hash of its line."""
-    for holding, units in found.wanted:
+    for holding, units in found.selected:
         for match, place in _placed(library, holding, _matches(library, holding, units.tolist(), query), cited):
             yield Hit(holding, match.unit, place.page, place.printed_page, *_snippet(match), place.citation, place.link)
 
@@ -55,7 +58,7 @@ def hits_of(library: Library, query: Query, found: Found, *, cited: bool = False
 def concordance(library: Library, query: Query, found: Found, width: int) -> pl.DataFrame:
     """Return a row for each occurrence of each word or phrase, with up to `width` characters on either side."""
     rows = []
-    for holding, units in found.wanted:
+    for holding, units in found.selected:
         matches = _matches(library, holding, units.tolist(), query)
         occurrences = [match._replace(focus=span) for match in matches for span in dict.fromkeys(match.spans)]
         for match, place in _placed(library, holding, occurrences, cited=False):
@@ -93,12 +96,16 @@ def _placed(library: Library, holding: Holding, matches: list[_Match], cited: bo
 
 
 def _snippet(match: _Match) -> tuple[str, list[Span]]:
-    """Whole words around the focus, with the matches that lie among them."""
+    """Return whole words around the focus, and the spans of the matches in them."""
     text, (first, last) = match.row["text"], match.focus
-    start = max(text.find(" ", first - _BEFORE, first) + 1, first - _BEFORE) if first > _BEFORE else 0
+    start = (
+        max(text.find(" ", first - _LEFT_CHARACTERS, first) + 1, first - _LEFT_CHARACTERS)
+        if first > _LEFT_CHARACTERS
+        else 0
+    )
     stop = len(text)
-    if stop > last + _AFTER:
-        stop = space if (space := text.rfind(" ", last, last + _AFTER)) > 0 else last + _AFTER
+    if stop > last + _RIGHT_CHARACTERS:
+        stop = space if (space := text.rfind(" ", last, last + _RIGHT_CHARACTERS)) > 0 else last + _RIGHT_CHARACTERS
     opening, closing = "… " * (start > 0), " …" * (stop < len(text))
     shift = len(opening) - start
     inside = [(begin + shift, end + shift) for begin, end in match.spans if start <= begin and end <= stop]

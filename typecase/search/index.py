@@ -1,4 +1,4 @@
-"""An item's rows in a search index, and their declaration."""
+"""Declares the table of a search index, and makes an item's rows in it."""
 
 import numpy as np
 import polars as pl
@@ -6,19 +6,23 @@ import polars as pl
 from typecase.graph.tables import TEXT, Column, Table
 
 UNIT_STARTS = ""
-"""In place of a word, for the row that says where each block or crop begins."""
+"""The word of the row that says where each unit, which is a block or a crop, begins."""
 
 
 def index_table(name: str, item: Column, unit: str, text: str) -> Table:
+    """Return the declaration of an index. `unit` is "block" or "crop", and `text` is the column that is indexed."""
     columns = (
         item,
         Column(
-            "word", TEXT, f"Folded for search. The empty one stands for the start of each {unit}.", made_from=(text,)
+            "word",
+            TEXT,
+            f"The word, folded for search. An empty word marks the start of each {unit}.",
+            made_from=(text,),
         ),
         Column(
             "gaps",
             pl.Binary(),
-            "Its places among the item's words: the first, then each step to the next, in 4 little-endian bytes.",
+            "The word's positions in the item: the first, then each gap to the next, in 4 little-endian bytes each.",
             made_from=(text,),
         ),
     )
@@ -27,7 +31,7 @@ def index_table(name: str, item: Column, unit: str, text: str) -> Table:
 
 
 def index_rows(texts: pl.Series) -> dict[str, pl.Series]:
-    """`texts` are an item's blocks or crops, in the order of their numbers."""
+    """Return the index's columns for one item. `texts` are its blocks or crops, in the order of their numbers."""
     import pyarrow as pa  # type: ignore[import-untyped]
 
     from typecase.search.words import LONGEST_WORD, WORD, folded
@@ -36,9 +40,9 @@ def index_rows(texts: pl.Series) -> dict[str, pl.Series]:
     # The mark before each unit also keeps a phrase from running on into the next.
     marked = pl.concat_list(pl.lit([UNIT_STARTS]), pl.col("text").str.extract_all(WORD))
     spellings, spelling = distinct_texts(texts.to_frame("text").select(word=marked)["word"].explode().drop_nulls())
-    odd = (spellings.str.len_bytes() > spellings.str.len_chars()).arg_true()
+    non_ascii = (spellings.str.len_bytes() > spellings.str.len_chars()).arg_true()
     forms = spellings.str.to_lowercase().str.slice(0, LONGEST_WORD)
-    forms.scatter(odd, pl.Series([folded(word) or None for word in spellings[odd].to_list()], dtype=TEXT))
+    forms.scatter(non_ascii, pl.Series([folded(word) or None for word in spellings[non_ascii].to_list()], dtype=TEXT))
     ranks = forms.rank("dense").fill_null(0).to_numpy().astype(np.int64)[spelling]
     # One sort of each word's rank, with its place in the lower half, groups the places and keeps them in order.
     ranked = np.sort((ranks << 32 | np.arange(len(ranks)))[ranks > 0])

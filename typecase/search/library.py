@@ -23,7 +23,7 @@ _LOOKUPS = {"books": "ib_assets.review.lookup:LOOKUP", "newspapers": "newspaper_
 
 @dataclass(frozen=True)
 class Holding:
-    """A volume or a scan."""
+    """A volume or a scan, with the metadata that a list or a citation shows."""
 
     kind: Kind
     item: str
@@ -34,7 +34,7 @@ class Holding:
     year: int | None
     language: str | None
     page_number: str | None
-    """Of a scan."""
+    """A scan's page number in its issue."""
 
 
 class Place(NamedTuple):
@@ -49,43 +49,48 @@ class Place(NamedTuple):
 
 
 class Library:
+    """Lists a home's volumes and scans, and reads their rows. It caches a summary of each shard."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
         self._by_shard: dict[tuple[object, str], tuple[object, Rows]] = {}
 
     def holdings(self, kind: Kind) -> Rows:
-        """With the fields of `Holding`, and more."""
+        """Return a row for each volume or scan, with the fields of `Holding` and more."""
         lookup = lookup_for(kind)
         return self.gathered(lookup.describe, *lookup.described_by)
 
     def holding(self, kind: Kind, item: str) -> Holding | None:
+        """Return the volume or scan with this id, or None if there is none."""
         return next(iter(as_holdings(self.holdings(kind).filter(item=item))), None)
 
     def rows(self, table: Table, holding: Holding, first: int = 0, count: int | None = None) -> Rows:
-        """Empty where the table has not reached the item yet."""
+        """Return an item's rows in a table. There are none where the table has not reached the item yet."""
         with snapshot(partition_path(self.home, table, holding.shard)) as stored:
             if stored and stored.holds(holding.item):
                 return stored.rows(holding.item, first, count).collect()
         return Rows(schema=table.schema)
 
     def corrections(self, holding: Holding) -> Rows:
-        """The rows that the next run will give the item in its table of corrections."""
+        """Return the rows that the next run will give the item in its table of corrections."""
         return lookup_for(holding.kind).corrections(self, holding)
 
     def shards(self, table: Table) -> list[str]:
+        """Return the keys of the shards for which a table has been made."""
         return sorted(file.stem for file in (self.home.tables / table.name).glob("*.parquet"))
 
     def gathered(self, summarise: Callable[..., pl.LazyFrame], *tables: Table) -> Rows:
-        """Every shard's summary, with its `shard`. One is made again only when its files have changed."""
+        """Return every shard's `summary` in one frame. A summary is made again only when its files have changed."""
         parts = []
         for shard in self.shards(tables[0]) or [""]:
             version = [version_of(partition_path(self.home, table, shard)) for table in tables]
-            if (held := self._by_shard.get((summarise, shard))) is None or held[0] != version:
-                held = self._by_shard[summarise, shard] = version, self.summary(summarise, shard, tables)
-            parts.append(held[1])
+            if (cached := self._by_shard.get((summarise, shard))) is None or cached[0] != version:
+                cached = self._by_shard[summarise, shard] = version, self.summary(summarise, shard, tables)
+            parts.append(cached[1])
         return pl.concat(parts)
 
     def summary(self, summarise: Callable[..., pl.LazyFrame], shard: str, tables: Sequence[Table]) -> Rows:
+        """Return what `summarise` makes of one shard of each table, with a column `shard` added."""
         with ExitStack() as files:
             opened = [
                 (files.enter_context(snapshot(partition_path(self.home, table, shard))), table) for table in tables
@@ -95,6 +100,7 @@ class Library:
 
 
 def as_holdings(rows: Rows) -> list[Holding]:
+    """Return a `Holding` for each row from `Library.holdings`."""
     return [Holding(*row) for row in rows.select(each.name for each in fields(Holding)).rows()]
 
 

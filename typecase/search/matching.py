@@ -11,13 +11,13 @@ from typecase.search.query import Phrase, Query, Word
 Units = NDArray[np.intp]
 """Numbers of blocks or crops."""
 Places = NDArray[np.int64]
-"""In order. The item's number is in the high half of each, and the word's place in the low."""
+"""Positions of words, sorted. The high half of each is the item's number, and the low half the word's place in it."""
 
 _LAST_CHARACTER = "\U0010ffff"
 
 
 def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str, Units]:
-    """The numbers of the blocks or crops that hold every phrase, for each of `items` that has any."""
+    """Return the numbers of the blocks or crops that hold every phrase, for each of `items` that has any."""
     words = {word for phrase in query for word in phrase}
     found = pl.collect_all([index.every_row().filter(_is_spelling_of(word)) for word in words])
     rows, item = dict(zip(words, found, strict=True)), found[0].columns[0]
@@ -34,13 +34,14 @@ def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str,
 
 
 def _is_spelling_of(word: Word) -> pl.Expr:
-    """As ranges, which Parquet's statistics can rule out."""
+    """Return a filter for the word's spellings. It uses ranges, which Parquet's statistics can rule out."""
     ends = ((pl.lit(each), pl.lit(each + _LAST_CHARACTER * word.is_prefix)) for each in word.spellings)
     first, *others = (pl.col("word").is_between(*pair) for pair in ends)
     return first.or_(*others) if others else first
 
 
 def _places(rows: pl.DataFrame, items: list[str]) -> Places:
+    """Return the positions that one word's rows of the index encode."""
     numbers = pl.DataFrame({rows.columns[0]: items}).with_row_index("number")
     rows = rows.join(numbers, rows.columns[0]).sort("number")
     places = np.frombuffer(b"".join(rows["gaps"]), "<u4").astype(np.int64)
@@ -54,7 +55,7 @@ def _places(rows: pl.DataFrame, items: list[str]) -> Places:
 
 
 def _phrase_places(phrase: Phrase, places: dict[Word, Places]) -> Places:
-    """Where it begins. The rarest word goes first, so that the commonest is only looked up."""
+    """Return where the phrase begins. The rarest word goes first, so that the commonest is only looked up."""
     (step, rarest), *others = sorted(enumerate(phrase), key=lambda pair: len(places[pair[1]]))
     starts = places[rarest] - step
     for step, word in others:

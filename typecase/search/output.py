@@ -1,4 +1,4 @@
-"""Hits as text, CSV or JSON Lines. `viewer` is the address that their links begin with."""
+"""Formats hits as text, CSV or JSON Lines. `viewer` is the address that their links begin with."""
 
 import csv
 import io
@@ -33,21 +33,22 @@ def as_csv(hits: Iterable[Hit], viewer: str) -> Iterator[str]:
 
 
 def summary(found: Found) -> str:
-    said = "No hits."
+    """Return the sentences that say how many hits there are, and what the search left out."""
+    message = "No hits."
     if found.total:
         places = " and ".join(counted(count, _ITEMS[kind]) for kind, count in found.items.items())
-        said = f"{counted(found.total, 'hit')} in {places}."
+        message = f"{counted(found.total, 'hit')} in {places}."
     if found.unindexed:
-        said += f" Not searched: {counted(found.unindexed, 'item')} that `typecase run` has yet to index."
+        message += f" Not searched: {counted(found.unindexed, 'item')} that `typecase run` has yet to index."
     if found.undated:
-        said += f" Left out by the years: {counted(found.undated, 'undated item')}."
-    return said
+        message += f" Left out by the years: {counted(found.undated, 'undated item')}."
+    return message
 
 
 def _values(hit: Hit, viewer: str) -> tuple[object, ...]:
-    of = hit.holding
-    unit = (hit.unit, None) if of.kind == "books" else (None, hit.unit)
-    described = of.kind, of.item, of.title, of.author, of.date, of.language
+    holding = hit.holding
+    unit = (hit.unit, None) if holding.kind == "books" else (None, hit.unit)
+    described = holding.kind, holding.item, holding.title, holding.author, holding.date, holding.language
     return *described, hit.printed_page, hit.page, *unit, hit.snippet, hit.citation, viewer + hit.link
 
 

@@ -1,4 +1,4 @@
-"""What the user typed, as words and phrases, and where they stand in a text."""
+"""Parses what the user typed into words and phrases, and finds where they stand in a text."""
 
 import re
 from collections.abc import Iterator
@@ -16,6 +16,8 @@ _TERM = re.compile(rf"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[^\s{_QUOTES}]+")
 
 @dataclass(frozen=True)
 class Word:
+    """One word of a query, with each spelling that counts as a match."""
+
     spellings: tuple[str, ...]
     is_prefix: bool = False
 
@@ -26,11 +28,11 @@ class Word:
 Span = tuple[int, int]
 Phrase = tuple[Word, ...]
 Query = tuple[Phrase, ...]
-"""A hit holds every one. A lone word is a phrase of one."""
+"""The phrases that a hit must all hold. A lone word is a phrase of one."""
 
 
 def parse_query(typed: str, *, f_for_s: bool = False) -> Query:
-    """With `f_for_s`, an s that could be a long one also matches the f that OCR makes of it."""
+    """Return the query's phrases. With `f_for_s`, an s that could be a long one also matches the f that OCR reads."""
     phrases = (tuple(_words(term, f_for_s)) for term in _TERM.findall(typed))
     if not (query := tuple(dict.fromkeys(filter(None, phrases)))):
         raise BadSetting("There is no word to search for. Punctuation alone is not indexed.")
@@ -40,6 +42,7 @@ def parse_query(typed: str, *, f_for_s: bool = False) -> Query:
 
 
 def spans_by_phrase(text: str, query: Query) -> list[list[Span]]:
+    """Return, for each phrase of the query, the start and stop of its occurrences in the text."""
     words = list(words_in(text)) if query else []
     return [
         [
@@ -53,7 +56,7 @@ def spans_by_phrase(text: str, query: Query) -> list[list[Span]]:
 
 
 def spans_in(text: str, query: Query) -> list[Span]:
-    """Where any of the phrases stands, in order."""
+    """Return the start and stop of every occurrence of any of the phrases, in order."""
     return sorted(chain(*spans_by_phrase(text, query)))
 
 
@@ -67,6 +70,6 @@ def _words(term: str, f_for_s: bool) -> Iterator[Word]:
 
 
 def _with_f_for_s(word: str, is_prefix: bool) -> tuple[str, ...]:
-    """No word ends in a long s."""
+    """Return the word's spellings with f for each s that may be a long one. No word ends in a long s."""
     long = [place for place, letter in enumerate(word if is_prefix else word[:-1]) if letter == "s"][:_MOST_LONG_S]
     return tuple(map("".join, product(*("sf" if place in long else letter for place, letter in enumerate(word)))))

@@ -9,7 +9,7 @@ import regex  # type: ignore[import-untyped]
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _SPACED = rf"[[\p{{L}}\p{{Nd}}]--[{_UNSPACED}]]"
 WORD = rf"{_SPACED}[{_SPACED}\p{{M}}\u00ad\u200c\u200d]*|[{_UNSPACED}]"
-"""Polars and `regex` both read it. In a script without spaces each character is a word, so a word is a phrase."""
+"""The pattern of a word, for both Polars and `regex`. In a script without spaces, each character counts as a word."""
 LONGEST_WORD = 40
 
 _WORD = regex.compile(WORD, regex.V1)
@@ -20,11 +20,11 @@ _PLAIN = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d",
 
 @lru_cache(100_000)
 def folded(word: str) -> str:
-    """Without case, accents, ligatures or long s."""
+    """Return the word without case, accents, ligatures or long s."""
     bare: str = _IGNORED.sub("", unicodedata.normalize("NFKD", word).casefold())
     return unicodedata.normalize("NFC", bare).translate(_PLAIN)[:LONGEST_WORD]
 
 
 def words_in(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each word, folded, with its start and stop."""
+    """Yield each word, folded, with its start and stop."""
     return ((folded(found[0]), found.start(), found.end()) for found in _WORD.finditer(text))

@@ -33,23 +33,27 @@ class _Index:
     grams: Numbering
     contexts: Numbering
     context: Numbers
-    """Each n-gram's."""
+    """The number of each n-gram's context."""
     sightings: Numbers
     """Which n-gram ends each of those a byte longer. For the longest, which ends at each byte of the texts."""
 
 
 @dataclass(frozen=True)
 class Counted:
+    """The n-grams of some texts, from which a model of all or some of them is made."""
+
     indexes: tuple[_Index, ...]
-    """Longest first."""
+    """An index for each length of n-gram, longest first."""
     counts: Keys
-    """Of the longest n-grams."""
+    """How often each of the longest n-grams occurs."""
     sizes: Keys
-    """Of the texts, in bytes."""
+    """The size of each text, in bytes."""
 
 
 @dataclass(frozen=True)
 class _Level:
+    """The smoothed probabilities of the n-grams of one length."""
+
     index: _Index
     shares: Reals
     """Each n-gram's discounted share of its context."""
@@ -59,8 +63,10 @@ class _Level:
 
 @dataclass(frozen=True)
 class ByteModel:
+    """A trained model, which gives the probability of a byte after the bytes before it."""
+
     levels: tuple[_Level, ...]
-    """Shortest first. A model of no text has none, and finds all bytes equally likely."""
+    """A level for each length, shortest first. A model of no text has none, and finds all bytes equally likely."""
 
 
 def train(texts: Sequence[str]) -> ByteModel:
@@ -78,7 +84,7 @@ def count_grams(texts: Sequence[str]) -> Counted:
 
 
 def model_without(counted: Counted, left_out: Mask) -> ByteModel:
-    """The same as one trained on the other texts alone."""
+    """Return the model that training on all but the `left_out` texts would give."""
     sizes, counts = counted.sizes, counted.counts
     dropped = counted.indexes[0].sightings[ranges((sizes.cumsum() - sizes)[left_out], sizes[left_out])]
     counts = counts - np.bincount(dropped, minlength=len(counts))
@@ -95,7 +101,7 @@ def model_without(counted: Counted, left_out: Mask) -> ByteModel:
 
 
 def bits_per_byte(model: ByteModel, texts: Sequence[str]) -> list[float]:
-    """Each text is scored alone. None may be empty."""
+    """Return the bits per byte of each text, scored alone. No text may be empty."""
     if not texts:
         return []
     seen, sizes = _grams(texts)
@@ -105,7 +111,7 @@ def bits_per_byte(model: ByteModel, texts: Sequence[str]) -> list[float]:
 
 
 def _probabilities(levels: Sequence[_Level], grams: Grams) -> Reals:
-    """Of each n-gram's last byte, given the others. Each distinct one is worked out once."""
+    """Return the probability of each n-gram's last byte, given the others. Each distinct one is worked out once."""
     if not levels:
         return np.full(len(grams), 1 / 256)
     *shorter, level = levels
@@ -116,15 +122,16 @@ def _probabilities(levels: Sequence[_Level], grams: Grams) -> Reals:
 
 
 def _encoded(text: str) -> bytes:
-    """Line breaks, curly quotes, long s, capitals and the value of a digit are no sign of noise.
+    """Return the text's bytes, with the differences that are no sign of noise flattened.
 
-    A capital inside a word is one, so it leaves a mark.
+    Those are line breaks, curly quotes, long s, capitals and the value of a digit. A capital inside a word is a sign of
+    noise, so it leaves a mark.
     """
     return _CAPITAL_IN_A_WORD.sub(r"^\g<0>", fold(text)).lower().encode(errors="replace").translate(_ALIKE)
 
 
 def _grams(texts: Sequence[str]) -> tuple[Grams, Keys]:
-    """The n-gram that ends at each byte of each text, and how many each text has."""
+    """Return the n-gram that ends at each byte of each text, and how many each text has."""
     encoded = list(map(_encoded, texts))
     sizes = np.array(list(map(len, encoded)), np.int64)
     return _rolled(np.frombuffer(b"".join(encoded), np.uint8), sizes, int.from_bytes(_OPENING)), sizes

@@ -21,7 +21,7 @@ class _Window:
 
 
 def causal_bits_per_byte(texts: Sequence[str], model: Model) -> list[float | None]:
-    """The loss of every token but the first, over the text's UTF-8 bytes. None for a text of one token."""
+    """Return each text's loss on every token but the first, in bits per UTF-8 byte. A text of one token has None."""
     if not texts:
         return []
     tokenizer, network = load_processor(model), load_network(model, "AutoModelForCausalLM")
@@ -42,7 +42,7 @@ def causal_bits_per_byte(texts: Sequence[str], model: Model) -> list[float | Non
 
 
 def _windows(text: int, tokens: Sequence[int], width: int) -> Iterator[_Window]:
-    """Each token is scored once, and after the first window with at least half a window before it."""
+    """Yield windows that score each token once, and after the first window with at least half a window before it."""
     scored = 1
     while scored < len(tokens):
         start = 0 if scored == 1 else scored - width // 2
@@ -51,6 +51,7 @@ def _windows(text: int, tokens: Sequence[int], width: int) -> Iterator[_Window]:
 
 
 def _losses(network: Any, windows: Sequence[_Window], chosen: list[int], arguments: dict[str, Any]) -> list[float]:
+    """Return the summed loss, in nats, of each chosen window."""
     import torch
 
     batch = [windows[index] for index in chosen]

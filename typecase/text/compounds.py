@@ -8,6 +8,8 @@ from math import log10
 
 @dataclass(frozen=True)
 class Spelling:
+    """A language's rules for hyphens in words."""
+
     conjunctions: frozenset[str] = frozenset()
     """Words that follow a suspended hyphen, as in "first- and second-class"."""
     compound: re.Pattern[str] | None = None
@@ -78,13 +80,14 @@ _SPELLINGS = {
 
 
 def spelling_of(language: str) -> Spelling:
+    """Return the rules of a language, given as ISO 639-3. One that is not listed has none."""
     return _SPELLINGS.get(language, Spelling())
 
 
 def zipf(word: str, language: str) -> float:
     """Return the logarithm of a lower-case word's uses in a billion words: 0 if it is unlisted, 3 if it is common.
 
-    `language` is one of the package's two-letter codes.
+    `language` is one of `wordfreq`'s two-letter codes.
     """
     share = _shares(language).get(word)
     return 9 + log10(share) if share else 0

@@ -22,6 +22,8 @@ _PIECE = re.compile(r".{1,N}\Z|.{1,N}(?<=\S)(?= )|.{N}".replace("N", str(_LONGES
 
 @dataclass(frozen=True)
 class TextCounts:
+    """The counts of one text, named as the dataset's columns are."""
+
     token_count: int
     char_count: int
     word_count: int
@@ -33,7 +35,7 @@ class TextCounts:
 
 
 def count_text(text: str) -> TextCounts:
-    """Most of a book's chunks are repeats, so each distinct one is read once."""
+    """Return a text's counts. Most of a book's chunks are repeats, so each distinct one is read once."""
     chunks, order = distinct_texts(pl.Series([text]).str.extract_all(_CHUNK)[0])
     own_words, sizes = _words_of(chunks)
     spellings, numbers = distinct_texts(own_words.str.to_lowercase())
@@ -58,12 +60,12 @@ def count_text(text: str) -> TextCounts:
 
 
 def split_words(text: str) -> Iterator[str]:
-    """What lies between ICU's word breaks, punctuation included and spaces left out."""
+    """Yield what lies between ICU's word breaks, punctuation included and spaces left out."""
     return filter(None, map(str.strip, WordBreaker(text, "")))
 
 
 def count_tokens(text: str) -> int:
-    """In `o200k_base`, with no token treated as special."""
+    """Return the number of tokens in `o200k_base`, with no token treated as special."""
     count: Callable[[str], int] = _tokenizer().count
     return count(text) if len(text) <= _LONGEST_PIECE else sum(map(count, _PIECE.findall(text)))
 
@@ -78,7 +80,7 @@ def _tokenizer() -> Any:
 
 
 def _words_of(chunks: pl.Series) -> tuple[pl.Series, Keys]:
-    """The words of all the chunks, and how many each has."""
+    """Return the words of all the chunks, and how many each chunk has."""
     segments = list(WordBreaker(chunks.str.join().item(), ""))
     words, stops = pl.Series(list(map(str.strip, segments)), dtype=pl.String), np.cumsum(list(map(len, segments)))
     kept = (words != "").to_numpy()

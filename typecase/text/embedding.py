@@ -13,30 +13,35 @@ from typecase.models.networks import in_token_batches, load_network, windows
 
 Vectors = NDArray[np.float32]
 
-_USUAL_WIDTH = 256
+_DEFAULT_WINDOW_TOKENS = 256
 
 
 def embed_texts(texts: Sequence[str], model: Model) -> Vectors:
-    """Of unit length. There is at least one text."""
+    """Return a vector of unit length for each text. There must be at least one text."""
     # Model2Vec does not always write a type, and a transformer always has one.
-    is_static = _described(model, "config.json").get("model_type", "model2vec") == "model2vec"
+    is_static = _json_file(model, "config.json").get("model_type", "model2vec") == "model2vec"
     return static_vectors(texts, model) if is_static else _pooled(texts, model)
 
 
 def static_vectors(texts: Sequence[str], model: Model) -> Vectors:
+    """Return a vector of unit length for each text, from a Model2Vec model."""
     return unit(_load_static(model).encode(list(texts), max_length=None))
 
 
 def unit(vectors: NDArray[np.floating]) -> Vectors:
+    """Return the vectors scaled to unit length."""
     lengths = np.linalg.norm(vectors.astype(np.float32), axis=-1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-6), np.float32)
 
 
 def _pooled(texts: Sequence[str], model: Model) -> Vectors:
-    """A long text is read in windows of the length that the model was trained on, and each counts by its tokens."""
+    """Return a transformer's pooled vector for each text.
+
+    A long text is read in windows of the length that the model was trained on, and each counts by its tokens.
+    """
     network = load_network(model, "AutoModel")
-    width = _described(model, "sentence_bert_config.json").get("max_seq_length") or _USUAL_WIDTH
-    by_first_token = _described(model, "1_Pooling/config.json").get("pooling_mode_cls_token")
+    width = _json_file(model, "sentence_bert_config.json").get("max_seq_length") or _DEFAULT_WINDOW_TOKENS
+    by_first_token = _json_file(model, "1_Pooling/config.json").get("pooling_mode_cls_token")
     encoded = windows(model, network, texts, width)
 
     def summed(_: list[int], arguments: dict[str, Any]) -> list[Vectors]:
@@ -50,8 +55,8 @@ def _pooled(texts: Sequence[str], model: Model) -> Vectors:
 
 
 @cache
-def _described(model: Model, name: str) -> Any:
-    """One of the model's JSON files, or nothing."""
+def _json_file(model: Model, name: str) -> Any:
+    """Return the content of one of the model's JSON files, or an empty dict if it lacks that file."""
     with loading(model.name, model.setting):
         return json.loads(path.read_bytes()) if model.folder and (path := model.folder / name).exists() else {}
 

@@ -11,8 +11,8 @@ from typecase.models import Model
 from typecase.models.networks import in_token_batches, load_network, windows
 
 LEAST_CONFIDENCE = 0.85
-_SHORTEST = 2
-_WIDTH, _OVERLAP = 256, 24
+_MIN_NAME_LETTERS = 2
+_WINDOW_TOKENS, _OVERLAP_TOKENS = 256, 24
 _LABELS = {"PER": ("PER", "PERS", "PERSON"), "LOC": ("LOC", "LOCATION", "GPE"), "ORG": ("ORG", "ORGANIZATION")}
 _TYPES = {label: kind for kind, labels in _LABELS.items() for label in labels}
 _CAPITALS = regex.compile(r"(?<=\b\p{Lu})(?:\p{Lu}{2,}\b|\p{Lu}(?=\.? \p{Lu}{3})|(?<=\p{Lu}{3} .)\p{Lu}\b)")
@@ -25,6 +25,8 @@ _ONE_WORD = regex.compile(r"[^\W\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{2}")
 
 
 class Mention(NamedTuple):
+    """A name in a text, with its offsets and its type: `PER`, `LOC` or `ORG`."""
+
     start: int
     stop: int
     type: str
@@ -40,7 +42,7 @@ class _Word(NamedTuple):
 
 
 def find_mentions(texts: Sequence[str], model: Model, least: float = LEAST_CONFIDENCE) -> list[list[Mention]]:
-    """Each text is read whole, in overlapping windows."""
+    """Return each text's mentions whose confidence reaches `least`. A text is read whole, in overlapping windows."""
     if not texts:
         return []
     texts = [_as_usually_cased(text) for text in texts]
@@ -51,20 +53,23 @@ def find_mentions(texts: Sequence[str], model: Model, least: float = LEAST_CONFI
 
 
 def _as_usually_cased(text: str) -> str:
-    """A cased model takes any word in capitals for an organisation, and knows no long s. No letter moves."""
+    """Return the text with words in capitals in title case, and with plain s and apostrophes. No letter moves.
+
+    A cased model takes any word in capitals for an organisation, and knows no long s.
+    """
     lowered = _CAPITALS.sub(lambda found: "".join(letter.lower()[0] for letter in found[0]), text)
     return str(lowered.replace("ſ", "s").replace("’", "'"))
 
 
 def tagged_tokens(texts: Sequence[str], model: Model) -> list[list[_Word]]:
-    """Each text's tokens, as tagged by the window in which they stand furthest from an edge."""
+    """Return each text's tokens, as tagged by the window in which they stand furthest from an edge."""
     import torch
 
     network = load_network(model, "AutoModelForTokenClassification")
     kinds, opening = _meanings(network, model)
     # A name's first word may be tagged as its beginning or as its inside, and is no less sure a name for that.
     alike = torch.tensor([[kind == other for other in kinds] for kind in kinds], dtype=torch.float32)
-    encoded = windows(model, network, texts, _WIDTH, _OVERLAP)
+    encoded = windows(model, network, texts, _WINDOW_TOKENS, _OVERLAP_TOKENS)
 
     def tag(_: list[int], arguments: dict[str, Any]) -> list[tuple[list[int], list[float]]]:
         odds = network(**arguments).logits.float().softmax(-1).cpu()
@@ -82,7 +87,7 @@ def tagged_tokens(texts: Sequence[str], model: Model) -> list[list[_Word]]:
 
 
 def _meanings(network: Any, model: Model) -> tuple[list[str | None], list[bool]]:
-    """Each label's type, and whether it opens a name."""
+    """Return each label's type, and whether it opens a name."""
     labels = [network.config.id2label[index].upper() for index in range(network.config.num_labels)]
     kinds = [_TYPES.get(regex.sub(r"^[BIESLU][-_]", "", label)) for label in labels]
     if not any(kinds):
@@ -94,7 +99,7 @@ def _meanings(network: Any, model: Model) -> tuple[list[str | None], list[bool]]
 
 
 def _words(text: str, tokens: Sequence[_Word]) -> list[_Word]:
-    """A word is what its first token is."""
+    """Return the tokens joined into words. A word takes the tag of its first token."""
     words: list[_Word] = []
     for token in tokens:
         # Some tokenizers count the space before a word as part of it.
@@ -118,12 +123,13 @@ def _mentions(text: str, words: Sequence[_Word]) -> Iterator[Mention]:
         start, stop, kind = name[0].start, name[-1].stop, str(name[0].type)
         if kind == "PER" and (initials := _INITIALS.match(text, reached, start)):
             start = initials.start()
-        if sum(map(str.isalpha, text[start:stop])) >= _SHORTEST:
+        if sum(map(str.isalpha, text[start:stop])) >= _MIN_NAME_LETTERS:
             yield Mention(start, stop, kind, fmean(word.confidence for word in name))
             reached = stop
 
 
 def _whole_people(text: str, names: Iterable[list[_Word]]) -> list[list[_Word]]:
+    """Return the names, with a person's joined up where the model cut it at an initial, hyphen or apostrophe."""
     whole: list[list[_Word]] = []
     for name in filter(None, names):
         last = whole[-1][-1] if whole else None

@@ -42,11 +42,12 @@ _REFUSED_BY_CLD2 = re.compile(
     + "]"
 )
 _POLYTONIC = re.compile("[\u1f00-\u1fff]")
+_MIN_POLYTONIC_SHARE = 0.03
 
 
 @lru_cache(maxsize=1024)
 def language_code(name: str) -> str | None:
-    """The code for `en`, `ENG`, `ger`, `German`, `en-US` and the like, or None for what names no language."""
+    """Return the code for `en`, `ENG`, `ger`, `German`, `en-US` and the like, or None for what names no language."""
     import pycountry
 
     name = unicodedata.normalize("NFKC", name).strip().removesuffix(".").lower()
@@ -62,7 +63,7 @@ def language_code(name: str) -> str | None:
 
 
 def stated_language(statement: str | None) -> str | None:
-    """The first language of a catalogue's statement, such as `eng; fre`. `und` and `mul` state none."""
+    """Return the first language of a catalogue's statement, such as `eng; fre`. `und` and `mul` state none."""
     if not statement:
         return None
     code = language_code(statement) or language_code(re.split(r"[;,|/+]| and ", statement)[0])
@@ -70,12 +71,13 @@ def stated_language(statement: str | None) -> str | None:
 
 
 def detect_language(text: str) -> str | None:
+    """Return the text's main language, or None if CLD2 is unsure of it."""
     shares = language_shares(text)
     return shares[0][0] if shares else None
 
 
 def language_shares(text: str, *, best_effort: bool = False) -> list[tuple[str, int]]:
-    """Up to three languages, the main one first, each with its percentage of the text.
+    """Return up to three languages, the main one first, each with its percentage of the text.
 
     Where CLD2 is unsure of the main one there are none, unless `best_effort` makes it guess.
     """
@@ -93,13 +95,13 @@ def language_shares(text: str, *, best_effort: bool = False) -> list[tuple[str, 
 
 def _from_cld2(code: str, text: str) -> str | None:
     # CLD2 has one Greek. Breathings and circumflexes mark the old language, or the learned style that imitates it.
-    if code == "el" and len(_POLYTONIC.findall(text)) > 0.03 * len(text):
+    if code == "el" and len(_POLYTONIC.findall(text)) > _MIN_POLYTONIC_SHARE * len(text):
         return "grc"
     return None if code == "un" or code.startswith("xx") else language_code(code)
 
 
 def volume_language(pages: Sequence[str]) -> str:
-    """The language with the most text in an even sample of the pages."""
+    """Return the language with the most text in an even sample of the pages."""
     written = [page for page in pages if page.strip()]
     count = min(len(written), SAMPLED_PAGES)
     samples = [_middle(written[(2 * i + 1) * len(written) // (2 * count)]) for i in range(count)]

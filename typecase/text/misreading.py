@@ -12,7 +12,7 @@ import polars as pl
 
 from typecase.text.counts import split_words
 from typecase.text.cut_words import Edge, Vocabulary, judge_edge
-from typecase.text.numbering import Keys, Mask, among, distinct_texts, numbered
+from typecase.text.numbering import Keys, Mask, distinct_texts, is_in, numbered
 from typecase.text.spellings import Spellings
 
 _JUNK = r"[\p{S}&\\/*#%@{}_]"
@@ -26,16 +26,19 @@ _NEEDS_WORD_BREAKER = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"
 _LATIN = {"o": "c e", "i": "l t f j", "ii": "n u h b", "iii": "m rn", "v": "y", "iv": "w"}
 _CYRILLIC = {"с": "е о", "и": "н п ц", "ш": "щ", "ь": "ъ ѣ б", "л": "д", "г": "т"}
 _SHAPES = {letter: shape for shape, letters in (_LATIN | _CYRILLIC).items() for letter in letters.split()}
-_COMMONER_BY = 5
+_MIN_COMMONER_RATIO = 5
 # Less text than this lacks so many ordinary runs of letters that the longest text would seem the worst read.
-_FEWEST_RUNNING_WORDS = 2000
-_LETTERS_DOUBTED = 29
+_MIN_RUNNING_WORDS = 2000
+_MAX_LETTERS_DOUBTED = 29
+_SHORT_WORD_LETTERS, _RUN_LETTERS = 3, 3
 
 _word = pl.col("word")
 
 
 @dataclass(frozen=True)
 class ReadingQuality:
+    """A text's number of words, the shares of them that are misread and cut off, and the shares of cut lines."""
+
     words: int
     misread: float
     cut_off: float
@@ -44,7 +47,10 @@ class ReadingQuality:
 
 
 def judge_reading(lines: Sequence[str], language_words: pl.DataFrame) -> ReadingQuality:
-    """`lines` are printed lines, less the breaks inside words. `language_words` has a `word` and its `count`."""
+    """Estimate how well a text was read.
+
+    `lines` are printed lines, less the breaks inside words. `language_words` has a `word` and its `count`.
+    """
     printed = _printed_words(lines)
     if not (total := printed.height):
         return ReadingQuality(0, 0, 0, 0, 0)
@@ -70,7 +76,7 @@ def judge_reading(lines: Sequence[str], language_words: pl.DataFrame) -> Reading
 
 
 def _printed_words(lines: Sequence[str]) -> pl.DataFrame:
-    """Every word in order, and whether it is the first or last thing on its line."""
+    """Return every word in order, and whether it is the first or last thing on its line."""
     texts = pl.Series("text", lines, pl.String)
     if len(unspaced := texts.str.contains(_NEEDS_WORD_BREAKER).arg_true()):
         texts.scatter(unspaced, [" ".join(split_words(line)) for line in texts[unspaced]])
@@ -95,7 +101,7 @@ def _printed_words(lines: Sequence[str]) -> pl.DataFrame:
 
 
 def _is_split(words: Keys, spellings: Spellings, known: Keys) -> Mask:
-    """Whether each word and the next are halves of one: whole, it is known better than one of them."""
+    """Tell whether each word and the next are halves of one word, which is known better than one of them."""
     repeated = known > 1
     numbering, number = numbered(spellings[repeated].keys())
     counts = np.bincount(number, known[repeated])
@@ -104,38 +110,38 @@ def _is_split(words: Keys, spellings: Spellings, known: Keys) -> Mask:
 
 
 def _suspects(texts: pl.Series, spellings: Spellings, own: Mask, known: Keys) -> Mask:
-    """Which of the vocabulary's words seem misread."""
-    plain, once, common = _unaccented(texts), own & (known == 1), known >= _COMMONER_BY
+    """Tell which of the vocabulary's words seem misread."""
+    plain, once, common = _unaccented(texts), own & (known == 1), known >= _MIN_COMMONER_RATIO
     suspect, compared = np.zeros_like(own), own | common
-    suspect[compared] = _looks_like_a_commoner(plain.filter(compared), known[compared])
-    suspect &= spellings.sizes > 3
+    suspect[compared] = _looks_like_commoner_word(plain.filter(compared), known[compared])
+    suspect &= spellings.sizes > _SHORT_WORD_LETTERS
     suspect[once] |= _one_letter_off(spellings[once], spellings[common])
-    if known.sum() >= _FEWEST_RUNNING_WORDS:
+    if known.sum() >= _MIN_RUNNING_WORDS:
         spaced = Spellings.of(plain, " ")
         suspect[once] |= _oddly_spelt(spaced[once], spaced[known > 1])
     return suspect
 
 
 def _oddly_spelt(words: Spellings, usual: Spellings) -> Mask:
-    """Those with three letters in a row that no usual word has."""
-    runs, owners = words.run_keys(3)
-    return np.bincount(owners[~among(runs, usual.run_keys(3)[0])], minlength=len(words.sizes)) > 0
+    """Tell which words have three letters in a row that no usual word has."""
+    runs, owners = words.run_keys(_RUN_LETTERS)
+    return np.bincount(owners[~is_in(runs, usual.run_keys(_RUN_LETTERS)[0])], minlength=len(words.sizes)) > 0
 
 
 def _one_letter_off(words: Spellings, common: Spellings) -> Mask:
-    """Those that differ from a common word in one letter. Not in the last, which is how words inflect."""
+    """Tell which words differ from a common word in one letter other than the last, which is how words inflect."""
     (own, owners), (others, _) = (
-        each.gapped_keys((each.sizes - 1).clip(0, _LETTERS_DOUBTED)) for each in (words, common)
+        each.gapped_keys((each.sizes - 1).clip(0, _MAX_LETTERS_DOUBTED)) for each in (words, common)
     )
-    return np.bincount(owners[among(own, others)], minlength=len(words.sizes)) > 0
+    return np.bincount(owners[is_in(own, others)], minlength=len(words.sizes)) > 0
 
 
-def _looks_like_a_commoner(words: pl.Series, counts: Keys) -> Mask:
-    """Those with the strokes of a far commoner word. This finds the errors that an engine makes again and again."""
+def _looks_like_commoner_word(words: pl.Series, counts: Keys) -> Mask:
+    """Tell which words have the strokes of a far commoner word. This finds the errors that an engine keeps making."""
     shapes, shape = distinct_texts(words.str.replace_many(_SHAPES))
     most = np.zeros(len(shapes), np.int64)
     np.maximum.at(most, shape, counts)
-    return most[shape] >= _COMMONER_BY * counts**2
+    return most[shape] >= _MIN_COMMONER_RATIO * counts**2
 
 
 def _unaccented(words: pl.Series) -> pl.Series:

@@ -32,19 +32,19 @@ def soft(text: str) -> str:
 
 
 def hard(text: str) -> str:
-    """One line, with compatibility forms, dashes and quotes flattened. Case is kept."""
+    """Return the text as one line, with compatibility forms, dashes and quotes flattened. Case is kept."""
     return _without_space_runs(flattened(text))
 
 
 def flattened(text: str) -> str:
-    """The same as `hard`, but that runs of spaces stay."""
+    """Return the same as `hard`, except that runs of spaces stay."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _replace(text, _INVISIBLE))
     return _replace(_replace(text, _HARD_FORMS), _WHITE_SPACE).strip(" ")
 
 
 def single_spaced(text: str) -> str:
-    """The same as `" ".join(text.split())`, without making a string of each word."""
+    """Return the same as `" ".join(text.split())`, without making a string of each word."""
     return _without_space_runs(_replace(text, _WHITE_SPACE)).strip(" ")
 
 

@@ -16,33 +16,36 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Numbering(NamedTuple):
+    """A hash table that gives each distinct key a number, from 0."""
+
     keys: Keys
-    """Each once, in the order of first sight. A key's number is its place here."""
+    """The distinct keys, in the order of first sight. A key's number is its index here."""
     slots: Numbers
-    """The hash table, of numbers."""
+    """The table's slots, each of which holds a number or `ABSENT`."""
 
     def find(self, keys: Keys) -> Numbers:
-        """Each one's number, or `ABSENT`."""
+        """Return each key's number, or `ABSENT`."""
         return _probe(self.slots, self.keys, keys, False)[0]
 
     def look_up(self, keys: Keys, values: NDArray[Any], absent: float) -> NDArray[Any]:
-        """`values` has one for each number."""
+        """Return the entry of `values` at each key's number, or `absent` for a key that has none."""
         return np.append(values, np.array(absent, values.dtype)).take(self.find(keys))
 
 
 def numbered(keys: Keys) -> tuple[Numbering, Numbers]:
-    """The numbering, and the number of each of `keys`."""
+    """Return a numbering of the keys, and the number of each of them."""
     slots, distinct = np.full(1 << (3 * len(keys) // 2 + 1).bit_length(), ABSENT, np.int32), np.empty_like(keys)
     numbers, count = _probe(slots, distinct, keys, True)
     return Numbering(distinct[:count].copy(), slots), numbers
 
 
-def among(keys: Keys, others: Keys) -> Mask:
+def is_in(keys: Keys, others: Keys) -> Mask:
+    """Tell, for each of `keys`, whether it is one of `others`."""
     return np.asarray(numbered(others)[0].find(keys) != ABSENT)
 
 
 def distinct_texts(texts: pl.Series) -> tuple[pl.Series, Keys]:
-    """Each text once, in the order of first sight, and the place among those of each of `texts`."""
+    """Return the distinct texts in the order of first sight, and the index there of each of `texts`."""
     # Among a million distinct texts, two share their 64 bits less than once in ten million times.
     numbers = numbered(texts.hash().to_numpy(writable=True).view(np.int64))[1].astype(np.int64)
     return texts.filter(np.diff(np.maximum.accumulate(numbers), prepend=ABSENT) > 0), numbers
@@ -50,7 +53,7 @@ def distinct_texts(texts: pl.Series) -> tuple[pl.Series, Keys]:
 
 @njit(cache=True, nogil=True)
 def ranges(starts: Keys, sizes: Keys) -> Keys:
-    """`range(start, start + size)` for each, one after another."""
+    """Return `range(start, start + size)` for each start and size, joined in one array."""
     places, count = np.empty(sizes.sum(), np.int64), 0
     for start, size in zip(starts, sizes):  # noqa: B905 (Numba has no `strict`)
         for place in range(start, start + size):
@@ -61,6 +64,7 @@ def ranges(starts: Keys, sizes: Keys) -> Keys:
 
 @njit(cache=True, nogil=True)
 def _probe(slots: Numbers, distinct: Keys, keys: Keys, add: bool) -> tuple[Numbers, int]:
+    """Return each key's number, and how many keys were added. With `add`, a key that is not found gets a new number."""
     numbers, count, last = np.empty(len(keys), np.int32), 0, len(slots) - 1
     for place, key in enumerate(keys):
         mixed = np.uint64(key) * _MIXER

@@ -1,4 +1,4 @@
-"""Reading page numbers: digits of any script, roman, Chinese, Hebrew and Greek numerals, and misread digits."""
+"""Reads page numbers: digits of any script, roman, Chinese, Hebrew and Greek numerals, and misread digits."""
 
 import re
 import unicodedata
@@ -19,21 +19,25 @@ _LETTER_VALUES = {
     for place, letter in enumerate(alphabet)
 }
 _MISREAD_DIGITS = str.maketrans("IlijJ|!íOoQDSsZzBGbgq", "111111110000552286699")
+_MAX_CHARACTERS, _MAX_DIGITS, _MAX_MISREAD_DIGITS, _MAX_NUMERAL_LETTERS = 9, 5, 4, 4
+_BASE = 10
 
 
 class Numeral(NamedTuple):
+    """A number, and the system in which it was printed."""
+
     system: System
     value: int
 
 
 def read_numeral(text: str) -> Numeral | None:
-    """The number that `text` spells exactly."""
+    """Return the number that `text` spells exactly, or None if it spells none."""
     if _GROUPED.fullmatch(text):
         text = text[:-4] + text[-3:]
-    if not 0 < len(text) <= 9:
+    if not 0 < len(text) <= _MAX_CHARACTERS:
         return None
     if text.isdecimal():
-        return Numeral("digits", int(text)) if len(text) <= 5 else None
+        return Numeral("digits", int(text)) if len(text) <= _MAX_DIGITS else None
     if value := _roman(text):
         return Numeral("roman", value)
     if text.isascii():
@@ -42,19 +46,19 @@ def read_numeral(text: str) -> Numeral | None:
         return Numeral("chinese", _chinese(text))
     # Alphabetic numerals run from the largest letter down, which few words do.
     values = [_LETTER_VALUES.get(letter, 0) for letter in text.rstrip("ʹ΄'׳").replace("״", "").replace('"', "")]
-    if values and all(values) and len(values) <= 4 and values == sorted(values, reverse=True):
+    if values and all(values) and len(values) <= _MAX_NUMERAL_LETTERS and values == sorted(values, reverse=True):
         return Numeral("letters", sum(values))
     return None
 
 
 def read_misread_digits(text: str) -> int | None:
-    """The number that `text` would be, had OCR taken digits for letters, as in `IIO` or `2I5`."""
+    """Return the number that `text` would be, had OCR taken digits for letters, as in `IIO` or `2I5`."""
     digits = text.replace(" ", "").translate(_MISREAD_DIGITS)
-    return int(digits) if digits.isdecimal() and len(digits) <= 4 else None
+    return int(digits) if digits.isdecimal() and len(digits) <= _MAX_MISREAD_DIGITS else None
 
 
 def spell(numeral: Numeral) -> str:
-    """Roman numerals in lower case, and all others in ASCII digits."""
+    """Return a roman numeral in lower case, and any other in ASCII digits."""
     if numeral.system != "roman":
         return str(numeral.value)
     spelt, rest = "", numeral.value
@@ -65,6 +69,7 @@ def spell(numeral: Numeral) -> str:
 
 
 def _roman(text: str) -> int:
+    """Return the value of a roman numeral, or 0 if the text is not one."""
     lower = text.lower()
     # Old print ends a run of ones with j, and a run of four is not always subtracted.
     rest = (lower[:-1] + "i" if lower.endswith("j") else lower).replace("viiii", "ix").replace("iiii", "iv")
@@ -81,8 +86,8 @@ def _chinese(text: str) -> int:
     total = digits = 0
     for character in text:
         worth = int(unicodedata.numeric(character))
-        if worth < 10:
-            digits = digits * 10 + worth
+        if worth < _BASE:
+            digits = digits * _BASE + worth
         else:
             total, digits = total + (digits or 1) * worth, 0
     return total + digits

@@ -7,11 +7,12 @@ from typecase.errors import BadSetting
 
 _NUMBER = r"\d+(?:\.\d*)?|\.\d+"
 _RANGE = re.compile(rf"\s*(?:(?P<only>{_NUMBER})|(?P<least>{_NUMBER})?\s*[-–:]\s*(?P<most>{_NUMBER})?)\s*")
+_YEAR_DIGITS = (3, 4)
 
 
 @dataclass(frozen=True)
 class Bounds:
-    """Both ends count as inside."""
+    """A range of numbers that includes both of its ends. An end that is None is open."""
 
     least: float | None = None
     most: float | None = None
@@ -26,12 +27,16 @@ class Bounds:
 
 
 def read_years(option: str, text: str | None) -> Bounds | None:
-    if text is not None and any(len(number) not in (3, 4) or "." in number for number in re.findall(_NUMBER, text)):
+    """Return the range of years that the user typed, or None if none was. `option` names it in messages."""
+    if text is not None and any(
+        len(number) not in _YEAR_DIGITS or "." in number for number in re.findall(_NUMBER, text)
+    ):
         raise BadSetting(f"{option}: {text!r} does not give whole years. Write them in full, as in 1850-1899.")
     return read_bounds(option, text, "1850-1899", single=True)
 
 
 def read_bounds(option: str, text: str | None, example: str, *, single: bool = False) -> Bounds | None:
+    """Return the range that the user typed for `option`, or None if none was. `single` allows one number alone."""
     if text is None:
         return None
     found = _RANGE.fullmatch(text)

@@ -33,7 +33,10 @@ def repair_pages(pages: Sequence[str]) -> tuple[list[str], dict[str, int]]:
 
 
 def _repair_entities(pages: list[str]) -> tuple[list[str], int]:
-    """Only where most ampersands are escaped: elsewhere `&c;` and its like are what was printed."""
+    """Return the pages with HTML entities decoded, and their number.
+
+    That is done only where most ampersands are escaped: elsewhere `&c;` and its like are what was printed.
+    """
     suspects = [page for page in pages if "&" in page]
     escaped = sum(name[0] == "#" or f"{name};" in html5 for page in suspects for name in _ENTITY.findall(page))
     if 2 * escaped <= sum(page.count("&") for page in suspects):

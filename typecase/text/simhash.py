@@ -17,16 +17,19 @@ FEWEST_DISTINCT = 4
 SHORTEST_TEXT = 2 * GRAM
 """A shorter text is hashed whole."""
 WINDOW = 1 << 15
-"""The bytes that are hashed at a time. Each needs some 45 more, which for a whole book would be slow to come by."""
+"""The number of bytes hashed at a time. Each needs some 45 bytes of memory, slow to allocate for a whole book."""
 
 _C1 = np.uint64(0x87C37B91114253D5)
 _C2 = np.uint64(0x4CF5AD432745937F)
 _LOW_BIT_OF_EACH_BYTE = np.uint64(0x0101010101010101)
 _PADDING, _SPACE = 24, ord(" ")
+_MAX_CHARACTER_BYTES, _WORD_BYTES, _BLOCK_BYTES = 4, 8, 16
+# In UTF-8, these top bits mark a byte that continues a character.
+_TOP_TWO_BITS, _CONTINUATION = 0xC0, 0x80
 
 
 def simhashes(texts: Sequence[str]) -> list[int]:
-    """One unsigned 128-bit hash for each text. Texts that share most of their 9-grams differ in few bits."""
+    """Return an unsigned 128-bit hash for each text. Texts that share most of their 9-grams differ in few bits."""
     hashes = []
     for text in texts:
         encoded = flattened(text).lower().encode(errors="surrogatepass")
@@ -37,7 +40,10 @@ def simhashes(texts: Sequence[str]) -> list[int]:
 
 @njit(cache=True, nogil=True)
 def _single_spaced(utf8: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], int]:
-    """The bytes with padding after them, and their number. Python takes as long to find two spaces as this hashes."""
+    """Return the bytes without runs of spaces and with padding after them, and their number.
+
+    Python would take as long to find two spaces as the hashing takes.
+    """
     spaced, size = np.zeros(len(utf8) + _PADDING, np.uint8), 0
     for at in range(len(utf8)):
         spaced[size] = utf8[at]
@@ -47,13 +53,14 @@ def _single_spaced(utf8: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], int]:
 
 @njit(cache=True, nogil=True)
 def _simhash(utf8: NDArray[np.uint8], size: int) -> tuple[np.uint64, np.uint64]:
-    if size < 4 * SHORTEST_TEXT and len(_character_starts(utf8, size)) - 1 < SHORTEST_TEXT:
+    """Return the low and high halves of the simhash of the first `size` bytes."""
+    if size < _MAX_CHARACTER_BYTES * SHORTEST_TEXT and len(_character_starts(utf8, size)) - 1 < SHORTEST_TEXT:
         return _murmur(_words(utf8, size), 0, size)
     ones, features = np.zeros((2, 64), np.int64), 0
     start = end = 0
     while end < size:
         end = min(start + WINDOW, size)
-        while utf8[end] & 0xC0 == 0x80:
+        while utf8[end] & _TOP_TWO_BITS == _CONTINUATION:
             end -= 1
         starts = _character_starts(utf8[start:], end - start)
         features += _vote(_words(utf8[start:], end - start), starts, ones)
@@ -64,7 +71,7 @@ def _simhash(utf8: NDArray[np.uint8], size: int) -> tuple[np.uint64, np.uint64]:
 
 @njit(cache=True)
 def _words(utf8: NDArray[np.uint8], size: int) -> NDArray[np.uint64]:
-    """The eight bytes from each place on, so that a 9-gram is read in two loads."""
+    """Return the eight bytes from each offset on as one integer, so that a 9-gram is read in two loads."""
     words = np.empty(size + 16, np.uint64)
     word = np.uint64(0)
     for at in range(size + 15, -1, -1):
@@ -75,19 +82,19 @@ def _words(utf8: NDArray[np.uint8], size: int) -> NDArray[np.uint64]:
 
 @njit(cache=True)
 def _character_starts(utf8: NDArray[np.uint8], size: int) -> NDArray[np.int64]:
-    """Where each character starts, and where the last one ends."""
+    """Return where each character starts, and where the last one ends."""
     starts = np.empty(size + 1, np.int64)
     count = 0
     for at in range(size):
         starts[count] = at
-        count += utf8[at] & 0xC0 != 0x80
+        count += utf8[at] & _TOP_TWO_BITS != _CONTINUATION
     starts[count] = size
     return starts[: count + 1]
 
 
 @njit(cache=True)
 def _vote(words: NDArray[np.uint64], starts: NDArray[np.int64], ones: NDArray[np.int64]) -> int:
-    """Adds the bits of the features' hashes to `ones`, and returns the number of features."""
+    """Add the bits of the features' hashes to `ones`, and return the number of features."""
     count = len(starts) - 1
     # Each loop does one thing to every 9-gram and has no branch to speak of, so the compiler can vectorise it.
     characters = np.empty(count, np.uint32)
@@ -108,7 +115,7 @@ def _vote(words: NDArray[np.uint64], starts: NDArray[np.int64], ones: NDArray[np
             lows[index] = highs[index] = 0
             continue
         features += 1
-        if sizes[index] >= 16:
+        if sizes[index] >= _BLOCK_BYTES:
             lows[index], highs[index] = _murmur(words, starts[index], sizes[index])
     _count_ones(lows, ones[0])
     _count_ones(highs, ones[1])
@@ -117,7 +124,7 @@ def _vote(words: NDArray[np.uint64], starts: NDArray[np.int64], ones: NDArray[np
 
 @njit(cache=True)
 def _distinct_characters(characters: NDArray[np.uint32]) -> NDArray[np.uint8]:
-    """In each 9-gram, the characters that equal none before them."""
+    """Return the number of distinct characters in each 9-gram."""
     grams = len(characters) - GRAM + 1
     distinct, is_new = np.ones(grams, np.uint8), np.ones(len(characters), np.uint8)
     for back in range(1, GRAM):
@@ -144,7 +151,7 @@ def _count_ones(hashes: NDArray[np.uint64], ones: NDArray[np.int64]) -> None:
 
 @njit(cache=True)
 def _majority(ones: NDArray[np.int64], voters: int) -> np.uint64:
-    """Each bit as at least half of the voters have it."""
+    """Return the integer whose bits are set where at least half of the voters set them."""
     majority = np.uint64(0)
     for bit in range(64):
         if 2 * ones[bit] >= voters:
@@ -154,7 +161,7 @@ def _majority(ones: NDArray[np.int64], voters: int) -> np.uint64:
 
 @njit(cache=True, inline="always")
 def _murmur(words: NDArray[np.uint64], start: int, size: int) -> tuple[np.uint64, np.uint64]:
-    """MurmurHash3 x64-128 with seed 0, as its low and high halves."""
+    """Return MurmurHash3 x64-128 with seed 0, as its low and high halves."""
     low = high = np.uint64(0)
     tail = start + (size & ~15)
     while start < tail:
@@ -170,7 +177,7 @@ def _murmur(words: NDArray[np.uint64], start: int, size: int) -> tuple[np.uint64
 def _finish(
     low: np.uint64, high: np.uint64, first: np.uint64, second: np.uint64, size: int
 ) -> tuple[np.uint64, np.uint64]:
-    """Mixes in what is left after the whole blocks of 16 bytes, given as two words."""
+    """Return the hash with the bytes left after the whole blocks of 16, given as two words, mixed in."""
     low ^= _rotate(_first_bytes(first, size & 15) * _C1, 31) * _C2 ^ np.uint64(size)
     high ^= _rotate(_first_bytes(second, max((size & 15) - 8, 0)) * _C2, 33) * _C1 ^ np.uint64(size)
     low += high
@@ -182,7 +189,7 @@ def _finish(
 
 @njit(cache=True, inline="always")
 def _first_bytes(word: np.uint64, count: int) -> np.uint64:
-    return word if count >= 8 else word & (np.uint64(1) << np.uint64(8 * count)) - np.uint64(1)
+    return word if count >= _WORD_BYTES else word & (np.uint64(1) << np.uint64(8 * count)) - np.uint64(1)
 
 
 @njit(cache=True, inline="always")
@@ -198,4 +205,5 @@ def _avalanche(word: np.uint64) -> np.uint64:
 
 
 def hex_simhashes(texts: Sequence[str]) -> list[str]:
+    """Return each text's simhash as 32 hexadecimal digits."""
     return [f"{simhash:032x}" for simhash in simhashes(texts)]

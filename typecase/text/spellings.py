@@ -16,7 +16,7 @@ _BASE = 0x1E3779B97F4A7C15
 
 @dataclass(frozen=True)
 class Spellings:
-    """A key is the sum of a word's letters, each times the next power of one base, in 64 bits."""
+    """A list of words, each with a key: the sum of its letters, each times the next power of one base, in 64 bits."""
 
     codes: Codes
     starts: Keys
@@ -24,7 +24,7 @@ class Spellings:
 
     @classmethod
     def of(cls, words: pl.Series, margin: str = "") -> Self:
-        """`margin` is put before and after each word."""
+        """Return the spellings of the words, with `margin` put before and after each."""
         sizes = words.str.len_chars().to_numpy().astype(np.int64) + 2 * len(margin)
         return cls(code_points(margin + words.str.join(2 * margin).item() + margin), sizes.cumsum() - sizes, sizes)
 
@@ -35,21 +35,21 @@ class Spellings:
         return _keys(self.codes, self.starts, self.sizes)
 
     def joined_keys(self, left: Keys, right: Keys) -> Keys:
-        """Of each word of `left` with that of `right` written on."""
+        """Return the key of each word of `left` followed by the matching word of `right`. Both hold indexes."""
         keys = self.keys()
         return keys[left] + _powers(self.sizes)[left] * keys[right]
 
     def cut(self, front: int, back: int) -> "Spellings":
-        """With that many letters lost at each end. A word that has too few is left empty."""
+        """Return the words with that many letters lost at each end. A word that has too few is left empty."""
         return Spellings(self.codes, self.starts + front, np.maximum(self.sizes - front - back, 0))
 
     def gapped_keys(self, counts: Keys) -> tuple[Keys, Keys]:
-        """For each of a word's first `counts` letters, the word's key with a gap there. Then which word each is of."""
+        """Return each word's key with a gap at each of its first `counts` letters, and the word that each key is of."""
         owners, at = _places(counts)
         return self.keys()[owners] - self.codes[self.starts[owners] + at] * _powers(at), owners
 
     def run_keys(self, length: int) -> tuple[Keys, Keys]:
-        """The key of each run of so many letters, and which word each is of."""
+        """Return the key of each run of `length` letters, and the word that each is of."""
         owners, at = _places(np.maximum(self.sizes - length + 1, 0))
         return _keys(self.codes, self.starts[owners] + at, np.full(len(at), length)), owners
 

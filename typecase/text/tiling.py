@@ -23,10 +23,10 @@ _UNCHOSEN = -9.0
 
 
 def strengths(texts: Sequence[str], method: Method, vectors: Model, breaks: Mask, free: Mask) -> Scores:
-    """How strongly the subject changes before each text, in standard deviations; minus infinity where it may not.
+    """Return how strongly the subject changes before each text, in standard deviations.
 
-    A cut may fall before a text that is marked in `breaks`, where print already has one, or in `free`, where the
-    method must find the exact place itself.
+    A cut may fall before a text that is marked in `breaks`, where print already has one, or in `free`, where the method
+    must find the exact place itself. Elsewhere the strength is minus infinity.
     """
     if len(texts) < 2:
         return np.full(len(texts), -np.inf)
@@ -44,7 +44,7 @@ def strengths(texts: Sequence[str], method: Method, vectors: Model, breaks: Mask
 def choose_cuts(
     scores: Scores, sizes: Sequence[int], *, cutoff: float, shortest: int, longest: int, fixed: Sequence[int] = ()
 ) -> list[int]:
-    """The first text of each segment. Strong cuts go first; a weak one is made only in a segment over `longest`."""
+    """Return each segment's first text. Strong cuts go first; a weak one is made only in a segment over `longest`."""
     if not len(sizes):
         return []
     offsets = [0, *np.cumsum(sizes).tolist()]
@@ -59,12 +59,12 @@ def choose_cuts(
 
 
 def _cohesion(band: Band) -> Scores:
-    """Before each text, the cosine between the sums of the `_WINDOW` vectors on either side, smoothed."""
+    """Return, before each text, the cosine between the sums of the `_WINDOW` vectors on either side, smoothed."""
     count = len(band)
     sums = np.cumsum(np.pad(band, ((_WINDOW + 1, _WINDOW), (0, 0))), axis=0, dtype=np.float64).T
 
     def pairs(distance: int, first: int, stop: int) -> Scores:
-        """For each gap, the sum of `band[i, distance]` over `gap + first <= i < gap + stop`."""
+        """Return, for each gap, the sum of `band[i, distance]` over `gap + first <= i < gap + stop`."""
         column: Scores = sums[distance]
         return column[_WINDOW + stop :][:count] - column[_WINDOW + first :][:count]
 
@@ -82,7 +82,7 @@ def _cohesion(band: Band) -> Scores:
 
 
 def _depths(cohesion: Scores) -> tuple[Scores, Mask]:
-    """The climb from each gap to the peak on its left plus that on its right, and which gaps are valleys."""
+    """Return the climb from each gap to the peak on its left plus that on its right, and which gaps are valleys."""
     left, right = _climb(cohesion), _climb(cohesion[::-1])[::-1]
     return left + right, (left > 0) & (right > 0)
 
@@ -98,7 +98,7 @@ def _standardised(values: Scores) -> Scores:
 
 
 def _c99(band: Band, allowed: Mask) -> Scores:
-    """C99 is quadratic, so it runs in overlapping windows, and each gap takes the score from the middle of one."""
+    """Return C99's score for each gap. It is quadratic, so it runs in overlapping windows and uses their middles."""
     count = len(band)
     scores = np.full(count, _UNCHOSEN)
     for start in range(0, max(1, count - 2 * _C99_MARGIN), _C99_BAND - 2 * _C99_MARGIN):
@@ -111,7 +111,7 @@ def _c99(band: Band, allowed: Mask) -> Scores:
 
 
 def _ranks(matrix: Band) -> Scores:
-    """Each cell as the share of the cells around it that are lower."""
+    """Return each cell as the share of the cells around it that are lower."""
     size, radius = len(matrix), _C99_MASK // 2
     padded = np.pad(matrix, radius, constant_values=np.inf)
     around = np.lib.stride_tricks.sliding_window_view(padded, (size, size))

@@ -15,9 +15,9 @@ Spans = NDArray[np.int32]
 
 SPACE = ord(" ")
 WHITE_SPACE = r"[\s\x1c-\x1f]"
-"""As `str.split` has it."""
+"""The class of characters that `str.split` takes for white space."""
 # Unicode has no letter beyond its first four planes, so a table's last entry stands for all the rest.
-_TABLED = 0x40000
+_TABLED_CODE_POINTS = 0x40000
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -31,20 +31,20 @@ def text_of(codes: Codes) -> str:
 
 @cache
 def character_table(characters: str) -> NDArray[np.bool_]:
-    """Whether each code point is in a class of `regex`, such as `[a-z]`."""
-    table = np.zeros(_TABLED, np.bool_)
-    for run in regex.finditer(f"{characters}+", text_of(np.arange(_TABLED, dtype=np.uint32))):
+    """Return whether each code point is in a class of `regex`, such as `[a-z]`."""
+    table = np.zeros(_TABLED_CODE_POINTS, np.bool_)
+    for run in regex.finditer(f"{characters}+", text_of(np.arange(_TABLED_CODE_POINTS, dtype=np.uint32))):
         table[run.start() : run.end()] = True
     return table
 
 
 def count_tokens(codes: Codes) -> tuple[str, list[int]]:
-    """The distinct runs between white space, each followed by a space, and how often each occurs."""
+    """Return the distinct runs between white space, each followed by a space, and how often each occurs."""
     return count_spans(codes, _spans_between(codes, character_table(WHITE_SPACE)))
 
 
 def count_spans(codes: Codes, spans: Spans) -> tuple[str, list[int]]:
-    """The distinct texts of the spans, each followed by a space, and how often each occurs."""
+    """Return the distinct texts of the spans, each followed by a space, and how often each occurs."""
     numbers = numbered(_hashes(codes, spans))[1]
     return text_of(_spelt_once(codes, spans, numbers)), np.bincount(numbers).tolist()
 
@@ -76,6 +76,7 @@ def _hashes(codes: Codes, spans: Spans) -> Keys:
 
 @njit(cache=True, nogil=True)
 def _spelt_once(codes: Codes, spans: Spans, numbers: Numbers) -> Codes:
+    """Return the first occurrence of each distinct span, each followed by a space."""
     spelt, written, seen = np.empty(len(codes) + 1, np.uint32), 0, 0
     for span in range(len(spans)):
         if numbers[span] == seen:

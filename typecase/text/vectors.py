@@ -16,22 +16,22 @@ Band = NDArray[np.float32]
 """`band[i, d]` is the cosine between text `i` and text `i + d`, and 0 past the last text."""
 
 # A word's first letters stand for its stem, in any language.
-_STEM = 5
-_SHORTEST_WORD = 3
+_STEM_LETTERS = 5
+_MIN_WORD_LETTERS = 3
 _OWNER_MASK = np.uint64(2**32 - 1)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _OTHER, _LETTER, _UNSPACED = 0, 1, 2
 
 
 def similarities(texts: Sequence[str], model: Model, reach: int) -> Band:
-    """The cosines of each text with itself and the `reach - 1` texts after it."""
+    """Return the cosines of each text with itself and the `reach - 1` texts after it."""
     if not texts:
         return np.zeros((0, reach), np.float32)
     return _lexical(texts, reach) if model.folder is None else _embedded(texts, model, reach)
 
 
 def _lexical(texts: Sequence[str], reach: int) -> Band:
-    """Exact TF-IDF cosines, with the texts themselves as the collection."""
+    """Return exact TF-IDF cosines, with the texts themselves as the collection."""
     count = len(texts)
     keys, uses = np.unique(_terms(texts), return_counts=True)
     owners = (keys & _OWNER_MASK).astype(np.int64)
@@ -59,7 +59,10 @@ def _add_products(band: Band, keys: NDArray[np.uint64], owners: NDArray[np.int64
 
 
 def _terms(texts: Sequence[str]) -> NDArray[np.uint64]:
-    """A key for each stem, or pair of letters where words are not spaced: its hash above, its text's number below."""
+    """Return a key for each stem, or each pair of letters where words are not spaced.
+
+    The high half of a key is the term's hash, and the low half is the number of its text.
+    """
     codes = code_points(" ".join([*texts, ""]))
     ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
     return _keys(codes, ends, *_letter_tables())
@@ -76,13 +79,13 @@ def _keys(codes: Codes, ends: NDArray[np.int64], kinds: NDArray[np.uint8], lower
         if kind == _LETTER:
             letters += 1
         else:
-            is_word = letters >= _SHORTEST_WORD
+            is_word = letters >= _MIN_WORD_LETTERS
             if is_word or (kind == _UNSPACED and previous == _UNSPACED):
                 start, length = (at - letters, letters) if is_word else (at - 1, 2)
                 while start >= ends[owner]:
                     owner += 1
                 mixed = np.uint64(0)
-                for place in range(_STEM):
+                for place in range(_STEM_LETTERS):
                     letter = lower[min(codes[min(start + place, at)], top)]
                     mixed = (mixed + np.uint64(letter) * np.uint64(place < length)) * _MIXER
                 keys[count] = mixed & ~_OWNER_MASK | np.uint64(owner)
@@ -94,7 +97,7 @@ def _keys(codes: Codes, ends: NDArray[np.int64], kinds: NDArray[np.uint8], lower
 
 @cache
 def _letter_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
-    """The kind and the lower case of each code point of the basic plane."""
+    """Return the kind and the lower case of each code point of the basic plane."""
     plane = "".join(map(chr, range(0x10000)))
     kinds = np.full(len(plane), _OTHER, np.uint8)
     unspaced = r"[\p{Han}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
@@ -106,6 +109,7 @@ def _letter_tables() -> tuple[NDArray[np.uint8], NDArray[np.uint32]]:
 
 
 def _embedded(texts: Sequence[str], model: Model, reach: int) -> Band:
+    """Return the cosines of the texts' Model2Vec vectors."""
     vectors = static_vectors(texts, model)
     # What the whole book has in common says nothing about where its subject changes.
     vectors = unit(vectors - vectors.mean(axis=0))

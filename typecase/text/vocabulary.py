@@ -20,13 +20,16 @@ _HYPHEN, _LINE_END = ord("-"), ord("\n")
 
 
 def matching_form(word: str) -> str:
+    """Return the word as it is counted: in lower case, and without long s."""
     return word.lower().replace("ſ", "s")
 
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The words of a text, with how often each occurs."""
+
     counts: Mapping[str, int]
-    """By `matching_form`. A compound is counted whole, with its hyphens."""
+    """Each word's count, by its `matching_form`. A compound is counted whole, with its hyphens."""
 
     def __getitem__(self, word: str) -> int:
         return self.counts.get(word, 0)
@@ -37,7 +40,7 @@ class Vocabulary:
 
     @cached_property
     def compound_parts(self) -> Counter[str]:
-        """In how many different compounds each `first-`, `-last` and `inner-pair` occurs."""
+        """Return in how many different compounds each `first-`, `-last` and `inner-pair` occurs."""
         parts: list[str] = []
         for word in self.counts:
             if "-" in word:
@@ -48,7 +51,6 @@ class Vocabulary:
 
 def count_words(lines: Sequence[str]) -> Vocabulary:
     """Count the words of consecutive printed lines, but for those on either side of a possible break."""
-
     spellings, uses = count_spellings(lines)
     counts: dict[str, int] = {}
     for word, count in zip(matching_form(spellings).split(), uses, strict=True):
@@ -57,7 +59,7 @@ def count_words(lines: Sequence[str]) -> Vocabulary:
 
 
 def count_spellings(lines: Sequence[str]) -> tuple[str, list[int]]:
-    """The distinct words as written, each followed by a space, and how often each occurs."""
+    """Return the distinct words as written, each followed by a space, and how often each occurs."""
     text = "\n".join([*lines, ""])
     for form, plain in _HYPHEN_FORMS.items():
         if form[0] in text:
@@ -68,7 +70,10 @@ def count_spellings(lines: Sequence[str]) -> tuple[str, list[int]]:
 
 @njit(cache=True, nogil=True)
 def _whole_words(codes: Codes, letters: NDArray[np.bool_], may_break: NDArray[np.bool_]) -> Spans:
-    """A word is a run of letters, or several with a hyphen between each two. The text ends in a line end."""
+    """Return the spans of the words that no line end may have broken. The text must end in a line end.
+
+    A word is a run of letters, or several with a hyphen between each two.
+    """
     edges, count = np.empty(len(codes) + 1, np.int32), 0
     top, start, was_broken = len(letters) - 1, 0, False
     while start < len(codes):

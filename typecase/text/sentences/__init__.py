@@ -1,4 +1,4 @@
-"""Sentences: Nupunkt, trained for the language and adapted to the book; Unicode rules; or SaT."""
+"""Splits text into sentences, by Nupunkt (trained for the language and adapted to the book), Unicode rules or SaT."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ _PUNKT_LETTERS = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Geo
 
 @dataclass(frozen=True)
 class Split:
+    """The sentences of a book's blocks, and which splitter found them."""
+
     spans: list[list[tuple[int, int]]]
     """For each text, its sentences' start and end in code points. Only white space lies outside them."""
     splitter: str
@@ -32,7 +34,7 @@ class Split:
 
 
 def learn_abbreviations(texts: Sequence[str]) -> list[str]:
-    """A language's abbreviations, in lower case and without their last stop, from pages of its books."""
+    """Return a language's abbreviations, in lower case and without their last stop, from pages of its books."""
     if not _suits_punkt(texts):
         return []
     proposed = train(sample(texts, _LANGUAGE_TRAINING)).abbrev_types
@@ -54,13 +56,14 @@ def split_sentences(texts: Sequence[str], language: str, abbreviations: Collecti
 
 
 def _suits_punkt(texts: Sequence[str]) -> bool:
-    """Goes by the script, since catalogues often have the language wrong or not at all."""
+    """Tell whether Nupunkt suits the texts' script. Catalogues often have the language wrong or not at all."""
     whole = "".join(texts)
     letters = "".join(_LETTERS.findall(whole[:: len(whole) // _SCRIPT_SAMPLE + 1]))
     return 2 * sum(map(len, _PUNKT_LETTERS.findall(letters))) >= len(letters)
 
 
 def _spans(text: str, cuts: list[int]) -> list[tuple[int, int]]:
+    """Return the start and end of each sentence between the cuts, with overlong ones cut further."""
     spans, start = [], 0
     for cut in (*cuts, len(text)):
         while start < cut:
@@ -73,7 +76,7 @@ def _spans(text: str, cuts: list[int]) -> list[tuple[int, int]]:
 
 
 def _pause(text: str, start: int) -> int:
-    """The best place to cut a run with no end in sight, such as a table or a text without stops."""
+    """Return the best place to cut a run with no end in sight, such as a table or a text without stops."""
     for pause in ("\n", "; ", ": ", "；", ", ", "，", " "):
         found = text.rfind(pause, start + LONGEST_SENTENCE // 4, start + LONGEST_SENTENCE)
         if found >= 0:

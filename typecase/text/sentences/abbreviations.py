@@ -10,6 +10,14 @@ from typecase.text.sentences.usage import Usage, word_in
 if TYPE_CHECKING:
     from nupunkt import PunktParameters
 
+_MAX_LETTERS = 5
+"""The longest title, and the longest abbreviation that is accepted although Nupunkt did not propose it."""
+_MAX_LETTERS_BEFORE_NUMBER, _MAX_LETTERS_OFTEN_BEFORE_NUMBER = 3, 4
+_MIN_DOTTED_RATIO = 3
+"""An abbreviation has a full stop at least this many times as often as it has none."""
+_MIN_RUNNING_ON_SHARE, _MIN_NAME_SHARE = 0.4, 0.8
+"""The share of a word's stops after which the sentence must run on, or else a name must follow."""
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -40,6 +48,7 @@ _CONFIRMING_USES = 3
 
 
 def train(text: str) -> "PunktParameters":
+    """Return the parameters that Nupunkt learns from a text."""
     from nupunkt import PunktLanguageVars, PunktTrainer
 
     class QuickTokens(PunktLanguageVars):
@@ -58,7 +67,7 @@ def train(text: str) -> "PunktParameters":
 
 
 def confirmed(proposed: set[str], usage: Usage, fewest_uses: int) -> set[str]:
-    """The abbreviations that usage bears out, in lower case.
+    """Return the abbreviations that usage bears out, in lower case.
 
     Nupunkt takes any short word that mostly has a full stop, so it proposes OCR junk and the verbs that close
     Turkish or Korean sentences. It also misses what its sample lacks. Both are settled by what follows the word.
@@ -68,27 +77,30 @@ def confirmed(proposed: set[str], usage: Usage, fewest_uses: int) -> set[str]:
         if len(followers) < fewest_uses:
             continue
         lower = word.lower()
-        if lower not in proposed and (len(followers) < _CONFIRMING_USES or len(word) > 5):
+        if lower not in proposed and (len(followers) < _CONFIRMING_USES or len(word) > _MAX_LETTERS):
             continue
         if len(word) < 2 or not _SHAPE.fullmatch(word):
             continue
-        if ROMAN.fullmatch(word) or usage.dotted(word) < 3 * sum(map(usage.bare, {word, lower, word.title()})):
+        forms = {word, lower, word.title()}
+        if ROMAN.fullmatch(word) or usage.dotted(word) < _MIN_DOTTED_RATIO * sum(map(usage.bare, forms)):
             continue
         running_on = usage.tokens.get(word + ".,", 0)
         if usage.capitalises:
             running_on += sum(token[0].islower() for token in followers)
         # In indexes and running heads, whole words too have a stop and then a number.
-        if len(word) <= (4 if len(followers) > 2 else 3) and not word.isupper():
+        longest = _MAX_LETTERS_OFTEN_BEFORE_NUMBER if len(followers) > 2 else _MAX_LETTERS_BEFORE_NUMBER
+        if len(word) <= longest and not word.isupper():
             running_on += sum(token[0].isdigit() for token in followers)
         elif word.isupper() and word.isalpha():
             continue
-        if running_on >= 0.4 * len(followers) or _precedes_names(word, followers, usage):
+        if running_on >= _MIN_RUNNING_ON_SHARE * len(followers) or _precedes_names(word, followers, usage):
             found.add(lower)
     return found
 
 
 def _precedes_names(word: str, followers: list[str], usage: Usage) -> bool:
-    if not word.istitle() or len(word) > 5 or len(followers) < 2:
+    """Tell whether the word is a title such as "Capt.", by how often a name follows it."""
+    if not word.istitle() or len(word) > _MAX_LETTERS or len(followers) < 2:
         return False
     names = sum(token.istitle() and not usage.opens_sentences(word_in(token)) for token in followers)
-    return names >= 0.8 * len(followers)
+    return names >= _MIN_NAME_SHARE * len(followers)

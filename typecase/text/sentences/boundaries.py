@@ -1,4 +1,4 @@
-"""Where one block's sentences end: at Unicode's sentence terminals, and at the stops that the judge accepts."""
+"""Finds where a block's sentences end: at Unicode's sentence terminals, and at the stops that the `Judge` accepts."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -25,14 +25,22 @@ _PARTICLE = re.compile("と(?!ころ|ても|もかく|にかく)|って|など|[
 _SPEAKER = re.compile(r"\w+ (?:[a-z]+ed|said|says|asks|thought)(?: [a-z]+ly)? ?[.,;]")
 # Thai and Lao end a sentence with a space, and also put one between clauses and round names.
 _THAI_SPACE = re.compile("(?<=[\u0e01-\u0e2e\u0e30-\u0e45\u0e47-\u0eff”]) (?=[\u0e01-\u0e44\u0e81-\u0ec4“]\\S{14})")
-_SHORTEST_THAI_SENTENCE = 60
+_MIN_THAI_SENTENCE_CHARACTERS = 60
 _ROW_END = re.compile(r"\n(?:(?<=\d\n)|(?=\d+ \d))")
 _LONGEST_WORD, _LONGEST_LABEL = 40, 16
 _LONGEST_QUOTATION, _QUOTES_COUNTED = 2000, 24
+_MAX_ABBREVIATION_LETTERS = 4
+_DOTS_THAT_END = (2, 4)
+_LAST_LATIN_1 = 0xFF
+# A lost stop is not supposed after a word that is this short, or that the book uses this often.
+_SHORT_WORD_LETTERS, _COMMON_WORD_USES = 3, 10
+# A common opener opens at least so many sentences, and at least one in so many.
+_MIN_OPENER_USES, _OPENINGS_PER_OPENER_USE = 3, 50
+_MAX_OPENERS, _MAX_USES_PER_OPENING = 30, 3
 
 
 class Boundaries:
-    """The rules, fitted to the marks and words of one book."""
+    """The rules for where sentences end, fitted to the marks and words of one book."""
 
     def __init__(self, book: str, language: str, judge: Judge) -> None:
         self._judge = judge
@@ -52,7 +60,7 @@ class Boundaries:
             self._unmarked.append((rf"[^.,;:!?] (?:{'|'.join(openers)}) ", lost_stops))
 
     def cuts(self, texts: Sequence[str]) -> list[list[int]]:
-        """For each block, the offsets between its sentences, in order."""
+        """Return, for each block, the offsets between its sentences, in order."""
         cuts = list(map(self._marked, texts))
         # The other kinds of cut are rare, and Polars is far quicker than `re` to rule a block out.
         blocks = pl.Series(texts, dtype=pl.String)
@@ -62,6 +70,7 @@ class Boundaries:
         return cuts
 
     def _marked(self, text: str) -> list[int]:
+        """Return the cuts that follow a punctuation mark."""
         cuts = [0]
         for match in self._stops.finditer(text):
             marks, closers, gap, lead, after = match.groups()
@@ -77,11 +86,11 @@ class Boundaries:
             else:
                 ends = bool(gap or lead) and self._ends_at_mark(text, match)
             if ends:
-                cuts.append(_share_out(text, match) if closers or lead else cut)
+                cuts.append(_cut_between(text, match) if closers or lead else cut)
         return cuts[1:]
 
     def _ends_at_stop(self, text: str, stop: int, opened: int, closers: str, spaced: bool, after: str) -> bool:
-        """For one full stop, in a sentence that began at `opened`."""
+        """Tell whether a single full stop ends the sentence that began at `opened`."""
         judge = self._judge
         # An abbreviation inside a sentence.
         if not (spaced or after[0].isupper()) or (after[0].islower() and judge.usage.capitalises):
@@ -95,21 +104,23 @@ class Boundaries:
             words = text[opened:stop].lstrip(OPENERS + " ").split()
             if len(words) < 2 or (len(words) == 2 and words[0].rstrip(".").lower() in BEFORE_NUMBERS):
                 return False  # "3." and "Art. 3." belong to what they number.
-        if self._dots_abbreviate and len(before) <= 4 and before.lower() == before.upper():
+        if self._dots_abbreviate and len(before) <= _MAX_ABBREVIATION_LETTERS and before.lower() == before.upper():
             return False
         # With no space it is "Amazon.Com" or "3.5", unless the OCR lost one.
         return spaced or (len(before) > 2 and judge.usage.opens_sentences(word_in(after)))
 
     def _ends_at_mark(self, text: str, match: re.Match[str]) -> bool:
-        """For question and exclamation marks, ellipses and dot leaders."""
+        """Tell whether a question mark, an exclamation mark, an ellipsis or a dot leader ends a sentence."""
         marks, closers, _, lead, after = match.groups()
         usage = self._judge.usage
         if after[0].islower():
             return not usage.capitalises and not closers
         if not marks.strip(".… "):
             if after[0].isupper():
-                return bool(closers or lead) or marks.count(".") in (2, 4) or usage.opens_sentences(word_in(after))
-            return after[0].isalpha() and len(marks) != 3
+                return (
+                    bool(closers or lead) or marks.count(".") in _DOTS_THAT_END or usage.opens_sentences(word_in(after))
+                )
+            return after[0].isalpha() and len(marks) != len("...")
         if closers[:1] in (")", "]") and text[match.start() - 1 : match.start()] in ("(", "["):
             return False
         if (closers and not lead) or lead == '" ':
@@ -117,27 +128,32 @@ class Boundaries:
         return True
 
     def _lost_stops(self, opener: re.Pattern[str], text: str) -> list[int]:
-        """Before a word such as "The", where no mark precedes it."""
+        """Return the cuts where a stop seems lost: before a word such as "The" that no mark precedes."""
         spaces = [match.start() - 1 for match in opener.finditer(text)] if len(text) > _LONGEST_WORD else []
         return [space for space in spaces if self._could_end(text, space)]
 
     def _could_end(self, text: str, end: int) -> bool:
-        """Whether the word before a lost stop is one that a sentence or a run-in heading might end in."""
+        """Tell whether the word before a lost stop is one that a sentence or a run-in heading might end in."""
         before = _token_before(text, end)
         if before.endswith(")") or before[-4:].isdigit():
-            return len(before) > 3
-        return len(before) > 3 and before.isalpha() and self._judge.usage.bare(before.lower()) < 10
+            return len(before) > _SHORT_WORD_LETTERS
+        return (
+            len(before) > _SHORT_WORD_LETTERS
+            and before.isalpha()
+            and self._judge.usage.bare(before.lower()) < _COMMON_WORD_USES
+        )
 
 
 def _terminals_in(book: str) -> list[int]:
+    """Return the code points of the book's sentence terminals beyond Latin-1."""
     codes = code_points(book)
-    beyond_latin = codes[codes > 0xFF]
+    beyond_latin = codes[codes > _LAST_LATIN_1]
     return sorted(set(beyond_latin[character_table(_TERMINAL).take(beyond_latin, mode="clip")].tolist()))
 
 
 @cache
 def _stop_pattern(other_marks: str, inward_guillemets: bool) -> re.Pattern[str]:
-    """Marks, what closes with them, the space, what opens the next sentence, and its first token."""
+    """Return a pattern with five groups: marks, what closes with them, the space, what opens next, and a token."""
     mark = f"[{_LATIN_MARKS}{other_marks}]"
     closing = "«‹" if inward_guillemets else "»›"
     closers = (
@@ -150,13 +166,14 @@ def _stop_pattern(other_marks: str, inward_guillemets: bool) -> re.Pattern[str]:
 
 
 def _commonest_openers(usage: Usage) -> list[str]:
-    fewest = max(3, usage.openings.total() // 50)
+    """Return the capitalised words that most often open the book's sentences."""
+    fewest = max(_MIN_OPENER_USES, usage.openings.total() // _OPENINGS_PER_OPENER_USE)
     return [
         word
-        for word, count in usage.openings.most_common(30)
+        for word, count in usage.openings.most_common(_MAX_OPENERS)
         if count >= fewest and len(word) > 1 and word.isalpha() and word.istitle()
         # A book that capitalises "He" for God, or runs its verse together, fails the second test.
-        if usage.opens_sentences(word) and usage.bare(word) < 3 * count
+        if usage.opens_sentences(word) and usage.bare(word) < _MAX_USES_PER_OPENING * count
     ]
 
 
@@ -164,8 +181,8 @@ def _row_ends(text: str) -> list[int]:
     return [match.start() for match in _ROW_END.finditer(text)]
 
 
-def _share_out(text: str, match: re.Match[str]) -> int:
-    """The cut among the quotes and dashes that lie between two sentences."""
+def _cut_between(text: str, match: re.Match[str]) -> int:
+    """Return where to cut within the quotes and dashes that lie between two sentences."""
     _, closers, gap, lead, _ = match.groups()
     cut = match.end(2)
     if lead.startswith(("—", "--")) and not gap:
@@ -183,7 +200,7 @@ def _token_before(text: str, end: int) -> str:
 
 
 def _ends_unspaced(text: str, start: int, cut: int, marks: str) -> bool:
-    """For a script's own marks, and for Latin ones inside Chinese or Japanese."""
+    """Tell whether a script's own marks, or Latin ones inside Chinese or Japanese, end a sentence."""
     if text[cut : cut + 1] in ("，", "、", ",", "،"):
         return False
     if marks[0] in ".…．":
@@ -193,7 +210,7 @@ def _ends_unspaced(text: str, start: int, cut: int, marks: str) -> bool:
 
 
 def _in_quotation(text: str, position: int) -> bool:
-    """Whether the straight quote at `position` closes a quotation. Old print spaces both kinds alike."""
+    """Tell whether the straight quote at `position` closes a quotation. Old print spaces both kinds alike."""
     floor, closes = max(0, position - _LONGEST_QUOTATION), True
     for _ in range(_QUOTES_COUNTED):
         if (position := text.rfind('"', floor, position)) < 0:
@@ -208,6 +225,6 @@ def _in_quotation(text: str, position: int) -> bool:
 def _thai_cuts(text: str) -> Iterator[int]:
     opened = 0
     for match in _THAI_SPACE.finditer(text):
-        if match.start() - opened >= _SHORTEST_THAI_SENTENCE:
+        if match.start() - opened >= _MIN_THAI_SENTENCE_CHARACTERS:
             opened = match.start()
             yield opened

@@ -1,4 +1,4 @@
-"""Whether a full stop ends a sentence, given the words on its two sides and the habits of the book."""
+"""Decides whether a full stop ends a sentence, given the words on its two sides and the habits of the book."""
 
 import re
 from collections.abc import Collection
@@ -22,10 +22,14 @@ _INITIAL = regex.compile(r"\p{L}\p{M}*")
 _DOTTED = regex.compile(r"(?:(?:\p{L}\p{M}*){1,3}\.-?)+(?:\p{L}\p{M}*){1,2}")
 _NO_VOWEL = re.compile("[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,4}")
 _LAST_PART = re.compile(r"[^—(\[/]*$")
+_YEAR_DIGITS, _MAX_ORDINAL_DIGITS = 4, 3
+_COMMON_WORD_USES = 20
+# The longest unlisted word that may be an abbreviation before a number.
+_MAX_LABEL_LETTERS, _MAX_CAPITALISED_LABEL_LETTERS = 3, 4
 
 
 class Word(Enum):
-    """What stands before a full stop."""
+    """The kind of word that stands before a full stop."""
 
     ORDINARY = auto()
     TITLE = auto()
@@ -51,13 +55,18 @@ class Judge:
         self._punkt_breaks = cache(self._ask_punkt)
 
     def ends_sentence(self, before: str, after: str) -> bool:
-        """`before` is the token up to the stop, and `after` the next one from its first letter or digit."""
+        """Tell whether a full stop ends a sentence.
+
+        `before` is the token up to the stop, and `after` the next one from its first letter or digit.
+        """
         kind, first = self.kind(before), after[0]
         if first.islower():
             return kind is Word.ORDINARY and not self.usage.capitalises
         if first.isdigit():
             if kind is Word.NUMBER:
-                return len(before) == 4 and not after.endswith(".")  # A year, and no list of verses or pages.
+                return len(before) == _YEAR_DIGITS and not after.endswith(
+                    "."
+                )  # A year, and no list of verses or pages.
             return kind is Word.ORDINARY and not self._takes_numbers(before.lstrip(OPENERS))
         if kind is Word.ORDINARY:
             return not (after[-1] in ".," and ROMAN.fullmatch(after[:-1]) and self._takes_numbers(before))
@@ -68,7 +77,11 @@ class Judge:
         word = word_in(after)
         if not self.usage.opens_sentences(word):
             return False
-        if kind is Word.INITIAL and word not in self.usage.openings and self.usage.bare(word.lower()) < 20:
+        if (
+            kind is Word.INITIAL
+            and word not in self.usage.openings
+            and self.usage.bare(word.lower()) < _COMMON_WORD_USES
+        ):
             return False  # "J. Long" is a name, though the book has the word "long".
         return self._punkt_breaks(before.lstrip(OPENERS).lower(), word)
 
@@ -80,9 +93,10 @@ class Judge:
         return self._punkt.text_contains_sentbreak(f"{before}. {word}")
 
     def _takes_numbers(self, word: str) -> bool:
+        """Tell whether the word may be an abbreviation that a number follows, such as "vol"."""
         if word.lower() in BEFORE_NUMBERS:
             return True
-        short = len(word) <= (4 if word.istitle() else 3)
+        short = len(word) <= (_MAX_CAPITALISED_LABEL_LETTERS if word.istitle() else _MAX_LABEL_LETTERS)
         return short and word.isalpha() and not word.isupper() and not self.usage.bare(word)
 
     def _kind(self, token: str) -> Word:
@@ -91,7 +105,7 @@ class Judge:
             word = part.group()
         if word[-1:].isdigit():
             day = word.replace("–", "-").rpartition("-")[2]
-            return Word.ORDINAL if self._ordinals and day.isdigit() and len(day) <= 3 else Word.NUMBER
+            return Word.ORDINAL if self._ordinals and day.isdigit() and len(day) <= _MAX_ORDINAL_DIGITS else Word.NUMBER
         if word in TITLES:
             return Word.TITLE
         if _INITIAL.fullmatch(word):

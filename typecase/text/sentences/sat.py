@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from typecase.models import Model, loading
-from typecase.models.devices import device_for
+from typecase.models.networks import device_for
 
 _TOKENIZER = "FacebookAI/xlm-roberta-base"
 
 
 def sat_cuts(texts: Sequence[str], model: Model) -> list[list[int]]:
-    """For each text, the offsets between its sentences."""
+    """Return, for each text, the offsets between its sentences."""
     splitter = _load(model)
     # wtpsplit crashes on a text in which its tokenizer finds nothing.
     worded = [any(map(str.isalnum, text)) for text in texts]
@@ -24,7 +24,7 @@ def sat_cuts(texts: Sequence[str], model: Model) -> list[list[int]]:
 
 
 def _threshold(model: Model) -> float:
-    """wtpsplit's own defaults. It would pick one by finding "sm" anywhere in the folder's path."""
+    """Return wtpsplit's own default threshold. Left to itself, it would look for "sm" anywhere in the folder's path."""
     return 0.25 if Path(model.name).name.endswith("-sm") else 0.025
 
 

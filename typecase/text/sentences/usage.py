@@ -11,26 +11,34 @@ from typecase.text.tokens import code_points, count_tokens
 
 OPENERS = "\"'“‘„‚«‹»›([{¿¡—–-_*^■•「『（"
 _TRAILERS = "\"'”’“«»)]},;:.!?—"
-_STRETCH = 1000
+_STRETCH_CHARACTERS = 1000
+# A text does not capitalise its sentences if so many of them, and such a share, open in lower case.
+_MIN_LOWER_CASE_OPENINGS, _MIN_LOWER_CASE_OPENING_SHARE = 10, 0.4
+# A stop after a short word is never taken as a sure end of a sentence, and one after a long word always is.
+_SHORT_WORD_LETTERS, _MAX_ABBREVIATION_LETTERS = 3, 6
 
 
 @dataclass(frozen=True)
 class Usage:
+    """Counts of how a text uses its words around full stops."""
+
     tokens: dict[str, int]
-    """Space-separated tokens as written, punctuation included."""
+    """How often each space-separated token occurs, as written and with its punctuation."""
     followers: dict[str, list[str]]
     """For each word seen with a full stop, the tokens that came next, less any stop of their own."""
     openings: Counter[str]
-    """Words that follow what is plainly the end of a sentence."""
+    """How often each word follows what is plainly the end of a sentence."""
 
     def bare(self, word: str) -> int:
+        """Return how often the word occurs without a full stop."""
         return self.tokens.get(word, 0) + self.tokens.get(word + ",", 0)
 
     def dotted(self, word: str) -> int:
+        """Return how often the word occurs with a full stop."""
         return len(self.followers.get(word, ())) + self.tokens.get(word + ".,", 0)
 
     def opens_sentences(self, word: str) -> bool:
-        """Whether a word's capital is better explained by a new sentence than by its being a name."""
+        """Tell whether a word's capital is better explained by a new sentence than by its being a name."""
         if not word[:1].isupper():
             return False
         opening, lower = self.openings.get(word, 0), self.bare(word.lower())
@@ -39,12 +47,13 @@ class Usage:
 
     @cached_property
     def capitalises(self) -> bool:
-        """False for charters and modernist verse, where a small letter may open a sentence."""
+        """Tell whether sentences open with a capital. In charters and modernist verse they may not."""
         small = sum(count for word, count in self.openings.items() if word[:1].islower())
-        return small < 10 or small < 0.4 * self.openings.total()
+        return small < _MIN_LOWER_CASE_OPENINGS or small < _MIN_LOWER_CASE_OPENING_SHARE * self.openings.total()
 
 
 def usage_of(text: str) -> Usage:
+    """Count how a text uses its words."""
     text = single_spaced(text)
     spellings, uses = count_tokens(code_points(text))
     tokens = dict(zip(spellings.split(), uses, strict=True))
@@ -53,8 +62,8 @@ def usage_of(text: str) -> Usage:
         followers[before.rpartition(" ")[2].lstrip(OPENERS)].append(after.partition(" ")[0] or ".")
     openings: Counter[str] = Counter()
     for word, following in followers.items():
-        if len(word) > 3 and word.isalpha():
-            if word in tokens or len(word) > 6:
+        if len(word) > _SHORT_WORD_LETTERS and word.isalpha():
+            if word in tokens or len(word) > _MAX_ABBREVIATION_LETTERS:
                 openings.update(map(word_in, following))
             elif word.islower():  # It may be an abbreviation, unless a capital follows.
                 openings.update(word_in(token) for token in following if not token.islower())
@@ -62,15 +71,18 @@ def usage_of(text: str) -> Usage:
 
 
 def word_in(token: str) -> str:
+    """Return the token without the punctuation around it."""
     return token.lstrip(OPENERS).rstrip(_TRAILERS)
 
 
 def sample(texts: Sequence[str], size: int) -> str:
-    """At most `size` characters, in stretches spread evenly over the texts."""
+    """Return at most `size` characters, in stretches spread evenly over the texts."""
     whole = "\n\n".join(texts)
     if len(whole) <= size:
         return whole
-    count = size // _STRETCH
+    count = size // _STRETCH_CHARACTERS
     starts = (index * len(whole) // count for index in range(count))
     # The words at a stretch's two ends are probably cut.
-    return "\n\n".join(whole[start : start + _STRETCH].partition(" ")[2].rpartition(" ")[0] for start in starts)
+    return "\n\n".join(
+        whole[start : start + _STRETCH_CHARACTERS].partition(" ")[2].rpartition(" ")[0] for start in starts
+    )
