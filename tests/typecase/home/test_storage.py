@@ -30,7 +30,7 @@ def test_row_groups_and_batches_follow_the_size_of_the_rows(tmp_path, monkeypatc
         assert pq.read_metadata(stored.path).num_row_groups >= 6
         for key in (0, 1, 40, 44, 2, 59):
             assert stored.rows(str(key))["vector"].to_list() == [vectors[key].tolist()]
-            assert stored._held.height <= 5
+            assert stored._buffer.height <= 5
 
 
 def test_a_worker_reads_a_large_item_itself_and_notices_a_replaced_file(tmp_path):

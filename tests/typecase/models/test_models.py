@@ -16,7 +16,7 @@ from typecase.home.settings import Models
 from typecase.home.settings_file import load_settings
 from typecase.home.storage import MANIFEST_KEY, Manifest
 from typecase.models import model_for
-from typecase.models.devices import device_for
+from typecase.models.networks import device_for
 from typecase.models.pins import PINS, unpin_all
 from typecase.text.embedding import embed_texts
 from typecase.text.sentences import split_sentences
