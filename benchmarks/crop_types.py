@@ -1,6 +1,6 @@
 """Measures the shipped crop classifiers on titles that they were not trained on.
 
-Run `python -m benchmarks.crop_types HOME`, where HOME has read the sample newspapers (docs/crop-types.md).
+Run `python -m benchmarks.crop_types HOME`, where HOME has read the sample newspapers as far as their reading order.
 
 Each openly licensed title in turn is typed by classifiers trained on the others. The titles that may not be trained on
 are typed by the shipped weights. The last line shows what `typecase train crop-types` then does with a title's labels.
@@ -15,7 +15,7 @@ from typing import NamedTuple
 from sklearn.metrics import accuracy_score, f1_score
 
 from newspaper_assets.crop_types.pair import Pair
-from newspaper_assets.crop_types.retrain import taught
+from newspaper_assets.crop_types.retrain import fine_tuned
 from newspaper_assets.crop_types.tables import CONTENT, TYPES
 from newspaper_assets.crop_types.train import Example, examples_in, trained
 from newspaper_assets.crop_types.weights import load_weights, weights_file
@@ -58,15 +58,15 @@ def report(heading: str, crops: Sequence[Typed]) -> None:
     for name in filter(counts.get, TYPES):
         row(name, counts[name], f1([name]))
     common = [name for name in TYPES if counts[name] >= ENOUGH_CROPS]
-    row(f"macro F1 of {len(common)} types (mark 0.75)", sum(counts[name] for name in common), f1(common))
-    row("accuracy (mark 0.90)", len(crops), [accuracy_score(truth, found) for found in answers])
+    row(f"macro F1 of {len(common)} types", sum(counts[name] for name in common), f1(common))
+    row("accuracy", len(crops), [accuracy_score(truth, found) for found in answers])
 
 
 def teaching(pair: Pair, examples: Sequence[Example]) -> Iterator[tuple[list[Typed], ...]]:
     """Half of a title's pages are taught. Gives them before and after, then the other half before and after."""
     pages = [each for each in examples if each.cut == "segmenter"]
     for own, others in permutations((pages[::2], pages[1::2])) if len(pages) > 1 else ():
-        after = taught(pair, [each.sample for each in own])
+        after = fine_tuned(pair, [each.sample for each in own])
         yield typed(pair, own), typed(after, own), typed(pair, others), typed(after, others)
 
 
@@ -83,8 +83,8 @@ def measure(examples: Sequence[Example]) -> None:
     report("Each title left out", crops[True])
     report("Only the segmenter's crops of those", [crop for crop in crops[True] if crop.cut == "segmenter"])
     report("Titles never trained on", crops[False])
-    marks = [accuracy(list(chain.from_iterable(part))) for part in zip(*lessons, strict=True)]
-    print("\nTaught half of a title's pages: {:.3f} to {:.3f} on those, {:.3f} to {:.3f} on the rest".format(*marks))
+    scores = [accuracy(list(chain.from_iterable(part))) for part in zip(*lessons, strict=True)]
+    print("\nTaught half of a title's pages: {:.3f} to {:.3f} on those, {:.3f} to {:.3f} on the rest".format(*scores))
 
 
 if __name__ == "__main__":

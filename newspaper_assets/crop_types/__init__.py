@@ -1,1 +1,1 @@
-"""Crop types, from a text classifier and an image classifier."""
+"""The stage that gives each crop a type, from a text classifier and an image classifier."""

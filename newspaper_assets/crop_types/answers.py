@@ -1,4 +1,4 @@
-"""A classifier's answer, and the published rule that makes one of two."""
+"""A classifier's answer, and the published rule that merges the answers from text and image."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from newspaper_assets.crop_types.tables import ADVERT, CARTOON, CONTENT, EMPTY, MASTHEAD, PICTURE, SECTION_HEADING
 
-Judge = Literal["text", "image"]
+Modality = Literal["text", "image"]
 
 _IMAGE_WINS_ABOVE = {PICTURE: 0.5, EMPTY: 0.4}
 _SPELLINGS = {
@@ -27,12 +27,12 @@ class Answer(NamedTuple):
 
 
 def unless_blank(answers: Iterable[Answer], texts: Iterable[str]) -> list[Answer]:
-    """As published, a crop with no text is Empty at 1.0, whatever the text classifier says."""
+    """Return the answers, with Empty at 1.0 for each crop that has no text, as the published rule has it."""
     return [answer if text.strip() else Answer(EMPTY, 1.0) for answer, text in zip(answers, texts, strict=True)]
 
 
-def merged(text: Answer | None, image: Answer | None) -> tuple[Answer, Judge]:
-    """The more confident answer, and the text's on a tie. One of the two may be missing."""
+def merged(text: Answer | None, image: Answer | None) -> tuple[Answer, Modality]:
+    """Return the more confident answer, or the text's on a tie, and which it is. One of the two may be missing."""
     if text and image:
         overrules = text.type == EMPTY or image.confidence > min(text.confidence, _IMAGE_WINS_ABOVE.get(image.type, 1))
         return (image, "image") if overrules else (text, "text")
@@ -42,6 +42,6 @@ def merged(text: Answer | None, image: Answer | None) -> tuple[Answer, Judge]:
 
 
 def type_named(label: str) -> str | None:
-    """The type that a label means, in any case and punctuation: a YOLO model's classes are the names of folders."""
+    """Return the type that a label means, in any case and punctuation, since YOLO's classes are names of folders."""
     letters = "".join(word for word in re.findall(r"[^\W\d_]+", label.lower()) if word not in ("or", "and"))
     return _TYPE_OF.get(letters) or _TYPE_OF.get(letters.removesuffix("s"))

@@ -6,10 +6,10 @@ from typing import Any
 
 import cv2
 
-from newspaper_assets.crop_types.answers import Answer, Judge, type_named
-from newspaper_assets.crop_types.image_features import look_features
+from newspaper_assets.crop_types.answers import Answer, Modality, type_named
+from newspaper_assets.crop_types.image_features import image_features
 from newspaper_assets.crop_types.tables import TYPES
-from newspaper_assets.crop_types.text_features import wording_features
+from newspaper_assets.crop_types.text_features import text_features
 from newspaper_assets.crop_types.weights import Weights, load_weights, weights_file
 from newspaper_assets.crops.yolo import library
 from newspaper_assets.enrichment.flatten import flattened
@@ -20,7 +20,7 @@ from typecase.models import PROFILES, Model, loading
 
 TextClassifier = Callable[[Sequence[str]], list[Answer]]
 ImageClassifier = Callable[[Grey, float, Sequence[Box]], list[Answer]]
-"""Is given the page, its skew and the straight boxes. Both kinds are given crops in reading order."""
+"""An image classifier takes the page, its skew and the straight boxes. Both kinds are given crops in reading order."""
 
 _PUBLISHED_SIZE = 768
 _BATCH = 16
@@ -29,7 +29,7 @@ _BATCH = 16
 @lru_cache(maxsize=1)
 def text_classifier(model: Model) -> TextClassifier:
     if weights := _own_weights("text", model):
-        return lambda texts: weights.answers(wording_features(texts))
+        return lambda texts: weights.answers(text_features(texts))
     with loading(model.name, model.setting):
         from model2vec.inference import StaticModelPipeline
 
@@ -43,26 +43,27 @@ def text_classifier(model: Model) -> TextClassifier:
 @lru_cache(maxsize=1)
 def image_classifier(model: Model) -> ImageClassifier:
     if weights := _own_weights("image", model):
-        return lambda image, skew, boxes: weights.answers(look_features(image, skew, boxes))
+        return lambda image, skew, boxes: weights.answers(image_features(image, skew, boxes))
     yolo = library.load_classifier(model)
     published = model.name == PROFILES["gpu"]["image_types"]
     size = _PUBLISHED_SIZE if published else yolo.overrides.get("imgsz", _PUBLISHED_SIZE)
     return partial(_by_yolo, yolo, model, size, _types_of((yolo.names[i] for i in range(len(yolo.names))), model))
 
 
-def _own_weights(judge: Judge, model: Model) -> Weights | None:
-    """None if the model is not of the shipped kind."""
-    path = model.file if model.file and model.file.suffix == ".npz" else weights_file(judge, model.folder)
+def _own_weights(modality: Modality, model: Model) -> Weights | None:
+    """Return the model's weights, or None if it is not of the shipped kind."""
+    path = model.file if model.file and model.file.suffix == ".npz" else weights_file(modality, model.folder)
     if model.folder and not (path.exists() and model.file in (None, path)):
         return None
     with loading(model.name, model.setting):
         weights = load_weights(path)
-        if (weights.forest is None) != (judge == "text"):
-            raise ValueError(f"{path.name} is not a classifier of {judge}")
+        if (weights.forest is None) != (modality == "text"):
+            raise ValueError(f"{path.name} is not a classifier of {modality}")
         return weights
 
 
 def _types_of(labels: Iterable[str], model: Model) -> list[str]:
+    """Return the crop type that each of a model's labels means, or raise `MachineFault` if one means none."""
     named = [(label, type_named(label)) for label in labels]
     if unknown := [label for label, name in named if not name]:
         raise MachineFault(

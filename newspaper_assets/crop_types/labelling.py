@@ -1,4 +1,4 @@
-"""The user's labels: contact sheets with a CSV to correct, and reading that CSV back."""
+"""Writes contact sheets with a CSV for the user to correct, and reads those labels back."""
 
 import csv
 import io
@@ -25,20 +25,24 @@ from typecase.images.straight import Frame, Grey
 from typecase.intake.catalogue import Layout, folded, read_rows
 
 _COLUMNS = ("scan_id", "crop", "type", "box")
-_SHEET_COLUMNS, _WIDTH, _HEIGHT = 7, 272, 1500
-_DEEPEST, _CAPTION, _GAP = 190, 19, 8
+_SHEET_COLUMNS, _TILE_WIDTH, _SHEET_HEIGHT = 7, 272, 1500
+_MAX_TILE_HEIGHT, _CAPTION_HEIGHT, _GAP = 190, 19, 8
+_MIN_DEVIATION_FOR_AUTOCONTRAST = 15
 
 
 @dataclass(frozen=True, slots=True)
 class Label:
+    """The type that a user gave a crop."""
+
     type: str
     box: str | None
     """Where the crop was when it was labelled."""
     where: str
+    """The file and line that hold the label, for messages."""
 
 
 def write_sheets(home: Home, limits: Limits, folder: Path, most_scans: int) -> tuple[Path, int]:
-    """Of scans spread evenly over the home. Returns the CSV, and how many crops it lists."""
+    """Write contact sheets of scans spread evenly over the home. Return the CSV, and how many crops it lists."""
     if (listing := folder / "labels.csv").exists():
         raise BadSetting(f"{listing} exists, and may hold your corrections. Name another folder.")
     ids = [item.key for item in held_items(home, READING_ORDER, shard_keys(home.registry("newspapers"))) if item.rows]
@@ -64,7 +68,7 @@ def write_sheets(home: Home, limits: Limits, folder: Path, most_scans: int) -> t
 
 
 def read_labels(path: Path) -> tuple[dict[str, dict[int, Label]], list[str]]:
-    """By scan and crop, and what the user should know of how they were read. A row with no type is passed over."""
+    """Return the labels by scan and crop, and notes on how they were read. A row with no type is passed over."""
     fields = {"crop": ("crop",), "type": ("type", "croptype", "label"), "box": ("box",)}
     rows, notes = read_rows(path, Layout(("scanid", "scan"), fields, "`scan_id`"))
     labels: dict[str, dict[int, Label]] = {}
@@ -83,7 +87,7 @@ def read_labels(path: Path) -> tuple[dict[str, dict[int, Label]], list[str]]:
 
 
 def matched(labels: dict[int, Label], stored: StoredScan) -> list[str | None]:
-    """The label of each of the scan's crops. Another segmenter numbers them otherwise, so boxes are compared."""
+    """Return the label of each of the scan's crops. Another segmenter numbers them otherwise, so boxes are compared."""
     boxes = _boxes(stored)
     for crop, label in labels.items():
         if crop not in boxes:
@@ -101,33 +105,40 @@ def _boxes(stored: StoredScan) -> dict[int, str]:
 
 
 def tile(cut: Grey, caption: str, *, whole: bool = False) -> Image.Image:
-    """Unless it is wanted `whole`, a long crop shows only its head and its foot, large enough to read."""
+    """Return a crop as a captioned tile of a contact sheet.
+
+    Unless it is wanted `whole`, a long crop shows only its head and its foot, large enough to read.
+    """
     picture = Image.fromarray(cut)
-    scale = min(1.0, _WIDTH / picture.width, _DEEPEST / picture.height if whole else 1)
+    scale = min(1.0, _TILE_WIDTH / picture.width, _MAX_TILE_HEIGHT / picture.height if whole else 1)
     size = (max(1, round(picture.width * scale)), max(1, round(picture.height * scale)))
     picture = picture.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
-    shown = Image.new("RGB", (_WIDTH, _CAPTION + min(picture.height, _DEEPEST)), "lavender")
-    shown.paste(ImageOps.autocontrast(picture) if cut.std() > 15 else picture, (0, _CAPTION))
-    draw = ImageDraw.Draw(shown)
-    if picture.height > _DEEPEST:
-        fold = shown.height - _DEEPEST // 4
-        shown.paste(picture.crop((0, picture.height - _DEEPEST // 4, picture.width, picture.height)), (0, fold))
-        draw.line((0, fold, _WIDTH, fold), "blue", 2)
-    draw.text((2, 0), caption, "darkred", ImageFont.load_default(_CAPTION - 3))
-    return shown
+    canvas = Image.new("RGB", (_TILE_WIDTH, _CAPTION_HEIGHT + min(picture.height, _MAX_TILE_HEIGHT)), "lavender")
+    canvas.paste(
+        ImageOps.autocontrast(picture) if cut.std() > _MIN_DEVIATION_FOR_AUTOCONTRAST else picture, (0, _CAPTION_HEIGHT)
+    )
+    draw = ImageDraw.Draw(canvas)
+    if picture.height > _MAX_TILE_HEIGHT:
+        fold = canvas.height - _MAX_TILE_HEIGHT // 4
+        canvas.paste(
+            picture.crop((0, picture.height - _MAX_TILE_HEIGHT // 4, picture.width, picture.height)), (0, fold)
+        )
+        draw.line((0, fold, _TILE_WIDTH, fold), "blue", 2)
+    draw.text((2, 0), caption, "darkred", ImageFont.load_default(_CAPTION_HEIGHT - 3))
+    return canvas
 
 
 def sheets(tiles: Iterable[Image.Image]) -> Iterator[Image.Image]:
-    """Down each column, then across."""
+    """Yield contact sheets, filled with tiles down each column and then across."""
     sheet, column, top = None, 0, 0
     for each in tiles:
-        if top + each.height > _HEIGHT:
+        if top + each.height > _SHEET_HEIGHT:
             column, top = column + 1, 0
         if sheet and column == _SHEET_COLUMNS:
             yield sheet
             sheet, column = None, 0
-        sheet = sheet or Image.new("RGB", (_SHEET_COLUMNS * (_WIDTH + _GAP), _HEIGHT), "white")
-        sheet.paste(each, (column * (_WIDTH + _GAP), top))
+        sheet = sheet or Image.new("RGB", (_SHEET_COLUMNS * (_TILE_WIDTH + _GAP), _SHEET_HEIGHT), "white")
+        sheet.paste(each, (column * (_TILE_WIDTH + _GAP), top))
         top += each.height + _GAP // 2
     if sheet:
         yield sheet

@@ -30,7 +30,7 @@ _TYPE_OF = dict(zip("CAHMPKE", TYPES, strict=True))
 @dataclass(frozen=True)
 class LabelledCrop:
     box: Box
-    """On the straightened page."""
+    """Its edges on the straightened page."""
     type: str
     text: str
 
@@ -47,6 +47,7 @@ class LabelledPage:
 
 
 def labelled_pages(home: Home) -> Iterator[LabelledPage]:
+    """Yield each page of `labels.json`, with its pixels and text from the home."""
     read = list(stored_scans(home, TESSERACT_OCR))
     for page in json.loads(Path(__file__).with_name("labels.json").read_bytes()):
         same = (each for each in read if each.scan.source.endswith(page["path"]) and each.scan.frame == page["frame"])
@@ -70,6 +71,7 @@ def _crops(labels: str, stored: StoredScan, frame: Frame) -> Iterator[LabelledCr
 
 
 def _within(words: pl.DataFrame, box: Box) -> str:
+    """Return the text of the words whose centres lie in a box."""
     x, y = (pl.col("x0") + pl.col("x1")) / 2, (pl.col("y0") + pl.col("y1")) / 2
     inside = words.filter(x.is_between(box[0], box[2]), y.is_between(box[1], box[3])).select("crop", "line", "text")
     return "\n".join(" ".join(row[2] for row in line) for _, line in groupby(inside.rows(), lambda row: row[:2]))

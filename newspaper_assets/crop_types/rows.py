@@ -1,4 +1,4 @@
-"""A scan's rows in the three tables of crop types."""
+"""Makes a scan's rows in the three tables of crop types."""
 
 from collections.abc import Sequence
 
@@ -36,6 +36,7 @@ def image_types(settings: Settings, scan: Scan, crops: pl.DataFrame, order: pl.D
 
 
 def crop_types(settings: Settings, scan: Scan, by_text: pl.DataFrame, by_image: pl.DataFrame) -> Columns:
+    """Return each crop's type, merged from the two classifiers' answers."""
     texts, images = _answers(by_text), _answers(by_image)
     final = [merged(text, images[crop]) if text or images[crop] else None for crop, text in texts.items()]
     return _columns(by_text, [each and each[0] for each in final]) | {

@@ -1,4 +1,4 @@
-"""A home's scans with their crops and text, for labelling and training."""
+"""Reads a home's scans with their crops and text, for labelling and training."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -20,12 +20,13 @@ from typecase.home.storage import Partition
 class StoredScan:
     scan: Scan
     crops: pl.DataFrame
-    """In reading order, with their `text`."""
+    """Its crops in reading order, with their `text`."""
     extra: pl.DataFrame | None
+    """Its rows of the extra table that was asked for, if they have been made."""
 
 
 def stored_scans(home: Home, extra: Table | None = None, only: Collection[str] | None = None) -> Iterator[StoredScan]:
-    """Those that have been read and ordered, each with its rows of `extra` if that has been made."""
+    """Yield the scans that have been read and ordered, or those of them whose ids are in `only`."""
     registry = home.registry("newspapers")
     for shard in shard_keys(registry):
         wanted = (tables.CROPS, BEST_TEXT, READING_ORDER, *([extra] if extra else ()))

@@ -1,7 +1,7 @@
 """The shipped kind of classifier, and its file.
 
-That of text is linear in its features. That of images is a forest, with a linear correction for each leaf which stays
-at zero until a user teaches it. Both then weigh each crop against its neighbours in the reading order.
+The text classifier is linear in its features. The image classifier is a forest, with a linear correction for each leaf
+which stays at zero until a user retrains it. Both then weigh each crop against its neighbours in the reading order.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from newspaper_assets.crop_types.answers import Answer, Judge
+from newspaper_assets.crop_types.answers import Answer, Modality
 from newspaper_assets.crop_types.runs import Floats, in_context
 from newspaper_assets.crop_types.tables import ADVERT, CONTENT, TYPES
 from typecase.home.files import replacing
@@ -25,7 +25,7 @@ FEATURES_VERSION = 1
 
 _NEWS, _ADVERT = TYPES.index(CONTENT), TYPES.index(ADVERT)
 _DOUBT_OF_NEWS, _DOUBT_OF_ADVERT = 0.4, 0.2
-"""Many adverts are set like news, so the look gives each a share of the other, lest it outvote the words."""
+"""Many adverts are set like news, so the forest gives each a share of the other, lest it outvote the text."""
 _TREES = 120
 
 
@@ -35,15 +35,15 @@ class Forest:
 
     roots: NDArray[np.int32]
     feature: NDArray[np.int16]
-    """Negative at a leaf."""
+    """The feature that each node tests, which is negative at a leaf."""
     threshold: NDArray[np.float32]
     to_right: NDArray[np.int32]
-    """How far on its right child is."""
+    """The distance from each node to its right child."""
     votes: NDArray[np.uint8]
     """A leaf's share of each type, out of 255."""
 
     def leaves(self, features: Floats) -> NDArray[np.int32]:
-        """A row for each crop and a column for each tree."""
+        """Return the leaf that each crop reaches in each tree, with a row for each crop."""
         nodes = np.tile(self.roots, (len(features), 1))
         while (inner := self.feature[nodes] >= 0).any():
             values = np.take_along_axis(features, self.feature[nodes].clip(0), axis=1)
@@ -53,13 +53,16 @@ class Forest:
 
 @dataclass(frozen=True)
 class Weights:
+    """A trained classifier, which has a `forest` if it is for images."""
+
     linear: Floats
     """A row for each feature or node, and a column for each of `TYPES`."""
     runs: Floats
+    """The odds of each type following each state, from `learn_runs`."""
     forest: Forest | None = None
 
     def answers(self, features: Features) -> list[Answer]:
-        """`features` are those of one page's crops, in reading order."""
+        """Return an answer for each of one page's crops, from their features in reading order."""
         found = in_context(_softmax(self._scores(features)[0]), self.runs)
         if self.forest:
             moved = _DOUBT_OF_NEWS * found[:, _NEWS] - _DOUBT_OF_ADVERT * found[:, _ADVERT]
@@ -67,8 +70,8 @@ class Weights:
             found[:, _ADVERT] += moved
         return [Answer(TYPES[row.argmax()], min(1.0, float(row.max()))) for row in found]
 
-    def taught(self, features: Features, types: Sequence[str | None], pull: Floats) -> "Weights":
-        """Fitted to these crops. `pull` is each one's weight, against a spring that holds the weights as they were.
+    def fine_tuned(self, features: Features, types: Sequence[str | None], sample_weights: Floats) -> "Weights":
+        """Return the classifier fitted to these crops, with an L2 penalty on moving from its present weights.
 
         A crop whose type is None is held to the probabilities that it has now.
         """
@@ -84,8 +87,8 @@ class Weights:
         def loss(flat: Floats) -> tuple[float, Floats]:
             change = flat.reshape(len(used), len(TYPES))
             found = _softmax(before + inputs @ change)
-            value = flat @ flat / 2 - (pull[:, None] * truth * np.log(found + 1e-12)).sum()
-            return value, (inputs.T @ (pull[:, None] * (found - truth)) + change).ravel()
+            value = flat @ flat / 2 - (sample_weights[:, None] * truth * np.log(found + 1e-12)).sum()
+            return value, (inputs.T @ (sample_weights[:, None] * (found - truth)) + change).ravel()
 
         best = minimize(loss, np.zeros(len(used) * len(TYPES)), jac=True, method="L-BFGS-B", options={"maxiter": 80})
         linear = self.linear.copy()
@@ -93,7 +96,7 @@ class Weights:
         return replace(self, linear=linear)
 
     def _scores(self, features: Features) -> tuple[Floats, Features]:
-        """Also gives what `linear` was applied to."""
+        """Return each crop's scores before the softmax, and the inputs that `linear` was applied to."""
         from scipy.sparse import csr_array  # type: ignore[import-untyped]
 
         if not self.forest:
@@ -105,9 +108,9 @@ class Weights:
         return np.log(self.forest.votes[leaves].mean(axis=1) / 255 + 1e-3) + reached @ self.linear, reached
 
 
-def weights_file(judge: Judge, folder: Path | None = None) -> Path:
-    """In a folder from `typecase train crop-types`, or else the shipped one."""
-    return (folder or Path(__file__).parent) / f"{judge}_types.npz"
+def weights_file(modality: Modality, folder: Path | None = None) -> Path:
+    """Return a classifier's file in a folder from `typecase train crop-types`, or else the shipped one."""
+    return (folder or Path(__file__).parent) / f"{modality}_types.npz"
 
 
 def load_weights(path: Path) -> Weights:
@@ -130,6 +133,7 @@ def _softmax(scores: Floats) -> Floats:
 
 
 def grow_forest(features: Floats, types: Sequence[str], weights: Floats) -> Forest:
+    """Train extremely randomised trees, and return them as plain arrays."""
     from sklearn.ensemble import ExtraTreesClassifier  # type: ignore[import-untyped]
 
     grown = ExtraTreesClassifier(_TREES, max_features=0.3, min_samples_leaf=2, random_state=0)

@@ -1,4 +1,4 @@
-"""Crops and a first reading from the ALTO or PAGE-XML that came with a scan."""
+"""Takes crops and a first reading from the ALTO or PAGE-XML that came with a scan."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,29 +21,31 @@ from typecase.text.language import volume_language
 
 _READERS = {"alto": alto_layouts, "PcGts": page_xml_layouts}
 _REMEDY = "Replace it, or set newspapers.delivered_ocr=false to read the image"
-_MOST_DISTORTION = 1.03
-_LARGER_TYPE = 1.3
-_LONGEST_HEADING = 4
+_MAX_DISTORTION_RATIO = 1.03
+_MIN_LARGER_TYPE_RATIO = 1.3
+_MAX_HEADING_LINES = 4
 
 _WordRow = tuple[str, int, int, int, int, int, float | None]
+_MAX_SHARE_OF_LINES_OUTSIDE = 0.05
+_MIN_RULE_LENGTH_IN_THICKNESSES = 5
 
 
 def delivered_crops(xml: bytes, width: int, height: int) -> list[Crop]:
-    """In the file's reading order, and in pixels of an image of this size."""
+    """Return the file's regions as crops, in the file's reading order, and in pixels of an image of this size."""
     page = _placed_page(xml, width, height)
     usual = _type_size([line for region in page.regions for line in region.lines])
     crops = []
     for region in page.regions:
         assert region.box
         size = _type_size(region.lines)
-        shape, headed = (region.kind, region.headed) if region.kind else _look(region.lines, usual)
+        shape, headed = (region.kind, region.headed) if region.kind else _shape_of(region.lines, usual)
         rule = _rule_above(region.box, page)
         crops.append(Crop(region.box, shape, type_size=size, rule_above=rule, headed=headed or shape == "heading"))
     return crops
 
 
 def delivered_reading(xml: bytes, width: int, height: int, language: str | None) -> Columns:
-    """The rows of `newspaper_tesseract_ocr` for the crops of `delivered_crops`."""
+    """Return the rows of `newspaper_tesseract_ocr` for the crops of `delivered_crops`."""
     page = _placed_page(xml, width, height)
     texts, count = [region.text for region in page.regions], len(page.regions)
     words = [_word_rows(region) for region in page.regions]
@@ -60,7 +62,7 @@ def delivered_reading(xml: bytes, width: int, height: int, language: str | None)
 
 
 def _placed_page(xml: bytes, width: int, height: int) -> PageLayout:
-    """The regions that hold text or a picture, with a box in pixels for each region, line and word."""
+    """Return the regions that hold text or a picture, with a box in pixels for each region, line and word."""
     try:
         page = _layout(xml)
         scale = _Scale(page, width, height)
@@ -86,7 +88,10 @@ def _layout(xml: bytes) -> PageLayout:
 
 
 class _Scale:
-    """From the file's unit to pixels. The page's stated size gives it, whatever the unit or the image's resolution."""
+    """Converts boxes from the file's unit to pixels.
+
+    The page's stated size gives the scale, whatever the unit or the image's resolution.
+    """
 
     def __init__(self, page: PageLayout, width: int, height: int) -> None:
         if page.width and page.height and page.width > 0 and page.height > 0:
@@ -96,13 +101,13 @@ class _Scale:
         else:
             raise BadInput(f"it measures in {page.unit} and gives no size for the page")
         self.across, self.down, self.width, self.height = width / stated[0], height / stated[1], width, height
-        if max(self.across / self.down, self.down / self.across) > _MOST_DISTORTION:
+        if max(self.across / self.down, self.down / self.across) > _MAX_DISTORTION_RATIO:
             raise BadInput(
                 f"its page is {stated[0]} by {stated[1]}, which is not the shape of the image, {width} by {height}"
             )
         boxes = [box for region in page.regions for line in region.lines if (box := line.box or region.box)]
         outside = sum(x0 + x1 > 2 * stated[0] or y0 + y1 > 2 * stated[1] for x0, y0, x1, y1 in boxes)
-        if outside > 0.05 * len(boxes):
+        if outside > _MAX_SHARE_OF_LINES_OUTSIDE * len(boxes):
             raise BadInput(f"{outside} of its {len(boxes)} lines lie outside a page of {stated[0]} by {stated[1]}")
 
     def __call__(self, box: Box) -> Box:
@@ -112,13 +117,16 @@ class _Scale:
 
 
 def _span(start: float, end: float, limit: int) -> tuple[int, int]:
-    """At least a pixel, within the image."""
+    """Return a span rounded to whole pixels, at least one pixel long and within the image."""
     first = min(max(round(start), 0), limit - 1)
     return first, min(max(round(end), first + 1), limit)
 
 
 def _placed(region: Region, scale: _Scale) -> Region:
-    """Lines without a box share their region's height, and words without one share their line's width."""
+    """Return a region with all its boxes in pixels.
+
+    Lines without a box share their region's height, and words without one share their line's width.
+    """
     trusted = region.box if region.kind or _holds_its_lines(region) else None
     box = trusted or enclosing(line.box for line in region.lines) or region.box
     if not box:
@@ -131,7 +139,10 @@ def _placed(region: Region, scale: _Scale) -> Region:
 
 
 def _holds_its_lines(region: Region) -> bool:
-    """Some Chronicling America batches have each block's width and height the wrong way round."""
+    """Tell whether the centre of each line lies in its region's box.
+
+    Some Chronicling America batches have each block's width and height the wrong way round.
+    """
     if not region.box:
         return False
     left, top, right, bottom = region.box
@@ -140,6 +151,7 @@ def _holds_its_lines(region: Region) -> bool:
 
 
 def _placed_line(line: TextLine, share: Box, scale: _Scale) -> TextLine:
+    """Return a line with all its boxes in pixels. `share` is its box if the file gives none."""
     left, top, right, bottom = box = scale(line.box) if line.box else share
     starts = list(accumulate((len(word.text) + 1 for word in line.words), initial=0))
     start, end = (right, left) if is_right_to_left(line.text) else (left, right)
@@ -160,22 +172,22 @@ def _is_word(word: Word) -> bool:
     return sum(map(str.isalnum, word.text)) > 1
 
 
-def _look(lines: Sequence[TextLine], usual: float | None) -> tuple[Shape, bool]:
-    """The shape of a block that the file does not label, and whether it opens with a heading."""
-    if len(lines) <= _LONGEST_HEADING and usual and (_type_size(lines) or 0) > _LARGER_TYPE * usual:
+def _shape_of(lines: Sequence[TextLine], usual: float | None) -> tuple[Shape, bool]:
+    """Return the shape of a block that the file does not label, and whether it opens with a heading."""
+    if len(lines) <= _MAX_HEADING_LINES and usual and (_type_size(lines) or 0) > _MIN_LARGER_TYPE_RATIO * usual:
         return "heading", True
     rest = _type_size(lines[1:])
-    return "text", bool(rest and (_type_size(lines[:1]) or 0) > _LARGER_TYPE * rest)
+    return "text", bool(rest and (_type_size(lines[:1]) or 0) > _MIN_LARGER_TYPE_RATIO * rest)
 
 
 def _rule_above(box: Box, page: PageLayout) -> Box | None:
-    """The nearest level rule over a box, with no other region between them."""
+    """Return the nearest level rule over a box, with no other region between them."""
 
     def over(other: Box) -> bool:
         shared = min(box[2], other[2]) - max(box[0], other[0])
         return 2 * shared > min(box[2] - box[0], other[2] - other[0]) and other[1] < box[1]
 
-    level = (rule for rule in page.rules if rule[2] - rule[0] > 5 * (rule[3] - rule[1]))
+    level = (rule for rule in page.rules if rule[2] - rule[0] > _MIN_RULE_LENGTH_IN_THICKNESSES * (rule[3] - rule[1]))
     rule = max(filter(over, level), key=lambda rule: rule[3], default=None)
     between = (region.box for region in page.regions if rule and region.box and region.box[1] > rule[1])
     return None if any(map(over, between)) else rule

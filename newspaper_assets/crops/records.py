@@ -13,8 +13,10 @@ Shape = Literal["text", "heading", "boxed", "picture"]
 
 @dataclass(frozen=True, slots=True)
 class Crop:
+    """A part of a page that is read as one. `newspaper_crops` describes its fields."""
+
     box: Box
-    """On the straightened page."""
+    """Its edges on the straightened page."""
     shape: Shape = "text"
     confidence: float = 1.0
     type_size: float | None = None
@@ -24,6 +26,7 @@ class Crop:
 
 
 def crop_columns(crops: Sequence[Crop], frame: Frame, segmenter: str) -> Columns:
+    """Return the rows of `newspaper_crops` for crops that were found in one frame."""
     boxes = [frame.to_original(crop.box) for crop in crops]
     return {
         "crop": range(len(crops)),

@@ -1,4 +1,4 @@
-"""A scan's rows of `newspaper_crops`, from the segmenter that the settings name."""
+"""Makes a scan's rows of `newspaper_crops`, with the segmenter that the settings name."""
 
 from newspaper_assets.crops.delivered import delivered_crops
 from newspaper_assets.crops.records import Crop, crop_columns
@@ -16,18 +16,19 @@ from typecase.wording import storable
 
 
 def crops(settings: Settings, scan: Scan) -> Columns:
+    """Return a scan's crops: from its delivered XML if that is wanted and usable, and else from its image."""
     try:
-        delivered = _delivered(settings, scan) if settings.newspapers.delivered_ocr else None
+        delivered = _from_xml(settings, scan) if settings.newspapers.delivered_ocr else None
     except BadInput as error:
         if not scan.image:
             raise
         # Damaged XML need not cost a page that has its image.
-        found = _found(settings, scan)
+        found = _from_image(settings, scan)
         return {**found, "warning": [storable(f"{error} The image was read in its place.")] * len(found["crop"])}
-    return delivered or _found(settings, scan)
+    return delivered or _from_image(settings, scan)
 
 
-def _found(settings: Settings, scan: Scan) -> Columns:
+def _from_image(settings: Settings, scan: Scan) -> Columns:
     image, model = load_image(scan, settings.limits), model_for("crops", settings.models)
     if model.folder is None:
         return _of_leaves(segment(image), model.name)
@@ -37,7 +38,7 @@ def _found(settings: Settings, scan: Scan) -> Columns:
     return crop_columns(find_crops(turned(image, frame.skew), model), frame, model.name)
 
 
-def _delivered(settings: Settings, scan: Scan) -> Columns | None:
+def _from_xml(settings: Settings, scan: Scan) -> Columns | None:
     if not scan.xml or (xml := delivered_xml(scan, settings.limits)) is None:
         return None
     frame = Frame(*page_size(scan, settings.limits))

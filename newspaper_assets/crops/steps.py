@@ -25,6 +25,7 @@ def _segmenter_needs(settings: Settings) -> Needs:
 
 
 def coverage(record: pl.DataFrame, crops: pl.DataFrame) -> float:
+    """Return the share of a scan's area that lies in its crops. `record` is its row of `newspaper_scans`."""
     area = ((pl.col("x1") - pl.col("x0")).cast(pl.Int64) * (pl.col("y1") - pl.col("y0"))).sum()
     width, height = record.select("width", "height").row(0)
     return min(1.0, float(crops.select(area).item() / max(width * height, 1)))

@@ -17,12 +17,16 @@ CROPS = Table(
     ("scan_id", "crop"),
     (
         SCAN,
-        Column("crop", INTEGER, "From 0, in no particular order."),
+        Column("crop", INTEGER, "The crop's number on its scan, from 0, in no particular order."),
         *(
             Column(name, INTEGER, f"{edge} edge, in pixels of the upright full-size scan.", made_from=_IMAGE)
             for name, edge in _EDGES.items()
         ),
-        Column("confidence", REAL, "From 0 to 1. The `rules` segmenter gives the share of its edge that is clear."),
+        Column(
+            "confidence",
+            REAL,
+            "The segmenter's confidence, from 0 to 1. For `rules`, the share of the crop's edge that cuts no letter.",
+        ),
         Column(
             "shape",
             TEXT,

@@ -1,1 +1,1 @@
-"""What is worked out from each crop once it has been read."""
+"""The stage that annotates each crop once it has been read: its language, entities, subjects and more."""

@@ -1,4 +1,4 @@
-"""A crop's entities: which model reads it, where each mention is printed, and which mentions are one name."""
+"""Works out which model reads a crop's entities, where each mention is printed, and which mentions are one name."""
 
 import re
 from bisect import bisect_right
@@ -18,9 +18,14 @@ from typecase.models import PROFILES
 from typecase.text.entities import Mention
 from typecase.text.language import language_code
 
+_MIN_FOUND_PERCENT = 40
+
 
 def model_names(models: Models) -> dict[str, str]:
-    """By language. A name with no language is for English, and `none` takes a language's model away."""
+    """Return the name of each language's model.
+
+    A name with no language is for English, and `none` takes a language's model away.
+    """
     names = {"eng": PROFILES[models.profile]["entities"]}
     for entry in filter(None, re.split(r"\s*[,;]\s*(?=[\w-]+\s*=)", models.entities.strip())):
         found = re.fullmatch(r"([\w-]+)\s*=\s*(.*)", entry)
@@ -32,7 +37,7 @@ def model_names(models: Models) -> dict[str, str]:
 
 
 def merged(text: str, mentions: Sequence[Mention], words: Sequence[FirstWord]) -> list[dict[str, Any]]:
-    """One record for each name of each type, whatever its case, in the spelling of its surest mention."""
+    """Return one record for each name of each type, whatever its case, in the spelling of its surest mention."""
 
     def name_of(mention: Mention) -> str:
         return flattened(text[mention.start : mention.stop])
@@ -56,7 +61,7 @@ def merged(text: str, mentions: Sequence[Mention], words: Sequence[FirstWord]) -
 
 
 def word_owners(text: str, words: Sequence[FirstWord]) -> list[int | None]:
-    """For each character of the best reading, the word of the first reading that holds it."""
+    """Return, for each character of the best reading, the word of the first reading that holds it."""
     starts = list(accumulate((len(word.text) + 1 for word in words), initial=0))
     owners: list[int | None] = [None] * len(text)
     for block in Levenshtein.opcodes(text, " ".join(word.text for word in words), score_hint=32).as_matching_blocks():
@@ -67,9 +72,9 @@ def word_owners(text: str, words: Sequence[FirstWord]) -> list[int | None]:
 
 
 def printed_boxes(owners: Sequence[int | None], words: Sequence[FirstWord]) -> list[list[int]]:
-    """There are none where the first reading has too little of the name to say where it stands."""
+    """Return a box for each printed line of a mention, or none if the first reading has too little of it."""
     found = [owner for owner in owners if owner is not None]
-    if 5 * len(found) < 2 * len(owners):
+    if 100 * len(found) < _MIN_FOUND_PERCENT * len(owners):
         return []
     lines = groupby(words[found[0] : found[-1] + 1], lambda word: word.line)
     boxes = (enclosing((word.x0, word.y0, word.x1, word.y1) for word in line) for _, line in lines)

@@ -1,4 +1,4 @@
-"""A reading as one line of plain text, for the models and the counts."""
+"""Makes a reading into plain text, for the models and the counts."""
 
 import html
 import re
@@ -12,11 +12,12 @@ _ENTITY = re.compile(r"&#?\w{2,8};")
 
 
 def flattened(text: str | None) -> str:
+    """Return a text as one line, without markup and with its broken words joined."""
     whole = _BROKEN_WORD.sub(lambda found: "" if found[1].islower() else found[0], text or "")
     # Only entities with their semicolon: `html.unescape` would also find one in `&notice`.
     return " ".join(_ENTITY.sub(lambda found: html.unescape(found[0]), _MARKUP.sub(" ", whole)).split())
 
 
 def unmarked(text: str) -> str:
-    """With spaces in place of markup, so that every offset holds."""
+    """Return a text with spaces in place of markup, so that every offset holds."""
     return _MARKUP.sub(lambda found: " " * len(found[0]), text)

@@ -1,9 +1,9 @@
-"""A crop's language: Lingua's where that is sure, else its issue's."""
+"""Finds a crop's language: Lingua's answer where that is sure, and else its issue's language."""
 
 from functools import cache
 from typing import Any, NamedTuple
 
-_LEAST_CONFIDENCE, _FEWEST_WORDS = 0.5, 30
+_MIN_CONFIDENCE, _MIN_WORDS = 0.5, 30
 
 
 class Language(NamedTuple):
@@ -13,11 +13,12 @@ class Language(NamedTuple):
 
 
 def crop_language(text: str, fallback: str | None) -> Language:
+    """Return the detected language if it is sure or agrees with `fallback`, and else `fallback`."""
     best = _detector().compute_language_confidence_values(text.replace("ſ", "s"))[0]
     if not best.value:
         return Language(fallback, None, None)
     detected = _code(best.language)
-    is_sure = best.value >= _LEAST_CONFIDENCE and len(text.split()) >= _FEWEST_WORDS
+    is_sure = best.value >= _MIN_CONFIDENCE and len(text.split()) >= _MIN_WORDS
     # Lingua is sure of the nearest language that it has, such as Hebrew for Yiddish.
     if not fallback or detected == fallback or (is_sure and fallback in _known()):
         return Language(detected, round(best.value, 4), detected)

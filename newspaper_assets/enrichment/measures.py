@@ -9,7 +9,7 @@ _MARKDOWN = re.compile(r"^(?:#{1,6} |[-*+] |```)|\*\*[^*\n]{1,300}\*\*", re.MULT
 
 
 def measures(text: str, language: str | None) -> dict[str, float]:
-    """Of flattened text."""
+    """Return the counts of characters, words and sentences in a flattened text, and its tokenizability."""
     from icu4py.breakers import SentenceBreaker
 
     words = [word.casefold() for word in split_words(text) if any(map(str.isalnum, word))]

@@ -1,10 +1,10 @@
-"""The user's file of corrected places, and which of its rows holds for an issue."""
+"""Reads the user's file of corrected places, and finds which of its rows holds for an issue."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from newspaper_assets.enrichment.places import Place, country_code, in_state, read_place, titled
-from newspaper_assets.enrichment.regions import Region, is_state_somewhere, name_key, states_named
+from newspaper_assets.enrichment.regions import MAX_CODE_LETTERS, Region, is_state_somewhere, name_key, states_named
 from typecase.errors import BadSetting
 from typecase.intake.catalogue import Layout, read_rows
 
@@ -18,7 +18,10 @@ _LAYOUT = Layout(
 
 
 def read_corrections(setting: str) -> tuple[dict[str, Place], list[str]]:
-    """By what each row names, with notes on how the file was read. A state with no country is kept as written."""
+    """Return the corrected places by what each row names, and notes on how the file was read.
+
+    A state with no country is kept as written.
+    """
     if not setting:
         return {}, []
     rows, notes = read_rows(Path(setting), _LAYOUT)
@@ -34,7 +37,10 @@ def read_corrections(setting: str) -> tuple[dict[str, Place], list[str]]:
 
 
 def corrected(issue: Mapping[str, str | None], corrections: Mapping[str, Place]) -> Place:
-    """A row for the issue counts before one for its title, and that before one for its place, as stated or as read."""
+    """Return an issue's place, with any correction applied.
+
+    A row for the issue counts before one for its title, and that before one for its place, as stated or as read.
+    """
     read = read_place(issue["place"], issue["language"])
     names = (issue["issue_id"], issue["title_id"], issue["place"], f"{read.city} {read.state}")
     if not (right := next(filter(None, (corrections.get(name_key(name)) for name in names if name)), None)):
@@ -48,8 +54,15 @@ def corrected(issue: Mapping[str, str | None], corrections: Mapping[str, Place])
 
 
 def _with_state(read: Place, city: str | None, state: str) -> Place:
-    """Within the country that was read. Only a name can lead out of it, as many countries share a code."""
-    is_elsewhere = len(name_key(state)) > 3 and not states_named(state, read.country) and len(states_named(state)) == 1
+    """Return the place with a corrected state, within the country that was read.
+
+    Only a state's name can lead out of that country, as many countries share a code.
+    """
+    is_elsewhere = (
+        len(name_key(state)) > MAX_CODE_LETTERS
+        and not states_named(state, read.country)
+        and len(states_named(state)) == 1
+    )
     return in_state(city, state, None if is_elsewhere else read.country)
 
 

@@ -1,17 +1,27 @@
-"""A catalogue's place of publication as a city and ISO codes."""
+"""Reads a catalogue's place of publication as a city and ISO codes."""
 
 import re
 from typing import NamedTuple
 
-from newspaper_assets.enrichment.regions import country_name, country_named, name_key, state_alone, states_named
+from newspaper_assets.enrichment.regions import (
+    MAX_CODE_LETTERS,
+    country_name,
+    country_named,
+    name_key,
+    state_alone,
+    states_named,
+)
 
 _NOWHERE = {"sl", "np", "unknown", "placeofpublicationnotidentified"}
 _LABELLED = re.compile(
     r"(?:city: (?P<city>.+?)(?:; |$))?(?:state: (?P<state>.+?)(?:; |$))?(?:country: (?P<country>.+))?"
 )
+_MAX_ABBREVIATION_CHARACTERS = 7
 
 
 class Place(NamedTuple):
+    """A city, the ISO codes of its state and country, and a note on anything that was unclear."""
+
     city: str | None = None
     state: str | None = None
     country: str | None = None
@@ -19,7 +29,7 @@ class Place(NamedTuple):
 
 
 def read_place(stated: str | None, language: str | None = None) -> Place:
-    """From forms such as `Boston, Mass.`, `Washington [D.C.]`, `Zürich, Switzerland` and `Ohio--Lucas--Toledo`."""
+    """Read a place such as `Boston, Mass.`, `Washington [D.C.]`, `Zürich, Switzerland` or `Ohio--Lucas--Toledo`."""
     if stated and (labelled := _LABELLED.fullmatch(stated)):
         return _from_columns(**labelled.groupdict())
     # Catalogues put a semicolon between places of publication, as in `London ; New York`.
@@ -32,7 +42,7 @@ def read_place(stated: str | None, language: str | None = None) -> Place:
 
 
 def place_text(place: str | None, city: str | None, state: str | None, country: str | None) -> str | None:
-    """A catalogue's columns as one text, from which `read_place` gets what each column says."""
+    """Return a catalogue's columns as one text, from which `read_place` gets what each column says."""
     first, *larger = _parts((city or place or "").partition(";")[0]) or [""]
     if not state and not country and (larger or not city):
         return city or place
@@ -48,6 +58,7 @@ def place_text(place: str | None, city: str | None, state: str | None, country: 
 
 
 def country_code(column: str | None) -> str | None:
+    """Return the ISO 3166-1 alpha-3 code of what a column of countries holds, ignoring full stops."""
     return country_named(column.replace(".", "")) if column else None
 
 
@@ -56,7 +67,7 @@ def _from_columns(city: str | None, state: str | None, country: str | None) -> P
     code = country_code(country)
     if country and not code:
         # England and Scotland are states to ISO.
-        if len(found := states_named(country)) != 1 or len(name_key(country)) <= 3:
+        if len(found := states_named(country)) != 1 or len(name_key(country)) <= MAX_CODE_LETTERS:
             return Place(city, note=f"{country!r} is not a known country.")
         state, code = state or country, found[0].country
     return in_state(city, state, code) if state else Place(city, None, code)
@@ -89,6 +100,7 @@ def _one_place(stated: str, language: str | None) -> Place:
 
 
 def in_state(city: str | None, state: str, country: str | None) -> Place:
+    """Return the place of a city in the named state, with a note if that state is unknown or ambiguous."""
     found = states_named(state, country)
     if len(found) == 1:
         return Place(city, *found[0])
@@ -103,18 +115,23 @@ def in_state(city: str | None, state: str, country: str | None) -> Place:
 
 
 def _parts(stated: str) -> list[str]:
-    """From the smallest place to the largest."""
+    """Split a stated place into its names, from the smallest place to the largest."""
     pieces = stated.split("--")[::-1] if "--" in stated else re.split(r"[,:()\[\]]", stated)
     parts = [piece.strip(" ?") for piece in pieces if name_key(piece) and name_key(piece) not in _NOWHERE]
     if len(parts) == 1 and not country_named(parts[0]):
         # `Boston MA` has no comma.
         city, _, last = parts[0].rpartition(" ")
-        if city and (last.isupper() or last.endswith(".")) and len(last) < 7 and states_named(last, "USA"):
+        if (
+            city
+            and (last.isupper() or last.endswith("."))
+            and len(last) < _MAX_ABBREVIATION_CHARACTERS
+            and states_named(last, "USA")
+        ):
             return [city, last]
     return parts
 
 
 def titled(city: str) -> str:
-    """Mixed case is kept, as in `McKeesport` and `Frankfurt am Main`."""
+    """Return a city's name in title case. Mixed case is kept, as in `McKeesport` and `Frankfurt am Main`."""
     city = city.removesuffix(".") if city.count(".") == 1 else city
     return re.sub(r"'S\b", "'s", city.title()) if city.isupper() or city.islower() else city

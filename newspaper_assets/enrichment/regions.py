@@ -1,4 +1,4 @@
-"""Countries and their states, by name, code or abbreviation."""
+"""Looks up countries and their states, by name, code or abbreviation."""
 
 import unicodedata
 from collections import defaultdict
@@ -7,6 +7,10 @@ from functools import cache
 from typing import NamedTuple
 
 import pycountry
+
+MAX_CODE_LETTERS = 3
+"""Anything longer is a name, and not an ISO 3166 code."""
+_MIN_ABBREVIATION_LETTERS = 3
 
 # A catalogue names the states of these without their country, and shortens them.
 _TAKEN_AS_KNOWN = ("USA", "CAN", "AUS")
@@ -35,28 +39,33 @@ class Region(NamedTuple):
 
 
 def name_key(name: str) -> str:
+    """Return a name without case, accents, spaces or punctuation, for comparing."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
 
 
 def country_named(name: str) -> str | None:
-    """ISO 3166-1 alpha-3. `Ind.` has a full stop, and so is no code for India."""
+    """Return a country's ISO 3166-1 alpha-3 code. `Ind.` has a full stop, and so is no code for India."""
     key = name_key(name)
-    is_shortened = name.endswith(".") and len(key) <= 3 and key not in ("us", "usa", "uk")
+    is_shortened = name.endswith(".") and len(key) <= MAX_CODE_LETTERS and key not in ("us", "usa", "uk")
     return None if is_shortened else _countries().get(key)
 
 
 def states_named(name: str, country: str | None = None) -> list[Region]:
-    """Every state that the name fits, a US state first. A whole name or a code counts before the start of a name.
+    """Return every state that the name fits, a US state first.
+
+    A whole name or a code counts before the start of a name.
 
     With no country, a code or an abbreviation is sought only in countries that catalogues take as known.
     """
     key, countries = name_key(name), [country] if country else _TAKEN_AS_KNOWN
     if usual := [Region(own[key], each) for each, own in _STATES.items() if key in own and each in countries]:
         return usual
-    if found := _exactly(key, countries) or (_exactly(key, _states()) if not country and len(key) > 3 else []):
+    if found := _exactly(key, countries) or (
+        _exactly(key, _states()) if not country and len(key) > MAX_CODE_LETTERS else []
+    ):
         return found
     # Without its full stop, `Kent` is not short for Kentucky, nor `Main` for Maine.
-    if not name.endswith(".") or len(key) < 3:
+    if not name.endswith(".") or len(key) < _MIN_ABBREVIATION_LETTERS:
         return []
     known = (each for each in countries if each in _TAKEN_AS_KNOWN)
     started = (Region(code, each) for each in known for whole, code in _states()[each].items() if whole.startswith(key))
@@ -64,7 +73,7 @@ def states_named(name: str, country: str | None = None) -> list[Region]:
 
 
 def state_alone(name: str, country: str | None = None) -> Region | None:
-    """The state that stands where a city is expected, as `Ohio` does in `Ohio, USA`."""
+    """Return the state that stands where a city is expected, as `Ohio` does in `Ohio, USA`."""
     countries = [each for each in _TAKEN_AS_KNOWN if country in (None, each)]
     if any(name_key(name) in _ALSO_CITIES.get(each, ()) for each in countries):
         return None
@@ -94,7 +103,7 @@ def _countries() -> dict[str, str]:
 
 @cache
 def _states() -> dict[str, dict[str, str]]:
-    """By country, then by name or code."""
+    """Return the code of each state, by country and then by the state's name or code."""
     states: dict[str, dict[str, str]] = defaultdict(dict)
     for each in pycountry.subdivisions:
         code = each.code.partition("-")[2]

@@ -1,4 +1,4 @@
-"""The rows of each table of enrichment."""
+"""Makes the rows of each table of enrichment."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -98,7 +98,7 @@ def entities(settings: Settings, scan: Scan, text: Rows, first: Rows, detected: 
 def text_embeddings(settings: Settings, _: Scan, text: Rows) -> Columns:
     if not settings.enrichment.text_embeddings:
         return nulls(tables.TEXT_EMBEDDINGS, text)
-    model, texts = model_for("text_embeddings", settings.models), _worded(text)
+    model, texts = model_for("text_embeddings", settings.models), _plain_texts(text)
     vectors = dict(zip(texts, embed_texts(list(texts.values()), model).tolist(), strict=True)) if texts else {}
     return _columns(
         tables.TEXT_EMBEDDINGS, text, lambda crop: {"embedding": vectors.get(crop["crop"]), "model": model.identity}
@@ -108,7 +108,7 @@ def text_embeddings(settings: Settings, _: Scan, text: Rows) -> Columns:
 def subjects(settings: Settings, _: Scan, text: Rows, embeddings: Rows) -> Columns:
     if not settings.enrichment.subjects:
         return nulls(tables.SUBJECTS, text)
-    model, texts = model_for("subjects", settings.models), _worded(text)
+    model, texts = model_for("subjects", settings.models), _plain_texts(text)
     listed, name = read_subjects(settings.enrichment.subjects_file)[0], model.identity
     scores: Vectors = np.zeros((0, len(listed)), np.float32)
     if not model.folder:
@@ -142,6 +142,7 @@ def image_embeddings(settings: Settings, scan: Scan, crops: Rows) -> Columns:
 
 
 def _page_language(scan: Scan, first: Rows) -> str | None:
+    """Return the language that is stated for a scan, or else the one found in its first reading."""
     return next((code for code in (scan.language, *first["language"][:1]) if code and code != UNDETERMINED), None)
 
 
@@ -149,17 +150,18 @@ def _by_crop(rows: Rows, column: str = "text") -> dict[int, Any]:
     return dict(rows.select("crop", column).iter_rows())
 
 
-def _worded(text: Rows) -> dict[int, str]:
-    """Today's models know no long s."""
+def _plain_texts(text: Rows) -> dict[int, str]:
+    """Return the plain text of each crop that has any. The long s is replaced, since today's models do not know it."""
     return {crop: plain for crop, read in _by_crop(text).items() if (plain := flattened(read).replace("ſ", "s"))}
 
 
 def _of_readings(*values: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge the values of the two readings into one row, with the reading's name before each column's."""
     both = zip(tables.READINGS, values, strict=True)
     return {f"{reading}_{name}": value for reading, own in both for name, value in own.items()}
 
 
 def _columns(table: Table, text: Rows, row: Callable[[Mapping[str, Any]], Mapping[str, Any]]) -> Columns:
-    """What a crop's row leaves out is null."""
+    """Return a table's columns, with a row made for each crop. What a crop's row leaves out is null."""
     rows = [{"crop": crop["crop"], **row(crop)} for crop in text.iter_rows(named=True)]
     return {name: [each.get(name) for each in rows] for name in table.schema.names()[1:]}

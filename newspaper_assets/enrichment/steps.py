@@ -18,7 +18,7 @@ from typecase.models import identity_of, model_for, named_model
 
 
 def check_settings(settings: Settings) -> list[str]:
-    """Refuses a file or a setting that a step would refuse hours later. Gives notes on how the files were read."""
+    """Refuse a file or a setting that a step would refuse hours later. Return notes on how the files were read."""
     from newspaper_assets.enrichment.entities import model_names
     from newspaper_assets.enrichment.place_corrections import read_corrections
     from newspaper_assets.enrichment.subjects import read_subjects

@@ -17,7 +17,7 @@ from typecase.text.embedding import Vectors, embed_texts, unit
 from typecase.wording import counted
 
 MOST_SUBJECTS = 200
-_LONGEST_PREMISE = 512
+_MAX_PREMISE_TOKENS = 512
 _TEMPERATURE = 0.1
 _LABEL = ("label", "subject", "topic", "name")
 _LAYOUT = Layout(_LABEL, {"label": _LABEL, "description": ("description",)}, "`label`", no_values=())
@@ -29,7 +29,7 @@ class Subject(NamedTuple):
 
 
 def read_subjects(setting: str) -> tuple[tuple[Subject, ...], list[str]]:
-    """The subjects, and notes on how they were read. A label may have several rows, each with a description."""
+    """Return the subjects, and notes on how they were read. A label may have several rows, each with a description."""
     path = Path(setting or str(files(__package__).joinpath("subjects.csv")))
     if path.suffix.lower() == ".txt":
         text, notes = read_saved(path)
@@ -48,7 +48,7 @@ def read_subjects(setting: str) -> tuple[tuple[Subject, ...], list[str]]:
 
 
 def scores_by_similarity(vectors: Vectors, subjects: tuple[Subject, ...], embedder: Model) -> Vectors:
-    """For each vector, a score for each subject: the share of its label and descriptions in a softmax over all."""
+    """Score each subject for each vector, as the share of its label and descriptions in a softmax over all."""
     described, starts = _described(subjects, embedder)
     # What they all have in common is taken out, or the blandest would draw every text.
     centre = described.mean(axis=0)
@@ -57,6 +57,7 @@ def scores_by_similarity(vectors: Vectors, subjects: tuple[Subject, ...], embedd
 
 
 def scores_by_inference(texts: Sequence[str], subjects: tuple[Subject, ...], model: Model) -> Vectors:
+    """Score each subject for each text, by zero-shot inference with an NLI model."""
     labels = [subject.label for subject in subjects]
     with inference(model):
         answers = _classifier(model)(list(texts), labels, hypothesis_template="This text is about {}.", batch_size=16)
@@ -66,7 +67,7 @@ def scores_by_inference(texts: Sequence[str], subjects: tuple[Subject, ...], mod
 
 @cache
 def _described(subjects: tuple[Subject, ...], embedder: Model) -> tuple[Vectors, list[int]]:
-    """A vector for each label and each description, and where each subject's begin."""
+    """Return a vector for each label and each description, and where each subject's begin."""
     texts = [text for label, descriptions in subjects for text in (label, *descriptions)]
     return embed_texts(texts, embedder), list(accumulate((1 + len(own) for _, own in subjects[:-1]), initial=0))
 
@@ -76,7 +77,7 @@ def _classifier(model: Model) -> Any:
     network, tokenizer = load_network(model, "AutoModelForSequenceClassification"), load_processor(model)
     from transformers import pipeline
 
-    tokenizer.model_max_length = min(tokenizer.model_max_length, _LONGEST_PREMISE)
+    tokenizer.model_max_length = min(tokenizer.model_max_length, _MAX_PREMISE_TOKENS)
     # BART refuses a batch whose rows differ in their number of end marks, and OCR can read one.
     tokenizer.split_special_tokens = True
     classifier = pipeline("zero-shot-classification", network, tokenizer=tokenizer, device=network.device)

@@ -28,7 +28,7 @@ LANGUAGES = _by_crop(
     "newspaper_languages",
     "Each crop's language.",
     _optional("language", TEXT, "ISO 639-3: `detected` where that is sure, else the issue's or the page's."),
-    _optional("confidence", REAL, "Lingua's, from 0 to 1. Null where `language` is not the one that it detected."),
+    _optional("confidence", REAL, "Lingua's confidence, from 0 to 1. Null where its answer is not used."),
     _optional("detected", TEXT, "Lingua's answer, used or not."),
 )
 
@@ -73,13 +73,13 @@ ENTITIES = _by_crop(
 TEXT_EMBEDDINGS = _by_crop(
     "newspaper_text_embeddings",
     "A vector for the whole of each crop's text.",
-    _optional("embedding", _VECTOR, "Of unit length. Null for a crop with no text."),
+    _optional("embedding", _VECTOR, "A vector of unit length. Null for a crop with no text."),
     _MODEL,
 )
 
 IMAGE_EMBEDDINGS = _by_crop(
     "newspaper_image_embeddings",
-    "A vector for the look of each whole crop.",
+    "A vector for the whole of each crop's image.",
     _optional("embedding", _VECTOR, "The model's class token.", PIXELS),
     _MODEL,
 )
@@ -88,7 +88,7 @@ SUBJECTS = _by_crop(
     "newspaper_subjects",
     "What each crop is about.",
     _optional("subjects", pl.List(TEXT), "Every label, best first. Empty for a crop with no text."),
-    _optional("scores", _VECTOR, "One for each label. They add up to 1."),
+    _optional("scores", _VECTOR, "A score for each label. They add up to 1."),
     _MODEL,
 )
 
@@ -120,9 +120,9 @@ PLACES = Table(
     ("issue_id",),
     (
         Column("issue_id", TEXT, "The issue.", "source", ("newspaper_issues.issue_id",)),
-        _optional("city", TEXT, "In title case.", _PLACE),
+        _optional("city", TEXT, "The city, in title case.", _PLACE),
         _optional("state", TEXT, "The part of an ISO 3166-2 code that follows the country, such as `MA`.", _PLACE),
-        _optional("country", TEXT, "ISO 3166-1 alpha-3.", _PLACE),
+        _optional("country", TEXT, "The country's ISO 3166-1 alpha-3 code.", _PLACE),
         _optional("note", TEXT, "What in the stated place was ambiguous, or not understood.", _PLACE),
     ),
 )

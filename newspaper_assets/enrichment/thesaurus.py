@@ -34,7 +34,7 @@ _Entry = tuple[int, object, object, object]
 class Thesaurus:
     name: str
     categories: dict[str, str]
-    """By case-folded term."""
+    """The category of each case-folded term."""
     notes: list[str]
 
     @cached_property
@@ -43,7 +43,7 @@ class Thesaurus:
 
     @cached_property
     def lengths(self) -> dict[str, list[int]]:
-        """Of the terms that open with each word, longest first."""
+        """The lengths of the terms that open with each word, longest first."""
         lengths = defaultdict(set)
         for term in self.categories:
             lengths[_TOKEN.match(term)[0]].add(len(term))
@@ -51,12 +51,16 @@ class Thesaurus:
 
 
 def read_thesaurus(setting: str) -> Thesaurus:
+    """Return the thesaurus in the file that the setting names, or the shipped example if it names none."""
     path = Path(setting or str(files(__package__).joinpath("thesaurus.jsonl")))
     return _parsed(path, read_saved(path)[0], path.name if setting else "example")
 
 
 def matches(text: str, thesaurus: Thesaurus) -> dict[str, Any]:
-    """Whole words, in any case. The longest term wins, and no two overlap."""
+    """Return the terms in a text, and their counts.
+
+    Terms match as whole words, in any case. The longest wins, and no two overlap.
+    """
     text, reached = _folded(text), 0
     counts: Counter[str] = Counter()
     for token in _TOKEN.finditer(text):
@@ -118,7 +122,10 @@ def _csv_entry(row: CatalogueRow) -> _Entry:
 
 
 def _terms(cell: str) -> list[str]:
-    """Parted by semicolons or bars, else by commas. A data frame saves a list with its brackets and quotes."""
+    """Split a cell into terms at semicolons or bars, or else at commas.
+
+    A data frame saves a list with its brackets and quotes, so that form is read too.
+    """
     if cell.startswith("[") and cell.endswith("]"):
         return [term for _, term in regex.findall(r"""(["'])(.*?)\1""", cell)] or _terms(cell[1:-1])
     return list(regex.split("[;|]" if regex.search("[;|]", cell) else ",", cell))

@@ -1,1 +1,1 @@
-"""The newspapers' exports: two Parquet datasets, and formats that give each scan a file."""
+"""The stage that exports the newspapers: two Parquet datasets, and formats that give each scan a file."""

@@ -1,4 +1,4 @@
-"""ALTO 4.4: a ComposedBlock for each crop, a TextBlock for each paragraph, and an OrderedGroup for each article."""
+"""Writes ALTO 4.4: a ComposedBlock for each crop, a TextBlock for each paragraph, an OrderedGroup for each article."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from newspaper_assets.crops import tables
-from newspaper_assets.export.page import ReadPage, Row
+from newspaper_assets.export.stored_scans import ReadPage, Row
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.review.tables import CORRECTED
@@ -52,8 +52,8 @@ def as_alto(page: ReadPage) -> bytes:
     language = next((row["language"] for row in first.values()), UNDETERMINED)
     size = {"WIDTH": record["width"], "HEIGHT": record["height"]}
     numbers = {"PHYSICAL_IMG_NR": record["page"] + 1, "PRINTED_IMG_NR": record["page_number"]}
-    sheet = _add(_add(root, "Layout"), "Page", ID="page", **size, **numbers, LANG=language)
-    space = _add(sheet, "PrintSpace", (0, 0, record["width"], record["height"]))
+    page_element = _add(_add(root, "Layout"), "Page", ID="page", **size, **numbers, LANG=language)
+    space = _add(page_element, "PrintSpace", (0, 0, record["width"], record["height"]))
     readings = {crop: _paragraphs(row, second.get(crop)) for crop, row in first.items()}
     for number, best in page.by_crop(BEST_TEXT).items():
         if best["engine"] == CORRECTED:
@@ -108,7 +108,10 @@ def _add_crop(space: Element, crop: Row, frame: Frame, *, fraktur: bool) -> Elem
 
 
 def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
-    """The second reading is used where it keeps to the printed lines, since only the first has boxes."""
+    """Return a crop's paragraphs as lines of words with boxes.
+
+    The second reading is used where it keeps to the printed lines, since only the first has boxes.
+    """
     text = first["text"]
     numbers: Iterator[int] = count()
     if second and second["status"] == "ok":
@@ -120,7 +123,10 @@ def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
 
 
 def _corrected_paragraphs(text: str, words: Sequence[Row]) -> _Paragraphs:
-    """A correction has no printed lines, so each of its words goes on the line of the one that it replaces."""
+    """Return a corrected text as lines of words with boxes.
+
+    A correction has no printed lines, so each of its words goes on the line of the one that it replaces.
+    """
     paragraphs = [line.removeprefix("# ").split() for line in _filled_lines(text)]
     typed = [word for paragraph in paragraphs for word in paragraph]
     lines = [0] * len(typed)
@@ -152,7 +158,7 @@ def _filled_lines(text: str) -> list[str]:
 
 
 def _surviving(before: Sequence[str], after: Sequence[str]) -> Iterator[int]:
-    """Which of the first reading's lines each of the second's is. RapidOCR drops those that were only specks."""
+    """Yield, for each line of the second reading, its number in the first. RapidOCR drops lines of only specks."""
     start = 0
     for index, line in enumerate(after):
         likeness = [fuzz.ratio(line, old) for old in before[start : len(before) - len(after) + index + 1]]
@@ -185,6 +191,7 @@ def _add_line(paragraph: Element, name: str, line: TextLine) -> Element:
 
 
 def _add(parent: Element, name: str, box: Box | None = None, /, **attributes: object) -> Element:
+    """Append and return a child element, with its box and those attributes that are not None."""
     if box:
         attributes |= {"HPOS": box[0], "VPOS": box[1], "WIDTH": box[2] - box[0], "HEIGHT": box[3] - box[1]}
     stated = {key: _legal(str(value)) for key, value in attributes.items() if value is not None}
@@ -192,5 +199,5 @@ def _add(parent: Element, name: str, box: Box | None = None, /, **attributes: ob
 
 
 def _legal(text: str) -> str:
-    """XML has no way to write most control characters."""
+    """Replace the characters that XML has no way to write, such as most control characters."""
     return _NOT_IN_XML.sub("\ufffd", text)

@@ -1,4 +1,4 @@
-"""What a withdrawal does to the two newspaper datasets."""
+"""Amends the two newspaper datasets when scans are withdrawn."""
 
 import json
 from collections.abc import Collection
@@ -15,6 +15,8 @@ from typecase.home.files import write_text
 
 
 class _NewspapersAmendment(Amendment):
+    """Counts a dataset's rows before and after a withdrawal, so that its card can be brought up to date."""
+
     style: str
 
     def __init__(self, withdrawn: Collection[str], options: dict[str, Any]) -> None:
@@ -26,6 +28,8 @@ class _NewspapersAmendment(Amendment):
 
 
 class ScansAmendment(_NewspapersAmendment):
+    """Amends the dataset of scans, and the JSON listing beside each of its files."""
+
     style, id_column = "institutional", "scan_id_gen"
 
     def count(self, before: Row, after: Row | None) -> None:
@@ -46,7 +50,10 @@ class ScansAmendment(_NewspapersAmendment):
 
 
 class ArticlesAmendment(_NewspapersAmendment):
-    """A cluster of reprints that loses its first printing names the earliest that the dataset still holds."""
+    """Amends the dataset of articles.
+
+    A cluster of reprints that loses its first printing names the earliest that the dataset still holds.
+    """
 
     style, id_column = "articles", "scan_id"
 

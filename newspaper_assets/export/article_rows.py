@@ -1,11 +1,11 @@
-"""A scan's rows of the dataset of articles."""
+"""Makes a scan's rows of the dataset of articles."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from newspaper_assets.enrichment.tables import ENTITIES
-from newspaper_assets.export.page import ReadPage, Row
 from newspaper_assets.export.scan_row import crop_id
+from newspaper_assets.export.stored_scans import ReadPage, Row
 from newspaper_assets.export.tables import EXPORT, REPRINT_FIELDS
 from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.reprints.tables import REPRINTS
@@ -15,14 +15,14 @@ ARTICLE_READS = (ISSUES, SCANS, ARTICLES, ENTITIES, REPRINTS, EXPORT)
 
 
 def article_rows(page: ReadPage, exported: Row) -> Iterator[Row]:
-    """`exported` is the scan's row of `newspaper_export`."""
+    """Yield a row for each of a scan's articles. `exported` is the scan's row of `newspaper_export`."""
     citation, entities = _citation(page, exported), page.by_crop(ENTITIES)
     lists = {name: values for name, values in exported.items() if name.startswith("crop_")}
     by_id = {id_: {name: lists[name][place] for name in lists} for place, id_ in enumerate(exported["crop_id_gen"])}
     for article in page.articles:
         crops = [by_id[crop_id(page.scan, crop)] for crop in article["crops"]]
         reprints = page.rows[REPRINTS.name].filter(article=article["article"]).select(REPRINT_FIELDS)
-        searched = crops[0]["crop_reprint_clusters_gen"] is not None
+        with_reprints = crops[0]["crop_reprint_clusters_gen"] is not None
         yield {
             **citation,
             **article,
@@ -30,7 +30,7 @@ def article_rows(page: ReadPage, exported: Row) -> Iterator[Row]:
             "language": _language(crops),
             "entities": article_entities(crops, [entities[crop]["entities"] for crop in article["crops"]]),
             "subjects": _subjects(crops),
-            "reprints": reprints.sort("cluster_id").to_dicts() if searched else None,
+            "reprints": reprints.sort("cluster_id").to_dicts() if with_reprints else None,
         }
 
 
@@ -54,6 +54,7 @@ def _length(crop: Row) -> int:
 
 
 def _language(crops: Sequence[Row]) -> str | None:
+    """Return the language of most of an article's text."""
     lengths: Counter[str] = Counter()
     for crop in crops:
         if language := crop["crop_language_gen"]:
@@ -62,7 +63,7 @@ def _language(crops: Sequence[Row]) -> str | None:
 
 
 def article_entities(crops: Sequence[Row], by_crop: Sequence[list[Row] | None]) -> list[Row] | None:
-    """One entry for each name, whatever its case. Null where no model read the article's own language."""
+    """Return one entry for each name, whatever its case, or None if no model read the article's own language."""
     # A headline or a picture takes its issue's language, so a model may have read it and not the article.
     language, pairs = _language(crops), zip(crops, by_crop, strict=True)
     if all(
@@ -83,6 +84,7 @@ def article_entities(crops: Sequence[Row], by_crop: Sequence[list[Row] | None]) 
 
 
 def _subjects(crops: Sequence[Row]) -> list[Row] | None:
+    """Return an article's subjects, best first, each with its crops' mean score weighted by length."""
     if all(crop["crop_subject_gen"] is None for crop in crops):
         return None
     ranked = [crop for crop in crops if crop["crop_subject_gen"] and _length(crop)]

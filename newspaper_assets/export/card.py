@@ -1,4 +1,4 @@
-"""A newspaper dataset's card: what it holds, how it was made, and on what terms it may be used."""
+"""Writes a newspaper dataset's card: what it holds, how it was made, and on what terms it may be used."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from typecase.export.documents import render
 from typecase.export.parquet import Row
 from typecase.text.language import UNDETERMINED
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 _JOBS = {
     "crops": "Crops",
     "ocr": "Best reading",
@@ -23,7 +23,7 @@ _JOBS = {
 
 @dataclass
 class Contents:
-    """Counted from the rows that are written, so that it tells of nothing that is withheld."""
+    """What a dataset holds. It is counted from the rows that are written, so it tells of nothing that is withheld."""
 
     corpus: str
     published_before: int | None
@@ -40,7 +40,7 @@ class Contents:
     vectors: dict[str, Counter[tuple[str, int]]] = field(
         default_factory=lambda: {"text": Counter(), "image": Counter()}
     )
-    """Scans, by the model and the width of their embeddings."""
+    """The number of scans, by the model and the width of their embeddings."""
 
     def count_scan(self, row: Row) -> Row:
         """Count a row of the dataset of scans."""
@@ -92,8 +92,8 @@ def dataset_card(layout: Layout, contents: Contents, data_files: str, *, by_scan
         years=years,
         usual_cut_off=PUBLIC_DOMAIN_BEFORE,
         later=sum(contents.years[year] for year in years if year >= PUBLIC_DOMAIN_BEFORE),
-        language_tags=[code for code, _ in contents.languages.most_common(_MOST_LISTED) if code != UNDETERMINED],
-        most_listed=_MOST_LISTED,
+        language_tags=[code for code, _ in contents.languages.most_common(_MAX_LISTED) if code != UNDETERMINED],
+        most_listed=_MAX_LISTED,
         jobs=_JOBS | ({"thesaurus": "Thesaurus"} if by_scan else {}),
         columns={"Published column": PUBLISHED_COLUMNS, "Added column": ADDED_COLUMNS}
         if by_scan

@@ -1,4 +1,4 @@
-"""The two datasets: a row for each scan, as Institutional Newspapers has it, or a row for each article."""
+"""Writes the two datasets: a row for each scan, as Institutional Newspapers has it, or a row for each article."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -11,8 +11,8 @@ import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
 from newspaper_assets.export.article_rows import ARTICLE_READS, article_rows
 from newspaper_assets.export.card import Contents, dataset_card
-from newspaper_assets.export.page import ReadPage
 from newspaper_assets.export.skills import ARTICLES_SKILL, SCANS_SKILL
+from newspaper_assets.export.stored_scans import ReadPage
 from newspaper_assets.export.tables import ARTICLE_COLUMNS, EXPORT, SCAN_COLUMNS
 from newspaper_assets.export.webp import Encoded, ImageJob
 from newspaper_assets.intake.tables import SCANS
@@ -33,10 +33,11 @@ _ARTICLE_GROUP_CHARACTERS = 2 << 20
 _FEATURES = {"huggingface": json.dumps({"info": {"features": {"scan_image": {"_type": "Image"}}}})}
 
 Encode = Callable[[Iterable[ImageJob]], Iterator[Encoded]]
-"""Gives its results in the order of the jobs."""
+"""An encoder gives its results in the order of the jobs."""
 
 
 def write_scans(out: Path, contents: Contents, pages: Iterable[ReadPage], encode: Encode) -> None:
+    """Write the dataset of scans, with its card and skill, and count its rows into `contents`."""
     corpus, names = contents.corpus, []
     pages, ahead = tee(pages)
     images = encode(ImageJob(page.scan, page.record["checksum"], page.limits) for page in ahead)
@@ -67,6 +68,8 @@ def part_listing(corpus: str, number: int, issue_ids: Sequence[str]) -> str:
 
 
 def write_articles(out: Path, contents: Contents, pages: Iterable[ReadPage]) -> None:
+    """Write the dataset of articles, with its card and skill, and count its rows into `contents`."""
+
     def rows(own: Iterable[ReadPage]) -> Iterator[Row]:
         for page in own:
             contents.count_models(exported := page.rows[EXPORT.name].row(0, named=True))
@@ -83,7 +86,7 @@ def write_articles(out: Path, contents: Contents, pages: Iterable[ReadPage]) -> 
 
 
 def dataset_holding(out: Path, styles: Iterable[str], scan_ids: Collection[str]) -> Path | None:
-    """A file in `out`, of a dataset in one of `styles`, that holds any of these scans."""
+    """Return a file in `out`, of a dataset in one of `styles`, that holds any of these scans."""
     for style in styles:
         column = "scan_id_gen" if style == "institutional" else "scan_id"
         for path in sorted(out.glob(LAYOUTS[style].data[0])):
@@ -91,7 +94,7 @@ def dataset_holding(out: Path, styles: Iterable[str], scan_ids: Collection[str])
                 with path.open("rb") as file:
                     held = pq.ParquetFile(file).read([column]).to_pydict().get(column, ())
             except pa.ArrowInvalid:
-                return path  # Nothing shows that it holds none.
+                return path  # A file that cannot be read may hold one.
             if any(scan_id in scan_ids for scan_id in held):
                 return path
     return None
@@ -110,7 +113,7 @@ def _documents(out: Path, style: str, skill: Skill, contents: Contents) -> dict[
 
 
 def _by_file(pages: Iterable[ReadPage]) -> Iterator[Iterator[ReadPage]]:
-    """No issue is split, so one that is too large has a file to itself."""
+    """Group the pages into files. No issue is split, so one that is too large has a file to itself."""
 
     def numbered_pages() -> Iterator[tuple[int, ReadPage]]:
         file = held = 0

@@ -8,8 +8,7 @@ from pathlib import Path, PurePath
 from newspaper_assets.crops import tables
 from newspaper_assets.export.alto import as_alto
 from newspaper_assets.export.overlay import as_overlay
-from newspaper_assets.export.page import ReadPage, Row
-from newspaper_assets.export.stored_scans import StoredScans
+from newspaper_assets.export.stored_scans import ReadPage, Row, StoredScans
 from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
@@ -25,19 +24,21 @@ _SCAN_FIELDS = ("scan_id", "issue_id", "source", "page", "page_number", "width",
 
 @dataclass(frozen=True)
 class Format:
+    """A kind of file that is written for each scan."""
+
     suffix: str
     render: Callable[[ReadPage], bytes]
     reads: tuple[Table, ...]
-    """In the order of the graph."""
+    """The tables that `render` reads, in the order of the graph."""
 
 
 def as_text(page: ReadPage) -> bytes:
-    """Two blank lines part articles, and one parts paragraphs."""
+    """Return a scan's articles as plain text. Two blank lines part articles, and one parts paragraphs."""
     return "\n\n".join(f"{article['text']}\n" for article in page.articles if article["text"]).encode()
 
 
 def as_jsonl(page: ReadPage) -> bytes:
-    """One article a line, with all that is needed to cite it and to find it on the scan."""
+    """Return one article a line, with all that is needed to cite it and to find it on the scan."""
     crops, texts, order = map(page.by_crop, (tables.CROPS, BEST_TEXT, READING_ORDER))
     facts = {name: storable(value) if isinstance(value, str) else value for name, value in asdict(page.facts).items()}
     shared = {name: page.record[name] for name in _SCAN_FIELDS} | facts
@@ -67,7 +68,7 @@ FILE_FORMATS = {
 
 
 def write_files(out: Path, chosen: Format, store: StoredScans, pages: Iterable[ReadPage]) -> None:
-    """Images that can no longer be read are an error at the end."""
+    """Write a file for each page. Images that can no longer be read are an error once the rest are written."""
     stems, faults = _stems(store), []
     for page in pages:
         try:
@@ -82,13 +83,13 @@ def write_files(out: Path, chosen: Format, store: StoredScans, pages: Iterable[R
 
 
 def file_names(out: Path, chosen: Format, store: StoredScans) -> dict[str, Path]:
-    """Of the scans that are exported."""
+    """Return the file of each scan that is exported, by the scan's id."""
     stems, scans = _stems(store), (scan.scan_id for issue in store.exported() for scan in issue.scans)
     return {scan: out / (stems[scan] + chosen.suffix) for scan in scans}
 
 
 def withheld_files(out: Path, store: StoredScans) -> Iterator[Path]:
-    """The files in `out`, of any format, that are named for a scan that is withheld."""
+    """Return the files in `out`, of any format, that are named for a scan that is withheld."""
     stems = _stems(store)
     named = (out / (stems[scan] + each.suffix) for scan in sorted(store.withheld()) for each in FILE_FORMATS.values())
     return filter(Path.is_file, named)

@@ -1,4 +1,4 @@
-"""A scan with its crops drawn on it, numbered by their position in the reading order."""
+"""Draws a scan's crops on it, numbered by their position in the reading order."""
 
 import io
 
@@ -6,7 +6,7 @@ import polars as pl
 from PIL import Image, ImageDraw, ImageFont
 
 from newspaper_assets.crops import tables
-from newspaper_assets.export.page import ReadPage
+from newspaper_assets.export.stored_scans import ReadPage
 from newspaper_assets.intake.reading import load_image
 from newspaper_assets.intake.records import Scan
 from newspaper_assets.reading_order.tables import READING_ORDER
@@ -21,6 +21,7 @@ _COLOURS = {"text": (0, 114, 178), "heading": (213, 94, 0), "boxed": (0, 158, 11
 
 
 def as_overlay(page: ReadPage) -> bytes:
+    """Return the large JPEG that the `overlay` export writes."""
     image = load_image(page.scan, page.limits)
     if image.shape != (page.record["height"], page.record["width"]):
         raise BadInput(f"{page.scan.source} has changed size since it was read. Run `typecase run` first.")
@@ -28,7 +29,7 @@ def as_overlay(page: ReadPage) -> bytes:
 
 
 def small_overlay(image: Grey, crops: pl.DataFrame, order: pl.DataFrame) -> bytes:
-    """A JPEG that is light enough to keep with a materialisation."""
+    """Return a JPEG that is light enough to keep with a materialisation."""
     return _drawn(image, crops, order, _SMALL_SIDE, quality=60)
 
 
@@ -54,4 +55,5 @@ def _drawn(image: Grey, crops: pl.DataFrame, order: pl.DataFrame, side: int, qua
 
 
 def overlay(order: pl.DataFrame, settings: Settings, scan: Scan, crops: pl.DataFrame, *_: pl.DataFrame) -> bytes:
+    """Return the reading-order step's picture for the UI, from its rows and its arguments."""
     return small_overlay(load_image(scan, settings.limits), crops, order)

@@ -1,4 +1,4 @@
-"""What `typecase report newspapers` shows."""
+"""Builds the page that `typecase report newspapers` shows."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from typecase.report import Section, page
 from typecase.report.plots import bars, columns, lines, palette
 from typecase.wording import counted
 
-_MOST_NAMED = 14
+_MAX_NAMED_LABELS = 14
 
 _TOTALS = """
     select count(distinct issue_id), count(*), count(*) filter (year is null), (select count(*) from newspaper_crops),
@@ -35,6 +35,7 @@ _TOKENS = """
 
 
 def newspapers_report(database: Database, warnings: list[str], times: Section) -> str:
+    """Return the report as HTML."""
     ((issues, scans, undated, crops, articles, clusters, rejects),) = database.sql(_TOTALS).fetchall()
     summary = (
         f"{counted(issues, 'issue')}, {counted(scans, 'scan')}, {counted(crops, 'crop')} and "
@@ -79,13 +80,16 @@ def _sections(database: Database) -> Iterator[Section]:
 
 
 def _counts(table: str, value: str) -> str:
-    """Crops by label and year. The rarer labels are counted together, as a plot has few colours."""
+    """Return the SQL that counts crops by label and year.
+
+    Rarer labels are counted together, as a plot has few colours.
+    """
     return f"""
         with counts as (
             select {value} as label, newspaper_scans.year, count(*) as crops
             from {table} join newspaper_scans using (scan_id) where {value} is not null group by all
         ), named as (
-            select label from counts group by label order by sum(crops) desc, label limit {_MOST_NAMED}
+            select label from counts group by label order by sum(crops) desc, label limit {_MAX_NAMED_LABELS}
         )
         select if(label in (from named), label, 'All others') as label, year, sum(crops)::bigint as crops
         from counts group by 1, 2"""

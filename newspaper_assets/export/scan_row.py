@@ -1,4 +1,4 @@
-"""A scan's row of `newspaper_export`, in the conventions of Institutional Newspapers."""
+"""Makes a scan's row of `newspaper_export`, in the conventions of Institutional Newspapers."""
 
 import re
 from collections import defaultdict
@@ -30,25 +30,29 @@ _Rows = dict[Table, pl.DataFrame]
 
 
 def export(metadata_source: str | None, settings: Settings, scan: Scan, *read: pl.DataFrame) -> Columns:
+    """Return the scan's one row. `read` holds its rows of each table in `EXPORT_READS`."""
     rows = dict(zip(EXPORT_READS, read, strict=True))
     order = rows[READING_ORDER].sort("position")["crop"].to_list()
     values = {
         **_facts(scan, rows),
         "metadata_source_gen": metadata_source,
         **_crop_lists(order, rows),
-        **_ids(scan, order, rows, searched=settings.enrichment.reprints),
+        **_ids(scan, order, rows, with_reprints=settings.enrichment.reprints),
         "models_gen": {job: _model_names(rows[table][column]) for job, (table, column) in MODEL_COLUMNS.items()},
     }
     return {name: nested_series([values[name]], kind) for name, kind in EXPORT.schema.items() if name != "scan_id"}
 
 
 def file_name(scan: Scan) -> str:
-    """Nothing of the folders in which the library keeps it."""
+    """Return a scan's path within its archive, or else its file's name, with none of the library's folders."""
     return storable("/".join(scan.file.inside) or scan.file.name) if scan.file else ""
 
 
 def _model_names(names: pl.Series) -> list[str]:
-    """A dataset is for others, so a model that was named by its path keeps only the end of that."""
+    """Return the distinct names of models.
+
+    A dataset is for others, so a model that was named by its path keeps only the end of that.
+    """
     return sorted({PurePath(name).name if name.startswith(("/", "~")) else name for name in names.drop_nulls()})
 
 
@@ -72,13 +76,17 @@ def _facts(scan: Scan, rows: _Rows) -> Row:
 
 
 def _page_number(record: Row, page_count: int) -> int | None:
-    """The first digits of a file's name, which the published rule takes, are often a date or a frame of microfilm."""
+    """Return the page's stated number, or else its place among several pages.
+
+    The published rule takes the first digits of a file's name, but those are often a date or a frame of microfilm.
+    """
     if stated := _NUMBER.search(record["page_number"] or ""):
         return int(stated[0])
     return int(record["page"]) + 1 if page_count > 1 else None
 
 
 def _crop_lists(order: list[int], rows: _Rows) -> Row:
+    """Return the columns that hold a value for each crop, in reading order."""
     numbered = {
         table: {row["crop"]: row for row in own.iter_rows(named=True)} for table, own in rows.items() if "crop" in own
     }
@@ -119,7 +127,7 @@ def _crop_lists(order: list[int], rows: _Rows) -> Row:
     }
 
 
-def _ids(scan: Scan, order: list[int], rows: _Rows, *, searched: bool) -> Row:
+def _ids(scan: Scan, order: list[int], rows: _Rows, *, with_reprints: bool) -> Row:
     clusters = defaultdict(list)
     for article, cluster in rows[REPRINTS].select("article", "cluster_id").sort("cluster_id").iter_rows():
         clusters[article].append(cluster)
@@ -129,7 +137,9 @@ def _ids(scan: Scan, order: list[int], rows: _Rows, *, searched: bool) -> Row:
         "scan_id_gen": scan.scan_id,
         "crop_id_gen": [crop_id(scan, crop) for crop in order],
         "crop_article_id_gen": [article.get("article_id") for article in articles],
-        "crop_reprint_clusters_gen": [clusters[article.get("article")] if searched else None for article in articles],
+        "crop_reprint_clusters_gen": [
+            clusters[article.get("article")] if with_reprints else None for article in articles
+        ],
     }
 
 

@@ -16,7 +16,10 @@ _FROM_ROWS = from_rows(EXPORT, 1, "newspaper_assets.export.scan_row:export", *EX
 
 
 def _items(scope: Scope) -> list[Item]:
-    """Only the registry knows where an issue's facts came from, so that is handed on before the rows."""
+    """Return the step's items, with the source of the issue's facts as their first argument.
+
+    Only the registry knows that source, so it cannot come with the rows.
+    """
     issues = load_issues(scope.home.registry("newspapers"), scope.partition)
     sources = {scan.scan_id: _metadata_source(issue) for issue in issues for scan in issue.scans}
 

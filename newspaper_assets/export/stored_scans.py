@@ -1,12 +1,15 @@
-"""Which of a home's scans an export holds, and their stored rows, one scan at a time."""
+"""Chooses which of a home's scans an export holds, and reads their stored rows one scan at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
-from newspaper_assets.export.page import ReadPage
+import polars as pl
+
 from newspaper_assets.export.scan_row import file_name
-from newspaper_assets.intake.records import Issue, Scan, load_issues, upright
+from newspaper_assets.intake.records import Facts, Issue, Scan, load_issues, upright
 from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.stories.tables import ARTICLES
 from typecase.graph.tables import Table
 from typecase.home import Home
 from typecase.home.settings import Limits
@@ -16,9 +19,38 @@ from typecase.home.storage import Partition, held_items
 PUBLIC_DOMAIN_BEFORE = 1931
 """The cut-off of Institutional Newspapers, for the United States."""
 
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ReadPage:
+    """A scan with its stored rows, gathered for export."""
+
+    scan: Scan
+    facts: Facts
+    limits: Limits
+    rows: Mapping[str, pl.DataFrame]
+    """The scan's rows in each table that the format reads, by the table's name."""
+    issue_size: int = 1
+    """How many of its issue's scans are exported."""
+
+    @property
+    def record(self) -> Row:
+        """The scan's row of `newspaper_scans`."""
+        return self.rows[SCANS.name].row(0, named=True)
+
+    @property
+    def articles(self) -> list[Row]:
+        return self.rows[ARTICLES.name].sort("article").to_dicts()
+
+    def by_crop(self, table: Table) -> dict[int, Row]:
+        return {row["crop"]: row for row in self.rows[table.name].iter_rows(named=True)}
+
 
 @dataclass(frozen=True)
 class StoredScans:
+    """A home's scans, as an export that reads these tables and has this cut-off year sees them."""
+
     home: Home
     reads: Sequence[Table]
     limits: Limits
@@ -36,9 +68,11 @@ class StoredScans:
         return (scan for issue in self.every_issue() for scan in issue.scans)
 
     def sources(self) -> set[str]:
+        """Return the path of every file that a scan is read from."""
         return {file.path for scan in self.every_scan() for file in (scan.image, scan.xml) if file}
 
     def withholds(self, issue: Issue) -> bool:
+        """Tell whether the cut-off keeps an issue out, as it does one with no year."""
         year = issue.facts.year
         return self.published_before is not None and (year is None or year >= self.published_before)
 
@@ -46,10 +80,11 @@ class StoredScans:
         return filter(self.withholds, self.every_issue())
 
     def withheld(self) -> set[str]:
+        """Return the ids of the scans that the cut-off keeps out."""
         return {scan.scan_id for issue in self.withheld_issues() for scan in issue.scans}
 
     def issues(self, shard: str) -> list[Issue]:
-        """In the order in which they were added, each with those of its scans that are exported, by file name."""
+        """Return a shard's exported issues in the order added, each with its exported scans sorted by file name."""
         held = set.intersection(
             *({item.key for item in held_items(self.home, table, [shard])} for table in self.reads if _by_scan(table))
         )
@@ -64,7 +99,7 @@ class StoredScans:
         return (issue for shard in self.shards for issue in self.issues(shard))
 
     def pages(self) -> Iterator[ReadPage]:
-        """Those of `exported`, in its order."""
+        """Yield each scan of `exported` with its rows, in the same order."""
         for shard in self.shards:
             parts = [Partition(self.home, table, shard) for table in self.reads]
             for issue in self.issues(shard):

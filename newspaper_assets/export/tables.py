@@ -31,7 +31,7 @@ MODEL_COLUMNS = {
 }
 """For each job, the column that says which model did it."""
 REPRINT_FIELDS = ("cluster_id", "position", "first_article_id", "overlap", "start", "stop")
-"""None tells of a later member of the cluster, which a cut-off may withhold."""
+"""No field here tells of a later member of the cluster, which a cut-off may withhold."""
 
 _TEXTS, _REALS, _BOX = pl.List(TEXT), pl.List(REAL), pl.List(INTEGER)
 _WORDS = records(text=TEXT, conf=REAL, bbox_xyxy=_BOX)
@@ -45,7 +45,7 @@ _THESAURI = pl.Struct(
 
 
 def _taken(name: str, table: Table, source: str, description: str = "", kind: pl.DataType | None = None) -> Column:
-    """A column that has the origin of its source, and its type and description unless it is given others."""
+    """Return a column that has the origin of its source, and its type and description unless it is given others."""
     (column,) = (column for column in table.columns if column.name == source)
     return Column(
         name, kind or column.type, description or column.description, column.origin, (f"{table.name}.{source}",), True
@@ -53,6 +53,7 @@ def _taken(name: str, table: Table, source: str, description: str = "", kind: pl
 
 
 def _by_crop(name: str, table: Table, source: str, description: str, kind: pl.DataType | None = None) -> Column:
+    """Return a column that lists, for each crop, a value taken from another table."""
     column = _taken(name, table, source, f"For each crop: {description}", kind)
     return replace(column, type=pl.List(column.type))
 
@@ -77,7 +78,13 @@ PUBLISHED_COLUMNS = (
     _taken("issue_id_src", ISSUES, "issue_id"),
     _taken("newspaper_id_src", ISSUES, "title_id"),
     _taken("newspaper_id_type_gen", ISSUES, "title_id", "`lccn` for an id of that form, else `local`."),
-    _taken("page_number_gen", SCANS, "page_number", "As stated, else its place from 1 among several pages.", INTEGER),
+    _taken(
+        "page_number_gen",
+        SCANS,
+        "page_number",
+        "The stated page number, else its place from 1 among several pages.",
+        INTEGER,
+    ),
     _taken("scan_filename_src", SCANS, "image", "The file's path within its archive, else its name."),
     _taken("scan_width_src", SCANS, "width"),
     _taken("scan_height_src", SCANS, "height"),
@@ -91,7 +98,7 @@ PUBLISHED_COLUMNS = (
         choices=("catalogue", "mets", "path"),
     ),
     *(_taken(f"{name}_gen", enriched.PLACES, name) for name in ("city", "state", "country")),
-    _taken("language_ext", ISSUES, "language", "The issue's, where one is stated: ISO 639-3 in lower case."),
+    _taken("language_ext", ISSUES, "language", "The issue's language, where stated: ISO 639-3 in lower case."),
     _by_crop("crop_bbox_gen", CROPS, "x0", "left, top, right and bottom, in pixels of the full-size scan.", _REALS),
     _by_crop("crop_bbox_conf_gen", CROPS, "confidence", "the segmenter's confidence, from 0 to 1."),
     _by_crop("crop_vlm_ocr_gen", BEST_TEXT, "text", "the best reading, cleaned, whatever its engine. Null if empty."),
@@ -111,13 +118,16 @@ PUBLISHED_COLUMNS = (
     ),
     _by_crop("crop_text_analysis_gen", enriched.TEXT_STATS, "best_word_count", "measures of both readings.", _ANALYSIS),
     replace(_by_crop("crop_classification_gen", CROP_TYPES, "type", "its type."), choices=TYPES),
-    _by_crop("crop_classification_image_only_gen", IMAGE_TYPES, "type", "its type, from its look."),
-    _by_crop("crop_classification_image_only_conf_gen", IMAGE_TYPES, "confidence", "the confidence of that."),
+    _by_crop("crop_classification_image_only_gen", IMAGE_TYPES, "type", "its type, from its image."),
+    _by_crop("crop_classification_image_only_conf_gen", IMAGE_TYPES, "confidence", "the confidence in that type."),
     _by_crop("crop_classification_text_only_gen", TEXT_TYPES, "type", "its type, from its text."),
-    _by_crop("crop_classification_text_only_conf_gen", TEXT_TYPES, "confidence", "the confidence of that."),
-    _by_crop("crop_language_gen", enriched.LANGUAGES, "language", "ISO 639-3 in upper case."),
+    _by_crop("crop_classification_text_only_conf_gen", TEXT_TYPES, "confidence", "the confidence in that type."),
+    _by_crop("crop_language_gen", enriched.LANGUAGES, "language", "its language, as ISO 639-3 in upper case."),
     _by_crop(
-        "crop_language_conf_gen", enriched.LANGUAGES, "confidence", "null where another replaced the detected one."
+        "crop_language_conf_gen",
+        enriched.LANGUAGES,
+        "confidence",
+        "the confidence in its language. Null where another replaced the detected one.",
     ),
     *(column for kind in ENTITY_TYPES for column in _entity_columns(kind)),
     _by_crop("crop_subject_gen", enriched.SUBJECTS, "subjects", "every subject, best first. Empty without text."),
@@ -130,14 +140,14 @@ PUBLISHED_COLUMNS = (
         _THESAURI,
     ),
     _by_crop("crop_text_embeddings", enriched.TEXT_EMBEDDINGS, "embedding", "a vector of its text, if it has any."),
-    _by_crop("crop_image_embeddings", enriched.IMAGE_EMBEDDINGS, "embedding", "a vector of its look."),
+    _by_crop("crop_image_embeddings", enriched.IMAGE_EMBEDDINGS, "embedding", "a vector of its image."),
 )
 
 ADDED_COLUMNS = (
     _taken("scan_id_gen", SCANS, "scan_id"),
     _by_crop("crop_id_gen", CROPS, "crop", "the scan's id, `_c` and the crop's number.", TEXT),
     _by_crop("crop_article_id_gen", ARTICLES, "article_id", "the article that it is part of."),
-    _by_crop("crop_vlm_ocr_engine_gen", BEST_TEXT, "engine", "whose reading `crop_vlm_ocr_gen` is."),
+    _by_crop("crop_vlm_ocr_engine_gen", BEST_TEXT, "engine", "the engine that read `crop_vlm_ocr_gen`."),
     _taken("title_ext", ISSUES, "title", "The newspaper's title."),
     _by_crop("crop_reprint_clusters_gen", REPRINTS, "cluster_id", "the clusters of reprints of its article.", _TEXTS),
     Column(
@@ -187,7 +197,7 @@ ARTICLE_COLUMNS = (
         "In reading order: each crop's id, its left, top, right and bottom on the scan, and the engine that read it.",
         records(crop_id=TEXT, box=_BOX, engine=TEXT),
     ),
-    _taken("language", enriched.LANGUAGES, "language", "That of most of its text: ISO 639-3 in lower case."),
+    _taken("language", enriched.LANGUAGES, "language", "The language of most of its text: ISO 639-3 in lower case."),
     _taken(
         "entities",
         enriched.ENTITIES,

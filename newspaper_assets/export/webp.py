@@ -1,4 +1,4 @@
-"""A scan as the dataset holds it: contrast-adjusted WebP."""
+"""Encodes a scan as the dataset holds it: contrast-adjusted WebP."""
 
 import io
 from dataclasses import dataclass
@@ -20,18 +20,20 @@ _QUALITY, _EFFORTS = 70, (2, 3, 4)
 class ImageJob:
     scan: Scan
     checksum: str | None
-    """Of the scan as it was read."""
+    """The checksum that the scan had when it was read."""
     limits: Limits
 
 
 @dataclass(frozen=True)
 class Encoded:
+    """A scan's WebP, or why it could not be made. A page with no image has neither."""
+
     webp: bytes | None = None
     fault: str | None = None
 
 
 def encoded(job: ImageJob) -> Encoded:
-    """Runs in a worker. A page that was delivered as XML alone has no image, which is no fault."""
+    """Encode a scan, in a worker. A page that was delivered as XML alone has no image, which is no fault."""
     if not job.scan.image:
         return Encoded()
     try:
@@ -43,6 +45,7 @@ def encoded(job: ImageJob) -> Encoded:
 
 
 def crashed(job: ImageJob) -> Encoded:
+    """Return the result for a job whose worker died twice."""
     return Encoded(fault=f"{job.scan.source}: the worker died twice on it. Free some memory, or use fewer --workers.")
 
 

@@ -1,4 +1,4 @@
-"""The best reading of each crop, and whose it is."""
+"""Chooses the best reading of each crop, and cleans it."""
 
 from __future__ import annotations
 
@@ -18,13 +18,16 @@ from typecase.text.language import UNDETERMINED
 if TYPE_CHECKING:
     from newspaper_assets.intake.records import Scan
 
-_LONGEST_HEADING = 4
-_LARGER_TYPE = 1.25
+_MAX_HEADING_LINES = 4
+_MIN_LARGER_TYPE_RATIO = 1.25
+_MAX_HEADING_LENGTH_RATIO = 0.75
+_MIN_LETTERS_PER_MISSED_LETTER = 4
 
 
 def best_text(
     settings: Settings, scan: Scan, crops: pl.DataFrame, tesseract: pl.DataFrame, neural: pl.DataFrame
 ) -> Columns:
+    """Return a scan's rows of `newspaper_text`: the second reading where it was accepted, and else the first."""
     first = {row["crop"]: row for row in tesseract.iter_rows(named=True)}
     second = {row["crop"]: row for row in neural.filter(status="ok").iter_rows(named=True)}
     unread = {"text": "", "engine": "tesseract", "fraktur": False, "words": []}
@@ -45,19 +48,19 @@ def best_text(
 
 
 def _heading_lines(crop: dict[str, Any], paragraphs: list[list[str]], reading: dict[str, Any]) -> int:
-    """How many opening lines are a heading by their look. Capitals are for the clean-up to find."""
+    """Return how many opening lines are laid out as a heading. `clean` finds those that only capitals show."""
     count = sum(map(len, paragraphs))
     if crop["shape"] == "heading":
-        return count if count <= _LONGEST_HEADING else min(len(paragraphs[0]), _LONGEST_HEADING)
+        return count if count <= _MAX_HEADING_LINES else min(len(paragraphs[0]), _MAX_HEADING_LINES)
     if not (crop["headed"] and count):
         return 0
     if larger := _opening_lines_in_larger_type(reading["words"], paragraphs):
         return larger
     opening = paragraphs[0]
-    if len(opening) < min(count, _LONGEST_HEADING) and not opening[-1].endswith(("-", ",")):
+    if len(opening) < min(count, _MAX_HEADING_LINES) and not opening[-1].endswith(("-", ",")):
         return len(opening)
     widths = [len(line) for lines in paragraphs for line in lines]
-    return int(widths[0] < 0.75 * median(widths))
+    return int(widths[0] < _MAX_HEADING_LENGTH_RATIO * median(widths))
 
 
 def _opening_lines_in_larger_type(words: list[dict[str, Any]], paragraphs: list[list[str]]) -> int:
@@ -68,14 +71,14 @@ def _opening_lines_in_larger_type(words: list[dict[str, Any]], paragraphs: list[
         return 0
     sizes = {line: median(heights[line]) for line in sorted(heights)}
     usual = median(sizes.values())
-    larger = list(takewhile(lambda line: sizes[line] > _LARGER_TYPE * usual, sizes))[:_LONGEST_HEADING]
+    larger = list(takewhile(lambda line: sizes[line] > _MIN_LARGER_TYPE_RATIO * usual, sizes))[:_MAX_HEADING_LINES]
     lines = [line for paragraph in paragraphs for line in paragraph]
     if len(lines) == len(sizes) or not larger:
         return len(larger)
     # A second reading may drop a line of specks, or break lines in its own way. The heading is as long either way.
     length = sum(_letter_count(word["text"]) for word in words if word["line"] in larger)
-    misses = [abs(total - length) for total in accumulate(map(_letter_count, lines[:_LONGEST_HEADING]))]
-    return misses.index(min(misses)) + 1 if min(misses) < length / 4 else 0
+    misses = [abs(total - length) for total in accumulate(map(_letter_count, lines[:_MAX_HEADING_LINES]))]
+    return misses.index(min(misses)) + 1 if min(misses) < length / _MIN_LETTERS_PER_MISSED_LETTER else 0
 
 
 def _letter_count(text: str) -> int:

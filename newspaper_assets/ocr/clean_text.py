@@ -1,4 +1,4 @@
-"""From printed lines to running text: broken words, headings, leaders and stutters."""
+"""Turns printed lines into running text: joins broken words, marks headings, and shortens leaders and stutters."""
 
 import re
 from itertools import groupby, pairwise
@@ -18,10 +18,12 @@ _TABLE_RULE = re.compile(r"\|[-|: ]+\|")
 _MARKUP_ROW = re.compile(r"\|.*\|$|</?t(able|head|body|[rdh])\b")
 _LIST_ITEM = re.compile(r"([-*•]|\d{1,3}[.)]) ")
 _ENTRY = re.compile(r"(\. ?){4}|[\d¼½¾⅛⅜⅝⅞]\W{0,2}$")
+_MIN_LETTERS_IN_CAPITALS = 3
+_MIN_ENTRY_SHARE_OF_LINES = 0.6
 
 
 def printed_paragraphs(text: str, *, fraktur: bool = False) -> Paragraphs:
-    """The non-blank lines of each paragraph."""
+    """Return the non-blank lines of each paragraph."""
     paragraphs: Paragraphs = []
     for filled, group in groupby(soft(text).split("\n"), bool):
         if not filled:
@@ -36,7 +38,10 @@ def printed_paragraphs(text: str, *, fraktur: bool = False) -> Paragraphs:
 
 
 def clean(paragraphs: Paragraphs, usage: Usage, heading_lines: int = 0) -> str:
-    """One line a paragraph, but for tables and lists. A heading opens the text, after `# `."""
+    """Return running text, with a line for each paragraph, row of a table or item of a list.
+
+    A heading opens the text, after `# `.
+    """
     heading, body = _split_heading(paragraphs, heading_lines)
     title = _shortened(join_lines(heading, usage))
     texts = [f"# {title}" if any(map(str.isalnum, title)) else title]
@@ -49,7 +54,7 @@ def _ends_broken(line: str, fraktur: bool) -> bool:
 
 
 def _plain_hyphens(lines: list[str]) -> list[str]:
-    """Fraktur's slanting double hyphen is read as any of several marks."""
+    """Write `-` for Fraktur's slanting double hyphen, which is read as any of several marks."""
     ended = [
         _FRAKTUR_HYPHEN.sub("-", line) if following[0].islower() or line[-1] not in "—»" else line
         for line, following in pairwise([*lines, " "])
@@ -58,6 +63,7 @@ def _plain_hyphens(lines: list[str]) -> list[str]:
 
 
 def _split_heading(paragraphs: Paragraphs, count: int) -> tuple[list[str], Paragraphs]:
+    """Return the heading's lines and the remaining paragraphs. `count` is how many lines are laid out as one."""
     if not paragraphs or _MARKUP_ROW.match(paragraphs[0][0]):
         return [], paragraphs
     lines = [line for paragraph in paragraphs for line in paragraph]
@@ -77,15 +83,16 @@ def _split_heading(paragraphs: Paragraphs, count: int) -> tuple[list[str], Parag
 
 
 def _in_capitals(line: str) -> bool:
-    return line.isupper() and sum(map(str.isalpha, line)) >= 3
+    return line.isupper() and sum(map(str.isalpha, line)) >= _MIN_LETTERS_IN_CAPITALS
 
 
 def _is_table(lines: list[str]) -> bool:
     entries = sum(bool(_ENTRY.search(line) or _LIST_ITEM.match(line) or _MARKUP_ROW.match(line)) for line in lines)
-    return entries >= max(2, 0.6 * len(lines))
+    return entries >= max(2, _MIN_ENTRY_SHARE_OF_LINES * len(lines))
 
 
 def _rows(lines: list[str], usage: Usage) -> list[str]:
+    """Return a paragraph as one line, or a table or a list as one line for each entry."""
     if not _is_table(lines):
         return [join_lines(lines, usage)]
     rows = [[lines[0]]]
@@ -98,6 +105,7 @@ def _rows(lines: list[str], usage: Usage) -> list[str]:
 
 
 def _shortened(line: str) -> str:
+    """Return a line without its long leaders, and with a word that is repeated many times kept once."""
     if _TABLE_RULE.fullmatch(line):
         return re.sub("-{4,}", "---", line)
     if _MARKUP_ROW.match(line):

@@ -1,4 +1,4 @@
-"""A scan's rows of `newspaper_tesseract_ocr`."""
+"""Makes a scan's rows of `newspaper_tesseract_ocr`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,15 +31,20 @@ _LAYOUTS: dict[Shape, tuple[Layout, ...]] = {
     "picture": ("page",),
 }
 
+_MAX_SAMPLED_CROPS = 4
+_MAX_SAMPLED_AREA_RATIO = 8
+_MIN_HOLE_SHARE_INSIDE = 0.5
+
 
 @dataclass(frozen=True, slots=True)
-class _Placed:
+class _PlacedCrop:
     frame: Frame
     box: Box
     shape: Shape
 
 
 def tesseract_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Columns:
+    """Return the first reading of each crop: the delivered one if the crops were delivered, and else Tesseract's."""
     if "delivered" in crops["segmenter"] and (xml := delivered_xml(scan, settings.limits)):
         return delivered_reading(xml, *page_size(scan, settings.limits), scan.language)
     if scan.language and scan.language != UNDETERMINED and not tessdata.can_read(scan.language, settings.ocr.tessdata):
@@ -48,12 +53,16 @@ def tesseract_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Column
     image = load_image(scan, settings.limits)
     height, width = image.shape
     placed = [
-        _Placed(Frame(width, height, round(skew, 2)), tuple(box), shape)
+        _PlacedCrop(Frame(width, height, round(skew, 2)), tuple(box), shape)
         for skew, box, shape in crops.select("skew", "straight_box", "shape").iter_rows()
     ]
     pitch = page_pitch(image)
-    largest = sorted(placed, key=lambda crop: (crop.shape != "text", -area(crop.box)))[:4]
-    largest = [crop for crop in largest if crop.shape == largest[0].shape and area(crop.box) > area(largest[0].box) / 8]
+    largest = sorted(placed, key=lambda crop: (crop.shape != "text", -area(crop.box)))[:_MAX_SAMPLED_CROPS]
+    largest = [
+        crop
+        for crop in largest
+        if crop.shape == largest[0].shape and area(crop.box) > area(largest[0].box) / _MAX_SAMPLED_AREA_RATIO
+    ]
     sample = sample_lines([crop.frame.cut(image, crop.box) for crop in largest], pitch)
     fit, language = fit_page(sample, pitch, scan.language, settings.ocr.tessdata)
     boxes = as_boxes([crop.box for crop in placed])
@@ -79,15 +88,18 @@ def tesseract_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame) -> Column
 
 
 def _holes(boxes: Boxes) -> Iterator[list[Box]]:
-    """Text runs round a picture, so its box may hold the picture's. What lies there is read as the smaller crop."""
+    """Yield, for each box, the smaller boxes that lie mostly inside it.
+
+    Text runs round a picture, so its box may hold the picture's. What lies there is read as the smaller crop.
+    """
     centres, areas = Centres(boxes), (boxes[:, 2:] - boxes[:, :2]).clip(0).prod(axis=1)
     for box, own in zip(boxes.tolist(), areas, strict=True):
         near = centres.within(box)
         smaller = boxes[near[areas[near] < own]].tolist()
-        yield [other for other in smaller if shared(other, box) > 0.5 * area(other)]
+        yield [other for other in smaller if shared(other, box) > _MIN_HOLE_SHARE_INSIDE * area(other)]
 
 
-def _read(image: Grey, crop: _Placed, holes: list[Box], pitch: float, fit: Fit) -> tuple[list[Word], Fit]:
+def _read(image: Grey, crop: _PlacedCrop, holes: list[Box], pitch: float, fit: Fit) -> tuple[list[Word], Fit]:
     readings = (read_block(image, crop.frame, crop.box, pitch, fit, layout, holes) for layout in _LAYOUTS[crop.shape])
     words, used = max(readings, key=lambda reading: evidence(reading[0]))
     if crop.shape == "picture":

@@ -14,6 +14,8 @@ Status = Literal["ok", "not_better", "loop", "cut_off", "invented", "empty", "fa
 
 
 class FirstWord(NamedTuple):
+    """A word of the first reading, with its line in the crop and its box on the upright scan."""
+
     text: str
     line: int
     x0: int
@@ -37,6 +39,8 @@ class FirstReading:
 
 
 class Reading(NamedTuple):
+    """A second engine's text for a crop. A `status` other than `ok` says why it is not used."""
+
     crop: int
     text: str | None
     status: Status
@@ -44,6 +48,7 @@ class Reading(NamedTuple):
 
 
 def first_readings(crops: pl.DataFrame, tesseract: pl.DataFrame) -> list[FirstReading]:
+    """Join a scan's crops to their first readings, in order of crop number."""
     places = crops.select("crop", "shape", "straight_box", "skew")
     rows = places.join(tesseract.select("crop", "text", "words", "fraktur"), "crop").sort("crop")
     return [

@@ -1,4 +1,4 @@
-"""The second reading of a scan's crops, by RapidOCR or by a vision model."""
+"""Reads a scan's crops a second time, with RapidOCR or a vision model."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _VISION_VERSION = 1
 
 
 def engine_identity(settings: Settings) -> str:
-    """Stands for the engine, and for those of its settings that change a reading, in a fingerprint."""
+    """Return the text that stands in a fingerprint for the engine, and for the settings that change a reading."""
     match name := second_ocr(settings.models):
         case "none":
             return name
@@ -34,7 +34,7 @@ def engine_identity(settings: Settings) -> str:
 
 
 def neural_ocr(settings: Settings, scan: Scan, crops: pl.DataFrame, tesseract: pl.DataFrame) -> Columns:
-    """A row for each crop that the second engine read. Delivered text is never read again."""
+    """Return a row for each crop that the second engine read. Delivered text is never read again."""
     engine = second_ocr(settings.models)
     firsts = first_readings(crops, tesseract.filter(engine="tesseract"))
     readings: list[Reading] = []

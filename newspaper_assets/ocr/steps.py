@@ -28,7 +28,7 @@ def _second_reader(settings: Settings) -> str:
 
 
 def mean_confidence(first: pl.DataFrame) -> float | None:
-    """None for a scan of which Tesseract read nothing."""
+    """Return Tesseract's confidence in a scan, weighted by length of text, or None if it read nothing."""
     letters = pl.col("text").str.len_chars()
     read = first.filter(pl.col("confidence").is_not_null(), letters > 0, engine="tesseract")
     return read.select((pl.col("confidence") * letters).sum() / letters.sum()).item() if read.height else None

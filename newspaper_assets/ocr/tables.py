@@ -12,7 +12,10 @@ TESSERACT_OCR = Table(
         SCAN,
         CROP,
         Column(
-            "text", TEXT, "As read: a printed line to a line, and a blank one between paragraphs.", made_from=PIXELS
+            "text",
+            TEXT,
+            "The text as read, with the printed line breaks and a blank line between paragraphs.",
+            made_from=PIXELS,
         ),
         Column(
             "words",
@@ -20,7 +23,7 @@ TESSERACT_OCR = Table(
             "Each word, its non-blank line of `text` from 0, its box on the upright scan and a confidence from 0 to 1.",
             made_from=PIXELS,
         ),
-        Column("confidence", REAL, "The words' mean, weighted by length.", made_from=PIXELS, nullable=True),
+        Column("confidence", REAL, "The words' mean confidence, weighted by length.", made_from=PIXELS, nullable=True),
         Column("language", TEXT, "ISO 639-3: the issue's, else the one found in the page's text, else `und`."),
         Column("fraktur", BOOLEAN, "Whether it was read as Fraktur.", made_from=PIXELS),
         Column("engine", TEXT, "`tesseract` or `delivered`.", choices=("tesseract", "delivered")),
@@ -35,7 +38,7 @@ NEURAL_OCR = Table(
     (
         SCAN,
         CROP,
-        Column("text", TEXT, "As the engine gave it, whether or not it is used.", made_from=PIXELS, nullable=True),
+        Column("text", TEXT, "The engine's text, whether or not it is used.", made_from=PIXELS, nullable=True),
         Column("engine", TEXT, "`rapidocr`, or the vision model's name."),
         Column(
             "status",
@@ -44,7 +47,7 @@ NEURAL_OCR = Table(
             made_from=("newspaper_tesseract_ocr.text",),
             choices=("ok", "not_better", "loop", "cut_off", "invented", "empty", "failed"),
         ),
-        Column("reason", TEXT, "What was wrong.", nullable=True),
+        Column("reason", TEXT, "What was wrong with a reading that is not used.", nullable=True),
     ),
 )
 
@@ -58,9 +61,9 @@ BEST_TEXT = Table(
         Column(
             "text",
             TEXT,
-            "With broken words mended, headings marked and leaders shortened.",
+            "The text, with broken words mended, headings marked and leaders shortened.",
             made_from=("newspaper_tesseract_ocr.text", "newspaper_neural_ocr.text"),
         ),
-        Column("engine", TEXT, "Whose reading it is, or `correction`.", made_from=("newspaper_neural_ocr.status",)),
+        Column("engine", TEXT, "The engine that read it, or `correction`.", made_from=("newspaper_neural_ocr.status",)),
     ),
 )

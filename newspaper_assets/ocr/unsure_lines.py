@@ -1,4 +1,4 @@
-"""RapidOCR's reading of the parts of lines that Tesseract is unsure of."""
+"""Reads again, with RapidOCR, the parts of lines that Tesseract is unsure of."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -16,20 +16,26 @@ from typecase.home.settings import Settings
 from typecase.images.straight import Frame
 from typecase.ocr import rapid
 
-_SURE = 0.9
-_SURE_IF_SEEN = 0.5
-"""For a word that Tesseract is sure of elsewhere on the page. Rereading those cost an eighth, and mended none."""
-_LINE_LENGTH = 12
+_MIN_SURE_CONFIDENCE = 0.9
+_MIN_KNOWN_WORD_CONFIDENCE = 0.5
+"""From this confidence up, a word that Tesseract is sure of elsewhere on the page is not read again.
+
+Rereading such words cost an eighth, and mended none.
+"""
+_LINE_LENGTH_IN_HEIGHTS = 12
 """The length of a column's line over its height, which is what the recogniser's time follows."""
-_MARGINS = (0.5, 0.15)
-"""Around the words, across and down, in heights of their line."""
-_LONGEST = 100
-_LOWEST_PIXELS = 5
+_MARGINS_IN_HEIGHTS = (0.5, 0.15)
+"""The margins around the words, across and down, in heights of their line."""
+_MAX_LENGTH_IN_HEIGHTS = 100
+_MIN_SIDE_IN_PIXELS = 5
 
 
 @dataclass(frozen=True, slots=True)
 class _Stretch:
-    """Unsure words of one line, with a neighbour on each side: that reads nearly as well as the line, and sooner."""
+    """The unsure words of one line, with a neighbour on each side.
+
+    That much is read nearly as well as the whole line, and sooner.
+    """
 
     first: FirstReading
     line: list[FirstWord]
@@ -46,19 +52,22 @@ class _Stretch:
 
 
 def reread(settings: Settings, scan: Scan, firsts: list[FirstReading]) -> list[Reading]:
+    """Return a reading for each crop that had words read again, the least sure first, up to `ocr.reread_lines`."""
     legible = [first for first in firsts if not first.fraktur and rapid.knows_script(first.text)]
-    vocabulary = {bare(word.text) for first in legible for word in first.words if word.confidence >= _SURE} - {""}
+    vocabulary = {
+        bare(word.text) for first in legible for word in first.words if word.confidence >= _MIN_SURE_CONFIDENCE
+    } - {""}
     stretches = [stretch for first in legible for stretch in _stretches(first, settings.ocr.unsure_below, vocabulary)]
-    allowance: float = settings.ocr.reread_lines * _LINE_LENGTH
+    allowance: float = settings.ocr.reread_lines * _LINE_LENGTH_IN_HEIGHTS
     if not (stretches and allowance):
         return []
     page = load_image(scan, settings.limits)
     lines: dict[int, dict[int, list[str]]] = defaultdict(dict)
-    # Words under 0.4 repay the time four times as well as those above.
+    # Words with a confidence under 0.4 repay the time four times as well as those above.
     for stretch in sorted(stretches, key=lambda stretch: stretch.confidence):
         frame = Frame(page.shape[1], page.shape[0], stretch.first.skew)
         x0, y0, x1, y1 = box = _straight_box(stretch, frame)
-        if min(x1 - x0, y1 - y0) < _LOWEST_PIXELS or (length := (x1 - x0) / (y1 - y0)) > _LONGEST:
+        if min(x1 - x0, y1 - y0) < _MIN_SIDE_IN_PIXELS or (length := (x1 - x0) / (y1 - y0)) > _MAX_LENGTH_IN_HEIGHTS:
             continue
         if (allowance := allowance - max(length, 2)) < 0:
             break
@@ -70,7 +79,7 @@ def reread(settings: Settings, scan: Scan, firsts: list[FirstReading]) -> list[R
 def _stretches(first: FirstReading, unsure_below: float, vocabulary: Collection[str]) -> Iterator[_Stretch]:
     def is_unsure(word: FirstWord) -> bool:
         letters = bare(word.text)
-        is_known = _SURE_IF_SEEN <= word.confidence < _SURE and letters in vocabulary
+        is_known = _MIN_KNOWN_WORD_CONFIDENCE <= word.confidence < _MIN_SURE_CONFIDENCE and letters in vocabulary
         return bool(letters) and word.confidence < unsure_below and not is_known
 
     for _, words in groupby(first.words, lambda word: word.line):
@@ -84,6 +93,7 @@ def _stretches(first: FirstReading, unsure_below: float, vocabulary: Collection[
 
 
 def _straight_box(stretch: _Stretch, frame: Frame) -> Box:
+    """Return the box of a stretch on the straightened page, with its margins."""
     boxes = np.array([(word.x0, word.y0, word.x1, word.y1) for word in stretch.line], np.float64)
     sizes = boxes[:, 2:] - boxes[:, :2]
     centres = np.c_[(boxes[:, :2] + boxes[:, 2:]) / 2, np.ones(len(boxes))] @ frame.matrix().T
@@ -93,13 +103,14 @@ def _straight_box(stretch: _Stretch, frame: Frame) -> Box:
     # Some of Tesseract's boxes reach into the next line, and some words have no tall letter.
     top, bottom = np.quantile(starts[:, 1], 0.25), np.quantile(ends[:, 1], 0.75)
     own = slice(stretch.start, stretch.end)
-    across, down = np.multiply(_MARGINS, bottom - top)
+    across, down = np.multiply(_MARGINS_IN_HEIGHTS, bottom - top)
     corners = np.array([(starts[own, 0].min() - across, top - down), (ends[own, 0].max() + across, bottom + down)])
     x0, y0, x1, y1 = corners.round().clip(0, (frame.width, frame.height)).astype(int).ravel().tolist()
     return x0, y0, x1, y1
 
 
 def _reading(first: FirstReading, reread_lines: dict[int, list[str]]) -> Reading:
+    """Return the crop's first reading, with the lines that were read again put in."""
     lines: list[str | None] = list(first.text.split("\n"))
     printed = [index for index, line in enumerate(lines) if line and line.strip()]
     for number, words in reread_lines.items():

@@ -7,26 +7,30 @@ from rapidfuzz.distance import Levenshtein
 from newspaper_assets.ocr.readings import FirstWord
 from typecase.ocr.rapid import Letter, can_write
 
-_SEEN_ELSEWHERE = 0.3
-"""What it adds to the confidence of a word that Tesseract is sure of somewhere on the page."""
-_SPECK = 0.7
+_KNOWN_WORD_BONUS = 0.3
+"""This is added to the confidence of a word that Tesseract is sure of somewhere on the page."""
+_MAX_SPECK_CONFIDENCE = 0.7
 """The confidence under which a word goes, if RapidOCR sees nothing there."""
-_LEAST = 0.4
+_MIN_REPLACEMENT_CONFIDENCE = 0.4
 _TYPEWRITTEN = dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’‚", "'") | dict.fromkeys("–—", "-")
-"""What RapidOCR tends to write for the printer's marks. Where it does, Tesseract's mark stays."""
+"""The plain marks that RapidOCR tends to write for the printer's. Where it does, Tesseract's mark stays."""
 
 
 def bare(word: str) -> str:
+    """Return a word's letters and figures, in lower case."""
     return "".join(filter(str.isalnum, word)).lower()
 
 
 def mended(words: Sequence[FirstWord], letters: Sequence[Letter], vocabulary: Collection[str]) -> list[str]:
-    """What to write for each word: itself, another reading, or nothing. `vocabulary` holds `bare` words."""
+    """Return what to write for each word: itself, another reading, or nothing. `vocabulary` holds `bare` words."""
     return [_chosen(word, own, vocabulary) for word, own in zip(words, _shared_out(words, letters), strict=True)]
 
 
 def _shared_out(words: Sequence[FirstWord], letters: Sequence[Letter]) -> list[list[Letter]]:
-    """RapidOCR often leaves out spaces, so Tesseract's words say where one ends."""
+    """Return RapidOCR's letters for each of Tesseract's words.
+
+    RapidOCR often leaves out spaces, so Tesseract's words say where one ends.
+    """
     first = " ".join(word.text for word in words)
     owners = [index for index, word in enumerate(words) for _ in range(len(word.text) + 1)]
     shares: list[list[Letter]] = [[] for _ in words]
@@ -47,8 +51,8 @@ def _chosen(word: FirstWord, letters: list[Letter], vocabulary: Collection[str])
     if not can_write(word.text):
         return word.text
     if not text:
-        return "" if word.confidence < _SPECK else word.text
+        return "" if word.confidence < _MAX_SPECK_CONFIDENCE else word.text
     confidence = min((letter.confidence for letter in letters if letter.text.isalnum()), default=0)
-    second = confidence + _SEEN_ELSEWHERE * (bare(text) in vocabulary)
-    first = word.confidence + _SEEN_ELSEWHERE * (bare(word.text) in vocabulary)
-    return text if second > max(first, _LEAST) else word.text
+    second = confidence + _KNOWN_WORD_BONUS * (bare(text) in vocabulary)
+    first = word.confidence + _KNOWN_WORD_BONUS * (bare(word.text) in vocabulary)
+    return text if second > max(first, _MIN_REPLACEMENT_CONFIDENCE) else word.text

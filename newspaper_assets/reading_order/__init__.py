@@ -1,4 +1,4 @@
-"""The order in which a page's boxes are read."""
+"""The stage that puts a page's boxes in the order in which they are read."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -24,7 +24,7 @@ def reading_order(
     pictures: Sequence[bool] | None = None,
     method: Method = "columns",
 ) -> list[int]:
-    """The indices of `(x0, y0, x1, y1)` boxes in reading order.
+    """Return the indices of `(x0, y0, x1, y1)` boxes in reading order.
 
     `rules` are the boxes of printed horizontal rules. `leaves` gives each box's half of a spread, 0 for the left and 1
     for the right; without it a spread is told by its fold. `texts` and `pictures` also hold a value for each box.

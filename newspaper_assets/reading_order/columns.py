@@ -13,8 +13,11 @@ from newspaper_assets.reading_order.geometry import Boxes, Indices, Mask, column
 from newspaper_assets.reading_order.pieces import in_rows, widened, with_insets
 from newspaper_assets.reading_order.sections import section_breaks
 
+_MAX_ONE_COLUMN_WIDTH_IN_COLUMNS = 1.2
+
 
 def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str], pictures: Mask) -> list[int]:
+    """Return the indices of one leaf's boxes in reading order."""
     slope = lean(boxes, column_width(boxes))
     boxes, rules = levelled(boxes, slope), levelled(rules, slope)
     column = column_width(boxes)
@@ -30,12 +33,12 @@ def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str], pictures: Mas
 
 
 def _let_text_pass(boxes: Boxes, picture: Boxes, texts: Sequence[str], column: float) -> None:
-    """Confines a wide picture, with its caption and rules, to its first column if a sentence there jumps over it."""
+    """Confine a wide picture, with its caption and rules, to its first column if a sentence there jumps over it."""
     left, top, right, _ = picture
     x0, y0, x1, y1 = boxes[: len(texts)].T
-    in_column = (x1 > left) & (x0 < left + column / 2) & (x1 - x0 < 1.2 * column)
+    in_column = (x1 > left) & (x0 < left + column / 2) & (x1 - x0 < _MAX_ONE_COLUMN_WIDTH_IN_COLUMNS * column)
     above, below = np.flatnonzero(in_column & (y0 < top)), np.flatnonzero(in_column & (y0 > top))
-    if right - left < 1.2 * column or not len(above) or not len(below):
+    if right - left < _MAX_ONE_COLUMN_WIDTH_IN_COLUMNS * column or not len(above) or not len(below):
         return
     before, after = above[y0[above].argmax()], below[y0[below].argmin()]
     if ends_open(texts[before]) and opens_midway(texts[after]):
@@ -45,6 +48,7 @@ def _let_text_pass(boxes: Boxes, picture: Boxes, texts: Sequence[str], column: f
 
 
 def _sweep(boxes: Boxes) -> Indices:
+    """Return the indices of the boxes, taking each time the leftmost that has nothing unread above it."""
     downwards = np.lexsort((boxes[:, 3], boxes[:, 2], boxes[:, 0], boxes[:, 1]))
     left, _, right, _ = boxes[downwards].T.copy()
 

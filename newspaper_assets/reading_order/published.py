@@ -1,4 +1,4 @@
-"""The method of the Institutional Newspapers pipeline, from its published parameters.
+"""Orders boxes by the method of the Institutional Newspapers pipeline, from its published parameters.
 
 Its last sort, by vertical strips of the page, moves every crop. The HDBSCAN columns therefore only settle ties.
 """
@@ -9,10 +9,24 @@ import numpy as np
 
 from newspaper_assets.reading_order.geometry import Boxes, Indices, Mask
 
+_STRIPS_ON_SPARSE_PAGE = 10
+_MAX_BOXES_ON_SPARSE_PAGE = 40
+_STRIPS_ON_MEDIUM_PAGE = 12
+_MAX_BOXES_ON_MEDIUM_PAGE = 80
+_STRIPS_ON_DENSE_PAGE = 15
+_MAX_NARROW_WIDTH_IN_LOWER_QUARTILES = 1.4
+
 
 def published_order(boxes: Boxes, width: float, texts: Sequence[str], is_picture: Mask) -> list[int]:
+    """Return the indices of the boxes, sorted by vertical strip and then from the top down."""
     left, top, _, bottom = boxes.T
-    strips = 10 if len(boxes) <= 40 else 12 if len(boxes) <= 80 else 15
+    strips = (
+        _STRIPS_ON_SPARSE_PAGE
+        if len(boxes) <= _MAX_BOXES_ON_SPARSE_PAGE
+        else _STRIPS_ON_MEDIUM_PAGE
+        if len(boxes) <= _MAX_BOXES_ON_MEDIUM_PAGE
+        else _STRIPS_ON_DENSE_PAGE
+    )
     strip = np.floor(left / max(width, 1) * strips)
     level = np.where(is_picture, top, (top + bottom) / 2)
     runs_on = np.array([text.lstrip()[:1].islower() for text in texts])
@@ -20,7 +34,10 @@ def published_order(boxes: Boxes, width: float, texts: Sequence[str], is_picture
 
 
 def _columns(boxes: Boxes, is_picture: Mask) -> Indices:
-    """Each box's column, numbered from the left. A wide box, a picture or noise joins the nearest clustered box."""
+    """Return each box's column, numbered from the left.
+
+    A wide box, a picture or noise joins the nearest clustered box.
+    """
     from sklearn.cluster import HDBSCAN  # type: ignore[import-untyped]
 
     centres = (boxes[:, :2] + boxes[:, 2:]) / 2
@@ -28,7 +45,7 @@ def _columns(boxes: Boxes, is_picture: Mask) -> Indices:
     if len(boxes) == 2:
         sideways, downwards = np.abs(centres[1] - centres[0])
         return np.argsort(across) if downwards < sideways / 2 else np.zeros(2, np.intp)
-    narrow = np.flatnonzero((widths <= 1.4 * np.percentile(widths, 25)) & ~is_picture)
+    narrow = np.flatnonzero((widths <= _MAX_NARROW_WIDTH_IN_LOWER_QUARTILES * np.percentile(widths, 25)) & ~is_picture)
     labels = np.full(len(boxes), -1)
     if len(narrow) >= 2:
         labels[narrow] = HDBSCAN(min_cluster_size=2, min_samples=1, copy=True).fit_predict(across[narrow, None])

@@ -1,4 +1,4 @@
-"""A scan's rows of `newspaper_reading_order`."""
+"""Makes a scan's rows of `newspaper_reading_order`."""
 
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 def ordered(settings: Settings, scan: "Scan", crops: pl.DataFrame, text: pl.DataFrame) -> Columns:
+    """Return each crop's position, by the method and the direction that the settings name."""
     if crops.is_empty():
         return {"crop": [], "position": []}
     method, direction = settings.newspapers.reading_order, settings.newspapers.direction

@@ -14,7 +14,7 @@ READING_ORDER = Table(
         Column(
             "position",
             INTEGER,
-            "From 0, within the scan.",
+            "The crop's place in its scan's reading order, from 0.",
             made_from=("newspaper_crops.straight_box", "newspaper_crops.rule_above", "newspaper_text.text"),
         ),
     ),

@@ -1,1 +1,1 @@
-"""Articles that share text across issues."""
+"""The stage that finds articles that share text across issues."""

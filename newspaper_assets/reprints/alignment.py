@@ -15,24 +15,33 @@ from typecase.text.tokens import code_points
 
 Codes = NDArray[np.uint32]
 
-_EDIT = 3
-_MATCH = 2
-"""So a stretch adds to an alignment while under 40% of it is edits. Copies with a tenth of each misread have 20%."""
-_DEEPEST_DIP = 60 * _EDIT
+_EDIT_COST = 3
+_MATCH_SCORE = 2
+"""With these scores, a stretch adds to an alignment while under 40% of it is edits.
+
+Two copies that each have a tenth of their letters misread have 20%.
+"""
+_MAX_SCORE_DROP = 60 * _EDIT_COST
 """How far the score may fall below its best. It carries an alignment over a lost or garbled line."""
-_LEAST_LIKENESS = 0.15
-_DEAD = -(1 << 30)
+_MIN_LIKENESS = 0.15
+_UNREACHABLE = -(1 << 30)
 _ARTICLES_AT_ONCE = 512
 
+# Two matches support one passage if they lie near, and about as far apart in both texts.
+_MAX_SEED_GAP_IN_LETTERS = 1000
+_MAX_DRIFT_IN_LETTERS = 6
+_LETTERS_PER_LETTER_OF_DRIFT = 8
+
 # Overlapping runs are one phrase, so a match counts only for the letters that it adds to the one before.
-_CANDIDATES = """
+_CANDIDATES = f"""
     insert into candidates
     with steps as (
         select *, position - lag(position) over along as gap, of_position - lag(of_position) over along as of_gap
         from unsettled where shard = $shard window along as (partition by item, of_item order by position)
     )
     select item, of_item, list([position, of_position]) from steps
-    where gap <= 1000 and abs(gap - of_gap) <= 6 + gap / 8
+    where gap <= {_MAX_SEED_GAP_IN_LETTERS}
+      and abs(gap - of_gap) <= {_MAX_DRIFT_IN_LETTERS} + gap / {_LETTERS_PER_LETTER_OF_DRIFT}
     group by all having sum(least(gap, $run)) >= $run"""
 
 _WITH_TEXT = """
@@ -41,6 +50,8 @@ _WITH_TEXT = """
 
 
 class Passage(NamedTuple):
+    """A span of letters in an article, the span that matches it in an earlier one, and how alike they are."""
+
     start: int
     stop: int
     of_start: int
@@ -49,7 +60,10 @@ class Passage(NamedTuple):
 
 
 def aligned(own: Codes, other: Codes, seeds: Iterable[tuple[int, int]], shortest: int) -> Iterator[Passage]:
-    """Passages that do not overlap in `own`. A seed is a position in each text, and they come in the order of `own`."""
+    """Yield the passages that two texts share, which do not overlap in `own`.
+
+    A seed is a position in each text, and the seeds come in the order of `own`.
+    """
     tried = taken = 0
     for position, of_position in seeds:
         if position < tried:
@@ -57,34 +71,37 @@ def aligned(own: Codes, other: Codes, seeds: Iterable[tuple[int, int]], shortest
         ahead, of_ahead, score = _extend(own[position:], other[of_position:], 1)
         back, of_back, score_back = _extend(own[taken:position], other[:of_position], -1)
         tried, lengths = position + ahead, (ahead + back, of_ahead + of_back)
-        worth = (score + score_back) / _MATCH
+        worth = (score + score_back) / _MATCH_SCORE
         # Chance words can stretch a stock phrase to the length of a passage, so part of two longer texts needs more.
         is_enough = 2 * worth >= shortest or 2 * min(lengths) > min(len(own), len(other))
-        if min(lengths) >= shortest and is_enough and (likeness := worth / max(lengths)) >= _LEAST_LIKENESS:
+        if min(lengths) >= shortest and is_enough and (likeness := worth / max(lengths)) >= _MIN_LIKENESS:
             taken = tried
             yield Passage(position - back, tried, of_position - of_back, of_position + of_ahead, likeness)
 
 
 @njit(cache=True, nogil=True)
 def _extend(own: Codes, other: Codes, direction: int) -> tuple[int, int, int]:
-    """The letters of each in the best alignment from their starts, or back from their ends, and its score."""
+    """Return how many letters of each text their best alignment takes, and its score.
+
+    It runs from their starts if `direction` is 1, and back from their ends if it is -1.
+    """
     own, other = own[::direction], other[::direction]
     # One row of the table, of which only `first` to `last` are near enough to the best to be worth going on from.
     scores = np.empty(len(other) + 1, np.int32)
-    first, last = 0, min(_DEEPEST_DIP // _EDIT, len(other))
+    first, last = 0, min(_MAX_SCORE_DROP // _EDIT_COST, len(other))
     for column in range(last + 1):
-        scores[column] = -column * _EDIT
+        scores[column] = -column * _EDIT_COST
     best = (0, 0, 0)
     for row in range(len(own)):
-        diagonal = left = _DEAD
+        diagonal = left = _UNREACHABLE
         begin, end = first, last
         first = -1
         for column in range(begin, len(other) + 1):
-            above = scores[column] if column <= end else _DEAD
-            matched = _MATCH if column and own[row] == other[column - 1] else -_EDIT
-            left = max(diagonal + matched, above - _EDIT, left - _EDIT)
+            above = scores[column] if column <= end else _UNREACHABLE
+            matched = _MATCH_SCORE if column and own[row] == other[column - 1] else -_EDIT_COST
+            left = max(diagonal + matched, above - _EDIT_COST, left - _EDIT_COST)
             scores[column], diagonal = left, above
-            if left >= best[2] - _DEEPEST_DIP:
+            if left >= best[2] - _MAX_SCORE_DROP:
                 first, last = column if first < 0 else first, column
                 if left > best[2]:
                     best = (row + 1, column, left)
@@ -96,7 +113,7 @@ def _extend(own: Codes, other: Codes, direction: int) -> tuple[int, int, int]:
 
 
 def passages_of(database: Database, settings: Reprints) -> Iterator[tuple[Any, ...]]:
-    """Each passage's item and of_item, then its `Passage`. It reads the pairs in `unsettled`, and `texts`."""
+    """Yield each passage's item and of_item, then its `Passage`. It reads the pairs in `unsettled`, and `texts`."""
     database.execute("create table candidates (item varchar, of_item varchar, seeds integer[][])")
     # DuckDB cannot spill lists while it gathers them.
     for (shard,) in database.sql("select distinct shard from unsettled").fetchall():

@@ -10,11 +10,11 @@ from operator import itemgetter
 import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
+from typecase.duplicates.clusters import Groups
 from typecase.duplicates.database import rows_of, store_rows, zeros_on_disk
-from typecase.duplicates.groups import Groups
 
-_MOSTLY = 0.6
-"""Above a half, so that the two halves of an article do not meet through the whole."""
+_MIN_COMMON_LETTER_SHARE = 0.6
+"""This is above a half, so that the two halves of an article do not meet through the whole."""
 
 _LINKS = """
     create table links as
@@ -47,7 +47,7 @@ _MEMBERS = """
 
 
 def members_query(database: Database) -> str:
-    """Clusters `passages`, and gives the query for every member of every cluster."""
+    """Cluster `passages`, and return the query for every member of every cluster."""
     database.execute(_LINKS)
     ((count,),) = database.sql("select coalesce(max(link), 0) from links").fetchall()
     groups = Groups(zeros_on_disk(database, count + 1))
@@ -58,7 +58,7 @@ def members_query(database: Database) -> str:
 
 
 def _pieces(database: Database, groups: Groups) -> Iterator[tuple[int, ...]]:
-    """Each article's distinct pieces of shared text. It joins the links that meet in one."""
+    """Yield each article's distinct pieces of shared text, and join the links that meet in one."""
     for arrival, ends in groupby(rows_of(database, _ENDS), itemgetter(0)):
         # A set of letters is an integer, a bit for each. A piece is known by its first link, so it cannot creep.
         first: dict[int, int] = {}
@@ -76,4 +76,5 @@ def _pieces(database: Database, groups: Groups) -> Iterator[tuple[int, ...]]:
 
 
 def _are_alike(one: int, other: int) -> bool:
-    return (one & other).bit_count() >= _MOSTLY * max(one.bit_count(), other.bit_count())
+    """Tell whether two sets of letters, each held as the bits of an integer, are mostly the same."""
+    return (one & other).bit_count() >= _MIN_COMMON_LETTER_SHARE * max(one.bit_count(), other.bit_count())

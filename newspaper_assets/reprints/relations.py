@@ -1,4 +1,4 @@
-"""The newspapers' tables, under the names by which `typecase.duplicates` knows them."""
+"""Presents the newspapers' tables under the names by which `typecase.duplicates` knows them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ _ITEMS = """
 
 @contextmanager
 def collection(scope: Scope, unchanged: Sequence[str] = ()) -> Iterator[Database]:
-    """A database that holds `items`, and those of the `unchanged` shards."""
+    """Open a scratch database with every article in `items`, and those of the unchanged shards in `unchanged`."""
     with capped_database(scope.settings.duplicates.memory_mb, scope.home.path) as database:
         articles = placed_rows(scope.home, ARTICLES, _keys(scope, ARTICLES))
         database.execute(_ITEMS.format(articles=articles, scans=stored(scope, SCANS), issues=stored(scope, ISSUES)))
@@ -39,12 +39,13 @@ def collection(scope: Scope, unchanged: Sequence[str] = ()) -> Iterator[Database
 
 
 def stored(scope: Scope, table: Table) -> str:
-    """An input's rows, or those that the step's own table holds from the last run."""
+    """Return the SQL for an input's rows, or those that the step's own table holds from the last run."""
     keys = _keys(scope, table) if table.name in scope.inputs else [scope.partition]
     return renamed_rows(scope.home, table, keys, _NAMES)
 
 
 def table_rows(database: Database, query: str) -> Iterator[pl.DataFrame]:
+    """Yield a query's rows in batches, under the newspapers' own column names."""
     return (rows.rename(_NAMES, strict=False) for rows in batches_of(database, query))
 
 

@@ -1,4 +1,4 @@
-"""The rows of each table of reprints."""
+"""Makes the rows of each table of reprints."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -35,11 +35,12 @@ _SETTLED = "item in (from unchanged) and of_item in (from unchanged)"
 
 
 def fingerprints(settings: Settings, _: "Scan", articles: Rows) -> Columns:
+    """Return a sample of the hashed runs of letters in each of a scan's articles, other than mastheads."""
     if not settings.enrichment.reprints:
         return pl.DataFrame(schema=tables.FINGERPRINTS.schema).drop("scan_id").to_dict()
-    searched, run = articles.filter(pl.col("type").ne_missing(MASTHEAD)), settings.reprints.run_letters
-    sample = sample_of(searched["text"].to_list(), run, _SPACING)
-    edges = sample.parts.select("start", "stop").with_columns(searched["article_id"])
+    compared, run = articles.filter(pl.col("type").ne_missing(MASTHEAD)), settings.reprints.run_letters
+    sample = sample_of(compared["text"].to_list(), run, _SPACING)
+    edges = sample.parts.select("start", "stop").with_columns(compared["article_id"])
     return (
         sample.prints.with_columns(edges[edges["stop"].search_sorted(sample.prints["position"], "right")])
         .filter(pl.col("position") + run <= pl.col("stop"))
@@ -50,6 +51,7 @@ def fingerprints(settings: Settings, _: "Scan", articles: Rows) -> Columns:
 
 
 def pairs(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
+    """Yield the pairs of articles that share a fingerprint in this partition's buckets."""
     if not scope.settings.enrichment.reprints:
         return
     buckets = bucket_range(scope.partition)
@@ -66,7 +68,10 @@ def pairs(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
 
 
 def passages(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
-    """Two articles are aligned again only if the shard of either has changed."""
+    """Yield the aligned passages of the paired articles.
+
+    Two articles are aligned again only if the shard of either has changed.
+    """
     if not scope.settings.enrichment.reprints:
         return
     with collection(scope, unchanged) as database:
@@ -84,6 +89,7 @@ def passages(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
 
 
 def clusters(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
+    """Yield every member of every cluster of shared passages."""
     if not scope.settings.enrichment.reprints:
         return
     with collection(scope) as database:
@@ -92,6 +98,7 @@ def clusters(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
 
 
 def reprints(_: Settings, __: "Scan", articles: Rows, members: Rows) -> Columns:
+    """Return a scan's members of clusters, with their offsets changed from letters to characters of the text."""
     texts = articles.join(members, on="article", how="semi").select("article", "text").iter_rows()
     reached = {article: letters_of(list(text)).str.len_chars().to_numpy().cumsum() for article, text in texts}
     overlaps, starts, stops = [], [], []

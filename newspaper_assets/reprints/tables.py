@@ -17,7 +17,9 @@ _MEMBER = (
     SCAN,
     _ARTICLE,
     _ARTICLE_ID,
-    Column("cluster_id", TEXT, "Named for its first-added member, so it stays as issues are added."),
+    Column(
+        "cluster_id", TEXT, "The cluster's id. It comes from its first-added member, so it stays as issues are added."
+    ),
     Column(
         "position",
         INTEGER,
@@ -26,7 +28,9 @@ _MEMBER = (
     ),
     Column("cluster_size", INTEGER, "Articles in the cluster.", made_from=_PASSAGES),
     Column("first_article_id", TEXT, "The cluster's earliest article.", made_from=_DATE),
-    Column("shared_letters", INTEGER, "Its letters and digits that are the cluster's text.", made_from=_PASSAGES),
+    Column(
+        "shared_letters", INTEGER, "How many of its letters and digits are the cluster's text.", made_from=_PASSAGES
+    ),
 )
 
 FINGERPRINTS = Table(
@@ -50,9 +54,14 @@ PAIRS = Table(
     (
         _SHARD,
         _ARTICLE_ID,
-        Column("position", INTEGER, "As in `newspaper_fingerprints`.", made_from=("newspaper_fingerprints.position",)),
+        Column(
+            "position",
+            INTEGER,
+            "The fingerprint's position, as in `newspaper_fingerprints`.",
+            made_from=("newspaper_fingerprints.position",),
+        ),
         _EARLIER,
-        Column("of_position", INTEGER, "The position there.", made_from=_PRINTS),
+        Column("of_position", INTEGER, "The fingerprint's position in the earlier article.", made_from=_PRINTS),
     ),
 )
 
@@ -63,11 +72,11 @@ PASSAGES = Table(
     (
         _SHARD,
         _ARTICLE_ID,
-        Column("start", INTEGER, "Its first letter.", made_from=_PAIRS),
+        Column("start", INTEGER, "The passage's first letter.", made_from=_PAIRS),
         Column("stop", INTEGER, "The letter after its last.", made_from=_PAIRS),
         _EARLIER,
-        Column("of_start", INTEGER, "Its first letter there.", made_from=_PAIRS),
-        Column("of_stop", INTEGER, "The letter after its last there.", made_from=_PAIRS),
+        Column("of_start", INTEGER, "Its first letter in the earlier article.", made_from=_PAIRS),
+        Column("of_stop", INTEGER, "The letter after its last in the earlier article.", made_from=_PAIRS),
         Column("likeness", REAL, "1 for an exact copy, falling to 0 where 40% is edits.", made_from=_TEXT),
     ),
 )
@@ -90,8 +99,13 @@ REPRINTS = Table(
     ("scan_id", "article", "cluster_id"),
     (
         *_MEMBER,
-        Column("overlap", REAL, "Their share of the article: near 1 for a whole reprint.", made_from=_PASSAGES),
-        Column("start", INTEGER, "The character of the article's `text` where they begin.", made_from=_PASSAGES),
-        Column("stop", INTEGER, "The character after their last.", made_from=_PASSAGES),
+        Column(
+            "overlap",
+            REAL,
+            "The share of the article that is reprinted: near 1 for a whole reprint.",
+            made_from=_PASSAGES,
+        ),
+        Column("start", INTEGER, "The character of the article's `text` where that part begins.", made_from=_PASSAGES),
+        Column("stop", INTEGER, "The character after that part's last.", made_from=_PASSAGES),
     ),
 )

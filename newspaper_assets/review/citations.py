@@ -1,4 +1,4 @@
-"""How a crop is cited and linked. It is known by its box, which outlasts its number."""
+"""Cites and links a crop. A crop is known by its box, which outlasts its number."""
 
 from collections.abc import Sequence
 from urllib.parse import urlencode
@@ -10,11 +10,12 @@ from typecase.search.library import Holding
 
 
 def boxes_of(crops: pl.DataFrame) -> dict[int, Box]:
+    """Return each crop's box on the upright scan, by crop number."""
     return {crop: (x0, y0, x1, y1) for crop, x0, y0, x1, y1 in crops["crop", "x0", "y0", "x1", "y1"].rows()}
 
 
 def spelt_box(box: Sequence[int]) -> str:
-    """As the viewer's addresses and forms give it."""
+    """Return a box as the viewer's addresses and forms give it."""
     return "-".join(map(str, box))
 
 
@@ -24,5 +25,5 @@ def crop_citation(scan: Holding, box: Box) -> str:
 
 
 def crop_link(scan: Holding, box: Box) -> str:
-    """By its place on the scan, which outlasts its number."""
+    """Return the viewer's address for the crop at this box."""
     return f"/scan?{urlencode({'id': scan.item, 'at': spelt_box(box)})}"

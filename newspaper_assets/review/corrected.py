@@ -1,4 +1,4 @@
-"""The text, order and types of a scan's crops, with its corrections laid over them."""
+"""Makes the text, order and types of a scan's crops, with its corrections laid over them."""
 
 from collections.abc import Mapping
 
@@ -14,6 +14,7 @@ Rows = pl.DataFrame
 
 
 def text(settings: Settings, scan: Scan, crops: Rows, first: Rows, second: Rows, corrections: Rows) -> Columns:
+    """Return a scan's rows of `newspaper_text`, with any corrected texts in place."""
     from newspaper_assets.ocr.best_text import best_text
 
     texts = corrected_values(corrections, "text")
@@ -22,6 +23,7 @@ def text(settings: Settings, scan: Scan, crops: Rows, first: Rows, second: Rows,
 
 
 def order(settings: Settings, scan: Scan, crops: Rows, text: Rows, corrections: Rows) -> Columns:
+    """Return a scan's rows of `newspaper_reading_order`: the corrected order, or else the computed one."""
     from newspaper_assets.reading_order.rows import ordered
 
     if numbers := corrected_order(corrections):
@@ -30,6 +32,7 @@ def order(settings: Settings, scan: Scan, crops: Rows, text: Rows, corrections: 
 
 
 def types(settings: Settings, scan: Scan, by_text: Rows, by_image: Rows, corrections: Rows) -> Columns:
+    """Return a scan's rows of `newspaper_crop_types`, with any corrected types in place."""
     from newspaper_assets.crop_types.rows import crop_types
 
     names, sure = corrected_values(corrections, "type"), {"confidence": 1.0, "decided_by": CORRECTED}

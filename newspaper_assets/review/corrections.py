@@ -1,4 +1,4 @@
-"""Which of a scan's corrections still fit its crops."""
+"""Works out which of a scan's corrections still fit its crops."""
 
 from collections.abc import Mapping
 
@@ -22,6 +22,7 @@ def corrections(
     record: pl.DataFrame | None = None,
     crops: pl.DataFrame | None = None,
 ) -> Columns:
+    """Return a scan's rows of `newspaper_corrections`: each correction with its crops, or why it does not fit."""
     checksum, boxes = ("", {}) if record is None or crops is None else (record["checksum"][0], boxes_of(crops))
     fitted = [_fitted(each, checksum, boxes) for _, each in saved]
     return {
@@ -33,11 +34,12 @@ def corrections(
 
 
 def corrected_values(rows: pl.DataFrame, kind: str) -> dict[int, str]:
-    """Types or texts by crop, from a scan's rows in `newspaper_corrections`."""
+    """Return the corrected types or texts by crop, from a scan's rows in `newspaper_corrections`."""
     return {crops[0]: value for crops, value in _applied(rows, kind)["crops", "value"].rows()}
 
 
 def corrected_order(rows: pl.DataFrame) -> list[int] | None:
+    """Return the crops in their latest corrected order, or None if no such correction fits."""
     orders: list[list[int]] = _applied(rows, "order")["crops"].to_list()
     return orders[-1] if orders else None
 
@@ -47,7 +49,7 @@ def _applied(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
 
 
 def _fitted(each: Correction | Unreadable, checksum: str, boxes: Mapping[int, Box]) -> tuple[list[int], str | None]:
-    """The crops that it names now, or why it is not applied."""
+    """Return the crops that a correction names now, or why it is not applied."""
     if isinstance(each, Unreadable):
         return [], each.fault
     if each.kind not in ("type", "text", "order"):

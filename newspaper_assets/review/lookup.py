@@ -1,4 +1,4 @@
-"""How search, the viewer and `typecase.open` read scans."""
+"""Tells search, the viewer and `typecase.open` how to read scans."""
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from typecase.search.library import Holding, Library, Lookup, Place, Row, Rows
 
 
 def _scans(scans: pl.LazyFrame, issues: pl.LazyFrame, read: pl.LazyFrame) -> pl.LazyFrame:
+    """Return a row for each scan, with the facts by which it is listed and cited."""
     found = read.group_by("scan_id").agg(found=pl.col("language").first())
     described = scans.join(issues.select("issue_id", "title", "title_id", "language"), "issue_id", "left")
     return (
@@ -30,12 +31,14 @@ def _scans(scans: pl.LazyFrame, issues: pl.LazyFrame, read: pl.LazyFrame) -> pl.
 
 
 def _texts(library: Library, scan: Holding, crops: list[int]) -> dict[int, Row]:
+    """Return the rows of `newspaper_text` for these crops, without the marks that open headings."""
     wanted = library.rows(BEST_TEXT, scan).filter(pl.col("crop").is_in(crops)).sort("crop")
     without_heading_marks = wanted.with_columns(pl.col("text").str.replace_all("(?m)^# ", ""))
     return {row["crop"]: row for row in without_heading_marks.to_dicts()}
 
 
 def _places(library: Library, scan: Holding, offsets: list[tuple[Row, int]], anchored: bool) -> list[Place | None]:
+    """Return the citation and the link of the crop that holds each match."""
     boxes = boxes_of(library.rows(CROPS, scan))
     found = (boxes.get(row["crop"]) for row, _ in offsets)
     return [
@@ -44,6 +47,7 @@ def _places(library: Library, scan: Holding, offsets: list[tuple[Row, int]], anc
 
 
 def _corrections(library: Library, scan: Holding) -> Rows:
+    """Return a scan's corrections as they are saved now, fitted to its crops."""
     from newspaper_assets.review.corrections import corrections
     from typecase.home.corrections import load_corrections
 

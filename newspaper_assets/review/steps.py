@@ -16,11 +16,11 @@ STAGE = Stage(
             from_rows(tables.CORRECTIONS, 1, "newspaper_assets.review.corrections:corrections", SCANS, papers.CROPS),
             "newspapers",
         ),
-        from_rows(tables.SEARCH_INDEX, 1, "newspaper_assets.review.index:search_index", BEST_TEXT),
+        from_rows(tables.SEARCH_INDEX, 1, "newspaper_assets.review.rows:search_index", BEST_TEXT),
         from_rows(
             tables.DOUBTS,
             1,
-            "newspaper_assets.review.doubts:doubtful_page",
+            "newspaper_assets.review.rows:doubtful_page",
             *(SCANS, papers.CROPS, TESSERACT_OCR, CROP_TYPES, tables.CORRECTIONS),
         ),
     ),

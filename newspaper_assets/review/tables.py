@@ -20,7 +20,12 @@ CORRECTIONS = Table(
         SCAN,
         NUMBER,
         Column("kind", TEXT, "`type`, `text` or `order`. Null if it cannot be read.", "source", nullable=True),
-        Column("crops", pl.List(INTEGER), "The crop, or all in their new order.", made_from=("newspaper_crops.crop",)),
+        Column(
+            "crops",
+            pl.List(INTEGER),
+            "The corrected crop, or all crops in their new order.",
+            made_from=("newspaper_crops.crop",),
+        ),
         VALUE,
         FAULT,
     ),
@@ -33,8 +38,14 @@ DOUBTS = Table(
     (
         SCAN,
         Column("kind", TEXT, "What is in doubt.", "experimental", _EVIDENCE, choices=("reading", "crops", "types")),
-        Column("score", REAL, "From 0 to 1. It ranks pages, and is no probability.", "experimental", _EVIDENCE),
-        Column("reason", TEXT, "In plain words.", "experimental", _EVIDENCE),
+        Column(
+            "score",
+            REAL,
+            "The doubt's strength, from 0 to 1. It ranks pages, and is no probability.",
+            "experimental",
+            _EVIDENCE,
+        ),
+        Column("reason", TEXT, "The doubt, in plain words.", "experimental", _EVIDENCE),
     ),
 )
 

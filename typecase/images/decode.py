@@ -1,4 +1,4 @@
-"""A page of any scanned file as upright, full-size, 8-bit grey. The content tells the format, not the name."""
+"""Decodes a page of any scanned file as upright, full-size, 8-bit grey. The content tells the format, not the name."""
 
 from typing import IO
 
@@ -14,7 +14,7 @@ _HEAD_BYTES, _PDF_MARK = 1024, b"%PDF-"
 
 
 def may_hold_pages(file: File) -> bool:
-    """Whether it is a PDF or a TIFF, told without opening a file inside an archive whole."""
+    """Tell whether a file is a PDF or a TIFF. Only its head is read, so one in an archive is not unpacked."""
     head = file.head(_HEAD_BYTES)
     return _PDF_MARK in head or head[:2] in (b"II", b"MM")
 
@@ -25,12 +25,13 @@ def count_pages(file: File, limits: Limits) -> int:
 
 
 def checked_size(file: File, index: int, limits: Limits) -> tuple[int, int]:
-    """The width and height that `decode_page` would give. Damage is found as cheaply as the format allows."""
+    """Return the width and height that `decode_page` would give. Damage is found as cheaply as the format allows."""
     with file.seekable(limits) as stream:
         return (pdf_pages.checked_size if _is_pdf(stream) else raster.checked_size)(stream, index, limits)
 
 
 def decode_page(file: File, index: int, limits: Limits) -> Grey:
+    """Return the page at `index`, from 0, as dark print on light paper."""
     with file.seekable(limits) as stream:
         return positive((pdf_pages.decode_page if _is_pdf(stream) else raster.decode_page)(stream, index, limits))
 

@@ -1,4 +1,4 @@
-"""A vector for the look of each image, from a vision transformer."""
+"""Embeds images with a vision transformer."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -16,7 +16,10 @@ _BATCH = {"cpu": 4, "cuda": 128}
 
 
 def embed_images(images: Iterable[Grey], model: Model) -> list[list[float]]:
-    """The class token. Each image is squeezed into the model's square, whose processor would keep only its middle."""
+    """Return the model's class token for each image.
+
+    Each image is squeezed into the model's square, since its processor would keep only the middle.
+    """
     processor, network = load_processor(model, "AutoImageProcessor"), load_network(model, "AutoModel")
     size = getattr(processor, "crop_size", None) or processor.size
     side = size.get("height") or size["shortest_edge"]
@@ -30,6 +33,6 @@ def embed_images(images: Iterable[Grey], model: Model) -> list[list[float]]:
 
 def _class_tokens(model: Model, network: Any, pixels: Any, chosen: list[int]) -> list[list[float]]:
     states = network(pixel_values=pixels[chosen].to(network.device, network.dtype)).last_hidden_state
-    if states.ndim != 3:
+    if states.ndim != 3:  # Images, tokens and features.
         raise MachineFault(f"{model.setting} is {model.name!r}, which has no class token. Name a ViT or DINOv2.")
     return list(states[:, 0].float().tolist())

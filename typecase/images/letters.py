@@ -10,19 +10,27 @@ from typecase.images.measure import STEEPEST, resized
 from typecase.images.prepare import INK, LINE, page_pitch
 from typecase.images.straight import Grey
 
-_LONGEST_SIDE = 1600
-_FEWEST_LETTERS = 3
+_MAX_SIDE_IN_PIXELS = 1600
+_MIN_LETTERS_IN_ROW = 3
 _PITCH_OF_CAPITALS, _PITCH_OF_TEXT = 1.7, 2.0
-"""As multiples of a letter's height."""
+"""The distance between lines, as a multiple of a letter's height."""
 
 Marks = NDArray[np.float64]
 """A row for each mark: left, top, width and height."""
 
+_MIN_LETTER_HEIGHT_IN_PIXELS = 5
+
+# Two marks are neighbours in a row within these limits. Vertical distances count four times.
+_MAX_GAP_IN_HEIGHTS = 1.5
+_MAX_VERTICAL_OFFSET_IN_HEIGHTS = 1.6
+_MAX_LOG_HEIGHT_RATIO = 0.7
+
 
 def leaf_pitches(scan: Grey) -> list[float]:
-    """`page_pitch`, and another if the letters are too tall for it.
+    """Return the line pitches to try: `page_pitch`, and another if the letters are too tall for it.
 
-    The bars of a half-title's letters pass for lines, but the windows in a picture pass for letters.
+    Neither is reliable alone. The bars of a half-title's letters pass for lines, and the windows in a picture pass for
+    letters.
     """
     pitch, heights = page_pitch(scan), _letters(scan)[0][:, 3]
     usual = float(np.quantile(heights, 0.5, weights=heights, method="inverted_cdf")) if len(heights) else 0
@@ -30,7 +38,7 @@ def leaf_pitches(scan: Grey) -> list[float]:
 
 
 def slope_of_lines(scan: Grey) -> float:
-    """Degrees anticlockwise that level the fullest row of letters."""
+    """Return the degrees anticlockwise that level the fullest row of letters."""
     letters, rows = _letters(scan)
     if not len(rows):
         return 0.0
@@ -44,7 +52,7 @@ def slope_of_lines(scan: Grey) -> float:
 
 
 def printed_lines(straight: Grey, most: int) -> list[tuple[Box, float]]:
-    """The rows of letters, fullest first, each with the pitch that suits its size."""
+    """Return the rows of letters, fullest first, each with the pitch that suits its size."""
     letters, rows = _letters(straight)
     names, counts = np.unique(rows, return_counts=True)
     lines = []
@@ -60,15 +68,15 @@ def printed_lines(straight: Grey, most: int) -> list[tuple[Box, float]]:
 
 
 def _letters(scan: Grey) -> tuple[Marks, NDArray[np.int32]]:
-    """The marks that stand in a row with their like, as letters do and dust does not, and the row of each."""
+    """Return the marks that stand in a row with their like, as letters do and dust does not, and the row of each."""
     from scipy.sparse import coo_array  # type: ignore[import-untyped]
     from scipy.sparse.csgraph import connected_components  # type: ignore[import-untyped]
     from scipy.spatial import KDTree  # type: ignore[import-untyped]
 
-    scale = min(1, _LONGEST_SIDE / max(scan.shape))
+    scale = min(1, _MAX_SIDE_IN_PIXELS / max(scan.shape))
     stats = cv2.connectedComponentsWithStats((even(resized(scan, scale), 3 * LINE) < INK).view(np.uint8))[2][1:]
-    marks = np.asarray(stats[stats[:, 3] >= 5, :4], np.float64) / scale
-    if len(marks) < _FEWEST_LETTERS:
+    marks = np.asarray(stats[stats[:, 3] >= _MIN_LETTER_HEIGHT_IN_PIXELS, :4], np.float64) / scale
+    if len(marks) < _MIN_LETTERS_IN_ROW:
         return marks[:0], np.empty(0, np.int32)
     lefts, tops, widths, heights = marks.T
     centres = np.column_stack([lefts + widths / 2, 4 * (tops + heights / 2)])
@@ -76,7 +84,11 @@ def _letters(scan: Grey) -> tuple[Marks, NDArray[np.int32]]:
     one, other = np.repeat(np.arange(len(marks)), nearest.shape[1]), nearest.ravel()
     across, down = np.abs(centres[one] - centres[other]).T / np.maximum(heights[one], heights[other])
     gaps = across - (widths[one] + widths[other]) / 2 / np.maximum(heights[one], heights[other])
-    linked = (gaps < 1.5) & (down < 1.6) & (np.abs(np.log(heights[one] / heights[other])) < 0.7)
+    linked = (
+        (gaps < _MAX_GAP_IN_HEIGHTS)
+        & (down < _MAX_VERTICAL_OFFSET_IN_HEIGHTS)
+        & (np.abs(np.log(heights[one] / heights[other])) < _MAX_LOG_HEIGHT_RATIO)
+    )
     rows = connected_components(coo_array((linked[linked], (one[linked], other[linked])), (len(marks),) * 2))[1]
-    is_letter = np.bincount(rows)[rows] >= _FEWEST_LETTERS
+    is_letter = np.bincount(rows)[rows] >= _MIN_LETTERS_IN_ROW
     return marks[is_letter], rows[is_letter]

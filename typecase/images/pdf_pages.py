@@ -1,4 +1,4 @@
-"""A PDF's page, drawn at the resolution of the scan that it holds."""
+"""Draws a PDF's page at the resolution of the scan that it holds."""
 
 import io
 from collections.abc import Iterator
@@ -17,16 +17,22 @@ from typecase.images import raster
 from typecase.images.straight import Grey
 
 _UNSCANNED_PIXELS_PER_POINT = 300 / 72
+_MAX_PAGE_TO_SCAN_AREA_RATIO = 3
+_MIN_SCAN_TO_STAMP_AREA_RATIO = 5
+_PIXELS_PER_PIXEL_OF_ROUNDING = 500
 
 
-class _Placed(NamedTuple):
+class _PlacedImage(NamedTuple):
+    """An image as it is placed on a page."""
+
     image: Any
     area: float
-    """In square points."""
+    """The area that it covers, in square points."""
     pixels_per_point: float
 
 
 def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, int]:
+    """Return the width and height that `decode_page` would give, or raise `BadInput` if the page is damaged."""
     with _page(stream, index) as page:
         size = _size(page, limits)
         # PDFium draws a damaged image as blank paper, and says nothing.
@@ -72,22 +78,25 @@ def _size(page: Any, limits: Limits) -> tuple[int, int]:
         raster.refuse_if_too_large(own[0], own[1], limits)
         # A page's size in points is rounded, and may be a pixel or two off its image's.
         for across, down in (own, own[::-1]):
-            if abs(across - width) <= 2 + width // 500 and abs(down - height) <= 2 + height // 500:
+            if (
+                abs(across - width) <= 2 + width // _PIXELS_PER_PIXEL_OF_ROUNDING
+                and abs(down - height) <= 2 + height // _PIXELS_PER_PIXEL_OF_ROUNDING
+            ):
                 return across, down
     raster.refuse_if_too_large(width, height, limits)
     return width, height
 
 
-def _scans(page: Any) -> list[_Placed]:
-    """The images, layers or strips that make up the page, without stamps. Empty if the page was not scanned."""
+def _scans(page: Any) -> list[_PlacedImage]:
+    """Return the images, layers or strips that make up the page, without stamps. A page that is no scan has none."""
     images = [placed for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]) if (placed := _placed(image))]
-    if sum(placed.area for placed in images) < page.get_width() * page.get_height() / 3:
+    if sum(placed.area for placed in images) < page.get_width() * page.get_height() / _MAX_PAGE_TO_SCAN_AREA_RATIO:
         return []
     largest = max(placed.area for placed in images)
-    return [placed for placed in images if placed.area > largest / 5]
+    return [placed for placed in images if placed.area > largest / _MIN_SCAN_TO_STAMP_AREA_RATIO]
 
 
-def _placed(image: Any) -> _Placed | None:
+def _placed(image: Any) -> _PlacedImage | None:
     matrix, holder = image.get_matrix(), image.container
     while holder is not None:
         matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
@@ -95,4 +104,4 @@ def _placed(image: Any) -> _Placed | None:
     if not across or not down:
         return None
     width, height = image.get_px_size()
-    return _Placed(image, across * down, max(width / across, height / down))
+    return _PlacedImage(image, across * down, max(width / across, height / down))

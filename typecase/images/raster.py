@@ -1,4 +1,4 @@
-"""TIFF, JPEG 2000, JPEG, PNG, WebP, BMP and GIF, through Pillow."""
+"""Decodes TIFF, JPEG 2000, JPEG, PNG, WebP, BMP and GIF, through Pillow."""
 
 import struct
 import warnings
@@ -22,9 +22,19 @@ _FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG", "WEBP", "BMP", "GIF")
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, IndexError, struct.error)
 _STRIP_ROWS = 512
 _THUMBNAIL_OR_MASK = 0b101
-_LARGEST_REDUCTION, _LARGEST_THUMBNAIL, _LARGEST_ICON = 0.55, 400, 256
-_COMPARED_SIZE, _SAME_PICTURE, _MOST_COMPARED_PIXELS = (96, 96), 0.88, 300_000_000
+_MAX_TIFF_FRAMES = 65536
+
+# These tell a TIFF's untagged previews from its pages.
+_MAX_PREVIEW_SCALE = 0.55
+_MAX_THUMBNAIL_SIDE_IN_PIXELS = 400
+_MAX_ICON_SIDE_IN_PIXELS = 256
+_MIN_PAGE_TO_ICON_SIDE_RATIO = 4
+_PIXELS_PER_PIXEL_OF_ROUNDING = 50
+_MIN_PREVIEW_CORRELATION = 0.88
+_MAX_COMPARED_PIXELS = 300_000_000
+_COMPARED_SIZE = (96, 96)
 _BORDER = 10
+
 # For each EXIF orientation: whether to swap the axes, then the steps down the rows and along them.
 _TURNS = {
     2: (False, 1, -1),
@@ -48,6 +58,7 @@ def count_pages(stream: IO[bytes]) -> int:
 
 
 def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, int]:
+    """Return the width and height that `decode_page` would give, or raise `BadInput` if the page is damaged."""
     # JPEG and JPEG 2000 can be read through at a fraction of their size.
     with suppress(BadInput), _page(stream, index, limits) as image:
         width, height = image.size
@@ -97,12 +108,12 @@ def _page(stream: IO[bytes], index: int, limits: Limits) -> Iterator[Image.Image
 
 
 def _frames(image: Image.Image) -> list[int]:
-    """The frames that are pages. The first that cannot be reached counts too, so that it is reported."""
+    """Return the frames that are pages. The first that cannot be reached counts too, so that it is reported."""
     if not isinstance(image, TiffImagePlugin.TiffImageFile):
         return [0]
     sizes: dict[int, tuple[int, int]] = {}
     unreached = []
-    for frame in range(65536):
+    for frame in range(_MAX_TIFF_FRAMES):
         try:
             image.seek(frame)
         except EOFError:
@@ -116,19 +127,26 @@ def _frames(image: Image.Image) -> list[int]:
     previews = {small for small, large in neighbours if _is_preview(image, small, large, sizes)}
     # Thumbnails may also stand together, or be padded to a square.
     largest = max(map(max, sizes.values()), default=0)
-    previews |= {frame for frame, size in sizes.items() if max(size) <= min(_LARGEST_ICON, largest / 4)}
+    previews |= {
+        frame
+        for frame, size in sizes.items()
+        if max(size) <= min(_MAX_ICON_SIDE_IN_PIXELS, largest / _MIN_PAGE_TO_ICON_SIDE_RATIO)
+    }
     return [frame for frame in sizes if frame not in previews] + unreached or [0]
 
 
 def _is_preview(image: Image.Image, small: int, large: int, sizes: dict[int, tuple[int, int]]) -> bool:
     """Tell whether a frame is a reduced copy of its neighbour, though no tag says so."""
     (width, height), (full_width, full_height) = sizes[small], sizes[large]
-    if width > _LARGEST_REDUCTION * full_width or abs(width * full_height / full_width - height) > 2 + height / 50:
+    if (
+        width > _MAX_PREVIEW_SCALE * full_width
+        or abs(width * full_height / full_width - height) > 2 + height / _PIXELS_PER_PIXEL_OF_ROUNDING
+    ):
         return False
-    if max(width, height) <= _LARGEST_THUMBNAIL < max(full_width, full_height) / 2:
+    if max(width, height) <= _MAX_THUMBNAIL_SIDE_IN_PIXELS < max(full_width, full_height) / 2:
         return True
     # A plate may be scanned at half the resolution of the text, so a larger frame has to look like its neighbour.
-    if full_width * full_height > _MOST_COMPARED_PIXELS:
+    if full_width * full_height > _MAX_COMPARED_PIXELS:
         return False
     reduced = []
     for frame in (small, large):
@@ -137,11 +155,14 @@ def _is_preview(image: Image.Image, small: int, large: int, sizes: dict[int, tup
         # All the pages of a book have the same border, margins and lines, so only what is left tells them apart.
         inner = grey[_BORDER:-_BORDER, _BORDER:-_BORDER]
         reduced.append((inner - inner.mean(0) - inner.mean(1, keepdims=True)).ravel())
-    return all(map(np.ptp, reduced)) and bool(np.corrcoef(np.stack(reduced))[0, 1] > _SAME_PICTURE)
+    return all(map(np.ptp, reduced)) and bool(np.corrcoef(np.stack(reduced))[0, 1] > _MIN_PREVIEW_CORRELATION)
 
 
 def _turn(loaded: Image.Image) -> tuple[bool, int, int]:
-    """Pillow turns a TIFF as it loads it, and then drops the tag."""
+    """Return the entry of `_TURNS` that sets a loaded image upright.
+
+    Pillow turns a TIFF as it loads it, and then drops the tag.
+    """
     try:
         return _TURNS.get(loaded.getexif().get(ExifTags.Base.Orientation, 1), (False, 1, 1))
     except _DAMAGE:
@@ -149,7 +170,7 @@ def _turn(loaded: Image.Image) -> tuple[bool, int, int]:
 
 
 def _grey(image: Image.Image) -> Grey:
-    """A strip at a time, so that a large page is held only once in its own mode."""
+    """Convert an image to 8-bit grey a strip at a time, so that a large page is held only once in its own mode."""
     grey = np.empty((image.height, image.width), np.uint8)
     rows = range(0, image.height, _STRIP_ROWS)
 
@@ -169,7 +190,7 @@ def _grey(image: Image.Image) -> Grey:
 
 
 def _white(brightest: float, mode: str) -> float:
-    """Scanners put 10, 12 or 14 bits into 16 without saying so."""
+    """Return the value that stands for white. Scanners put 10, 12 or 14 bits into 16 without saying so."""
     if mode == "F" and brightest <= 1:
         return 1
     return float(2 ** max(8, int(brightest).bit_length()) - 1)

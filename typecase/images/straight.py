@@ -1,4 +1,4 @@
-"""The straightened page, on which layout and OCR work, and the way back to the upright original."""
+"""Maps between the upright original and the straightened page, on which layout and OCR work."""
 
 from dataclasses import dataclass
 
@@ -27,23 +27,23 @@ class Frame:
     """Degrees anticlockwise by which the original is turned to make its lines level."""
 
     def matrix(self) -> NDArray[np.float64]:
-        """From the original to the straightened page."""
+        """Return the affine transform from the original to the straightened page."""
         return np.asarray(cv2.getRotationMatrix2D((self.width / 2, self.height / 2), self.skew, 1), np.float64)
 
     def corners(self, box: Box) -> NDArray[np.float64]:
-        """Where the corners of a straight box lie in the original, clockwise from the top left."""
+        """Return where the corners of a straight box lie in the original, clockwise from the top left."""
         x0, y0, x1, y1 = box
         points = np.array([(x0, y0, 1), (x1, y0, 1), (x1, y1, 1), (x0, y1, 1)], np.float64)
         return np.asarray(points @ cv2.invertAffineTransform(self.matrix()).T, np.float64)
 
     def to_original(self, box: Box) -> Box:
-        """The smallest box of the original that holds a straight box."""
+        """Return the smallest box of the original that holds a straight box."""
         corners = self.corners(box).round().clip(0, (self.width, self.height)).astype(int)
         (x0, y0), (x1, y1) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         return x0, y0, x1, y1
 
     def cut(self, original: Grey, box: Box) -> Grey:
-        """The pixels of a straight box. Only they are turned, so a large page is never copied."""
+        """Return the pixels of a straight box. Only they are turned, so a large page is never copied."""
         x0, y0, x1, y1 = box
         if not self.skew:
             return original[y0:y1, x0:x1]

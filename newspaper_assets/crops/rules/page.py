@@ -1,4 +1,4 @@
-"""The `rules` segmenter: from a scan to its crops, with no trained weights."""
+"""Leads the `rules` segmenter from a scan to its crops."""
 
 from dataclasses import replace
 
@@ -16,11 +16,16 @@ from typecase.images.measure import skew_of
 from typecase.images.prepare import small_letters, turned, working_copy
 from typecase.images.straight import Frame, Grey
 
-_MARGIN = 3
+_MARGIN_IN_PIXELS = 3
+_MIN_SPREAD_ASPECT_RATIO = 1.1
+_MIN_SPREAD_WIDTH_IN_LINES = 30
+_MIN_FOLD_SHARE_OF_WIDTH = 0.42
+_MAX_FOLD_SHARE_OF_WIDTH = 0.58
+_MAX_FOLD_TO_TEXT_INK_RATIO = 0.15
 
 
 def segment(scan: Grey) -> list[tuple[Frame, list[Crop]]]:
-    """The crops of each leaf, in the frame that straightens it. The leaves of a spread seldom lie at one angle."""
+    """Return each leaf's crops, with the frame that straightens it. The leaves of a spread seldom lie at one angle."""
     page, scale = working_copy(scan)
     letters = small_letters(page)
     skew = skew_of(letters, LINE)
@@ -35,16 +40,19 @@ def segment(scan: Grey) -> list[tuple[Frame, list[Crop]]]:
 
 
 def _leaves(letters: Mask, skew: float) -> list[Mask]:
-    """A spread is wider than tall, and has a strip with no text, much wider than a gutter, near its middle."""
+    """Return a mask for each leaf: two for a spread, and else one.
+
+    A spread is wider than tall, and has a strip with no text, much wider than a gutter, near its middle.
+    """
     height, width = letters.shape
     whole = [np.ones_like(letters)]
-    if width < 1.1 * height or width < 30 * LINE:
+    if width < _MIN_SPREAD_ASPECT_RATIO * height or width < _MIN_SPREAD_WIDTH_IN_LINES * LINE:
         return whole
     profile = np.convolve(turned(letters, skew, 0).mean(axis=0), np.ones(3 * LINE) / (3 * LINE), "same")
-    first, last = round(0.42 * width), round(0.58 * width)
+    first, last = round(_MIN_FOLD_SHARE_OF_WIDTH * width), round(_MAX_FOLD_SHARE_OF_WIDTH * width)
     fold = first + int(profile[first:last].argmin())
     sides = min(np.quantile(profile[:fold], 0.7), np.quantile(profile[fold:], 0.7))
-    if profile[fold] >= 0.15 * sides:
+    if profile[fold] >= _MAX_FOLD_TO_TEXT_INK_RATIO * sides:
         return whole
     x, y = np.arange(width)[None, :], np.arange(height)[:, None]
     right = x + (y - height / 2) * np.tan(np.radians(skew)) >= fold
@@ -62,12 +70,16 @@ def _crops(page: Grey) -> list[Crop]:
 
 
 def _clear_share(text: Mask, box: Box) -> float:
-    """How much of a crop's edge cuts through no letter."""
-    x0, y0, x1, y1 = np.add(box, (-_MARGIN, -_MARGIN, _MARGIN, _MARGIN)).clip(0, np.tile(text.shape[::-1], 2) - 1)
+    """Return the share of a crop's edge that cuts through no letter."""
+    x0, y0, x1, y1 = np.add(box, (-_MARGIN_IN_PIXELS, -_MARGIN_IN_PIXELS, _MARGIN_IN_PIXELS, _MARGIN_IN_PIXELS)).clip(
+        0, np.tile(text.shape[::-1], 2) - 1
+    )
     return round(1 - float(np.concatenate((text[[y0, y1], x0:x1].ravel(), text[y0:y1, [x0, x1]].ravel())).mean()), 3)
 
 
 def _full_size(crop: Crop, scale: float, frame: Frame) -> Crop:
+    """Return a crop of the working copy in the pixels of the full-size scan."""
+
     def placed(box: Box, margin: int) -> Box:
         edges = np.add(box, (-margin, -margin, margin, margin)) / scale
         x0, y0, x1, y1 = edges.round().clip(0, (frame.width, frame.height) * 2).astype(int).tolist()
@@ -75,7 +87,7 @@ def _full_size(crop: Crop, scale: float, frame: Frame) -> Crop:
 
     return replace(
         crop,
-        box=placed(crop.box, _MARGIN),
+        box=placed(crop.box, _MARGIN_IN_PIXELS),
         type_size=crop.type_size and round(crop.type_size / scale, 1),
         rule_above=crop.rule_above and placed(crop.rule_above, 0),
     )

@@ -1,4 +1,4 @@
-"""Labelled pages, written out as ultralytics reads them."""
+"""Writes labelled pages out as a dataset that ultralytics reads."""
 
 import json
 from collections.abc import Sequence
@@ -15,11 +15,14 @@ from typecase.home.settings import Limits
 from typecase.images.decode import decode_page
 
 HELD_OUT_EVERY = 10
-_MOST_DISTORTION = 1.1
+_MAX_DISTORTION_RATIO = 1.1
 
 
 def write_dataset(pages: Sequence[LabelledPage], folder: Path, image_size: int) -> Path:
-    """Returns the file that describes it. With too few pages to hold any out, it validates on those it trains on."""
+    """Write the dataset, and return the file that describes it.
+
+    With too few pages to hold any out, it validates on those that it trains on.
+    """
     for number, page in enumerate(tqdm(pages, "Reading pages", unit="page", disable=None, leave=False), 1):
         try:
             pixels = decode_page(disk_file(page.image), 0, Limits())
@@ -38,9 +41,9 @@ def write_dataset(pages: Sequence[LabelledPage], folder: Path, image_size: int) 
 
 
 def _rows(page: LabelledPage, image_width: int, image_height: int) -> list[str]:
-    """Each box as its class, centre and size, in shares of the page."""
+    """Return each box as its class, centre and size, in shares of the page."""
     width, height = page.size or (image_width, image_height)
-    if not 1 / _MOST_DISTORTION <= width * image_height / (height * image_width) <= _MOST_DISTORTION:
+    if not 1 / _MAX_DISTORTION_RATIO <= width * image_height / (height * image_width) <= _MAX_DISTORTION_RATIO:
         raise BadInput(
             f"{page.labels}: its page is {width:g} by {height:g}, which is not the shape of {page.image.name}, "
             f"{image_width} by {image_height}. Use the image that was labelled."

@@ -1,4 +1,4 @@
-"""A page's crops, as a YOLO model finds them."""
+"""Finds a page's crops with a YOLO model."""
 
 import math
 from functools import lru_cache
@@ -11,7 +11,7 @@ from newspaper_assets.crops.yolo.library import PUBLISHED_SIZE, load, model_inpu
 from typecase.images.straight import Grey
 from typecase.models import PROFILES, Model
 
-_PUBLISHED = {"conf": 0.6, "iou": 0.15, "max_det": 500}
+_PUBLISHED_OPTIONS = {"conf": 0.6, "iou": 0.15, "max_det": 500}
 _CLASS_NAMES: dict[Shape, tuple[str, ...]] = {
     "heading": ("heading", "headline", "title", "section-header"),
     "boxed": ("boxed", "ad", "advert", "advertisement"),
@@ -21,12 +21,15 @@ _SHAPES = {name: shape for shape, names in _CLASS_NAMES.items() for name in name
 
 
 def find_crops(straight: Grey, model: Model) -> list[Crop]:
-    """A crop is `text`, unless the model has classes whose names say otherwise."""
+    """Return the crops of a straightened page.
+
+    A crop is `text`, unless the model has classes whose names say otherwise.
+    """
     network, size = _loaded(model)
     small = cv2.cvtColor(model_input(straight, size), cv2.COLOR_GRAY2BGR)
     # Two classes on one spot would have its text read twice. `nms=False` chooses YOLO26's own head, which the
     # published settings were made for: through the other, that overlap threshold drops neighbouring boxes.
-    (found,) = predict(network, model, small, imgsz=size, agnostic_nms=True, nms=False, **_PUBLISHED)
+    (found,) = predict(network, model, small, imgsz=size, agnostic_nms=True, nms=False, **_PUBLISHED_OPTIONS)
     height, width = straight.shape
     crops = []
     for (x0, y0, x1, y1), confidence, number in zip(
@@ -45,7 +48,7 @@ def _span(start: float, end: float, length: int) -> tuple[int, int]:
 
 @lru_cache(maxsize=1)
 def _loaded(model: Model) -> tuple[Any, int]:
-    """The network, and the size of page that it was trained on."""
+    """Return the network, and the size of page that it was trained on."""
     network = load(model)
     size = PUBLISHED_SIZE if model.name == PROFILES["gpu"]["crops"] else network.overrides.get("imgsz", PUBLISHED_SIZE)
     return network, size if isinstance(size, int) else max(size)

@@ -1,4 +1,4 @@
-"""Pages with their true boxes, from PAGE-XML, ALTO or COCO."""
+"""Reads pages with their true boxes from PAGE-XML, ALTO or COCO."""
 
 import json
 import math
@@ -27,6 +27,8 @@ _RULES = ("separator", "separatorregion", "rule")
 
 @dataclass(frozen=True, slots=True)
 class LabelledPage:
+    """A page's image, its true boxes, and the file of labels that they came from."""
+
     labels: Path
     image: Path
     size: tuple[float, float] | None
@@ -35,7 +37,7 @@ class LabelledPage:
 
 
 def labelled_pages(sources: Sequence[Path]) -> list[LabelledPage]:
-    """Folders are searched, and files of other kinds in them passed over. An image counts once."""
+    """Return the labelled pages in these files and folders. Other files are passed over, and an image counts once."""
     pages: dict[Path, LabelledPage] = {}
     _images_in.cache_clear()
     for source in sources:
@@ -119,7 +121,7 @@ def _finite(value: Any) -> float:
 
 
 def _image(labels: Path, names: list[str]) -> Path:
-    """The first of the names that is found, as it stands or with another ending, near the labels."""
+    """Return the first of the named images that lies near the labels, as it is named or with another extension."""
     here, above = labels.absolute().parent, labels.absolute().parent.parent
     folders = (here, here / "images", above, above / "images")
     for name in filter(None, names):
@@ -141,7 +143,7 @@ def _is_image(path: Path) -> bool:
 
 @lru_cache(maxsize=8)
 def _images_in(folder: Path) -> dict[str, Path]:
-    """The best image of each stem."""
+    """Return a folder's images by stem, in the best format where there are several."""
     images = list(filter(_is_image, folder.glob("*")))
     images.sort(key=lambda path: IMAGE_EXTENSIONS.index(path.suffix[1:].lower()), reverse=True)
     return {path.stem: path for path in images}

@@ -1,4 +1,4 @@
-"""Ultralytics, set up so that it never calls out, and what training and detection have to agree on."""
+"""Sets ultralytics up so that it never calls out, and holds what training and detection have to agree on."""
 
 import os
 import shutil
@@ -14,7 +14,7 @@ from typecase.images.contrast import as_published
 from typecase.images.measure import resized
 from typecase.images.straight import Grey
 from typecase.models import Model, loading
-from typecase.models.devices import device_for
+from typecase.models.networks import device_for
 from typecase.network import disable_telemetry
 
 PUBLISHED_SIZE = 960
@@ -23,7 +23,7 @@ _SERVICES = ("sync", "clearml", "comet", "dvc", "mlflow", "raytune", "tensorboar
 
 
 def load(model: Model) -> Any:
-    """The ultralytics `YOLO` of a detector's weights."""
+    """Return the ultralytics `YOLO` of a detector's weights."""
     network = _opened(model)
     if network.task not in ("detect", "segment"):
         raise MachineFault(
@@ -44,7 +44,7 @@ def load_classifier(model: Model) -> Any:
 
 
 def predict(network: Any, model: Model, images: Any, **options: Any) -> Any:
-    """Ultralytics' results, from the best device."""
+    """Run the network on the best device, and return ultralytics' results."""
     import torch
 
     device, threads = best_device(model), torch.get_num_threads()
@@ -60,6 +60,7 @@ def predict(network: Any, model: Model, images: Any, **options: Any) -> Any:
 
 @cache
 def yolo_class() -> Any:
+    """Import and return ultralytics' `YOLO`, with its telemetry and reporting switched off."""
     disable_telemetry()
     os.environ["YOLO_CONFIG_DIR"] = _own_settings().name
     os.environ.setdefault("YOLO_VERBOSE", "false")
@@ -83,13 +84,16 @@ def best_device(model: Model) -> Any:
 
 
 def model_input(page: Grey, size: int) -> Grey:
-    """The page at no more than `size` a side, with the contrast that the published weights expect."""
+    """Return the page at no more than `size` a side, with the contrast that the published weights expect."""
     return as_published(resized(page, min(1, size / max(page.shape))))
 
 
 @cache
 def _own_settings() -> TemporaryDirectory[str]:
-    """The user's own settings may hold an account to report to. This folder lasts as long as the process."""
+    """Return a folder for ultralytics' settings, which lasts as long as the process.
+
+    The user's own settings may hold an account to report to.
+    """
     return TemporaryDirectory(prefix="typecase-yolo-")
 
 

@@ -42,18 +42,20 @@ _RECIPE = {
     "amp": False,
     "plots": False,
 }
+_MIN_IMAGE_SIZE_IN_PIXELS = 64
+_STRIDE_IN_PIXELS = 32
 
 
 def train_segmenter(
     sources: Sequence[Path], out: Path, *, epochs: int = 100, image_size: int = PUBLISHED_SIZE, base: str | None = None
 ) -> Path:
-    """Returns the weights: `out` if it ends in `.pt`, else `best.pt` in that folder.
+    """Train a segmenter, and return its weights: `out` if it ends in `.pt`, else `best.pt` in that folder.
 
     `base` is an architecture to train from nothing, such as `yolo26n`, or weights to start from.
     """
     if epochs < 1:
         raise BadSetting(f"Training needs at least 1 epoch, not {epochs}.")
-    if image_size < 64 or image_size % 32:
+    if image_size < _MIN_IMAGE_SIZE_IN_PIXELS or image_size % _STRIDE_IN_PIXELS:
         raise BadSetting(f"The image size has to be a multiple of 32 from 64 up, such as 960, not {image_size}.")
     pages = labelled_pages(sources)
     weights = _writable(out if out.suffix == ".pt" else out / "best.pt")
@@ -82,7 +84,7 @@ def train_segmenter(
 
 
 def _writable(weights: Path) -> Path:
-    """Found out now, and not after hours of training."""
+    """Return the path once it is known to be writable, so that a fault shows now and not after hours of training."""
     try:
         weights.parent.mkdir(parents=True, exist_ok=True)
         TemporaryFile(dir=weights.parent).close()
@@ -106,7 +108,10 @@ def _starting_point(base: str) -> Any:
 
 
 def _supply_font() -> None:
-    """Ultralytics downloads Arial unless it has a font of that name, even with plots off."""
+    """Give ultralytics a font named Arial.
+
+    It downloads one otherwise, even with plots off.
+    """
     from matplotlib import get_data_path
     from ultralytics.utils import USER_CONFIG_DIR
 

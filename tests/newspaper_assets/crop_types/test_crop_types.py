@@ -12,7 +12,7 @@ from PIL import Image
 
 from newspaper_assets.crop_types import labelling, retrain, rows, weights
 from newspaper_assets.crop_types.answers import Answer, merged, type_named
-from newspaper_assets.crop_types.image_features import look_features
+from newspaper_assets.crop_types.image_features import image_features
 from newspaper_assets.crop_types.runs import in_context, learn_runs
 from newspaper_assets.crop_types.stored import StoredScan
 from newspaper_assets.crop_types.tables import (
@@ -128,7 +128,7 @@ def test_the_shipped_classifiers_find_the_parts_of_the_demo_page(page):
 @pytest.mark.parametrize("shade", [0, 230])
 def test_blank_pages_and_boxes_of_any_size_have_finite_features(size, shade):
     boxes = [(0, 0, size[1], size[0]), (0, 0, 1, 1), (size[1], size[0], size[1] + 9, size[0] + 9)]
-    assert np.isfinite(look_features(np.full(size, shade, np.uint8), 1.5, boxes)).all()
+    assert np.isfinite(image_features(np.full(size, shade, np.uint8), 1.5, boxes)).all()
 
 
 def test_a_classifier_that_is_off_gives_nulls_and_the_other_decides(page):

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from newspaper_assets.crops.rules.masks import Blobs, area, shared
 from newspaper_assets.crops.rules.page import segment
-from newspaper_assets.crops.rules.separators import Wall, wall_mask
+from newspaper_assets.crops.rules.separators import Separator, separator_mask
 from orchestration.app.demo.newspaper import true_pages
 from typecase.images.measure import line_pitch
 from typecase.images.prepare import turned
@@ -155,5 +155,5 @@ def test_any_image_gives_boxes_within_it(seed):
 
 
 def test_a_wall_that_steps_aside_has_no_gap_for_two_headlines_to_meet_through():
-    wall = Wall(0, np.array([20] * 30 + [26] * 30))
-    assert len(Blobs(1 - wall_mask([wall], (60, 50))).boxes) == 2
+    wall = Separator(0, np.array([20] * 30 + [26] * 30))
+    assert len(Blobs(1 - separator_mask([wall], (60, 50))).boxes) == 2

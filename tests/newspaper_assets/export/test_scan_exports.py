@@ -11,7 +11,7 @@ from newspaper_assets.crops.records import Crop
 from newspaper_assets.export.alto import as_alto
 from newspaper_assets.export.files import as_jsonl, as_text
 from newspaper_assets.export.overlay import small_overlay
-from newspaper_assets.export.page import ReadPage
+from newspaper_assets.export.stored_scans import ReadPage
 from newspaper_assets.intake.records import Facts
 from orchestration.app.demo.newspaper import true_pages, write_newspaper
 from tests.newspaper_assets.set_pages import SCAN, delivered_tables, demo_tables, stated_tables
