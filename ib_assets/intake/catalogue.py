@@ -1,4 +1,4 @@
-"""The user's CSV of titles, authors, years, languages and rights."""
+"""Applies the user's catalogue of titles, authors, years, languages and rights to volumes."""
 
 import re
 from collections import defaultdict
@@ -16,6 +16,7 @@ from typecase.intake.catalogue import (
     language_value,
     read_rows,
     resolved,
+    slashed,
     without_row_numbers,
 )
 from typecase.wording import listed
@@ -45,10 +46,12 @@ _EXACT_NAMES = 6
 
 
 def read_catalogue(path: Path) -> tuple[list[CatalogueRow], list[str]]:
+    """Return the rows of a catalogue of books, and notes for the user on how it was read."""
     return read_rows(path, Layout(_KEYS, _FIELDS, "`volume_id`, `barcode`, `identifier` or `file`", _value))
 
 
 def _value(field: str, cell: str, where: str) -> str | None:
+    """Return a cell's value in the form that is stored. Raise `BadSetting` for a wrong year or language."""
     if field == "year" and not NO_DATE.fullmatch(cell):
         # A spreadsheet may have grouped the year's digits.
         year = year_of(re.sub(r"^([12])[,.' ](\d{3})\b", r"\1\2", cell))
@@ -102,7 +105,10 @@ class _Index:
         self._ids = {entry.volume_id for entry in entries}
 
     def volume_of(self, row: CatalogueRow) -> str | None:
-        """An exact id or file name wins over one that only resembles a volume's."""
+        """Return the id of the volume that a row names.
+
+        An exact id or file name wins over one that only resembles it.
+        """
         keys = without_row_numbers(row.keys)
         exact = [fit for key in keys if (fit := self._exactly(key))]
         if not (fits := exact or [fit for key in keys if (fit := self._loosely(key))]):
@@ -115,7 +121,7 @@ class _Index:
     def _exactly(self, key: str) -> set[str]:
         if key in self._ids:
             return {key}
-        path = key.replace("\\", "/").rstrip("/")
+        path = slashed(key)
         return self._exact.get(resolved(self._path.parent, path)) or self._exact.get(path, set())
 
     def _loosely(self, key: str) -> set[str]:
@@ -124,7 +130,7 @@ class _Index:
 
 
 def _names(entry: Entry) -> list[str | None]:
-    """What a catalogue may call the volume, surest first."""
+    """Return what a catalogue may call the volume, surest first."""
     source = Path(entry.source)
     inner = entry.routes[0][-1] if entry.routes else None
     tail = f"{source.parent.name}/{source.name}"
@@ -132,7 +138,8 @@ def _names(entry: Entry) -> list[str | None]:
 
 
 def _spellings(key: str, folder: Path) -> list[str]:
-    path = key.replace("\\", "/").rstrip("/")
+    """Return the folded forms under which a key may be in the index."""
+    path = slashed(key)
     # A HathiTrust id begins with its library's code, which the zip's name leaves out.
     item = file_safe(key.partition(".")[2]) if re.match(r"[a-z][a-z0-9]{1,4}\.\S{6}", key) else key
     forms = [key, file_safe(key), resolved(folder, path), path, item, item.replace(".", ",")]

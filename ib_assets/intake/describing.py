@@ -1,63 +1,42 @@
-"""Describes each item that a search finds, without reading it through."""
+"""Makes the entry of each item that discovery finds, without reading the item through."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 
 import xxhash
 
-from ib_assets.intake.entry import Entry, FolderMode, Route
+from ib_assets.intake.entry import Entry, FolderMode
 from ib_assets.intake.institutional import list_rows
 from ib_assets.intake.names import file_safe, is_from_internet_archive, item_stem
-from ib_assets.intake.page_files import Typed
+from ib_assets.intake.page_files import TypedFile
 from ib_assets.intake.sidecars import read_sidecars
 from typecase.errors import BadInput
 from typecase.formats.files import File
 from typecase.home.settings import Limits
+from typecase.intake.discovery import Node
 from typecase.wording import storable
 
 _SAMPLED_BYTES = 1 << 18
 
 
-@dataclass(frozen=True, slots=True)
-class Spot:
-    """A file or folder: the last path on disk on the way to it, and the names that lead on through zips."""
-
-    path: Path
-    inside: Route = ()
-    depth: int = 0
-    """The number of archives entered."""
-
-    def child(self, name: str) -> "Spot":
-        return replace(self, inside=(*self.inside, name)) if self.depth else Spot(self.path / name)
-
-    @property
-    def name(self) -> str:
-        return self.inside[-1] if self.inside else self.path.name
-
-    @property
-    def address(self) -> str:
-        return "/".join((str(self.path), *self.inside))
-
-    def route(self, source: Path) -> Route:
-        return (*self.path.relative_to(source.parent).parts, *self.inside)
+Sidecar = tuple[Node, File]
+"""A metadata file, and where it lies."""
 
 
-Sidecar = tuple[Spot, File]
+def faulty(node: Node, cause: object) -> Entry:
+    """Return an entry that stands for a file or folder that cannot be read, and gives the cause."""
+    fault = f"{'/'.join(node.route(node.path))}: {cause}, then add it again"
+    return Entry("", str(node.path), place=node.address, name=item_stem(node.name), fault=storable(fault))
 
 
-def faulty(spot: Spot, cause: object) -> Entry:
-    fault = f"{'/'.join(spot.route(spot.path))}: {cause}, then add it again"
-    return Entry("", str(spot.path), place=spot.address, name=item_stem(spot.name), fault=storable(fault))
-
-
-def row_items(spot: Spot, file: File, form: str, limits: Limits) -> Iterator[Entry]:
+def row_items(node: Node, file: File, form: str, limits: Limits) -> Iterator[Entry]:
+    """Yield an entry for each row of a JSON Lines or Parquet file."""
     try:
         places = list_rows(file, form, limits)
     except BadInput as error:
-        yield faulty(spot, error)
+        yield faulty(node, error)
         return
     seen: Counter[str] = Counter()
     for place in places:
@@ -65,24 +44,24 @@ def row_items(spot: Spot, file: File, form: str, limits: Limits) -> Iterator[Ent
         seen[key] += 1
         yield Entry(
             "",
-            str(spot.path),
+            str(node.path),
             kind="row",
             format=form,
-            routes=(spot.route(spot.path),),
+            routes=(node.route(node.path),),
             row=place.row,
             offset=place.offset,
-            place=f"{spot.address}#{key}#{seen[key]}",
-            name=item_stem(spot.name),
+            place=f"{node.address}#{key}#{seen[key]}",
+            name=item_stem(node.name),
             library_id=place.barcode,
             digest=place.digest,
-            fault=place.fault and faulty(spot, place.fault).fault,
+            fault=place.fault and faulty(node, place.fault).fault,
         )
 
 
 def file_item(
-    folder: Spot, texts: Sequence[Typed], sidecars: Sequence[Sidecar], mode: FolderMode, limits: Limits
+    folder: Node, texts: Sequence[TypedFile], sidecars: Sequence[Sidecar], mode: FolderMode, limits: Limits
 ) -> Entry:
-    """One book, in one format or several."""
+    """Return the entry of a book that is one file. `texts` are its formats, best first."""
     best, form = texts[0]
     stem, source = item_stem(best.name), folder.child(best.name).path
     library_id = _library_id(sidecars, limits)
@@ -94,18 +73,18 @@ def file_item(
         folder_mode=mode,
         format=form,
         routes=tuple(folder.child(file.name).route(source) for file, _ in texts),
-        sidecars=tuple(spot.route(source) for spot, _ in sidecars),
+        sidecars=tuple(node.route(source) for node, _ in sidecars),
         place=folder.child(stem.lower()).address + "#",
         name=stem,
         library_id=library_id,
-        digest=_digest([best]),
+        digest=_sample_digest([best]),
     )
 
 
 def pages_item(
-    entry: Entry, folder: Spot, pages: Sequence[list[Typed]], sidecars: Sequence[Sidecar], limits: Limits
+    entry: Entry, folder: Node, pages: Sequence[list[TypedFile]], sidecars: Sequence[Sidecar], limits: Limits
 ) -> Entry:
-    """Completes the entry of a volume whose pages are files."""
+    """Complete the entry of a volume whose pages are files."""
     files = [page[0][0] for page in pages]
     name = entry.prefix.strip(" ._-") or (folder.name if folder.inside or not folder.depth else item_stem(folder.name))
     # HathiTrust names a volume's folder by its identifier, and its pages by eight digits.
@@ -115,39 +94,40 @@ def pages_item(
         entry,
         kind="pages",
         format=pages[0][0][1],
-        sidecars=tuple(spot.route(folder.path) for spot, _ in sidecars),
+        sidecars=tuple(node.route(folder.path) for node, _ in sidecars),
         place=f"{folder.address}#pages#{entry.prefix}",
         name=name,
         library_id=stated or (storable(name) if from_hathitrust else None),
-        digest=_digest(files),
+        digest=_sample_digest(files),
     )
 
 
-def scans_item(spot: Spot, images: Sequence[File], sidecars: Sequence[Sidecar], limits: Limits) -> Entry:
-    """A folder of page images, or one file of them."""
-    is_folder = spot.name != images[0].name and not spot.name.lower().endswith(".zip")
+def scans_item(node: Node, images: Sequence[File], sidecars: Sequence[Sidecar], limits: Limits) -> Entry:
+    """Return the entry of a folder of page images, or of one file of them."""
+    is_folder = node.name != images[0].name and not node.name.lower().endswith(".zip")
     return Entry(
         "",
-        str(spot.path),
+        str(node.path),
         kind="scans",
         format="images",
-        routes=(spot.route(spot.path),),
-        sidecars=tuple(place.route(spot.path) for place, _ in sidecars if place.path.is_relative_to(spot.path.parent)),
-        place=f"{spot.address}#scans",
-        name=spot.name if is_folder else item_stem(spot.name),
+        routes=(node.route(node.path),),
+        sidecars=tuple(place.route(node.path) for place, _ in sidecars if place.path.is_relative_to(node.path.parent)),
+        place=f"{node.address}#scans",
+        name=node.name if is_folder else item_stem(node.name),
         library_id=_library_id(sidecars, limits),
-        digest=_digest(images),
+        digest=_sample_digest(images),
     )
 
 
 def _library_id(sidecars: Sequence[Sidecar], limits: Limits) -> str | None:
+    """Return the library's identifier that the metadata files state, in a form that can be a file's name."""
     identifiers = read_sidecars((file for _, file in sidecars), limits).metadata.identifiers
     stated = (identifiers[scheme] for scheme in ("hathitrust", "internet_archive", "urn") if scheme in identifiers)
     return next(map(file_safe, stated), None)
 
 
-def _digest(files: Sequence[File]) -> str:
-    """Of every file's size, and the start of three of them."""
+def _sample_digest(files: Sequence[File]) -> str:
+    """Return a hash of every file's size and the start of three of them. It is empty if all the files are."""
     digest = xxhash.xxh3_64(str([file.size for file in files]).encode())
     if not any(file.size for file in files):
         return ""

@@ -1,21 +1,20 @@
 """Finds the volumes in files, folders and zips."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ib_assets.intake.describing import Sidecar, Spot, faulty, file_item, pages_item, row_items, scans_item
+from ib_assets.intake.describing import Sidecar, faulty, file_item, pages_item, row_items, scans_item
 from ib_assets.intake.entry import Entry, FolderMode, Route
 from ib_assets.intake.names import is_format_folder, is_paperwork, item_stem, scan_folder_rank
-from ib_assets.intake.page_files import LARGEST_TEXT_PAGE, Typed, choose_pages, page_shapes, volume_prefixes
+from ib_assets.intake.page_files import MAX_TEXT_PAGE_BYTES, TypedFile, choose_pages, page_shapes, volume_prefixes
 from ib_assets.intake.scans import frames_of, is_page_image, page_images
 from typecase.errors import BadInput
 from typecase.formats.detect import METADATA_FORMATS, RECORD_FORMATS, TEXT_FORMATS, format_of
 from typecase.formats.files import MB, File, Folder, disk_file, list_folder, open_zip
-from typecase.home import HOME_MARKER
-from typecase.home.settings import Limits
-from typecase.intake.ordering import natural_key, page_name
+from typecase.intake.discovery import Node, Walk
+from typecase.intake.names import natural_key, page_name
 
 _UNREAD = {
     "image": "DjVu images are not read. Convert it to PDF or TIFF",
@@ -23,47 +22,32 @@ _UNREAD = {
     "unknown": "it is no format that is read. Convert it to text, ALTO, hOCR or another listed in docs/inputs.md",
     **dict.fromkeys(METADATA_FORMATS, "it holds only metadata. Put the volume's text beside it"),
 }
-_DEEPEST_FOLDER = 100
-_WIDEST_STEP = 3
-_FOLDER_WIDE = ("mets", "mods", "meta", "metadata", "marc", "dc")
+_MAX_MEAN_PAGE_STEP = 3
+"""Files whose numbers lie further apart than this, on average, may be books and not pages."""
+_FOLDER_WIDE_STEMS = ("mets", "mods", "meta", "metadata", "marc", "dc")
 """Stems of metadata files that describe the one book in their folder, whatever its name."""
 
 
 @dataclass
-class Discovery:
-    limits: Limits
-    mode: FolderMode = "auto"
-    chosen_modes: Mapping[Path, FolderMode] = field(default_factory=dict)
-    """What the user said of a folder or zip in earlier calls."""
-    exports: Collection[Path] = ()
-    """Folders that this home was exported to, which are searched only when named."""
-    skipped: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    records: list[Typed] = field(default_factory=list)
-    """The files of library records that were found."""
-    _entered: set[Path] = field(default_factory=set)
+class Discovery(Walk[Entry]):
+    """Tells which files are books, which are the pages of one, and which only describe them."""
 
-    def volumes(self, paths: Sequence[Path]) -> Iterator[Entry]:
-        named: dict[Path, list[Path]] = defaultdict(list)
-        given = set(paths)
-        for path in paths:
-            if not given.isdisjoint(path.parents):
-                continue
-            if not path.is_dir():
-                named[path.parent].append(path)
-            elif (path / HOME_MARKER).exists():
-                self.notes.append(f"{path} is a Typecase home, and was skipped.")
-            elif path.resolve() not in self._entered:
-                found = list(self._enter(Spot(path), path, []))
-                yield from found or [faulty(Spot(path), "the folder holds no volume. Put OCR text or scans in it")]
-        for parent, files in named.items():
-            yield from self._named_files(parent, files)
+    mode: FolderMode = "auto"
+    """The value of `--folder`, which says whether a folder holds pages or books."""
+    chosen_modes: Mapping[Path, FolderMode] = field(default_factory=dict)
+    """The mode that the user gave for a folder or zip when adding it before."""
+    records: list[TypedFile] = field(default_factory=list)
+    """The files of library records that were found."""
+
+    def _named_folder(self, path: Path) -> list[Entry]:
+        found = list(self._enter(Node(path), path, []))
+        return found or [faulty(Node(path), "the folder holds no volume. Put OCR text or scans in it")]
 
     def _named_files(self, parent: Path, paths: list[Path]) -> Iterator[Entry]:
         named = {path.name: disk_file(path) for path in paths}
-        if all(format_of(file) == "mets" for file in named.values()) and parent.resolve() not in self._entered:
+        if all(format_of(file) == "mets" for file in named.values()) and not self._has_entered(parent):
             # A METS file stands for the pages around it.
-            found = [entry for entry in self._enter(Spot(parent), parent, []) if entry.kind == "pages"]
+            found = [entry for entry in self._enter(Node(parent), parent, []) if entry.kind == "pages"]
             if found := [entry for entry in found if any(route[-1] in named for route in entry.sidecars)]:
                 yield from found
                 return
@@ -78,80 +62,75 @@ class Discovery:
         self.records += [(file, form) for file, form in typed if form in RECORD_FORMATS]
         if self.mode == "auto" and page_shapes([t for t in typed if t[1] in TEXT_FORMATS], self.limits):
             self.notes.append(f"Files in {parent} were named one by one, so each is a volume. For one, add the folder.")
-        yield from self._books(Spot(parent), typed, "auto", named=set(named))
+        yield from self._books(Node(parent), typed, "auto", named=set(named))
 
-    def _enter(self, spot: Spot, folder: Folder | Path, outer: list[Sidecar]) -> Iterator[Entry]:
-        """`outer` are metadata files that bear the name of this folder or zip."""
+    def _enter(self, node: Node, folder: Folder | Path, outer: list[Sidecar]) -> Iterator[Entry]:
+        """Yield the volumes in a folder or zip, or its fault. `outer` are the metadata files that bear its name."""
         try:
-            if isinstance(folder, Path):
-                if folder.resolve() in self._entered:
-                    return
-                self._entered.add(folder.resolve())
-                folder = list_folder(folder)
-            if len(spot.inside) > _DEEPEST_FOLDER:
-                raise BadInput(f"folders are nested over {_DEEPEST_FOLDER} deep. Unpack it")
-            yield from self._folder(spot, folder, outer)
+            if listing := self._list_once(node, folder):
+                yield from self._folder(node, listing, outer)
         except BadInput as error:
-            yield faulty(spot, error)
+            yield faulty(node, error)
 
-    def _folder(self, spot: Spot, folder: Folder, outer: list[Sidecar]) -> Iterator[Entry]:
-        mode = self.chosen_modes.get(spot.path, "auto") if self.mode == "auto" else self.mode
-        typed = _typed(folder)
+    def _folder(self, node: Node, folder: Folder, outer: list[Sidecar]) -> Iterator[Entry]:
+        """Yield a folder's volumes: those made of its page files, its books, its scans, then its subfolders'."""
+        mode = self.chosen_modes.get(node.path, "auto") if self.mode == "auto" else self.mode
+        typed = _with_formats(folder)
         self.records += [(file, form) for file, form in typed if form in RECORD_FORMATS]
-        sidecars = [(spot.child(file.name), file) for file, form in typed if form in METADATA_FORMATS]
+        sidecars = [(node.child(file.name), file) for file, form in typed if form in METADATA_FORMATS]
         has_mets = any(form == "mets" for _, form in typed)
         parts: dict[Route, Folder] = {(): folder}
         parts |= {
             (name,): folder.enter(name)
             for name in folder.folders
             if (is_format_folder(name) or (has_mets and len(folder.folders) == 1))
-            and spot.child(name).path not in self.exports
+            and node.child(name).path not in self.exports
         }
         shapes = {
             key: found
             for key, part in parts.items()
-            if (found := self._shapes(spot, _typed(part) if key else typed, mode, has_mets)) is not None
+            if (found := self._shapes(node, _with_formats(part) if key else typed, mode, has_mets)) is not None
         }
         if shapes:
             typed = [(file, form) for file, form in typed if () not in shapes or not _is_page(file, shapes[()])]
-            typed = self._besides_pages(spot, typed)
+            typed = self._besides_pages(node, typed)
             others = {item_stem(file.name) for file, form in typed if form in TEXT_FORMATS}
             left = {file.name for file, _ in typed if item_stem(file.name) not in others}
             own = [(place, file) for place, file in sidecars if file.name in left]
-            yield from self._paged(spot, {key: parts[key] for key in shapes}, shapes, own + outer, mode)
+            yield from self._paged_volumes(node, {key: parts[key] for key in shapes}, shapes, own + outer, mode)
         # A zip often wraps its volume in one folder.
-        inherited = outer + sidecars if spot.depth and len(folder.folders) == 1 and not shapes else []
-        books = list(self._books(spot, typed, mode, outer=[] if shapes else outer))
+        inherited = outer + sidecars if node.depth and len(folder.folders) == 1 and not shapes else []
+        books = list(self._books(node, typed, mode, outer=[] if shapes else outer))
         yield from books
 
         by_stem = _by_stem(typed)
         inner: dict[str, list[Entry]] = {}
         for name in sorted(folder.folders, key=natural_key):
-            if spot.child(name).path in self.exports and not spot.depth:
-                self.notes.append(f"{spot.child(name).path} holds an export, and was skipped. To add it, name it.")
-            elif (name,) not in shapes:
-                beside = [(spot.child(f.name), f) for f, form in by_stem[name.lower()] if form in METADATA_FORMATS]
+            if not node.depth and self._skips_export(node.child(name).path):
+                continue
+            if (name,) not in shapes:
+                beside = [(node.child(f.name), f) for f, form in by_stem[name.lower()] if form in METADATA_FORMATS]
                 if scan_folder_rank(name) is not None and not books:
                     beside = beside or sidecars
-                inner[name] = list(self._enter(spot.child(name), folder.folders[name], beside or inherited))
-        scans = self._scans(spot, typed, mode, sidecars + outer) if not shapes and not books else []
+                inner[name] = list(self._enter(node.child(name), folder.folders[name], beside or inherited))
+        scans = self._scans(node, typed, mode, sidecars + outer) if not shapes and not books else []
         if books and not shapes and sum(is_page_image(file) for file, _ in typed) > 2 * len(books):
-            self.notes.append(f"The images in {spot.address} lie beside text, and were passed over.")
+            self.notes.append(f"The images in {node.address} lie beside text, and were passed over.")
         yield from scans
-        yield from self._without_spare_scans(spot, books + scans, inner, bool(shapes))
+        yield from self._without_spare_scans(node, books + scans, inner, bool(shapes))
 
-    def _scans(self, spot: Spot, typed: list[Typed], mode: FolderMode, sidecars: list[Sidecar]) -> list[Entry]:
-        """A folder's single images are one volume, and a TIFF of many pages is another."""
+    def _scans(self, node: Node, typed: list[TypedFile], mode: FolderMode, sidecars: list[Sidecar]) -> list[Entry]:
+        """Return the scanned volumes. A folder's single images are one, and a TIFF of many pages is another."""
         images = [file for file, _ in typed if is_page_image(file)]
-        pages = page_images(images, self.limits) if mode != "books" or self._is_packed_volume(spot) else []
+        pages = page_images(images, self.limits) if mode != "books" or self._is_packed_volume(node) else []
         whole = [file for file in images if not pages or frames_of(file, self.limits) > 1]
-        found = [scans_item(spot.child(file.name), [file], [], self.limits) for file in whole]
-        return [scans_item(spot, pages, sidecars, self.limits), *found] if pages else found
+        found = [scans_item(node.child(file.name), [file], [], self.limits) for file in whole]
+        return [scans_item(node, pages, sidecars, self.limits), *found] if pages else found
 
     def _without_spare_scans(
-        self, spot: Spot, books: list[Entry], inner: dict[str, list[Entry]], has_pages: bool
+        self, node: Node, books: list[Entry], inner: dict[str, list[Entry]], has_pages: bool
     ) -> Iterator[Entry]:
-        """The entries of the subfolders, less the scans of a volume that is read in another way."""
+        """Yield the entries of the subfolders, less the scans of a volume that is read in another way."""
         scanned = {name for name, entries in inner.items() if entries and all(map(_lacks_text, entries))}
         others = [*books, *(entry for name, entries in inner.items() if name not in scanned for entry in entries)]
         is_one_volume = has_pages or (
@@ -164,131 +143,132 @@ class Discovery:
             if name in scanned and (
                 is_one_volume or item_stem(name).lower() in stems or (name in ranks and name != best)
             ):
-                self.skipped.append(spot.child(name).address)
+                self.skipped.append(node.child(name).address)
             else:
                 yield from entries
 
-    def _shapes(self, spot: Spot, typed: list[Typed], mode: FolderMode, has_mets: bool) -> set[str] | None:
-        """None if the files are not pages, and an empty set if they all are."""
+    def _shapes(self, node: Node, typed: list[TypedFile], mode: FolderMode, has_mets: bool) -> set[str] | None:
+        """Return the shapes of the page files' names: None if no file is a page, and an empty set if all are."""
         texts = [(file, form) for file, form in typed if form in TEXT_FORMATS]
-        if not texts or (mode == "books" and not self._is_packed_volume(spot)):
+        if not texts or (mode == "books" and not self._is_packed_volume(node)):
             return None
         if mode == "pages":
             return set()
-        if len(texts) == 1 and (name := page_name(texts[0][0].name)) and name.shape == "#" and (has_mets or spot.depth):
+        if len(texts) == 1 and (name := page_name(texts[0][0].name)) and name.shape == "#" and (has_mets or node.depth):
             return {"#"} if name.number <= 1 else None
         return page_shapes(texts, self.limits) or None
 
-    def _is_packed_volume(self, spot: Spot) -> bool:
-        """In a folder of books, a zip of pages is one of the books."""
-        return bool(spot.depth) and spot.path.parent.resolve() in self._entered
+    def _is_packed_volume(self, node: Node) -> bool:
+        """Tell whether this lies in a zip inside an added folder. In a folder of books, a zip of pages is one book."""
+        return bool(node.depth) and self._has_entered(node.path.parent)
 
-    def _paged(
+    def _paged_volumes(
         self,
-        spot: Spot,
+        node: Node,
         parts: Mapping[Route, Folder],
         shapes: Mapping[Route, set[str]],
         sidecars: list[Sidecar],
         mode: FolderMode,
     ) -> Iterator[Entry]:
+        """Yield the volumes whose pages are files. `parts` are the folders of their formats."""
         known = sorted(set().union(*shapes.values()))
         listings = [list(part.files.values()) for part in parts.values()]
         names = [name for file in max(listings, key=len) if (name := page_name(file.name)) and name.shape in known]
         prefixes, numbers = volume_prefixes(names), [name.number for name in names]
         if len(prefixes) > 1:
             self.notes.append(
-                f"{spot.address} holds the pages of {len(prefixes)} volumes. For one, use --folder pages."
+                f"{node.address} holds the pages of {len(prefixes)} volumes. For one, use --folder pages."
             )
-        elif mode == "auto" and numbers and max(numbers) - min(numbers) > _WIDEST_STEP * len(numbers):
+        elif mode == "auto" and numbers and max(numbers) - min(numbers) > _MAX_MEAN_PAGE_STEP * len(numbers):
             self.notes.append(
-                f"The files of {spot.address} were read as one volume's pages, though their numbers lie far apart. "
+                f"The files of {node.address} were read as one volume's pages, though their numbers lie far apart. "
                 "If each is a book, use --folder books."
             )
-        routes = tuple((*spot.route(spot.path), *key) for key in parts)
+        routes = tuple((*node.route(node.path), *key) for key in parts)
         for prefix in prefixes:
-            entry = Entry("", str(spot.path), folder_mode=mode, routes=routes, shapes=tuple(known), prefix=prefix)
+            entry = Entry("", str(node.path), folder_mode=mode, routes=routes, shapes=tuple(known), prefix=prefix)
             own = [(s, file) for s, file in sidecars if file.name.lower().startswith(prefix.strip(" ._-"))]
             if pages := choose_pages(listings, known, prefix):
-                yield pages_item(entry, spot, pages, own, self.limits)
+                yield pages_item(entry, node, pages, own, self.limits)
 
-    def _besides_pages(self, spot: Spot, typed: list[Typed]) -> list[Typed]:
-        """The files of a folder of pages that are books of their own: not a note, nor the same volume in one file."""
+    def _besides_pages(self, node: Node, typed: list[TypedFile]) -> list[TypedFile]:
+        """Return the other files of a folder of pages, less notes and any copy of the same volume in one file."""
         books = []
         for file, form in typed:
-            is_note = form == "text" and file.size < LARGEST_TEXT_PAGE and "_djvu" not in file.name
-            if form in TEXT_FORMATS and (is_note or item_stem(file.name).lower() == item_stem(spot.name).lower()):
-                self.skipped.append(spot.child(file.name).address)
+            is_note = form == "text" and file.size < MAX_TEXT_PAGE_BYTES and "_djvu" not in file.name
+            if form in TEXT_FORMATS and (is_note or item_stem(file.name).lower() == item_stem(node.name).lower()):
+                self.skipped.append(node.child(file.name).address)
             else:
                 books.append((file, form))
         return books
 
     def _books(
         self,
-        spot: Spot,
-        typed: list[Typed],
+        node: Node,
+        typed: list[TypedFile],
         mode: FolderMode,
         named: set[str] | None = None,
         outer: Sequence[Sidecar] = (),
     ) -> Iterator[Entry]:
-        """The items among a folder's files. Files that share a stem are one item."""
+        """Yield the items that are whole files of a folder. Files that share a stem are one item."""
         stems = _by_stem(typed)
         readable = [stem for stem, files in stems.items() if any(form in (*TEXT_FORMATS, "zip") for _, form in files)]
         loose = [
-            (spot.child(file.name), file)
+            (node.child(file.name), file)
             for stem, files in stems.items()
             for file, form in files
-            if form in METADATA_FORMATS and stem in (*_FOLDER_WIDE, item_stem(spot.name).lower())
+            if form in METADATA_FORMATS and stem in (*_FOLDER_WIDE_STEMS, item_stem(node.name).lower())
         ]
         for stem in sorted(stems, key=natural_key):
             files = stems[stem]
-            sidecars = [(spot.child(file.name), file) for file, form in files if form in METADATA_FORMATS]
+            sidecars = [(node.child(file.name), file) for file, form in files if form in METADATA_FORMATS]
             sidecars += [s for s in (*loose, *outer) if s not in sidecars] if len(readable) == 1 else []
-            texts, namesakes = _apart(sorted((t for t in files if t[1] in TEXT_FORMATS), key=_preference))
+            texts, namesakes = _without_namesakes(sorted((t for t in files if t[1] in TEXT_FORMATS), key=_preference))
             for namesake in namesakes:
-                entry = file_item(spot, [namesake], [], mode, self.limits)
-                yield replace(entry, place=spot.child(namesake[0].name).address + "#")
-            found = [file_item(spot, texts, sidecars, mode, self.limits)] if texts else []
+                entry = file_item(node, [namesake], [], mode, self.limits)
+                yield replace(entry, place=node.child(namesake[0].name).address + "#")
+            found = [file_item(node, texts, sidecars, mode, self.limits)] if texts else []
             for file, form in files:
                 if form in ("jsonl", "parquet"):
-                    found += row_items(spot.child(file.name), file, form, self.limits)
+                    found += row_items(node.child(file.name), file, form, self.limits)
                 elif form == "zip":
-                    found = _with_zip(found, self._zip(spot.child(file.name), file, sidecars))
+                    found = _with_zip(found, self._zip(node.child(file.name), file, sidecars))
             if named and any(file.name in named and is_page_image(file) for file, _ in files):
                 files = [(file, form) for file, form in files if form not in METADATA_FORMATS]
             for file, form in files if not found else ():
                 if file.name in (named or ()) and is_page_image(file):
-                    found.append(scans_item(spot.child(file.name), [file], sidecars, self.limits))
+                    found.append(scans_item(node.child(file.name), [file], sidecars, self.limits))
                 elif file.name in (named or ()) or form == "other_archive":
-                    found.append(faulty(spot.child(file.name), _UNREAD[form]))
+                    found.append(faulty(node.child(file.name), _UNREAD[form]))
                 elif form == "unknown":
-                    self.skipped.append(spot.child(file.name).address)
+                    self.skipped.append(node.child(file.name).address)
             yield from found
 
-    def _zip(self, spot: Spot, file: File, sidecars: list[Sidecar]) -> list[Entry]:
+    def _zip(self, node: Node, file: File, sidecars: list[Sidecar]) -> list[Entry]:
         try:
-            folder = open_zip(file, self.limits, spot.depth + 1)
+            folder = open_zip(file, self.limits, node.depth + 1)
         except BadInput as error:
-            return [faulty(spot, error)]
-        found = list(self._enter(replace(spot, depth=spot.depth + 1), folder, sidecars))
-        return found or [faulty(spot, "the zip holds no OCR text or scans. Check what was packed")]
+            return [faulty(node, error)]
+        found = list(self._enter(replace(node, depth=node.depth + 1), folder, sidecars))
+        return found or [faulty(node, "the zip holds no OCR text or scans. Check what was packed")]
 
 
-def _typed(folder: Folder) -> list[Typed]:
+def _with_formats(folder: Folder) -> list[TypedFile]:
     return [(file, format_of(file)) for file in folder.files.values() if not is_paperwork(file.name)]
 
 
-def _by_stem(typed: list[Typed]) -> dict[str, list[Typed]]:
-    stems: dict[str, list[Typed]] = defaultdict(list)
+def _by_stem(typed: list[TypedFile]) -> dict[str, list[TypedFile]]:
+    stems: dict[str, list[TypedFile]] = defaultdict(list)
     for file, form in typed:
         stems[item_stem(file.name).lower()].append((file, form))
     return stems
 
 
-def _apart(texts: list[Typed]) -> tuple[list[Typed], list[Typed]]:
-    """One item's files, and those that only sound like them: `Poems.txt` and `poems.text` may be two books."""
+def _without_namesakes(texts: list[TypedFile]) -> tuple[list[TypedFile], list[TypedFile]]:
+    """Return one item's files, and those only named like them. `Poems.txt` and `poems.text` may be two books."""
     first: dict[tuple[str, str], File] = {}
-    own: list[Typed] = []
-    namesakes: list[Typed] = []
+    own: list[TypedFile] = []
+    namesakes: list[TypedFile] = []
     for file, form in texts:
         like = first.setdefault((file.name.lower().removesuffix(".gz").rpartition(".")[0], form), file)
         (own if like is file or _begin_alike(like, file) else namesakes).append((file, form))
@@ -313,7 +293,8 @@ def _lacks_text(entry: Entry) -> bool:
     return entry.kind == "scans"
 
 
-def _preference(typed: Typed) -> tuple[float, bool, str]:
+def _preference(typed: TypedFile) -> tuple[float, bool, str]:
+    """Return a sort key that puts the best format of a book first."""
     file, form = typed
     name = file.name.lower()
     # These texts have no page marks, so a PDF's text layer is the better source. `_chocr` is a far larger `_hocr`.
@@ -322,7 +303,7 @@ def _preference(typed: Typed) -> tuple[float, bool, str]:
 
 
 def _with_zip(found: list[Entry], zipped: list[Entry]) -> list[Entry]:
-    """A zip that shares its stem with other files holds the same item, or its scans."""
+    """Return the entries to keep where a zip shares its stem with other files, as the same item or its scans."""
     if found and all(map(_lacks_text, zipped)):
         return found
     if not found or len(zipped) > 1 or zipped[0].fault:

@@ -14,17 +14,21 @@ from typecase.formats.files import list_folder
 from typecase.home.shards import Record, load_records
 
 RECORD = "library record"
+"""Stands for all the values of `Entry.record`, where the fields of the catalogue are named one by one."""
 FolderMode = Literal["auto", "pages", "books"]
 Route = tuple[str, ...]
-"""Names that lead from `Entry.base` through folders and zips."""
+"""The names that lead from `Entry.base` through folders and zips."""
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """One volume as the registry holds it."""
+
     volume_id: str
     source: str
     """The absolute path of the volume's own file or folder."""
     language: str | None = None
+    """The language that was given with `--language`."""
     catalogue: tuple[tuple[str, str], ...] = ()
     """Values from the user's catalogue, by field."""
     folder_mode: FolderMode = "auto"
@@ -34,9 +38,13 @@ class Entry:
     kind: Literal["file", "pages", "row", "scans"] = "file"
     format: str = ""
     routes: tuple[Route, ...] = ()
-    """For `file` and `row`, the item in each of its formats, best first. For `pages`, the folders that hold them.
-    For `scans`, the folder of images or the one file."""
+    """Where its text lies.
+
+    For `file` and `row`, these are the item in each of its formats, best first. For `pages`, they are the folders that
+    hold the pages. For `scans`, it is the folder of images or the one file.
+    """
     sidecars: tuple[Route, ...] = ()
+    """Where its metadata files lie."""
     shapes: tuple[str, ...] = ()
     """The shapes of the page files' names. With none, every text file is a page."""
     prefix: str = ""
@@ -44,17 +52,18 @@ class Entry:
     row: int = 0
     """The row's line or position in its file, from 1."""
     offset: int = 0
+    """The byte at which the row begins in a JSON Lines file."""
 
     place: str = ""
-    """What tells this item from all others on this machine, whatever its content and formats."""
+    """A key that tells this item from all others on the same computer, whatever its content and formats."""
     name: str = ""
     library_id: str | None = None
     digest: str = ""
-    """Of a sample of the content, to know the item again after a move. Empty if there is no content."""
+    """A hash of a sample of the content, to know the item again after a move. It is empty if there is no content."""
     content: str = ""
-    """A hash of all the content, which confirms what `digest` suggests. Format 1 has none."""
+    """A hash of all the content, which confirms what `digest` suggests. A home of format 1 has none."""
     hashed_at: str = ""
-    """The `stamp` of the files when that hash was taken."""
+    """The `entry_stamp` of the files when that hash was taken."""
     described: tuple[tuple[str, str], ...] = ()
     """For each field of `catalogue`, and for `RECORD`, the volume's `content` when the value was given."""
     fault: str | None = None
@@ -66,7 +75,7 @@ class Entry:
 
     @property
     def base(self) -> Path:
-        """The folder that routes start from."""
+        """Return the folder that routes start from."""
         return Path(self.source).parent
 
 
@@ -74,6 +83,7 @@ _BLANK = Entry("", "")
 
 
 def to_record(entry: Entry) -> Record:
+    """Return an entry as JSON values, without the fields that have their defaults."""
     values = {
         f.name: getattr(entry, f.name) for f in fields(Entry) if getattr(entry, f.name) != getattr(_BLANK, f.name)
     }
@@ -115,19 +125,22 @@ def with_record(entry: Entry, values: Mapping[str, str]) -> Entry:
 
 
 def description(entry: Entry) -> str:
-    """What was said of the volume, and how it is to be read. With `stamp`, it decides what `read_volume` gives."""
+    """Return what the user said of the volume, and how it is to be read, as one string.
+
+    Together with `entry_stamp`, it decides what `read_volume` gives.
+    """
     said = (entry.source, entry.language, entry.catalogue, entry.fault)
     return json.dumps([*said, entry.routes, entry.sidecars, entry.shapes, entry.prefix, entry.record, entry.described])
 
 
 def sidecar_routes(entry: Entry) -> list[Route]:
-    """The metadata files known when the volume was added, and those put beside it since under the usual names."""
+    """Return the routes of the metadata files: those known when it was added, and new ones under the usual names."""
     usual = [] if entry.kind == "row" else sidecar_names(item_stem(Path(entry.source).name))
     return list(dict.fromkeys([*entry.sidecars, *((name,) for name in usual if (entry.base / name).is_file())]))
 
 
 def entry_stamp(entry: Entry) -> str | None:
-    """Changes when the volume's files do, and is None when its source is gone. No file is opened."""
+    """Return a hash that changes when the volume's files do, or None when its source is gone. No file is opened."""
     source = Path(entry.source)
     try:
         source.stat()
@@ -138,6 +151,7 @@ def entry_stamp(entry: Entry) -> str | None:
 
 
 def _on_disk(path: Path, route: Route) -> Path:
+    """Return the last path on disk along a route."""
     for name in route:
         if path.is_dir():
             path /= name
@@ -145,6 +159,7 @@ def _on_disk(path: Path, route: Route) -> Path:
 
 
 def _states(path: Path) -> list[tuple[str, int, int]]:
+    """Return the name, size and times of a file, or of each file in a folder."""
     try:
         paths = [path / name for name in list_folder(path).files] if path.is_dir() else [path]
     except (BadInput, OSError):

@@ -1,4 +1,4 @@
-"""Whether two files are the same, and whether a changed file is still the book that a catalogue described."""
+"""Tells whether two files are the same, and whether a changed file is still the book that a catalogue described."""
 
 import json
 from collections.abc import Sequence
@@ -15,13 +15,13 @@ from typecase.home.files import write_text
 from typecase.home.settings import Limits
 
 _SKETCH_SIZE = 128
-_LEAST_RESEMBLANCE = 0.3
-"""The Jaccard index of the runs of letters in two readings of one book. Two books have under 0.05."""
+_MIN_RESEMBLANCE = 0.3
+"""Two readings of one book share at least this Jaccard index of their runs of letters. Two books have under 0.05."""
 
 
 def with_content(found: Entry, known: Entry | None, limits: Limits) -> Entry:
     """Return the entry with a hash of all its content. Files that have not changed since `known` are not read."""
-    from ib_assets.intake.reading import content_files
+    from ib_assets.intake.routes import content_files  # It loads the XML readers, which most commands do not need.
 
     if found.kind == "row" or not found.digest:
         return replace(found, content=found.digest)
@@ -44,18 +44,19 @@ def with_content(found: Entry, known: Entry | None, limits: Limits) -> Entry:
 
 
 def has_same_content(known: Entry, found: Entry, limits: Limits) -> bool:
-    """The sample finds candidates, and the whole hash confirms them."""
+    """Tell whether two entries have the same content. The sample finds candidates, and the whole hash confirms them."""
     if not known.digest or known.digest != found.digest:
         return False
     if content := known.content or with_content(known, None, limits).content:
         return content == found.content
-    # Format 1 kept only the sample. That tells texts apart, but all uncompressed scans begin with a blank margin.
+    # A home of format 1 kept only the sample.
+    # That tells texts apart, but all uncompressed scans begin with a blank margin.
     return known.kind != "scans" or known.name == found.name
 
 
 @dataclass(frozen=True)
 class Sketches:
-    """Where a sketch of the text is kept for each version of a volume's file that a catalogue has described."""
+    """Keeps a MinHash sketch of the text of each version of a volume's file that a catalogue has described."""
 
     file: Path
     earlier_pages: Sequence[str] = ()
@@ -77,7 +78,7 @@ class Sketches:
         return [field for field in fields if not _resemble(sketches.get(given_for[field], []), sketch)]
 
     def note_unreadable(self, entry: Entry) -> None:
-        """Let the values pass to the file that mends this one."""
+        """Record that the described file is unreadable, so that its values pass to the file that replaces it."""
         if entry.described:
             write_text(self.file, json.dumps({version: None for _, version in entry.described} | self._stored()))
 
@@ -101,5 +102,6 @@ def _sketch(pages: Sequence[str]) -> list[int]:
 
 
 def _resemble(one: Sequence[int], other: Sequence[int]) -> bool:
+    """Tell whether two sketches are of one book."""
     lowest = sorted({*one, *other})[:_SKETCH_SIZE]
-    return len(set(lowest).intersection(one, other)) >= _LEAST_RESEMBLANCE * len(lowest)
+    return len(set(lowest).intersection(one, other)) >= _MIN_RESEMBLANCE * len(lowest)

@@ -1,4 +1,4 @@
-"""Institutional Books rows, in JSON Lines or Parquet. One row is read without reading those before it."""
+"""Reads Institutional Books rows, in JSON Lines or Parquet. One row is read without reading those before it."""
 
 import io
 from collections.abc import Iterator
@@ -19,13 +19,15 @@ from typecase.text.language import stated_language
 
 Row = dict[str, Any]
 PAGES, BARCODE = "text_by_page_src", "barcode_src"
-_LONGEST_ROW_SEARCHED = 32 * MB
-_DESCRIBING = ("language_gen", "language_src", "title_src", "author_src", "date1_src")
-_COLUMNS = (BARCODE, PAGES, *_DESCRIBING, "identifiers_src", "hathitrust_data_ext")
+_MAX_FIRST_LINE_BYTES = 32 * MB
+_METADATA_COLUMNS = ("language_gen", "language_src", "title_src", "author_src", "date1_src")
+_COLUMNS = (BARCODE, PAGES, *_METADATA_COLUMNS, "identifiers_src", "hathitrust_data_ext")
 
 
 @dataclass(frozen=True, slots=True)
 class RowPlace:
+    """Where a row lies in its file, and what it is known by if it moves."""
+
     row: int
     offset: int = 0
     barcode: str | None = None
@@ -34,7 +36,7 @@ class RowPlace:
 
 
 def list_rows(file: File, form: str, limits: Limits) -> list[RowPlace]:
-    """Every row, bad ones too. Raises if the file as a whole is not a dataset."""
+    """Return the place of every row, bad ones too. Raise `BadInput` if the file as a whole is not a dataset."""
     places: list[RowPlace] = []
     try:
         places.extend(_parquet_places(file, limits) if form == "parquet" else _jsonl_places(file, limits))
@@ -50,6 +52,7 @@ def list_rows(file: File, form: str, limits: Limits) -> list[RowPlace]:
 
 
 def read_row(file: File, form: str, place: RowPlace, limits: Limits) -> Document:
+    """Return the volume in one row, which is sought again if it is no longer at `place`."""
     try:
         row, warnings = _row_at(file, form, place, limits)
     except BadInput:
@@ -71,7 +74,7 @@ def read_row(file: File, form: str, place: RowPlace, limits: Limits) -> Document
 
 
 def _find_again(file: File, form: str, place: RowPlace, limits: Limits) -> RowPlace:
-    """The file was edited after it was added, so the row has moved."""
+    """Return the new place of a row whose file was edited after it was added."""
     with reading():
         version = version_of(file.place) if isinstance(file.place, Path) else ()
     places = _index(file, form, version, limits).get(place.barcode or place.digest, [])
@@ -128,9 +131,12 @@ def _jsonl_places(file: File, limits: Limits) -> Iterator[RowPlace]:
 
 
 def _recoded(file: File, limits: Limits) -> IO[bytes] | None:
-    """The whole file as UTF-8, where its bytes cannot be cut at line feeds: UTF-16, or an old Mac's line ends."""
+    """Return the whole file as UTF-8 if its bytes cannot be cut at line feeds, and otherwise None.
+
+    That is the case for UTF-16, and for an old Mac's line ends.
+    """
     with file.open() as stream:
-        first = stream.readline(min(_LONGEST_ROW_SEARCHED, limits.file_mb * MB))
+        first = stream.readline(min(_MAX_FIRST_LINE_BYTES, limits.file_mb * MB))
     if first.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")) or b"}\r{" in first:
         return io.BytesIO(decode_lines(file.read(limits)).encode())
     return None
@@ -153,14 +159,15 @@ def _row_at(file: File, form: str, place: RowPlace, limits: Limits) -> tuple[Row
     with reading():
         version = version_of(file.place) if isinstance(file.place, Path) else ()
         if form == "parquet":
-            return _kept_parquet(file, version, limits).row(place.row - 1), []
-        stream = _kept_stream(file, version, limits)
+            return _cached_parquet(file, version, limits).row(place.row - 1), []
+        stream = _cached_stream(file, version, limits)
         stream.seek(place.offset)
         return _parse(stream.readline(limits.file_mb * MB + 1), limits)
 
 
 @lru_cache(maxsize=1)
-def _kept_stream(file: File, version: tuple[int, ...], limits: Limits) -> IO[bytes]:
+def _cached_stream(file: File, version: tuple[int, ...], limits: Limits) -> IO[bytes]:
+    """Return a seekable stream of the file's lines. `version` is only the cache's key."""
     if recoded := _recoded(file, limits):
         return recoded
     if not isinstance(file.place, Path):
@@ -221,7 +228,7 @@ class _Parquet:
 
 
 @lru_cache(maxsize=1)
-def _kept_parquet(file: File, version: tuple[int, ...], limits: Limits) -> _Parquet:
+def _cached_parquet(file: File, version: tuple[int, ...], limits: Limits) -> _Parquet:
     return _Parquet(file, limits)
 
 

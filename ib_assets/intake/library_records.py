@@ -13,7 +13,7 @@ from typecase.wording import counted, listed
 
 _FIELDS = ("title", "author", "year", "language", "rights")
 _HATHITRUST_ID = re.compile(r"[a-z][a-z0-9]{1,4}\.(\S{6,})")
-_SHORTEST_NUMBER = 6
+_MIN_NUMBER_DIGITS = 6
 """A record's number is compared with a file's name only from this length, since both may simply count from 1."""
 
 
@@ -36,7 +36,7 @@ def apply_records(file: File, form: str, entries: Sequence[Entry], *, given: boo
     """
     by_id: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
-        is_distinct = len(entry.name) >= _SHORTEST_NUMBER or not entry.name.isdigit()
+        is_distinct = len(entry.name) >= _MIN_NUMBER_DIGITS or not entry.name.isdigit()
         for name in filter(None, (entry.library_id, entry.volume_id, entry.name if is_distinct else None)):
             by_id[_folded(name)].add(entry.volume_id)
 

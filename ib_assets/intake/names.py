@@ -20,15 +20,16 @@ _FORMAT_FOLDER = re.compile(
     re.IGNORECASE,
 )
 SCAN_FOLDERS = ("master", "tif", "tiff", "jp2", "png", "image", "img", "scan", "jpg", "jpeg", "thumb", "thumbnail")
-"""Names of folders that hold the scans of the volume above them, best first."""
+"""The names of folders that hold the scans of the volume above them, best first."""
 
 
 def item_stem(name: str) -> str:
-    """What `x_djvu.txt`, `x_meta.xml`, `x.mets.xml` and `x.pdf` share."""
+    """Return the part of a name that an item's files share, such as the `x` of `x_djvu.txt` and `x.mets.xml`."""
     return _STEM.sub("", name, count=1) or name
 
 
 def sidecar_names(stem: str) -> list[str]:
+    """Return the usual names of an item's metadata files."""
     return [f"{stem}_meta.xml", f"{stem}.mets.xml", f"{stem}.json", f"{stem}_marc.xml", f"{stem}.mrc"]
 
 
@@ -37,19 +38,21 @@ def is_from_internet_archive(name: str) -> bool:
 
 
 def is_paperwork(name: str) -> bool:
+    """Tell whether a file is a README, a licence, a manifest or the like, and so no part of a book."""
     return bool(_PAPERWORK.fullmatch(name))
 
 
 def is_format_folder(name: str) -> bool:
-    """True for `ALTO`, `txt` and the like, which are parts of the volume in the folder above."""
+    """Tell whether a folder, such as `ALTO` or `txt`, is a part of the volume in the folder above."""
     return bool(_FORMAT_FOLDER.fullmatch(name))
 
 
 def scan_folder_rank(name: str) -> int | None:
+    """Return a folder's place in `SCAN_FOLDERS`, or None if it has another name."""
     name = name.lower().removesuffix("s")
     return SCAN_FOLDERS.index(name) if name in SCAN_FOLDERS else None
 
 
 def file_safe(identifier: str) -> str:
-    """HathiTrust's way to write an identifier as a file's name."""
+    """Return an identifier as HathiTrust writes it in a file's name."""
     return identifier.replace(":", "+").replace("/", "=")

@@ -4,30 +4,34 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, repeat
 
-from ib_assets.intake.entry import RECORD, Entry, Route, sidecar_routes
+from ib_assets.intake.entry import RECORD, Entry
 from ib_assets.intake.identity import Sketches
 from ib_assets.intake.institutional import RowPlace, read_row
-from ib_assets.intake.page_files import Typed, choose_pages, in_mets_order
+from ib_assets.intake.page_files import TypedFile, choose_pages, in_mets_order
 from ib_assets.intake.pagination import infer_pages
+from ib_assets.intake.routes import file_at, follow, sidecar_files
 from ib_assets.intake.scans import BY_TESSERACT, PageReader, frames_of, is_page_image, page_images, read_or_blank
 from ib_assets.intake.sidecars import read_sidecars
 from ib_assets.intake.text_layers import lacks_text_layer, with_layers_checked
 from typecase.errors import BadInput
 from typecase.formats.detect import format_of, read_document
-from typecase.formats.files import MB, File, Folder, disk_file, list_folder, open_zip, over_limit
-from typecase.formats.mets import Leaf
+from typecase.formats.files import MB, File, open_zip, over_limit
+from typecase.formats.mets import MetsPage
 from typecase.formats.records import Document, Metadata, Page
 from typecase.home.settings import Limits
 from typecase.text.normalise import soft
 from typecase.text.repair import repair_pages
 
-MOST_WARNINGS = 20
+_MAX_WARNINGS = 20
 _DESCRIBE_AGAIN = "Give its own with --metadata. If they are the same, give a row of empty cells first"
 _PLAIN_READER = PageReader()
+_HATHITRUST_PAGE_DIGITS = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Volume:
+    """A volume as it was read, with the count of each kind of repair that its text needed."""
+
     metadata: Metadata
     pages: list[Page]
     format: str
@@ -39,19 +43,22 @@ class Volume:
 def read_volume(
     entry: Entry, limits: Limits, reader: PageReader = _PLAIN_READER, sketches: Sketches | None = None
 ) -> Volume:
-    """`sketches` tell which text the catalogue described. Without them, every value is taken."""
+    """Read a volume's pages and metadata, or raise `BadInput` with the cause.
+
+    `sketches` tell which text the catalogue described. Without them, every value of the catalogue is taken.
+    """
     if entry.fault:
         raise BadInput(f"{entry.fault}.")
     try:
-        sidecars = read_sidecars(_sidecar_files(entry, limits), limits)
-        reader = replace(reader, language=_stated(entry).over(sidecars.metadata).language)
+        sidecars = read_sidecars(sidecar_files(entry, limits), limits)
+        reader = replace(reader, language=_given_metadata(entry).over(sidecars.metadata).language)
         if entry.kind == "row":
             place = RowPlace(entry.row, entry.offset, entry.library_id, entry.digest)
-            document = _with_text(read_row(_file(entry, entry.routes[0], limits), entry.format, place, limits))
+            document = _with_text(read_row(file_at(entry, entry.routes[0], limits), entry.format, place, limits))
         elif entry.kind == "pages":
-            document = _with_text(_read_page_files(entry, sidecars.leaves, limits, reader))
+            document = _with_text(_read_page_files(entry, sidecars.pages, limits, reader))
         elif entry.kind == "scans":
-            document = _with_text(_read_scans(entry, sidecars.leaves, limits, reader))
+            document = _with_text(_read_scans(entry, sidecars.pages, limits, reader))
         else:
             document = _read_best_format(entry, limits, reader)
     except BadInput as error:
@@ -69,26 +76,16 @@ def read_volume(
         warnings.insert(
             0, f"it is not the text that was described, so has lost its {', '.join(lapsed)}. {_DESCRIBE_AGAIN}"
         )
-        holding = tuple(each for each in entry.catalogue if each[0] not in lapsed)
-        entry = replace(entry, catalogue=holding, record=() if RECORD in lapsed else entry.record)
-    if len(warnings) > MOST_WARNINGS:
-        warnings[MOST_WARNINGS:] = [f"and {len(warnings) - MOST_WARNINGS} more warnings"]
-    metadata = _stated(entry).over(sidecars.metadata).over(document.metadata)
+        still_valid = tuple(each for each in entry.catalogue if each[0] not in lapsed)
+        entry = replace(entry, catalogue=still_valid, record=() if RECORD in lapsed else entry.record)
+    if len(warnings) > _MAX_WARNINGS:
+        warnings[_MAX_WARNINGS:] = [f"and {len(warnings) - _MAX_WARNINGS} more warnings"]
+    metadata = _given_metadata(entry).over(sidecars.metadata).over(document.metadata)
     return Volume(metadata, pages, document.format, not document.has_page_marks, repairs, warnings)
 
 
-def content_files(entry: Entry, limits: Limits) -> list[File]:
-    """Return the files that hold the pages of a volume that is not a row, in its best format."""
-    place = _follow(entry, entry.routes[0], limits)
-    if isinstance(place, File) and (entry.kind == "file" or is_page_image(place)):
-        return [place]
-    files = (open_zip(place, limits) if isinstance(place, File) else place).files.values()
-    if entry.kind == "scans":
-        return page_images(files, limits)
-    return [page[0][0] for page in choose_pages([files], entry.shapes, entry.prefix)]
-
-
-def _stated(entry: Entry) -> Metadata:
+def _given_metadata(entry: Entry) -> Metadata:
+    """Return what `--language`, the catalogue and the library's record say, in that order of precedence."""
     return Metadata(language=entry.language).over(_metadata_of(entry.catalogue)).over(_metadata_of(entry.record))
 
 
@@ -104,6 +101,7 @@ def _metadata_of(fields: Iterable[tuple[str, str]]) -> Metadata:
 
 
 def _normalised(page: Page, text: str) -> Page:
+    """Return a page with `text`, soft-normalised, as its text."""
     if not page.boxes and not page.roles:
         return replace(page, text=soft(text))
     # A line at a time, as normalising can empty a line or split it, and each must keep its box and its role.
@@ -129,43 +127,8 @@ def _inferred_pages(stretch: Page) -> list[Page]:
     ]
 
 
-def _follow(entry: Entry, route: Route, limits: Limits) -> File | Folder:
-    path, rest = entry.base, list(route)
-    while rest and path.is_dir():
-        path /= rest.pop(0)
-    here: File | Folder = list_folder(path) if path.is_dir() else disk_file(path)
-    depth = 0
-    for name in rest:
-        if isinstance(here, File):
-            depth += 1
-            here = open_zip(here, limits, depth)
-        if name not in here.files and name not in here.folders:
-            raise BadInput(f"{name} is no longer in the zip. Add the zip again")
-        here = here.files.get(name) or here.enter(name)
-    return here
-
-
-def _file(entry: Entry, route: Route, limits: Limits) -> File:
-    file = _follow(entry, route, limits)
-    if isinstance(file, Folder):
-        raise BadInput("it is now a folder. Add it again")
-    if isinstance(file.place, tuple) and file.size > limits.expanded_mb * MB:
-        raise over_limit(f"it expands to {file.size / MB:,.0f} MB", "expanded_mb", limits)
-    return file
-
-
-def _sidecar_files(entry: Entry, limits: Limits) -> list[File]:
-    routes = [route for route in sidecar_routes(entry) if (entry.base / route[0]).exists()]
-    files = []
-    for route in routes:
-        try:
-            files.append(_file(entry, route, limits))
-        except BadInput:
-            continue  # It was removed. If its zip is at fault, reading the text will say so.
-    return files
-
-
 def _with_text(document: Document) -> Document:
+    """Return the document, or raise `BadInput` if no page has any text."""
     if any(page.text.strip("\ufeff\x00 \t\r\n") for page in document.pages):
         return document
     if causes := [*document.warnings, *(page.fault for page in document.pages if page.fault)]:
@@ -176,12 +139,12 @@ def _with_text(document: Document) -> Document:
 
 
 def _read_best_format(entry: Entry, limits: Limits, reader: PageReader) -> Document:
-    """OCR is run only where no format holds the text."""
+    """Read the first of a book's formats that gives text. OCR is run only where no format holds the text."""
     failures: list[tuple[str, BadInput]] = []
     scanned: list[tuple[Document, File]] = []
     for route in entry.routes:
         try:
-            file = _file(entry, route, limits)
+            file = file_at(entry, route, limits)
             document = read_document(file.read(limits), format_of(file), limits)
             if lacks_text_layer(document):
                 scanned.append((document, file))
@@ -195,12 +158,13 @@ def _read_best_format(entry: Entry, limits: Limits, reader: PageReader) -> Docum
 
 
 def _in_place_of(failures: list[tuple[str, BadInput]], file: File, document: Document) -> Document:
+    """Return the document with a warning for each better format that failed."""
     passed_over = [f"{file.name} was read in place of {name}: {error}" for name, error in failures]
     return replace(document, warnings=passed_over + document.warnings)
 
 
-def _read_scans(entry: Entry, leaves: list[Leaf], limits: Limits, reader: PageReader) -> Document:
-    place = _follow(entry, entry.routes[0], limits)
+def _read_scans(entry: Entry, mets_pages: list[MetsPage], limits: Limits, reader: PageReader) -> Document:
+    place = follow(entry, entry.routes[0], limits)
     warnings: list[str] = []
     if isinstance(place, File) and is_page_image(place):
         pages = [read_or_blank(reader, place, frame, limits, warnings) for frame in range(frames_of(place, limits))]
@@ -208,7 +172,7 @@ def _read_scans(entry: Entry, leaves: list[Leaf], limits: Limits, reader: PageRe
     folder = open_zip(place, limits) if isinstance(place, File) else place
     if not (images := page_images(folder.files.values(), limits)):
         raise BadInput("its page images are gone. Put them back, or add it again")
-    ordered, warnings = in_mets_order([[(image, "image")] for image in images], leaves)
+    ordered, warnings = in_mets_order([[(image, "image")] for image in images], mets_pages)
     pages = [
         replace(read_or_blank(reader, files[0][0], 0, limits, warnings) if files else Page(""), label=label)
         for files, label in ordered
@@ -216,8 +180,8 @@ def _read_scans(entry: Entry, leaves: list[Leaf], limits: Limits, reader: PageRe
     return Document("images", pages, BY_TESSERACT, warnings)
 
 
-def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits, reader: PageReader) -> Document:
-    places = [_follow(entry, route, limits) for route in entry.routes]
+def _read_page_files(entry: Entry, mets_pages: list[MetsPage], limits: Limits, reader: PageReader) -> Document:
+    places = [follow(entry, route, limits) for route in entry.routes]
     folders = [open_zip(place, limits) if isinstance(place, File) else place for place in places]
     files = choose_pages([folder.files.values() for folder in folders], entry.shapes, entry.prefix)
     if not files:
@@ -225,7 +189,7 @@ def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits, reader: P
     if (size := sum(page[0][0].size for page in files)) > limits.expanded_mb * MB:
         raise over_limit(f"its pages come to {size / MB:,.0f} MB", "expanded_mb", limits)
 
-    ordered, warnings = in_mets_order(files, leaves)
+    ordered, warnings = in_mets_order(files, mets_pages)
     pages: list[Page] = []
     metadata, held = Metadata(), 0
     for formats, label in ordered:
@@ -236,13 +200,16 @@ def _read_page_files(entry: Entry, leaves: list[Leaf], limits: Limits, reader: P
         held += sum(len(page.text) for page in document.pages)
         if held > limits.expanded_mb * MB:  # A gzipped page does not say beforehand how large it is.
             raise over_limit("its pages expand too far", "expanded_mb", limits)
-    if entry.library_id and entry.format == "text" and files[0][0][0].name[:8].isdigit():
+    if entry.library_id and entry.format == "text" and files[0][0][0].name[:_HATHITRUST_PAGE_DIGITS].isdigit():
         metadata = Metadata(identifiers={"hathitrust": entry.library_id.replace("+", ":").replace("=", "/")})
     return Document(files[0][0][1], pages, metadata, warnings)
 
 
-def _read_page(formats: Sequence[Typed], limits: Limits, reader: PageReader, warnings: list[str]) -> Document:
-    """A page that cannot be read stays as a blank one, so that those after it keep their numbers."""
+def _read_page(formats: Sequence[TypedFile], limits: Limits, reader: PageReader, warnings: list[str]) -> Document:
+    """Read a page from its first readable format.
+
+    A page that cannot be read stays as a blank one, so that those after it keep their numbers.
+    """
     fault = None
     for file, form in formats:
         try:

@@ -1,7 +1,6 @@
-"""Adds what a search finds to the registry, and gives each volume an id that lasts."""
+"""Adds what discovery finds to the registry, and gives each volume an id that lasts."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,14 +19,21 @@ from typecase.home.settings import Limits
 from typecase.home.shards import all_records, save_records
 from typecase.home.withdrawals import ids_of, kept_out_note, load_withdrawals
 from typecase.intake.arguments import checked_language, checked_paths
+from typecase.intake.locations import is_under
+from typecase.intake.names import safe_name, unused_id
 from typecase.wording import listed
+
+_DIGEST_CHARS_IN_ID = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Added:
+    """What one call of `add_volumes` did."""
+
     volume_ids: list[str]
     """Every volume that the paths name, new or known."""
     new: int
+    """How many of them were not registered before."""
     notes: list[str]
 
 
@@ -53,10 +59,10 @@ def add_volumes(
     # Withdrawn volumes are matched like any other, so that they are known wherever they turn up and keep their ids.
     withdrawals = load_withdrawals(shards)
     known = list(map(from_record, restored(all_records(shards), withdrawals).values()))
-    search = Discovery(limits, folder, _chosen_modes(known), set(exports) - set(roots))
-    found = list({entry.place: entry for entry in _keeping_broken(search.volumes(roots), known)}.values())
-    skipped = [path for path in search.skipped if not catalogue or path != str(catalogue.resolve())]
-    notes += search.notes + listed("Skipped, as no volume or page", skipped)
+    discovery = Discovery(limits, exports, folder, _chosen_modes(known))
+    found = list({entry.place: entry for entry in _keeping_broken(discovery.find(roots), known)}.values())
+    skipped = [path for path in discovery.skipped if not catalogue or path != str(catalogue.resolve())]
+    notes += discovery.notes + listed("Skipped, as no volume or page", skipped)
 
     at_place = {entry.place: entry for entry in known}
     found = [with_content(entry, at_place.get(entry.place), limits) for entry in found]
@@ -75,21 +81,21 @@ def add_volumes(
     lapsed = [entry.volume_id for entry in registry.lapsed() if entry.digest and entry.volume_id not in barred]
     notes += listed("Removed, as their source no longer holds them", lapsed)
     entries = registry.entries()
-    for file, form in (each for each in search.records if not records or each[0].place != records[0].place):
+    for file, form in (each for each in discovery.records if not records or each[0].place != records[0].place):
         try:
-            entries, said = apply_records(file, form, entries, given=False)
+            entries, more_notes = apply_records(file, form, entries, given=False)
         except BadInput as error:
-            said = [f"{file.name} was not used: {error}."]
-        notes += said
+            more_notes = [f"{file.name} was not used: {error}."]
+        notes += more_notes
     if records:
         try:
-            entries, said = apply_records(*records, entries, given=True)
+            entries, more_notes = apply_records(*records, entries, given=True)
         except BadInput as error:
             raise BadSetting(f"{catalogue}: {error}.") from error
-        notes += said
+        notes += more_notes
     elif catalogue:
-        entries, said = apply_catalogue(catalogue, rows, entries)
-        notes += said
+        entries, more_notes = apply_catalogue(catalogue, rows, entries)
+        notes += more_notes
     save_records(shards, {e.volume_id: to_record(e) for e in entries if e.volume_id not in barred}, shard_size)
     return Added(volume_ids, len(set(volume_ids) - known_ids), notes)
 
@@ -104,7 +110,10 @@ def _given_records(catalogue: Path) -> tuple[File, str] | None:
 
 
 def _keeping_broken(found: Iterable[Entry], known: Iterable[Entry]) -> Iterator[Entry]:
-    """Volumes whose file has since broken keep their ids and shards. Reading them will give the cause."""
+    """Yield the entries found, with the known ones in place of a file that has since broken.
+
+    Those volumes keep their ids and shards, and reading them will give the cause.
+    """
     by_source = defaultdict(list)
     for entry in known:
         if entry.digest:
@@ -115,6 +124,7 @@ def _keeping_broken(found: Iterable[Entry], known: Iterable[Entry]) -> Iterator[
 
 
 def _chosen_modes(known: Iterable[Entry]) -> dict[Path, FolderMode]:
+    """Return the `--folder` mode that each folder or zip was added with, where the user gave one."""
     return {
         Path(entry.source)
         if entry.kind in ("pages", "scans") or len(entry.routes[0]) > 1
@@ -134,14 +144,15 @@ class Registry:
         self._found = {entry.place: entry for entry in found}
         self._at_place = {entry.place: entry for entry in known}
         self._claimed: set[str] = set()
-        self._alike: dict[str, list[str]] = defaultdict(list)
+        self._ids_by_key: dict[str, list[str]] = defaultdict(list)
         self._known_by_digest: dict[str, list[Entry]] = defaultdict(list)
         for entry in known:
-            self._note(entry)
+            self._index(entry)
             self._known_by_digest[entry.digest].append(entry)
         self._lapsed = {entry.volume_id: entry for entry in known if self._has_lapsed(entry)}
 
     def add(self, item: Entry, language: str | None) -> str:
+        """Register an item as the known volume that it is, or as a new one, and return its id."""
         before = self._same_place(item) or self._moved(item)
         if not before and (original := self._original(item)):
             self.copies.append(item.source)
@@ -156,28 +167,32 @@ class Registry:
             item = replace(item, volume_id=self._new_id(item), language=language)
         self.volumes[item.volume_id] = item
         self._claimed.add(item.volume_id)
-        self._note(item)
+        self._index(item)
         return item.volume_id
 
     def lapsed(self) -> list[Entry]:
+        """Return the volumes that their rescanned source no longer holds, and that were not found elsewhere."""
         return [entry for volume_id, entry in self._lapsed.items() if volume_id not in self._claimed]
 
     def entries(self) -> list[Entry]:
+        """Return the volumes that stay registered."""
         dropped = {entry.volume_id for entry in self.lapsed()}
         return [entry for entry in self.volumes.values() if entry.volume_id not in dropped]
 
-    def _note(self, entry: Entry) -> None:
+    def _index(self, entry: Entry) -> None:
         for key in filter(None, (entry.digest, entry.library_id)):
-            self._alike[key].append(entry.volume_id)
+            self._ids_by_key[key].append(entry.volume_id)
 
     def _has_lapsed(self, entry: Entry) -> bool:
-        """A volume whose source is gone stays, as it may have moved or be on a disk that is not mounted."""
-        source = Path(entry.source)
-        if self._roots.isdisjoint((source, *source.parents)):
+        """Tell whether a volume's source was scanned again and no longer holds it.
+
+        A volume whose source is gone stays, as it may have moved or be on a disk that is not mounted.
+        """
+        if not is_under(entry.source, self._roots):
             return False
         if (now := self._found.get(entry.place)) and self._is_same_item(entry, now):
             return False
-        return not entry.digest or os.path.exists(source)  # noqa: PTH110
+        return not entry.digest or os.path.exists(entry.source)  # noqa: PTH110
 
     def _same_place(self, item: Entry) -> Entry | None:
         before = self._at_place.get(item.place)
@@ -197,11 +212,12 @@ class Registry:
         return now.digest != entry.digest if now else not os.path.exists(entry.source)  # noqa: PTH110
 
     def _moved(self, item: Entry) -> Entry | None:
+        """Return the known volume that has left its place and is now `item`, if there is one."""
         keys = filter(None, (item.library_id, item.digest))
         gone = [
             entry
             for key in keys
-            for entry in map(self.volumes.__getitem__, self._alike[key])
+            for entry in map(self.volumes.__getitem__, self._ids_by_key[key])
             if entry.volume_id not in self._claimed
             and (entry.kind != "row" or entry.library_id == item.library_id)
             and (entry.volume_id in self._lapsed or not os.path.exists(entry.source))  # noqa: PTH110
@@ -212,8 +228,8 @@ class Registry:
         return min(gone, key=lambda entry: (entry.digest != item.digest, entry.name != item.name), default=None)
 
     def _original(self, item: Entry) -> Entry | None:
-        """The volume of which `item` is a copy, or another format."""
-        for entry in map(self.volumes.__getitem__, self._alike[item.library_id] if item.library_id else ()):
+        """Return the volume of which `item` is a copy or another format, if there is one."""
+        for entry in map(self.volumes.__getitem__, self._ids_by_key[item.library_id] if item.library_id else ()):
             other_format = entry.kind == item.kind == "file" and entry.format != item.format
             is_copy = entry.digest == item.digest and (not item.digest or has_same_content(entry, item, self._limits))
             if not item.fault and (is_copy or (other_format and entry.name == item.name)):
@@ -221,16 +237,16 @@ class Registry:
         return None
 
     def _new_id(self, item: Entry) -> str:
-        digest = (item.digest or xxhash.xxh3_64_hexdigest(ascii((item.name, item.row)).encode()))[:8]
-        name = item.library_id or re.sub(r"[^\w.,+=-]+", "_", item.name)[:80].strip("._") or "volume"
-        volume_id, count = item.library_id or f"{name}-{digest}", 0
-        while volume_id in self.volumes:
-            count += 1
-            volume_id = f"{name}-{digest}" + (f"-{count}" if count > 1 else "")
-        return volume_id
+        """Return the library's id if it is free, and otherwise an id made from the name and the content."""
+        if item.library_id and item.library_id not in self.volumes:
+            return item.library_id
+        digest = item.digest or xxhash.xxh3_64_hexdigest(ascii((item.name, item.row)).encode())
+        name = item.library_id or safe_name(item.name, "volume")
+        return unused_id(f"{name}-{digest[:_DIGEST_CHARS_IN_ID]}", self.volumes)
 
 
 def _is_better(item: Entry, original: Entry) -> bool:
+    """Tell whether a copy is in a better format than the volume that is registered."""
     return item.kind == original.kind == "file" and TEXT_FORMATS.index(item.format) < TEXT_FORMATS.index(
         original.format
     )

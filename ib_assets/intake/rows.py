@@ -25,6 +25,7 @@ def volumes(
     handover: Handover | None = None,
     sketches: Sketches | None = None,
 ) -> Columns:
+    """Return a volume's row of `book_volumes`, and leave its pages with `handover`."""
     volume = read_volume(entry, settings.limits, reader, sketches)
     stated, texts = volume.metadata, [page.text for page in volume.pages]
     row = {
@@ -46,6 +47,7 @@ def volumes(
 
 
 def pages(settings: Settings, entry: Entry, reader: PageReader, handover: Handover | None = None) -> Columns:
+    """Return a volume's rows of `book_pages`. Its source is read only if `handover` does not hold them."""
     left = handover.take() if handover else None
     return (_page_rows(read_volume(entry, settings.limits, reader).pages) if left is None else left).to_dict()
 

@@ -1,4 +1,4 @@
-"""Volumes that come as page images, and are read with Tesseract."""
+"""Finds the page images of a scanned volume, and reads them with Tesseract."""
 
 import json
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from typecase.formats.records import Metadata, Page
 from typecase.home.files import write_text
 from typecase.home.settings import Limits
 from typecase.home.storage import digest_of
-from typecase.intake.ordering import PageName, in_page_order, natural_key, page_name
+from typecase.intake.names import PageName, in_page_order, page_name
 
 if TYPE_CHECKING:
     from typecase.images.straight import Grey
@@ -28,9 +28,11 @@ _VERSION = 6
 
 @dataclass(frozen=True, slots=True)
 class PageReader:
+    """Reads page images by OCR, and keeps each reading on disk."""
+
     tessdata: str = ""
     kept_in: Path | None = None
-    """Where readings are kept. Two tables are made from a source, and a killed run should not start again."""
+    """The folder of readings. Two tables are made from a source, and a killed run should not start again."""
     language: str | None = None
 
     def read(self, image: "Grey") -> Page:
@@ -62,6 +64,7 @@ def is_page_image(file: File) -> bool:
 
 
 def frames_of(file: File, limits: Limits) -> int:
+    """Return the number of pages in an image file."""
     from typecase.images.decode import count_pages
 
     with suppress(BadInput):
@@ -70,17 +73,16 @@ def frames_of(file: File, limits: Limits) -> int:
 
 
 def page_images(files: Iterable[File], limits: Limits) -> list[File]:
-    """A folder's single pages in order, each in its best format."""
+    """Return a folder's single-page images in order, each in its best format."""
     best: dict[PageName, File] = {}
     for file in sorted(filter(is_page_image, files), key=lambda file: IMAGE_EXTENSIONS.index(extension(file.name))):
         if frames_of(file, limits) == 1:
             best.setdefault(page_name(file.name) or PageName(file.name.lower().rpartition(".")[0], -1, ""), file)
-    unnumbered = sorted((name for name in best if name.number < 0), key=lambda name: natural_key(name.before))
-    return [best[name] for name in unnumbered + in_page_order(name for name in best if name.number >= 0)]
+    return [best[name] for name in in_page_order(best)]
 
 
 def read_or_blank(reader: PageReader, file: File, frame: int, limits: Limits, warnings: list[str]) -> Page:
-    """A page that cannot be read stays as a blank one, so that those after it keep their numbers."""
+    """Read a page by OCR. One that cannot be read is returned blank, so that those after it keep their numbers."""
     from typecase.images.decode import decode_page
 
     try:

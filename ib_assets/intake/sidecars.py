@@ -1,4 +1,4 @@
-"""The metadata files that lie beside a volume's text."""
+"""Reads the metadata files that lie beside a volume's text."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -8,15 +8,15 @@ from typecase.errors import BadInput
 from typecase.formats.detect import format_of
 from typecase.formats.files import File
 from typecase.formats.internet_archive import read_meta_json, read_meta_xml
-from typecase.formats.mets import Leaf, Mets, read_mets
+from typecase.formats.mets import Mets, MetsPage, read_mets
 from typecase.formats.records import Metadata
 from typecase.home.settings import Limits
 
 
 def read_sidecars(files: Iterable[File], limits: Limits) -> Mets:
-    """All that the files say. One that cannot be read costs only a warning."""
+    """Return all that the files say. One that cannot be read costs only a warning."""
     metadata = Metadata()
-    leaves: list[Leaf] = []
+    mets_pages: list[MetsPage] = []
     warnings: list[str] = []
     for file in files:
         try:
@@ -32,11 +32,11 @@ def read_sidecars(files: Iterable[File], limits: Limits) -> Mets:
                 case _:
                     mets = read_mets(file.read(limits))
                     metadata = metadata.over(mets.metadata)
-                    leaves = max(leaves, mets.leaves, key=len)
+                    mets_pages = max(mets_pages, mets.pages, key=len)
                     warnings += [f"{file.name}: {warning}" for warning in mets.warnings]
         except BadInput as error:
             warnings.append(f"{file.name} was not used: {error}")
-    return Mets(metadata, leaves, warnings)
+    return Mets(metadata, mets_pages, warnings)
 
 
 def _only_record(file: File, form: str, warnings: list[str]) -> Metadata:

@@ -22,7 +22,10 @@ _PAGES_VERSION = 5
 
 
 def _source_items(scope: Scope, *, described: bool) -> list[Item]:
-    """Volumes to read from their files. What the user said of one bears on its metadata, not on its pages."""
+    """Return the volumes to read from their files.
+
+    `described` is true for `book_volumes`: what the user said of a volume bears on its metadata, not on its pages.
+    """
     readable = None if described else scope.input(VOLUMES).items
     stored = cache(lambda: Partition(scope.home, PAGES, scope.partition).items)
     # Pages that lacked their language's data are read once it is installed.

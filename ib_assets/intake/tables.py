@@ -5,7 +5,7 @@ import polars as pl
 from typecase.graph.tables import BOOLEAN, INTEGER, TEXT, Column, Table, records
 
 ENDMATTER_KINDS = ("toc_index", "biblio", "otherendmatter")
-VOLUME = Column("volume_id", TEXT, "The volume.", "source", ("book_volumes.volume_id",))
+VOLUME = Column("volume_id", TEXT, "The volume's id.", "source", ("book_volumes.volume_id",))
 PAGE = Column("page", INTEGER, "The scanned page, from 0.", made_from=("book_pages.page",))
 PAGE_TEXT = ("book_pages.text",)
 VOLUMES = Table(
@@ -16,26 +16,26 @@ VOLUMES = Table(
         Column("volume_id", TEXT, "The library's identifier, else one made from the name and content.", "source"),
         Column("source", TEXT, "Absolute path of the volume's file or folder.", "source"),
         Column("format", TEXT, "The format that was read.", "source"),
-        Column("language", TEXT, "ISO 639-3, or `und`."),
-        Column("language_detected", BOOLEAN, "Whether the language comes from the text, none being stated."),
-        Column("title", TEXT, "From the catalogue or the source.", "looked up", nullable=True),
-        Column("author", TEXT, "From the catalogue or the source.", "looked up", nullable=True),
+        Column("language", TEXT, "The language as an ISO 639-3 code, or `und` if unknown."),
+        Column("language_detected", BOOLEAN, "Whether the language was detected from the text, as none was stated."),
+        Column("title", TEXT, "The title, from the catalogue or the source.", "looked up", nullable=True),
+        Column("author", TEXT, "The author, from the catalogue or the source.", "looked up", nullable=True),
         Column("year", INTEGER, "Year of publication.", "looked up", nullable=True),
         *(
-            Column(f"{name}_guess", kind, said, "experimental", nullable=True, added=True)
-            for name, kind, said in (
-                ("title", TEXT, "A guess from the title page and the running heads. Null where they give no evidence."),
-                ("author", TEXT, "A guess from the title page."),
-                ("year", INTEGER, "A guess from the title page. No filter uses it."),
+            Column(f"{name}_guess", kind, description, "experimental", nullable=True, added=True)
+            for name, kind, description in (
+                ("title", TEXT, "The title as guessed from the title page and running heads, if they give one."),
+                ("author", TEXT, "The author as guessed from the title page."),
+                ("year", INTEGER, "The year as guessed from the title page. No filter uses it."),
             )
         ),
         Column("rights", TEXT, "Rights statement or code.", "looked up", nullable=True),
         Column("identifiers", records(scheme=TEXT, value=TEXT), "Catalogue ids, such as `lccn`.", "looked up"),
         Column("ocr_engine", TEXT, "The OCR program, where the source names it.", "source", nullable=True),
-        Column("page_count", INTEGER, "Scanned pages, blank ones too.", "source"),
+        Column("page_count", INTEGER, "The number of scanned pages, blank ones included.", "source"),
         Column("pages_inferred", BOOLEAN, "Whether the source had no page marks, so that pages were worked out."),
-        Column("repairs", records(kind=TEXT, count=INTEGER), "Doubly encoded text and entities that were repaired."),
-        Column("warnings", pl.List(TEXT), "Damage in the source, and what it cost."),
+        Column("repairs", records(kind=TEXT, count=INTEGER), "Counts of repairs to doubly encoded text and entities."),
+        Column("warnings", pl.List(TEXT), "Damage found in the source, and what was lost to it."),
     ),
 )
 
@@ -46,10 +46,10 @@ PAGES = Table(
     (
         VOLUME,
         Column("page", INTEGER, "The scanned page, from 0. Blank pages count.", "source"),
-        Column("text", TEXT, "Soft-normalised, with the source's line breaks.", "source"),
+        Column("text", TEXT, "The page's text, soft-normalised, with the source's line breaks.", "source"),
         Column("label", TEXT, "The page's label in the source.", "source", nullable=True),
-        Column("width", INTEGER, "In the source's unit.", "source", nullable=True),
-        Column("height", INTEGER, "In the source's unit.", "source", nullable=True),
+        Column("width", INTEGER, "The page's width, in the source's unit.", "source", nullable=True),
+        Column("height", INTEGER, "The page's height, in the source's unit.", "source", nullable=True),
         Column(
             "line_boxes",
             pl.List(pl.List(INTEGER)),
@@ -83,7 +83,7 @@ PAGES = Table(
             added=True,
         ),
         Column("read_because", TEXT, "Why a PDF's page was read by OCR.", nullable=True, added=True),
-        Column("turn", INTEGER, "Degrees clockwise by which it was turned upright.", nullable=True, added=True),
-        Column("fault", TEXT, "Why it gave no credible text. Null for a page that did.", nullable=True, added=True),
+        Column("turn", INTEGER, "Degrees clockwise by which the page was turned upright.", nullable=True, added=True),
+        Column("fault", TEXT, "Why the page gave no credible text, if it gave none.", nullable=True, added=True),
     ),
 )

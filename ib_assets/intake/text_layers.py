@@ -17,16 +17,17 @@ from typecase.home.settings import Limits
 if TYPE_CHECKING:
     from typecase.images.straight import Grey
 
-_LEAST_AGREEMENT = 0.7
-"""The share of the letters that OCR reads which a layer must hold in like lines, to be the page's text."""
-_LIKE_LINE, _SAME_LINE = 60, 85
+_MIN_AGREEMENT = 0.7
+"""A layer is the page's text if it holds this share of the letters that OCR reads, in similar lines."""
+_MIN_LIKE_LINE_PERCENT, _MIN_SAME_LINE_PERCENT = 60, 85
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
-_FEWEST_NEW_LETTERS, _FEWEST_NEW_LINES = 20, 1.5
-_FULL_PAGE = 0.9
-_PROOFS_OF_A_LAYER = 3
+_MIN_NEW_LETTERS, _MIN_NEW_LINES = 20, 1.5
+_MIN_LINE_COUNT_RATIO = 0.9
+"""Two pages are about as long when one has this share of the other's lines."""
+_MIN_PROVED_PAGES = 3
 """After this many pages in no known language have proved right, the book is taken to be in a rare one."""
-_MOST_LINES_SOUGHT = 200
-_LONGEST_LAYER_COMPARED = 50_000
+_MAX_LINES_SOUGHT = 200
+_MAX_CHARS_COMPARED = 50_000
 
 
 def lacks_text_layer(document: Document) -> bool:
@@ -49,14 +50,16 @@ def with_layers_checked(document: Document, file: File, reader: PageReader, limi
     whole_pages: list[int] = []
     for index, layer in enumerate(document.pages):
         # Wide margins look like a layer that stops short, until some pages of that length have proved whole.
-        as_long = sum(_FULL_PAGE * lines <= len(layer.boxes) <= lines / _FULL_PAGE for lines in whole_pages)
-        if layer.layer_doubt == doubts.SHORT_LAYER and as_long >= _PROOFS_OF_A_LAYER:
+        as_long = sum(
+            _MIN_LINE_COUNT_RATIO * lines <= len(layer.boxes) <= lines / _MIN_LINE_COUNT_RATIO for lines in whole_pages
+        )
+        if layer.layer_doubt == doubts.SHORT_LAYER and as_long >= _MIN_PROVED_PAGES:
             continue
-        is_trusted = proved[True] >= _PROOFS_OF_A_LAYER and not proved[False]
+        is_trusted = proved[True] >= _MIN_PROVED_PAGES and not proved[False]
         if not layer.layer_doubt or (layer.layer_doubt == doubts.NO_LANGUAGE and is_trusted):
             continue
         try:
-            pages[index] = _checked(layer, _image(file, index, layer, limits), reader)
+            pages[index] = _best_reading(layer, _image(file, index, layer, limits), reader)
         except (BadInput, MachineFault) as error:
             # Missing language data stops a run of scans. It must not stop a book of which only a plate needs it.
             if isinstance(error, MachineFault) and lacks_text_layer(document):
@@ -83,7 +86,8 @@ def _image(file: File, index: int, layer: Page, limits: Limits) -> "Grey":
         return positive(decode_page(stream, index, limits, with_text=layer.layer_doubt != STAMP_ONLY))
 
 
-def _checked(layer: Page, image: "Grey", reader: PageReader) -> Page:
+def _best_reading(layer: Page, image: "Grey", reader: PageReader) -> Page:
+    """Return a page's layer, its reading by OCR, or the two combined, according to the doubt about the layer."""
     from typecase.formats.pdf import doubts
 
     doubt = layer.layer_doubt
@@ -100,7 +104,7 @@ def _checked(layer: Page, image: "Grey", reader: PageReader) -> Page:
         return _under_stamp(read, layer) if doubt == doubts.STAMP_ONLY and read.fault else layer
     if doubt == doubts.GLYPH_CODES:
         return read
-    if _holds(layer, read):
+    if _holds_reading(layer, read):
         return _completed(layer, read) if is_partial else layer
     return _under_stamp(read, layer) if doubt == doubts.STAMP_ONLY else read
 
@@ -118,23 +122,23 @@ def _shows_more(layer: Page, image: "Grey") -> bool:
         rows = slice(max(0, round((top - margin) * scale)), round((bottom + margin) * scale))
         upright[rows, max(0, round((left - margin) * scale)) : round((right + margin) * scale)] = upright.max()
     # The scan may lie on its side.
-    unwritten = (printed_lines(quarter_turned(upright, turn), _MOST_LINES_SOUGHT) for turn in (0, 90))
-    least = min((1 - _LEAST_AGREEMENT) * written, _FEWEST_NEW_LINES * written / max(len(layer.boxes), 1))
+    unwritten = (printed_lines(quarter_turned(upright, turn), _MAX_LINES_SOUGHT) for turn in (0, 90))
+    least = min((1 - _MIN_AGREEMENT) * written, _MIN_NEW_LINES * written / max(len(layer.boxes), 1))
     return any(sum(box[2] - box[0] for box, _ in lines) > least for lines in unwritten)
 
 
 def _completed(layer: Page, read: Page) -> Page:
     """Add the lines that OCR read and a sound layer lacks, above the first of the layer's that lies under them."""
-    known, scale = _letters(layer.text[:_LONGEST_LAYER_COMPARED]), (layer.width or 1) / (read.width or 1)
+    known, scale = _letters(layer.text[:_MAX_CHARS_COMPARED]), (layer.width or 1) / (read.width or 1)
     lines, boxes = [], []
     for line, found in zip(_LINE.findall(read.text), read.boxes, strict=True):
         left, top, right, bottom = (round(edge * scale) for edge in found or (0, 0, 0, 0))
         x, y = (left + right) / 2, (top + bottom) / 2
         is_covered = any(box and box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in layer.boxes)
-        if not is_covered and fuzz.partial_ratio(_letters(line), known) < _SAME_LINE:
+        if not is_covered and fuzz.partial_ratio(_letters(line), known) < _MIN_SAME_LINE_PERCENT:
             lines.append(line)
             boxes.append((left, top, right, bottom))
-    if read.turn != layer.turn or len(_letters("".join(lines))) < _FEWEST_NEW_LETTERS:
+    if read.turn != layer.turn or len(_letters("".join(lines))) < _MIN_NEW_LETTERS:
         return layer
     left, top, right, _ = enclosing(boxes) or (0, 0, 0, 0)
     under = (i for i, box in enumerate(layer.boxes) if box and box[1] > top and box[0] < right and box[2] > left)
@@ -150,11 +154,15 @@ def _completed(layer: Page, read: Page) -> Page:
     )
 
 
-def _holds(layer: Page, read: Page) -> bool:
+def _holds_reading(layer: Page, read: Page) -> bool:
     """Tell whether the layer has nearly all the lines that OCR read, whatever their order."""
-    known, lines = _letters(layer.text[:_LONGEST_LAYER_COMPARED]), list(map(_letters, read.text.split("\n")))
-    new = sum(len(line) for line in lines if len(line) > len(known) or fuzz.partial_ratio(line, known) < _LIKE_LINE)
-    return new < max(_FEWEST_NEW_LETTERS, (1 - _LEAST_AGREEMENT) * sum(map(len, lines)))
+    known, lines = _letters(layer.text[:_MAX_CHARS_COMPARED]), list(map(_letters, read.text.split("\n")))
+    new = sum(
+        len(line)
+        for line in lines
+        if len(line) > len(known) or fuzz.partial_ratio(line, known) < _MIN_LIKE_LINE_PERCENT
+    )
+    return new < max(_MIN_NEW_LETTERS, (1 - _MIN_AGREEMENT) * sum(map(len, lines)))
 
 
 def _letters(text: str) -> str:
@@ -173,6 +181,7 @@ def _under_stamp(read: Page, layer: Page) -> Page:
 
 
 def _unread(layer: Page, cause: str) -> Page:
+    """Return a page with the fault that OCR could not replace its layer. Glyph codes are marked as debris."""
     from typecase.formats.pdf.doubts import GLYPH_CODES
 
     roles = ("debris",) * len(layer.boxes) if layer.layer_doubt == GLYPH_CODES else layer.roles

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from itertools import takewhile
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from rapidfuzz import fuzz
 from ib_assets.layout.cues import DIVISION, in_capitals, letters_of, reads_as_text
 from typecase.text.numerals import read_numeral
 
-_PAGES_SEARCHED, _LINES_SEARCHED, _LONGEST_LINE = 30, 45, 110
 _BY = r"(?:b\w?y|par|por|von|van|door|di|da|av|af|przez|au(?:c|th?)?t?ore|сочиненіе|сочинение)"
 _BYLINE = re.compile(rf"(?i)\W*(?:(?:written|compiled|done into english|verfasst) )?{_BY}\b\W*(.*)")
 _CREDIT = re.compile(
@@ -47,11 +46,42 @@ _SMALL_WORDS = frozenset((
     "zum", "im", "ein", "eine", "einer", "del", "della", "dei", "di", "e", "el", "y", "il", "van", "het",
 ))  # fmt: skip
 _WORD, _NUMBERED = re.compile(r"[^\W\d_]+"), re.compile(r"^\d{1,3} .{8}|[^\Wo][.,]? \d{1,3}$")
-_LONGEST_TITLE, _LEAST_SCORE, _COST_OF_A_PAGE = 14, 2.5, 0.07
-_PAGES_COUNTED, _LONGEST_SAMPLE, _LEAST_SOUND, _LIKE_READING = 30, 2000, 0.8, 72
-_LEAST_HEAD_SHARE, _LEAST_HEAD_SPREAD, _LIKE_HEAD = 0.1, 0.5, 85
-"""A head is the title when it is on this share of the pages, and runs through this share of the book."""
 _NOT_TITLE = re.compile(r"(?i)index|contents|appendix|introduction|preface|digiti[sz]ed|original from|google")
+
+# Which pages and lines may be a title page's.
+_MAX_PAGES_TRIED, _MAX_PAGE_LINES, _MAX_PAGE_CHARS, _MAX_LINE_CHARS = 30, 45, 6000, 110
+_MIN_PAGE_LINES = 3
+_SHORT_LINE_CHARS = 40
+_PROSE_WINDOW_LINES, _MIN_PROSE_LINES = 6, 5
+"""Running text begins where this many lines in a row hold this many long lines of prose."""
+_MIN_LEGIBLE_SHARE = 0.75
+
+# How a title page is scored. Each of the `_LINES` is how far from the top a sign is sought.
+_MIN_SCORE, _COST_PER_PAGE = 2.5, 0.07
+_HEAD_LINES, _REPEAT_LINES, _OTHER_PAGE_LINES, _OWNER_LINES = 12, 6, 4, 3
+_REPEATED_TITLE_CHARS = 25
+_MAX_NUMBERED_LINES, _MIN_LINES_PER_NUMBERED = 3, 3
+
+# The extent of a title.
+_MAX_TITLE_WORDS, _MIN_TITLE_LETTERS = 14, 4
+_MAX_LINES_ABOVE_TITLE, _MAX_CAPTION_LINES = 8, 3
+_MAX_CONTINUING_LINE_CHARS, _MAX_DEBRIS_CHARS = 35, 25
+_MIN_REPEATED_WORD_CHARS, _OPENING_WORDS = 6, 3
+
+# How the readings of a title are compared.
+_SAMPLED_PAGES, _SAMPLED_CHARS, _MIN_SOUND_SHARE = 30, 2000, 0.8
+_LIKE_HEAD_PERCENT, _UNLIKE_HEAD_PERCENT, _LIKE_LINE_PERCENT, _LIKE_READING_PERCENT = 85, 70, 80, 72
+_MIN_LENGTH_RATIO = 0.7
+
+# Which running head is the title.
+_MIN_HEAD_SHARE, _MIN_HEAD_SPREAD = 0.1, 0.5
+"""A head is the title when it is on this share of the pages, and runs through this share of the book."""
+_PAGE_TOP_CHARS, _MIN_HEAD_LETTERS, _HEADS_TRIED, _SPELLINGS_COUNTED = 240, 6, 3, 200
+
+# The author and the year.
+_MIN_NAME_CHARS, _MAX_NAME_CHARS = 4, 49
+_EARLIEST_YEAR = 1450
+_MAX_LINES_UNDER_IMPRINT, _FOOT_LINES, _MAX_LETTERS_BESIDE_YEAR = 4, 3, 11
 
 
 class Guess(NamedTuple):
@@ -63,9 +93,9 @@ class Guess(NamedTuple):
 def guess_title(pages: Sequence[str]) -> Guess:
     """Return what the pages themselves say of the volume. A part for which they give no evidence is None."""
     head = _running_title(pages)
-    candidates = [lines for page in pages[:_PAGES_SEARCHED] if (lines := _display_lines(page))]
-    scores = [_score(lines, head, candidates) - _COST_OF_A_PAGE * place for place, lines in enumerate(candidates)]
-    if max(scores, default=0) < _LEAST_SCORE:
+    candidates = [lines for page in pages[:_MAX_PAGES_TRIED] if (lines := _display_lines(page))]
+    scores = [_score(lines, head, candidates) - _COST_PER_PAGE * place for place, lines in enumerate(candidates)]
+    if max(scores, default=0) < _MIN_SCORE:
         title = head or next(filter(None, map(_caption_title, candidates[:1])), None)
         return Guess(title and _in_title_case(title))
     lines = candidates[scores.index(max(scores))]
@@ -78,7 +108,7 @@ def _best_reading(
 ) -> str | None:
     """Return the title as it was best read, on the title page, a half-title, the first page or the running heads."""
     # An odd step takes in the running heads of both left and right pages.
-    sample = [page[:_LONGEST_SAMPLE] for page in pages[:: len(pages) // _PAGES_COUNTED | 1]]
+    sample = [page[:_SAMPLED_CHARS] for page in pages[:: len(pages) // _SAMPLED_PAGES | 1]]
     words = Counter(_WORD.findall(" ".join([*sample, *(line for page in candidates for line in page)]).lower()))
 
     def soundness(text: str) -> float:
@@ -87,20 +117,28 @@ def _best_reading(
         return sum(len(word) for word in own if words[word] > 1) / max(sum(map(len, own)), 1)
 
     # Ornament and lettering leave short lines of debris among those of the title.
-    title = _title([line for line in lines if soundness(line) or line.isupper() or len(line) > 25 or line.istitle()])
-    if head and (not title or _likeness(head, title) < _LIKE_HEAD - 15 or _likeness(title, head) >= _LIKE_HEAD):
-        starts = (place for place, line in enumerate(lines) if fuzz.ratio(letters_of(line), letters_of(head)) >= 80)
+    title = _title(
+        [line for line in lines if soundness(line) or line.isupper() or len(line) > _MAX_DEBRIS_CHARS or line.istitle()]
+    )
+    if head and (
+        not title or _likeness(head, title) < _UNLIKE_HEAD_PERCENT or _likeness(title, head) >= _LIKE_HEAD_PERCENT
+    ):
+        starts = (
+            place
+            for place, line in enumerate(lines)
+            if fuzz.ratio(letters_of(line), letters_of(head)) >= _LIKE_LINE_PERCENT
+        )
         start = next(starts, None)
-        is_cut_short = not title or (len(title) < len(head) and _likeness(title, head) >= _LIKE_HEAD)
-        if is_cut_short or soundness(title or "") < _LEAST_SOUND:
+        is_cut_short = not title or (len(title) < len(head) and _likeness(title, head) >= _LIKE_HEAD_PERCENT)
+        if is_cut_short or soundness(title or "") < _MIN_SOUND_SHARE:
             title = head if start is None or is_cut_short else _title(lines[start:])
-    elif head and title and soundness(title) < _LEAST_SOUND <= soundness(head):
+    elif head and title and soundness(title) < _MIN_SOUND_SHARE <= soundness(head):
         title = head
     if not title:
         return None
     others = filter(None, map(_title, candidates))
-    like = [other for other in others if fuzz.ratio(letters_of(other), letters_of(title)) >= _LIKE_READING]
-    best = title if soundness(title) >= _LEAST_SOUND else max([title, *like], key=soundness)
+    like = [other for other in others if fuzz.ratio(letters_of(other), letters_of(title)) >= _LIKE_READING_PERCENT]
+    best = title if soundness(title) >= _MIN_SOUND_SHARE else max([title, *like], key=soundness)
     # OCR splits widely spaced capitals, so of two readings with the same letters the one with fewer words is right.
     return min(
         (text for text in (best, *like) if letters_of(text) == letters_of(best)), key=lambda text: text.count(" ")
@@ -109,7 +147,7 @@ def _best_reading(
 
 def _caption_title(lines: Sequence[str]) -> str | None:
     """Return the heading of a first page, which stands for the title where there is no title page."""
-    heading = list(takewhile(lambda line: line.isupper() and not DIVISION.match(line), lines[:3]))
+    heading = list(takewhile(lambda line: line.isupper() and not DIVISION.match(line), lines[:_MAX_CAPTION_LINES]))
     title = _title(heading)
     is_title = (
         title and " " in title and not any(cue.search("\n".join(heading)) for cue in (_OTHER_PAGE, _NOT_TITLE, _OWNER))
@@ -121,15 +159,20 @@ def _running_title(pages: Sequence[str]) -> str | None:
     """Return the line that comes back at the top of pages all through the book, in its commonest spelling."""
     seen: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for number, page in enumerate(pages):
-        for line in [line for line in page[:240].split("\n") if line][:2]:
+        for line in [line for line in page[:_PAGE_TOP_CHARS].split("\n") if line][:2]:
             text = re.sub(r"^\W*\d*\W*|[\W\d]*(?:\[.*)?$", "", line)
-            if len(text) <= _LONGEST_LINE and len(key := letters_of(text)) > 5 and not DIVISION.match(text):
+            if (
+                len(text) <= _MAX_LINE_CHARS
+                and len(key := letters_of(text)) >= _MIN_HEAD_LETTERS
+                and not DIVISION.match(text)
+            ):
                 seen[key].append((number, text))
-    for found in sorted(seen.values(), key=len, reverse=True)[:3]:
+    for found in sorted(seen.values(), key=len, reverse=True)[:_HEADS_TRIED]:
         texts = [text for _, text in found]
-        is_throughout = found[-1][0] - found[0][0] >= _LEAST_HEAD_SPREAD * len(pages)
-        if len(found) >= max(2, _LEAST_HEAD_SHARE * len(pages)) and is_throughout and not _NOT_TITLE.search(texts[0]):
-            return max(texts[:200], key=texts[:200].count) if not texts[0][0].islower() else None
+        is_throughout = found[-1][0] - found[0][0] >= _MIN_HEAD_SPREAD * len(pages)
+        if len(found) >= max(2, _MIN_HEAD_SHARE * len(pages)) and is_throughout and not _NOT_TITLE.search(texts[0]):
+            spellings = texts[:_SPELLINGS_COUNTED]
+            return max(spellings, key=spellings.count) if not texts[0][0].islower() else None
     return None
 
 
@@ -137,25 +180,29 @@ def _display_lines(page: str) -> list[str]:
     """Return a page's legible lines, up to where running text begins. Pages that were inferred have both."""
     lines = [
         line
-        for line in page[:6000].split("\n")
+        for line in page[:_MAX_PAGE_CHARS].split("\n")
         if _is_legible(line) or _ARABIC_YEAR.search(line) or _ROMAN_YEAR.match(line)
     ]
-    prose = [len(line) > 40 and reads_as_text(line) for line in lines]
-    end = next((place for place in range(len(lines)) if sum(prose[place : place + 6]) >= 5), len(lines))
-    end = next((place for place in range(3, end) if _NEXT_PAGE.fullmatch(lines[place])), end)
-    return [_unspaced(line) for line in lines[: min(end, _LINES_SEARCHED)]]
+    prose = [len(line) > _SHORT_LINE_CHARS and reads_as_text(line) for line in lines]
+    in_window = (sum(prose[place : place + _PROSE_WINDOW_LINES]) for place in range(len(lines)))
+    end = next((place for place, count in enumerate(in_window) if count >= _MIN_PROSE_LINES), len(lines))
+    end = next((place for place in range(_MIN_PAGE_LINES, end) if _NEXT_PAGE.fullmatch(lines[place])), end)
+    return [_unspaced(line) for line in lines[: min(end, _MAX_PAGE_LINES)]]
 
 
 def _is_legible(line: str) -> bool:
+    """Tell whether most of a line's characters are in well-formed words."""
     words = [word.strip(".,;:!?\"'“”-—") for word in _unspaced(line).split()]
-    sound = [word for word in words if re.fullmatch(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|\d+", word) and _is_formed(word)]
+    sound = [
+        word for word in words if re.fullmatch(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|\d+", word) and _has_regular_case(word)
+    ]
     is_short_word = len(words) == 1 and words[0].lower() in {*_SMALL_WORDS, "by"} and words[0][0].isupper()
-    return 4 * sum(map(len, sound)) >= 3 * sum(map(len, words)) and (
+    return sum(map(len, sound)) >= _MIN_LEGIBLE_SHARE * sum(map(len, words)) and (
         is_short_word or any(len(word) > 2 and not word.isdigit() for word in sound)
     )
 
 
-def _is_formed(word: str) -> bool:
+def _has_regular_case(word: str) -> bool:
     return word.isupper() or word[1:].islower() or word.istitle() or word.upper() == word.lower() or len(word) == 1
 
 
@@ -164,38 +211,101 @@ def _unspaced(line: str) -> str:
     return re.sub(r"(?<!\S)(?:[^\W\d_] ){2,}[^\W\d_](?!\w)", lambda word: word[0].replace(" ", ""), line)
 
 
+class _Candidate(NamedTuple):
+    """A page that may be the title page."""
+
+    lines: Sequence[str]
+    title: str
+    running_title: str | None
+    other_pages: Sequence[Sequence[str]]
+
+
+def _has_author(page: _Candidate) -> bool:
+    return _author(page.lines) is not None
+
+
+def _has_imprint(page: _Candidate) -> bool:
+    return any(map(_IMPRINT.search, page.lines[1:]))
+
+
+def _has_year(page: _Candidate) -> bool:
+    return _year(page.lines) is not None
+
+
+def _has_credit(page: _Candidate) -> bool:
+    return any(map(_CREDIT.search, page.lines))
+
+
+def _is_mostly_capitals(page: _Candidate) -> bool:
+    return 2 * sum(map(in_capitals, page.lines)) >= len(page.lines)
+
+
+def _has_running_title(page: _Candidate) -> bool:
+    head = page.running_title
+    return bool(head and _likeness(head, " ".join(page.lines[:_HEAD_LINES])) >= _LIKE_HEAD_PERCENT)
+
+
+def _is_title_repeated(page: _Candidate) -> bool:
+    """Tell whether another page opens with the title's first words, as a half-title or a cover does."""
+    openings = (" ".join(other[:_REPEAT_LINES]) for other in page.other_pages)
+    return any(_likeness(page.title[:_REPEATED_TITLE_CHARS], each) >= _LIKE_HEAD_PERCENT for each in openings)
+
+
+def _names_other_page(page: _Candidate) -> bool:
+    return bool(_OTHER_PAGE.search("\n".join(page.lines[:_OTHER_PAGE_LINES])))
+
+
+def _is_bookplate(page: _Candidate) -> bool:
+    return any(map(_OWNER.search, page.lines[:_OWNER_LINES])) and not _author(page.lines)
+
+
+def _opens_with_page_number(page: _Candidate) -> bool:
+    return bool(_NUMBERED.search(page.lines[0]))
+
+
+def _has_numbered_lines(page: _Candidate) -> bool:
+    numbered = sum(line[-1].isdigit() for line in page.lines)
+    return numbered > max(_MAX_NUMBERED_LINES, len(page.lines) / _MIN_LINES_PER_NUMBERED)
+
+
+def _opens_division(page: _Candidate) -> bool:
+    return any(map(DIVISION.match, page.lines[:2]))
+
+
+_CUE_WEIGHTS: dict[Callable[[_Candidate], bool], float] = {
+    _has_author: 2.0,
+    _has_imprint: 1.5,
+    _has_year: 1.5,
+    _has_credit: 1.0,
+    _is_mostly_capitals: 1.5,
+    _has_running_title: 1.5,
+    _is_title_repeated: 1.0,
+    _names_other_page: -4.0,
+    _is_bookplate: -3.0,
+    _opens_with_page_number: -4.0,
+    _has_numbered_lines: -4.0,
+    _opens_division: -3.0,
+}
+
+
 def _score(lines: Sequence[str], head: str | None, pages: Sequence[Sequence[str]]) -> float:
-    """Weigh the signs of a title page. A half-title or a cover repeats its first words."""
+    """Score how much a page looks like the title page."""
     title = _title(lines)
     if not title:
         return 0
-    others = (" ".join(page[:6]) for page in pages if page is not lines)
-    numbered = sum(line[-1].isdigit() for line in lines)
-    signs = (
-        (2.0, _author(lines) is not None),
-        (1.5, any(map(_IMPRINT.search, lines[1:]))),
-        (1.5, _year(lines) is not None),
-        (1.0, any(map(_CREDIT.search, lines))),
-        (1.5, 2 * sum(map(in_capitals, lines)) >= len(lines)),
-        (1.5, bool(head) and _likeness(head or "", " ".join(lines[:12])) >= _LIKE_HEAD),
-        (1.0, any(_likeness(title[:25], other) >= _LIKE_HEAD for other in others)),
-        (-4.0, bool(_OTHER_PAGE.search("\n".join(lines[:4])))),
-        (-3.0, any(map(_OWNER.search, lines[:3])) and not _author(lines)),
-        (-4.0, bool(_NUMBERED.search(lines[0]))),
-        (-4.0, numbered > max(3, len(lines) / 3)),
-        (-3.0, any(map(DIVISION.match, lines[:2]))),
-    )
-    return sum(weight for weight, is_there in signs if is_there)
+    page = _Candidate(lines, title, head, [other for other in pages if other is not lines])
+    return sum(weight for cue, weight in _CUE_WEIGHTS.items() if cue(page))
 
 
 def _likeness(short: str, long: str) -> float:
+    """Return how closely `long` holds the letters of `short`, from 0 to 100."""
     one, other = letters_of(short), "".join(map(letters_of, long.split()))
-    return fuzz.partial_ratio(one, other) if len(other) > 0.7 * len(one) else 0
+    return fuzz.partial_ratio(one, other) if len(other) > _MIN_LENGTH_RATIO * len(one) else 0
 
 
 def _title(lines: Sequence[str]) -> str | None:
     """Run the first lines together, up to the author, the imprint or the end of a sentence."""
-    above = takewhile(lambda line: not _BYLINE.match(line), lines[:8])
+    above = takewhile(lambda line: not _BYLINE.match(line), lines[:_MAX_LINES_ABOVE_TITLE])
     start = max(
         (place + 1 for place, line in enumerate(above) if _ISSUER.search(line) or _OWNER.search(line)), default=0
     )
@@ -203,28 +313,37 @@ def _title(lines: Sequence[str]) -> str | None:
     for line in lines[start:]:
         is_open = bool(words) and words[-1].lower().strip(",-") in _SMALL_WORDS
         is_other_part = _BYLINE.match(line) or _CREDIT.match(line) or (_IMPRINT.search(line) and not is_open)
-        is_subtitle = len(words) > 2 and not is_open and (len(line) > 35 or line.startswith(("A ", "AN ")))
+        is_subtitle = (
+            len(words) > 2
+            and not is_open
+            and (len(line) > _MAX_CONTINUING_LINE_CHARS or line.startswith(("A ", "AN ")))
+        )
         if (
             (words and (is_other_part or (_HONORIFIC.match(line) and not is_open)))
             or _BYLINE.match(line)
             or is_subtitle
-            or len(line) > _LONGEST_LINE
+            or len(line) > _MAX_LINE_CHARS
             or (not is_open and line.isdigit())
         ):
             break
         # A half-title may stand above the title, on a page that was inferred.
-        words = [] if len(first := line.split()[0]) > 5 and first in words[:3] else words
+        words = (
+            []
+            if len(first := line.split()[0]) >= _MIN_REPEATED_WORD_CHARS and first in words[:_OPENING_WORDS]
+            else words
+        )
         words += [] if is_other_part else line.split()
-        if len(words) >= _LONGEST_TITLE or (len(words) > 1 and re.search(r"\w{4}[.:]$", line)):
+        if len(words) >= _MAX_TITLE_WORDS or (len(words) > 1 and re.search(r"\w{4}[.:]$", line)):
             break
-    words = words[: 2 * _LONGEST_TITLE]
+    words = words[: 2 * _MAX_TITLE_WORDS]
     while words and words[-1].lower().strip(",;-") in _SMALL_WORDS:
         words.pop()
     title = " ".join(words).strip(" ,;:.-—\"'")
-    return title if len(letters_of(title)) > 3 else None
+    return title if len(letters_of(title)) >= _MIN_TITLE_LETTERS else None
 
 
 def _author(lines: Sequence[str]) -> str | None:
+    """Return the name in the first byline that is not a translator's, an editor's or a printer's."""
     for place, line in enumerate(lines):
         byline = _BYLINE.match(line)
         if not byline or not place or (_CREDIT.search(lines[place - 1]) and not lines[place - 1].endswith((".", ","))):
@@ -233,7 +352,8 @@ def _author(lines: Sequence[str]) -> str | None:
             continue
         name = byline[1] or " ".join(lines[place + 1 : place + 2])
         name = re.split(r",| (?i:author|of the|esq)\b", name)[0].strip(" .;:")
-        if 3 < len(name) < 50 and name.lstrip("\"'")[0].isupper() and not re.match(r"(?i)the\b|.*[\d?&]", name):
+        has_name_length = _MIN_NAME_CHARS <= len(name) <= _MAX_NAME_CHARS
+        if has_name_length and name.lstrip("\"'")[0].isupper() and not re.match(r"(?i)the\b|.*[\d?&]", name):
             return _in_title_case(name)
     return None
 
@@ -245,9 +365,10 @@ def _year(lines: Sequence[str]) -> int | None:
         roman = (read_numeral(re.sub(r"\W", "", found)) for found in _ROMAN_YEAR.findall(line))
         years = [int(found.replace("I", "1")) for found in _ARABIC_YEAR.findall(line)]
         years += [numeral.value for numeral in roman if numeral]
-        is_in_imprint = any(map(_IMPRINT.search, lines[max(1, place - 4) : place + 1]))
-        is_alone = len(letters_of(_ROMAN_YEAR.sub("", line))) < 12 and place >= len(lines) - 3
-        if years and (is_in_imprint or is_alone) and 1450 <= years[-1] <= date.today().year:
+        is_in_imprint = any(map(_IMPRINT.search, lines[max(1, place - _MAX_LINES_UNDER_IMPRINT) : place + 1]))
+        is_at_foot = place >= len(lines) - _FOOT_LINES
+        is_alone = is_at_foot and len(letters_of(_ROMAN_YEAR.sub("", line))) <= _MAX_LETTERS_BESIDE_YEAR
+        if years and (is_in_imprint or is_alone) and _EARLIEST_YEAR <= years[-1] <= date.today().year:
             return years[-1]
     return None
 

@@ -1,4 +1,4 @@
-"""Steps that make one volume's rows from its rows in other tables."""
+"""Builds the steps that make one volume's rows from its rows in other tables."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,15 +16,18 @@ from typecase.models import Job, identity_of
 
 
 def per_volume(table: Table, version: int, compute: str, *reads: Table) -> Step:
-    """`compute` is given the settings, then the volume's rows in each of `reads`.
+    """Return a step that calls `compute` once for each volume.
 
-    Of a table that is kept by language, it gets its language's rows.
+    `compute` is given the settings, then the volume's rows in each of `reads`. From a table that is kept by language,
+    it gets the rows of the volume's language.
     """
     inputs = tuple(dict.fromkeys((VOLUMES, *reads)))
     return Step(table, version, compute, partial(_volume_items, reads, table.view_reads), inputs)
 
 
 def with_model(step: Step, job: Job, *, uses_gpu: bool = False) -> Step:
+    """Return the step with the model that does `job` in its fingerprint, and with what that model needs to run."""
+
     def needs(settings: Settings) -> Needs:
         return Needs(cpus=2, memory_gb=8, gpus=1) if uses_gpu and settings.models.profile == "gpu" else LIGHT
 
@@ -32,7 +35,7 @@ def with_model(step: Step, job: Job, *, uses_gpu: bool = False) -> Step:
 
 
 def _volume_items(reads: tuple[Table, ...], view_reads: tuple[str, ...], scope: Scope) -> list[Item]:
-    """Volumes that every input holds. Each depends on its own rows, and on its own language's model alone."""
+    """Return the volumes that every input holds. Each depends only on its own rows and its own language's model."""
     inputs = [scope.input(table) for table in reads]
     shared: Callable[[Table, str], pl.DataFrame] = cache(lambda table, key: scope.input(table).rows(key))
 

@@ -1,4 +1,4 @@
-"""Whether two scans are the same. A sample cannot tell: uncompressed scans all begin with a blank margin."""
+"""Tells whether two scans are the same. A sample cannot tell: uncompressed scans all begin with a blank margin."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -12,10 +12,12 @@ from typecase.home.settings import Limits
 from typecase.home.storage import digest_of
 
 Checksums = Callable[[], Mapping[str, str | None]]
-"""Gives the `checksum` that `newspaper_scans` holds for each scan."""
+"""A function that returns the `checksum` that `newspaper_scans` holds for each scan id."""
 
 
 class Contents:
+    """Hashes the files of scans, and compares them with those that are registered."""
+
     def __init__(self, known: Iterable[Issue], limits: Limits, checksums: Checksums) -> None:
         self._known = {(scan.file, scan.frame): scan for issue in known for scan in issue.scans}
         self._limits, self._checksums = limits, cache(checksums)
@@ -25,11 +27,12 @@ class Contents:
         return replace(issue, scans=tuple(map(self._hashed, issue.scans)))
 
     def are_same(self, known: Scan, found: Scan) -> bool:
+        """Tell whether two scans have the same content."""
         if known.sample != found.sample:
             return False
         if known.content:
             return known.content == found.content
-        # Format 1 kept no hash in the registry, but its tables have one, and the file may still be there.
+        # A home of format 1 kept no hash in the registry, but its tables have one, and the file may still be there.
         if stored := self._checksums().get(known.scan_id):
             readings = ((replace(found, turn=turn), xml) for turn in (0, 90, 180, 270) for xml in (False, True))
             return any(self._checksum(scan, with_xml=xml) == stored for scan, xml in readings)

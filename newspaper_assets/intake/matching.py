@@ -1,7 +1,6 @@
-"""Matches the issues that a search finds to those already known, and gives ids that last."""
+"""Matches the issues that discovery finds to those already known, and gives ids that last."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,16 +12,21 @@ from newspaper_assets.intake.names import dated_folder, path_facts
 from newspaper_assets.intake.records import Facts, Issue, Scan
 from typecase.home.settings import Limits
 from typecase.home.storage import digest_of
-from typecase.intake.ordering import natural_key
+from typecase.intake.locations import is_under
+from typecase.intake.names import natural_key, safe_name, unused_id
 
 Key = tuple[object, ...]
 
+_DIGEST_CHARS_IN_ID = 8
+
 
 class Registry:
+    """The known issues, indexed by place, file, content and library id, to know each when it is found again."""
+
     def __init__(self, known: Iterable[Issue], limits: Limits, checksums: Checksums = dict) -> None:
         self.issues: dict[str, Issue] = {}
         self.copies: list[str] = []
-        """Sources of issues that are read from another place."""
+        """The sources of issues that are read from another place."""
         self.contents = Contents(known := list(known), limits, checksums)
         self._by_key: dict[Key, dict[str, None]] = defaultdict(dict)
         self._parts: dict[tuple[str, str], str] = {}
@@ -32,18 +36,17 @@ class Registry:
             self._keep(issue)
 
     def add(self, found: Sequence[Issue], language: str | None) -> list[str]:
-        """The ids of the issues found."""
+        """Register the issues found, each as the known issue that it is or as a new one, and return their ids."""
         pieces = [piece for issue in map(self.contents.hashed, found) for piece in self._as_cut_before(issue)]
         # Issues that are where they were go first, so that no copy of one is taken for it.
-        pieces.sort(key=lambda issue: ("spot", *issue.spot) not in self._by_key)
+        pieces.sort(key=lambda issue: ("found at", *issue.found_at) not in self._by_key)
         return list(dict.fromkeys(self._enter(issue, language) for issue in pieces))
 
     def drop_lapsed(self, roots: Sequence[Path]) -> None:
         """Forget the faults under `roots` that were not found again."""
-        searched = set(roots)
+        rescanned = set(roots)
         for issue in list(self.issues.values()):
-            source = Path(issue.source)
-            if issue.fault and issue.issue_id not in self._entered and searched & {source, *source.parents}:
+            if issue.fault and issue.issue_id not in self._entered and is_under(issue.source, rescanned):
                 del self.issues[issue.issue_id]
 
     def replace(self, pieces: Sequence[Issue]) -> None:
@@ -58,53 +61,59 @@ class Registry:
         elif before := self._moved(found):
             issue = found
         elif before := self._original(found):
-            issue, copy = (found, before) if _worth(found) > _worth(before) else (before, found)
+            issue, copy = (found, before) if _quality(found) > _quality(before) else (before, found)
             self.copies.append(copy.source)
         else:
             issue = before = replace(found, issue_id=self._new_id(found))
-        scans = self._identified(before, _numbered(issue.scans))
-        said = {"catalogue": before.catalogue, "language": language or before.language}
-        self._keep(replace(issue, issue_id=before.issue_id, scans=scans, **said))  # type: ignore[arg-type]
+        scans = self._with_scan_ids(before, _numbered(issue.scans))
+        given = {"catalogue": before.catalogue, "language": language or before.language}
+        self._keep(replace(issue, issue_id=before.issue_id, scans=scans, **given))  # type: ignore[arg-type]
         self._entered.add(before.issue_id)
-        self._give_up(before.issue_id, scans)
+        self._take_from_others(before.issue_id, scans)
         return before.issue_id
 
     def _keep(self, issue: Issue) -> None:
+        """Store an issue, and index it under each of its keys."""
         self.issues[issue.issue_id] = issue
         self._scan_ids.update(scan.scan_id for scan in issue.scans)
         self._parts |= {(scan.name, scan.sample): issue.part for scan in issue.scans if issue.part}
-        for key in (("spot", *issue.spot), _content_key(issue), _library_key(issue), *_file_keys(issue)):
+        for key in (("found at", *issue.found_at), _content_key(issue), _library_key(issue), *_file_keys(issue)):
             if key:
                 self._by_key[key][issue.issue_id] = None
 
-    def _under(self, key: Key | None) -> list[Issue]:
+    def _with_key(self, key: Key | None) -> list[Issue]:
         return [self.issues[name] for name in self._by_key.get(key or (), ()) if name in self.issues]
 
     def _as_cut_before(self, issue: Issue) -> Iterator[Issue]:
+        """Yield an issue in the pieces that an earlier catalogue cut its undated pages into."""
         parts: dict[str, list[Scan]] = defaultdict(list)
         for scan in issue.scans:
-            parts["" if issue.listed or issue.delivered.date else self._parts.get((scan.name, scan.sample), "")] += [
-                scan
-            ]
+            part = "" if issue.listed or issue.delivered.date else self._parts.get((scan.name, scan.sample), "")
+            parts[part].append(scan)
         yield from [replace(issue, part=part, scans=tuple(scans)) for part, scans in parts.items()] or [issue]
 
     def _same_files(self, found: Issue) -> Issue | None:
-        at_spot = (i for i in self._under(("spot", *found.spot)) if i.spot == found.spot)
-        sharing = (issue for key in _file_keys(found) for issue in self._under(key) if key in _file_keys(issue))
-        return next(at_spot, None) or next(sharing, None)
+        """Return the known issue that lies in the same place as `found`, or shares a file with it."""
+        in_place = (i for i in self._with_key(("found at", *found.found_at)) if i.found_at == found.found_at)
+        sharing = (issue for key in _file_keys(found) for issue in self._with_key(key) if key in _file_keys(issue))
+        return next(in_place, None) or next(sharing, None)
 
     def _moved(self, found: Issue) -> Issue | None:
-        same_day = (i for i in self._under(_content_key(found)) if i.delivered.date in (None, found.delivered.date))
-        alike = (*self._under(_library_key(found)), *(issue for issue in same_day if self._is_identical(issue, found)))
+        """Return the known issue whose files are gone and are now those of `found`, if there is one."""
+        same_day = (i for i in self._with_key(_content_key(found)) if i.delivered.date in (None, found.delivered.date))
+        alike = (
+            *self._with_key(_library_key(found)),
+            *(issue for issue in same_day if self._is_identical(issue, found)),
+        )
         gone = [issue for issue in alike if issue.issue_id not in self._entered and not _is_present(issue)]
         return min(gone, key=lambda issue: issue.name != found.name, default=None)
 
     def _original(self, found: Issue) -> Issue | None:
-        """The issue of which `found` is a copy, or another delivery."""
-        for issue in self._under(_library_key(found)):
+        """Return the issue of which `found` is a copy or another delivery, if there is one."""
+        for issue in self._with_key(_library_key(found)):
             if not _are_sections(issue, found):
                 return issue
-        for issue in self._under(_content_key(found)):
+        for issue in self._with_key(_content_key(found)):
             ours, theirs = found.delivered, issue.delivered
             same_day = (ours.date, ours.edition or 1) == (theirs.date, theirs.edition or 1)
             same_title = ours.title_id == theirs.title_id or not ours.title_id or not theirs.title_id
@@ -117,17 +126,20 @@ class Registry:
         old, new = ([scan for scan in issue.scans if scan.sample] for issue in (known, found))
         return len(old) == len(new) and all(map(self.contents.are_same, old, new))
 
-    def _give_up(self, owner: str, scans: Sequence[Scan]) -> None:
-        """Pages that were added apart, and are now one issue's, leave the others."""
+    def _take_from_others(self, owner: str, scans: Sequence[Scan]) -> None:
+        """Remove an issue's pages from any other issues that they were added as."""
         taken = {_file_key(scan) for scan in scans if scan.file}
-        for other in {i.issue_id: i for key in taken for i in self._under(key) if i.issue_id != owner}.values():
+        for other in {i.issue_id: i for key in taken for i in self._with_key(key) if i.issue_id != owner}.values():
             if left := tuple(scan for scan in other.scans if _file_key(scan) not in taken):
                 self.issues[other.issue_id] = replace(other, scans=_numbered(left))
             else:
                 del self.issues[other.issue_id]
 
-    def _identified(self, before: Issue, scans: Sequence[Scan]) -> tuple[Scan, ...]:
-        """A page keeps its id, and the number that the user gave it, whether it is renamed, mended or rescanned."""
+    def _with_scan_ids(self, before: Issue, scans: Sequence[Scan]) -> tuple[Scan, ...]:
+        """Return the scans with their ids.
+
+        A page keeps its id, and the number that the user gave it, whether it is renamed, mended or rescanned.
+        """
         free = [scan for scan in before.scans if scan.scan_id]
         matched: dict[int, Scan] = {}
         for fields in (("name", "frame", "sample"), ("sample",), ("name", "frame"), ("page",)):
@@ -146,7 +158,7 @@ class Registry:
             if known := matched.get(index):
                 identified.append(replace(scan, scan_id=known.scan_id, given_number=known.given_number))
             else:
-                scan_id = _unused(f"{before.issue_id}_{index + 1:04}", self._scan_ids)
+                scan_id = unused_id(f"{before.issue_id}_{index + 1:04}", self._scan_ids)
                 self._scan_ids.add(scan_id)
                 identified.append(replace(scan, scan_id=scan_id))
         return tuple(identified)
@@ -154,14 +166,18 @@ class Registry:
     def _new_id(self, issue: Issue) -> str:
         facts = issue.facts
         if facts.title_id and _is_day(facts):
-            name = f"{_safe(facts.title_id)}_{(facts.date or '').replace('-', '')}{facts.edition or 1:02}"
+            name = f"{safe_name(facts.title_id, 'issue')}_{(facts.date or '').replace('-', '')}{facts.edition or 1:02}"
         else:
-            name = f"{_safe(issue.name)}-{digest_of([scan.sample for scan in issue.scans] or issue.spot)[:8]}"
-        return _unused(name, self.issues)
+            digest = digest_of([scan.sample for scan in issue.scans] or issue.found_at)
+            name = f"{safe_name(issue.name, 'issue')}-{digest[:_DIGEST_CHARS_IN_ID]}"
+        return unused_id(name, self.issues)
 
 
 def _updated(before: Issue, found: Issue, contents: Contents) -> Issue:
-    """Loose pages may be added a few at a time, and one whose file is gone keeps its text."""
+    """Return an issue as found again, with the known pages that it should keep.
+
+    Loose pages may be added a few at a time, and one whose file is gone keeps its text.
+    """
     if found.listed or not found.scans or not before.scans:
         return found
     if before.listed and os.path.exists(before.source):  # noqa: PTH110  This never raises.
@@ -190,8 +206,8 @@ def _rank(scan: Scan) -> int:
     return format_rank(scan.image.name if scan.image else "")
 
 
-def _worth(issue: Issue) -> tuple[int, int, bool]:
-    """Of two deliveries, the one with more pages is read, then the one with better images, then the one with METS."""
+def _quality(issue: Issue) -> tuple[int, int, bool]:
+    """Return a key by which the better of two deliveries is read: more pages, then better images, then METS."""
     images = [scan for scan in issue.scans if scan.image]
     return len(images), -sum(map(_rank, images)), issue.listed
 
@@ -201,7 +217,7 @@ def _is_present(issue: Issue) -> bool:
 
 
 def _are_sections(one: Issue, other: Issue) -> bool:
-    """Two folders inside an issue's own, such as `main` and `supplement`, are not two deliveries of it."""
+    """Tell whether two finds are parts of one issue, such as `main` and `supplement`, and not two deliveries of it."""
     ours, theirs = ({scan.page_number for scan in issue.scans} for issue in (one, other))
     are_apart = None not in ours | theirs and ours.isdisjoint(theirs)
     if one.listed and other.listed:
@@ -224,7 +240,10 @@ def _is_day(facts: Facts) -> bool:
 
 
 def _library_key(issue: Issue) -> Key | None:
-    """Without an edition, two deliveries of one day may be its morning and evening papers."""
+    """Return the key of an issue's title, date and edition, where all are known.
+
+    Without an edition, two deliveries of one day may be its morning and evening papers.
+    """
     facts = issue.delivered
     return ("id", facts.title_id, facts.date, facts.edition) if facts.title_id and facts.edition else None
 
@@ -240,14 +259,3 @@ def _file_key(scan: Scan) -> Key:
 
 def _file_keys(issue: Issue) -> list[Key]:
     return [_file_key(scan) for scan in issue.scans if scan.file]
-
-
-def _safe(name: str) -> str:
-    return re.sub(r"[^\w.,+=-]+", "_", name)[:80].strip("._") or "issue"
-
-
-def _unused(name: str, taken: set[str] | dict[str, Issue]) -> str:
-    count = 1
-    while (candidate := f"{name}-{count}" if count > 1 else name) in taken:
-        count += 1
-    return candidate

@@ -1,4 +1,4 @@
-"""The files that a search meets, and the scans that they stand for."""
+"""The files that discovery meets, and the scans that they stand for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,10 +21,13 @@ Kind = Literal["image", "ocr", "mets", "batch", "archive", "damaged", "other"]
 
 _SAMPLED_BYTES = 1 << 16
 _KINDS: dict[str, Kind] = {"alto": "ocr", "page_xml": "ocr", "mets": "mets", "damaged": "damaged"}
+_HEAD_BYTES = 4096
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Member:
+    """One file of a delivery."""
+
     location: Location
     file: File
     kind: Kind
@@ -33,11 +36,12 @@ class Member:
 
     @property
     def stem(self) -> str:
-        """In a folder of its own, a page's files are named for their role (`seq-3/ocr.xml`)."""
+        """Return the name that a page's files share. In a folder of their own (`seq-3/ocr.xml`), it is the folder's."""
         return self.trail[-1].lower() if self.trail and is_page_folder(self.trail[-1]) else stem_of(self.file.name)
 
     @property
     def route(self) -> str:
+        """Return its path from its issue's folder, in lower case."""
         return "/".join((*self.trail, self.file.name)).lower()
 
 
@@ -49,23 +53,25 @@ def kind_of(file: File) -> Kind:
     if extension(file.name) not in ("xml", "alto", "mets"):
         return "other"
     form = format_of(file)
-    if form == "unknown" and root_name(ascii_of(file.head(4096))) == "batch":
+    if form == "unknown" and root_name(ascii_of(file.head(_HEAD_BYTES))) == "batch":
         return "batch"
     return _KINDS.get(form, "other")
 
 
 def format_rank(name: str) -> int:
+    """Return the place of a file's extension in `IMAGE_EXTENSIONS`. The best format has the lowest."""
     ending = extension(name)
     return IMAGE_EXTENSIONS.index(ending) if ending in IMAGE_EXTENSIONS else len(IMAGE_EXTENSIONS)
 
 
 def best_image(members: Iterable[Member]) -> Member | None:
+    """Return the image in the best format, and of those the largest. An empty file comes last."""
     images = (member for member in members if member.kind == "image")
     return min(images, key=lambda m: (not m.file.size, format_rank(m.file.name), -m.file.size), default=None)
 
 
 def best_xml(members: Iterable[Member]) -> Member | None:
-    """One that is damaged is kept where there is no other, so that using it gives the cause."""
+    """Return a page's OCR file. A damaged one is returned where there is no other, so that using it gives the cause."""
     texts = (member for member in members if member.kind in ("ocr", "damaged"))
     return min(texts, key=lambda member: (member.kind != "ocr", member.route), default=None)
 
@@ -80,7 +86,7 @@ def page_count(member: Member, limits: Limits) -> int:
 
 
 def scan_of(image: Member | None, xml: Member | None, frame: int = 0, page_number: str | None = None) -> Scan:
-    """Its ids and position are given when it is registered."""
+    """Return the scan that the files stand for. Its ids and position are given when it is registered."""
     member = image or xml
     assert member
     return Scan(
@@ -97,11 +103,13 @@ def scan_of(image: Member | None, xml: Member | None, frame: int = 0, page_numbe
 
 
 def faulty(location: Location, cause: object) -> Issue:
+    """Return an issue with no pages that stands for a file or folder that cannot be read, and gives the cause."""
     name = stem_of(ARCHIVE_ENDING.sub("", Path(location.name).name))
     return Issue("", location.path, location.address, "fault", name, (), fault=f"{location.short}: {cause}")
 
 
 def _sample(file: File, frame: int) -> str:
+    """Return a hash of a file's size and its start, or an empty string if it cannot be read."""
     try:
         return xxhash.xxh3_64_hexdigest(f"{file.size} {frame} ".encode() + file.head(_SAMPLED_BYTES))
     except BadInput:

@@ -1,4 +1,4 @@
-"""What a newspaper's METS file says of its issue and pages, and what an NDNP batch file lists."""
+"""Reads what a newspaper's METS file says of its issue and pages, and what an NDNP batch file lists."""
 
 import posixpath
 import re
@@ -12,34 +12,40 @@ from typecase.formats.decoding import decode
 from typecase.formats.fields import composed, year_of
 from typecase.formats.layout import number
 from typecase.formats.markup import Element, local_name, parse, text_of
-from typecase.formats.mets import file_ids, page_divisions
+from typecase.formats.mets import file_ids, origins, page_divisions
 from typecase.text.language import stated_language
 
 _LISTED_ISSUE = re.compile(r"<(?:\w+:)?issue\b[^<>]*>([^<>]+)(?=<)")
 _LABEL = re.compile(r"(?P<title>.+?)(?: \((?P<place>[^()]+)\))?,? +\d{4}-\d\d-\d\d.*")
-_WHOLE = ("newspaper", "volume", "issue", "np:issue", "physsequence")
+_WHOLE_ISSUE_TYPES = ("newspaper", "volume", "issue", "np:issue", "physsequence")
+_MAX_EDITION = 99
 
 
 @dataclass(frozen=True, slots=True)
 class ListedPage:
     routes: tuple[str, ...]
-    """Its files, from the METS file's folder, without thumbnails."""
+    """The paths of its files from the METS file's folder, without thumbnails."""
     number: str | None
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
+    """What one METS file says."""
+
     facts: Facts
     pages: list[ListedPage]
     routes: frozenset[str]
     """Every file that is named, a page's or not."""
     is_reel: bool
-    """A reel's images are test targets."""
+    """Whether it describes a reel of microfilm, whose images are test targets."""
     warnings: list[str]
 
 
 def listed_issues(batch: bytes) -> list[str]:
-    """The routes of a batch's METS files. No parser is used, as batch files are edited by hand and often malformed."""
+    """Return the routes of a batch's METS files.
+
+    No parser is used, as batch files are edited by hand and often malformed.
+    """
     text = re.sub(r"<!--.*?-->", "", decode(batch)[0], flags=re.DOTALL)
     return [_route(found) for found in _LISTED_ISSUE.findall(text) if found.strip()]
 
@@ -69,7 +75,7 @@ def read_listing(data: bytes) -> Listing:
     wholes = [
         d
         for d in root.iterdescendants("{*}div")
-        if d.get("TYPE", "").lower() in _WHOLE or local_name(d.getparent()) != "div"
+        if d.get("TYPE", "").lower() in _WHOLE_ISSUE_TYPES or local_name(d.getparent()) != "div"
     ]
     own = [mods for division in wholes for mods in described(division)]
     facts = Facts()
@@ -98,7 +104,7 @@ def _facts(mods: Element) -> Facts:
     ids = [each for record in (*hosts, mods) for each in record.iterfind("{*}identifier")]
     of_title = [each for each in ids if each.get("type", "").lower() in ("lccn", "zdb", "issn")]
     of_title += [each for host in hosts for each in host.iterfind("{*}identifier")]
-    places = (term for origin in _origins(mods) for term in origin.iter("{*}placeTerm") if term.get("type") != "code")
+    places = (term for origin in origins(mods) for term in origin.iter("{*}placeTerm") if term.get("type") != "code")
     edition = number(text_of(mods.find(".//{*}detail[@type='edition']/{*}number")))
     languages = {stated_language(text_of(term)) for term in mods.iterfind("{*}language/{*}languageTerm")} - {None}
     return Facts(
@@ -107,27 +113,23 @@ def _facts(mods: Element) -> Facts:
         ),
         title_id=_first((text_of(each) or "").replace(" ", "") for each in of_title),
         date=_date(mods),
-        edition=edition if edition and 0 < edition < 100 else None,
+        edition=edition if edition and 0 < edition <= _MAX_EDITION else None,
         # Of several languages, each page's own is found from its text.
         language=languages.pop() if len(languages) == 1 else None,
         place=_first(map(text_of, places)),
     )
 
 
-def _origins(mods: Element) -> list[Element]:
-    return [origin for origin in mods.iterfind("{*}originInfo") if origin.get("eventType") != "digitization"]
-
-
 def _date(mods: Element) -> str | None:
     # NDNP gives a misprinted date too, marked as questionable.
-    stated = [date for origin in _origins(mods) for date in origin.iterfind("{*}dateIssued")]
+    stated = [date for origin in origins(mods) for date in origin.iterfind("{*}dateIssued")]
     texts = [text_of(date) or "" for date in sorted(stated, key=lambda date: date.get("qualifier") is not None)]
     days = (find_date(re.sub(r"^(\d\d)\.(\d\d)\.(\d{4})$", r"\3-\2-\1", text)) for text in texts)
     return _first((*(day.date for day in days if day), *(str(year) for text in texts if (year := year_of(text)))))
 
 
 def _label_facts(label: str) -> Facts:
-    """NDNP names the title only here, as in `The Star (Reno, Nev.), 1900-01-31`."""
+    """Return what a label such as `The Star (Reno, Nev.), 1900-01-31` says. NDNP names the title only there."""
     found, dated = _LABEL.fullmatch(composed(" ".join(label.split()))), find_date(label)
     return Facts(title=found["title"], place=found["place"], date=dated and dated.date) if found else Facts()
 

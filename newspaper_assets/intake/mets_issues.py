@@ -1,4 +1,4 @@
-"""The issues that METS files describe, matched to the files that were in fact delivered."""
+"""Matches the issues that METS files describe to the files that were in fact delivered."""
 
 import posixpath
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ from newspaper_assets.intake.names import find_date, path_facts, stem_of
 from newspaper_assets.intake.records import Issue, Scan
 from typecase.home.settings import Limits
 from typecase.intake.locations import ARCHIVE_ENDING, Location
-from typecase.intake.ordering import natural_key
+from typecase.intake.names import natural_key
 
 
 @dataclass
@@ -33,9 +33,11 @@ class Delivery:
             self._by_date[_date_of(member.stem)].append(member)
 
     def left(self) -> list[Member]:
+        """Return the files that no issue has taken so far."""
         return [member for member in self.members if member not in self._taken]
 
     def issues(self, listings: Sequence[tuple[Member, Listing]]) -> Iterator[Issue]:
+        """Yield the issue of each METS file, and take its files."""
         # A validated twin, `X_1.xml`, lists the same files as `X.xml`.
         distinct: dict[frozenset[str], tuple[Member, Listing]] = {}
         for mets, listing in sorted(listings, key=lambda pair: (bool(pair[1].warnings), len(pair[0].file.name))):
@@ -48,6 +50,7 @@ class Delivery:
                 self._taken.update(self._by_stem[stem_of(posixpath.basename(route))])
 
     def _issue(self, mets: Member, listing: Listing, alone: bool) -> Issue:
+        """Return one METS file's issue. It is `alone` if no other METS file shares its folder."""
         facts = listing.facts
         from_path = path_facts(mets.location.address)
         if facts.date and from_path.date and from_path.date.startswith(facts.date):
@@ -86,7 +89,7 @@ class Delivery:
         )
 
     def _near(self, mets: Member, listing: Listing, date: str | None, alone: bool) -> Sequence[Member]:
-        """The files that may be this issue's, where others share its folder."""
+        """Return the files that may be this issue's, where others share its folder."""
         if alone:
             return self.members
         named = (self._by_route[route] for route in sorted(_routes(mets, listing.routes)) if route in self._by_route)
@@ -94,7 +97,10 @@ class Delivery:
         return list(dict.fromkeys((*named, *namesakes, *(self._by_date[date] if date else ()))))
 
     def _files_of_pages(self, mets: Member, listing: Listing) -> list[list[Member]]:
-        """The files listed for each page, and their namesakes in other formats. A file of many pages is no page's."""
+        """Return the files listed for each page, and their namesakes in other formats.
+
+        A file of many pages belongs to no one page.
+        """
         routes = [_routes(mets, page.routes) for page in listing.pages]
         stems = [{stem_of(posixpath.basename(route)) for route in page} for page in routes]
         uses = Counter(name for page in (*routes, *stems) for name in set(page))
@@ -105,7 +111,7 @@ class Delivery:
         ]
 
     def _unlisted(self, mets: Member, listing: Listing, singles: list[Member]) -> list[Scan]:
-        """Pages that lie among the issue's own, and that its METS file leaves out."""
+        """Return the pages that lie with the issue's own, and that its METS file leaves out."""
         routes = _routes(mets, listing.routes)
         named = {stem_of(posixpath.basename(route)) for route in routes}
         folders = {posixpath.dirname(route) for route in routes}
@@ -120,6 +126,7 @@ class Delivery:
 
 
 def _routes(mets: Member, routes: Sequence[str] | frozenset[str]) -> list[str]:
+    """Return a METS file's routes as they lead from the issue's folder, in lower case."""
     return [posixpath.normpath(posixpath.join(*mets.trail, route)).lower() for route in routes]
 
 
@@ -129,6 +136,7 @@ def _date_of(stem: str) -> str | None:
 
 
 def _missing(mets: Member, index: int, routes: Sequence[str], number: str | None) -> Scan:
+    """Return a scan that stands for a listed page whose files are missing."""
     names = [posixpath.basename(route) for route in routes]
     cause = (
         f"none of its files is there ({', '.join(names)}). Put one of them back, and add the issue again"

@@ -18,7 +18,7 @@ _LCCN = re.compile(
 )
 _PAGE = re.compile(r"(?<![a-z])(?:p|pg|page|pagenum|seite|seq)[-_. ]?(\d{1,4})(?!\d)")
 _LAST_NUMBER = re.compile(r"(?<!\d)(\d{1,8})\D*$")
-_NO_PAGES_NUMBER = re.compile(r"(?<!\d)\d{2,4}[-_ ]?[dp]pi|(?<=\d)[-_ ]*of[-_ ]*\d+")
+_NOT_A_PAGE_NUMBER = re.compile(r"(?<!\d)\d{2,4}[-_ ]?[dp]pi|(?<=\d)[-_ ]*of[-_ ]*\d+")
 # "Thumb" may also be a word of a title.
 _THUMBNAIL = re.compile(r"(?<![a-z])thumb(?:nails?(?![a-z])|s?[^a-z]*(?:\.\w+)?$)|^thumbs?[-_.]|^(?:previews?|min)$")
 _FORMAT_FOLDER = re.compile(
@@ -27,11 +27,13 @@ _FORMAT_FOLDER = re.compile(
 )
 _ENDING = re.compile(r"(?:[._](?:alto|ocr)|\.page)?\.\w+(?:\.gz)?$")
 # Above this many names, a path tells of the library's disks and not of the newspaper.
-_NAMES_READ = 7
-_FIRST_SCANS = 1990
+_MAX_PATH_PARTS = 7
+_FIRST_SCANNING_YEAR = 1990
 
 
 class Dated(NamedTuple):
+    """A date in a path, with the edition that follows it and the span of characters that it takes."""
+
     date: str
     edition: int | None
     start: int
@@ -39,12 +41,12 @@ class Dated(NamedTuple):
 
 
 def stem_of(name: str) -> str:
-    """What `0001.jp2`, `0001.PDF` and `0001.alto.xml` share."""
+    """Return the part of a name that a page's files share, such as the `0001` of `0001.PDF` and `0001.alto.xml`."""
     return _ENDING.sub("", name.lower()) or name.lower()
 
 
 def is_format_folder(name: str) -> bool:
-    """True for `ALTO`, `jp2` and the like, which are parts of the folder above."""
+    """Tell whether a folder, such as `ALTO` or `jp2`, is a part of the folder above."""
     return bool(_FORMAT_FOLDER.fullmatch(name.lower()))
 
 
@@ -57,13 +59,16 @@ def is_thumbnail(name: str) -> bool:
 
 
 def find_date(text: str) -> Dated | None:
-    """The innermost date of a path. That of a scanning or a delivery yields to an older one, and a span is no date."""
+    """Return the innermost date of a path.
+
+    That of a scanning or a delivery yields to an older one, and a span of dates is no date.
+    """
     dates = []
     for found in _DATE.finditer(text):
         with suppress(ValueError):
             day = datetime.date(*map(int, found.group("year", "month", "day")))
             dates.append(Dated(day.isoformat(), int(found["edition"] or 0) or None, *found.span()))
-    dates = [each for each in dates if int(each.date[:4]) < _FIRST_SCANS] or dates
+    dates = [each for each in dates if int(each.date[:4]) < _FIRST_SCANNING_YEAR] or dates
     if not dates:
         return None
     last = dates[-1]
@@ -73,7 +78,8 @@ def find_date(text: str) -> Dated | None:
 
 
 def path_facts(address: str) -> Facts:
-    text = "/".join(address.lower().split("/")[-_NAMES_READ:])
+    """Return the title's id, the date and the edition that a path gives."""
+    text = "/".join(address.lower().split("/")[-_MAX_PATH_PARTS:])
     title_id = next(reversed(_LCCN.findall(text)), None)
     if not (dated := find_date(text)):
         return Facts(title_id=title_id)
@@ -86,26 +92,26 @@ def path_facts(address: str) -> Facts:
 
 
 def dated_folder(address: str) -> str | None:
-    """A path as far as the name that dates it."""
+    """Return a path as far as the name that dates it, or None if it has no date."""
     dated = find_date(address)
     return address[: dated.end] + address[dated.end :].partition("/")[0] if dated else None
 
 
 def series_of(stem: str, is_dated: bool) -> str:
-    """What a name shares with the other pages of its issue, in one folder."""
+    """Return what a name shares with the other pages of its issue, in one folder."""
     if dated := find_date(stem):
         # The letters before a date name the title. Digits there are a frame's or a page's.
         return re.sub(r"[\W\d_]+", "_", _PAGE.sub("", stem[: dated.start])).strip("_")
     if is_dated:
         return ""
-    stem = _NO_PAGES_NUMBER.sub("", stem)
+    stem = _NOT_A_PAGE_NUMBER.sub("", stem)
     number = _PAGE.search(stem) or _LAST_NUMBER.search(stem)
     return f"{stem[: number.start(1)]}#{stem[number.end(1) :]}" if number else stem
 
 
 def without_page(stem: str) -> str:
-    """A dated name, less its date, its page's number and any letter of a section before that."""
-    stem = _NO_PAGES_NUMBER.sub("", stem)
+    """Return a dated name less its date, its page's number and any letter of a section before that."""
+    stem = _NOT_A_PAGE_NUMBER.sub("", stem)
     dated = find_date(stem)
     before, after = (stem[: dated.start], stem[dated.end :]) if dated else ("", "")
     name, named = _PAGE.subn("", f"{before} {after}")
@@ -115,8 +121,11 @@ def without_page(stem: str) -> str:
 
 
 def page_number_of(stem: str, is_dated: bool) -> str | None:
-    """A bare number counts only in a dated issue: elsewhere it is as likely a frame of microfilm."""
-    stem = _NO_PAGES_NUMBER.sub("", stem)
+    """Return the page number in a name.
+
+    A bare number counts only in a dated issue: elsewhere it is as likely a frame of microfilm.
+    """
+    stem = _NOT_A_PAGE_NUMBER.sub("", stem)
     if dated := find_date(stem):
         stem = f"{stem[: dated.start]} {stem[dated.end :]}"
         rest = stem[dated.start :]
@@ -127,6 +136,7 @@ def page_number_of(stem: str, is_dated: bool) -> str | None:
 
 
 def names_whole_issue(stem: str, folder: str) -> bool:
+    """Tell whether a file is named as a whole issue: `issue`, like its folder, or by a date with no word after it."""
     dated = find_date(stem)
     return stem in ("issue", stem_of(folder), folder.lower()) or bool(
         dated and not re.search("[a-z]", stem[dated.end :])

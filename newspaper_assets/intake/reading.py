@@ -26,7 +26,7 @@ _last_decoded: dict[str, "Grey"] = {}
 
 
 def load_image(scan: Scan, limits: Limits) -> "Grey":
-    """The upright, full-size page, which must not be changed. One that was delivered as XML alone is blank paper."""
+    """Return the upright, full-size page, which must not be changed. One delivered as XML alone is blank paper."""
     from typecase.images.straight import quarter_turned
 
     key = repr((scan, limits, stamp(scan)))
@@ -49,7 +49,7 @@ def _decoded(scan: Scan, limits: Limits) -> "Grey":
 
 
 def page_size(scan: Scan, limits: Limits) -> tuple[int, int]:
-    """The width and height of what `load_image` gives. A damaged image is found here."""
+    """Return the width and height of what `load_image` gives. A damaged image raises `BadInput` here."""
     from typecase.images.decode import checked_size
     from typecase.images.raster import refuse_if_too_large
 
@@ -57,7 +57,7 @@ def page_size(scan: Scan, limits: Limits) -> tuple[int, int]:
         with _image_file(scan, limits) as file:
             width, height = checked_size(file, scan.frame, limits)
         return (height, width) if scan.turn % 180 else (width, height)
-    with _blaming(scan.xml.short):
+    with _naming_faults(scan.xml.short):
         file = open_file(scan.xml, limits)
         pages = read_document(data := file.read(limits), format_of(file)).pages
         if not pages or (width := pages[0].width or 0) <= 0 or (height := pages[0].height or 0) <= 0:
@@ -70,24 +70,24 @@ def page_size(scan: Scan, limits: Limits) -> tuple[int, int]:
 
 
 def delivered_xml(scan: Scan, limits: Limits) -> bytes | None:
-    """The page's ALTO or PAGE-XML, if it was delivered with one."""
+    """Return the page's ALTO or PAGE-XML, if it was delivered with one."""
     if not scan.xml:
         return None
-    with _blaming(scan.xml.short):
+    with _naming_faults(scan.xml.short):
         return open_file(scan.xml, limits).read(limits)
 
 
 def checksum(scan: Scan, limits: Limits, *, with_xml: bool = False) -> str:
-    """Of all that the page is read from, wherever that lies."""
+    """Return a hash of all that the page is read from, wherever that lies."""
     digest = xxhash.xxh3_128(f"{scan.frame} {scan.turn}".removesuffix(" 0").encode())
     for location in filter(None, (scan.image, scan.xml if with_xml or not scan.image else None)):
-        with _blaming(location.short), reading():
+        with _naming_faults(location.short), reading():
             digest.update(_digest(location, version_of(Path(location.path)), limits))
     return digest.hexdigest()
 
 
 def stamp(scan: Scan) -> list[tuple[int, ...]] | None:
-    """Changes when the scan's files do, and is None when its source is gone. No file is opened."""
+    """Return the sizes and times of the scan's files, or None when its source is gone. No file is opened."""
     states = []
     for path in (scan.source, *([scan.xml.path] if scan.xml else ())):
         try:
@@ -103,7 +103,7 @@ def stamp(scan: Scan) -> list[tuple[int, ...]] | None:
 
 @lru_cache(maxsize=2)
 def _digest(location: Location, version: tuple[int, ...], limits: Limits) -> bytes:
-    # Kept, so that a PDF of many pages is read through once.
+    # It is cached, so that a PDF of many pages is read through once.
     digest = xxhash.xxh3_128()
     with open_file(location, limits).seekable(limits) as stream:
         while chunk := stream.read(MB):
@@ -115,13 +115,13 @@ def _digest(location: Location, version: tuple[int, ...], limits: Limits) -> byt
 def _image_file(scan: Scan, limits: Limits) -> Iterator[File]:
     if scan.fault or not scan.image:
         raise BadInput(f"{scan.fault}.")
-    with _blaming(scan.image.short + (f", page {scan.frame + 1}" if scan.frame else "")):
+    with _naming_faults(scan.image.short + (f", page {scan.frame + 1}" if scan.frame else "")):
         yield open_file(scan.image, limits)
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
-    """Any fault that is found in a file is reported with its name."""
+def _naming_faults(name: str) -> Iterator[None]:
+    """Put a file's name before any fault that is found in it."""
     try:
         yield
     except BadInput as error:

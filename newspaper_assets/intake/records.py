@@ -28,35 +28,37 @@ class Facts:
         return int(self.date[:4]) if self.date else None
 
     def over(self, other: "Facts") -> "Facts":
-        """These values, with the gaps filled from `other`."""
+        """Return these values, with the gaps filled from `other`."""
         return Facts(*(getattr(self, each.name) or getattr(other, each.name) for each in fields(self)))
 
 
 @dataclass(frozen=True, slots=True)
 class Scan:
-    """One page."""
+    """One page of an issue."""
 
     scan_id: str
     issue_id: str
     source: str
     """The absolute path of the file that holds its image."""
     page: int = 0
+    """Its place in the issue, from 0."""
     language: str | None = None
-    """Its issue's, as ISO 639-3."""
+    """The language of its issue, as ISO 639-3."""
     image: Location | None = None
     frame: int = 0
     """Which page of the image's file it is, from 0."""
     xml: Location | None = None
     """Its delivered ALTO or PAGE-XML."""
     page_number: str | None = None
+    """The page's number in METS or in the file's name."""
     given_number: str | None = None
-    """The page's number in the user's CSV."""
+    """The page's number in the user's catalogue."""
     name: str = ""
     """What its files are called, whatever their format."""
     sample: str = ""
     """A digest of the start of its file, to know it again after a move."""
     content: str = ""
-    """A hash of all its file, which confirms what `sample` suggests. Format 1 has none."""
+    """A hash of all its file, which confirms what `sample` suggests. A home of format 1 has none."""
     hashed_at: str = ""
     """A digest of the file's `stamp` when that hash was taken."""
     fault: str | None = None
@@ -66,11 +68,14 @@ class Scan:
 
     @property
     def file(self) -> Location | None:
+        """Return the file that the page is read from: its image, or else its XML."""
         return self.image or self.xml
 
 
 @dataclass(frozen=True, slots=True)
 class Issue:
+    """One issue as the registry holds it, or the fault of a delivery that gave no pages."""
+
     issue_id: str
     source: str
     """The absolute path of its file or folder."""
@@ -81,31 +86,34 @@ class Issue:
     name: str
     scans: tuple[Scan, ...]
     delivered: Facts = field(default_factory=Facts)
-    """From its METS and its path."""
+    """What its METS file and its path say."""
     catalogue: Facts = field(default_factory=Facts)
-    """From the user's CSV."""
+    """What the user's catalogue says."""
     language: str | None = None
-    """From `--language`."""
+    """The language that was given with `--language`."""
     listed: bool = False
     """Whether a METS file gives its pages."""
     part: str = ""
-    """Where the user's CSV has cut a run of undated pages into issues, which of them this is."""
+    """Where the user's catalogue has cut a run of undated pages into issues, which of them this is."""
     fault: str | None = None
     """Why a delivery gave no pages."""
 
     @property
     def facts(self) -> Facts:
+        """Return all that is known of it. `--language` overrides the catalogue, which overrides the delivery."""
         facts = Facts(language=self.language).over(self.catalogue).over(self.delivered)
         # A catalogue's year does not take the place of a day in that year.
         delivered = self.delivered.date or ""
         return replace(facts, date=delivered) if facts.date and delivered.startswith(facts.date) else facts
 
     @property
-    def spot(self) -> tuple[str, str, str]:
+    def found_at(self) -> tuple[str, str, str]:
+        """Return a key for where the issue was found, whatever its content."""
         return self.folder, self.series, self.part
 
 
 def to_record(issue: Issue) -> Record:
+    """Return an issue as JSON values, without the fields of its scans that are filled in on loading."""
     record: Record = json.loads(json.dumps(asdict(issue)))
     for scan in record["scans"]:
         del scan["issue_id"], scan["language"], scan["turn"]

@@ -1,4 +1,4 @@
-"""Adds what a search finds to the registry."""
+"""Adds what discovery finds to the registry."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -20,14 +20,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Added:
+    """What one call of `add_issues` did."""
+
     issue_ids: list[str]
     """Every issue that the paths name, new or known."""
     scan_ids: list[str]
     issues: int
-    """How many of them have pages."""
+    """How many of those issues have pages."""
     new: int
+    """How many of the issues with pages were not registered before."""
     new_scans: int
-    """The pages of the new issues."""
+    """The number of pages in the new issues."""
     notes: list[str]
 
 
@@ -42,6 +45,7 @@ def add_issues(
     exports: Collection[Path] = (),
     checksums: "Checksums" = dict,
 ) -> Added:
+    """Register the issues under `paths` in the registry at `folder`, leaving out whatever has been withdrawn."""
     from newspaper_assets.intake.catalogue import apply_catalogue, read_catalogue
     from newspaper_assets.intake.discovery import Discovery
     from newspaper_assets.intake.matching import Registry
@@ -53,16 +57,14 @@ def add_issues(
     # Withdrawn pages are matched like any other, so that they are known wherever they turn up and keep their ids.
     withdrawals = load_withdrawals(folder)
     registry = Registry(map(from_record, restored(all_records(folder), withdrawals).values()), limits, checksums)
-    known, known_scans = (
-        set(registry.issues),
-        {scan.scan_id for issue in registry.issues.values() for scan in issue.scans},
-    )
-    search = Discovery(limits, set(exports) - set(roots))
-    entered = registry.add(list(search.issues(roots)), code)
+    known = set(registry.issues)
+    known_scans = {scan.scan_id for issue in registry.issues.values() for scan in issue.scans}
+    discovery = Discovery(limits, exports)
+    issue_ids = registry.add(list(discovery.find(roots)), code)
     registry.drop_lapsed(roots)
-    scan_ids = [scan.scan_id for name in entered if name in registry.issues for scan in registry.issues[name].scans]
-    notes += search.notes + listed("Skipped", search.skipped)
-    notes += listed("Passed over for a better image of the same page", search.doubles)
+    scan_ids = [scan.scan_id for name in issue_ids if name in registry.issues for scan in registry.issues[name].scans]
+    notes += discovery.notes + listed("Skipped", discovery.skipped)
+    notes += listed("Passed over for a better image of the same page", discovery.doubles)
     notes += listed("Delivered twice, and read from the other place", registry.copies)
     if catalogue:
         described, unmatched = apply_catalogue(catalogue, rows, list(registry.issues.values()))
@@ -71,23 +73,28 @@ def add_issues(
         notes += listed(f"Rows of {catalogue.name} that match nothing", unmatched)
 
     barred = lookalikes((issue for name, issue in registry.issues.items() if name not in known), withdrawals)
-    gone = defaultdict(list)
+    withdrawn_by_sample = defaultdict(list)
     for scan in (scan for each in withdrawals for scan in from_record(each.record).scans):
-        gone[scan.sample].append(scan)
+        withdrawn_by_sample[scan.sample].append(scan)
 
     def is_withdrawn(scan: Scan) -> bool:
-        return bool(scan.sample) and any(registry.contents.are_same(old, scan) for old in gone.get(scan.sample, ()))
+        return bool(scan.sample) and any(
+            registry.contents.are_same(old, scan) for old in withdrawn_by_sample.get(scan.sample, ())
+        )
 
     left = {name: without_copies(issue, known_scans, is_withdrawn) for name, issue in registry.issues.items()}
     barred |= {name for name, issue in left.items() if registry.issues[name].scans and not issue.scans}
     whole = {name: to_record(issue) for name, issue in left.items() if name not in barred}
     records = without(whole, withdrawals)
     save_records(folder, records, shard_size, lambda record: len(record["scans"]))
-    held = {scan["scan_id"]: name for name, record in records.items() for scan in record["scans"]}
-    kept_out = [name for name in entered if name in registry.issues and name not in records]
-    pages = (scan.scan_id for name in entered if name in records for scan in registry.issues[name].scans)
-    notes += kept_out_note([*kept_out, *(name for name in pages if name not in held)])
-    entered, scan_ids = [name for name in entered if name not in kept_out], [name for name in scan_ids if name in held]
-    paged = {held[name] for name in scan_ids}
-    new_scans = sum(held[name] not in known for name in scan_ids)
-    return Added(entered, scan_ids, len(paged), len(paged - known), new_scans, notes)
+    issue_of_scan = {scan["scan_id"]: name for name, record in records.items() for scan in record["scans"]}
+    kept_out = [name for name in issue_ids if name in registry.issues and name not in records]
+    pages = (scan.scan_id for name in issue_ids if name in records for scan in registry.issues[name].scans)
+    notes += kept_out_note([*kept_out, *(name for name in pages if name not in issue_of_scan)])
+    issue_ids, scan_ids = (
+        [name for name in issue_ids if name not in kept_out],
+        [name for name in scan_ids if name in issue_of_scan],
+    )
+    paged = {issue_of_scan[name] for name in scan_ids}
+    new_scans = sum(issue_of_scan[name] not in known for name in scan_ids)
+    return Added(issue_ids, scan_ids, len(paged), len(paged - known), new_scans, notes)

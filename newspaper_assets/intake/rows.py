@@ -12,6 +12,7 @@ from typecase.wording import storable
 
 
 def issues(issue: Issue) -> Columns:
+    """Return an issue's row of `newspaper_issues`."""
     if issue.fault:
         raise BadInput(f"{issue.fault}.")
     facts = issue.facts
@@ -19,6 +20,7 @@ def issues(issue: Issue) -> Columns:
 
 
 def scans(settings: Settings, scan: Scan, facts: Facts) -> Columns:
+    """Return a scan's row of `newspaper_scans`. Raise `BadInput` if its image cannot be read."""
     reuses_xml = settings.newspapers.delivered_ocr
     if scan.xml and not scan.image and not reuses_xml:
         raise BadInput(

@@ -1,4 +1,4 @@
-"""Steps that make one scan's rows from its pixels, or from its rows in other tables."""
+"""Builds the steps that make one scan's rows from its pixels, or from its rows in other tables."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,12 +16,14 @@ from typecase.home.settings import Settings
 from typecase.home.settings_file import setting_value
 
 ONE_PAGE = Needs(cpus=1, memory_gb=3)
+"""What a worker needs to hold one decoded page."""
 
 
 def from_rows(table: Table, version: int, compute: str, *reads: Table) -> Step:
-    """`compute` is given the settings, the scan, then the scan's rows in each of `reads`.
+    """Return a step that calls `compute` once for each scan.
 
-    Of a table that is kept by issue it gets its issue's rows, and of one kept by shard, those that name the scan.
+    `compute` is given the settings, the scan, then the scan's rows in each of `reads`. From a table that is kept by
+    issue it gets its issue's rows, and from one kept by shard, those that name the scan.
     """
     inputs = tuple(dict.fromkeys((SCANS, *reads)))
     return Step(table, version, compute, partial(_scan_items, reads, False), inputs)
@@ -35,6 +37,7 @@ def from_pixels(
     model: Callable[[Settings], str],
     needs: Callable[[Settings], Needs] = lambda _: ONE_PAGE,
 ) -> Step:
+    """Return a step like that of `from_rows`, whose function also runs a model on the scan's image."""
     step = from_rows(table, version, compute, *reads)
     return replace(
         step, items=partial(_scan_items, reads, True), model=model, needs=needs, costly=True, reads_pixels=True
@@ -42,7 +45,10 @@ def from_pixels(
 
 
 def switched(step: Step, name: str) -> Step:
-    """With `enrichment.NAME` off, no model is looked for. The step's function then gives `nulls`."""
+    """Return a step that the setting `enrichment.NAME` turns on and off.
+
+    With it off, no model is looked for, and the step's function gives `nulls`.
+    """
     switch, model, needs = f"enrichment.{name}", step.model, step.needs
     return replace(
         step,
@@ -61,7 +67,10 @@ def switched_pixels(
     model: Callable[[Settings], str],
     needs: Callable[[Settings], Needs],
 ) -> Step:
-    """Switched off, it needs no image, so a scan whose file is gone loses its old answers like any other."""
+    """Return a `from_pixels` step that the setting `enrichment.NAME` turns on and off.
+
+    Switched off, it needs no image, so a scan whose file is gone loses its old answers like any other.
+    """
 
     def items(scope: Scope) -> list[Item]:
         return _scan_items(reads, bool(setting_value(scope.settings, f"enrichment.{name}")), scope)
@@ -70,22 +79,25 @@ def switched_pixels(
 
 
 def has_pixels(scan: Scan) -> bool:
-    """A page that came as XML alone has none, nor has one whose file is gone."""
+    """Tell whether a scan has an image to read. One that came as XML alone has none, nor has one whose file is gone."""
     return bool(scan.image and stamp(scan))
 
 
 def nulls(table: Table, keys: pl.DataFrame) -> Columns:
-    """A row for each of `keys`, with nothing in it but its key."""
+    """Return a row for each of `keys`, with nothing in it but its key."""
     return {name: keys[name] if name in table.key else [None] * keys.height for name in table.schema.names()[1:]}
 
 
 def model_needs(settings: Settings) -> Needs:
-    """Of a step that loads torch."""
+    """Return the cores, memory and GPUs for a step that loads torch."""
     return Needs(cpus=2, memory_gb=8, gpus=1) if settings.models.profile == "gpu" else Needs(cpus=1, memory_gb=4)
 
 
 def _scan_items(reads: tuple[Table, ...], pixels: bool, scope: Scope) -> list[Item]:
-    """Scans that every input holds. None depends on where it lies, so a move or a new title rereads nothing."""
+    """Return the scans that every input holds.
+
+    None depends on where it lies, so a move or a new title rereads nothing.
+    """
     readable, inputs = scope.input(SCANS).items, [scope.input(table) for table in reads]
     shared: dict[str, tuple[str, pl.DataFrame]] = {}
 

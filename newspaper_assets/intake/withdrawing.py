@@ -1,4 +1,4 @@
-"""Taking issues and scans out of the registry's records, and keeping them out."""
+"""Takes withdrawn issues and scans out of the registry's records, and keeps them out."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from typecase.home.withdrawals import Withdrawal, ids_of
 
 
 def items_in(record: Record, shard: str) -> Iterator[Withdrawal]:
-    """The issue, then each of its scans."""
+    """Yield what can be withdrawn from a record: the issue, then each of its scans."""
     yield Withdrawal(record["issue_id"], "issue", record["source"], shard, record, [])
     for scan in record["scans"]:
         delivered = [scan["xml"]["path"]] if scan["xml"] else []
@@ -19,7 +19,10 @@ def items_in(record: Record, shard: str) -> Iterator[Withdrawal]:
 
 
 def without(records: Mapping[str, Record], withdrawals: Sequence[Withdrawal]) -> dict[str, Record]:
-    """The other pages keep their numbers. An issue goes with its last page."""
+    """Return the records less what is withdrawn.
+
+    Other pages keep their numbers, and an issue goes with its last page.
+    """
     withdrawn, kept = ids_of(withdrawals), {}
     for name, record in records.items():
         scans = [scan for scan in record["scans"] if scan["scan_id"] not in withdrawn]
@@ -29,6 +32,7 @@ def without(records: Mapping[str, Record], withdrawals: Sequence[Withdrawal]) ->
 
 
 def restored(records: Mapping[str, Record], withdrawals: Sequence[Withdrawal]) -> dict[str, Record]:
+    """Return the records with the withdrawn issues and scans put back."""
     whole = dict(records)
     for each in withdrawals:
         issue = whole.get(each.record["issue_id"], each.record)
@@ -38,13 +42,14 @@ def restored(records: Mapping[str, Record], withdrawals: Sequence[Withdrawal]) -
 
 
 def lookalikes(new: Iterable[Issue], withdrawals: Sequence[Withdrawal]) -> set[str]:
-    """Ids of the new issues that come from a withdrawn file, which has since been mended, broken or added to."""
+    """Return the ids of new issues that come from a withdrawn file, which has since been mended, broken or added to."""
     sources = {each.source for each in withdrawals if each.kind == "issue"}
-    closed = {each.source for each in withdrawals if each.by_path or each.record["fault"]}
+    barred_sources = {each.source for each in withdrawals if each.by_path or each.record["fault"]}
     return {
         issue.issue_id
         for issue in new
-        if issue.source in (sources | closed if issue.fault else closed) and Path(issue.source).is_file()
+        if issue.source in (sources | barred_sources if issue.fault else barred_sources)
+        and Path(issue.source).is_file()
     }
 
 

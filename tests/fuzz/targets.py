@@ -116,7 +116,7 @@ def manifest(data, folder):
         describe(folder, description_of(stated, "manifest", is_issue=is_issue), canvases_of(stated).pages)
         written = read_mets((folder / "mets.xml").read_bytes())
         assert not written.warnings
-    return written.leaves
+    return written.pages
 
 
 def query(data, _):

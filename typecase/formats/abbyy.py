@@ -1,4 +1,4 @@
-"""ABBYY FineReader XML, with or without an element for each character."""
+"""Reads ABBYY FineReader XML, with or without an element for each character."""
 
 from collections.abc import Iterator
 
@@ -25,6 +25,7 @@ def _marks(tree: Element) -> Iterator[Mark]:
 
 
 def _run(formatting: Element) -> str:
+    """Return the text of a run of characters that share a format."""
     characters = [_character(character) for character in formatting.iterchildren("{*}charParams")]
     return "".join(characters) if characters else formatting.text or ""
 

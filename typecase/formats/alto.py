@@ -1,4 +1,4 @@
-"""ALTO 1 to 4, in any namespace or none."""
+"""Reads ALTO 1 to 4, in any namespace or none."""
 
 from bisect import bisect
 from collections.abc import Iterator
@@ -30,12 +30,13 @@ _READ_WHOLE: dict[str, Kind] = {
     "table": "text",
     "image": "picture",
 }
+"""The kind of each TYPE of ComposedBlock that is read as one region."""
 _BLOCKS = ("{*}ComposedBlock", "{*}TextBlock", "{*}Illustration")
 # The schema lists all the margins before the print space. They are read above it, beside it and below it.
 _MARGINS = {"TopMargin": -1, "LeftMargin": 1, "RightMargin": 1, "InnerMargin": 1, "OuterMargin": 1, "BottomMargin": 2}
-_LONGEST_HEAD = 80
-_NARROWEST_SPACE = 0.1
-"""As a share of the height of a word."""
+_MAX_HEAD_CHARS = 80
+_MIN_SPACE_IN_HEIGHTS = 0.1
+"""Two strings that are closer than this share of a word's height are one word."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +85,10 @@ def _software(root: Element) -> str | None:
 
 
 def _layouts(tree: Element, header: _Header) -> Iterator[PageLayout]:
-    """A line goes with the last page that began before it, since the elements of a damaged file nest wrongly."""
+    """Yield the layout of each page in a tree.
+
+    A line goes with the last page that began before it, since the elements of a damaged file nest wrongly.
+    """
     _return_strayed_words(tree)
     pages: list[tuple[Element, dict[Element, list[Element]]]] = []
     for element in tree.iter("{*}Page", *_BLOCKS, "{*}TextLine"):
@@ -108,17 +112,21 @@ def _kind(block: Element) -> Kind | None:
 
 
 def _owner(element: Element) -> Element:
-    """The advert, table or picture that holds an element, else its own block. An article may span many columns."""
+    """Return the advert, table or picture that holds an element, or else its own block.
+
+    An article is not taken as a whole, since it may span many columns.
+    """
     whole = [block for block in element.iterancestors("{*}ComposedBlock", "{*}Illustration") if _kind(block)]
     return whole[-1] if whole else element.getparent() if local_name(element) == "TextLine" else element
 
 
 def _margin(block: Element) -> str | None:
+    """Return the name of the margin that a block lies in, if any."""
     return next((name for name in map(local_name, (block, *block.iterancestors())) if name in _MARGINS), None)
 
 
 def _in_reading_order(blocks: list[Element], order: dict[str, int]) -> list[Element]:
-    """Follow ReadingOrder, else IDNEXT. A block that they leave out comes first if it lies above the rest."""
+    """Sort blocks by ReadingOrder, or else by IDNEXT. One that they leave out comes first if it lies above the rest."""
     if not (places := _places_in(order, blocks)):
         places = _places_in(_chained(blocks), blocks)
         # A file in reading order may link only the blocks of a story that jumps to the next column.
@@ -149,7 +157,7 @@ def _lies_under(block: Element, other: Element) -> bool:
 
 
 def _places_in(order: dict[str, int], blocks: list[Element]) -> dict[Element, int]:
-    """An order may name a block, a line or a word in it, or a composed block around it."""
+    """Return each block's place in an order, which may name the block, a line or word in it, or a block around it."""
     places = {}
     for block in blocks if order else ():
         for kin in (block.iter("{*}*"), block.iterancestors()):
@@ -190,15 +198,18 @@ def _region(block: Element, lines: list[Element], header: _Header) -> Region:
 
 
 def _role_in_margin(margin: str | None, lines: list[TextLine]) -> str | None:
-    """Engines put the last lines of the text in the bottom margin too, so only the side margins are taken on trust."""
+    """Return the role of a block that lies in a margin.
+
+    Engines put the last lines of the text in the bottom margin too, so only the side margins are taken on trust.
+    """
     if margin and _MARGINS[margin] == 1:
         return "marginal_note" if any(sum(map(str.isalpha, line.text)) > 2 for line in lines) else None
-    is_label = len(lines) == 1 and len(text := lines[0].text) <= _LONGEST_HEAD and text.isupper()
+    is_label = len(lines) == 1 and len(text := lines[0].text) <= _MAX_HEAD_CHARS and text.isupper()
     return "running_head" if margin and is_label else None
 
 
 def _line(line: Element) -> TextLine:
-    """Reads CONTENT, which is what was printed. SUBS_CONTENT repeats the whole word on both lines."""
+    """Read a line from CONTENT, which is what was printed. SUBS_CONTENT repeats a broken word whole on both lines."""
     strings = list(line.iterchildren("{*}String"))
     has_spaces = 2 * len(line.findall("{*}SP")) >= len(strings) - 1 > 1
     words: list[Word] = []
@@ -219,11 +230,11 @@ def _line(line: Element) -> TextLine:
 def _touch(one: Box | None, other: Box | None) -> bool:
     if not one or not other:
         return not one and not other
-    return abs(other[0] - one[2]) < _NARROWEST_SPACE * (one[3] - one[1])
+    return abs(other[0] - one[2]) < _MIN_SPACE_IN_HEIGHTS * (one[3] - one[1])
 
 
 def _hyphen(line: Element, strings: list[Element], last_word: str) -> str:
-    """The mark that ends a line's text, unless the text already has it."""
+    """Return the hyphen to add at a line's end, or nothing if no word is broken or the text has it already."""
     hyphen = line.find("{*}HYP")
     is_broken = hyphen is not None or "HypPart1" in (strings[0].get("SUBS_TYPE"), strings[-1].get("SUBS_TYPE"))
     if not is_broken or last_word.endswith(tuple(HYPHENS)):
@@ -234,7 +245,10 @@ def _hyphen(line: Element, strings: list[Element], last_word: str) -> str:
 
 
 def _return_strayed_words(tree: Element) -> None:
-    """Some converters leave lines empty, and pour their words into a later line, bottom first."""
+    """Move each word to the line that it lies on.
+
+    Some converters leave lines empty, and pour their words into a later line, bottom first.
+    """
     for block in tree.iter("{*}TextBlock"):
         if all(line.find("{*}String") is not None for line in block.iterchildren("{*}TextLine")):
             continue

@@ -1,4 +1,4 @@
-"""A zip or a tar as a tree of folders."""
+"""Opens a zip or a tar as a tree of folders."""
 
 import io
 import tarfile
@@ -10,9 +10,11 @@ from typecase.errors import BadInput
 from typecase.formats.files import MB, File, Folder, open_zip, over_limit, reading, version_of
 from typecase.home.settings import Limits
 
+_GZIP_MAGIC = b"\x1f\x8b"
+
 
 def open_archive(file: File, limits: Limits, depth: int = 1) -> Folder:
-    """The tree of a zip or a tar. `depth` counts this archive and those around it."""
+    """Return the tree of a zip or a tar. `depth` counts this archive and those around it."""
     if file.name.lower().endswith(".zip"):
         return open_zip(file, limits, depth)
     if depth > limits.archive_depth:
@@ -27,12 +29,13 @@ def open_archive(file: File, limits: Limits, depth: int = 1) -> Folder:
 
 @lru_cache(maxsize=1)
 def _tar_on_disk(path: Path, version: tuple[int, ...], limits: Limits) -> Folder:
-    # Kept, because listing a gzipped tar means unpacking all of it.
+    # It is cached, because listing a gzipped tar means unpacking all of it.
     return _tar_tree(path.open("rb"), limits)
 
 
 def _tar_tree(stream: IO[bytes], limits: Limits) -> Folder:
-    is_packed = stream.read(2) == b"\x1f\x8b"
+    """List a tar. One that is damaged gives the files before the damage, and the cause in `Folder.damage`."""
+    is_packed = stream.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
     stream.seek(0)
     if is_packed:
         from indexed_gzip import IndexedGzipFile  # type: ignore[import-untyped]

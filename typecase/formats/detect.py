@@ -38,14 +38,17 @@ def _with_plugins(formats: dict[str, TextFormat]) -> dict[str, TextFormat]:
 
 _FORMATS = _with_plugins(_BUILT_IN)
 TEXT_FORMATS = (*_FORMATS, "damaged")
-"""`damaged` is markup that does not say what it is."""
+"""The formats that hold a book's text, best first. `damaged` is markup that does not say what it is."""
 RECORD_FORMATS = ("marc", "marcxml", "hathifile")
-"""A library's records, of one volume or of millions."""
+"""The formats of a library's records, of one volume or of millions."""
 METADATA_FORMATS = ("mets", "meta_xml", "meta_json", *RECORD_FORMATS)
 IMAGE_EXTENSIONS = ("tif", "tiff", "jp2", "j2k", "jpx", "jpf", "png", "bmp", "jpg", "jpeg", "webp", "gif", "pdf")
-"""Those of the scans that are read. Masters lead, and derivatives follow."""
+"""The extensions of the scans that are read. Masters lead, and derivatives follow."""
 
 _DEFAULT_LIMITS = Limits()
+# How much of a file's start is read to tell its format.
+_XML_HEAD_BYTES, _JSON_OR_HTML_HEAD_BYTES, _RECORDS_HEAD_BYTES = 4096, 32768, 16384
+_FIRST_TAG_WITHIN_CHARS = 10
 _BY_EXTENSION = {
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
     **dict.fromkeys((*IMAGE_EXTENSIONS, "djvu", "heic", "heif", "avif"), "image"),
@@ -66,13 +69,13 @@ _BY_ROOT = {
 
 
 def extension(name: str) -> str:
-    """In lower case, and looking through `.gz`."""
+    """Return a name's extension in lower case, without the dot and without any `.gz` after it."""
     name = name.lower().removesuffix(".gz")
     return "abbyy" if name.endswith("_abbyy") else name.rpartition(".")[2] if "." in name else ""
 
 
 def format_of(file: File) -> str:
-    """A text or metadata format, `jsonl`, `parquet`, `zip`, `other_archive`, `image` or `unknown`."""
+    """Return a text or metadata format, or else `jsonl`, `parquet`, `zip`, `other_archive`, `image` or `unknown`."""
     ending = extension(file.name)
     if _HATHIFILE_NAME.match(file.name):
         return "hathifile"
@@ -83,7 +86,7 @@ def format_of(file: File) -> str:
     from typecase.formats.decoding import ascii_of
 
     try:
-        head = ascii_of(file.head(32768 if ending in ("json", "html", "htm") else 4096))
+        head = ascii_of(file.head(_JSON_OR_HTML_HEAD_BYTES if ending in ("json", "html", "htm") else _XML_HEAD_BYTES))
     except BadInput:
         head = ""
     if ending == "json":
@@ -95,12 +98,12 @@ def record_format(file: File) -> str | None:
     """Return which of `RECORD_FORMATS` a file holds, whatever it is called, or None."""
     from typecase.formats.decoding import ascii_of
 
-    head = ascii_of(file.head(16384)).removeprefix("\xef\xbb\xbf")
+    head = ascii_of(file.head(_RECORDS_HEAD_BYTES)).removeprefix("\xef\xbb\xbf")
     if re.match(r"\d{5}.{5}22.{8}45", head):
         return "marc"
     if re.match(r"[a-z][a-z0-9]{1,4}\.\S+\t(?:allow|deny)\t|htid\taccess\trights\t", head):
         return "hathifile"
-    return "marcxml" if _MARC_FIELD.search(head) and "<" in head[:10] else None
+    return "marcxml" if _MARC_FIELD.search(head) and "<" in head[:_FIRST_TAG_WITHIN_CHARS] else None
 
 
 def _markup_format(text: str, ending: str) -> str:
@@ -121,6 +124,7 @@ def _markup_format(text: str, ending: str) -> str:
 
 
 def read_document(data: bytes, form: str, limits: Limits = _DEFAULT_LIMITS) -> Document:
+    """Read a file's bytes with the reader of the format `form`."""
     if form != "text" and not data.strip():
         raise BadInput("the file is empty. Fetch it again")
     if form not in _FORMATS:

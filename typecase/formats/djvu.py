@@ -1,4 +1,4 @@
-"""The Internet Archive's `_djvu.xml`."""
+"""Reads the Internet Archive's `_djvu.xml`."""
 
 from collections.abc import Iterator
 

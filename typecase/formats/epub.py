@@ -1,4 +1,4 @@
-"""EPUB 2 and 3, in the order of the spine."""
+"""Reads EPUB 2 and 3, in the order of the spine."""
 
 import io
 import posixpath
@@ -27,6 +27,7 @@ _LINES = frozenset(("br", "li", "tr"))
 _NOT_TEXT = frozenset(("", "head", "script", "style", "template", "rt", "rp", "annotation", "annotation-xml"))
 _ROLES = {"p": "body", "table": "table", "figcaption": "caption"} | {f"h{level}": "heading" for level in range(1, 7)}
 _KEPT_THROUGHOUT = ("footnote", "caption", "table")
+"""The roles that an element hands down to the paragraphs and headings inside it."""
 _NOTES = frozenset(("footnote", "endnote", "rearnote", "note"))
 _PAGE_MARKS = frozenset(("pagebreak", "pagenum", "pageno", "x-ebookmaker-pageno"))
 _ENDMATTER: dict[str, EndmatterKind] = {
@@ -36,10 +37,11 @@ _ENDMATTER: dict[str, EndmatterKind] = {
     **dict.fromkeys(("imprint", "colophon", "pg-boilerplate"), "otherendmatter"),
 }
 _SPACES = re.compile(r"[ \t\r\n]+")
-_LARGEST_NAMED_PART, _LONGEST_ENTRY = 20_000, 250
+_MAX_ENDMATTER_BYTES, _MAX_CONTENTS_ENTRY_CHARS = 20_000, 250
 _PAGE_LABEL = re.compile(r"(?i)\W*(?:page|pg|p\.)?\s*\w{0,8}(?:[-.]\w{1,4})?\W*")
-_SHORTEST_PAGINATION = 3
+_MIN_PAGE_MARKS = 3
 """A book with fewer page marks than this has them only here and there, and its pages are inferred."""
+_MAX_LABEL_CHARS = 20
 
 
 def check_size(data: bytes, limits: Limits) -> None:
@@ -62,7 +64,7 @@ def read_epub(data: bytes) -> Document:
                 raise BadInput("the EPUB is locked by DRM. Get a copy without it")
             if name in present:
                 # A guide may name as the contents a file that holds a chapter too, or the whole book.
-                tree, is_short = _tree(book.read(name)), book.getinfo(name).file_size <= _LARGEST_NAMED_PART
+                tree, is_short = _tree(book.read(name)), book.getinfo(name).file_size <= _MAX_ENDMATTER_BYTES
                 chapters.append((tree, kind if is_short and not (kind == "toc_index" and _has_prose(tree)) else None))
             else:
                 warnings.append(f"{name} is lost: the EPUB lists it, but does not hold it. Fetch it again")
@@ -70,7 +72,7 @@ def read_epub(data: bytes) -> Document:
     flow = Flow()
     for tree, kind in chapters:
         flow.open_part(kind)
-        _read(tree, flow, paged=marks >= _SHORTEST_PAGINATION)
+        _read(tree, flow, paged=marks >= _MIN_PAGE_MARKS)
     return Document("epub", flow.pages(), _metadata(package), warnings, flow.has_page_marks)
 
 
@@ -86,6 +88,7 @@ def _package_path(book: zipfile.ZipFile) -> str:
 
 
 def _locked(book: zipfile.ZipFile) -> set[str]:
+    """Return the names of the files that are encrypted."""
     if "META-INF/encryption.xml" not in book.namelist():
         return set()
     listing = parse(book.read("META-INF/encryption.xml"))[0]
@@ -107,7 +110,7 @@ def _spine(package: Element, folder: str) -> Iterator[tuple[str, EndmatterKind |
 
 
 def _tree(data: bytes) -> Element:
-    """Chapters should be XML, and an HTML parser misreads `<title/>`. It is kept for those that are not."""
+    """Parse a chapter as XML, or else as HTML. XML is tried first because an HTML parser misreads `<title/>`."""
     try:
         root, warnings = parse(data)
     except BadInput:
@@ -119,7 +122,7 @@ def _tree(data: bytes) -> Element:
 
 def _has_prose(tree: Element) -> bool:
     unlinked = (each for each in tree.iter("{*}p") if each.find(".//{*}a[@href]") is None)
-    return any(len(text_of(each) or "") > _LONGEST_ENTRY for each in unlinked)
+    return any(len(text_of(each) or "") > _MAX_CONTENTS_ENTRY_CHARS for each in unlinked)
 
 
 def _meanings(element: Element) -> set[str]:
@@ -130,6 +133,7 @@ def _meanings(element: Element) -> set[str]:
 
 
 def _read(element: Element, flow: Flow, *, paged: bool, in_pre: bool = False) -> None:
+    """Write an element to `flow`. Page marks open pages only if the book is `paged`."""
     name, meanings = local_name(element), _meanings(element) if isinstance(element.tag, str) else set()
     if name in _NOT_TEXT:
         return
@@ -138,7 +142,7 @@ def _read(element: Element, flow: Flow, *, paged: bool, in_pre: bool = False) ->
         is_label = _PAGE_LABEL.fullmatch(held := text_of(element) or "")
         label = element.get("title") or element.get("aria-label") or (held if is_label else "")
         if paged:
-            flow.open_page(re.sub(r"(?i)^\W*(?:page|pg|p\.)?\s*|\W+$", "", label)[:20] or None)
+            flow.open_page(re.sub(r"(?i)^\W*(?:page|pg|p\.)?\s*|\W+$", "", label)[:_MAX_LABEL_CHARS] or None)
         if not is_label:
             _content(element, flow, paged=paged, in_pre=in_pre)
     elif name == "img" and len(alt := element.get("alt", "")) == 1 and alt.isupper():
@@ -164,6 +168,8 @@ def _read(element: Element, flow: Flow, *, paged: bool, in_pre: bool = False) ->
 
 
 def _content(element: Element, flow: Flow, *, paged: bool, in_pre: bool) -> None:
+    """Write an element's text and children to `flow`."""
+
     def write(text: str | None) -> None:
         flow.write((text or "") if in_pre else _SPACES.sub(" ", text or ""))
 
@@ -186,7 +192,7 @@ def _is_initial(element: Element) -> bool:
 
 
 def _publication_date(dates: list[Element]) -> str | None:
-    """EPUB 2 may also date the file's own making and changing."""
+    """Return the date of publication. EPUB 2 may also date the file's own making and changing."""
     by_event = {date.get("{http://www.idpf.org/2007/opf}event", date.get("event")): date for date in reversed(dates)}
     return next(
         (text_of(by_event[each]) for each in ("original-publication", "publication", None) if each in by_event), None

@@ -1,4 +1,4 @@
-"""Catalogue values as libraries write them."""
+"""Reads catalogue values as libraries write them."""
 
 import json
 import re
@@ -22,7 +22,7 @@ def year_of(date: object) -> int | None:
 
 
 def load_json(text: str) -> Any:
-    """JSON can spell half a surrogate pair, which no table can store. It is read as a question mark."""
+    """Parse JSON. Half a surrogate pair, which JSON can spell and no table can store, is read as a question mark."""
     value = json.loads(text, strict=False)
     if "\\ud" in text or "\\uD" in text:
         return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
@@ -30,11 +30,11 @@ def load_json(text: str) -> Any:
 
 
 def composed(text: str) -> str:
-    """With each accent and its letter as one character, as a keyboard gives them. Catalogues often store two."""
+    """Return a text in NFC, with each accent and its letter as one character. Catalogues often store two."""
     return unicodedata.normalize("NFC", text)
 
 
 def joined(value: object) -> str | None:
-    """A value, or a list of them, as one line."""
+    """Return a value, or a list of them, as one line, or None if it is empty."""
     values = value if isinstance(value, list) else [value]
     return "; ".join(filter(None, (" ".join(str(v).split()) for v in values if v is not None))) or None

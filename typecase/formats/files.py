@@ -23,28 +23,35 @@ _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "$recycle.bin"}
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
 
 Place = Path | tuple[zipfile.ZipFile, zipfile.ZipInfo] | tuple[tarfile.TarFile, tarfile.TarInfo]
+"""Where a file's bytes are: a path, or an open archive and one of its members."""
+_ZIP_ENCRYPTED = 1
 
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file on disk or in an archive."""
+
     name: str
     size: int
-    """As stored: a gzip's size is its packed size."""
+    """The number of bytes as stored, so a gzip's is its packed size."""
     place: Place
 
     @property
     def is_gzip(self) -> bool:
-        return self.name[-3:].lower() == ".gz"
+        return self.name.lower().endswith(".gz")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The content, with any gzip undone."""
+        """Open the content, with any gzip undone."""
         with reading(), self.place.open("rb") if isinstance(self.place, Path) else self._member() as stream:
             yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self.is_gzip else stream
 
     @contextmanager
     def seekable(self, limits: Limits) -> Iterator[IO[bytes]]:
-        """For readers that jump about. A file on disk is not loaded, so one page of a long PDF costs one page."""
+        """Open the content for a reader that jumps about.
+
+        A file on disk is not loaded, so one page of a long PDF costs one page.
+        """
         if isinstance(self.place, Path) and not self.is_gzip:
             with self.open() as stream:
                 yield stream
@@ -56,6 +63,7 @@ class File:
             return stream.read(size)
 
     def read(self, limits: Limits) -> bytes:
+        """Return all the content, or raise `BadInput` if it is over a limit."""
         most = limits.file_mb * MB
         if self.size > most:
             raise over_limit(f"it is {self.size / MB:,.0f} MB", "file_mb", limits)
@@ -78,16 +86,18 @@ class File:
         if isinstance(self.place[0], tarfile.TarFile):
             return cast(IO[bytes], self.place[0].extractfile(self.place[1]))
         archive, member = self.place
-        if member.flag_bits & 1:
+        if member.flag_bits & _ZIP_ENCRYPTED:
             raise BadInput("the zip needs a password. Unpack it, and add the folder")
         return archive.open(member)
 
 
 @dataclass(slots=True)
 class Folder:
+    """The listing of a folder on disk or in an archive."""
+
     files: dict[str, File] = field(default_factory=dict)
     folders: dict[str, "Folder | Path"] = field(default_factory=dict)
-    """A folder on disk is listed only when it is entered."""
+    """Its subfolders by name. One on disk is a path, and is listed only when it is entered."""
     damage: str | None = None
     """Why an archive could not be listed to its end."""
 
@@ -104,13 +114,14 @@ class Folder:
         folder.files[name] = File(name, size, place)
 
     def enter(self, name: str) -> "Folder":
+        """Return the listing of a subfolder."""
         child = self.folders[name]
         return list_folder(child) if isinstance(child, Path) else child
 
 
 @contextmanager
 def reading() -> Iterator[None]:
-    """Turns what the system and the decompressors raise into a cause and a remedy."""
+    """Turn what the system and the decompressors raise into a `BadInput` with a cause and a remedy."""
     try:
         yield
     except _DAMAGE as error:
@@ -122,10 +133,12 @@ def reading() -> Iterator[None]:
 
 
 def over_limit(cause: str, setting: str, limits: Limits) -> BadInput:
+    """Return the error for a file that is over the limit `setting`."""
     return BadInput(f"{cause}, and `limits.{setting}` is {getattr(limits, setting)}. Raise that setting, or split it")
 
 
 def is_litter(name: str) -> bool:
+    """Tell whether a name is that of a hidden file, or of one that an operating system leaves about."""
     return name.startswith((".", "~$")) or name.lower() in _LITTER
 
 
@@ -135,7 +148,7 @@ def disk_file(path: Path) -> File:
 
 
 def list_folder(path: Path) -> Folder:
-    """A folder on disk, without hidden files, devices or Typecase homes."""
+    """List a folder on disk, without hidden files, devices or Typecase homes."""
     folder = Folder()
     with reading(), os.scandir(path) as entries:
         for entry in sorted(entries, key=lambda entry: entry.name):
@@ -153,7 +166,7 @@ def list_folder(path: Path) -> Folder:
 
 
 def open_zip(file: File, limits: Limits, depth: int = 1) -> Folder:
-    """A zip's tree. `depth` counts this archive and those around it."""
+    """Return a zip's tree. `depth` counts this archive and those around it."""
     if depth > limits.archive_depth:
         raise over_limit(f"archives are nested {depth} deep", "archive_depth", limits)
     if not file.size:
@@ -165,14 +178,17 @@ def open_zip(file: File, limits: Limits, depth: int = 1) -> Folder:
 
 
 def version_of(path: Path) -> tuple[int, ...]:
-    """The key under which an open file may be kept. It holds the process, as a fork would share the file's position."""
+    """Return the key under which an open file may be cached.
+
+    It holds the process's id, as a fork would share the file's position.
+    """
     status = path.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino, os.getpid()
 
 
 @lru_cache(maxsize=1)
 def _zip_on_disk(path: Path, version: tuple[int, ...], limits: Limits) -> Folder:
-    # Kept, so that a zip of many items is not listed again for each.
+    # It is cached, so that a zip of many items is not listed again for each.
     return _tree(zipfile.ZipFile(path), limits)
 
 

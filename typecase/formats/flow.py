@@ -29,7 +29,7 @@ class _Stretch:
 
 
 class Flow:
-    """Takes a book's text in the order of its markup."""
+    """Takes a book's text in the order of its markup, and gives it back as pages."""
 
     def __init__(self, role: str | None = None) -> None:
         self._stretches = [_Stretch([_Block(role)])]
@@ -66,6 +66,7 @@ class Flow:
         self._stretches.append(_Stretch([_Block(self.role)], label, self.endmatter, opens_page=True))
 
     def open_part(self, endmatter: EndmatterKind | None) -> None:
+        """Begin a part of the book, which is endmatter of the given kind or else body."""
         self._stretches.append(_Stretch([_Block(self.role)], None, endmatter))
 
     def add_note(self, note: "Flow") -> None:
@@ -95,6 +96,7 @@ def _has_text(stretch: _Stretch) -> bool:
 
 
 def _marks(stretches: list[_Stretch], *, notes_at_foot: bool) -> Iterator[Mark]:
+    """Yield the marks of one page."""
     kinds = [stretch.endmatter for stretch in stretches if _has_text(stretch)]
     yield Page("", label=stretches[0].label, endmatter=kinds[0] if kinds and all(kinds) else None)
     blocks = [block for stretch in stretches for block in stretch.blocks]

@@ -17,7 +17,7 @@ _END = re.compile(
 )
 _CREDIT = re.compile(r"\s{1,40}(?:Produced by|E-?text prepared by|Transcribed from)\b(?:.{1,300}\n){1,6}(?=\s*\n)")
 _FIELD = re.compile(r"^(Title|Author|Language) ?: *(.+(?:\n {3,}\S.*)*)", re.MULTILINE)
-_LONGEST_HEADER = 40_000
+_MAX_HEADER_CHARS = 40_000
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
 
 
@@ -27,7 +27,7 @@ def without_boilerplate(document: Document) -> Document:
         return document
     pages = [replace(page, text=page.text.replace("\r\n", "\n").replace("\r", "\n")) for page in document.pages]
     whole = "\n".join(page.text for page in pages)
-    opening = _START.search(whole, 0, _LONGEST_HEADER)
+    opening = _START.search(whole, 0, _MAX_HEADER_CHARS)
     start = (_CREDIT.match(whole, opening.end()) or opening).end() if opening else 0
     # Where a file holds several texts, all but the last licence stay in the body, so that no text leaves it.
     closing = _END.search(whole, max([start, *(each.end() for each in _START.finditer(whole, start))]))

@@ -1,4 +1,4 @@
-"""HathiTrust's Hathifiles: a line of 26 tab-separated fields for each volume, with no header and no quoting."""
+"""Reads HathiTrust's Hathifiles: a line of 26 tab-separated fields for each volume, with no header and no quoting."""
 
 from collections.abc import Callable, Iterator
 from typing import IO
@@ -8,12 +8,12 @@ from typecase.formats.records import Holding, Metadata
 from typecase.text.language import stated_language
 
 _RIGHTS, _DESCRIPTION, _TITLE, _YEAR, _LANGUAGE, _AUTHOR = 2, 4, 11, 16, 18, 25
-_LONGEST_LINE = 1 << 20
+_MAX_LINE_BYTES = 1 << 20
 
 
 def hathifile_holdings(stream: IO[bytes], is_wanted: Callable[[str], bool], faults: list[str]) -> Iterator[Holding]:
     """Yield the lines whose ids are wanted. The full file has some twenty million, so no other is taken apart."""
-    for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), b""), 1):
+    for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""), 1):
         htid = line[: line.find(b"\t")].decode("utf-8-sig" if number == 1 else "utf-8", "replace")
         if not is_wanted(htid):
             continue

@@ -1,4 +1,4 @@
-"""hOCR, as XHTML or as HTML."""
+"""Reads hOCR, as XHTML or as HTML."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -26,6 +26,8 @@ _ROLES = {"ocr_pageno": "page_number", "ocr_footer": "running_head", "ocr_table"
 _BBOX, _ORDER = re.compile(r"\bbbox\s+([^;]+)"), re.compile(r"\border\s+(\d{1,6})")
 _CANDIDATES = ("lstm_choices", "timestep", "symbol")
 """The ids of the elements in which Tesseract lists its other guesses at a letter."""
+# How near the start or the end of a file each tag is sought.
+_DECLARATION_WITHIN_BYTES, _BODY_WITHIN_CHARS, _END_TAG_WITHIN_CHARS = 100, 65536, 4096
 
 
 @dataclass(slots=True)
@@ -36,11 +38,12 @@ class _Block:
 
 
 def read_hocr(data: bytes) -> Document:
-    if b"<?xml" in data[:100]:
+    if b"<?xml" in data[:_DECLARATION_WITHIN_BYTES]:
         pages, root, warnings = parse_pages(data, "div", _marks, lambda div: "ocr_page" in _classes(div))
     else:
         text, warnings = read_string(data)
-        if not re.search(r"</(html|body)\s*>", text[-4096:], re.IGNORECASE) and "<body" in text[:65536].lower():
+        is_closed = re.search(r"</(html|body)\s*>", text[-_END_TAG_WITHIN_CHARS:], re.IGNORECASE)
+        if not is_closed and "<body" in text[:_BODY_WITHIN_CHARS].lower():
             raise BadInput("the HTML is cut short: it ends before </body>. Fetch it again")
         root = parse_html(text)
         pages = assemble(_marks(root))
@@ -108,6 +111,7 @@ def _parts(
 
 
 def _in_stated_order(parent: Element) -> list[Element]:
+    """Return an element's children, with those that state an `order` sorted by it."""
     places = {child: int(found[1]) for child in parent if (found := _ORDER.search(child.get("title", "")))}
     ordered = iter(sorted(places, key=places.__getitem__))
     return [next(ordered) if child in places else child for child in parent]
@@ -157,16 +161,20 @@ def _word(word: Element) -> list[Word]:
 
 
 def _chosen_text(element: Element) -> str:
+    """Return the text of a word, without the engine's other guesses."""
     parts = [element.text or ""]
     for child in element:
-        # Lines inside a word are the work of damage, and are read in their own right.
+        # Lines inside a word come from damage, and are read in their own right.
         is_text = not _is_other_guess(child) and not _classes(child) & _LINES
         parts += [_chosen_text(child) if is_text else "", child.tail or ""]
     return "".join(part.strip() for part in parts)
 
 
 def _is_other_guess(element: Element) -> bool:
-    """The specification puts the readings that were not chosen in `del`. Tesseract gives each a bare `x_confs`."""
+    """Tell whether an element holds a reading that the engine did not choose.
+
+    The specification puts those in `del`. Tesseract gives each a bare `x_confs`.
+    """
     if local_name(element) == "del" or element.get("id", "").startswith(_CANDIDATES):
         return True
     word = element.getparent()

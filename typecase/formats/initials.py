@@ -1,4 +1,4 @@
-"""Drop capitals, which sources set apart from the word that they open."""
+"""Finds drop capitals, which sources set apart from the word that they open, and joins them to it."""
 
 import re
 from collections import Counter
@@ -9,8 +9,11 @@ from typecase.formats.records import Box, Page
 JOINER = "\ue0dc"
 """A reader puts this between a drop capital and its line. It gives way to a space, or to nothing."""
 
-_LEAST_HEIGHT = 1.6
-"""A drop capital's height, as a multiple of that of the line beside it."""
+_MIN_HEIGHT_IN_LINES = 1.6
+"""A drop capital is at least this many times as tall as the line beside it."""
+_MAX_GAP_IN_LINES = 3
+MAX_INITIAL_CHARS = 3
+"""A drop capital may have a quotation mark before it and an apostrophe after it."""
 _INITIAL = re.compile(r"[\"'“‘«„(]?[^\W\d_]['’]?")
 _JOINED = re.compile(rf"(\w?['’]?){JOINER}(\w*)")
 _ONE_LETTER_WORDS = "AIOÀYEÈÉВИКОСУЯ"
@@ -18,15 +21,15 @@ _ONE_LETTER_WORDS = "AIOÀYEÈÉВИКОСУЯ"
 
 def is_drop_capital(text: str, box: Box | None, line: Box | None) -> bool:
     """Tell whether `text` is a tall capital that stands just to the left of a line."""
-    is_capital = len(text) <= 3 and text.isupper() and _INITIAL.fullmatch(text)
+    is_capital = len(text) <= MAX_INITIAL_CHARS and text.isupper() and _INITIAL.fullmatch(text)
     return bool(is_capital and box and line and is_dropped_beside(box, line))
 
 
 def is_dropped_beside(box: Box, line: Box) -> bool:
     """Tell whether something tall stands just to the left of a line."""
     height = line[3] - line[1]
-    is_tall = box[3] - box[1] >= _LEAST_HEIGHT * height > 0
-    return is_tall and box[1] - height < line[1] < box[3] and box[0] < line[0] < box[2] + 3 * height
+    is_tall = box[3] - box[1] >= _MIN_HEIGHT_IN_LINES * height > 0
+    return is_tall and box[1] - height < line[1] < box[3] and box[0] < line[0] < box[2] + _MAX_GAP_IN_LINES * height
 
 
 def with_initials_joined(pages: list[Page]) -> list[Page]:

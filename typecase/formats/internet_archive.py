@@ -1,4 +1,4 @@
-"""An item's own metadata: `_meta.xml`, its Dublin Core, or the JSON that a metadata service gives."""
+"""Reads an item's own metadata: `_meta.xml`, its Dublin Core, or the JSON that a metadata service gives."""
 
 from collections.abc import Mapping
 

@@ -10,8 +10,12 @@ from typing import NamedTuple
 from typecase.formats.initials import with_initials_joined
 from typecase.formats.records import Box, Page
 
+_NUMBER_LIMIT = 1 << 30
+
 
 class Line(NamedTuple):
+    """One printed line."""
+
     text: str
     box: Box | None = None
     role: str | None = None
@@ -19,14 +23,15 @@ class Line(NamedTuple):
 
 
 class NewBlock:
-    pass
+    """The start of a paragraph or block."""
 
 
 Mark = Page | NewBlock | Line
-"""A `Page` with no text stands for the start of that page."""
+"""One item of the run. A `Page` with no text stands for the start of that page."""
 
 
 def assemble(marks: Iterable[Mark]) -> list[Page]:
+    """Return the pages that a run of marks describes."""
     pages: list[Page] = []
     page: Page | None = None
     lines: list[str] = []
@@ -55,15 +60,16 @@ def assemble(marks: Iterable[Mark]) -> list[Page]:
 
 
 def number(text: str | None) -> int | None:
+    """Return a coordinate or count as an integer, or None if it is no number or is absurdly large."""
     try:
         value = round(float(text or ""))
     except (ValueError, OverflowError):
         return None
-    return value if abs(value) < 1 << 30 else None
+    return value if abs(value) < _NUMBER_LIMIT else None
 
 
 def box_of(edges: Sequence[str | None]) -> Box | None:
-    """The box between two corners, given as x, y, x, y."""
+    """Return the box between two corners, given as x, y, x, y, or None if one is missing."""
     values = [value for value in map(number, edges[:4]) if value is not None]
     if len(values) < 4:
         return None
@@ -72,6 +78,7 @@ def box_of(edges: Sequence[str | None]) -> Box | None:
 
 
 def enclosing(boxes: Iterable[Box | None]) -> Box | None:
+    """Return the smallest box around all the known boxes, or None if there are none."""
     known = [box for box in boxes if box]
     if not known:
         return None

@@ -1,4 +1,4 @@
-"""MARC 21 records, in ISO 2709 or MARCXML, read one at a time."""
+"""Reads MARC 21 records, in ISO 2709 or MARCXML, one at a time."""
 
 import re
 from collections.abc import Iterator
@@ -16,8 +16,9 @@ from typecase.text.language import stated_language
 _ITEM_IDS = {"852": "p", "876": "p", "945": "i", "949": "i", "955": "b"}
 """The subfield in which each of these fields has a copy's barcode."""
 _LINKED_ID = re.compile(r"(?:archive\.org/details/|handle\.net/2027/|/pt\?id=)([^\s?#;&]+)")
-_TERMINATOR, _LONGEST_RECORD = b"\x1d", 1 << 20
+_TERMINATOR, _MAX_RECORD_BYTES = b"\x1d", 1 << 20
 _CLOSING_MARKS = " /:;,="
+_YEAR_IN_008, _LANGUAGE_IN_008 = slice(7, 11), slice(35, 38)
 
 
 def marc_holdings(stream: IO[bytes], faults: list[str]) -> Iterator[Holding]:
@@ -34,8 +35,8 @@ def marc_holdings(stream: IO[bytes], faults: list[str]) -> Iterator[Holding]:
 def _records_in(stream: IO[bytes]) -> Iterator[bytes]:
     """Cut a file at each record's terminator, so that a line end between records or a wrong length loses no other."""
     rest = b""
-    while chunk := stream.read(_LONGEST_RECORD):
-        *records, rest = (rest[-_LONGEST_RECORD:] + chunk).split(_TERMINATOR)
+    while chunk := stream.read(_MAX_RECORD_BYTES):
+        *records, rest = (rest[-_MAX_RECORD_BYTES:] + chunk).split(_TERMINATOR)
         yield from (record.lstrip() + _TERMINATOR for record in records)
     yield from filter(None, [rest.strip(b"\x1a\r\n ")])
 
@@ -65,7 +66,10 @@ def _record(element: Element) -> Record:
 
 
 def _holdings(record: Record, place: str) -> Iterator[Holding]:
-    """HathiTrust gives each of a work's volumes a field 974, with its own id, numbering, year and rights."""
+    """Yield what a record says of each of its volumes, then of the whole work.
+
+    HathiTrust gives each of a work's volumes a field 974, with its own id, numbering, year and rights.
+    """
     work = _metadata(record)
     for item in record.get_fields("974"):
         title = " ".join(filter(None, (work.title, item.get("z"))))
@@ -83,14 +87,17 @@ def _metadata(record: Record) -> Metadata:
     author = next(
         filter(None, (_values(record, tag, codes) for tag, codes in (("100", "a"), ("110", "ab"), ("111", "a")))), []
     )
-    dates = (fixed[7:11], *_values(record, "260", "c"), *_values(record, "264", "c"))
+    dates = (fixed[_YEAR_IN_008], *_values(record, "260", "c"), *_values(record, "264", "c"))
     numbers = {"lccn": _values(record, "010", "a"), "isbn": _values(record, "020", "a")}
-    numbers["oclc"] = [value[7:] for value in _values(record, "035", "a") if value.startswith("(OCoLC)")]
+    numbers["oclc"] = [
+        value.removeprefix("(OCoLC)") for value in _values(record, "035", "a") if value.startswith("(OCoLC)")
+    ]
+    language = stated_language(fixed[_LANGUAGE_IN_008].strip(" |"))
     return Metadata(
         title=_without_stop(title) or None,
         author=_without_stop(" ".join(author).rstrip(_CLOSING_MARKS)) or None,
         year=next(filter(None, map(year_of, dates)), None),
-        language=stated_language(fixed[35:38].strip(" |")) or stated_language("".join(_values(record, "041", "a"))[:3]),
+        language=language or stated_language("".join(_values(record, "041", "a"))[:3]),
         identifiers={scheme: values[0] for scheme, values in numbers.items() if values},
     )
 

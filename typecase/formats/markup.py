@@ -30,25 +30,29 @@ _UNKNOWN_REFERENCE = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-
 _STRAY_BRACKET = re.compile(r"<(?![A-Za-z_/!?])")
 # Each end tag whose start was lost closes one element too many. These take the blow, and the root stays open.
 _PADDING = 64
+# How near the start or the end of a damaged file its root's tags are sought.
+_ROOT_WITHIN_CHARS, _END_TAG_WITHIN_CHARS = 65536, 4096
 
 
 def root_name(head: str) -> str | None:
-    """The first element's name, without its prefix."""
+    """Return the name of the first element in a document's start, without its prefix."""
     tag = _START_TAG.search(_COMMENT.sub("", head))
     return tag[1].rpartition(":")[2] if tag else None
 
 
 def local_name(element: Element) -> str:
+    """Return an element's name without its namespace. A comment or an entity has an empty one."""
     tag = element.tag
     return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
 def text_of(element: Element | None) -> str | None:
+    """Return all the text in an element, with single spaces, or None if it has none."""
     return None if element is None else " ".join("".join(element.itertext()).split()) or None
 
 
 def parse(data: bytes) -> tuple[Element, list[str]]:
-    """The root of a whole document, and what was wrong with it."""
+    """Return the root of a whole document, and warnings of what was wrong with it."""
     sound, encoding = _as_declared(data)
     try:
         return etree.fromstring(sound, etree.XMLParser(encoding=encoding, **_SAFE)), []
@@ -62,7 +66,10 @@ def parse_pages(
     marks: Callable[[Element], Iterable[Mark]],
     is_page: Callable[[Element], bool] = lambda _: True,
 ) -> tuple[list[Page], Element, list[str]]:
-    """The pages, the root with its pages emptied, and warnings. `marks` reads one page, or a whole damaged tree."""
+    """Return the pages, the root with its pages emptied, and warnings.
+
+    `marks` reads one page, or a whole damaged tree.
+    """
     sound, encoding = _as_declared(data)
     parser = etree.iterparse(io.BytesIO(sound), tag=f"{{*}}{page_tag}", encoding=encoding, **_SAFE)
 
@@ -109,12 +116,13 @@ def parse_html(text: str) -> Element:
 
 
 def _salvage(data: bytes) -> tuple[Element, list[str]]:
+    """Parse what can be read of malformed XML. Return its root and warnings, or raise `BadInput` if it is cut short."""
     text, warnings = decode(data)
-    prolog = _COMMENT.sub(lambda comment: " " * len(comment[0]), text[:65536])
+    prolog = _COMMENT.sub(lambda comment: " " * len(comment[0]), text[:_ROOT_WITHIN_CHARS])
     root = _START_TAG.search(prolog)
     if not root:
         raise BadInput("it holds no XML. Fetch it again")
-    if not re.search(rf"</{re.escape(root[1])}\s*>", text[-4096:]):
+    if not re.search(rf"</{re.escape(root[1])}\s*>", text[-_END_TAG_WITHIN_CHARS:]):
         raise BadInput(f"the XML is cut short: it ends before </{root[1]}>. Fetch it again")
     # The prolog goes, and its entity declarations with it. Its line ends stay, so that line numbers hold.
     opening = "\n" * text.count("\n", 0, root.start()) + text[root.start() : root.end() + 1]
@@ -140,5 +148,6 @@ def _salvage(data: bytes) -> tuple[Element, list[str]]:
 
 
 def _as_characters(reference: re.Match[str]) -> str:
+    """Return an HTML entity as numeric references, and escape any other stray ampersand."""
     name = reference[1] or ""
     return "".join(f"&#{ord(c)};" for c in html5[name]) if name in html5 else f"&amp;{name}"

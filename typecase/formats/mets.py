@@ -1,4 +1,4 @@
-"""METS, for the order and labels of pages, and the MODS record inside it or alone."""
+"""Reads METS, for the order and labels of pages, and the MODS record inside it or alone."""
 
 import re
 from dataclasses import dataclass, replace
@@ -15,7 +15,9 @@ _AUTHOR_ROLES = {"aut", "author", "cre", "creator"}
 
 
 @dataclass(frozen=True, slots=True)
-class Leaf:
+class MetsPage:
+    """One page that a METS file lists."""
+
     files: tuple[str, ...]
     """The names, without folders, of this page's images and texts."""
     label: str | None
@@ -23,8 +25,10 @@ class Leaf:
 
 @dataclass(frozen=True, slots=True)
 class Mets:
+    """What a book's METS file says."""
+
     metadata: Metadata
-    leaves: list[Leaf]
+    pages: list[MetsPage]
     warnings: list[str]
 
 
@@ -37,10 +41,10 @@ def read_mets(data: bytes) -> Mets:
         metadata = metadata.over(embedded_marc(root))
     if "hathitrust" in root.get("PROFILE", "") and root.get("OBJID"):
         metadata = replace(metadata, identifiers=metadata.identifiers | {"hathitrust": root.get("OBJID")})
-    return Mets(metadata, _leaves(root), warnings)
+    return Mets(metadata, _pages(root), warnings)
 
 
-def _leaves(root: Element) -> list[Leaf]:
+def _pages(root: Element) -> list[MetsPage]:
     names = {
         place.getparent().get("ID"): re.split(r"[/\\]", unquote(address))[-1]
         for place in root.iterdescendants("{*}FLocat")
@@ -48,13 +52,15 @@ def _leaves(root: Element) -> list[Leaf]:
         if key.endswith("href")
     }
     return [
-        Leaf(tuple(names[file] for file in file_ids(page) if file in names), _label(page.get("ORDERLABEL", "").strip()))
+        MetsPage(
+            tuple(names[file] for file in file_ids(page) if file in names), _label(page.get("ORDERLABEL", "").strip())
+        )
         for page in page_divisions(root)
     ]
 
 
 def page_divisions(root: Element, *, without_files: bool = False) -> list[Element]:
-    """The pages of the physical map, in order. `without_files` keeps those that were not scanned."""
+    """Return the pages of the physical map, in order. `without_files` keeps those that were not scanned."""
     maps = list(root.iter("{*}structMap"))
     physical = next((m for m in maps if m.get("TYPE", "").lower() == "physical"), maps[0] if maps else root)
     filed = [d for d in physical.iter("{*}div") if d.find("{*}fptr") is not None]
@@ -68,9 +74,15 @@ def page_divisions(root: Element, *, without_files: bool = False) -> list[Elemen
 
 
 def file_ids(page: Element) -> list[str]:
+    """Return the ids of the files that a page's division points to."""
     return [
         e.get("FILEID") for pointer in page.iterchildren("{*}fptr") for e in pointer.iter("{*}*") if e.get("FILEID")
     ]
+
+
+def origins(mods: Element) -> list[Element]:
+    """Return the `originInfo` elements of a MODS record that describe the original, and not its scanning."""
+    return [origin for origin in mods.iterfind("{*}originInfo") if origin.get("eventType") != "digitization"]
 
 
 def _label(label: str) -> str | None:
@@ -87,8 +99,7 @@ def _mods(mods: Element | None) -> Metadata:
     authors = [name for name in names if _roles(name) & _AUTHOR_ROLES] or [n for n in names if not _roles(n)][:1]
     dates = [
         text_of(date)
-        for origin in mods.iterfind("{*}originInfo")
-        if origin.get("eventType") != "digitization"
+        for origin in origins(mods)
         for date in origin.iterchildren("{*}dateIssued", "{*}dateCreated", "{*}copyrightDate")
     ]
     identifiers = {e.get("type", "local").lower(): text_of(e) for e in mods.iterfind("{*}identifier")}

@@ -1,4 +1,4 @@
-"""PAGE-XML, with its regions in the stated reading order."""
+"""Reads PAGE-XML, with its regions in the stated reading order."""
 
 import re
 from collections import defaultdict
@@ -27,6 +27,7 @@ _READ_WHOLE: dict[str, Kind] = {
     "TableRegion": "text",
     **dict.fromkeys(("ImageRegion", "GraphicRegion", "LineDrawingRegion", "ChartRegion", "MapRegion"), "picture"),
 }
+"""The kind of each element that is read as one region, with all the regions inside it."""
 _WHOLE_TAGS = tuple(f"{{*}}{name}" for name in _READ_WHOLE)
 # Transkribus keeps a region's type and a line's place in the attribute `custom`.
 _CUSTOM_TYPE, _CUSTOM_INDEX = re.compile(r"\btype:([^;}]+)"), re.compile(r"readingOrder ?\{index:(\d{1,6})")
@@ -92,7 +93,7 @@ def _holds_text(region: Element) -> bool:
 
 
 def _text_line(line: Element) -> TextLine:
-    """A corrected line often keeps its uncorrected words, so they give only the boxes."""
+    """Read a line. A corrected line often keeps its uncorrected words, so they give only the boxes."""
     listed = [Word(_word_text(word), _box(word), _confidence(word)) for word in line.iterchildren("{*}Word")]
     known = in_reading_direction([word for word in listed if word.text])
     text = _text(line).strip() or line_text(known)
@@ -101,7 +102,11 @@ def _text_line(line: Element) -> TextLine:
 
 
 def _in_reading_order(root: Element) -> list[Element]:
-    """A region that the order leaves out goes first if it lies above it, a heading before its text, and others last."""
+    """Return the regions in the stated order.
+
+    One that the order leaves out goes first if it lies above the rest, before its text if it is a heading, and
+    otherwise last.
+    """
     place = {name: i for i, name in enumerate(_references(root.find(".//{*}ReadingOrder")))}
     listed, unlisted = [], []
     for region in root.iter(*_REGIONS, *_WHOLE_TAGS):
@@ -129,6 +134,7 @@ def _opens(heading: Box | None, region: Box | None) -> bool:
 
 
 def _references(group: Element | None) -> Iterator[str]:
+    """Yield the ids of the regions that a ReadingOrder names, in order."""
     # Not by recursion, as tags that damage left open can nest deeper than Python's stack.
     waiting = [] if group is None else [group]
     while waiting:

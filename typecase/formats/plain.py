@@ -1,4 +1,4 @@
-"""Plain text, whose pages end at form feeds or begin at `<pb>` marks."""
+"""Reads plain text, whose pages end at form feeds or begin at `<pb>` marks."""
 
 import re
 
@@ -8,7 +8,7 @@ from typecase.formats.records import Document, Page
 
 _PAGE_BEGINNING = re.compile(r"<pb(?:\s[^<>]{0,300})?/?>(?:([^<>\n]{0,20})</pb>)?", re.IGNORECASE)
 _WEB_PAGE = re.compile(r"\s{0,100}<(?:!doctype html|html[\s>])", re.IGNORECASE)
-_LONGEST_MEAN_PAGE = 50_000
+_MAX_MEAN_PAGE_CHARS = 50_000
 _LABEL = re.compile(r"""\bn\s*=\s*["']?([^"'<>/]+)""", re.IGNORECASE)
 
 
@@ -16,12 +16,12 @@ def read_text(data: bytes) -> Document:
     text, warnings = read_string(data)
     if _WEB_PAGE.match(text) and not _PAGE_BEGINNING.search(text):
         raise BadInput("it is a web page, not text, as a failed download often is. Fetch it again as plain text")
-    leaves = text.split("\f")
-    if len(leaves) > 1 and not leaves[-1].strip():
-        leaves.pop()  # A form feed ends a page, so the last one opens none.
-    if len(text) > _LONGEST_MEAN_PAGE * len(leaves):
-        leaves = ["\n\n".join(leaves)]  # So few form feeds are strays, or mark something longer than a page.
-    pages = [page for leaf in leaves for page in _split_at_marks(leaf)]
+    parts = text.split("\f")
+    if len(parts) > 1 and not parts[-1].strip():
+        parts.pop()  # A form feed ends a page, so the last one opens none.
+    if len(text) > _MAX_MEAN_PAGE_CHARS * len(parts):
+        parts = ["\n\n".join(parts)]  # So few form feeds are strays, or mark something longer than a page.
+    pages = [page for part in parts for page in _split_at_marks(part)]
     return Document("text", pages, warnings=warnings, has_page_marks=len(pages) > 1 or pages[0].label is not None)
 
 

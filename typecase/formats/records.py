@@ -17,7 +17,7 @@ class Page:
 
     text: str
     boxes: tuple[Box | None, ...] = ()
-    """One for each non-blank line of `text`, or none at all."""
+    """The box of each non-blank line of `text`. It is empty where the source has no boxes."""
     width: int | None = None
     height: int | None = None
     label: str | None = None
@@ -37,11 +37,13 @@ class Page:
 
 @dataclass(frozen=True, slots=True)
 class Metadata:
+    """What is stated of a volume, in its own files or in a catalogue."""
+
     title: str | None = None
     author: str | None = None
     year: int | None = None
     language: str | None = None
-    """ISO 639-3, in lower case."""
+    """The language as an ISO 639-3 code, in lower case."""
     rights: str | None = None
     identifiers: dict[str, str] = field(default_factory=dict)
     """Catalogue ids by scheme, such as `lccn` or `oclc`."""
@@ -53,7 +55,7 @@ class Metadata:
                 object.__setattr__(self, name, composed(value))
 
     def over(self, other: "Metadata") -> "Metadata":
-        """These values, with the gaps filled from `other`."""
+        """Return these values, with the gaps filled from `other`."""
         return Metadata(
             title=self.title or other.title,
             author=self.author or other.author,
@@ -74,7 +76,7 @@ class Holding:
     ids: tuple[str, ...]
     metadata: Metadata
     is_of_work: bool = False
-    """True where it describes all the volumes of a work, so that what is said of one volume goes first."""
+    """Whether it describes all the volumes of a work, in which case a record of one volume overrides it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,13 +88,15 @@ class Document:
     metadata: Metadata = field(default_factory=Metadata)
     warnings: list[str] = field(default_factory=list)
     has_page_marks: bool = True
-    """False when the file does not say where pages end. Each `Page` is then a stretch of any length."""
+    """Whether the file says where pages end. If not, each `Page` is a stretch of any length."""
 
 
 class TextFormat(NamedTuple):
+    """A format of books: its reader, and how its files are recognised."""
+
     reader: str
     """The `module:function` that makes a `Document` of a file's bytes. It is imported when it is first needed."""
     roots: tuple[str, ...] = ()
-    """Names of its XML's root element, in lower case."""
+    """The names that its XML's root element may have, in lower case."""
     extensions: tuple[str, ...] = ()
-    """Those that no other format has."""
+    """The extensions that only this format has."""

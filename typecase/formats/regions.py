@@ -31,7 +31,7 @@ _ROLES = {name: role for role, names in _NAMES.items() for name in names.split()
 @dataclass(frozen=True, slots=True)
 class TextLine:
     words: tuple[Word, ...]
-    """In reading order."""
+    """Its words, in reading order."""
     box: Box | None = None
 
     @property
@@ -44,11 +44,14 @@ Paragraph = tuple[TextLine, ...]
 
 @dataclass(frozen=True, slots=True)
 class Region:
+    """A block of a page, such as a paragraph, a table or a picture."""
+
     box: Box | None
     paragraphs: tuple[Paragraph, ...] = ()
     kind: Kind | None = None
-    """None where the file does not say. Nor does it then say whether the region is `headed`."""
+    """What the region is, or None where the file does not say. In that case `headed` says nothing either."""
     headed: bool = False
+    """Whether it opens with a heading."""
     fraktur: bool = False
     role: str | None = None
     """What the file says that its lines are, as one of the roles of `book_lines`."""
@@ -64,13 +67,16 @@ class Region:
 
 @dataclass(frozen=True, slots=True)
 class PageLayout:
+    """One page as an OCR file lays it out."""
+
     format: str
     width: int | None
     height: int | None
     unit: str
     regions: list[Region]
-    """In the file's reading order."""
+    """Its regions, in the file's reading order."""
     rules: list[Box]
+    """The boxes of its printed rules."""
     software: str | None = None
     label: str | None = None
     """The printed page number."""
@@ -110,7 +116,7 @@ def marks_of(layouts: Iterable[PageLayout]) -> Iterator[Mark]:
 
 
 def confidence(stated: str | None) -> float | None:
-    """From 0 to 1. Some engines write a percentage."""
+    """Return a stated confidence as a share from 0 to 1, or None if it is none. Some engines write a percentage."""
     try:
         value = float(stated or "")
     except ValueError:
@@ -119,7 +125,7 @@ def confidence(stated: str | None) -> float | None:
 
 
 def matched_words(text: str, known: Sequence[Word]) -> tuple[Word, ...]:
-    """The words of a line, with the boxes of another reading of it. A word that was changed has no confidence."""
+    """Return a line's words with the boxes of another reading of it. A word that was changed has no confidence."""
     tokens = text.split()
     words = [Word(token) for token in tokens]
     for edit in Levenshtein.opcodes(tokens, [word.text for word in known]):

@@ -11,9 +11,10 @@ from typecase.formats.words import runs_right_to_left
 
 Item = TypeVar("Item")
 
-_SHORTEST_COLUMN = 3
+_MIN_COLUMN_LINES = 3
 """Blocks side by side with at least this many lines each are columns of cells, and not single cells."""
-_FEWEST_WORDS = 3
+_MIN_RUN_ON_WORDS = 3
+"""A sentence runs on only from a line with at least this many words."""
 
 
 def rows_across(blocks: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
@@ -31,12 +32,12 @@ def rows_across(blocks: Sequence[Paragraph]) -> tuple[Paragraph, ...]:
 
 
 def _is_column(block: Paragraph) -> bool:
-    return len(block) >= _SHORTEST_COLUMN and not _runs_on(block)
+    return len(block) >= _MIN_COLUMN_LINES and not _runs_on(block)
 
 
 def _runs_on(block: Paragraph) -> bool:
     """Tell whether a block is one cell, whose sentence goes on from line to line."""
-    going_on = sum(line.text[0].islower() and len(above.words) >= _FEWEST_WORDS for above, line in pairwise(block))
+    going_on = sum(line.text[0].islower() and len(above.words) >= _MIN_RUN_ON_WORDS for above, line in pairwise(block))
     return 2 * going_on >= len(block) - 1 > 0
 
 

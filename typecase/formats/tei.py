@@ -1,4 +1,4 @@
-"""TEI, and any XML whose pages begin at `<pb>`."""
+"""Reads TEI, and any XML whose pages begin at `<pb>`."""
 
 import re
 from collections import Counter
@@ -36,7 +36,8 @@ _AS_PRINTED = frozenset(("sic", "orig", "abbr", "am"))
 _NAMES = frozenset(("persName", "placeName", "orgName"))
 _UNSPACED_SCRIPTS = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff]")
 _MARGINS = ("marg", "left", "right", "side", "inner", "outer")
-_LONGEST_LABEL = 20
+_MAX_LABEL_CHARS = 20
+_MAX_WORD_CHARS = 40
 
 
 def read_tei(data: bytes) -> Document:
@@ -47,6 +48,8 @@ def read_tei(data: bytes) -> Document:
 
 
 class _Reader:
+    """Writes the elements of one document to a `Flow`."""
+
     def __init__(self, root: Element) -> None:
         self._root = root
         # Where line beginnings are tagged, or each word is, a line end in the file is only spacing.
@@ -58,6 +61,7 @@ class _Reader:
         }
 
     def read(self, element: Element, flow: Flow, *, in_phrase: bool) -> None:
+        """Write an element to `flow`. It is `in_phrase` if it stands in running text, and not between blocks."""
         name = local_name(element)
         if name in ("lb", "pb", "cb") and self._is_inside_word(element):
             flow.carry_word()
@@ -78,11 +82,17 @@ class _Reader:
             self._block(element, flow, _role(element, flow.role))
 
     def _is_inside_word(self, mark: Element) -> bool:
-        """Where the markup does not say, a break with no space is inside a word if the book has that word elsewhere."""
+        """Tell whether a line, column or page break lies inside a word.
+
+        Where the markup does not say, a break with no space is inside a word if the book has that word elsewhere.
+        """
         if mark.get("break") or local_name(mark) == "lb":
             return bool(mark.get("break") == "no")
         before = mark.getparent().text if mark.getprevious() is None else mark.getprevious().tail
-        first, second = re.search(r"[^\W\d]+\Z", (before or "")[-40:]), re.match(r"[^\W\d]+", mark.tail or "")
+        first, second = (
+            re.search(r"[^\W\d]+\Z", (before or "")[-_MAX_WORD_CHARS:]),
+            re.match(r"[^\W\d]+", mark.tail or ""),
+        )
         if not first or not second or not second[0].islower():
             return False
         one, other = first[0].lower(), second[0]
@@ -123,10 +133,11 @@ class _Reader:
     def _page_mark(self, mark: Element, flow: Flow) -> bool:
         """Open a page. Return whether that was all, since a loose `<pb>` may hold the page's text."""
         label = (mark.get("n") or mark.text or "").strip()
-        flow.open_page(label if 0 < len(label) <= _LONGEST_LABEL else None)
-        return len(label) <= _LONGEST_LABEL and not len(mark)
+        flow.open_page(label if 0 < len(label) <= _MAX_LABEL_CHARS else None)
+        return len(label) <= _MAX_LABEL_CHARS and not len(mark)
 
     def _note(self, note: Element, flow: Flow, *, is_called: bool) -> None:
+        """Write a note. One that `is_called` from inside a sentence leaves only its mark there."""
         role = "marginal_note" if note.get("place", "").startswith(_MARGINS) else "footnote"
         if not is_called:
             self._block(note, flow, role)

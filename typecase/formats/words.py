@@ -16,10 +16,12 @@ IDEOGRAPHIC = re.compile("[\u2e80-\u30ff\u3190-\u9fff\uf900-\ufaff\uff01-\uff9f\
 _SPACED_BY_PHRASE = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]")
 """Thai, Lao, Burmese and Khmer."""
 # Gaps, as multiples of the height of the type.
-_WIDEST_BETWEEN_IDEOGRAPHS, _WIDEST_IN_PHRASE = 1.5, 0.3
+_MAX_IDEOGRAPH_GAP, _MAX_GAP_IN_PHRASE = 1.5, 0.3
 
 
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_FIRST_UNSPACED_LETTER = "\u0e00"
+"""No script that is written without spaces comes before Thai in Unicode."""
 
 
 class Word(NamedTuple):
@@ -36,7 +38,7 @@ def raised(text: str) -> str:
 def line_text(words: Sequence[Word]) -> str:
     """Run words together, with spaces only where the script has them."""
     spaced = " ".join([word.text for word in words])
-    if spaced.isascii() or max(spaced) < "\u0e00":
+    if spaced.isascii() or max(spaced) < _FIRST_UNSPACED_LETTER:
         return spaced
     return words[0].text + "".join(" " * _has_space(one, other) + other.text for one, other in pairwise(words))
 
@@ -45,8 +47,8 @@ def _has_space(one: Word, other: Word) -> bool:
     edges = one.text[-1:] + other.text[:1]
     ideographs, gap = len(IDEOGRAPHIC.findall(edges)), _gap(one.box, other.box)
     if ideographs == 2:
-        return gap is not None and gap > _WIDEST_BETWEEN_IDEOGRAPHS
-    return gap is None or gap > _WIDEST_IN_PHRASE or not (ideographs or _SPACED_BY_PHRASE.search(edges))
+        return gap is not None and gap > _MAX_IDEOGRAPH_GAP
+    return gap is None or gap > _MAX_GAP_IN_PHRASE or not (ideographs or _SPACED_BY_PHRASE.search(edges))
 
 
 def _gap(one: Box | None, other: Box | None) -> float | None:
@@ -74,9 +76,9 @@ def in_reading_direction(words: Sequence[Word]) -> Sequence[Word]:
     return logical_order(words, lambda word: word.text, runs_right_to_left(text))
 
 
-def logical_order(shown: Sequence[Piece], text_of: Callable[[Piece], str], right_to_left: bool) -> list[Piece]:
+def logical_order(pieces: Sequence[Piece], text_of: Callable[[Piece], str], right_to_left: bool) -> list[Piece]:
     """Order words or letters that are given from left to right. A run in the other direction keeps its own order."""
-    directions = [_direction(text_of(piece)) for piece in shown]
+    directions = [_direction(text_of(piece)) for piece in pieces]
     against, known = "L" if right_to_left else "R", [place for place, own in enumerate(directions) if own in ("L", "R")]
     is_against = [own == against for own in directions]
     for start, stop in pairwise(known):
@@ -84,12 +86,13 @@ def logical_order(shown: Sequence[Piece], text_of: Callable[[Piece], str], right
         if directions[start] == directions[stop] == against:
             is_against[start:stop] = [True] * (stop - start)
     runs = [
-        (own, [piece for piece, _ in run]) for own, run in groupby(zip(shown, is_against, strict=True), lambda p: p[1])
+        (own, [piece for piece, _ in run]) for own, run in groupby(zip(pieces, is_against, strict=True), lambda p: p[1])
     ]
     ordered = [piece for own, run in runs for piece in (run[::-1] if own else run)]
     return ordered[::-1] if right_to_left else ordered
 
 
 def _direction(text: str) -> str | None:
+    """Return `L` or `R` for the direction of a text's first letter, or None if it has no letter."""
     classes = map(unicodedata.bidirectional, text)
     return next(("L" if each == "L" else "R" for each in classes if each in ("L", "R", "AL")), None)

@@ -1,1 +1,1 @@
-"""What both pipelines need to take in a library's files: trees of files, and the user's catalogue."""
+"""What both pipelines need to take in a library's files: discovery, locations, names and the user's catalogue."""

@@ -1,6 +1,7 @@
 """Where a file lies, on disk or inside archives, in a form that can be stored and opened again."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ ARCHIVE_ENDING = re.compile(r"\.(?:zip|tgz|tar(?:\.gz)?)$", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Location:
+    """The place of a file or folder, which may lie inside archives."""
+
     path: str
     """The file or folder on disk."""
     inside: tuple[str, ...] = ()
@@ -25,15 +28,23 @@ class Location:
 
     @property
     def address(self) -> str:
+        """Return its whole path, leading on into any archive."""
         return "/".join((self.path, *self.inside))
 
     @property
     def short(self) -> str:
-        """Enough to name it in a message beside its `path`."""
+        """Return its address from the name of the file on disk onwards, for use in messages."""
         return "/".join((Path(self.path).name, *self.inside))
 
 
+def is_under(source: str, roots: Set[Path]) -> bool:
+    """Tell whether a path is one of `roots`, or lies inside one."""
+    path = Path(source)
+    return not roots.isdisjoint((path, *path.parents))
+
+
 def open_file(location: Location, limits: Limits) -> File:
+    """Return the file at a location, opening each archive on the way."""
     file, depth = disk_file(Path(location.path)), 0
     folder: Folder | None = None
     for name in location.inside:

@@ -31,7 +31,7 @@ def test_tags_left_open_in_a_reading_order(tmp_path):
 @pytest.mark.parametrize("root", ["<div/>", '<FLocat href="1.tif"/>'])
 def test_a_mets_file_of_which_only_a_part_is_left_lists_nothing(name, root, tmp_path):
     read = parsed(name, root, tmp_path)
-    assert (read.leaves if name == "mets" else read.pages) == []
+    assert read.pages == []
 
 
 @pytest.mark.parametrize("path", ["a\\u0000.csv", "~no such user/a.csv"])

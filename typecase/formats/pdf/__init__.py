@@ -1,4 +1,4 @@
-"""The text layer of a PDF, in the order of the printed page. Boxes are in points, from the top left as it is shown."""
+"""Reads a PDF's text layer in the order of the printed page. Boxes are in points from the displayed top left."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -26,6 +26,7 @@ def read_pdf(data: bytes) -> Document:
 
 
 def open_pdf(data: bytes | IO[bytes]) -> Any:
+    """Return a PDFium document, which the caller closes. Raise `BadInput` for a locked or damaged file."""
     try:
         return pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:

@@ -18,17 +18,20 @@ STAMP_ONLY = "the PDF's text is only a stamp on the scan"
 GLYPH_CODES = "the PDF's text is glyph codes"
 NO_LANGUAGE = "the PDF's text is not what the page shows"
 
-_MOST_CODES = 0.05
+_MAX_CODE_SHARE = 0.05
 """A few glyphs without letters are bullets and mathematical signs."""
-_LEAST_PICTURE, WHOLE_PAGE = 0.05, 0.6
-"""As shares of the page."""
-_LEAST_COVERED = 0.6
+_MIN_PICTURE_SHARE, WHOLE_PAGE_SHARE = 0.05, 0.6
+"""These are the shares of a page's area from which its pictures count at all, and count as a scan of it."""
+_MIN_COVERED_SHARE = 0.6
 """The share of a picture's height that must lie near a line of the layer."""
-_WIDEST_MARGIN = 0.15
+_MAX_MARGIN_SHARE = 0.15
 """A taller part of a scan than this, with no line of the layer, may hold print."""
 _BANDS = 40
-_SHORTEST_JUDGED = 100
-_FEWEST_OUTLINES = 100
+"""A page is cut into this many level bands, to see which of them have text."""
+_MAX_STRAY_GLYPHS = 8
+_SAMPLED_CHARS = 4000
+_MIN_GLYPHS_JUDGED = 100
+_MIN_OUTLINE_PATHS = 100
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -40,26 +43,29 @@ def layer_doubt(page: Any, display: Display, glyphs: Sequence[Glyph]) -> str | N
     text = "".join(" " * glyph.after_gap + glyph.text for glyph in glyphs)
     # A font without a map may still use the codes of ASCII, and then its text reads as a language.
     codes = sum(glyph.is_code and not glyph.text.isascii() for glyph in glyphs)
-    is_language = sum(map(len, _WORD.findall(text))) > len(glyphs) / 2 and detect_language(text[:4000])
-    if codes > _MOST_CODES * len(glyphs) or (not is_language and 2 * sum(g.is_code for g in glyphs) > len(glyphs)):
+    is_language = sum(map(len, _WORD.findall(text))) > len(glyphs) / 2 and detect_language(text[:_SAMPLED_CHARS])
+    if codes > _MAX_CODE_SHARE * len(glyphs) or (not is_language and 2 * sum(g.is_code for g in glyphs) > len(glyphs)):
         return GLYPH_CODES
     pictures = _pictures(page, display) if kinds[pdfium.FPDF_PAGEOBJ_IMAGE] else []
     share = sum((right - left) * (bottom - top) for left, top, right, bottom in pictures) / (
         display.width * display.height
     )
-    written = _written_bands(pictures, glyphs, display) if share > _LEAST_PICTURE else [True]
-    if sum(written) < _LEAST_COVERED * len(written):
-        is_stamp = share > WHOLE_PAGE and all(glyph.style.is_visible for glyph in glyphs)
+    written = _written_bands(pictures, glyphs, display) if share > _MIN_PICTURE_SHARE else [True]
+    if sum(written) < _MIN_COVERED_SHARE * len(written):
+        is_stamp = share > WHOLE_PAGE_SHARE and all(glyph.style.is_visible for glyph in glyphs)
         return STAMP_ONLY if is_stamp else PARTIAL_LAYER
-    if kinds[pdfium.FPDF_PAGEOBJ_PATH] > max(_FEWEST_OUTLINES, len(glyphs)):
+    if kinds[pdfium.FPDF_PAGEOBJ_PATH] > max(_MIN_OUTLINE_PATHS, len(glyphs)):
         return PARTIAL_LAYER  # The letters may have been turned into outlines.
-    if len(glyphs) >= _SHORTEST_JUDGED and not is_language:
+    if len(glyphs) >= _MIN_GLYPHS_JUDGED and not is_language:
         return NO_LANGUAGE
-    has_gap = any(not is_written and len(list(run)) > _WIDEST_MARGIN * _BANDS for is_written, run in groupby(written))
+    has_gap = any(
+        not is_written and len(list(run)) > _MAX_MARGIN_SHARE * _BANDS for is_written, run in groupby(written)
+    )
     return SHORT_LAYER if has_gap else None
 
 
 def _pictures(page: Any, display: Display) -> list[Edges]:
+    """Return the boxes of a page's images, cut to the page as it is displayed."""
     boxes = []
     for image in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE]):
         bounds, holder = image.get_bounds(), image.container
@@ -74,7 +80,7 @@ def _pictures(page: Any, display: Display) -> list[Edges]:
 def _written_bands(pictures: Sequence[Edges], glyphs: Sequence[Glyph], display: Display) -> list[bool]:
     """Tell for each of the pictures' level bands whether it holds more than a few of the layer's upright glyphs."""
     step = display.height / _BANDS
-    shown = {band for _, top, _, bottom in pictures for band in range(int(top / step), int(bottom / step) + 1)}
+    pictured = {band for _, top, _, bottom in pictures for band in range(int(top / step), int(bottom / step) + 1)}
     left, right = min(box[0] for box in pictures), max(box[2] for box in pictures)
     written = Counter(int(glyph.box[1] / step) for glyph in glyphs if left <= glyph.box[0] <= right)
-    return [written[band] > 8 for band in sorted(shown)]
+    return [written[band] > _MAX_STRAY_GLYPHS for band in sorted(pictured)]

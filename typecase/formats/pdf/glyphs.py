@@ -1,6 +1,7 @@
 """The glyphs that a PDF's page shows, each with its place on the page as a viewer displays it."""
 
 import ctypes
+import sys
 import unicodedata
 from contextlib import closing
 from dataclasses import dataclass
@@ -22,7 +23,11 @@ _DOTLESS = str.maketrans("ıȷ", "ij")
 _ACCENT_REACHES = (2, 150)
 """How many glyphs from its letter an accent is sought. PDFium may list one after the whole line."""
 _SAME_PLACE, _SHADOW = 0.1, 0.2
-"""In heights of the type. Fake bold and a shadow draw a glyph again within these distances."""
+"""Fake bold and a shadow draw a glyph again within these distances, in heights of the type."""
+_MAX_SIZE_TO_BOX_RATIO = 4
+_MIN_SIZE_IN_POINTS = 0.5
+_FULL_INTENSITY = 255
+_FIRST_COMBINING_MARK = "\u0300"
 
 
 class Style(NamedTuple):
@@ -32,7 +37,7 @@ class Style(NamedTuple):
     """The text object's number on the page."""
     size: float
     angle: float
-    """Of the baseline as it is shown, in degrees clockwise."""
+    """The angle of the baseline as it is displayed, in degrees clockwise."""
     is_visible: bool
     is_white: bool = False
 
@@ -52,7 +57,7 @@ class Glyph:
 
 
 class Display:
-    """Takes points from PDF space to the page as it is shown: cut to its CropBox, and turned by its Rotate."""
+    """Takes points from PDF space to the page as it is displayed: cut to its CropBox, and turned by its Rotate."""
 
     def __init__(self, page: Any) -> None:
         self._left, self._bottom, self._right, self._top = page.get_bbox()
@@ -75,8 +80,11 @@ class Display:
         return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
-def shown_glyphs(page: Any, display: Display, *, is_covered: bool = False) -> list[Glyph]:
-    """Return the glyphs that lie on the page, in the file's order, each once and with its accents."""
+def page_glyphs(page: Any, display: Display, *, is_covered: bool = False) -> list[Glyph]:
+    """Return the glyphs that lie on the page, in the file's order, each once and with its accents.
+
+    Where a scan covers them, `is_covered` marks them all as invisible.
+    """
     with closing(page.get_textpage()) as layer:
         return _with_accents(_drawn_once(_glyphs(layer.raw, display, is_covered)))
 
@@ -90,7 +98,7 @@ def _glyphs(layer: Any, display: Display, is_covered: bool) -> list[Glyph]:
         code = pdfium.FPDFText_GetUnicode(layer, index)
         is_code = pdfium.FPDFText_HasUnicodeMapError(layer, index) == 1
         is_hyphen = code in _LINE_END_HYPHENS and pdfium.FPDFText_IsHyphen(layer, index) == 1
-        text = "-" if is_hyphen else chr(code) if 0 < code <= 0x10FFFF else "\ufffd"
+        text = "-" if is_hyphen else chr(code) if 0 < code <= sys.maxunicode else "\ufffd"
         if text.isspace() and (text == " " or not is_code):
             after_space, after_gap = after_space or not pdfium.FPDFText_IsGenerated(layer, index), True
             continue
@@ -99,7 +107,7 @@ def _glyphs(layer: Any, display: Display, is_covered: bool) -> list[Glyph]:
             continue
         pdfium.FPDFText_GetLooseCharBox(layer, index, rect)
         box = display.box(rect.left, rect.bottom, rect.right, rect.top)
-        if text >= "\u0300" and unicodedata.combining(text):
+        if text >= _FIRST_COMBINING_MARK and unicodedata.combining(text):
             # A combining mark has no width, so only its ink shows which letter it belongs to.
             left, right, bottom, top = (ctypes.c_double() for _ in range(4))
             pdfium.FPDFText_GetCharBox(layer, index, left, right, bottom, top)
@@ -133,12 +141,12 @@ def _style(layer: Any, index: int, drawn_by: Any, run: int, box: Edges, display:
         box[3 - round(angle / 90) % 2] - box[1 - round(angle / 90) % 2],
     )
     # A Type 3 font may state any size, and scale its glyphs itself.
-    size = size if height / 4 < size < 4 * height or not height else height
+    size = size if height / _MAX_SIZE_TO_BOX_RATIO < size < _MAX_SIZE_TO_BOX_RATIO * height or not height else height
     mode = pdfium.FPDFTextObj_GetTextRenderMode(drawn_by) if drawn_by else None
     red, green, blue, alpha = (ctypes.c_uint() for _ in range(4))
     pdfium.FPDFText_GetFillColor(layer, index, red, green, blue, alpha)
-    is_white = mode == pdfium.FPDF_TEXTRENDERMODE_FILL and red.value == green.value == blue.value == 255
-    return Style(run, max(size, 0.5), angle, mode != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, is_white)
+    is_white = mode == pdfium.FPDF_TEXTRENDERMODE_FILL and red.value == green.value == blue.value == _FULL_INTENSITY
+    return Style(run, max(size, _MIN_SIZE_IN_POINTS), angle, mode != pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, is_white)
 
 
 def _drawn_once(glyphs: list[Glyph]) -> list[Glyph]:
@@ -158,7 +166,9 @@ def _with_accents(glyphs: list[Glyph]) -> list[Glyph]:
     """Put each accent on the letter that it is drawn over. One that stands alone stays as it is."""
     placed = set()
     for place, glyph in enumerate(glyphs):
-        if glyph.text not in _SPACING_ACCENTS and (glyph.text < "\u0300" or not unicodedata.combining(glyph.text[0])):
+        if glyph.text not in _SPACING_ACCENTS and (
+            glyph.text < _FIRST_COMBINING_MARK or not unicodedata.combining(glyph.text[0])
+        ):
             continue
         if base := _cluster_of(place, glyphs) or next(
             filter(None, (_base_of(place, glyphs, r) for r in _ACCENT_REACHES)), None
@@ -187,6 +197,7 @@ def _cluster_of(place: int, glyphs: list[Glyph]) -> Glyph | None:
 
 
 def _base_of(place: int, glyphs: list[Glyph], reach: int) -> Glyph | None:
+    """Return the letter that an accent belongs to, if one lies within `reach` glyphs of it."""
     accent, near = glyphs[place], glyphs[max(0, place - reach) : place + reach + 1]
     letters = (each for each in near if each.text[0].isalpha() and each.text not in _SPACING_ACCENTS)
     base = min(letters, key=lambda each: _distance(accent, each), default=None)

@@ -1,4 +1,4 @@
-"""One PDF page's lines in reading order."""
+"""Puts one PDF page's lines in reading order."""
 
 import re
 from collections import defaultdict
@@ -10,26 +10,28 @@ from typing import Any
 import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import PdfObject
 
-from typecase.formats.initials import JOINER, is_drop_capital, is_dropped_beside
+from typecase.formats.initials import JOINER, MAX_INITIAL_CHARS, is_drop_capital, is_dropped_beside
 from typecase.formats.layout import Line, Mark, NewBlock
 from typecase.formats.pdf.columns import SMALLER_TYPE, Column, Row, columns_of, rows_of, type_size
-from typecase.formats.pdf.doubts import WHOLE_PAGE, layer_doubt
-from typecase.formats.pdf.glyphs import Display, Edges, Glyph, shown_glyphs
+from typecase.formats.pdf.doubts import WHOLE_PAGE_SHARE, layer_doubt
+from typecase.formats.pdf.glyphs import Display, Edges, Glyph, page_glyphs
 from typecase.formats.pdf.ocr_layer import engine_columns
 from typecase.formats.pdf.words import Word, is_raised, level_words, runs_downwards
 from typecase.formats.records import Box, Page
 from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order, raised, runs_right_to_left
 
-_STEEPEST_SKEW = 15
-"""In degrees. Text at a steeper slant is a watermark."""
+_MAX_SKEW_DEGREES = 15
+"""Text at a steeper slant is a watermark."""
 # Distances are in heights of the type.
-_NARROWEST_SPACE, _WIDEST_SPACED, _WIDEST_BETWEEN_IDEOGRAPHS = 0.13, 0.23, 1.2
+_MIN_SPACE, _MAX_LETTER_SPACING, _MAX_IDEOGRAPH_GAP = 0.13, 0.23, 1.2
+_DEFAULT_LINE_SPACING, _MAX_LINE_SPACING = 1.3, 2.6
+_STAMP_HEIGHT, _CAPITAL_HEIGHT = 0.6, 0.75
 _PARAGRAPH_SPACING = 1.35
-"""As a multiple of the column's usual distance between lines."""
-_WIDEST_SPACING = 2.6
+"""A line opens a paragraph where it lies this many times the column's usual distance under the line above."""
 _MIRRORED = str.maketrans("()[]", ")(][")
-_MOST_SIDEWAYS_NOTES = 3
-_LARGEST_STAMP_SHARE, _STAMP_SIZE = 0.2, 2.0
+_MAX_SIDEWAYS_NOTE_LINES = 3
+_MAX_STAMP_SHARE, _MIN_STAMP_SIZE_RATIO = 0.2, 2.0
+_MIN_INITIAL_SIZE_RATIO = 1.5
 _DROPPED_MARK = re.compile(r"\d{1,3}|[\"“‘«„]")
 """A chapter's number or a quotation mark that is set like a drop capital."""
 _NOTE_MARK = re.compile(r"[*†‡§¹²³⁴-⁹]|\(?\d{1,3}\b|\d{1,3}[A-Z]")
@@ -38,17 +40,17 @@ _NOTE_MARK = re.compile(r"[*†‡§¹²³⁴-⁹]|\(?\d{1,3}\b|\d{1,3}[A-Z]")
 def page_marks(page: Any) -> Iterator[Mark]:
     """Yield the page, and then its blocks and lines. A page whose text runs sideways is turned upright."""
     display = Display(page)
-    glyphs = shown_glyphs(page, display, is_covered=_lies_under_scan(page, display))
+    glyphs = page_glyphs(page, display, is_covered=_lies_under_scan(page, display))
     if any(glyph.style.is_white for glyph in glyphs) and _is_plain_paper(page):
         glyphs = [glyph for glyph in glyphs if not glyph.style.is_white]
     by_angle: dict[int, list[Glyph]] = defaultdict(list)
     for glyph in glyphs:
         quarter = round(glyph.style.angle / 90) * 90
-        is_skewed = abs(glyph.style.angle - quarter) <= _STEEPEST_SKEW
+        is_skewed = abs(glyph.style.angle - quarter) <= _MAX_SKEW_DEGREES
         by_angle[quarter % 360 if is_skewed else round(glyph.style.angle)].append(glyph)
     main = max(by_angle, key=lambda angle: (angle % 90 == 0, len(by_angle[angle])), default=0)
     turn = -main % 360 if main % 90 == 0 else 0
-    frame = _Frame(display.width, display.height, turn)
+    frame = _TurnedPage(display.width, display.height, turn)
     width, height = frame.size
     yield Page("", (), width, height, read_by="text_layer", turn=turn, layer_doubt=layer_doubt(page, display, glyphs))
     for angle in sorted(by_angle, key=lambda angle: angle != main):
@@ -62,7 +64,7 @@ def page_marks(page: Any) -> Iterator[Mark]:
         columns = (is_ocr and engine_columns(words, right_to_left)) or list(columns_of(words, right_to_left))
         if angle % 90:
             columns = [Column(column.rows, "watermark") for column in columns]
-        elif angle != main and sum(len(column.rows) for column in columns) <= _MOST_SIDEWAYS_NOTES:
+        elif angle != main and sum(len(column.rows) for column in columns) <= _MAX_SIDEWAYS_NOTE_LINES:
             columns = [Column(column.rows, "marginal_note") for column in columns]
         yield from _lines([*_with_notes_last(columns), Column(rows_of(list(stamps)), "watermark")], frame)
 
@@ -79,10 +81,10 @@ def _lies_under_scan(page: Any, display: Display) -> bool:
     if not last or pdfium.FPDFPageObj_GetType(last) != pdfium.FPDF_PAGEOBJ_IMAGE:
         return False
     left, bottom, right, top = PdfObject(last, page=page).get_bounds()
-    return bool((right - left) * (top - bottom) > WHOLE_PAGE * display.width * display.height)
+    return bool((right - left) * (top - bottom) > WHOLE_PAGE_SHARE * display.width * display.height)
 
 
-class _Frame:
+class _TurnedPage:
     """The page, turned clockwise by a number of right angles."""
 
     def __init__(self, width: float, height: float, turn: int) -> None:
@@ -101,15 +103,15 @@ def _stamps(words: Sequence[Word]) -> set[Word]:
     if not words:
         return set()
     usual = type_size(words)
-    large = [word for word in words if word.size > _STAMP_SIZE * usual and word.is_visible]
-    if len(large) > _LARGEST_STAMP_SHARE * len(words):
+    large = [word for word in words if word.size > _MIN_STAMP_SIZE_RATIO * usual and word.is_visible]
+    if len(large) > _MAX_STAMP_SHARE * len(words):
         return set()
-    small = [word for word in words if word.size <= _STAMP_SIZE * usual] if large else []
+    small = [word for word in words if word.size <= _MIN_STAMP_SIZE_RATIO * usual] if large else []
     crossing = [
         word.baseline
         for word in large
         if sum(
-            word.left < o.left < o.right < word.right and 0 <= word.baseline - o.baseline < 0.6 * word.size
+            word.left < o.left < o.right < word.right and 0 <= word.baseline - o.baseline < _STAMP_HEIGHT * word.size
             for o in small
         )
         > 1
@@ -121,10 +123,12 @@ def _attach_drop_capitals(words: list[Word]) -> None:
     """Move each drop capital up to the first line beside it, and bring it to that line's size."""
 
     def box(word: Word) -> Box:
-        return round(word.left), round(word.baseline - 0.75 * word.size), round(word.right), round(word.baseline)
+        top = word.baseline - _CAPITAL_HEIGHT * word.size
+        return round(word.left), round(top), round(word.right), round(word.baseline)
 
     usual = type_size(words) if words else 0
-    for initial in [word for word in words if word.size > 1.5 * usual and len(word.text) <= 3]:
+    large = [word for word in words if word.size > _MIN_INITIAL_SIZE_RATIO * usual]
+    for initial in [word for word in large if len(word.text) <= MAX_INITIAL_CHARS]:
         is_mark = initial.is_visible and _DROPPED_MARK.fullmatch(initial.text)
         beside = (
             word
@@ -161,14 +165,19 @@ def _with_notes_last(columns: list[Column]) -> list[Column]:
     return [*body[: last + 1], *notes, *body[last + 1 :]]
 
 
-def _lines(columns: Sequence[Column], frame: _Frame) -> Iterator[Mark]:
+def _lines(columns: Sequence[Column], frame: _TurnedPage) -> Iterator[Mark]:
+    """Yield the columns' lines, and a new block wherever the role, the type or the spacing changes."""
     above: tuple[float, float, str | None] | None = None
     for rows, role in columns:
         levels = [median(word.baseline for word in row) for row in rows]
         steps = sorted(below - level for level, below in pairwise(levels))
         for row, level in zip(rows, levels, strict=True):
             size = type_size(row)
-            usual = min(steps[len(steps) // 3], _WIDEST_SPACING * size) if len(steps) > 1 else 1.3 * size
+            usual = (
+                min(steps[len(steps) // 3], _MAX_LINE_SPACING * size)
+                if len(steps) > 1
+                else _DEFAULT_LINE_SPACING * size
+            )
             is_other_type = above and row[0].is_visible and not SMALLER_TYPE < size / above[1] < 1 / SMALLER_TYPE
             if not above or role != above[2] or is_other_type or level - above[0] > _PARAGRAPH_SPACING * usual:
                 yield NewBlock()
@@ -178,6 +187,7 @@ def _lines(columns: Sequence[Column], frame: _Frame) -> Iterator[Mark]:
 
 
 def _text(row: Row) -> str:
+    """Return a line's text, spaced and in reading order."""
     words = [[row[0].text]]
     for one, other in pairwise(row):
         words += [[]] if _has_space(one, other) and not _is_letter_spaced(one, other) else []
@@ -196,15 +206,15 @@ def _text(row: Row) -> str:
 def _is_letter_spaced(one: Word, other: Word) -> bool:
     """Tell whether two letters are of a word that is spaced out for emphasis."""
     are_letters = len(one.text) == 1 and one.text.isalpha() and len(other.text.rstrip(",.;:!?")) <= 1
-    return are_letters and not other.glyphs[0].after_space and other.left - one.right < _WIDEST_SPACED * one.size
+    return are_letters and not other.glyphs[0].after_space and other.left - one.right < _MAX_LETTER_SPACING * one.size
 
 
 def _has_space(one: Word, other: Word) -> bool:
     gap = (other.left - one.right) / min(one.size, other.size)
     if IDEOGRAPHIC.match(one.text[-1]) and IDEOGRAPHIC.match(other.text):
-        return gap > _WIDEST_BETWEEN_IDEOGRAPHS
+        return gap > _MAX_IDEOGRAPH_GAP
     # The words of an OCR layer are stretched to their boxes, which may touch.
     if not other.is_visible and other.glyphs[0].style.run != one.glyphs[-1].style.run:
         return True
     # The file's order says nothing of where the spaces of right-to-left text lie.
-    return gap > _NARROWEST_SPACE or (other.glyphs[0].after_space and not RIGHT_TO_LEFT.search(one.text + other.text))
+    return gap > _MIN_SPACE or (other.glyphs[0].after_space and not RIGHT_TO_LEFT.search(one.text + other.text))

@@ -11,12 +11,17 @@ from typecase.formats.pdf.glyphs import Edges, Glyph
 from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order
 
 # Distances are in heights of the type.
-_WIDEST_LETTER_GAP, _WIDEST_WORD_GAP, _SAME_LINE = 0.7, 1.5, 0.45
-_MOST_SIZE_RATIO = 1.7
-_RAISED_SIZE, _LEAST_RISE = 0.88, 0.2
-_LEAST_COVERED = 0.6
+_MAX_LETTER_GAP, _MAX_WORD_GAP, _MAX_BASELINE_SHIFT = 0.7, 1.5, 0.45
+_MAX_WORD_OVERLAP, _MAX_GLYPH_OVERLAP = 0.3, 0.5
+_MAX_SIZE_RATIO = 1.7
+_MAX_RAISED_SIZE, _MIN_RISE = 0.88, 0.2
+_MIN_COVERED_SHARE = 0.6
 """A run of words is a second copy when others cover this much of its length."""
-_SHORTEST_SLOPED_RUN = 8
+_MIN_SLOPED_RUN_LENGTH = 8
+_MAX_LEVEL_DEGREES = 0.1
+MAX_LETTERS_WEIGHED = 20
+"""A word counts towards the usual size of type once for each of its letters, up to this many."""
+_BEFORE_IDEOGRAPHS, _FIRST_RIGHT_TO_LEFT = "\u2e7f", "\u0590"
 # Letters that only end a word, and the Arabic article, which only opens one.
 _ENDING, _OPENING = "ךםןףץةى", "ال"
 
@@ -34,7 +39,7 @@ class Word:
 
     @property
     def box(self) -> Edges:
-        """Return its box on the page as it is shown."""
+        """Return its box on the page as it is displayed."""
         lefts, tops, rights, bottoms = zip(*(glyph.box for glyph in self.glyphs), strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)
 
@@ -45,7 +50,7 @@ class Word:
 
 def runs_downwards(glyphs: Sequence[Glyph]) -> bool:
     """Tell whether upright glyphs are Chinese or Japanese that is set in vertical lines."""
-    ideographs = [glyph for glyph in glyphs if glyph.text > "\u2e7f" and IDEOGRAPHIC.match(glyph.text)]
+    ideographs = [glyph for glyph in glyphs if glyph.text > _BEFORE_IDEOGRAPHS and IDEOGRAPHIC.match(glyph.text)]
     steps = [(abs(b.box[0] - a.box[0]), b.box[1] - a.box[1]) for a, b in pairwise(ideographs)]
     return 2 * len(ideographs) > len(glyphs) and 2 * sum(down > 2 * across for across, down in steps) > len(steps)
 
@@ -57,9 +62,9 @@ def level_words(glyphs: Sequence[Glyph], angle: float) -> list[Word]:
     slopes = [
         degrees(atan2(run[-1].baseline - run[0].baseline, run[-1].left - run[0].left))
         for run in runs
-        if run[-1].left - run[0].left > _SHORTEST_SLOPED_RUN * run[0].size
+        if run[-1].left - run[0].left > _MIN_SLOPED_RUN_LENGTH * run[0].size
     ]
-    if slopes and abs(slope := median(slopes)) > 0.1:
+    if slopes and abs(slope := median(slopes)) > _MAX_LEVEL_DEGREES:
         runs = runs_of(_evenly_sized(list(_words(glyphs, angle + slope))))
     words = [word for run in _uncovered(runs) for word in run]
     _spell_right_to_left(words)
@@ -78,9 +83,9 @@ def _words(glyphs: Sequence[Glyph], angle: float) -> Iterator[Word]:
         if (
             word
             and not glyph.after_gap
-            and max(left - word.right, word.left - right) < _WIDEST_LETTER_GAP * size
-            and abs(baseline - word.baseline) < _SAME_LINE * max(size, word.size)
-            and 1 / _MOST_SIZE_RATIO < size / word.size < _MOST_SIZE_RATIO
+            and max(left - word.right, word.left - right) < _MAX_LETTER_GAP * size
+            and abs(baseline - word.baseline) < _MAX_BASELINE_SHIFT * max(size, word.size)
+            and 1 / _MAX_SIZE_RATIO < size / word.size < _MAX_SIZE_RATIO
             and not _starts_again(word, glyph, left)
             and (size == word.size or not (is_raised(own, word) or is_raised(word, own)))
         ):
@@ -94,32 +99,36 @@ def _words(glyphs: Sequence[Glyph], angle: float) -> Iterator[Word]:
 
 def is_raised(word: Word, beside: Word) -> bool:
     """Tell whether a word is small figures above the line, such as a note's call or a power."""
-    is_above = word.size < _RAISED_SIZE * beside.size and beside.baseline - word.baseline > _LEAST_RISE * beside.size
+    is_above = word.size < _MAX_RAISED_SIZE * beside.size and beside.baseline - word.baseline > _MIN_RISE * beside.size
     return is_above and word.is_visible and word.text.isdecimal()
 
 
 def _starts_again(word: Word, glyph: Glyph, left: float) -> bool:
     """Tell whether another text object draws over the word, as a second layer does."""
     is_other = glyph.style.run != word.glyphs[-1].style.run
-    return is_other and glyph.text < "\u0590" and left < word.right - 0.5 * word.size
+    return is_other and glyph.text < _FIRST_RIGHT_TO_LEFT and left < word.right - _MAX_GLYPH_OVERLAP * word.size
 
 
 def _evenly_sized(words: list[Word]) -> list[Word]:
-    """OCR sizes each word to fit its box. All but the very large are given the usual size."""
+    """Give all but the very large invisible words the usual size, since OCR sizes each word to fit its box."""
     hidden = [word for word in words if not word.is_visible]
-    usual = median(word.size for word in hidden for _ in word.text[:20]) if hidden else 0
+    usual = median(word.size for word in hidden for _ in word.text[:MAX_LETTERS_WEIGHED]) if hidden else 0
     for word in hidden:
-        word.size = usual if word.size < _MOST_SIZE_RATIO * usual else word.size
+        word.size = usual if word.size < _MAX_SIZE_RATIO * usual else word.size
     return words
 
 
-def runs_of(words: Sequence[Word], widest_gap: float = _WIDEST_WORD_GAP) -> list[list[Word]]:
+def runs_of(words: Sequence[Word], widest_gap: float = _MAX_WORD_GAP) -> list[list[Word]]:
     """Group the words that follow one another both in the file and along a line."""
     runs: list[list[Word]] = []
     for word in words:
         last = runs[-1][-1] if runs else None
         gap = max(word.left - last.right, last.left - word.right) / word.size if last else 0
-        if last and -0.3 < gap < widest_gap and abs(word.baseline - last.baseline) < _SAME_LINE * word.size:
+        if (
+            last
+            and -_MAX_WORD_OVERLAP < gap < widest_gap
+            and abs(word.baseline - last.baseline) < _MAX_BASELINE_SHIFT * word.size
+        ):
             runs[-1].append(word)
         else:
             runs.append([word])
@@ -136,7 +145,7 @@ def _uncovered(runs: list[list[Word]]) -> list[list[Word]]:
         near = (rows.get(round(word.baseline / step) + row, ()) for word in (run[0], run[-1]) for row in (-1, 0, 1))
         others = {other for row in near for other in row}
         length = sum(word.right - word.left for word in run)
-        if not others or _covered(run, others) <= _LEAST_COVERED * length:
+        if not others or _covered(run, others) <= _MIN_COVERED_SHARE * length:
             kept.add(place)
             for word in run:
                 rows.setdefault(round(word.baseline / step), []).append(word)
@@ -150,7 +159,7 @@ def _covered(run: list[Word], others: set[Word]) -> float:
     for other in (other for other in others if other.left < right and other.right > left):
         for word in run:
             shared = min(word.right, other.right) - max(word.left, other.left)
-            is_level = abs(word.baseline - other.baseline) < _SAME_LINE * min(word.size, other.size)
+            is_level = abs(word.baseline - other.baseline) < _MAX_BASELINE_SHIFT * min(word.size, other.size)
             is_copy = word.text == other.text or not (word.is_visible or other.is_visible)
             covered += shared if shared > 0 and is_level and is_copy else 0
     return covered
@@ -181,6 +190,7 @@ def _spell_right_to_left(words: list[Word]) -> None:
 
 
 def _mirror(string: list[Word]) -> None:
+    """Reverse the places and the spelling of a string's words."""
     span = min(word.left for word in string) + max(word.right for word in string)
     for word in string:
         word.left, word.right = span - word.right, span - word.left
@@ -188,6 +198,7 @@ def _mirror(string: list[Word]) -> None:
 
 
 def _spelt(word: Word, *, backwards: bool) -> str:
+    """Return a right-to-left word's text from where its glyphs lie. A word drawn `backwards` is read from the left."""
     along = round(word.glyphs[0].style.angle / 90) % 4
     side, sign = along % 2, 1 if along < 2 else -1
 
@@ -195,10 +206,10 @@ def _spelt(word: Word, *, backwards: bool) -> str:
         return sign * (glyph.box[side] + glyph.box[side + 2])
 
     # The letters of a ligature share a place. PDFium may give lam and alef the wrong way round.
-    shown = ["".join(glyph.text for glyph in own) for _, own in groupby(sorted(word.glyphs, key=place), place)]
-    shown = [re.sub("^([اأإآ])ل$", r"ل\1", text) for text in shown]
+    letters = ["".join(glyph.text for glyph in own) for _, own in groupby(sorted(word.glyphs, key=place), place)]
+    letters = [re.sub("^([اأإآ])ل$", r"ل\1", text) for text in letters]
     if backwards:
-        return "".join(shown)
-    pieces = ["".join(run) if is_number else list(run) for is_number, run in groupby(shown, str.isdigit)]
+        return "".join(letters)
+    pieces = ["".join(run) if is_number else list(run) for is_number, run in groupby(letters, str.isdigit)]
     flat = [each for piece in pieces for each in ([piece] if isinstance(piece, str) else piece)]
     return "".join(logical_order(flat, str, right_to_left=True))
