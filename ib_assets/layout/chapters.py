@@ -40,12 +40,16 @@ _SHORT_WORDS = (
     "livre",
     "libro",
 )
-_MOST_MISREAD_LETTERS = 2
+_MAX_MISREAD_LETTERS = 2
 _LABEL = r"^\W{0,2}([^\W\d_a-z][\w'’]{2,9})[.,]? ?\b([IVXLCYHUTnlij1]{1,8}|\d{1,3})\W{0,3}$"
-# What OCR makes of roman numerals in capitals.
+# This undoes what OCR makes of roman numerals in capitals.
 _AS_ROMAN = str.maketrans({"Y": "V", "l": "I", "i": "I", "j": "I", "1": "I", "T": "I", "H": "II", "U": "II", "n": "II"})
 _ENTRY = re.compile(r"(?:\W*(?:[IVXLC]+|\d+)[.,]\W*)?(.{6,100}?)[\W_]+(\d{1,4})\W?$")
-_LIKE_TITLE, _SHORTEST_TITLE = 88, 6
+_MIN_TITLE_MATCH_PERCENT, _MIN_TITLE_LETTERS = 88, 6
+
+_MAX_SCRAP_LETTERS = 3  # A line with no more letters says nothing of how the text opens.
+_MAX_ENTRY_CHARACTERS = 200
+_MAX_TITLE_FILL = 0.75
 
 
 class _Label(NamedTuple):
@@ -53,16 +57,18 @@ class _Label(NamedTuple):
 
     line: Line
     values: set[int]
+    """Each number that its numeral may be."""
     is_plain: bool
-    """Whether it is a heading by its looks alone."""
+    """Whether it is a heading by its appearance alone."""
     opens_text: bool
+    """Whether new text begins under it."""
 
 
-def mark_chapters(layouts: Sequence[PageLayout], every: Texts, folios: Mapping[int, Folio]) -> None:
-    """Claim the headings before the rules for running heads and captions can take them."""
+def mark_chapters(layouts: Sequence[PageLayout], all_lines: Texts, folios: Mapping[int, Folio]) -> None:
+    """Mark the headings of chapters, before the rules for running heads and captions can take them."""
     by_page = {layout.page: layout for layout in layouts}
     labels: dict[str, list[_Label]] = defaultdict(list)
-    for line in every.matching(_LABEL):
+    for line in all_lines.matching(_LABEL):
         layout, label = by_page[line.page], re.match(_LABEL, line.text)
         if label and line.role == "body" and layout.kind != "toc_index" and (word := _chapter_word(label[1].lower())):
             is_sound = in_capitals(line.text) or (word == label[1].lower() and (bool(line.gap) or not line.line))
@@ -80,9 +86,10 @@ def mark_chapters(layouts: Sequence[PageLayout], every: Texts, folios: Mapping[i
 
 
 def _chapter_word(word: str) -> str | None:
+    """Return the known word for a chapter that `word` is, allowing for misreadings in the long ones, or None."""
     if word in _SHORT_WORDS:
         return word
-    return next((known for known in _WORDS if Levenshtein.distance(word, known) <= _MOST_MISREAD_LETTERS), None)
+    return next((known for known in _WORDS if Levenshtein.distance(word, known) <= _MAX_MISREAD_LETTERS), None)
 
 
 def _values(numeral: str) -> set[int]:
@@ -94,7 +101,11 @@ def _values(numeral: str) -> set[int]:
 
 def _opens_text(layout: PageLayout, line: Line) -> bool:
     """Tell whether new text begins under a line. Under a running head a sentence may go on."""
-    below = (other for other in layout.lines[line.line + 1 : line.line + 4] if len(letters_of(other.text)) > 3)
+    below = (
+        other
+        for other in layout.lines[line.line + 1 : line.line + 4]
+        if len(letters_of(other.text)) > _MAX_SCRAP_LETTERS
+    )
     first = next(below, None)
     return first is not None and not opens_lower(first.text)
 
@@ -122,9 +133,9 @@ def _listed_titles(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -
         for line in layout.lines:
             text = line.text[division.end() :] if (division := DIVISION.match(line.text)) else line.text
             if (
-                len(text) < 200
+                len(text) < _MAX_ENTRY_CHARACTERS
                 and (entry := _ENTRY.match(text))
-                and len(key := letters_of(entry[1])) >= _SHORTEST_TITLE
+                and len(key := letters_of(entry[1])) >= _MIN_TITLE_LETTERS
             ):
                 listed[entry[2]].append(key)
     seen: set[str] = set()
@@ -146,6 +157,6 @@ def _is_title(line: Line, title: str) -> bool:
     if line.role != "body" or not len(title) <= len(line.text) <= 2 * len(title) or any(map(str.isdigit, line.text)):
         return False
     is_titled = in_capitals(line.text) or (
-        in_title_case(line.text) and line.fill < 0.75 and (line.gap or not line.line)
+        in_title_case(line.text) and line.fill < _MAX_TITLE_FILL and (line.gap or not line.line)
     )
-    return bool(is_titled) and fuzz.ratio(letters_of(line.text), title) >= _LIKE_TITLE
+    return bool(is_titled) and fuzz.ratio(letters_of(line.text), title) >= _MIN_TITLE_MATCH_PERCENT

@@ -16,16 +16,16 @@ from ib_assets.layout.cues import (
     opens_lower,
     opens_upper,
 )
-from ib_assets.layout.lines import REFLOWED, Line, PageLayout, Texts, full_lines
+from ib_assets.layout.lines import FULL_FILL, MAX_LINE_CHARACTERS, PAGES_AHEAD, Line, PageLayout, Texts, full_lines
 
 _OPENING = r"[\"'“‘„«(\[]? ?[^\W\d_a-zà-ÿа-я]"
 _SYMBOL = re.compile(r"(?:\(?(?:\*{1,3}|[†‡‖¶]{1,2})\)?|[¹²³⁴⁵⁶⁷⁸⁹][⁰¹²³⁴⁵⁶⁷⁸⁹]?\)?) ?[\"'“‘„«(\[]? ?\w")
 _NUMBER = re.compile(rf"(?:(\d{{1,3}}) ?|[(\[]?(\d{{1,3}}|[a-z]) ?[)\]] ?){_OPENING}")
 _LISTED = re.compile(rf"(\d{{1,3}})\. {_OPENING}")
-# What OCR makes of a raised figure or a dagger.
+# These are what OCR makes of a raised figure or a dagger.
 _MISREAD = re.compile(rf"(?:[\^'’‘`•°®§«»■+|>%?!=~]{{1,2}}\)? ?|[tfJXaibsl] |\" (?=See|Ibid)){_OPENING}")
 _MARK = re.compile("|".join(mark.pattern for mark in (_SYMBOL, _NUMBER, _LISTED, _MISREAD)))
-# Nearly every line opens with a word or holds only figures.
+# Nearly every line opens with a word or holds only figures, and so need not be tried against `_MARK`.
 _UNMARKED = r"^\p{L}{2}|^[0-9 .,:-]+$"
 _CITATION = re.compile(
     r"\b(?:[Ii]bid|[Oo]p\. cit|[Ll]oc\. cit|[Cc]f\.|[Vv]gl\.|Vergl|Voy\.|Voyez|Vide|See |Siehe|Comp\.|[Vv]ol\. "
@@ -34,36 +34,99 @@ _CITATION = re.compile(
 _STARS_AS_QUOTES = re.compile(r"\* ?[*'\"’‘]|['\"’‘]\*")
 _OPENING_STARS = re.compile(r"(?m)^\*+|(?<=\s)(?:\*[*'\"’‘]|['\"’‘]\*)")
 _QUOTATION_MARK = re.compile(r"(?P<closing>[,.!?;] ?['’\"”](?!\w))|(?<!\w)['‘\"“] ?\w")
-_LONGEST_SPEECH = 8
-_FEWEST_SURE_PAGES, _LEAST_SURE_SHARE = 2, 0.25
-"""A book has notes when so many of the pages that seem to have them show it themselves."""
-_SMALL_TYPE, _LOWER_BOX = 1.09, 0.87
-# No type is so small: the OCR ran lines together.
-_JOINED_LINES = 1.9
-_ENOUGH = 4.0
-# What smaller type, a call in the text and a citation each add to the score.
-_SMALLER, _CALLED, _CITES = 2.0, 1.5, 1.0
+
+
+class _Weight:
+    """What each cue adds to the score of a line at which a page's notes might begin."""
+
+    # The mark that opens the line: see `_mark_weight`.
+    SYMBOL_MARK = 3
+    NUMBER_MARK = 2
+    DOUBTFUL_MARK = 1
+    # Where the line stands: see `_position_score`.
+    NEAR_FOOT = 0.5
+    INTERRUPTS_SENTENCE = 1.5
+    INTERRUPTS_WORD = 1
+    TEXT_RESUMES_OVERLEAF = 2
+    LACKS_USUAL_GAP = -1.5
+    MAY_CONTINUE_TEXT = -1
+    SHORT_FIRST_NOTE = 1.5
+    FOLLOWS_COLON = -2
+    # The size of the type from the line down: see `_type_score`.
+    SMALLER_TYPE = 2.0
+    SMALLER_TYPE_AFTER_UNFINISHED_NOTE = 2.0
+    SLIGHTLY_SMALLER_TYPE = 0.5
+    SEVERAL_LINES_IN_MAIN_TYPE = -1.5
+    MANY_LINES_IN_MAIN_TYPE = -3
+    MANY_LINES_OF_UNKNOWN_SIZE = -2
+    RETURNS_TO_MAIN_TYPE = -4
+    # What the text and the note say: see `_is_called` and `_cites`.
+    CALLED = 1.5
+    CITES = 1.0
+
+
+_MIN_SCORE = 4.0
+
+# A book has notes when this many of the pages that seem to have them, and this share, prove it by themselves.
+_MIN_SURE_PAGES, _MIN_SURE_SHARE = 2, 0.25
+# A page has few notes. Trying only the last candidates keeps an enormous page linear.
+_MAX_CANDIDATES = 40
+
+# These bound the cues from where a line stands.
+_GAPS_ONCE_IN_PAGES = 3  # A book has gaps if they occur more often than once in this many pages.
+_MIN_LINES_ON_TEXT_PAGE = 4  # A barer page is passed over, to find where the text goes on.
+_MIN_RUN_OVER_FILL = 0.9  # A note's last line is this full when the note runs over to the next page.
+_MAX_LINES_NEAR_FOOT = 2
+_MAX_SHORT_NOTE_LINES, _MAX_SHORT_NOTE_FILL = 3, 0.9
+
+# Type size is the characters in a full line, as a multiple of the main text's. More characters mean smaller type.
+_MIN_SMALLER_SIZE, _SMALLER_SIZE_TOLERANCE = 1.09, 0.03
+_MAX_MAIN_SIZE = 1.03
+_MIN_CREDIBLE_SIZE = 0.8
+_MAX_CREDIBLE_SIZE = 1.9  # No type is so small: the OCR ran lines together.
+_MIN_SIZE_FROM_LONGEST_LINE = 1.15  # With no credible full line, the longest counts only if it is this long.
+_MIN_TEXT_TO_MEASURE_RATIO, _MAX_TEXT_TO_MEASURE_RATIO = 0.85, 1.04  # A page's text is held near the book's measure.
+_MAX_SMALLER_BOX_HEIGHT_RATIO = 0.87
+
+# These say how much of a page is measured for its type.
+_NOTE_LINES_MEASURED = 12
+_MIN_TEXT_LINES_MEASURED, _TEXT_LINES_MEASURED = 6, 20
+_ENDING_LINES_MEASURED, _MIN_FULL_LINES_IN_ENDING = 5, 3
+_MIN_MEASURED_BOX_CHARACTERS = 25
+_FEW_LINES, _SEVERAL_LINES = 2, 5
+
+# These bound the cues from what the lines say.
+_MAX_NOTE_CHARACTERS = 4 * MAX_LINE_CHARACTERS
+_LINES_TRIED_FOR_CALL = 80
+_MAX_SPEECH_LINES = 8
+_MIN_VERSE_LINES, _MIN_VERSE_CAPITAL_SHARE = 4, 0.8
 
 
 def opens_note(text: str) -> bool:
+    """Tell whether a line opens with a note's symbol or number."""
     return bool(_SYMBOL.match(text) or _NUMBER.match(text))
 
 
 class _Notes(NamedTuple):
+    """Where the notes of one page begin."""
+
     start: int
     """The place of the first note among the page's unclaimed lines."""
     is_sure: bool
     """Whether the page itself shows that they are notes, by a call, small type, a citation or a cut sentence."""
 
 
-def mark_footnotes(layouts: Sequence[PageLayout], every: Texts, measure: float) -> None:
-    """Mark each page's notes. Lines that only stand where notes would are notes in a book that has others."""
+def mark_footnotes(layouts: Sequence[PageLayout], all_lines: Texts, measure: float) -> None:
+    """Mark each page's notes. `measure` is the characters in a full line of the main text.
+
+    Lines that merely stand where notes would are taken for notes only in a book that has sure ones.
+    """
     bodies = [layout.body() for layout in layouts]
-    marked = {line for line in every.lacking(_UNMARKED) if line.role == "body" and _MARK.match(line.text)}
-    found = _find_notes(layouts, bodies, marked, measure, trusting=True)
+    marked = {line for line in all_lines.lacking(_UNMARKED) if line.role == "body" and _MARK.match(line.text)}
+    found = _find_notes(layouts, bodies, marked, measure, accept_unsure=True)
     sure = sum(notes.is_sure for notes in found.values())
-    if sure < len(found) and sure < max(_FEWEST_SURE_PAGES, _LEAST_SURE_SHARE * len(found)):
-        found = _find_notes(layouts, bodies, marked, measure, trusting=False)
+    if sure < len(found) and sure < max(_MIN_SURE_PAGES, _MIN_SURE_SHARE * len(found)):
+        found = _find_notes(layouts, bodies, marked, measure, accept_unsure=False)
     for place, (start, _) in found.items():
         notes = bodies[place][start:]
         runs_over = place - 1 in found and _runs_over(bodies[place - 1][-1], measure)
@@ -83,35 +146,120 @@ def _find_notes(
     marked: set[Line],
     measure: float,
     *,
-    trusting: bool,
+    accept_unsure: bool,
 ) -> dict[int, _Notes]:
-    gapped = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / 3
+    """Return where the notes begin, for each page that has any, by the page's place in `layouts`."""
+    book_has_gaps = sum(any(line.gap for line in body[1:]) for body in bodies) > len(bodies) / _GAPS_ONCE_IN_PAGES
     found: dict[int, _Notes] = {}
     for place, (layout, body) in enumerate(zip(layouts, bodies, strict=True)):
         if layout.kind == "toc_index" or len(body) < 2 or body[-1].stated:
             continue
-        opening = next((later[0].text for later in bodies[place + 1 : place + 4] if len(later) > 3), ".")
+        ahead = bodies[place + 1 : place + 1 + PAGES_AHEAD]
+        opening = next((later[0].text for later in ahead if len(later) >= _MIN_LINES_ON_TEXT_PAGE), ".")
         unfinished = place - 1 in found and _runs_over(bodies[place - 1][-1], measure)
-        candidates = _candidates(body, marked, measure, gapped, opening, unfinished)
-        if notes := next((notes for notes in candidates if notes.is_sure or trusting), None):
+        candidates = _possible_notes(body, marked, measure, book_has_gaps, opening, unfinished)
+        if notes := next((notes for notes in candidates if notes.is_sure or accept_unsure), None):
             found[place] = notes
     return found
 
 
 def _runs_over(last: Line, measure: float) -> bool:
-    return breaks_off(last.text) and len(last.text) > 0.9 * measure
+    """Tell whether a page's last line of notes goes on overleaf."""
+    return breaks_off(last.text) and len(last.text) > _MIN_RUN_OVER_FILL * measure
 
 
 def _mark_weight(text: str) -> float:
-    return 3 if _SYMBOL.match(text) else 2 if _NUMBER.match(text) else 1
+    if _SYMBOL.match(text):
+        return _Weight.SYMBOL_MARK
+    return _Weight.NUMBER_MARK if _NUMBER.match(text) else _Weight.DOUBTFUL_MARK
 
 
-def _candidates(
-    body: Sequence[Line], marked: set[Line], measure: float, gapped: bool, opening: str, unfinished: bool
+class _Candidate(NamedTuple):
+    """A line at which a page's notes might begin, with what the cues need to know of its surroundings."""
+
+    line: Line
+    above: Line
+    last: Line
+    """The last unclaimed line of the page."""
+    lines_to_foot: int
+    """How many lines the notes would have."""
+    mark: float
+    """The weight of the mark that opens the line, or 0 if it has none."""
+    cuts_text: bool
+    """Whether the line above is full, and stops in the middle of a sentence."""
+    book_has_gaps: bool
+    """Whether this book's OCR leaves blank lines within its pages."""
+    runs_on: bool
+    """Whether the next page opens in the middle of a sentence."""
+    resumes: bool
+    """Whether it does so although this page's last line ends a sentence."""
+
+
+def _is_near_foot(candidate: _Candidate) -> bool:
+    return candidate.lines_to_foot <= _MAX_LINES_NEAR_FOOT
+
+
+def _interrupts_sentence(candidate: _Candidate) -> bool:
+    """Tell whether the line stands apart under an unfinished sentence, and does not continue it."""
+    line = candidate.line
+    return candidate.cuts_text and line.gap > 0 and (candidate.mark > 0 or not opens_lower(line.text))
+
+
+def _interrupts_word(candidate: _Candidate) -> bool:
+    """Tell whether the line stands under a broken word, and cannot be its other half."""
+    return ends_in_hyphen(candidate.above.text) and not candidate.line.text[0].islower()
+
+
+def _text_resumes_overleaf(candidate: _Candidate) -> bool:
+    """Tell whether the next page continues a sentence that the line above, and not the last line, left open."""
+    return candidate.resumes and not ends_sentence(candidate.above.text)
+
+
+def _lacks_usual_gap(candidate: _Candidate) -> bool:
+    return candidate.book_has_gaps and not candidate.line.gap
+
+
+def _may_continue_text(candidate: _Candidate) -> bool:
+    """Tell whether only this line can continue the sentence above, in a book with no gaps to say otherwise."""
+    is_needed = candidate.cuts_text and not candidate.runs_on
+    return is_needed and not candidate.book_has_gaps and candidate.mark < _Weight.SYMBOL_MARK
+
+
+def _is_short_first_note(candidate: _Candidate) -> bool:
+    """Tell whether the line opens with "1 " just above a short last line, in a book with no gaps."""
+    if candidate.book_has_gaps or not candidate.line.text.startswith("1 "):
+        return False
+    return candidate.lines_to_foot <= _MAX_SHORT_NOTE_LINES and candidate.last.fill < _MAX_SHORT_NOTE_FILL
+
+
+def _follows_colon(candidate: _Candidate) -> bool:
+    """Tell whether the line above introduces something that the next page does not supply."""
+    return not candidate.runs_on and candidate.above.text.endswith((":", ":—", ": —", ":-"))
+
+
+def _position_score(candidate: _Candidate) -> float:
+    """Return the score from the cheap cues: the line's mark, and where it stands."""
+    return (
+        candidate.mark
+        + _Weight.NEAR_FOOT * _is_near_foot(candidate)
+        + _Weight.INTERRUPTS_SENTENCE * _interrupts_sentence(candidate)
+        + _Weight.INTERRUPTS_WORD * _interrupts_word(candidate)
+        + _Weight.TEXT_RESUMES_OVERLEAF * _text_resumes_overleaf(candidate)
+        + _Weight.LACKS_USUAL_GAP * _lacks_usual_gap(candidate)
+        + _Weight.MAY_CONTINUE_TEXT * _may_continue_text(candidate)
+        + _Weight.SHORT_FIRST_NOTE * _is_short_first_note(candidate)
+        + _Weight.FOLLOWS_COLON * _follows_colon(candidate)
+    )
+
+
+def _possible_notes(
+    body: Sequence[Line], marked: set[Line], measure: float, book_has_gaps: bool, opening: str, unfinished: bool
 ) -> Iterator[_Notes]:
-    """Yield each place where notes could begin. `opening` is the next page's first line."""
-    # A page has few notes. Trying only the last candidates keeps an enormous page linear.
-    starts = [place for place, line in enumerate(body[1:], 1) if line.gap or line in marked][-40:]
+    """Yield each place on a page that scores enough for notes to begin there, from the top down.
+
+    `opening` is the next page's first line. `unfinished` says that a note on the page before may run over to this one.
+    """
+    starts = [place for place, line in enumerate(body[1:], 1) if line.gap or line in marked][-_MAX_CANDIDATES:]
     runs_on = opens_lower(opening)
     resumes = runs_on and ends_sentence(body[-1].text)
     for start in starts:
@@ -121,128 +269,155 @@ def _candidates(
             continue
         if not mark and (ends_sentence(above.text) and not unfinished):
             continue
-        cut = breaks_off(above.text) and above.fill > 0.8
+        cuts_text = breaks_off(above.text) and above.fill > FULL_FILL
         # After a broken word a line in lower case is the word's other half, unless it lies apart.
-        if cut and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:
+        if cuts_text and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:
             continue
-        score = mark + (len(body) - start <= 2) * 0.5
-        if cut and line.gap and (mark or not opens_lower(line.text)):
-            score += 1.5
-        if ends_in_hyphen(above.text) and not line.text[0].islower():
-            score += 1
-        if resumes and not ends_sentence(above.text):
-            score += 2
-        if gapped and not line.gap:
-            score -= 1.5
-        if not gapped and cut and mark < 3 and not runs_on:
-            score -= 1
-        if line.text.startswith("1 ") and not gapped and len(body) - start <= 3 and body[-1].fill < 0.9:
-            score += 1.5
-        if above.text.endswith((":", ":—", ": —", ":-")) and not runs_on:
-            score -= 2
-        # The rest is costly to weigh, so each part waits until it could still tip the scale.
-        goes_on, most_for_call = unfinished and not mark, _CALLED if mark else 0
-        if score + _SMALLER * (1 + goes_on) + most_for_call + _CITES < _ENOUGH:
-            continue
-        if (
-            len(line.text) > 4 * REFLOWED
-            or in_capitals(line.text)
-            or DIVISION.match(line.text)
-            or CAPTION.match(line.text)
-        ):
+        score = _position_score(
+            _Candidate(line, above, body[-1], len(body) - start, mark, cuts_text, book_has_gaps, runs_on, resumes)
+        )
+        # The other cues are costly, so each is weighed only if the score could still reach the minimum.
+        continues_note = unfinished and not mark
+        most_for_words = (_Weight.CALLED if mark else 0) + _Weight.CITES
+        if score + _smaller_type_score(continues_note) + most_for_words < _MIN_SCORE or _cannot_open_note(line.text):
             continue
         notes, text = body[start:], body[:start]
-        type_score = _type_score(notes, text, _main_size(text, measure), goes_on)
-        if score + type_score + most_for_call + _CITES < _ENOUGH:
+        type_score = _type_score(notes, text, _main_size(text, measure), continues_note)
+        if score + type_score + most_for_words < _MIN_SCORE:
             continue
-        cites, called = bool(_CITATION.search(" ".join(note.text for note in notes[:2]))), _is_called(line.text, text)
-        if score + type_score + _CITES * cites + _CALLED * called < _ENOUGH or (not called and _is_speech(notes)):
+        cites, called = _cites(notes), _is_called(line.text, text)
+        if score + type_score + _Weight.CITES * cites + _Weight.CALLED * called < _MIN_SCORE:
             continue
-        signs = called + (type_score >= _SMALLER) + (cites and mark > 0)
+        if not called and _is_speech(notes):
+            continue
+        signs = called + (type_score >= _Weight.SMALLER_TYPE) + (cites and mark > 0)
         if not (_is_running_text(notes, above, opening, mark, signs) or (not mark and _is_verse(notes))):
-            yield _Notes(start, signs > 0 or bool(mark and cut and resumes and line.gap))
+            yield _Notes(start, signs > 0 or bool(mark and cuts_text and resumes and line.gap))
+
+
+def _cannot_open_note(text: str) -> bool:
+    """Tell whether a line is too long for a note, or is a heading or a caption."""
+    return len(text) > _MAX_NOTE_CHARACTERS or in_capitals(text) or bool(DIVISION.match(text) or CAPTION.match(text))
+
+
+def _cites(notes: Sequence[Line]) -> bool:
+    """Tell whether the first two lines hold a reference, such as "Ibid." or "p. 12"."""
+    return bool(_CITATION.search(" ".join(note.text for note in notes[:2])))
 
 
 def _is_running_text(notes: Sequence[Line], above: Line, opening: str, mark: float, signs: int) -> bool:
     """Tell whether taking these lines out would cut a sentence that does not go on after them."""
     if opens_lower(opening):
-        # The next page goes on from one line or the other.
-        stranded = ends_sentence(above.text) or (ends_in_hyphen(notes[-1].text) and not notes[0].gap and mark < 3)
+        # The next page continues either the line above the notes, or their last line.
+        is_weak_start = not notes[0].gap and mark < _Weight.SYMBOL_MARK
+        stranded = ends_sentence(above.text) or (ends_in_hyphen(notes[-1].text) and is_weak_start)
         return stranded and breaks_off(notes[-1].text) and not ends_in_hyphen(above.text) and signs < 2
-    return breaks_off(above.text) and above.fill > 0.8 and not signs and (mark < 2 or not notes[0].gap)
+    return (
+        breaks_off(above.text)
+        and above.fill > FULL_FILL
+        and not signs
+        and (mark < _Weight.NUMBER_MARK or not notes[0].gap)
+    )
 
 
 def _is_speech(lines: Sequence[Line]) -> bool:
-    """OCR reads an opening quotation mark as stars. The closing one then has no partner."""
+    """Tell whether the lines are speech whose opening quotation mark the OCR read as a note's mark.
+
+    The closing quotation mark then has no partner.
+    """
     if _STARS_AS_QUOTES.match(lines[0].text):
         return True
-    rest = takewhile(lambda line: not line.gap and not _MARK.match(line.text), lines[1:_LONGEST_SPEECH])
+    rest = takewhile(lambda line: not line.gap and not _MARK.match(line.text), lines[1:_MAX_SPEECH_LINES])
     first = _QUOTATION_MARK.search(" ".join(line.text for line in (lines[0], *rest))[2:])
     return lines[0].text[0] in "*'‘`•^" and lines[0].text[1:2] != ")" and bool(first and first["closing"])
 
 
 def _is_verse(lines: Sequence[Line]) -> bool:
-    return len(lines) > 3 and sum(opens_upper(line.text) for line in lines) > 0.8 * len(lines)
+    capitalised = sum(opens_upper(line.text) for line in lines)
+    return len(lines) >= _MIN_VERSE_LINES and capitalised > _MIN_VERSE_CAPITAL_SHARE * len(lines)
 
 
 def _is_quoting(body: Sequence[Line]) -> bool:
-    """OCR reads the quotation marks down a margin as stars. A page has one starred note."""
+    """Tell whether several lines open with a star.
+
+    A page has one starred note, but OCR reads the quotation marks down a margin as stars.
+    """
     return sum(line.text.startswith("* ") for line in body) > 1
 
 
-def _per_line(lines: Sequence[Line]) -> float | None:
-    """Characters in a full line of this type."""
+def _characters_per_line(lines: Sequence[Line]) -> float | None:
+    """Return the characters in a full line of this type, or None if no line is full."""
     lengths = [len(line.text) for line in full_lines(lines)]
     return median(lengths) if lengths else None
 
 
 def _main_size(text: Sequence[Line], measure: float) -> float:
-    """Characters in a full line of the text above the notes."""
-    above = _per_line(text) if len(text) > 5 else None
-    return min(above, measure * 1.04) if above and above > 0.85 * measure else measure
+    """Return the characters in a full line of the text above the notes."""
+    above = _characters_per_line(text) if len(text) >= _MIN_TEXT_LINES_MEASURED else None
+    return (
+        min(above, measure * _MAX_TEXT_TO_MEASURE_RATIO)
+        if above and above > _MIN_TEXT_TO_MEASURE_RATIO * measure
+        else measure
+    )
 
 
 def _size_against(notes: Sequence[Line], main: float) -> float | None:
-    """How many more characters a line of `notes` holds than one of the text. None when too short to tell."""
-    own = _per_line(notes[:12])
-    longest = max([len(line.text) for line in notes[:12]])
-    if longest > _JOINED_LINES * main:
+    """Return the characters in a line of `notes` as a multiple of `main`, or None if they are too short to tell."""
+    own = _characters_per_line(notes[:_NOTE_LINES_MEASURED])
+    longest = max([len(line.text) for line in notes[:_NOTE_LINES_MEASURED]])
+    if longest > _MAX_CREDIBLE_SIZE * main:
         return 1.0
-    if own and own > 0.8 * main:
+    if own and own > _MIN_CREDIBLE_SIZE * main:
         return own / main
-    return longest / main if longest > 1.15 * main else None
+    return longest / main if longest > _MIN_SIZE_FROM_LONGEST_LINE * main else None
 
 
 def _has_lower_boxes(notes: Sequence[Line], text: Sequence[Line]) -> bool:
     """Tell whether the lines' boxes show smaller type. A short line may have no tall letter, and is left out."""
-    heights = [[line.box[3] - line.box[1] for line in own if line.box and len(line.text) > 25] for own in (notes, text)]
-    return all(heights) and max(heights[0]) < _LOWER_BOX * median(heights[1])
+    heights = [
+        [line.box[3] - line.box[1] for line in own if line.box and len(line.text) > _MIN_MEASURED_BOX_CHARACTERS]
+        for own in (notes, text)
+    ]
+    return all(heights) and max(heights[0]) < _MAX_SMALLER_BOX_HEIGHT_RATIO * median(heights[1])
 
 
-def _type_score(notes: Sequence[Line], text: Sequence[Line], main: float, goes_on: bool) -> float:
-    """Small type counts twice where the lines could go on from a note on the page before."""
-    if _has_lower_boxes(notes, text[-20:]):
-        return _SMALLER * (1 + goes_on)
+def _smaller_type_score(continues_note: bool) -> float:
+    """Return the score for smaller type, which is higher where the lines could continue the last page's note."""
+    return _Weight.SMALLER_TYPE + _Weight.SMALLER_TYPE_AFTER_UNFINISHED_NOTE * continues_note
+
+
+def _type_score(notes: Sequence[Line], text: Sequence[Line], main: float, continues_note: bool) -> float:
+    """Return the score from the size of the notes' type. `main` is the characters in a full line of the text."""
+    if _has_lower_boxes(notes, text[-_TEXT_LINES_MEASURED:]):
+        return _smaller_type_score(continues_note)
     size = _size_against(notes, main)
     if size is None:
-        return -2 if len(notes) > 12 else 0
-    if size < _SMALL_TYPE - 0.03:
-        return 0 if len(notes) <= 2 else -1.5 if len(notes) <= 5 else -3
-    # Small type that gives way to the main type again was a quotation.
-    last = _size_against(notes[-5:], main) if len(notes) > 5 else None
-    continued = _SMALLER if goes_on and size >= _SMALL_TYPE else 0
-    if last and last < 1.03 and len(full_lines(notes[-5:])) >= 3:
-        return continued - 4
-    return continued + (_SMALLER if size >= _SMALL_TYPE else 0.5)
+        return _Weight.MANY_LINES_OF_UNKNOWN_SIZE if len(notes) > _NOTE_LINES_MEASURED else 0
+    if size < _MIN_SMALLER_SIZE - _SMALLER_SIZE_TOLERANCE:
+        if len(notes) <= _FEW_LINES:
+            return 0
+        return _Weight.SEVERAL_LINES_IN_MAIN_TYPE if len(notes) <= _SEVERAL_LINES else _Weight.MANY_LINES_IN_MAIN_TYPE
+    is_smaller = size >= _MIN_SMALLER_SIZE
+    continued = _Weight.SMALLER_TYPE_AFTER_UNFINISHED_NOTE if continues_note and is_smaller else 0
+    if _returns_to_main_type(notes, main):
+        return continued + _Weight.RETURNS_TO_MAIN_TYPE
+    return continued + (_Weight.SMALLER_TYPE if is_smaller else _Weight.SLIGHTLY_SMALLER_TYPE)
+
+
+def _returns_to_main_type(notes: Sequence[Line], main: float) -> bool:
+    """Tell whether the last lines are in the main type again, so that the small type was a quotation."""
+    ending = notes[-_ENDING_LINES_MEASURED:]
+    size = _size_against(ending, main) if len(notes) > len(ending) else None
+    return bool(size and size < _MAX_MAIN_SIZE and len(full_lines(ending)) >= _MIN_FULL_LINES_IN_ENDING)
 
 
 def _is_called(note: str, text: Sequence[Line]) -> bool:
-    """Whether the note's mark also stands after a word above it."""
+    """Tell whether the note's mark also stands after a word in the text above it."""
     numbered = _NUMBER.match(note) or _LISTED.match(note)
     mark = (numbered[1] or numbered[2]) if numbered else note.lstrip("(")[:1]
     if not numbered and not _SYMBOL.match(note):
         return False
-    above = _OPENING_STARS.sub("", "\n".join(line.text for line in text[-80:]))
+    above = _OPENING_STARS.sub("", "\n".join(line.text for line in text[-_LINES_TRIED_FOR_CALL:]))
     at = above.find(mark)
     while at > 0:
         before, after = above[max(0, at - 2) : at], above[at + len(mark) : at + len(mark) + 1]

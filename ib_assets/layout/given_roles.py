@@ -10,12 +10,12 @@ from ib_assets.pages.page_numbers import stands_alone
 
 STATED = "the source says so"
 KINDS_OF_TEXT = frozenset(("heading", "verse", "table"))
-"""These wait for the rules on running heads, which converters often tag as headings."""
+"""These stated roles are applied after the rules for running heads, which converters often tag as headings."""
 OUTSIDE_TEXT = frozenset({*KEPT_ROLES, *SET_ASIDE_ROLES} - {"body", *KINDS_OF_TEXT})
 CORRECTED = "corrected by hand"
 
 Roles = Mapping[tuple[int, int], str]
-"""By page and line."""
+"""The role of each of some lines, by its page and line numbers."""
 
 
 def mark_stated(lines: Sequence[Line], roles: Collection[str]) -> None:
@@ -35,7 +35,7 @@ def mark_stated(lines: Sequence[Line], roles: Collection[str]) -> None:
 
 
 def correct_roles(lines: Sequence[Line], roles: Roles) -> None:
-    """Notes are told apart before any correction, so their openings are mended here."""
+    """Apply a person's roles, and mend where notes open, since that was decided before any correction."""
     above: Line | None = None
     lost_opening = False
     for line in lines:

@@ -18,22 +18,46 @@ from ib_assets.layout.cues import (
     opens_upper,
 )
 from ib_assets.layout.debris import is_formula
-from ib_assets.layout.lines import REFLOWED, Line, Texts, unclaimed
+from ib_assets.layout.lines import FULL_FILL, MAX_LINE_CHARACTERS, Line, Texts, unclaimed
 
 _WORD = re.compile(r"[^\W\d_]{3}")
 _DIVISION_REASONS = ("opens a numbered division", OPENS_CHAPTER)
 _ENTRY = re.compile(r"\d\W?$")
 
+_MAX_CAPTION_RUN_ON_LINES = 8
+_MAX_CAPTION_END_FILL = 0.9
+_MAX_LABEL_LINES_IN_TABLE = 3
+_MAX_TABLE_LABEL_FILL = 0.7
+_MIN_TABLE_ROWS = 3  # Two will do under a gap.
+_MAX_HEADING_CHARACTERS = 100
+_MAX_LOWER_CASE_HEADING_FILL = 0.85
+_MAX_CHARACTERS_AFTER_DIVISION = 4
+_MAX_DIVISION_TITLE_FILL = 0.75
+_MAX_TITLE_FILL = 0.7
+_MIN_FILL_UNDER_TITLE = 0.75
+_MAX_VERSE_CHARACTERS = 90
+_MAX_SHORT_VERSE_FILL = 0.88
+_MIN_RUN_ONS_IN_SURE_VERSE = 6
+_MIN_SHORT_SHARE_IN_SURE_VERSE = 0.6
+_MAX_VERSE_LINES_WITH_ONE_RUN_ON = 3
+_MAX_STANZA_LINES_PER_RUN_ON = 3
+_MAX_TURNOVER_FILL = 0.35
+_MAX_PROSE_LINES_LIKE_VERSE = 3
 
-def captions_among(every: Texts) -> set[Line]:
-    """The lines that open as a caption does."""
-    return {line for line in every.matching(f"^{CAPTION.pattern}") if len(line.text) <= REFLOWED}
+
+def find_captions(all_lines: Texts) -> set[Line]:
+    """Return the lines that open as a caption does."""
+    return {line for line in all_lines.matching(f"^{CAPTION.pattern}") if len(line.text) <= MAX_LINE_CHARACTERS}
 
 
 def mark_kinds(
     body: list[Line], page_kind: str, captions: set[Line], rows: set[Line], unfinished: bool, last: Line | None
 ) -> None:
-    """`unfinished` says that the page before broke off in a sentence, and `last` is the line that it ended with."""
+    """Mark the captions, tables, headings and verse among one page's lines.
+
+    `captions` and `rows` are the volume's lines that look like captions and like rows of figures. `unfinished` says
+    that the page before broke off in a sentence, and `last` is the line that it ended with.
+    """
     if not captions.isdisjoint(body):
         _mark_captions(unclaimed(body), captions)
         body = _undecided(body)
@@ -66,11 +90,21 @@ def _undecided(lines: Sequence[Line]) -> list[Line]:
 
 
 def unmark_verse_at_foot(ending: Sequence[Line], opening: Sequence[Line]) -> None:
-    """Two or three lines of prose may each open with a capital. Where they end a page, the next shows what they are."""
+    """Turn the verse that ends a page back into prose, if the next page goes on with it as prose.
+
+    Two or three lines of prose may each open with a capital by chance.
+    """
     run = list(takewhile(lambda line: line.role == "verse", reversed(ending)))
-    if not (0 < len(run) <= 3 and len(run) < len(ending) and opening and opening[0].role == "body"):
+    if not (
+        0 < len(run) <= _MAX_PROSE_LINES_LIKE_VERSE and len(run) < len(ending) and opening and opening[0].role == "body"
+    ):
         return
-    if run[0].fill > 0.8 and breaks_off(run[0].text) and opening[0].text[0].islower() and opening[0].fill > 0.8:
+    if (
+        run[0].fill > FULL_FILL
+        and breaks_off(run[0].text)
+        and opening[0].text[0].islower()
+        and opening[0].fill > FULL_FILL
+    ):
         for line in run:
             line.mark("body", "running text, which goes on overleaf")
 
@@ -80,24 +114,27 @@ def _mark_captions(body: Sequence[Line], captions: set[Line]) -> None:
         if line not in captions or (place and not line.gap and not ends_sentence(body[place - 1].text)):
             continue
         line.mark("caption", "opens with a figure's number")
-        for above, below in zip(body[place : place + 8], body[place + 1 : place + 9], strict=False):
-            if below.gap or (ends_sentence(above.text) and above.fill < 0.9):
+        for above, below in pairwise(body[place : place + 1 + _MAX_CAPTION_RUN_ON_LINES]):
+            if below.gap or (ends_sentence(above.text) and above.fill < _MAX_CAPTION_END_FILL):
                 break
             below.mark("caption", "goes on from a caption")
 
 
 def _mark_tables(body: Sequence[Line], rows: set[Line]) -> None:
     runs: list[list[int]] = []
-    after = -4
+    after = -_MAX_LABEL_LINES_IN_TABLE - 1
     for place in [place for place, line in enumerate(body) if line in rows]:
         # Labels between rows of figures belong to the table, and prose ends it.
-        if place == after or (place - after <= 3 and all(line.fill < 0.7 for line in body[after:place])):
+        if place == after or (
+            place - after <= _MAX_LABEL_LINES_IN_TABLE
+            and all(line.fill < _MAX_TABLE_LABEL_FILL for line in body[after:place])
+        ):
             runs[-1].append(place)
         else:
             runs.append([place])
         after = place + 1
     for run in runs:
-        if len(run) >= 3 or (len(run) == 2 and body[run[0]].gap):
+        if len(run) >= _MIN_TABLE_ROWS or (len(run) == 2 and body[run[0]].gap):
             for line in body[run[0] : run[-1] + 1]:
                 line.mark("table", "among rows of figures")
 
@@ -107,20 +144,22 @@ def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:
         text = line.text
         if (
             line.role != "body"
-            or len(text) > 100
+            or len(text) > _MAX_HEADING_CHARACTERS
             or text[0].islower()
-            or (line.fill > 0.85 and text[-4:].islower() and text[-1] != ".")
+            or (line.fill > _MAX_LOWER_CASE_HEADING_FILL and text[-4:].islower() and text[-1] != ".")
         ):
             continue
         above = body[place - 1] if place else None
         below = body[place + 1] if place + 1 < len(body) else None
-        if above and above.role == "body" and not line.gap and breaks_off(above.text) and above.fill > 0.8:
+        if above and above.role == "body" and not line.gap and breaks_off(above.text) and above.fill > FULL_FILL:
             continue
         runs_on = bool(below and not below.gap and below.text[0].islower())
-        if runs_on or (not above and unfinished and line.fill > 0.8):
+        if runs_on or (not above and unfinished and line.fill > FULL_FILL):
             continue
         apart = (not above or line.gap or above.role == "heading") and (not below or below.gap)
-        if (division := DIVISION.match(text)) and (len(text) - division.end() < 4 or apart or in_capitals(text)):
+        if (division := DIVISION.match(text)) and (
+            len(text) - division.end() < _MAX_CHARACTERS_AFTER_DIVISION or apart or in_capitals(text)
+        ):
             line.mark("heading", "opens a numbered division")
         elif (
             in_capitals(text)
@@ -131,21 +170,29 @@ def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:
             line.mark("heading", "in capitals, on a line of its own")
         elif below and numbers_a_section(text, below.text):
             line.mark("heading", "a number on a line of its own")
-        elif apart and below and _is_title(line, below) and not (above and breaks_off(above.text) and above.fill > 0.8):
+        elif (
+            apart
+            and below
+            and _is_title(line, below)
+            and not (above and breaks_off(above.text) and above.fill > FULL_FILL)
+        ):
             line.mark("heading", "a short title, set apart")
-        elif above and above.reason in _DIVISION_REASONS and line.fill < 0.75 and in_title_case(text):
+        elif (
+            above and above.reason in _DIVISION_REASONS and line.fill < _MAX_DIVISION_TITLE_FILL and in_title_case(text)
+        ):
             line.mark("heading", "the title of a numbered division")
 
 
 def _is_title(line: Line, below: Line) -> bool:
+    """Tell whether a line is short and in title case, with a new paragraph under it."""
     text = line.text
-    if line.fill > 0.7 or not text[0].isalnum() or not (text[-1].isalpha() or text[-1] == "."):
+    if line.fill > _MAX_TITLE_FILL or not text[0].isalnum() or not (text[-1].isalpha() or text[-1] == "."):
         return False
-    return in_title_case(text) and opens_upper(below.text) and below.fill > 0.75
+    return in_title_case(text) and opens_upper(below.text) and below.fill > _MIN_FILL_UNDER_TITLE
 
 
 def _mark_verse(body: Sequence[Line], in_verse: bool) -> None:
-    """Verse opens each line with a capital, whether or not a sentence ended in the line above."""
+    """Mark verse, which opens each line with a capital whether or not a sentence ended in the line above."""
     for places in _runs_of_capitalised(body):
         # The first line of the next paragraph also opens with a capital.
         if opens_lower(body[places[-1] + 1].text) if places[-1] + 1 < len(body) else ends_in_hyphen(body[-1].text):
@@ -158,13 +205,15 @@ def _mark_verse(body: Sequence[Line], in_verse: bool) -> None:
             for place, (line, below) in enumerate(pairwise(lines))
             if not ends_sentence(line.text) and line.text[-1] not in ":—" and not below.gap and opens_upper(below.text)
         ]
-        short = sum(lines[place].fill < 0.88 for place in run_on)
+        short = sum(lines[place].fill < _MAX_SHORT_VERSE_FILL for place in run_on)
         goes_on = in_verse and not places[0]
-        doubtful = (len(run_on) < 6 and short < 0.6 * len(run_on)) or (len(run_on) == 1 and len(lines) > 3)
+        doubtful = (
+            len(run_on) < _MIN_RUN_ONS_IN_SURE_VERSE and short < _MIN_SHORT_SHARE_IN_SURE_VERSE * len(run_on)
+        ) or (len(run_on) == 1 and len(lines) > _MAX_VERSE_LINES_WITH_ONE_RUN_ON)
         if not run_on or (doubtful and not goes_on):
             continue
         first, last = run_on[0], run_on[-1] + 1
-        if goes_on or len(run_on) > len(lines) / 3:
+        if goes_on or len(run_on) > len(lines) / _MAX_STANZA_LINES_PER_RUN_ON:
             while first and not lines[first].gap and lines[first - 1].text[-1] not in ":—":
                 first -= 1
             while last + 1 < len(lines) and not lines[last + 1].gap:
@@ -174,15 +223,15 @@ def _mark_verse(body: Sequence[Line], in_verse: bool) -> None:
 
 
 def _runs_of_capitalised(body: Sequence[Line]) -> list[list[int]]:
-    """The places of two or more lines in a row that could be verse."""
+    """Return the places of each run of two or more lines that could be verse."""
     runs: list[list[int]] = []
     for place, line in enumerate(body):
         text = line.text
         if text[0].islower():
-            fits = line.fill <= 0.35 and _turns_over(body, place)
+            fits = line.fill <= _MAX_TURNOVER_FILL and _is_turnover(body, place)
         else:
             fits = opens_upper(text) or not text[0].isalnum()
-        if fits and len(text) <= 90:
+        if fits and len(text) <= _MAX_VERSE_CHARACTERS:
             if runs and runs[-1][-1] == place - 1:
                 runs[-1].append(place)
             else:
@@ -190,8 +239,8 @@ def _runs_of_capitalised(body: Sequence[Line]) -> list[list[int]]:
     return [run for run in runs if len(run) > 1]
 
 
-def _turns_over(body: Sequence[Line], place: int) -> bool:
-    """Whether a short line is the rest of a long verse."""
+def _is_turnover(body: Sequence[Line], place: int) -> bool:
+    """Tell whether a short line is the rest of a line of verse that was too long for the page."""
     line = body[place]
     if not 0 < place < len(body) - 1 or not opens_upper(body[place - 1].text):
         return False

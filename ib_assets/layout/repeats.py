@@ -9,21 +9,26 @@ from ib_assets.layout.cues import letters_of
 from ib_assets.layout.lines import Line
 
 NEAR_PAGES = 6
-_LONGEST = 120
+_MAX_CHARACTERS = 120
+
+_MIN_LETTERS_FOR_LOOSE_MATCH = 5
+_MIN_MATCH_PERCENT = 76
 
 
 class Repeats:
-    def __init__(self, edges: Sequence[Sequence[Line]], inner: Counter[str]) -> None:
-        """`edges` has each page's lines at the edge, and `inner` counts the lines that lie at no edge."""
+    """An index of the lines at one edge of a volume's pages, either the top or the foot."""
+
+    def __init__(self, edges: Sequence[Sequence[Line]], inner_counts: Counter[str]) -> None:
+        """Index `edges`, which has each page's lines at the edge. `inner_counts` counts the lines at no edge."""
         self._keys = [
-            {line: key for line in edge if len(line.text) <= _LONGEST and len(key := letters_of(line.text)) > 1}
+            {line: key for line in edge if len(line.text) <= _MAX_CHARACTERS and len(key := letters_of(line.text)) > 1}
             for edge in edges
         ]
         self._everywhere = Counter(key for keys in self._keys for key in set(keys.values()))
-        self._inner = inner
+        self._inner_counts = inner_counts
 
     def near(self, place: int, line: Line) -> list[Line]:
-        """Lines like this one at the same edge of the pages near it."""
+        """Return the lines like this one at the same edge of the pages near it."""
         key = self._keys[place].get(line)
         if not key:
             return []
@@ -33,15 +38,15 @@ class Repeats:
             if line not in keys
             for other, other_key in keys.items()
         }
-        least = 100 if len(key) < 5 else 76
+        least = 100 if len(key) < _MIN_LETTERS_FOR_LOOSE_MATCH else _MIN_MATCH_PERCENT
         return [
             other for _, _, other in process.extract(key, others, scorer=fuzz.ratio, score_cutoff=least, limit=None)
         ]
 
     def anywhere(self, place: int, line: Line) -> int:
-        """Pages of the whole volume with just these letters at this edge."""
+        """Return how many pages of the whole volume have exactly these letters at this edge."""
         return self._everywhere[self._keys[place].get(line, "")]
 
     def belongs_to_text(self, place: int, line: Line) -> bool:
-        """A refrain or a speaker's name comes back in the middle of pages too."""
-        return self._inner[line.text] >= max(2, self.anywhere(place, line) / 2)
+        """Tell whether a line comes back in the middle of pages too, as a refrain or a speaker's name does."""
+        return self._inner_counts[line.text] >= max(2, self.anywhere(place, line) / 2)

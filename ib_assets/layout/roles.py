@@ -11,9 +11,9 @@ from ib_assets.layout.feet import mark_feet
 from ib_assets.layout.figure_rows import figure_rows
 from ib_assets.layout.footnotes import mark_footnotes
 from ib_assets.layout.given_roles import KINDS_OF_TEXT, OUTSIDE_TEXT, Roles, correct_roles, mark_stated
-from ib_assets.layout.heads import mark_heads, part_joined_heads
+from ib_assets.layout.heads import mark_heads, split_joined_heads
 from ib_assets.layout.interruptions import bridge_interruptions, mark_margins
-from ib_assets.layout.kinds import captions_among, mark_kinds, unmark_verse_at_foot
+from ib_assets.layout.kinds import find_captions, mark_kinds, unmark_verse_at_foot
 from ib_assets.layout.lines import (
     Line,
     PageLayout,
@@ -26,9 +26,14 @@ from ib_assets.layout.lines import (
 from ib_assets.layout.stamps import mark_stamps
 from ib_assets.pages.page_numbers import Folio
 
+_LINES_TRIED_FOR_NOTES = 5
+
 
 def assign_roles(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], corrected: Roles | None = None) -> None:
-    """Lines that are already set aside as a second scan stay so, unless they are `corrected`."""
+    """Give every line a role and a reason, and set `opens_block`.
+
+    Lines that are already set aside as a second scan stay so, unless they are `corrected`.
+    """
     _claim_lines([layout for layout in layouts if not layout.is_rescan], folios)
     lines = [line for layout in layouts for line in layout.lines]
     if corrected:
@@ -38,32 +43,32 @@ def assign_roles(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], cor
 
 
 def _claim_lines(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> None:
-    """Each rule claims lines that are still `body`, from the edges of the page inwards."""
+    """Run the rules in order, from the edges of the page inwards. Each claims lines that are still `body`."""
     discount_line_spacing(layouts)
     measure = measure_layouts(layouts)
-    every = Texts([line for layout in layouts for line in layout.lines])
-    stated = [line for line in every.lines if line.stated]
+    all_lines = Texts([line for layout in layouts for line in layout.lines])
+    stated = [line for line in all_lines.lines if line.stated]
     # A refrain or a signature repeats as a running head does, but marked-up text with no page numbers has no heads.
-    is_reflowed = not folios and 2 * len(stated) > len(every.lines) and not any(line.box for line in stated)
+    is_reflowed = not folios and 2 * len(stated) > len(all_lines.lines) and not any(line.box for line in stated)
     mark_stamps(layouts, folios, notices=not is_reflowed)
     mark_stated(stated, OUTSIDE_TEXT)
-    mark_chapters(layouts, every, folios)
-    inner = Counter([line.text for layout in layouts for line in layout.lines[2:-1]])
+    mark_chapters(layouts, all_lines, folios)
+    inner_counts = Counter([line.text for layout in layouts for line in layout.lines[2:-1]])
     if not is_reflowed:
-        mark_heads(layouts, folios, inner)
-        part_joined_heads(layouts, folios)
-        mark_feet(layouts, folios, inner)
+        mark_heads(layouts, folios, inner_counts)
+        split_joined_heads(layouts, folios)
+        mark_feet(layouts, folios, inner_counts)
     mark_stated(stated, KINDS_OF_TEXT)
-    mark_debris(layouts, every)
+    mark_debris(layouts, all_lines)
     for layout in layouts:
         mark_margins(layout)
-    mark_footnotes(layouts, every, measure)
-    captions, rows = captions_among(every), figure_rows(every)
+    mark_footnotes(layouts, all_lines, measure)
+    captions, rows = find_captions(all_lines), figure_rows(all_lines)
     unfinished = False
     ending: list[Line] = []
     for layout in layouts:
         flow = [line for line in layout.lines if line.role in ("body", "heading")]
-        if "footnote" in [line.role for line in layout.lines[-5:]]:
+        if "footnote" in [line.role for line in layout.lines[-_LINES_TRIED_FOR_NOTES:]]:
             measure_lines(flow, full_lines(flow), measure)
         mark_kinds(flow, layout.kind, captions, rows, unfinished, ending[-1] if ending else None)
         unmark_verse_at_foot(ending, flow)

@@ -9,6 +9,7 @@ from typecase.home.settings import Settings
 
 
 def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: Rows, corrections: Rows) -> Columns:
+    """Return the role of each of a volume's lines, its reason, and whether it opens a block."""
     layouts = [page_layout(*row) for row in pages.select("page", "text", "line_boxes", "line_roles").iter_rows()]
     for layout, kind in zip(layouts, endmatter["kind"], strict=True):
         layout.kind = kind
@@ -19,8 +20,8 @@ def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: 
             line.mark("duplicate_page", f"another scan of page {kept}")
     folios = {page: Folio(*rest) for page, *rest in numbers.select("page", "printed", "basis", "line").iter_rows()}
     assign_roles(layouts, folios, corrected_roles(corrections))
-    every = [line for layout in layouts for line in layout.lines]
+    all_lines = [line for layout in layouts for line in layout.lines]
     return {
-        "head_length": [len(line.head) for line in every],
-        **columns_of(every, "page", "line", "role", "reason", "opens_block"),
+        "head_length": [len(line.head) for line in all_lines],
+        **columns_of(all_lines, "page", "line", "role", "reason", "opens_block"),
     }

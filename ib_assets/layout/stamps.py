@@ -1,4 +1,4 @@
-"""What the scanner or the OCR program added to the page: stamps, and markers for what it could not read."""
+"""Finds what the scanner or the OCR program added to the page: stamps, and markers for what it could not read."""
 
 import re
 from collections import Counter
@@ -12,8 +12,9 @@ from ib_assets.layout.lines import Line, PageLayout, Texts
 from ib_assets.pages.page_numbers import Folio
 
 _EDGE_LINES = 6
-_STAMPED_PAGES, _STAMPED_SHARE = 3, 0.7
-_PAGES_SAMPLED, _SHORTEST_NOTICE, _LIKE_NOTICE = 30, 20, 85
+_MIN_STAMPED_PAGES, _MIN_STAMPED_SHARE = 3, 0.7
+_PAGES_SAMPLED = 30
+_MIN_NOTICE_LETTERS, _MIN_NOTICE_MATCH_PERCENT = 20, 85
 _STAMP_OPENINGS = ("digitizedby", "digitisedby", "hostedby", "originalfrom", "scannedby", "numérisépar")
 _STAMP = (
     r"[Dd]igiti[sz]ed by (?:Microsoft|Google|the Internet Archive)|Google-digitized|hathitrust\.org|hdl\.handle\.net"
@@ -27,8 +28,19 @@ _FIGURE_MARKER = re.compile(
     re.IGNORECASE,
 )
 
+_MAX_STAMP_CHARACTERS = 200
+_REPEATED_ONCE_IN_PAGES = 3  # A line is repeated if it stands more often than once in this many pages.
+_OUTSIDE_ONCE_IN_PAGES = 4  # A notice lies outside the text more often than once in this many pages.
+_MAX_CHARACTERS_ABOVE_LOGO = 15
+_MIN_LOGO_LETTERS = 5
+_MIN_OPENING_CHARACTERS = 8
+_MAX_OPENING_CHARACTERS = 45
+_MAX_OPENING_SPACES = 5
+_MIN_OPENING_MATCH_PERCENT = 80
+
 
 def mark_stamps(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], *, notices: bool) -> None:
+    """Mark scanners' stamps and figure markers, and with `notices` also a library's own repeated notice."""
     edges = [line for layout in layouts for line in _edges(layout)]
     found = {line: opening for line in edges if (opening := _stamp_opening(line.text))}
     counts = Counter(found.values())
@@ -36,9 +48,9 @@ def mark_stamps(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], *, n
     openings = {
         line: opening
         for line, opening in found.items()
-        if counts[opening] >= _STAMPED_PAGES or letters_of(line.text) == opening
+        if counts[opening] >= _MIN_STAMPED_PAGES or letters_of(line.text) == opening
     }
-    stamps = {line for line in Texts(edges).matching(_STAMP) if len(line.text) < 200}
+    stamps = {line for line in Texts(edges).matching(_STAMP) if len(line.text) < _MAX_STAMP_CHARACTERS}
     for layout in layouts:
         _mark_page(layout, stamps, openings)
     if notices:
@@ -48,16 +60,16 @@ def mark_stamps(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], *, n
 def _mark_notices(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> None:
     """Mark a library's own stamp: a sentence in the same words at the edge of nearly every page."""
     printed = [layout for layout in layouts if len(layout.lines) > 2]
-    least = max(_STAMPED_PAGES, _STAMPED_SHARE * len(printed))
+    least = max(_MIN_STAMPED_PAGES, _MIN_STAMPED_SHARE * len(printed))
     sample = printed[:: 1 + len(printed) // _PAGES_SAMPLED]
     counts = Counter(key for layout in sample for key in {letters_of(line.text) for line in _edges(layout)})
-    repeated = {key for key, count in counts.items() if len(key) > 2 and count > len(sample) / 3}
-    for key in sorted(key for key in repeated if len(key) >= _SHORTEST_NOTICE):
+    repeated = {key for key, count in counts.items() if len(key) > 2 and count > len(sample) / _REPEATED_ONCE_IN_PAGES}
+    for key in sorted(key for key in repeated if len(key) >= _MIN_NOTICE_LETTERS):
         found = [
             (layout, line)
             for layout in printed
             for line in _edges(layout)
-            if len(line.text) >= len(key) and fuzz.ratio(key, letters_of(line.text)) >= _LIKE_NOTICE
+            if len(line.text) >= len(key) and fuzz.ratio(key, letters_of(line.text)) >= _MIN_NOTICE_MATCH_PERCENT
         ]
         if len(found) >= least and reads_as_text(found[0][1].text) and _stands_outside(found, folios, repeated):
             for _, line in found:
@@ -78,7 +90,7 @@ def _stands_outside(found: Sequence[tuple[PageLayout, Line]], folios: Mapping[in
             outside += number == own[-1].line or (is_across and not opens_lower(line.text))
         elif line.line < own[0].line:
             outside += number == own[0].line or opens_lower(own[0].text)
-    return outside > len(found) / 4 and not any(opens_note(line.text) for _, line in found)
+    return outside > len(found) / _OUTSIDE_ONCE_IN_PAGES and not any(opens_note(line.text) for _, line in found)
 
 
 def _mark_rest_of_notice(found: Sequence[tuple[PageLayout, Line]], repeated: set[str]) -> None:
@@ -90,6 +102,7 @@ def _mark_rest_of_notice(found: Sequence[tuple[PageLayout, Line]], repeated: set
 
 
 def _edges(layout: PageLayout) -> list[Line]:
+    """Return the lines at the top and foot of a page, where a stamp may stand."""
     return layout.lines[:2] + layout.lines[max(2, len(layout.lines) - _EDGE_LINES) :]
 
 
@@ -101,9 +114,9 @@ def _mark_page(layout: PageLayout, stamps: set[Line], openings: dict[Line, str])
         elif opening := openings.get(line):
             line.mark("watermark", "a scanner's stamp")
             for below in lines[line.line + 1 : line.line + 3]:
-                logo = opening.endswith("by") and len(line.text) < 15 and " " not in below.text
+                logo = opening.endswith("by") and len(line.text) < _MAX_CHARACTERS_ABOVE_LOGO and " " not in below.text
                 library = opening == "originalfrom" and in_capitals(below.text)
-                if (logo and len(letters_of(below.text)) > 4) or library:
+                if (logo and len(letters_of(below.text)) >= _MIN_LOGO_LETTERS) or library:
                     below.mark("watermark", "the rest of a scanner's stamp")
     for line in lines:
         if line.text[0] in "[<{!" and _FIGURE_MARKER.fullmatch(line.text):
@@ -111,10 +124,17 @@ def _mark_page(layout: PageLayout, stamps: set[Line], openings: dict[Line, str])
 
 
 def _stamp_opening(text: str) -> str | None:
-    if not 8 <= len(text) <= 45 or text.count(" ") > 5 or text.endswith((".", ",")) or text[0].islower():
+    """Return the entry of `_STAMP_OPENINGS` with which a line opens, allowing for misreadings, or None."""
+    if (
+        not _MIN_OPENING_CHARACTERS <= len(text) <= _MAX_OPENING_CHARACTERS
+        or text.count(" ") > _MAX_OPENING_SPACES
+        or text.endswith((".", ","))
+        or text[0].islower()
+    ):
         return None
     key = letters_of(text)
-    opening = next((opening for opening in _STAMP_OPENINGS if fuzz.ratio(opening, key[: len(opening)]) >= 80), None)
+    likeness = {opening: fuzz.ratio(opening, key[: len(opening)]) for opening in _STAMP_OPENINGS}
+    opening = next((each for each, percent in likeness.items() if percent >= _MIN_OPENING_MATCH_PERCENT), None)
     # What follows the opening is a name.
     if opening and sum(len(word) > 1 and word.isalpha() and word.islower() for word in text.split()[2:]) > 1:
         return None

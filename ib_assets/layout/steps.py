@@ -17,12 +17,12 @@ from typecase.home.storage import Partition
 
 
 def _places(lines: pl.DataFrame) -> pl.Series:
-    """One number for each page and line, in order."""
+    """Return one number for each page and line, sorted."""
     return (lines["page"].cast(pl.Int64) * (1 << 32) + lines["line"]).sort()
 
 
 def unmatched_lines(due: pl.DataFrame, found: pl.DataFrame) -> int:
-    """Lines that are missing, doubled or unknown."""
+    """Return how many lines are missing from `found`, doubled in it, or not in `due`."""
     wanted, held = _places(due), _places(found)
     if wanted.equals(held):
         return 0

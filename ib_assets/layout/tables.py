@@ -18,8 +18,8 @@ LINES = Table(
     (
         VOLUME,
         PAGE,
-        Column("line", INTEGER, "From 0, counting the page's non-blank lines.", made_from=PAGE_TEXT),
-        Column("text", TEXT, "As it stands in the page.", "source", PAGE_TEXT, stored=False),
+        Column("line", INTEGER, "Its number among the page's non-blank lines, from 0.", made_from=PAGE_TEXT),
+        Column("text", TEXT, "The line as it stands in the page.", "source", PAGE_TEXT, stored=False),
         Column("role", TEXT, "What the line is.", made_from=PAGE_TEXT, choices=KEPT_ROLES + SET_ASIDE_ROLES),
         Column("reason", TEXT, "Why it was given that role.", made_from=PAGE_TEXT),
         Column("opens_block", BOOLEAN, "Whether a printed block begins here.", made_from=PAGE_TEXT),
@@ -32,7 +32,7 @@ LINES = Table(
         Column(
             "box",
             pl.List(INTEGER),
-            "Left, top, right and bottom.",
+            "The line's left, top, right and bottom edges.",
             "source",
             ("book_pages.line_boxes",),
             nullable=True,
