@@ -1,4 +1,4 @@
-"""Pages that were scanned twice.
+"""Finds pages that were scanned twice.
 
 Simhashes propose pairs, MinHash drops the unlike ones, and the words that differ settle the rest: two scans of a page
 differ by misreadings, whereas two copies of a form differ in their figures and names. Two forms that differ only by
@@ -24,16 +24,16 @@ from rapidfuzz.distance import Levenshtein
 from typecase.text.normalise import hard
 from typecase.text.tokens import code_points
 
-SHORTEST_PAGE = 50
+MIN_PAGE_CHARACTERS = 50
 SHORTEST_FULL_PAGE = 300
-"""Title pages, plate captions and scanner stamps are shorter, and books repeat those on purpose."""
-NEAR, FAR = 32, 1000
-"""In pages. Beyond a gathering's length, a likeness is more often a reprinted passage than a rescan."""
+"""In characters. Title pages, plate captions and scanner stamps are shorter, and books repeat those on purpose."""
+NEAR_PAGES, FAR_PAGES = 32, 1000
+"""How far apart two scans may lie. Beyond a gathering's length, a likeness is more often a reprint than a rescan."""
 NEAR_BITS, FAR_BITS = 44, 20
-"""Unrelated pages lie about 62 bits apart, and real rescans 9 to 31."""
+"""How far their simhashes may differ. Unrelated pages lie about 62 bits apart, and real rescans 9 to 31."""
 CANDIDATES_PER_PAGE = 4
 SURE_SIMILARITY, FAR_SIMILARITY, LEAST_SIMILARITY = 0.6, 0.85, 0.4
-SHINGLE = 5
+SHINGLE_CHARACTERS = 5
 SAMPLED_PAGES = 40
 MOST_COMPARED_WORDS = 400
 
@@ -48,9 +48,25 @@ _LOOK_ALIKE_DIGITS = {"06", "08", "09", "14", "17", "27", "35", "38", "39", "56"
 Pair = tuple[int, int]
 """An earlier and a later page."""
 
+_PAGES_PER_BATCH = 64
+_SAMPLED_HASH_BITS = 30  # Shingles have 32 bits, so this keeps a quarter of them.
+_FAINT_LIKENESS_PERCENT = 50
+_CLEAR_LIKENESS_PERCENT = 75
+_MAX_PAGE_NUMBER_DIGITS = 4
+_MIN_LOWER_CASE_SHARE = 0.7  # Running text has this share of words that open with no capital.
+_LOOK_ALIKE_SWAPS_PER_ERROR = 0.6  # This rate and those below were measured between second scans of three real books.
+_LOOK_ALIKE_SWAPS_PER_FIGURE = 0.25
+_OTHER_SWAPS_PER_ERROR = 0.05
+_OTHER_SWAPS_PER_FIGURE = 0.08
+_MIN_NAME_SWAPS_PER_ERROR = 0.025
+_ERRORS_PER_UNIT_OF_NAME_RATE = 500
+_MAX_NAME_SWAPS_PER_ERROR = 0.15
+
 
 @dataclass(frozen=True, slots=True)
 class Rescan:
+    """A page that is a second scan of another."""
+
     page: int
     """The page set aside."""
     duplicate_of: int
@@ -60,7 +76,7 @@ class Rescan:
 
 
 def find_rescans(pages: Sequence[str], hashes: Sequence[int]) -> list[Rescan]:
-    """One record for each page set aside, in page order. `hashes` are the pages' simhashes."""
+    """Return one record for each page set aside, in page order. `hashes` are the pages' simhashes."""
     sketch = cache(lambda page: _sketch(pages[page]))
     words = cache(lambda page: _words(pages[page]))
 
@@ -69,15 +85,15 @@ def find_rescans(pages: Sequence[str], hashes: Sequence[int]) -> list[Rescan]:
 
     alike = {pair: share for pair in _candidates(pages, hashes) if (share := similarity(*pair)) >= LEAST_SIMILARITY}
     swaps = {(a, b): [] if pages[a] == pages[b] else _swaps(words(a), words(b)) for a, b in alike}
-    possible = {pair for pair in alike if _explained(swaps[pair], deviations=4, spare=1)}
+    possible = {pair for pair in alike if _misreading_explains(swaps[pair], deviations=4, spare=1)}
     # A page with a look-alike that says something else is a form, and gets no benefit of the doubt.
     forms = {page for pair in alike.keys() - possible for page in pair}
-    possible = {pair for pair in possible if forms.isdisjoint(pair) or _explained(swaps[pair], deviations=0)}
+    possible = {pair for pair in possible if forms.isdisjoint(pair) or _misreading_explains(swaps[pair], deviations=0)}
     sure = {
         pair
         for pair in possible
         if _same_printed_number(pair, pages)
-        or (_explained(swaps[pair], deviations=2) and _stands_alone(pair, alike[pair], pages))
+        or (_misreading_explains(swaps[pair], deviations=2) and _is_proof_enough(pair, alike[pair], pages))
     }
 
     groups = _groups(_extend_runs(sure, possible))
@@ -92,16 +108,19 @@ def find_rescans(pages: Sequence[str], hashes: Sequence[int]) -> list[Rescan]:
 
 
 def _candidates(pages: Sequence[str], hashes: Sequence[int]) -> list[Pair]:
-    """For each page, the few earlier ones with the closest simhashes."""
-    numbers = np.flatnonzero([len(page.strip()) >= SHORTEST_PAGE for page in pages])
+    """Return pairs of each page with the few earlier ones whose simhashes are closest."""
+    numbers = np.flatnonzero([len(page.strip()) >= MIN_PAGE_CHARACTERS for page in pages])
     low = np.array([hashes[page] & (1 << 64) - 1 for page in numbers.tolist()], np.uint64)
     high = np.array([hashes[page] >> 64 for page in numbers.tolist()], np.uint64)
     pairs = []
-    for start in range(0, len(numbers), 64):
-        later, earlier = slice(start, start + 64), slice(max(0, start - FAR), start + 64)
+    for start in range(0, len(numbers), _PAGES_PER_BATCH):
+        later, earlier = (
+            slice(start, start + _PAGES_PER_BATCH),
+            slice(max(0, start - FAR_PAGES), start + _PAGES_PER_BATCH),
+        )
         bits = np.bitwise_count(low[later, None] ^ low[earlier]) + np.bitwise_count(high[later, None] ^ high[earlier])
         gaps = numbers[later, None] - numbers[earlier]
-        close = (gaps > 0) & ((bits <= FAR_BITS) | (bits <= NEAR_BITS) & (gaps <= NEAR))
+        close = (gaps > 0) & ((bits <= FAR_BITS) | (bits <= NEAR_BITS) & (gaps <= NEAR_PAGES))
         for row in np.flatnonzero(close.any(axis=1)):
             columns = np.flatnonzero(close[row])[::-1]
             best = columns[np.argsort(bits[row, columns], kind="stable")[:CANDIDATES_PER_PAGE]]
@@ -110,7 +129,7 @@ def _candidates(pages: Sequence[str], hashes: Sequence[int]) -> list[Pair]:
 
 
 def _shingles(text: str, size: int) -> NDArray[np.uint32]:
-    """A hash for each run of `size` characters."""
+    """Return a hash for each run of `size` characters."""
     codes = code_points(text)
     shingles = np.zeros(max(0, len(codes) - size + 1), np.uint32)
     for offset in range(size):
@@ -124,14 +143,17 @@ def _empty_sketch() -> Any:
 
 
 def _sketch(text: str) -> Any:
-    shingles = _shingles(hard(text).lower(), SHINGLE)
+    """Return the MinHash of a page's shingles."""
+    shingles = _shingles(hard(text).lower(), SHINGLE_CHARACTERS)
     sketch = _empty_sketch().copy()
     # Sampling by hash picks the same quarter of the shingles on both pages.
-    sketch.update_batch(shingles[shingles < 1 << 30].tolist())
+    sketch.update_batch(shingles[shingles < 1 << _SAMPLED_HASH_BITS].tolist())
     return sketch
 
 
 class _Wording(NamedTuple):
+    """A page's words with their counts, and its text without spaces or hyphens."""
+
     words: Counter[str]
     unspaced: str
 
@@ -149,14 +171,17 @@ class _Swaps(NamedTuple):
     expected: float
 
 
-def _explained(swaps: Sequence[_Swaps], deviations: float, spare: int = 0) -> bool:
-    """Misreadings fall at random, so their counts are Poisson and deviate by the root of the mean."""
+def _misreading_explains(swaps: Sequence[_Swaps], deviations: float, spare: int = 0) -> bool:
+    """Tell whether OCR errors alone could cause the swaps, within so many standard deviations.
+
+    Misreadings fall at random, so their counts are Poisson and deviate by the root of the mean.
+    """
     return all(seen <= expected + deviations * sqrt(expected) + spare for seen, expected in swaps)
 
 
 def _swaps(first: _Wording, second: _Wording) -> list[_Swaps]:
-    """Swaps of figures that look alike, of figures that do not, and of names and other words."""
-    # Bags of words, because two scans often order columns and notes differently.
+    """Count two pages' swaps of figures that look alike, of figures that do not, and of names and other words."""
+    # The pages are compared as bags of words, because two scans often order columns and notes differently.
     ours, theirs = _own_words(first, second), _own_words(second, first)
     figures = [[word for word in side if _DIGITS.search(word)] for side in (ours, theirs)]
     shapes = [Counter(_DIGITS.sub("0", word) for word in side) for side in figures]
@@ -169,56 +194,61 @@ def _swaps(first: _Wording, second: _Wording) -> list[_Swaps]:
     look_alike = min(swapped, *(int(one_digit_off.any(axis).sum()) for axis in (0, 1)))
 
     # A faint likeness counts only between words that resemble nothing else more.
-    likeness = process.cdist(ours, theirs, scorer=fuzz.ratio, score_cutoff=50)
-    closest = np.maximum(likeness.max(axis=0, initial=50), likeness.max(axis=1, initial=50, keepdims=True))
-    resembles = likeness >= np.minimum(closest, 75)
-    strangers = (np.flatnonzero(~resembles.any(axis=1)), np.flatnonzero(~resembles.any(axis=0)))
+    likeness = process.cdist(ours, theirs, scorer=fuzz.ratio, score_cutoff=_FAINT_LIKENESS_PERCENT)
+    closest = np.maximum(
+        likeness.max(axis=0, initial=_FAINT_LIKENESS_PERCENT),
+        likeness.max(axis=1, initial=_FAINT_LIKENESS_PERCENT, keepdims=True),
+    )
+    resembles = likeness >= np.minimum(closest, _CLEAR_LIKENESS_PERCENT)
+    unmatched = (np.flatnonzero(~resembles.any(axis=1)), np.flatnonzero(~resembles.any(axis=0)))
     names = min(
         sum(_NAME.fullmatch(side[index]) is not None for index in indices.tolist())
-        for side, indices in zip((ours, theirs), strangers, strict=True)
+        for side, indices in zip((ours, theirs), unmatched, strict=True)
     )
-    # The rates are those between second scans of three real books.
     errors = max(0, (len(ours) + len(theirs)) / 2 - swapped - names)
     printed = sum(count for word, count in first.words.items() if _DIGITS.search(word))
     return [
-        _Swaps(look_alike, min(0.6 * errors, 0.25 * printed)),
-        _Swaps(swapped - look_alike, min(0.05 * errors, 0.08 * printed)),
-        _Swaps(names, errors * min(0.025 + errors / 500, 0.15)),
+        _Swaps(look_alike, min(_LOOK_ALIKE_SWAPS_PER_ERROR * errors, _LOOK_ALIKE_SWAPS_PER_FIGURE * printed)),
+        _Swaps(swapped - look_alike, min(_OTHER_SWAPS_PER_ERROR * errors, _OTHER_SWAPS_PER_FIGURE * printed)),
+        _Swaps(
+            names,
+            errors * min(_MIN_NAME_SWAPS_PER_ERROR + errors / _ERRORS_PER_UNIT_OF_NAME_RATE, _MAX_NAME_SWAPS_PER_ERROR),
+        ),
     ]
 
 
 def _own_words(page: _Wording, other: _Wording) -> list[str]:
-    """The words that the other page lacks, even when split or run together."""
+    """Return the words that the other page lacks, even when split or run together."""
     extra = islice((page.words - other.words).elements(), MOST_COMPARED_WORDS)
     return [word for word in extra if page.unspaced.count(word) > other.unspaced.count(word)]
 
 
 def _same_printed_number(pair: Pair, pages: Sequence[str]) -> bool:
-    """Whether both pages bear one number, and it continues the count of the pages around them."""
+    """Tell whether both pages bear one number, and it continues the count of the pages around them."""
 
     def numbers(page: int) -> set[int]:
         lines = pages[page].split("\n") if 0 <= page < len(pages) else [""]
         edges = [words[end] for line in (*lines[:3], lines[-1]) if (words := line.split()) for end in (0, -1)]
-        return {int(word) for word in edges if word.isdecimal() and len(word) < 5}
+        return {int(word) for word in edges if word.isdecimal() and len(word) <= _MAX_PAGE_NUMBER_DIGITS}
 
     earlier, later = pair
     around = {n + 1 for n in numbers(earlier - 1)} | {n - 1 for n in numbers(later + 1)}
-    return later - earlier <= NEAR and bool(numbers(earlier) & numbers(later) & around)
+    return later - earlier <= NEAR_PAGES and bool(numbers(earlier) & numbers(later) & around)
 
 
-def _stands_alone(pair: Pair, similarity: float, pages: Sequence[str]) -> bool:
-    """Whether the likeness is proof enough with no rescanned neighbour."""
+def _is_proof_enough(pair: Pair, similarity: float, pages: Sequence[str]) -> bool:
+    """Tell whether a pair is alike enough to be believed with no rescanned neighbour."""
     gap = pair[1] - pair[0]
     text = min((pages[page] for page in pair), key=len)
     if len(text) >= SHORTEST_FULL_PAGE:
-        return similarity >= (SURE_SIMILARITY if gap <= NEAR else FAR_SIMILARITY)
+        return similarity >= (SURE_SIMILARITY if gap <= NEAR_PAGES else FAR_SIMILARITY)
     words = text.split()
-    is_running_text = sum(not word[0].isupper() for word in words) >= 0.7 * len(words)
+    is_running_text = sum(not word[0].isupper() for word in words) >= _MIN_LOWER_CASE_SHARE * len(words)
     return gap <= 2 and is_running_text and similarity >= SURE_SIMILARITY
 
 
 def _extend_runs(sure: set[Pair], possible: set[Pair]) -> set[Pair]:
-    """Pages are rescanned in runs, so a doubtful pair is believed beside a believed one."""
+    """Return the sure pairs, with each possible pair that adjoins a believed one. Pages are rescanned in runs."""
     believed, unvisited = set(sure), list(sure)
     while unvisited:
         earlier, later = unvisited.pop()
@@ -230,7 +260,7 @@ def _extend_runs(sure: set[Pair], possible: set[Pair]) -> set[Pair]:
 
 
 def _groups(pairs: set[Pair]) -> dict[int, list[int]]:
-    """Each page's copies, itself first, by the number of its first scan."""
+    """Return all the scans of each rescanned page, in order, by the number of the first."""
     first_scan: dict[int, int] = {}
     groups: dict[int, list[int]] = {}
     for earlier, later in sorted(pairs, key=lambda pair: pair[::-1]):
@@ -241,6 +271,8 @@ def _groups(pairs: set[Pair]) -> dict[int, list[int]]:
 
 
 class _Choice(NamedTuple):
+    """One scan that could be kept, with the best total up to it, and the index of the choice before it."""
+
     page: int
     first_scan: int
     total_quality: int
@@ -248,9 +280,9 @@ class _Choice(NamedTuple):
 
 
 def _kept_copies(groups: dict[int, list[int]], pages: Sequence[str]) -> dict[int, int]:
-    """The best-read copy of each group, among the choices that leave the book in the order of its first scans."""
+    """Return the best-read copy of each group, among the choices that keep the book in the order of its first scans."""
     copied = {page for copies in groups.values() for page in copies}
-    single = [page for page, text in enumerate(pages) if len(text) >= SHORTEST_PAGE and page not in copied]
+    single = [page for page, text in enumerate(pages) if len(text) >= MIN_PAGE_CHARACTERS and page not in copied]
     sample = [pages[page] for page in single[:: len(single) // SAMPLED_PAGES + 1]]
     quality = dict(zip(copied, _qualities([pages[page] for page in copied], sample), strict=True))
 
@@ -272,7 +304,7 @@ def _kept_copies(groups: dict[int, list[int]], pages: Sequence[str]) -> dict[int
 
 
 def _qualities(texts: list[str], sample: list[str]) -> Iterator[int]:
-    """How much of each text is spelt as the rest of the book is. Missing lines and debris both lower it."""
+    """Yield a score for how much of each text is spelt as the rest of the book is. Lost lines and debris lower it."""
     known = _shingles(hard(" ".join(sample)), 3)
     weights = np.round(4 * np.log1p(np.bincount(known >> 14, minlength=1 << 18))).astype(np.int64)
     for text in texts:

@@ -12,11 +12,13 @@ def page_simhashes(_: Settings, pages: Rows) -> Columns:
 
 
 def duplicate_pages(_: Settings, pages: Rows, hashes: Rows) -> Columns:
+    """Return a row for each page that is set aside as a second scan."""
     rescans = find_rescans(pages["text"].to_list(), [int(digits, 16) for digits in hashes["simhash"]])
     return columns_of(rescans, "page", "duplicate_of", "similarity")
 
 
 def page_numbers(_: Settings, pages: Rows, duplicates: Rows) -> Columns:
+    """Return each page's printed number, or else the source's label. A second scan takes the kept copy's number."""
     kept_copy = dict(duplicates.select("page", "duplicate_of").iter_rows())
     folios = find_folios({page: text for page, text in pages.select("page", "text").rows() if page not in kept_copy})
     for page, label in pages.select("page", "label").drop_nulls().iter_rows():

@@ -30,14 +30,14 @@ PAGE_NUMBERS = Table(
     (
         VOLUME,
         PAGE,
-        Column("printed", TEXT, "In ASCII digits or lower-case roman numerals.", made_from=PAGE_TEXT),
+        Column("printed", TEXT, "The number, in ASCII digits or lower-case roman numerals.", made_from=PAGE_TEXT),
         Column(
             "basis",
             TEXT,
-            "Read on the page, inferred from the pages around it, or the source's label as it stands.",
+            "How it is known: read on the page, inferred from the pages around it, or the source's own label.",
             made_from=(*PAGE_TEXT, "book_pages.label"),
             choices=("read", "inferred", "source"),
         ),
-        Column("line", INTEGER, "The line that shows it.", made_from=PAGE_TEXT, nullable=True),
+        Column("line", INTEGER, "The line that holds the number.", made_from=PAGE_TEXT, nullable=True),
     ),
 )
