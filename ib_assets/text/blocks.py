@@ -26,7 +26,8 @@ _STRAY = "|¦■▪•·^~_\\`°¬"
 _OPENING_STRAY = re.compile(rf"[{re.escape(_STRAY)}]{{1,2}} (?=\S)|[.,;:'!] (?=[a-zà-ÿ]{{2}})")
 _CLOSING_STRAY = re.compile(rf" [{re.escape(_STRAY[:-1])}]{{1,2}}$|(?<=[^\W\d_]-) [^\w\s]$")
 _LINE_NUMBER = re.compile(r" (\d{0,3}[05])$|^(\d{0,3}[05]) ")
-# Polars finds the few lines that these patterns might match, and Python looks at those alone.
+_LINE_NUMBER_STEPS = (-10, -5, 5, 10)
+# Polars finds the few lines that these patterns might match, and Python tries only those.
 _MAY_HAVE_STRAY = r"^[^\p{L}\d]{1,2} |(?:- | [^\p{L}\d]?)[^\p{L}\d]$"
 _MAY_HAVE_NUMBER = r" \d{0,3}[05]$|^\d{0,3}[05] "
 
@@ -37,11 +38,14 @@ _text, _role = pl.col("text"), pl.col("role")
 _Edit = tuple[int, int, str, str]
 """A line's row, the place in that line, the kind of edit and what it removed."""
 
+_MIN_CHARACTERS_TO_TRIM = 12  # Stray marks are not sought on a shorter line.
+
 
 def make_blocks(lines: pl.DataFrame, matter: Sequence[str], language: str, model: Vocabulary) -> pl.DataFrame:
-    """`lines` has each one's `page`, `line`, `role`, `opens_block`, `text`, and any `head` that stood before that.
+    """Return a volume's blocks, in the order in which they open, so a footnote follows the paragraph it interrupts.
 
-    Blocks are in the order in which they open, so a footnote follows the paragraph that it interrupts.
+    `lines` has each line's `page`, `line`, `role`, `opens_block`, `text`, and any `head` that stood before that.
+    `matter` says for each page whether it is front matter, body or back matter.
     """
     kept = _in_blocks(lines.filter(_role.is_in(list(KIND_OF_ROLE))), matter)
     texts: list[str] = kept["text"].to_list()
@@ -50,15 +54,15 @@ def make_blocks(lines: pl.DataFrame, matter: Sequence[str], language: str, model
     # Each of these changes `texts` in place.
     inner = list(_trim_edges(kept, texts))
     kept = _with_texts(kept, texts, inner)
-    glue, joins = _join_ends(kept, texts, usage)
+    separator, joins = _join_ends(kept, texts, usage)
     inner += _drop_soft_hyphens(kept, texts)
-    kept = _with_texts(kept, texts, inner + joins).with_columns(glue=glue)
+    kept = _with_texts(kept, texts, inner + joins).with_columns(separator=separator)
     inner = sorted((row, min(start, len(texts[row])), kind, removed) for row, start, kind, removed in inner)
     return _assembled(kept, pl.DataFrame(heads + inner + joins, _EDITS, orient="row"))
 
 
 def _in_blocks(kept: pl.DataFrame, matter: Sequence[str]) -> pl.DataFrame:
-    """The lines block by block, each with its new `row` and the `place` that it had in print."""
+    """Return the lines block by block, each with its new `row` and the `place` that it had in print."""
     own_matter = pl.col("matter")
     # A block lies in one matter.
     opens = pl.col("opens_block") | own_matter.ne_missing(own_matter.shift())
@@ -72,28 +76,33 @@ def _in_blocks(kept: pl.DataFrame, matter: Sequence[str]) -> pl.DataFrame:
 
 
 def _where(kept: pl.DataFrame, condition: pl.Expr, *columns: str) -> list[tuple[Any, ...]]:
+    """Return `row` and the given columns, for each line that meets the condition."""
     return kept.select("row", *columns).filter(kept.select(condition).to_series()).rows()
 
 
 def _with_texts(kept: pl.DataFrame, texts: Sequence[str], edits: Sequence[_Edit]) -> pl.DataFrame:
+    """Return the frame with the text of each edited row taken from `texts`."""
     return kept.with_columns(_changed(kept["text"], {row: texts[row] for row, *_ in edits}))
 
 
 def _line_numbers(kept: pl.DataFrame, texts: Sequence[str]) -> dict[int, re.Match[str]]:
-    """An editor's numbers in the margin, by row: every fifth line, five more each time."""
+    """Return an editor's line numbers, by row. They stand on every fifth line, and rise by five each time."""
     likely = _where(kept, _role.is_in(["body", "verse"]) & _text.str.contains(_MAY_HAVE_NUMBER), "place")
     found = {place: (row, number) for row, place in likely if (number := _LINE_NUMBER.search(texts[row]))}
     values = {place: int(number[1] or number[2]) for place, (_, number) in found.items()}
     return dict(
         found[place]
         for place, value in values.items()
-        if any(values.get(place + step) == value + step for step in (-10, -5, 5, 10))
+        if any(values.get(place + step) == value + step for step in _LINE_NUMBER_STEPS)
     )
 
 
 def _trim_edges(kept: pl.DataFrame, texts: list[str]) -> Iterator[_Edit]:
+    """Take line numbers and stray marks off the edges of `texts`, and yield each edit."""
     numbers = _line_numbers(kept, texts)
-    may_stray = (_role != "table") & (_text.str.len_chars() >= 12) & _text.str.contains(_MAY_HAVE_STRAY)
+    may_stray = (
+        (_role != "table") & (_text.str.len_chars() >= _MIN_CHARACTERS_TO_TRIM) & _text.str.contains(_MAY_HAVE_STRAY)
+    )
     for row, opens_block in _where(kept, may_stray | pl.col("row").is_in(list(numbers)), "opens_block"):
         text = texts[row]
         if number := numbers.get(row):
@@ -110,26 +119,27 @@ def _trim_edges(kept: pl.DataFrame, texts: list[str]) -> Iterator[_Edit]:
 
 
 def _join_ends(kept: pl.DataFrame, texts: list[str], usage: Usage) -> tuple[pl.Series, list[_Edit]]:
-    """What follows each line, and the edits that were made to its end."""
+    """Resolve the hyphens at the ends of `texts`, and return the separator after each line, and the edits."""
     lined, goes_on = pl.col("lined"), pl.col("block").eq_missing(pl.col("block").shift(-1))
     kept = kept.with_columns(lined=_role.is_in(["verse", "table"]), doubtful=doubtful_joins(kept["text"], usage))
     usual = pl.when(~goes_on).then(pl.lit("")).when(lined).then(pl.lit("\n")).otherwise(pl.lit(" "))
-    glues: dict[int, str] = {}
+    separators: dict[int, str] = {}
     edits: list[_Edit] = []
     for row, is_lined in _where(kept, goes_on & pl.col("doubtful"), "lined"):
         text, following = texts[row], texts[row + 1]
-        cut, glue, kind = line_join(text, following, usage)
+        cut, separator, kind = line_join(text, following, usage)
         # Verse and tables keep their line breaks, but for one inside a word.
         if is_lined and not (kind == "hyphen_removed" and following[0].islower()):
             continue
-        glues[row] = glue
+        separators[row] = separator
         if kind:
             texts[row], removed = text[: len(text) - cut], "" if kind == "hyphen_kept" else text[len(text) - cut :]
             edits.append((row, len(texts[row]) - texts[row].count(SOFT_HYPHEN), kind, removed))
-    return _changed(kept.select(usual).to_series(), glues), edits
+    return _changed(kept.select(usual).to_series(), separators), edits
 
 
 def _changed(column: pl.Series, values: Mapping[int, str]) -> pl.Series:
+    """Return the column with new values at the given rows."""
     rows = sorted(values)
     return column.scatter(rows, [values[row] for row in rows]) if rows else column
 
@@ -142,10 +152,11 @@ def _drop_soft_hyphens(kept: pl.DataFrame, texts: list[str]) -> Iterator[_Edit]:
 
 
 def _assembled(kept: pl.DataFrame, edits: pl.DataFrame) -> pl.DataFrame:
+    """Return one row for each block, with its text, its lines, and its edits placed in that text."""
     length = _text.str.len_chars().cast(INTEGER)
     before = length.cast(pl.Int64).cum_sum() - length
     opens = pl.col("block") == pl.col("place")
-    kept = kept.with_columns(text=_text + pl.col("glue")).with_columns(
+    kept = kept.with_columns(text=_text + pl.col("separator")).with_columns(
         start=(before - pl.when(opens).then(before).forward_fill()).cast(INTEGER)
     )
     edited = (

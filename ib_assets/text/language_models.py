@@ -1,4 +1,4 @@
-"""A language's word counts and abbreviations, from capped samples of its volumes."""
+"""Builds each language's model: its word counts and abbreviations, from capped samples of its volumes."""
 
 import re
 from collections import Counter, defaultdict
@@ -18,13 +18,13 @@ from typecase.home.withdrawals import ids_of, load_withdrawals
 from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 
 _SAMPLE_CHARACTERS = 400_000
-_MOST_WORDS = 100_000
+_MAX_WORDS = 100_000
 _FIRST_HALF = re.compile(r" ([^\W\d_]{2,8})[-¬⸗]\s")
 _loaded: dict[str, Vocabulary] = {}
 
 
 def volumes_by_language(volumes: Iterable[Partition]) -> dict[str, list[str]]:
-    """Each language's volume ids, in the order in which they are sampled."""
+    """Return each language's volume ids, in the order in which they are sampled."""
     grouped = defaultdict(list)
     for partition in volumes:
         for item in partition.items.values():
@@ -34,7 +34,10 @@ def volumes_by_language(volumes: Iterable[Partition]) -> dict[str, list[str]]:
 
 
 def language_items(scope: Scope) -> list[Item]:
-    """A model follows its volumes until its sample is full. After that only a withdrawal from it rebuilds it."""
+    """Return an item to build for each language.
+
+    A model is rebuilt as its volumes change, until its sample is full. After that only a withdrawal from it does so.
+    """
     withdrawals = load_withdrawals(scope.home.registry("books"))
     withdrawn = ids_of(withdrawals)
     pages = {
@@ -61,7 +64,7 @@ def language_items(scope: Scope) -> list[Item]:
 
 
 def sampled_volumes(home: Home) -> dict[str, str]:
-    """The volumes from which the stored models were built, each with its model's language."""
+    """Return the volumes from which the stored models were built, each with its model's language."""
     models = Partition(home, tables.LANGUAGE_MODELS, WHOLE_COLLECTION)
     if not models.manifest:
         return {}
@@ -72,6 +75,7 @@ def sampled_volumes(home: Home) -> dict[str, str]:
 def _arguments(
     settings: Settings, language: str, volumes: Sequence[str], pages: Mapping[str, Partition]
 ) -> tuple[Settings, str, dict[str, list[str]]]:
+    """Read the sample of a language's volumes, and return the arguments for `build_model`."""
     chosen = [volume for volume in volumes if volume in pages][: settings.books.model_volumes]
     samples = {}
     for volume in chosen:
@@ -81,7 +85,7 @@ def _arguments(
 
 
 def _middle(pages: pl.Series) -> list[str]:
-    """The middle of a volume, which is the least likely to be contents or index."""
+    """Return the pages in the middle of a volume, which are the least likely to be contents or index."""
     ends = pages.str.len_chars().cum_sum()
     start = (ends[-1] - _SAMPLE_CHARACTERS) / 2 if len(ends) else 0
     inside = (ends > start) & (ends.shift(1, fill_value=0) < start + _SAMPLE_CHARACTERS)
@@ -89,6 +93,7 @@ def _middle(pages: pl.Series) -> list[str]:
 
 
 def build_model(settings: Settings, language: str, samples: Mapping[str, Sequence[str]]) -> Columns:
+    """Return a language's row of `book_language_models`, from the sampled pages of each volume."""
     from typecase.text.sentences import learn_abbreviations
 
     pages = [page for sample in samples.values() for page in sample]
@@ -100,14 +105,14 @@ def build_model(settings: Settings, language: str, samples: Mapping[str, Sequenc
     return {
         "volumes": [list(samples)],
         "provisional": [len(samples) < settings.books.model_volumes],
-        "words": [words[:_MOST_WORDS]],
-        "counts": [[counts[word] for word in words[:_MOST_WORDS]]],
+        "words": [words[:_MAX_WORDS]],
+        "counts": [[counts[word] for word in words[:_MAX_WORDS]]],
         "abbreviations": [learn_abbreviations(pages)],
     }
 
 
 def vocabulary_of(model: pl.DataFrame) -> Vocabulary:
-    """Volumes of one language tend to come together, so a worker keeps the last model that it loaded."""
+    """Return a model's word counts. The last is cached, since volumes of one language tend to come together."""
     digest = rows_digest(model)
     if digest not in _loaded:
         _loaded.clear()

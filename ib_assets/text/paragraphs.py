@@ -1,4 +1,4 @@
-"""A book's sentences gathered into paragraphs, and its paragraphs into sections."""
+"""Gathers a book's sentences into paragraphs, and its paragraphs into sections."""
 
 import re
 from collections.abc import Sequence
@@ -43,8 +43,12 @@ _CHAPTER = re.compile(
     r"|第.{1,5}[章回卷巻篇編]|[卷巻]之?第?[一二三四五六七八九十])"
 )
 
+_HEADING_CHARACTERS_TRIED = 200
+
 
 class BlockText(NamedTuple):
+    """A block's number, kind and text, with the start and end of each of its sentences."""
+
     block: int
     kind: str
     text: str
@@ -53,13 +57,15 @@ class BlockText(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
+    """A run of sentences on one topic, and the number of its section."""
+
     section: int
     spans: list[Span]
-    """One for each block that the paragraph touches. Its text is theirs, joined by line breaks."""
+    """A span for each block that the paragraph touches. Its text is theirs, joined by line breaks."""
 
 
 def make_paragraphs(blocks: Sequence[BlockText], chunker: Chunker, long_block: int, vectors: Model) -> list[Paragraph]:
-    """Tile the body's blocks. Every sentence lies in exactly one paragraph."""
+    """Cut the body's blocks into paragraphs. Every sentence lies in exactly one."""
     blocks = [block for block in blocks if block.sentences]
     if not blocks:
         return []
@@ -107,13 +113,13 @@ def make_paragraphs(blocks: Sequence[BlockText], chunker: Chunker, long_block: i
 
 
 def _headings(blocks: Sequence[BlockText], firsts: Sequence[int]) -> tuple[list[int], list[int]]:
-    """The first sentence of each run of headings, and of each such run that opens a chapter."""
+    """Return the first sentence of each run of headings, and of each such run that opens a chapter."""
     headings, chapters = [], []
     for index, block in enumerate(blocks):
         if block.kind == "heading":
             if index == 0 or blocks[index - 1].kind != "heading":
                 headings.append(firsts[index])
-            if _CHAPTER.match(block.text[:200]):
+            if _CHAPTER.match(block.text[:_HEADING_CHARACTERS_TRIED]):
                 chapters.append(headings[-1])
     return headings, chapters
 
@@ -121,7 +127,7 @@ def _headings(blocks: Sequence[BlockText], firsts: Sequence[int]) -> tuple[list[
 def _sections(
     texts: Sequence[str], method: Method, vectors: Model, headed: list[int], chapters: list[int]
 ) -> list[int]:
-    """Each paragraph's section. A chapter always opens one, and any other heading is likelier to."""
+    """Return each paragraph's section. A chapter always opens one, and any other heading is likelier to."""
     breaks = np.zeros(len(texts), bool)
     breaks[headed] = True
     scores = strengths(texts, method, vectors, breaks, ~breaks) + _HEADING_BONUS * breaks

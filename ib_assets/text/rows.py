@@ -16,11 +16,13 @@ from typecase.text.sentences import split_sentences
 
 
 def blocks(_: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows) -> Columns:
+    """Return a volume's printed blocks, with their cleaned text."""
     matter, language = endmatter["matter"].to_list(), model["language"][0]
     return make_blocks(with_text(lines, pages), matter, language, vocabulary_of(model)).to_dict()
 
 
 def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:
+    """Return where each sentence starts and stops in its block."""
     splitter = model_for("sentences", settings.models)
     split = split_sentences(blocks["text"].to_list(), model["language"][0], abbreviations_of(model), splitter)
     spans = [span for own in split.spans for span in own]
@@ -34,6 +36,7 @@ def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:
 
 
 def paragraphs(settings: Settings, blocks: Rows, sentences: Rows) -> Columns:
+    """Return the body's paragraphs, each with its section, its spans, and its first and last page and line."""
     body = blocks.filter(pl.col("matter") == "body", pl.col("kind") != "footnote")
     places = list(zip(sentences["start"].to_list(), sentences["stop"].to_list(), strict=True))
     edges = (sentences["block"].search_sorted(body["block"] + later, "left").to_list() for later in (0, 1))

@@ -6,6 +6,7 @@ import polars as pl
 
 
 def paragraph_texts(blocks: pl.DataFrame, paragraphs: pl.DataFrame) -> list[str]:
+    """Return the text of each of a volume's paragraphs, with one span to a line."""
     texts = blocks["text"].to_list()
     spans = paragraphs["spans"].explode().drop_nulls().struct.unnest().select("block", "start", "stop")
     pieces = (texts[block][start:stop] for block, start, stop in spans.rows())
@@ -13,7 +14,7 @@ def paragraph_texts(blocks: pl.DataFrame, paragraphs: pl.DataFrame) -> list[str]
 
 
 def with_text(lines: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
-    """Each line's `text`, and the `head` that the OCR ran into it, which is mostly empty."""
+    """Return the lines with their `text`, and the `head` that the OCR ran into each, which is mostly empty."""
     texts = pages["text"].str.split("\n").explode()
     text, length = pl.col("text"), pl.col("head_length")
     return lines.with_columns(text=texts.filter(texts != "")).with_columns(
@@ -22,7 +23,7 @@ def with_text(lines: pl.DataFrame, pages: pl.DataFrame) -> pl.DataFrame:
 
 
 def cleaned_lines(blocks: pl.DataFrame) -> list[str]:
-    """The blocks' text in its printed lines. Two lines that share a word stay together."""
+    """Return the blocks' text in its printed lines. Two lines that share a word stay together."""
     starts = blocks["lines"].list.eval(pl.element().struct.field("start")).to_list()
     lines = []
     for text, own in zip(blocks["text"], starts, strict=True):

@@ -6,7 +6,7 @@ from ib_assets.endmatter.tables import MATTERS
 from ib_assets.intake.tables import PAGE_TEXT, VOLUME
 from typecase.graph.tables import BOOLEAN, INTEGER, TEXT, Column, Table, records
 
-PARAGRAPH = Column("paragraph", INTEGER, "The paragraph.", made_from=("book_paragraphs.paragraph",))
+PARAGRAPH = Column("paragraph", INTEGER, "The paragraph's number.", made_from=("book_paragraphs.paragraph",))
 _BLOCK_TEXT = ("book_blocks.text",)
 
 
@@ -15,26 +15,26 @@ LANGUAGE_MODELS = Table(
     "One model for each language, from a sample of its volumes. It is pinned once built.",
     ("language",),
     (
-        Column("language", TEXT, "ISO 639-3, or `und`.", made_from=("book_volumes.language",)),
+        Column("language", TEXT, "The language's ISO 639-3 code, or `und`.", made_from=("book_volumes.language",)),
         Column("volumes", pl.List(TEXT), "The volumes sampled.", made_from=("book_volumes.volume_id",)),
         Column("provisional", BOOLEAN, "Whether there were fewer volumes than `books.model_volumes`."),
         Column("words", pl.List(TEXT), "Words and compounds, commonest first.", made_from=PAGE_TEXT),
         Column("counts", pl.List(INTEGER), "How often each occurs in the sample.", made_from=PAGE_TEXT),
-        Column("abbreviations", pl.List(TEXT), "What Nupunkt learnt.", made_from=PAGE_TEXT),
+        Column("abbreviations", pl.List(TEXT), "The abbreviations that Nupunkt learnt.", made_from=PAGE_TEXT),
     ),
 )
 
 BLOCKS = Table(
     "book_blocks",
-    "Units as printed, run on across page turns, with their hyphens resolved.",
+    "Paragraphs, headings and other blocks as printed, joined across page turns, with their hyphens resolved.",
     ("volume_id", "block"),
     (
         VOLUME,
-        Column("block", INTEGER, "From 0, in the order in which blocks open."),
+        Column("block", INTEGER, "Its number from 0, in the order in which blocks open."),
         Column(
             "kind",
             TEXT,
-            "Marginal notes count as footnotes.",
+            "The kind of block. Marginal notes count as footnotes.",
             made_from=("book_lines.role",),
             choices=("paragraph", "heading", "verse", "table", "caption", "footnote"),
         ),
@@ -42,7 +42,7 @@ BLOCKS = Table(
         Column(
             "text",
             TEXT,
-            "Cleaned. Verse and tables keep their line breaks.",
+            "The cleaned text. Verse and tables keep their line breaks.",
             made_from=("book_lines.text", "book_language_models.words"),
         ),
         Column("first_page", INTEGER, "The scanned page on which it begins.", made_from=("book_lines.page",)),
@@ -68,7 +68,7 @@ SENTENCES = Table(
     ("volume_id", "sentence"),
     (
         VOLUME,
-        Column("sentence", INTEGER, "From 0, through the volume."),
+        Column("sentence", INTEGER, "Its number in the volume, from 0."),
         Column("block", INTEGER, "The block that holds it.", made_from=("book_blocks.block",)),
         Column("text", TEXT, "The sentence.", made_from=_BLOCK_TEXT, stored=False),
         Column("start", INTEGER, "Where it begins in the block's text, from 0.", made_from=_BLOCK_TEXT),
@@ -87,9 +87,9 @@ PARAGRAPHS = Table(
     ("volume_id", "paragraph"),
     (
         VOLUME,
-        Column("paragraph", INTEGER, "From 0, through the body. It shifts when settings change."),
-        Column("section", INTEGER, "From 0: a run of paragraphs on one topic."),
-        Column("text", TEXT, "Its spans, one to a line.", made_from=_BLOCK_TEXT, stored=False),
+        Column("paragraph", INTEGER, "Its number in the body, from 0. It shifts when settings change."),
+        Column("section", INTEGER, "Its section, from 0. A section is a run of paragraphs on one topic."),
+        Column("text", TEXT, "The text of its spans, one to a line.", made_from=_BLOCK_TEXT, stored=False),
         Column("first_page", INTEGER, "The scanned page on which it begins.", made_from=("book_blocks.lines",)),
         Column("first_line", INTEGER, "The line on which it begins.", made_from=("book_blocks.lines",)),
         Column("last_page", INTEGER, "The scanned page on which it ends.", made_from=("book_blocks.lines",)),
