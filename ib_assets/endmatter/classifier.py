@@ -18,29 +18,36 @@ Matter = Literal["front", "body", "back"]
 Kind = Literal["body", "toc_index", "biblio", "otherendmatter", "blank"]
 
 KINDS: tuple[Kind, ...] = ("body", "toc_index", "biblio", "otherendmatter")
-"""In the order of the network's outputs."""
+"""The kinds of printed page, in the order of the network's outputs."""
 WEIGHTS = Path(__file__).with_name("weights.npz")
 TAUGHT_WEIGHTS = "endmatter.npz"
-EXCERPT_PAGES = 8
-LEAST_BODY_SHARE = 0.15
-TAUGHT_BY = 0.2
+_MAX_EXCERPT_PAGES = 8
+_MIN_BODY_SHARE = 0.15
+# A page counts as taught to be endmatter if fine-tuning lowered its probability of being body by more than this.
+_MIN_TAUGHT_DROP = 0.2
+
+_CAPITALS_PER_NUMBER = 10  # In an excerpt, a number counts against a page as much as this many capitals.
+_MEDIAN_PAGE_IN_FULL_PAGES = 4  # A page is full if this many of it make the median page.
 
 
 @dataclass(frozen=True, slots=True)
 class PageMatter:
+    """The part of the volume in which a page lies, and what kind of page it is."""
+
     matter: Matter
     kind: Kind
     confidence: float
-    """The network's probability for `kind`. It is low where a page's place overruled its looks."""
+    """The network's probability for `kind`. It is low where a page's place overruled its appearance."""
 
     def corrected(self, matter: str) -> "PageMatter":
+        """Return the record with the matter that a person chose, and a kind that fits it."""
         is_body = matter == "body"
         fits = self.kind == "blank" or is_body == (self.kind == "body")
         return PageMatter(cast(Matter, matter), self.kind if fits else "body" if is_body else "otherendmatter", 1.0)
 
 
 class Network(NamedTuple):
-    """One hidden layer of rectified units."""
+    """A network with one hidden layer of rectified units."""
 
     hidden_weights: Matrix
     hidden_bias: Matrix
@@ -48,11 +55,13 @@ class Network(NamedTuple):
     output_bias: Matrix
 
     def hidden(self, rows: Matrix) -> Matrix:
-        # einsum, because a threaded matrix product spins on cores that other workers need.
+        """Return the hidden units' values for each page."""
+        # This uses einsum, because a threaded matrix product spins on cores that other workers need.
         units: Matrix = np.maximum(np.einsum("pf,fh->ph", rows, self.hidden_weights) + self.hidden_bias, 0)
         return units
 
     def probabilities(self, rows: Matrix) -> Matrix:
+        """Return each page's probability for each of `KINDS`."""
         scores = np.einsum("ph,hk->pk", self.hidden(rows), self.output_weights) + self.output_bias
         odds: Matrix = np.exp(scores - scores.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
@@ -60,6 +69,8 @@ class Network(NamedTuple):
 
 
 class Model(NamedTuple):
+    """The network that scores pages, and the weights that choose where the body starts and ends."""
+
     network: Network
     start_weights: Matrix
     end_weights: Matrix
@@ -76,6 +87,7 @@ def shipped_model() -> Model:
 
 
 def load_model(named: models.Model) -> Model:
+    """Return the fine-tuned model in the named folder, or the shipped one if there is no folder."""
     if not named.folder:
         return shipped_model()
     with models.loading(named.name, named.setting):
@@ -84,6 +96,7 @@ def load_model(named: models.Model) -> Model:
 
 @cache
 def _read(path: Path, identity: str = "") -> Model:
+    """Read a model's file. `identity` only keys the cache, so that a changed file is read again."""
     with np.load(path) as stored:
         *layers, start_weights, end_weights = (stored[name].astype(np.float64) for name in stored.files)
     return Model(Network(*layers), start_weights, end_weights)
@@ -114,7 +127,7 @@ def _classified(pages: Sequence[str], model: Model | None) -> list[PageMatter]:
     start, end = _body(probabilities[:, 0], measured, model)
     # What a person has taught the model to see as endmatter needs no other proof.
     untaught = shipped_model().network.probabilities(rows) if model.is_taught else probabilities
-    taught = (untaught - probabilities)[end:, 0] > TAUGHT_BY
+    taught = (untaught - probabilities)[end:, 0] > _MIN_TAUGHT_DROP
     end = end_of_body([pages[page] for page in printed], end, taught.tolist())
     kinds = 1 + probabilities[:, 1:].argmax(axis=1)
     kinds[start:end] = 0
@@ -131,17 +144,18 @@ def _classified(pages: Sequence[str], model: Model | None) -> list[PageMatter]:
 
 
 def _body(probability: Matrix, pages: Pages, model: Model) -> tuple[int, int]:
+    """Return the start and the end of the body, counting printed pages only."""
     as_start, as_end = gap_features(probability, pages)
     start, end = best_run(as_start @ model.start_weights, as_end @ model.end_weights)
-    if len(probability) <= EXCERPT_PAGES:
+    if len(probability) <= _MAX_EXCERPT_PAGES:
         # A few pages give no measure of what is usual, so only pages thick with capitals or figures are left out.
-        marks = pages.counts[:, counts.UPPER] + 10 * pages.counts[:, counts.NUMBERS]
+        marks = pages.counts[:, counts.UPPER] + _CAPITALS_PER_NUMBER * pages.counts[:, counts.NUMBERS]
         if len(plain := np.flatnonzero(marks <= pages.letters / 2)):
             start, end = min(start, int(plain[0])), max(end, int(plain[-1]) + 1)
 
     size = pages.letters + pages.counts[:, counts.DIGIT]
-    if size[start:end].sum() < LEAST_BODY_SHARE * size.sum():
-        # The lists are the work itself, as in a concordance or a directory: the body takes in all the full pages.
-        full = np.flatnonzero(size >= np.median(size) / 4)
+    if size[start:end].sum() < _MIN_BODY_SHARE * size.sum():
+        # The lists are the book itself, as in a concordance or a directory: the body takes in all the full pages.
+        full = np.flatnonzero(size >= np.median(size) / _MEDIAN_PAGE_IN_FULL_PAGES)
         return int(full[0]), int(full[-1]) + 1
     return start, end

@@ -1,4 +1,4 @@
-"""The classifier's view of a page: its make-up, its heading, its neighbours and its place in the volume."""
+"""Computes the classifier's features for a page: its make-up, heading, neighbours and place in the volume."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from ib_assets.endmatter import counts as c
 
 Matrix = NDArray[np.float64]
 
-# Headings are hints. A quarter of the training volumes are shown without them, for the languages that are not listed.
+# Headings are hints. A quarter of the training volumes are given none, for the languages that are not listed.
 _HEADINGS = (
     "contents|illustrations|inhalt|inhoud|inneh[aå]l|indhold|table des|sommaire|sumario|sommario|spis |obsah|tartalom"
     "|[iíì]nd[ei][xck]|regist[er]|оглавлен|содержан|указател|περιεχ|ευρετ|فهرس|תוכן|目[录錄次]|索引|목차|विषय|สารบัญ",
@@ -26,7 +26,12 @@ CONTENTS, BIBLIOGRAPHY, PREFACE, NOTICE, OPENING = range(5)
 _ROMAN_FOLIO = r"(?m)^\W*[ivx][ivxl]{1,6}\b\W*$|\A\W*[ivx][ivxl]{0,6} \p{L}{3}|\A.* [ivx][ivxl]{0,6}$"
 _ARABIC_FOLIO = r"(?m)^\W*([0-9]{1,3})\b|\b([0-9]{1,3})\W*$"
 _FOOT_FOLIO = r"\n\W*([0-9]{1,3})\W*$"
-_HEAD_LENGTH, _TAIL_LENGTH = 70, 12
+_HEAD_CHARACTERS, _TAIL_CHARACTERS = 70, 12
+
+_NUMBERED_PAGES_TRIED = 40
+_AGREEMENT_WINDOW_IN_PAGES = 10
+_MIN_AGREEING_PAGES = 3
+_MAX_SPARSE_PAGE_SIZE = 0.6  # This is on the logarithmic scale of `_make_up`.
 
 
 class Pages(NamedTuple):
@@ -43,6 +48,7 @@ class Pages(NamedTuple):
     blanks_before: Matrix
 
     def take(self, rows: NDArray[np.intp]) -> "Pages":
+        """Return the measurements of the given rows."""
         return Pages(*(part[rows] for part in self))
 
     @property
@@ -51,19 +57,18 @@ class Pages(NamedTuple):
 
 
 def _letters(counts: Matrix) -> Matrix:
-    # An ideograph does the work of about three letters.
-    return counts[:, c.LOWER] + counts[:, c.UPPER] + 3 * counts[:, c.IDEOGRAPH]
+    return counts[:, c.LOWER] + counts[:, c.UPPER] + c.LETTERS_PER_IDEOGRAPH * counts[:, c.IDEOGRAPH]
 
 
 def measure(pages: Sequence[str]) -> tuple[NDArray[np.intp], Pages]:
-    """The numbers of the pages that hold a letter or a digit, and their measurements."""
+    """Return the numbers of the pages that hold a letter or a digit, and their measurements."""
     import polars as pl
 
     counts = c.count_pages(pages)
     printed = np.flatnonzero(_letters(counts) + counts[:, c.DIGIT] > 0)
     edges = {
-        "head": [pages[page][:_HEAD_LENGTH] for page in printed.tolist()],
-        "tail": [pages[page][-_TAIL_LENGTH:] for page in printed.tolist()],
+        "head": [pages[page][:_HEAD_CHARACTERS] for page in printed.tolist()],
+        "tail": [pages[page][-_TAIL_CHARACTERS:] for page in printed.tolist()],
     }
     head, tail = pl.col("head"), pl.col("tail")
     numbers = head.str.extract(_ARABIC_FOLIO, 1), head.str.extract(_ARABIC_FOLIO, 2), tail.str.extract(_FOOT_FOLIO)
@@ -83,28 +88,33 @@ def measure(pages: Sequence[str]) -> tuple[NDArray[np.intp], Pages]:
 
 
 def printed_numbers(pages: Pages) -> Matrix:
-    """Each page's number by the first count that three pages agree on: under 1 before it starts, NaN without one."""
+    """Return each page's number, by the first count that three pages agree on.
+
+    It is under 1 before that count starts, and NaN throughout if there is none.
+    """
     place = np.cumsum(1 + pages.blanks_before)
-    offsets = (place - pages.number)[pages.number > 0][:40]
+    offsets = (place - pages.number)[pages.number > 0][:_NUMBERED_PAGES_TRIED]
     for index, offset in enumerate(offsets):
-        if np.count_nonzero(offsets[index : index + 10] == offset) >= 3:
+        if np.count_nonzero(offsets[index : index + _AGREEMENT_WINDOW_IN_PAGES] == offset) >= _MIN_AGREEING_PAGES:
             return place - float(offset)
     return np.full(len(place), np.nan)
 
 
 def usual(values: Matrix) -> Matrix:
-    """The median from early in the volume, which is body even where an index fills its second half."""
+    """Return the median from early in the volume, which is body even where an index fills its second half."""
     median: Matrix = np.median(values[len(values) // 8 : len(values) // 2 + 1], axis=0)
     return median
 
 
 def features(pages: Pages) -> Matrix:
-    """One row for each page of a volume from which the blank ones have been taken."""
+    """Return one row of features for each page of a volume from which the blank pages have been taken."""
     own = _make_up(pages)
     count = len(own)
     typical = usual(own)
     unlike = np.abs(own - typical)
-    hints = np.column_stack([pages.headings, pages.roman, pages.number > 0, _listing(pages), own[:, 0] < 0.6])
+    hints = np.column_stack(
+        [pages.headings, pages.roman, pages.number > 0, _listing(pages), own[:, 0] < _MAX_SPARSE_PAGE_SIZE]
+    )
     padded = np.vstack([own[:1], own, own[-1:]])
     before, after = np.arange(count), np.arange(count)[::-1]
     place = [
@@ -122,15 +132,15 @@ def features(pages: Pages) -> Matrix:
             unlike.mean(axis=1),
             hints,
             np.broadcast_to(hints.mean(axis=0), hints.shape),
-            *(echo(hints, fading) for fading in (0.5, 0.9)),
-            *(echo(hints[::-1], fading)[::-1] for fading in (0.5, 0.9)),
+            *(fading_maximum(hints, fading) for fading in (0.5, 0.9)),
+            *(fading_maximum(hints[::-1], fading)[::-1] for fading in (0.5, 0.9)),
             *place,
         ]
     )
 
 
 def _make_up(pages: Pages) -> Matrix:
-    """Size first, then shares of the page's characters and lines."""
+    """Return each page's size and line length, then the shares of its characters, words and lines of each kind."""
     counts, letters = pages.counts, pages.letters
     size = letters + counts[:, c.DIGIT : c.SYMBOL + 1].sum(axis=1)
     lines = counts[:, c.LINES]
@@ -143,13 +153,13 @@ def _make_up(pages: Pages) -> Matrix:
 
 
 def _listing(pages: Pages) -> Matrix:
-    """The share of lines that end in a rising number, as contents do."""
+    """Return a hint from 0 to 1, which grows with the share of lines that end in a rising number, as contents do."""
     rising: Matrix = pages.counts[:, c.RISING_ENDS] / (pages.counts[:, c.LINES] + 5)
     return np.minimum(3 * rising, 1)
 
 
-def echo(hints: Matrix, fading: float) -> Matrix:
-    """The strongest of each hint on the pages before, faded by its distance."""
+def fading_maximum(hints: Matrix, fading: float) -> Matrix:
+    """Return, for each page, the strongest of each hint on the pages before it, faded by its distance."""
     fade = np.arange(len(hints))[:, None] * np.log(fading)
     strongest = np.exp(np.maximum.accumulate(np.log(hints + 1e-9) - fade, axis=0) + fade)
     return np.vstack([np.zeros_like(hints[:1]), strongest[:-1]])

@@ -1,4 +1,4 @@
-"""Generated contents, indexes, bibliographies and title pages, in styles that the sample volumes lack."""
+"""Generates contents, indexes, bibliographies and title pages for training, in styles that the samples lack."""
 
 import re
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from ib_assets.endmatter.classifier import Kind
 
 
 def generated_pages(kind: Kind, text: str, random: Random) -> list[str]:
-    """One section of endmatter, worded at random from `text`."""
+    """Return the pages of one section of endmatter, worded at random from `text`."""
     words = re.findall(r"[^\W\d_]{2,}", text.lower())
 
     def phrase(fewest: int, most: int) -> str:

@@ -15,14 +15,17 @@ from typecase.text.normalise import soft
 
 
 class LabelledVolume(NamedTuple):
+    """A sample volume's pages, and the kind of each page that is labelled."""
+
     name: str
     work: str
-    """Two copies of one work share this, and are never split between training and testing."""
+    """A name that all copies of one book share, so that they are never split between training and testing."""
     pages: list[str]
     labels: dict[int, Kind]
 
 
 def labelled_volumes(corpus: Path) -> list[LabelledVolume]:
+    """Read the volumes that `labels.json` names from the sample corpus."""
     volumes = []
     for name, entry in json.loads(Path(__file__).with_name("labels.json").read_text(encoding="utf-8")).items():
         pages = read_pages(corpus / "books/volumes" / name)
@@ -34,7 +37,7 @@ def labelled_volumes(corpus: Path) -> list[LabelledVolume]:
 
 
 def read_pages(folder: Path) -> list[str]:
-    """The soft-normalised pages of the one volume in a folder."""
+    """Return the soft-normalised pages of the one volume in a folder."""
     with TemporaryDirectory() as scratch:
         registry = Path(scratch)
         add_volumes(registry, [folder], shard_size=1, limits=Settings().limits)
@@ -43,6 +46,6 @@ def read_pages(folder: Path) -> list[str]:
 
 
 def _numbers(ranges: str) -> list[int]:
-    """The pages of a list such as `2 4-7`."""
+    """Return the pages of a list such as `2 4-7`."""
     ends = [[int(number) for number in span.split("-")] for span in ranges.split()]
     return [page for span in ends for page in range(span[0], span[-1] + 1)]

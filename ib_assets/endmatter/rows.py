@@ -8,6 +8,7 @@ from typecase.models import model_for
 
 
 def endmatter(settings: Settings, pages: Rows, corrections: Rows) -> Columns:
+    """Return each page's matter and kind, from the classifier and then from a person's corrections."""
     model = load_model(model_for("endmatter", settings.models))
     found = classify_pages(pages["text"].to_list(), model, pages["endmatter"].to_list())
     for page, matter in corrected_matters(corrections).items():

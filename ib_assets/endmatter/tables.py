@@ -19,6 +19,6 @@ ENDMATTER = Table(
             made_from=PAGE_TEXT,
             choices=("body", *ENDMATTER_KINDS, "blank"),
         ),
-        Column("confidence", REAL, "From 0 to 1.", made_from=PAGE_TEXT),
+        Column("confidence", REAL, "The classifier's probability for `kind`, from 0 to 1.", made_from=PAGE_TEXT),
     ),
 )

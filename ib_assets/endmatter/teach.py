@@ -1,4 +1,4 @@
-"""Teaches the shipped classifier a user's corrections. All else is held still, so a few pages will do."""
+"""Fine-tunes the shipped classifier on a user's corrections. All else is held still, so a few pages will do."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,34 +11,41 @@ from ib_assets.endmatter.edges import fit_choice, gap_features
 from ib_assets.endmatter.features import Matrix, Pages, features, measure
 
 _NETWORK_RIDGE, _EDGE_RIDGE = 0.3, 1.0
-# In pages: a long run of corrections, or a long book, counts for no more than this many.
-_MOST_CORRECTED, _HELD_STILL = 10, 5
+# A volume's corrected pages, and its other pages, together count for no more than this many pages.
+_MAX_CORRECTED_WEIGHT, _UNCORRECTED_WEIGHT = 10, 5
 _FOLDS = 4
 
 
 @dataclass(frozen=True)
-class Lesson:
+class CorrectedVolume:
+    """The text of a volume's pages, and a person's corrections to their matter."""
+
     texts: Sequence[str]
     corrected: Mapping[int, str]
-    """The matter of each corrected page. A volume with none only holds the classifier still."""
+    """The matter of each corrected page. A volume with none only keeps the classifier from drifting."""
 
 
 @dataclass(frozen=True)
-class Marks:
-    """How many of the corrected pages get their matter."""
+class Agreement:
+    """How far the shipped and the new classifier agree with the corrections."""
 
     corrected: int
+    """The number of corrected pages."""
     before: int
+    """How many of them the shipped classifier gets right."""
     after: int
+    """How many the new one gets right."""
     unseen: int | None
-    """With each volume kept out of the training that is tried on it. None if there is one volume."""
+    """How many are right when their own volume is kept out of the training, or None if there is one volume."""
     moved: int
-    """Pages that nobody corrected, and whose matter changes."""
+    """How many pages that nobody corrected change their matter."""
 
 
 @dataclass(frozen=True)
 class _Measured:
-    lesson: Lesson
+    """A corrected volume with its features, and the matter that the shipped classifier gives each page."""
+
+    source: CorrectedVolume
     shipped: list[str]
     pages: Pages
     rows: Matrix
@@ -46,42 +53,44 @@ class _Measured:
     is_body: NDArray[np.bool_]
 
 
-def teach(lessons: Sequence[Lesson]) -> tuple[Model, Marks]:
-    volumes = [_measured(lesson) for lesson in lessons if any(map(str.isalnum, "".join(lesson.texts)))]
-    model, taught = _fit(volumes), [volume for volume in volumes if volume.lesson.corrected]
+def teach(sources: Sequence[CorrectedVolume]) -> tuple[Model, Agreement]:
+    """Return the classifier fine-tuned on the corrections, and how far it agrees with them."""
+    volumes = [_measured(source) for source in sources if any(map(str.isalnum, "".join(source.texts)))]
+    model, taught = _fit(volumes), [volume for volume in volumes if volume.source.corrected]
     folds, unseen = min(_FOLDS, len(taught)), 0
-    for tried in (taught[fold::folds] for fold in range(folds) if folds > 1):
-        blind = _fit([volume for volume in volumes if not any(volume is each for each in tried)])
-        unseen += sum(_right(each, _matters(each.lesson, blind)) for each in tried)
-    found = [(volume, _matters(volume.lesson, model)) for volume in volumes]
-    return model, Marks(
-        corrected=sum(len(volume.lesson.corrected) for volume in taught),
-        before=sum(_right(volume, volume.shipped) for volume in taught),
-        after=sum(_right(*pair) for pair in found),
+    for held_out in (taught[fold::folds] for fold in range(folds) if folds > 1):
+        without_fold = _fit([volume for volume in volumes if not any(volume is each for each in held_out)])
+        unseen += sum(_count_agreeing(each, _matters(each.source, without_fold)) for each in held_out)
+    found = [(volume, _matters(volume.source, model)) for volume in volumes]
+    return model, Agreement(
+        corrected=sum(len(volume.source.corrected) for volume in taught),
+        before=sum(_count_agreeing(volume, volume.shipped) for volume in taught),
+        after=sum(_count_agreeing(*pair) for pair in found),
         unseen=unseen if folds > 1 else None,
         moved=sum(
-            old != new and page not in volume.lesson.corrected
+            old != new and page not in volume.source.corrected
             for volume, matters in found
             for page, (old, new) in enumerate(zip(volume.shipped, matters, strict=True))
         ),
     )
 
 
-def _matters(lesson: Lesson, model: Model) -> list[str]:
-    return [page.matter for page in classify_pages(lesson.texts, model)]
+def _matters(source: CorrectedVolume, model: Model) -> list[str]:
+    return [page.matter for page in classify_pages(source.texts, model)]
 
 
-def _right(volume: _Measured, matters: Sequence[str]) -> int:
-    return sum(matters[page] == matter for page, matter in volume.lesson.corrected.items())
+def _count_agreeing(volume: _Measured, matters: Sequence[str]) -> int:
+    return sum(matters[page] == matter for page, matter in volume.source.corrected.items())
 
 
-def _measured(lesson: Lesson) -> _Measured:
-    (printed, pages), shipped = measure(lesson.texts), _matters(lesson, shipped_model())
-    is_body = np.array([lesson.corrected.get(page, shipped[page]) == "body" for page in printed.tolist()])
-    return _Measured(lesson, shipped, pages, features(pages), np.isin(printed, list(lesson.corrected)), is_body)
+def _measured(source: CorrectedVolume) -> _Measured:
+    (printed, pages), shipped = measure(source.texts), _matters(source, shipped_model())
+    is_body = np.array([source.corrected.get(page, shipped[page]) == "body" for page in printed.tolist()])
+    return _Measured(source, shipped, pages, features(pages), np.isin(printed, list(source.corrected)), is_body)
 
 
 def _fit(volumes: Sequence[_Measured]) -> Model:
+    """Return the shipped model with its score for body, and its weights for the edges, fitted to the volumes."""
     shipped = shipped_model()
     if not volumes:
         return shipped
@@ -101,7 +110,7 @@ def _fit(volumes: Sequence[_Measured]) -> Model:
 
 
 def _body_shift(volumes: Sequence[_Measured], shipped: Model) -> Matrix:
-    """What to add to the body's score for each hidden unit, and last to its bias: a logistic regression."""
+    """Return what to add to the body's weight for each hidden unit, and last to its bias, by logistic regression."""
     from scipy.optimize import minimize  # type: ignore[import-untyped]
     from scipy.special import expit, logit  # type: ignore[import-untyped]
 
@@ -112,7 +121,7 @@ def _body_shift(volumes: Sequence[_Measured], shipped: Model) -> Matrix:
     targets = np.where(is_corrected, np.concatenate([volume.is_body for volume in volumes]), before)
     weights = np.concatenate(
         [
-            np.where(own, min(1, _MOST_CORRECTED / max(own.sum(), 1)), _HELD_STILL / len(own))
+            np.where(own, min(1, _MAX_CORRECTED_WEIGHT / max(own.sum(), 1)), _UNCORRECTED_WEIGHT / len(own))
             for own in (volume.is_corrected for volume in volumes)
         ]
     )

@@ -1,6 +1,6 @@
 """Trains the shipped network: `python -m ib_assets.endmatter.train CORPUS`.
 
-A few dozen volumes are too few to learn from as they stand, so their parts are rebound into many new ones.
+A few dozen volumes are too few to learn from as they stand, so their parts are recombined into many new ones.
 """
 
 import argparse
@@ -20,11 +20,18 @@ from ib_assets.endmatter.features import Matrix, Pages, features, measure
 from ib_assets.endmatter.generated import generated_pages
 from ib_assets.endmatter.labels import LabelledVolume, labelled_volumes
 
-REBOUND_VOLUMES = 900
+RECOMBINED_VOLUMES = 900
 ROWS_PER_PART = 10
 NETWORKS, HIDDEN_UNITS = 4, 24
 SHARE_WITHOUT_HEADINGS = 0.25
 UNLABELLED = -1
+
+_SOURCE_CHARACTERS = 50_000  # Generated pages take their words from this much of the body.
+_MAX_SHORT_PAGE_CHARACTERS = 600
+_EXCERPT_SHARE = 0.25  # This share and the next two are of the recombined volumes.
+_MISCELLANY_SHARE = 0.3
+_BIBLIOGRAPHY_SHARE = 0.2
+_FOLDS = 3
 
 
 class Part(NamedTuple):
@@ -37,20 +44,22 @@ class Part(NamedTuple):
         return Part(self.pages.take(rows), self.kinds[rows])
 
 
-class Unbound(NamedTuple):
+class VolumeParts(NamedTuple):
+    """A volume's front matter, body and back matter, with sections of endmatter generated from its words."""
+
     front: Part
     body: Part
     back: Part
     generated: dict[Kind, list[Part]]
 
 
-def unbind(volume: LabelledVolume) -> list[Unbound]:
-    """The volume's parts as printed, with each page as one line, in a script without capitals, and on small pages."""
+def split_volume(volume: LabelledVolume) -> list[VolumeParts]:
+    """Return a volume's parts in four styles: as printed, one line to a page, without capitals, and on small pages."""
     body = [page for page, kind in volume.labels.items() if kind == "body"]
     first, last = min(body), max(body) + 1
     labels = dict.fromkeys(range(first, last), "body") | volume.labels
     kinds = [KINDS.index(labels[page]) if page in labels else UNLABELLED for page in range(len(volume.pages))]
-    random, text = Random(volume.name), " ".join(volume.pages[first:last])[:50_000]
+    random, text = Random(volume.name), " ".join(volume.pages[first:last])[:_SOURCE_CHARACTERS]
     sections = {kind: [generated_pages(kind, text, random) for _ in range(4)] for kind in KINDS[1:]}
 
     versions = []
@@ -63,7 +72,7 @@ def unbind(volume: LabelledVolume) -> list[Unbound]:
         spans = (slice(first), slice(first, last), slice(last, None))
         front, middle, back = (part(volume.pages[span], kinds[span]) for span in spans)
         generated = {k: [part(s, [KINDS.index(k)] * len(s)) for s in own] for k, own in sections.items()}
-        versions.append(Unbound(front, middle, back, generated))
+        versions.append(VolumeParts(front, middle, back, generated))
     return versions
 
 
@@ -76,24 +85,26 @@ def _caseless(page: str) -> str:
 
 
 def _pocket_sized(page: str) -> str:
-    return page[len(page) // 2 :][: 80 + len(page) % 300].strip() if len(page) > 600 else page[:200]
+    return (
+        page[len(page) // 2 :][: 80 + len(page) % 300].strip() if len(page) > _MAX_SHORT_PAGE_CHARACTERS else page[:200]
+    )
 
 
-def _rebound(volumes: Sequence[list[Unbound]], count: int, random: Random) -> Iterator[list[Part]]:
-    """Each volume as it is, then volumes and excerpts put together from the parts of several."""
+def _recombined(volumes: Sequence[list[VolumeParts]], count: int, random: Random) -> Iterator[list[Part]]:
+    """Yield each volume as it is, then `count` volumes and excerpts put together from the parts of several."""
     for versions in volumes:
         yield from [list(versions[0][:3])] * 4
     for _ in range(count):
         style = random.choices(range(4), [12, 2, 3, 3])[0]
         source, opening, closing = (random.choice(volumes)[style] for _ in range(3))
         length = len(source.body.kinds)
-        if random.random() < 0.25:
+        if random.random() < _EXCERPT_SHARE:
             start = random.choice([0, random.randrange(length)])
             yield [source.body.take(np.arange(start, min(length, start + random.choice([1, 3, 8, 20, 60]))))]
             continue
         half = min(length // 2, random.choice([5, 15, 50, 500]))
         body = [source.body.take(np.r_[:half, length - half : length])]
-        if random.random() < 0.3:
+        if random.random() < _MISCELLANY_SHARE:
             # A periodical or a miscellany may open or close with something quite unlike the rest.
             piece = random.choice(volumes)[style].body
             body.insert(random.randint(0, 1), piece.take(np.arange(min(len(piece.kinds), random.randint(3, 30)))))
@@ -102,10 +113,11 @@ def _rebound(volumes: Sequence[list[Unbound]], count: int, random: Random) -> It
         )
         front = random.choices([[opening.front], [source.front], [title, listing], [title], []], [5, 3, 1, 1, 1])[0]
         back = random.choices([[closing.back], [source.back], [index], []], [4, 2, 1, 2])[0]
-        yield [*front, *body, *([bibliography] if random.random() < 0.2 else []), *back]
+        yield [*front, *body, *([bibliography] if random.random() < _BIBLIOGRAPHY_SHARE else []), *back]
 
 
-def _bind(parts: list[Part], random: Random) -> Part:
+def _joined(parts: list[Part], random: Random) -> Part:
+    """Return the parts as one volume, sometimes with its headings hidden."""
     pages = Pages(*(np.concatenate(arrays) for arrays in zip(*(part.pages for part in parts), strict=True)))
     if random.random() < SHARE_WITHOUT_HEADINGS:
         pages.headings[:] = 0
@@ -113,27 +125,27 @@ def _bind(parts: list[Part], random: Random) -> Part:
 
 
 def _examples(parts: list[Part], random: Random) -> tuple[Matrix, NDArray[np.intp]]:
-    """A few pages of each part, and always those at its edges, where the mistakes are made."""
-    pages, kinds = _bind(parts, random)
+    """Return features and kinds for a few pages of each part, and always for its edges, where mistakes are made."""
+    pages, kinds = _joined(parts, random)
     rows, start = set(), 0
     for part in parts:
         span = range(start, start := start + len(part.kinds))
         near = [*span[:15], *span[-15:]]
-        rows |= {*span[:2], *span[-2:], *(row for pool in (span, near) for row in _some(pool, random))}
+        rows |= {*span[:2], *span[-2:], *(row for pool in (span, near) for row in _sampled_rows(pool, random))}
     chosen = sorted(row for row in rows if kinds[row] != UNLABELLED)
     return features(pages)[chosen], kinds[chosen]
 
 
-def _some(rows: Sequence[int], random: Random) -> list[int]:
+def _sampled_rows(rows: Sequence[int], random: Random) -> list[int]:
     return random.sample(rows, min(len(rows), ROWS_PER_PART))
 
 
-def _fit_network(volumes: Sequence[list[Unbound]]) -> Network:
+def _fit_network(volumes: Sequence[list[VolumeParts]]) -> Network:
     from sklearn.exceptions import ConvergenceWarning  # type: ignore[import-untyped]
     from sklearn.neural_network import MLPClassifier  # type: ignore[import-untyped]
 
     random = Random(0)
-    examples = [_examples(parts, random) for parts in _rebound(volumes, REBOUND_VOLUMES, random)]
+    examples = [_examples(parts, random) for parts in _recombined(volumes, RECOMBINED_VOLUMES, random)]
     rows, kinds = (np.concatenate(arrays) for arrays in zip(*examples, strict=True))
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 0.05
     scaled = ((rows - mean) / spread).astype(np.float32)
@@ -153,14 +165,15 @@ def _fit_network(volumes: Sequence[list[Unbound]]) -> Network:
     )
 
 
-def train(works: Sequence[list[list[Unbound]]]) -> Model:
-    """`works` holds the copies of each work."""
+def train(works: Sequence[list[list[VolumeParts]]]) -> Model:
+    """Return a model trained on `works`, which holds the copies of each work, each as `split_volume` gives it."""
     starts, ends, random = [], [], Random(1)
     # The edges learn how far to trust the network from volumes that it has not seen.
-    for fold in range(3):
-        network = _fit_network([copy for index, work in enumerate(works) if index % 3 != fold for copy in work])
-        for parts in _rebound([copy for work in works[fold::3] for copy in work], REBOUND_VOLUMES // 6, random):
-            pages, kinds = _bind(parts, random)
+    for fold in range(_FOLDS):
+        network = _fit_network([copy for index, work in enumerate(works) if index % _FOLDS != fold for copy in work])
+        held_out = [copy for work in works[fold::_FOLDS] for copy in work]
+        for parts in _recombined(held_out, RECOMBINED_VOLUMES // 6, random):
+            pages, kinds = _joined(parts, random)
             as_start, as_end = gap_features(network.probabilities(features(pages))[:, 0], pages)
             body = np.flatnonzero(kinds == 0)
             starts.append((as_start[: body[-1] + 1], int(body[0])))
@@ -168,17 +181,18 @@ def train(works: Sequence[list[list[Unbound]]]) -> Model:
     return Model(_fit_network([copy for work in works for copy in work]), fit_choice(starts), fit_choice(ends))
 
 
-def unbind_works(volumes: Sequence[LabelledVolume]) -> dict[str, list[list[Unbound]]]:
-    works: dict[str, list[list[Unbound]]] = {}
+def split_works(volumes: Sequence[LabelledVolume]) -> dict[str, list[list[VolumeParts]]]:
+    """Split each volume into its parts, and group the copies of each work."""
+    works: dict[str, list[list[VolumeParts]]] = {}
     for volume in volumes:
-        works.setdefault(volume.work, []).append(unbind(volume))
+        works.setdefault(volume.work, []).append(split_volume(volume))
     return works
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the sample corpus, which holds the labelled volumes")
-    train(list(unbind_works(labelled_volumes(parser.parse_args().corpus)).values())).save(WEIGHTS)
+    train(list(split_works(labelled_volumes(parser.parse_args().corpus)).values())).save(WEIGHTS)
     print(f"Wrote {WEIGHTS}")
 
 
