@@ -1,1 +1,1 @@
-"""What lets people check the books: corrections, doubtful pages and the search index."""
+"""The stage that lets people check the books: corrections, doubtful pages and the search index."""

@@ -6,31 +6,36 @@ from urllib.parse import urlencode
 from typecase.home.storage import digest_of
 from typecase.search.library import Holding
 
-_DISTINCT_PAGE = 50
+_MIN_DISTINCT_PAGE_CHARACTERS = 50
+
+_ANCHOR_DIGITS = 10
 
 
 def lines_of(page: str) -> list[str]:
+    """Return a page's non-blank lines."""
     return [line for line in page.split("\n") if line]
 
 
 def line_anchor(lines: Sequence[str], line: int) -> str:
-    """With its neighbours, as the same running head stands on many pages."""
-    return digest_of([lines[line], lines[max(line - 1, 0) : line + 2]])[:10]
+    """Return a hash of a line and its neighbours. The line alone would not do, as a running head is on many pages."""
+    return digest_of([lines[line], lines[max(line - 1, 0) : line + 2]])[:_ANCHOR_DIGITS]
 
 
 def page_anchor(pages: Sequence[str], page: int) -> str:
-    """A page that is all but blank is known by its neighbours."""
-    return digest_of(pages[page] if len(pages[page]) >= _DISTINCT_PAGE else pages[max(page - 1, 0) : page + 2])[:10]
+    """Return a hash of a page, and of its neighbours too if it is all but blank."""
+    is_distinct = len(pages[page]) >= _MIN_DISTINCT_PAGE_CHARACTERS
+    return digest_of(pages[page] if is_distinct else pages[max(page - 1, 0) : page + 2])[:_ANCHOR_DIGITS]
 
 
 def book_citation(volume: Holding, page: int, line: int, printed: str | None) -> str:
-    """For people, so scans and lines count from 1."""
-    work = ", ".join(filter(None, (volume.author, volume.title))) + (f" ({volume.date})" if volume.date else "")
-    return f"{work}{f', p. {printed}' if printed else ''}. Volume {volume.item}, scan {page + 1}, line {line + 1}."
+    """Return a citation of a line. It is for people, so scans and lines count from 1."""
+    reference = ", ".join(filter(None, (volume.author, volume.title))) + (f" ({volume.date})" if volume.date else "")
+    reference += f", p. {printed}" if printed else ""
+    return f"{reference}. Volume {volume.item}, scan {page + 1}, line {line + 1}."
 
 
 def book_link(volume: Holding, page: int, line: int, page_text: str) -> str:
-    """Given the page's text, it carries the line's hash, by which the viewer finds a line that has moved."""
+    """Return the viewer's link to a line. Given the page's text, it carries a hash that finds the line if it moves."""
     place = {"id": volume.item, "page": page, "line": line}
     if line < len(lines := lines_of(page_text)):
         place["text"] = line_anchor(lines, line)

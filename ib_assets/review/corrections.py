@@ -1,4 +1,4 @@
-"""Which of a volume's corrections still fit its pages."""
+"""Works out which of a volume's corrections still fit its pages."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,9 +18,10 @@ _REMEDY = "Undo it, and correct the page as it is now."
 
 
 def corrections(saved: Saved, _: Settings | None = None, pages: pl.DataFrame | None = None) -> Columns:
+    """Return a row for each saved correction, at the place where its text now stands, with any fault."""
     texts = [] if pages is None else pages["text"].to_list()
     places = _Places(texts)
-    saved = [(number, each if isinstance(each, Unreadable) else places.followed(each)) for number, each in saved]
+    saved = [(number, each if isinstance(each, Unreadable) else places.relocated(each)) for number, each in saved]
     return {
         "correction": [number for number, _ in saved],
         **{name: [getattr(each, name, None) for _, each in saved] for name in ("kind", "page", "line", "value")},
@@ -34,7 +35,7 @@ class _Places:
     def __init__(self, pages: Sequence[str]) -> None:
         self._pages = pages
 
-    def followed(self, correction: Correction) -> Correction:
+    def relocated(self, correction: Correction) -> Correction:
         """Return the correction at the one place that has its anchor. With none, or several, it stays."""
         if correction.kind not in _VALUES or not fault_of(correction, self._pages):
             return correction
@@ -58,6 +59,7 @@ class _Places:
 
 
 def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str | None:
+    """Return why a correction cannot be applied to these pages, or None if it can."""
     if isinstance(correction, Unreadable):
         return correction.fault
     page, line = correction.page, correction.line
@@ -76,13 +78,15 @@ def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str |
 
 
 def corrected_roles(rows: pl.DataFrame) -> dict[tuple[int, int], str]:
-    """By page and line, from a volume's rows in `book_corrections`."""
+    """Return the corrected roles by page and line, from a volume's rows in `book_corrections`."""
     return {(page, line): role for page, line, role in _applied(rows, "role").select("page", "line", "value").rows()}
 
 
 def corrected_matters(rows: pl.DataFrame) -> dict[int, str]:
+    """Return the corrected matters by page, from a volume's rows in `book_corrections`."""
     return dict(_applied(rows, "matter").select("page", "value").rows())
 
 
 def _applied(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
+    """Return the corrections of one kind that have no fault."""
     return rows.filter(pl.col("fault").is_null(), kind=kind) if rows.height else rows

@@ -1,4 +1,4 @@
-"""How search, the viewer and `typecase.open` read volumes."""
+"""Indexes volumes for search, and reads them for search, the viewer and `typecase.open`."""
 
 from bisect import bisect_right
 
@@ -10,8 +10,15 @@ from ib_assets.pages.tables import PAGE_NUMBERS
 from ib_assets.review.citations import book_citation, book_link
 from ib_assets.review.tables import CORRECTIONS, SEARCH_INDEX
 from ib_assets.text.tables import BLOCKS
-from typecase.graph.tables import Table, rows_of
+from typecase.graph.tables import Columns, Table, rows_of
+from typecase.home.settings import Settings
+from typecase.search.index import index_rows
 from typecase.search.library import Holding, Library, Lookup, Place, Row, Rows
+
+
+def search_index(_: Settings, blocks: pl.DataFrame) -> Columns:
+    """Return a volume's rows of `book_search_index`."""
+    return index_rows(blocks["text"])
 
 
 def _texts(library: Library, volume: Holding, blocks: list[int]) -> dict[int, Row]:
@@ -19,6 +26,7 @@ def _texts(library: Library, volume: Holding, blocks: list[int]) -> dict[int, Ro
 
 
 def _places(library: Library, volume: Holding, offsets: list[tuple[Row, int]], anchored: bool) -> list[Place | None]:
+    """Return the page, citation and link for each offset in a block. If `anchored`, links carry their line's hash."""
     lines = [
         block["lines"][bisect_right(block["lines"], at, key=lambda line: line["start"]) - 1] for block, at in offsets
     ]
@@ -33,6 +41,7 @@ def _places(library: Library, volume: Holding, offsets: list[tuple[Row, int]], a
 
 
 def _corrections(library: Library, volume: Holding) -> Rows:
+    """Return a volume's saved corrections, checked against its pages as they are now."""
     from ib_assets.review.corrections import corrections
     from typecase.home.corrections import load_corrections
 
@@ -41,7 +50,7 @@ def _corrections(library: Library, volume: Holding) -> Rows:
 
 
 def _numbered(library: Library, table: Table, volume: Holding, wanted: list[int]) -> dict[int, Row]:
-    """Blocks or pages, of which only the stretch that holds them is read."""
+    """Return the wanted blocks or pages by number, reading only the stretch that holds them."""
     if not wanted:
         return {}
     rows, number = library.rows(table, volume, min(wanted), max(wanted) - min(wanted) + 1), table.key[1]
@@ -53,6 +62,7 @@ def _guessed(name: str) -> pl.Expr:
 
 
 def _volumes(volumes: pl.LazyFrame, quality: pl.LazyFrame) -> pl.LazyFrame:
+    """Return each volume's title, author, date and quality, under the column names that both pipelines share."""
     nothing = pl.lit(None, pl.String)
     return (
         VOLUMES.filled(volumes)

@@ -15,7 +15,7 @@ CORRECTIONS = Table(
     (
         VOLUME,
         NUMBER,
-        Column("kind", TEXT, "`role` or `matter`. Null if it cannot be read.", "source", nullable=True),
+        Column("kind", TEXT, "What it corrects: `role` or `matter`. Null if unreadable.", "source", nullable=True),
         Column("page", INTEGER, "The scanned page.", "source", _PAGE, nullable=True),
         Column("line", INTEGER, "The line whose role it gives.", "source", nullable=True),
         VALUE,
@@ -38,8 +38,10 @@ DOUBTS = Table(
             _EVIDENCE,
             choices=("matter", "set_aside", "page_turn", "rescan", "reading"),
         ),
-        Column("score", REAL, "From 0 to 1. It ranks pages, and is no probability.", "experimental", _EVIDENCE),
-        Column("reason", TEXT, "In plain words.", "experimental", _EVIDENCE),
+        Column(
+            "score", REAL, "A score from 0 to 1 that ranks pages. It is not a probability.", "experimental", _EVIDENCE
+        ),
+        Column("reason", TEXT, "Why the page is doubtful, in plain words.", "experimental", _EVIDENCE),
     ),
 )
 
