@@ -1,1 +1,1 @@
-"""What is measured of a cleaned volume: how well it was read, its languages, its bits per byte and its counts."""
+"""The stage that measures a cleaned volume: how well it was read, its languages, bits per byte and counts."""

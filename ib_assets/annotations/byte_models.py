@@ -1,4 +1,4 @@
-"""The sample of a language's text that its byte n-gram model counts."""
+"""Samples the text of each language that its byte n-gram model counts."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -16,14 +16,14 @@ from typecase.text.hyphens import join_lines, learn_usage
 
 _LANGUAGE_CHARACTERS = 1_500_000
 # The sample is stored, and must stay small beside the collection.
-_MOST_OF_A_VOLUME = 0.25
+_MAX_SHARE_OF_VOLUME = 0.25
 _PASSAGE_CHARACTERS = 1500
 
 Passage = Sequence[str]
 
 
 def byte_model_items(scope: Scope) -> list[Item]:
-    """A byte model samples the volumes of its language model, and so is pinned and rebuilt with it."""
+    """Return an item for each language model. A byte model samples its volumes, and is pinned and rebuilt with it."""
     shards = zip(scope.inputs[PAGES.name], scope.inputs[LINES.name], strict=True)
     held = {key: (pages, lines) for pages, lines in shards for key, item in lines.items.items() if not item.error}
     models = scope.input(tables.LANGUAGE_MODELS)
@@ -35,12 +35,14 @@ def byte_model_items(scope: Scope) -> list[Item]:
 
 
 def build_byte_model(language: str, samples: Mapping[str, Sequence[Passage]]) -> Columns:
+    """Return a language's row of `book_byte_models`, from the passages sampled in each volume."""
     return {"volumes": [list(samples)], "passages": [[_run_together(sample, language) for sample in samples.values()]]}
 
 
 def _arguments(
     models: Partition, language: str, held: Mapping[str, tuple[Partition, Partition]]
 ) -> tuple[str, dict[str, list[Passage]]]:
+    """Read the passages of a language's sampled volumes, and return the arguments for `build_byte_model`."""
     chosen = [volume for volume in models.rows(language)["volumes"][0] if volume in held]
     samples = {}
     for volume in chosen:
@@ -53,9 +55,9 @@ def _arguments(
 
 
 def _spread(lines: pl.Series, characters: int) -> list[Passage]:
-    """Runs of lines from all through a volume, with about that many characters at most."""
+    """Return runs of lines from all through a volume, with about that many characters at most."""
     lengths = lines.str.len_chars()
-    step = _PASSAGE_CHARACTERS * max(1 / _MOST_OF_A_VOLUME, lengths.sum() / characters)
+    step = _PASSAGE_CHARACTERS * max(1 / _MAX_SHARE_OF_VOLUME, lengths.sum() / characters)
     starts = lengths.cum_sum() - lengths
     # Some sources run a whole page into one line.
     runs = pl.DataFrame({"run": starts // step, "text": lines.str.head(_PASSAGE_CHARACTERS)})

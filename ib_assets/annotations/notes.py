@@ -1,4 +1,4 @@
-"""What was done to a volume and what was not, as counts and in plain words."""
+"""Records what was done to a volume and what was not, as counts and in plain words."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -43,12 +43,15 @@ _SENTENCES = {
     },
 }
 # Lost hyphens and ornamented initials make sound scans show up to this much.
-_LEAST_CUT_SHARE = 0.02
+_MIN_CUT_SHARE = 0.02
+
+_MIN_MISREAD_SHARE = 0.0005  # A smaller share would be printed as 0.0%.
 
 
 def notes(
     _: Settings, volumes: Rows, duplicates: Rows, endmatter: Rows, lines: Rows, blocks: Rows, qualities: Rows
 ) -> Columns:
+    """Return a volume's row of `book_notes`."""
     volume, quality = volumes.row(0, named=True), qualities.row(0, named=True)
     repairs = {repair["kind"]: repair["count"] for repair in volume["repairs"]}
     matters, roles = Counter(endmatter["matter"]), Counter(dict(lines["role"].value_counts().rows()))
@@ -72,12 +75,13 @@ def notes(
 
 
 def _not_repaired(volume: Row, quality: Row, texts: pl.Series) -> Iterator[str]:
+    """Yield a phrase for each fault that remains in the cleaned text."""
     if quality["words"] < WORDS_TO_JUDGE:
         yield "no spelling was corrected, and the text is too short to judge how well it was read"
-    elif quality["misread"] >= 0.0005:
+    elif quality["misread"] >= _MIN_MISREAD_SHARE:
         yield f"about {quality['misread']:.1%} of the words seem misread, and no spelling was corrected"
     for edge in ("starts", "ends"):
-        if quality[f"cut_line_{edge}"] >= _LEAST_CUT_SHARE:
+        if quality[f"cut_line_{edge}"] >= _MIN_CUT_SHARE:
             yield f"letters seem to be missing from the {edge} of lines"
     if lost := int(texts.str.count_matches("\ufffd").sum()):
         yield f"the text has {counted(lost, 'replacement character')} (U+FFFD) where the source lost a character"
@@ -87,6 +91,7 @@ def _not_repaired(volume: Row, quality: Row, texts: pl.Series) -> Iterator[str]:
 
 
 def _in_words(row: Row) -> Iterator[str]:
+    """Yield the row's counts and faults as sentences."""
     yield f"OCR engine: {' '.join((row['ocr_engine'] or 'not named in the source').split())}."
     for opening, nouns in _SENTENCES.items():
         if counts := [counted(row[column], noun) for column, noun in nouns.items() if row[column]]:

@@ -1,4 +1,4 @@
-"""From a volume's rows in the tables before, to its reading quality, languages and bits per byte."""
+"""The functions that make a volume's rows of reading quality, languages and bits per byte."""
 
 from dataclasses import asdict
 
@@ -15,10 +15,11 @@ from typecase.text.passage_languages import passage_languages
 
 Rows = pl.DataFrame
 
-_SHORTEST_SCORED = 5
+_MIN_SCORED_CHARACTERS = 5
 
 
 def reading_quality(_: Settings, blocks: Rows, model: Rows) -> Columns:
+    """Return the shares of the body's words and lines that seem misread or cut off."""
     language_words = pl.DataFrame({"word": model["words"][0], "count": model["counts"][0]})
     quality = judge_reading(cleaned_lines(blocks.filter(matter="body")), language_words)
     return {name: [value] for name, value in asdict(quality).items()}
@@ -34,9 +35,9 @@ def paragraph_languages(_: Settings, volume: Rows, blocks: Rows, paragraphs: Row
 
 
 def bpb(settings: Settings, blocks: Rows, paragraphs: Rows, byte_model: Rows | None = None) -> Columns:
-    """`byte_model` is given only where `models.bpb` is the n-gram model."""
-    model, every = model_for("bpb", settings.models), paragraph_texts(blocks, paragraphs)
-    texts = {place: text for place, text in enumerate(every) if len(text) >= _SHORTEST_SCORED}
+    """Return each paragraph's bits per byte. `byte_model` is given only where `models.bpb` is the n-gram model."""
+    model, all_texts = model_for("bpb", settings.models), paragraph_texts(blocks, paragraphs)
+    texts = {place: text for place, text in enumerate(all_texts) if len(text) >= _MIN_SCORED_CHARACTERS}
     if byte_model is None:
         name, used_own_text = model.identity, False
         scores = causal_bits_per_byte(list(texts.values()), model)
@@ -46,14 +47,14 @@ def bpb(settings: Settings, blocks: Rows, paragraphs: Rows, byte_model: Rows | N
         scores = held_out.bpb
     return {
         "paragraph": paragraphs["paragraph"],
-        "bpb": list(map(dict(zip(texts, scores, strict=True)).get, range(len(every)))),
-        "model": [name] * len(every),
-        "used_own_text": [used_own_text] * len(every),
+        "bpb": list(map(dict(zip(texts, scores, strict=True)).get, range(len(all_texts)))),
+        "model": [name] * len(all_texts),
+        "used_own_text": [used_own_text] * len(all_texts),
     }
 
 
 def _sample(byte_model: Rows, volume_id: object) -> tuple[list[str], list[int]]:
-    """Its passages, and the places of those from this volume."""
+    """Return a byte model's passages, and the places of those that came from this volume."""
     samples = zip(byte_model["volumes"][0], byte_model["passages"][0].to_list(), strict=True)
-    every = [(passage, sampled == volume_id) for sampled, passages in samples for passage in passages]
-    return [passage for passage, _ in every], [place for place, (_, own) in enumerate(every) if own]
+    tagged = [(passage, sampled == volume_id) for sampled, passages in samples for passage in passages]
+    return [passage for passage, _ in tagged], [place for place, (_, own) in enumerate(tagged) if own]

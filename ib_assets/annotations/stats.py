@@ -1,4 +1,4 @@
-"""A volume's published counts and percentiles."""
+"""Computes a volume's published counts and percentiles."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,10 +15,11 @@ from typecase.text.language import UNDETERMINED
 
 Rows = pl.DataFrame
 
-_FEWEST_PARAGRAPHS_LISTED = 5
+_MIN_PARAGRAPHS_LISTED = 5
 
 
 def stats(_: Settings, blocks: Rows, sentences: Rows, paragraphs: Rows, languages: Rows, bpb: Rows) -> Columns:
+    """Return a volume's row of `book_stats`."""
     body = _body_sentences(blocks, sentences, paragraphs)
     row = {
         "language_distribution": language_distribution(languages["language"].to_list()),
@@ -32,15 +33,17 @@ def stats(_: Settings, blocks: Rows, sentences: Rows, paragraphs: Rows, language
 
 
 def language_distribution(languages: Sequence[str]) -> list[dict[str, str | float]]:
+    """Return each language's share of the paragraphs of known language, commonest first, leaving out rare ones."""
     counts = Counter(language for language in languages if language != UNDETERMINED)
     return [
         {"language": language, "proportion": round(count / counts.total(), 4)}
         for language, count in counts.most_common()
-        if count >= _FEWEST_PARAGRAPHS_LISTED
+        if count >= _MIN_PARAGRAPHS_LISTED
     ]
 
 
 def bpb_summary(scores: Sequence[float | None]) -> dict[str, float | None]:
+    """Return the extremes, median, percentiles and mean of the positive scores, or None for each if there are none."""
     values = [score for score in scores if score and score > 0]
     ranks = {"min": 0, "max": 100, "median": 50, **{f"p{percent}": percent for percent in PERCENTILES}}
     found = np.percentile(values, list(ranks.values())).tolist() if values else [None] * len(ranks)

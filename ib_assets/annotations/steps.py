@@ -26,7 +26,7 @@ def _uses_ngrams(settings: Settings) -> bool:
 
 
 def _bpb_items(scope: Scope) -> list[Item]:
-    """Rebuilding the byte models must not cost a neural model's scores."""
+    """Return the chosen model's items, so that rebuilding the byte models does not discard a neural model's scores."""
     return list((_NGRAM_BPB if _uses_ngrams(scope.settings) else _CAUSAL_BPB).items(scope))
 
 

@@ -9,7 +9,10 @@ from typecase.graph.tables import BIGINT, BOOLEAN, DOUBLE, INTEGER, REAL, TEXT, 
 
 PERCENTILES = (10, 30, 70, 90)
 WORDS_TO_JUDGE = 2000
-"""In a shorter text most words stand once, so little tells the misread from the rare."""
+"""The fewest words by which to judge a reading.
+
+In a shorter text most words stand once, so little tells the misread from the rare.
+"""
 EDIT_COUNTS = {
     "hyphen_removed": ("hyphens_removed", "Words joined across a line's end, without the hyphen."),
     "hyphen_kept": ("hyphens_kept", "Words joined across a line's end, with the hyphen."),
@@ -50,7 +53,7 @@ PARAGRAPH_LANGUAGES = Table(
     (
         VOLUME,
         PARAGRAPH,
-        Column("language", TEXT, "ISO 639-3, or `und`.", made_from=_TEXT),
+        Column("language", TEXT, "The ISO 639-3 code, or `und`.", made_from=_TEXT),
         Column(
             "basis",
             TEXT,
@@ -67,7 +70,7 @@ BYTE_MODELS = Table(
     "Each language's byte n-gram model, kept as the text that it counts. It is pinned with the language model.",
     ("language",),
     (
-        Column("language", TEXT, "ISO 639-3, or `und`.", made_from=("book_language_models.language",)),
+        Column("language", TEXT, "The ISO 639-3 code, or `und`.", made_from=("book_language_models.language",)),
         Column("volumes", pl.List(TEXT), "The volumes sampled.", made_from=("book_language_models.volumes",)),
         Column("passages", pl.List(pl.List(TEXT)), "For each volume, runs of its lines, joined.", made_from=_LINES),
     ),
@@ -101,20 +104,22 @@ _COUNTS = {
     "token_count": "`o200k_base` tokens.",
     "char_count": "Unicode code points.",
     "word_count": "Items from ICU's word breaker. Punctuation counts, and spaces do not.",
-    "sentence_count": "Sentences.",
-    "paragraph_count": "Paragraphs.",
-    "section_count": "Sections.",
+    "sentence_count": "The number of sentences.",
+    "paragraph_count": "The number of paragraphs.",
+    "section_count": "The number of sections.",
     "bigram_count": "Pairs of neighbouring words.",
-    "bigram_count_unique": "Distinct pairs, in lower case.",
+    "bigram_count_unique": "Distinct pairs of words, in lower case.",
     "trigram_count": "Runs of three words.",
-    "trigram_count_unique": "Distinct runs of three, in lower case.",
+    "trigram_count_unique": "Distinct runs of three words, in lower case.",
 }
 _BPB_SUMMARY = {
     "min": "The lowest bits per byte of a paragraph. Null, like the rest, if none has a score.",
-    "max": "The highest.",
-    "median": "The median.",
-    "avg": "The mean, whatever the paragraphs' lengths.",
-    **{f"p{percent}": f"The {percent}th percentile, interpolated linearly." for percent in PERCENTILES},
+    "max": "The highest bits per byte of a paragraph.",
+    "median": "The median of the paragraphs' bits per byte.",
+    "avg": "The mean of the paragraphs' bits per byte, not weighted by length.",
+    **{
+        f"p{percent}": f"The {percent}th percentile of bits per byte, linearly interpolated." for percent in PERCENTILES
+    },
 }
 
 STATS = Table(
@@ -149,7 +154,14 @@ NOTES = Table(
     ("volume_id",),
     (
         VOLUME,
-        Column("ocr_engine", TEXT, "Where the source names it.", "source", ("book_volumes.ocr_engine",), nullable=True),
+        Column(
+            "ocr_engine",
+            TEXT,
+            "The OCR engine, if the source names it.",
+            "source",
+            ("book_volumes.ocr_engine",),
+            nullable=True,
+        ),
         Column("encoding_repairs", INTEGER, "Doubly encoded characters repaired.", made_from=("book_volumes.repairs",)),
         Column("entity_repairs", INTEGER, "Entities such as `&quot;` decoded.", made_from=("book_volumes.repairs",)),
         Column("duplicate_pages", INTEGER, "Second scans set aside.", made_from=("book_duplicate_pages.page",)),
