@@ -1,1 +1,1 @@
-"""Duplicates across the collection: the books' tables and steps around `typecase.duplicates`."""
+"""The stage that finds duplicates across the collection: the books' tables and steps around `typecase.duplicates`."""

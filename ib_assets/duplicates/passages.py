@@ -1,4 +1,4 @@
-"""The passages that volumes share, confirmed against their text."""
+"""Finds the passages that volumes share, and confirms them against their text."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -17,19 +17,19 @@ from typecase.home.settings import Duplicates
 from typecase.home.storage import Partition
 
 _READ = {table.name: table for table in (tables.BLOCKS, tables.PARAGRAPHS, LETTERS)}
-_FOOTERS_HELD, _VOLUMES_HELD = 12, 6
+_PARTITIONS_CACHED, _VOLUMES_CACHED = 12, 6
 
 
 def shared_passages(database: Database, home: Home, settings: Duplicates) -> Iterator[pl.DataFrame]:
     """Yield each volume's passages. It reads `items`, `pairs` and `parts`, and the text of the volumes that match."""
-    partition = lru_cache(_FOOTERS_HELD)(lambda name, shard: Partition(home, _READ[name], shard))
+    partition = lru_cache(_PARTITIONS_CACHED)(lambda name, shard: Partition(home, _READ[name], shard))
 
     def rows(table: Table, volume_id: str) -> pl.DataFrame:
         with database.cursor() as cursor:
             ((shard,),) = cursor.execute("select shard from items where item = ?", [volume_id]).fetchall()
         return partition(table.name, shard).rows(volume_id)
 
-    @lru_cache(_VOLUMES_HELD)
+    @lru_cache(_VOLUMES_CACHED)
     def words_of(volume_id: str) -> Words:
         return Words(paragraph_texts(rows(tables.BLOCKS, volume_id), rows(tables.PARAGRAPHS, volume_id)))
 

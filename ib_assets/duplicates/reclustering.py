@@ -1,4 +1,4 @@
-"""Clusters worked out again for a part of the collection, so that a passage's best remaining copy is the one kept."""
+"""Works out the clusters again for a part of the collection, so that a passage's best remaining copy is kept."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,12 +18,12 @@ from typecase.home import Home
 from typecase.home.settings import Settings
 
 Kept = Iterable[tuple[str, Sequence[int] | None]]
-"""Each volume that stays, with the paragraphs that do, or None for all."""
+"""Each volume that stays, with its paragraphs that stay, or with None if they all do."""
 
 
 @contextmanager
 def clusters_within(home: Home, settings: Settings, kept: Kept) -> Iterator[Callable[[str], pl.DataFrame]]:
-    """Gives a function from a volume's id to its rows, as `book_duplicate_clusters` has them but for `shard`."""
+    """Yield a function from a volume's id to its rows, as `book_duplicate_clusters` has them but without `shard`."""
     with capped_database(settings.duplicates.memory_mb) as database:
         add_items(database, home)
         add_views(database, home, settings, "parts")
@@ -40,6 +40,7 @@ def clusters_within(home: Home, settings: Settings, kept: Kept) -> Iterator[Call
 
 
 def _store(database: Database, kept: Kept) -> None:
+    """Create the table `kept`, and the view `withheld` of the paragraphs that its volumes lose."""
     database.execute("create table kept (item varchar, parts integer[])")
     held: list[tuple[str, list[int] | None]] = []
     size = 0
@@ -61,6 +62,7 @@ def _insert(database: Database, held: list[tuple[str, list[int] | None]]) -> Non
 
 
 def _by_simhash(database: Database, home: Home, settings: Settings) -> Iterator[Mark]:
+    """Return the duplicates among the paragraphs that stay, by the published simhash method."""
     chosen = "item in (select item from kept) and (item, part) not in (select (item, part) from withheld)"
     add_views(database, home, settings, "simhashes", where=chosen)
     published.join_pairs(database, range(BUCKETS))
@@ -68,7 +70,10 @@ def _by_simhash(database: Database, home: Home, settings: Settings) -> Iterator[
 
 
 def _by_fingerprints(database: Database, home: Home, settings: Settings) -> Iterator[Mark]:
-    """Each copy was compared with the best few only, and they may be gone, so those that stay are joined afresh."""
+    """Return the duplicates among the paragraphs that stay, by their fingerprints.
+
+    Each copy was compared with the best few only, and they may be gone, so those that stay are joined afresh.
+    """
     add_views(database, home, settings, "passages")
     database.execute(
         """create table sharing as select distinct item from (select unnest([item, of_item]) as item from passages)

@@ -1,4 +1,4 @@
-"""The books' tables, under the names by which `typecase.duplicates` knows them."""
+"""Presents the books' tables under the names by which `typecase.duplicates` knows them."""
 
 from collections.abc import Sequence
 
@@ -28,18 +28,22 @@ _ITEMS = """
 
 
 def in_book_names(rows: pl.DataFrame) -> pl.DataFrame:
+    """Return the rows with `item` and `part` renamed to `volume_id` and `paragraph`, and likewise the `of_` columns."""
     return rows.rename(_BOOK_NAMES, strict=False)
 
 
-def stored(home: Home, table: Table, partitions: Sequence[str]) -> str:
+def stored_rows_sql(home: Home, table: Table, partitions: Sequence[str]) -> str:
+    """Return SQL for a table's stored rows in these partitions, under the generic column names."""
     return renamed_rows(home, table, partitions, _BOOK_NAMES)
 
 
 def add_items(database: Database, home: Home) -> None:
+    """Create the table `items`, which ranks the volumes by their arrival and by how well they were read."""
     database.execute(_ITEMS.format(volumes=placed_rows(home, READING_QUALITY, _shards(home))))
 
 
 def add_views(database: Database, home: Home, settings: Settings, *names: str, where: str = "true") -> None:
+    """Create each named view of a stored table, with only the rows that meet `where`."""
     shards = _shards(home)
     sources = {
         "parts": (tables.LETTERS, shards),
@@ -49,7 +53,7 @@ def add_views(database: Database, home: Home, settings: Settings, *names: str, w
         "passages": (tables.PASSAGES, [WHOLE_COLLECTION]),
     }
     for name in names:
-        database.execute(f"create or replace view {name} as from {stored(home, *sources[name])} where {where}")
+        database.execute(f"create or replace view {name} as from {stored_rows_sql(home, *sources[name])} where {where}")
 
 
 def _shards(home: Home) -> list[str]:

@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection as Database
 
 from ib_assets.duplicates import tables
 from ib_assets.duplicates.passages import shared_passages
-from ib_assets.duplicates.relations import add_items, add_views, in_book_names, stored
+from ib_assets.duplicates.relations import add_items, add_views, in_book_names, stored_rows_sql
 from ib_assets.text.stored_text import paragraph_texts
 from typecase.duplicates import published
 from typecase.duplicates.clusters import covered_parts, members_query
@@ -26,6 +26,7 @@ from typecase.text.simhash import hex_simhashes
 
 
 def letters(_: Settings, volume: Rows, blocks: Rows, paragraphs: Rows) -> Columns:
+    """Return where each paragraph lies among the body's letters, with the anchor that may name its cluster."""
     texts, anchors = paragraph_texts(blocks, paragraphs), []
     seen: Counter[str] = Counter()
     volume_id = volume["volume_id"][0]
@@ -41,21 +42,24 @@ def fingerprints(_: Settings, blocks: Rows, paragraphs: Rows) -> Columns:
 
 
 def passages(home: Home, settings: Settings, shard: str) -> Columns:
+    """Return the passages that a shard's volumes share with better-read text. The simhash method has none."""
     found = [pl.DataFrame(schema=SCHEMA)]
     if settings.duplicates.method == "fingerprints":
         with capped_database(settings.duplicates.memory_mb, home.path) as database:
             add_items(database, home)
             add_views(database, home, settings, "pairs", where=f"shard = {quoted(shard)}")
-            database.execute(f"create view parts as from {stored(home, tables.LETTERS, [shard])}")
+            database.execute(f"create view parts as from {stored_rows_sql(home, tables.LETTERS, [shard])}")
             found += shared_passages(database, home, settings.duplicates)
     return in_book_names(pl.concat(found)).to_dict()
 
 
 def duplicates(_: Settings, members: Rows) -> Columns:
+    """Return a volume's cluster members that are not the kept copy."""
     return members.filter(~pl.col("representative")).drop("shard", "volume_id", "representative").to_dict()
 
 
 def pairs(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
+    """Yield the matching places in a range of hash buckets. Stored pairs of the `unchanged` shards are reused."""
     home, settings, buckets = scope.home, scope.settings, bucket_range(scope.partition)
     with capped_database(settings.duplicates.memory_mb, home.path) as database:
         add_items(database, home)
@@ -64,7 +68,7 @@ def pairs(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
         if settings.duplicates.method == "simhash":
             published.join_pairs(database, buckets)
         elif unchanged:
-            database.execute(f"create view old_pairs as from {stored(home, tables.PAIRS, [scope.partition])}")
+            database.execute(f"create view old_pairs as from {stored_rows_sql(home, tables.PAIRS, [scope.partition])}")
             database.execute("create table unchanged as select item from items where shard in ?", [list(unchanged)])
             update_pairs(database, settings.duplicates)
         else:
@@ -74,6 +78,7 @@ def pairs(scope: Scope, unchanged: Sequence[str]) -> Iterator[Rows]:
 
 
 def clusters(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
+    """Yield every member of every cluster in the collection."""
     with capped_database(scope.settings.duplicates.memory_mb, scope.home.path) as database:
         add_items(database, scope.home)
         add_views(database, scope.home, scope.settings, "parts", "pairs", "passages")
@@ -82,6 +87,7 @@ def clusters(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
 
 
 def related_volumes(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
+    """Yield each pair of volumes that share a passage, with how much they share and how well each was read."""
     with capped_database(scope.settings.duplicates.memory_mb, scope.home.path) as database:
         add_items(database, scope.home)
         add_views(database, scope.home, scope.settings, "parts", "pairs", "passages")
@@ -106,4 +112,5 @@ def paragraph_simhashes(_: Settings, blocks: Rows, paragraphs: Rows) -> Columns:
 
 
 def representatives(_: Settings, clusters: pl.DataFrame) -> Columns:
+    """Return a volume's paragraphs that are the kept copy of a cluster."""
     return clusters.filter("representative").select("paragraph", "cluster_id").to_dict()

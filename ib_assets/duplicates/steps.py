@@ -56,7 +56,7 @@ STAGE = Stage(
         _join(tables.CLUSTERS, 1, "ib_assets.duplicates.rows:clusters", *_SHARED),
         _join(tables.RELATED_VOLUMES, 1, "ib_assets.duplicates.rows:related_volumes", *_SHARED),
         per_volume(tables.DUPLICATES, 1, "ib_assets.duplicates.rows:duplicates", tables.CLUSTERS),
-        # Clusters are stored by shard. With marks of its own, a volume's export outlasts changes to its neighbours.
+        # Clusters are stored by shard. With rows of its own, a volume's export stays fresh when others change.
         per_volume(tables.REPRESENTATIVES, 1, "ib_assets.duplicates.rows:representatives", tables.CLUSTERS),
     ),
 )

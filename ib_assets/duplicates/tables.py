@@ -11,7 +11,9 @@ _FIGURE = Column("figure", BOOLEAN, "Whether the run holds a number.", made_from
 _PRINTS = ("book_fingerprints.hash",)
 _PAIRS = ("book_duplicate_pairs.position", "book_duplicate_pairs.of_position")
 _PASSAGES = ("book_shared_passages.start", "book_shared_passages.stop")
-_CLUSTER = Column("cluster_id", TEXT, "Named for its first-added member, so it stays as volumes are added.")
+_CLUSTER = Column(
+    "cluster_id", TEXT, "The cluster's id. It comes from the first-added member, so it stays as volumes are added."
+)
 _OVERLAP = "Share of this paragraph that kept text covers, from 0.8 to 1. The simhash method does not measure it."
 
 LETTERS = Table(
@@ -24,9 +26,9 @@ LETTERS = Table(
         PARAGRAPH,
         Column("start", INTEGER, "Its first letter.", made_from=_TEXT),
         Column("stop", INTEGER, "The letter after its last.", made_from=_TEXT),
-        Column("digits", INTEGER, "How many of them are digits.", made_from=_TEXT),
+        Column("digits", INTEGER, "How many of its letters and digits are digits.", made_from=_TEXT),
         Column("fingerprints", INTEGER, "How many fingerprints it has.", made_from=_TEXT),
-        Column("figures", INTEGER, "How many of those hold a number.", made_from=_TEXT),
+        Column("figures", INTEGER, "How many of its fingerprints hold a number.", made_from=_TEXT),
         Column("anchor", TEXT, "A hash of its volume, page, line and text, which may name a cluster.", made_from=_TEXT),
     ),
 )
@@ -38,7 +40,7 @@ FINGERPRINTS = Table(
     (
         VOLUME,
         Column("bucket", INTEGER, "The first 8 bits of the fingerprint.", made_from=_TEXT),
-        Column("hash", INTEGER, "Its other 32 bits.", made_from=_TEXT),
+        Column("hash", INTEGER, "The fingerprint's other 32 bits.", made_from=_TEXT),
         Column("position", INTEGER, "The run's first letter.", made_from=_TEXT),
         _FIGURE,
     ),
@@ -53,9 +55,11 @@ PAIRS = Table(
     (
         _SHARD,
         VOLUME,
-        Column("position", INTEGER, "As in `book_fingerprints`.", made_from=("book_fingerprints.position",)),
+        Column(
+            "position", INTEGER, "The fingerprint's position in `volume_id`.", made_from=("book_fingerprints.position",)
+        ),
         Column("of_volume_id", TEXT, "The other volume, or the same one.", made_from=_PRINTS),
-        Column("of_position", INTEGER, "The position there.", made_from=_PRINTS),
+        Column("of_position", INTEGER, "The position in `of_volume_id`.", made_from=_PRINTS),
         _FIGURE,
     ),
 )
@@ -72,8 +76,8 @@ PASSAGES = Table(
         Column("start", INTEGER, "Its first letter.", made_from=_PAIRS),
         Column("stop", INTEGER, "The letter after its last.", made_from=_PAIRS),
         Column("of_volume_id", TEXT, "The volume that holds it too.", made_from=_PAIRS),
-        Column("of_start", INTEGER, "Its first letter there.", made_from=_PAIRS),
-        Column("of_stop", INTEGER, "The letter after its last there.", made_from=_PAIRS),
+        Column("of_start", INTEGER, "Its first letter in `of_volume_id`.", made_from=_PAIRS),
+        Column("of_stop", INTEGER, "The letter after its last in `of_volume_id`.", made_from=_PAIRS),
     ),
 )
 
@@ -88,7 +92,7 @@ CLUSTERS = Table(
         _CLUSTER,
         Column("representative", BOOLEAN, "Whether this is the member that is kept.", made_from=_PASSAGES),
         Column("of_volume_id", TEXT, "The representative's volume.", made_from=_PASSAGES),
-        Column("of_paragraph", INTEGER, "The representative.", made_from=_PASSAGES),
+        Column("of_paragraph", INTEGER, "The representative's paragraph.", made_from=_PASSAGES),
         Column("overlap", REAL, _OVERLAP, made_from=_PASSAGES, nullable=True),
     ),
 )
@@ -102,10 +106,12 @@ RELATED_VOLUMES = Table(
         Column("volume_id", TEXT, "The volume that was read worse.", made_from=("book_reading_quality.misread",)),
         Column("better_volume_id", TEXT, "The one with fewer misread and cut-off words.", made_from=_PASSAGES),
         Column("shared_letters", INTEGER, "Letters of `volume_id` that the better one holds.", made_from=_PASSAGES),
-        Column("overlap", REAL, "Their share of its body.", made_from=_PASSAGES),
+        Column("overlap", REAL, "Share of `volume_id`'s body that the better one holds.", made_from=_PASSAGES),
         Column("better_overlap", REAL, "Share of the better one's body that `volume_id` holds.", made_from=_PASSAGES),
         *(
-            Column(f"{side}{name}", REAL, f"Of {whose}.", made_from=(f"book_reading_quality.{name}",))
+            Column(
+                f"{side}{name}", REAL, f"The `{name}` share of {whose}.", made_from=(f"book_reading_quality.{name}",)
+            )
             for side, whose in (("", "`volume_id`"), ("better_", "the better one"))
             for name in ("misread", "cut_off")
         ),
@@ -124,7 +130,7 @@ DUPLICATES = Table(
             Column(name, kind, description, made_from=(f"book_duplicate_clusters.{name}",), nullable=name == "overlap")
             for name, kind, description in (
                 ("of_volume_id", TEXT, "The volume of the kept paragraph that covers most of it."),
-                ("of_paragraph", INTEGER, "That paragraph."),
+                ("of_paragraph", INTEGER, "The number of that kept paragraph."),
                 ("overlap", REAL, _OVERLAP),
             )
         ),
