@@ -1,1 +1,1 @@
-"""Getting the books out: the `book_export` asset, the filters, and a writer for each format."""
+"""The stage that gets the books out: the `book_export` asset, the filters, and a writer for each format."""

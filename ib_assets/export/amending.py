@@ -1,4 +1,4 @@
-"""What a withdrawal does to the books that remain in an export: the first copy of a passage becomes the kept one."""
+"""Amends the books that remain in an export after a withdrawal: the first copy of a passage becomes the kept one."""
 
 import html
 import json
@@ -16,7 +16,7 @@ _PARAGRAPH = re.compile(r'(<p[^>]*?)( data-stable-clusterid="[^"]*")?( data-para
 
 
 class KeptCopies:
-    """Which paragraph stands in for each of those that a withdrawn volume held."""
+    """A record of which paragraph stands in for each of those that a withdrawn volume held."""
 
     def __init__(self, withdrawn: Collection[str]) -> None:
         self._withdrawn = withdrawn
@@ -36,6 +36,8 @@ class KeptCopies:
 
 
 class BooksAmendment(Amendment):
+    """The changes that a withdrawal makes to the rows and the card of a books dataset."""
+
     id_column = "barcode_src"
 
     def __init__(self, withdrawn: Collection[str]) -> None:
@@ -48,10 +50,12 @@ class BooksAmendment(Amendment):
             self._after.count(after)
 
     def cards(self) -> tuple[str, str]:
+        """Return the dataset's card as it was before the withdrawal, and as it is after."""
         unchanged = Provenance({}, {}, [])
         return dataset_card(LAYOUT, self._before, unchanged), dataset_card(LAYOUT, self._after, unchanged)
 
     def repointed(self, row: Row) -> Row:
+        """Return the row with its duplicates of withdrawn text pointing to the copies that are now kept."""
         body = ASIDE.sub(lambda aside: self._repointed_aside(aside, row["barcode_src"]), row["middlematter_gen"])
         if body == row["middlematter_gen"]:
             return row

@@ -16,7 +16,7 @@ from typecase.graph.steps import Step
 from typecase.home.views import connect
 from typecase.text.language import UNDETERMINED
 
-_MOST_RIGHTS_LISTED = 50
+_MAX_RIGHTS_LISTED = 50
 _MODEL_COLUMNS = {
     "Sentences": (tables.SENTENCES, "splitter"),
     "Paragraphs and sections": (tables.PARAGRAPHS, "method"),
@@ -26,14 +26,18 @@ _MODEL_COLUMNS = {
 
 @dataclass(frozen=True)
 class Provenance:
+    """The settings, models and export options with which a dataset was made."""
+
     settings: dict[str, list[str]]
-    """Shards that were made at different times may give a setting several values."""
+    """Each setting's values. Shards that were made at different times may give it several."""
     models: dict[str, list[str]]
     options: list[str]
 
 
 @dataclass
 class Contents:
+    """Running counts of what a dataset holds, for its card."""
+
     languages: Counter[str] = field(default_factory=Counter)
     rights: Counter[str | None] = field(default_factory=Counter)
     years: Counter[int | None] = field(default_factory=Counter)
@@ -41,6 +45,7 @@ class Contents:
     duplicates: int = 0
 
     def count(self, row: Row) -> Row:
+        """Add a row to the counts, and return it unchanged."""
         self.languages[row["primary_language_gen"]] += 1
         self.rights[row["rights_ext"]] += 1
         self.years[row["year_ext"]] += 1
@@ -52,7 +57,7 @@ class Contents:
 def provenance_of(
     store: StoredVolumes, recipes: Iterable[tuple[Step, dict[str, str]]], options: Sequence[str]
 ) -> Provenance:
-    """From what the stored tables record, as the home's settings may have changed since they were made."""
+    """Return the provenance that the stored tables record, as the settings may have changed since they were made."""
     settings: dict[str, set[str]] = defaultdict(set)
     for step, recipe in recipes:
         for name in set(step.settings) & recipe.keys():
@@ -66,6 +71,7 @@ def provenance_of(
 
 
 def dataset_card(layout: Layout, contents: Contents, provenance: Provenance) -> str:
+    """Return the text of the dataset's card."""
     rights = contents.rights.most_common()
     return render(
         __package__,
@@ -76,8 +82,8 @@ def dataset_card(layout: Layout, contents: Contents, provenance: Provenance) -> 
         provenance=provenance,
         language_tags=[code for code, _ in contents.languages.most_common() if code != UNDETERMINED],
         years=sorted(year for year in contents.years if year is not None),
-        rights=rights[:_MOST_RIGHTS_LISTED],
-        other_rights=sum(count for _, count in rights[_MOST_RIGHTS_LISTED:]),
+        rights=rights[:_MAX_RIGHTS_LISTED],
+        other_rights=sum(count for _, count in rights[_MAX_RIGHTS_LISTED:]),
         published=PUBLISHED_COLUMNS,
         added=ADDED_COLUMNS,
     )

@@ -20,15 +20,17 @@ from typecase.text.ranges import Bounds
 
 @dataclass(frozen=True)
 class Criteria:
+    """An export's filters, with what their files of ids and clusters were found to name."""
+
     filters: Filters
     ids: set[str] | None = None
     withheld: Mapping[str, set[int]] = field(default_factory=dict)
-    """Paragraphs, by their volume."""
+    """The withheld paragraphs of each volume."""
     passages: Passages | None = None
     """The withheld text, to find it outside the paragraphs."""
 
-    def objection(self, volume: StoredVolume) -> str | None:
-        """Why the volume is left out, if it is."""
+    def reason_left_out(self, volume: StoredVolume) -> str | None:
+        """Return why the volume is left out, or None if it is not."""
         filters, record = self.filters, volume.rows(VOLUMES).row(0, named=True)
         if self.ids is not None and volume.volume_id not in self.ids:
             return "not in --ids"
@@ -46,13 +48,13 @@ class Criteria:
         return "with no paragraph that passes" if passing is not None and not passing else None
 
     def passing(self, volume: StoredVolume) -> set[int] | None:
-        """The paragraphs that stay, or None if all do."""
+        """Return the paragraphs that stay, or None if all do."""
         filters, failing = self.filters, set(self.withheld.get(volume.volume_id, ()))
         if filters.paragraph_languages:
             languages = volume.rows(PARAGRAPH_LANGUAGES).select("paragraph", "language").rows()
             failing.update(number for number, code in languages if code not in filters.paragraph_languages)
         if filters.bpb:
-            # The score as it is printed, so that the same range in the reader gives the same paragraphs.
+            # The score is compared as it is printed, so that the same range in the reader gives the same paragraphs.
             printed = ((number, printed_score(bpb)) for number, bpb in volume.rows(BPB)["paragraph", "bpb"].rows())
             failing.update(number for number, score in printed if not score or float(score) not in filters.bpb)
         if filters.bpb_percentiles:
@@ -62,13 +64,16 @@ class Criteria:
 
 
 def has_rights(record: dict[str, Any], wanted: str) -> bool:
-    """A statement may hold commas, so `wanted` is tried whole as well as taken for a list."""
+    """Tell whether a volume has the rights. A statement may hold commas, so `wanted` is tried whole and as a list."""
     stated = (record["rights"] or "").strip().casefold()
     return bool(stated) and stated in (value.strip().casefold() for value in (wanted, *wanted.split(",")))
 
 
 def _band(scores: pl.Series, percentiles: Bounds) -> Bounds:
-    """Within the volume, as published: languages and periods score too differently to share one band."""
+    """Return the scores at two percentiles of one volume, as published.
+
+    Languages and periods score too differently to share one band.
+    """
     known = scores.drop_nulls().to_numpy()
     ends = (percentiles.least, percentiles.most)
     return Bounds(*(float(np.percentile(known, end)) if end is not None and len(known) else None for end in ends))

@@ -1,4 +1,4 @@
-"""The dataset's folder: Parquet files, a card, a skill and the reader."""
+"""Writes the dataset's folder: Parquet files, a card, a skill and the reader."""
 
 from collections.abc import Iterable
 from itertools import groupby
@@ -22,7 +22,7 @@ _ROW_GROUP_CHARACTERS = 16 << 20
 
 
 def write_dataset(out: Path, volumes: Iterable[tuple[str, CleanVolume]], provenance: Provenance) -> None:
-    """One file for each shard."""
+    """Write the dataset to `out`, with one Parquet file for each shard. Each volume comes with its shard's key."""
     contents = Contents()
     with staging(out, LAYOUT) as staged:
         for _, shard in groupby(volumes, itemgetter(0)):

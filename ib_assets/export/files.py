@@ -1,13 +1,66 @@
-"""The exports that give each volume a file of its own."""
+"""Writes the exports that give each volume a file of its own, and renders those in plain text and JSON Lines."""
 
-from collections.abc import Callable, Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from ib_assets.export.markdown import as_markdown
-from ib_assets.export.plain import as_jsonl, as_text
-from ib_assets.export.volume import CleanVolume
+from ib_assets.export.markup import published_id
+from ib_assets.export.remaining import remaining_blocks
+from ib_assets.export.volume import GUESSES, CleanVolume
 from typecase.home.file_names import file_stem
 from typecase.home.files import write_text
+
+_VOLUME_FIELDS = ("volume_id", "title", "author", "year", "language", "rights", "source", *GUESSES)
+_PLACE_FIELDS = ("paragraph", "section", "first_page", "first_line", "last_page", "last_line")
+_ANNOTATIONS = ("paragraph_language", "bpb", "cluster_id", "duplicate_of")
+
+
+def as_text(volume: CleanVolume) -> str:
+    """Return every block, with a blank line after it. Footnotes come last, so that they interrupt nothing."""
+    blocks = sorted(remaining_blocks(volume), key=lambda block: block["kind"] == "footnote")
+    return volume.folded("\n\n".join(block["text"] for block in blocks)) + "\n"
+
+
+def as_jsonl(volume: CleanVolume) -> str:
+    """Return one paragraph to a line, with all that is needed to cite it. datatrove reads the keys `id` and `text`."""
+    lines = []
+    for matter in volume.matters:
+        for own in _paragraph_rows(volume) if matter == "body" else _block_rows(volume, matter):
+            row = {"id": own["id"], **{name: volume.record[name] for name in _VOLUME_FIELDS}, "matter": matter}
+            row |= {name: own.get(name) for name in _PLACE_FIELDS}
+            row["first_printed_page"] = volume.printed.get(own["first_page"])
+            row["last_printed_page"] = volume.printed.get(own["last_page"])
+            row |= {name: own.get(name) for name in _ANNOTATIONS}
+            row |= {"text": volume.folded(own["text"]), "footnotes": list(map(volume.folded, own.get("footnotes", ())))}
+            lines.append(json.dumps(row, ensure_ascii=False) + "\n")
+    return "".join(lines)
+
+
+def _paragraph_rows(volume: CleanVolume) -> Iterator[dict[str, Any]]:
+    notes = volume.footnotes_by_paragraph()
+    for each in volume.paragraphs:
+        if each.kept:
+            yield {name: getattr(each, name) for name in (*_PLACE_FIELDS, "text", "bpb", "cluster_id")} | {
+                "id": published_id(volume.record["volume_id"], each.paragraph),
+                "paragraph_language": each.language,
+                "duplicate_of": published_id(*each.representative)
+                if each.is_duplicate and each.representative
+                else None,
+                "footnotes": [note.text for note in notes[each.paragraph]],
+            }
+
+
+def _block_rows(volume: CleanVolume, matter: str) -> Iterator[dict[str, Any]]:
+    """Yield a row for each printed block of the front or back matter, which has no paragraphs."""
+    blocks = volume.blocks.filter(~pl.col("block").is_in(volume.withheld_blocks), matter=matter)
+    for block in blocks.iter_rows(named=True):
+        lines = {"first_line": block["lines"][0]["line"], "last_line": block["lines"][-1]["line"]}
+        yield block | lines | {"id": f"{volume.record['volume_id']}:block-{block['block']}"}
+
 
 RENDERERS: dict[str, tuple[str, Callable[[CleanVolume], str]]] = {
     "text": (".txt", as_text),
@@ -17,13 +70,13 @@ RENDERERS: dict[str, tuple[str, Callable[[CleanVolume], str]]] = {
 
 
 def file_names(out: Path, style: str, every_id: Sequence[str]) -> dict[str, Path]:
-    """Volumes that are left out take their names too, so that no filter renames a file."""
+    """Return each volume's file. Volumes that are left out take their names too, so that no filter renames a file."""
     taken: set[str] = set()
     return {volume_id: out / (file_stem(volume_id, taken) + RENDERERS[style][0]) for volume_id in every_id}
 
 
 def write_files(out: Path, style: str, volumes: Iterable[CleanVolume], every_id: Sequence[str]) -> list[Path]:
-    """Returns the files in `out` that are named for a volume, and that were not written this time."""
+    """Write a file for each volume, and return the files in `out` that are named for one but were not written now."""
     render, unwritten = RENDERERS[style][1], file_names(out, style, every_id)
     for volume in volumes:
         write_text(unwritten.pop(volume.record["volume_id"]), render(volume))

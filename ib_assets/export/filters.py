@@ -14,9 +14,13 @@ from typecase.graph.tables import Table
 from typecase.text.language import UNDETERMINED, language_code
 from typecase.text.ranges import Bounds, read_bounds, read_years
 
+_MAX_PERCENTILE = 100
+
 
 @dataclass(frozen=True)
 class Filters:
+    """The options that narrow a books export. Each that is left empty lets everything through."""
+
     ids: tuple[Path, ...] = ()
     rights: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
@@ -31,7 +35,7 @@ class Filters:
 
     @property
     def reads(self) -> tuple[Table, ...]:
-        """The tables that these filters judge by."""
+        """Return the tables that these filters judge by."""
         reads: list[Table] = []
         if self.paragraph_languages:
             reads.append(PARAGRAPH_LANGUAGES)
@@ -42,7 +46,7 @@ class Filters:
         return (*reads, *([tables.PARAGRAPHS] if reads else []), *([ENDMATTER] if self.matters else []))
 
     def as_options(self) -> list[str]:
-        """As they would be typed. A file is given by its name alone, as a dataset's card is made public."""
+        """Return the filters as they would be typed. A file has only its name, as a dataset's card is made public."""
         values = {
             "--ids": ", ".join(path.name for path in self.ids),
             "--rights": ", ".join(self.rights),
@@ -59,6 +63,7 @@ class Filters:
         return [option if value is True else f"{option} {value}" for option, value in values.items() if value]
 
     def to_record(self) -> dict[str, Any]:
+        """Return the filters as JSON values, with absolute paths, for `from_record` to read back."""
         lists = {"ids": self.ids, "withhold": self.withhold}
         return asdict(self) | {name: [str(path.absolute()) for path in paths] for name, paths in lists.items()}
 
@@ -86,6 +91,7 @@ def read_filters(
     no_duplicates: bool,
     matter: Sequence[str],
 ) -> Filters:
+    """Return the filters that the command line's options give, or raise `BadSetting`."""
     if not all(map(str.strip, rights)):
         raise BadSetting("--rights is empty. Give a value as `book_volumes.rights` has it, such as `pd`.")
     return Filters(
@@ -104,6 +110,7 @@ def read_filters(
 
 
 def _items(values: Sequence[str]) -> list[str]:
+    """Return the items of an option that may be repeated, or given as a list with commas."""
     return [item.strip() for value in values for item in value.strip(", ").split(",")]
 
 
@@ -126,6 +133,6 @@ def _matters(values: Sequence[str]) -> tuple[str, ...]:
 
 def _percentiles(text: str | None) -> Bounds | None:
     band = read_bounds("--bpb-percentiles", text, "10-90")
-    if band and max(band.least or 0, band.most or 0) > 100:
+    if band and max(band.least or 0, band.most or 0) > _MAX_PERCENTILE:
         raise BadSetting(f"--bpb-percentiles: {text!r} goes past 100. Give a band such as 10-90.")
     return band

@@ -13,11 +13,13 @@ from typecase.graph.tables import Table
 
 @dataclass(frozen=True)
 class Format:
+    """The tables that one format of export needs, and what it writes."""
+
     reads: tuple[Table, ...]
     extras: tuple[tuple[Table, ...], ...] = ()
-    """Annotations that it gives where they have been made, each with the tables that hold it."""
+    """The annotations that it gives where they have been made, each with the tables that hold it."""
     matters: tuple[str, ...] = MATTERS
-    """What it holds unless told otherwise."""
+    """The parts of a book that it holds unless told otherwise."""
 
 
 _TEXT = (VOLUMES, PAGE_NUMBERS, tables.BLOCKS)

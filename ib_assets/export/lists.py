@@ -1,4 +1,4 @@
-"""Files that list volumes or clusters, as people and spreadsheets save them."""
+"""Reads files that list volumes or clusters, as people and spreadsheets save them."""
 
 import csv
 import io
@@ -16,11 +16,11 @@ VOLUME_HEADINGS = ("volumeid", "barcodesrc", "barcode", "htid", "identifier", "i
 CLUSTER_HEADINGS = ("clusterid", "stableclusterid", "cluster", "id")
 
 _SEPARATORS = "\t;,|"
-_LINES_ABOVE_HEADER = 100
+_MAX_LINES_ABOVE_HEADER = 100
 
 
 def read_list(path: Path, headings: Sequence[str], known: Container[str] = ()) -> list[str]:
-    """The column under one of `headings`, else every cell. A line that is a `known` name is never split."""
+    """Return the column under one of `headings`, or else every cell. A line that is a `known` name is never split."""
     try:
         text, _ = read_string(path.read_bytes())
     except OSError as error:
@@ -47,12 +47,14 @@ class Names:
             self._loose[folded(volume_id)].append(volume_id)
 
     def find(self, name: str) -> str | None:
+        """Return the id of the one volume that the name fits, or None."""
         fits = [name] if name in self.exact else self._loose.get(folded(name), [])
         return fits[0] if len(fits) == 1 else None
 
 
 def _column(lines: list[str], headings: Sequence[str], known: Container[str]) -> list[str] | None:
-    for start, line in enumerate(lines[:_LINES_ABOVE_HEADER]):
+    """Return the cells under the first of `headings` that the file has, or None if it has no such header."""
+    for start, line in enumerate(lines[:_MAX_LINES_ABOVE_HEADER]):
         if line.strip() in known:
             return None
         separator = _separator(line)
@@ -85,6 +87,6 @@ def _heading(cell: str) -> str:
 
 
 def _plain(cell: str) -> str:
-    """Without the marks that make a spreadsheet keep a value as text, and those that copying leaves unseen."""
+    """Return a cell without the marks that make a spreadsheet keep it as text, or that copying leaves unseen."""
     cell = unicodedata.normalize("NFC", re.sub("[\ufeff\u200b\x1a]", "", cell)).strip()
     return re.sub(r'^="(.*)"$', r"\1", cell).removeprefix("'")

@@ -16,8 +16,11 @@ _NOTE_MARK = re.compile(r"[(\[]?(\*{1,3}|[†‡‖¶§]{1,2}|[⁰¹²³⁴⁵�
 Insert = tuple[int, int, str]
 """Markup that takes the place of the text from one offset to another."""
 
+_MAX_BROKEN_WORD_CHARACTERS = 30
+
 
 def as_markdown(volume: CleanVolume) -> str:
+    """Return a volume as one Markdown document."""
     blocks = remaining_blocks(volume)
     notes = [block for block in blocks if block["kind"] == "footnote"]
     text = [block for block in blocks if block["kind"] != "footnote"]
@@ -41,6 +44,7 @@ def as_markdown(volume: CleanVolume) -> str:
 
 
 def _header(volume: CleanVolume) -> str:
+    """Return the volume's metadata as YAML front matter."""
     # A JSON string is a YAML string too. Readers that show the header as text must not meet a tag in it.
     guessed = (name for name in GUESSES if volume.record[name] and not volume.record[name.removesuffix("_guess")])
     values = {name: json.dumps(volume.record[name], ensure_ascii=False) for name in (*_HEADER_FIELDS, *guessed)}
@@ -56,7 +60,11 @@ def _place_page_numbers(blocks: list[Block], printed: dict[int, str], inserts: d
             if page in printed and page != marked:
                 marked, text = page, block["text"]
                 # A word that the page turn broke is not broken again.
-                if at and text[at - 1] not in " \n" and (space := text.find(" ", at, at + 30)) > 0:
+                if (
+                    at
+                    and text[at - 1] not in " \n"
+                    and (space := text.find(" ", at, at + _MAX_BROKEN_WORD_CHARACTERS)) > 0
+                ):
                     at = space + 1
                 inserts[block["block"]].append((at, at, f"[p. {_escape(printed[page])}] "))
 
@@ -64,7 +72,7 @@ def _place_page_numbers(blocks: list[Block], printed: dict[int, str], inserts: d
 def _place_notes(
     blocks: list[Block], notes: list[Block], inserts: dict[int, list[Insert]]
 ) -> dict[int, list[tuple[int, Block]]]:
-    """Tie each note to its mark in the text, else to the last text on its page. Returns each block's notes."""
+    """Tie each note to its mark in the text, or else to the last text on its page, and return each block's notes."""
     on_page: dict[int, list[tuple[Block, int, int]]] = defaultdict(list)
     for block in blocks:
         for page, start, stop in _page_spans(block):
@@ -80,6 +88,7 @@ def _place_notes(
 
 
 def _page_spans(block: Block) -> Iterator[tuple[int, int, int]]:
+    """Yield each page that a block touches, with where its text starts and stops."""
     starts: dict[int, int] = {}
     for line in block["lines"]:
         starts.setdefault(line["page"], line["start"])
@@ -90,6 +99,7 @@ def _page_spans(block: Block) -> Iterator[tuple[int, int, int]]:
 def _call_of(
     note: Block, spans: list[tuple[Block, int, int]], inserts: dict[int, list[Insert]]
 ) -> tuple[Block, int, int] | None:
+    """Return the block and the offsets at which a note's mark stands in the text, unless it is lacking or taken."""
     mark = _NOTE_MARK.match(note["text"])
     if not mark:
         return None
@@ -103,16 +113,18 @@ def _call_of(
 
 
 def _end_of(spans: list[tuple[Block, int, int]], blocks: list[Block]) -> tuple[Block, int, int]:
+    """Return the end of the last block on a page, or of the volume if the page has none."""
     block = spans[-1][0] if spans else blocks[-1]
     return block, len(block["text"]), len(block["text"])
 
 
 def _render(block: Block, inserts: list[Insert], volume: CleanVolume) -> str:
+    """Return a block as Markdown, with the inserts in place and its own text escaped."""
     text, kind = block["text"], block["kind"]
     if kind == "table":
         # Fenced lines are shown as they stand. Indented ones would join a footnote above them.
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        rows = f"{fence}\n{volume.shown(text)}\n{fence}"
+        rows = f"{fence}\n{volume.folded(text)}\n{fence}"
         marks = "".join(markup for _, _, markup in inserts).strip()
         return f"{marks}\n\n{rows}" if marks else rows
     pieces: list[str] = []
@@ -121,9 +133,9 @@ def _render(block: Block, inserts: list[Insert], volume: CleanVolume) -> str:
         if kind == "heading" and markup.startswith("[p."):
             before += markup.strip() + "\n\n"
         else:
-            pieces += [_escape(volume.shown(text[done:start]), after_markup=bool(pieces)), markup]
+            pieces += [_escape(volume.folded(text[done:start]), after_markup=bool(pieces)), markup]
             done = stop
-    pieces.append(_escape(volume.shown(text[done:]), after_markup=bool(pieces)))
+    pieces.append(_escape(volume.folded(text[done:]), after_markup=bool(pieces)))
     marked = escape_openings("".join(pieces))
     if kind == "heading":
         return f"{before}{'##' if DIVISION.match(text) else '###'} {marked}"

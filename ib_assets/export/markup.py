@@ -1,4 +1,4 @@
-"""A volume's row in the format of Institutional Books Enriched Text.
+"""Makes a volume's row in the format of Institutional Books Enriched Text.
 
 Its text columns are laid out as pieces that point to their text, so that `book_export` can store them without it.
 """
@@ -17,13 +17,15 @@ from typecase.text.language import UNDETERMINED
 ASIDE = re.compile(
     r'<aside data-cluster="(?P<volume>[^"]*):(?P<first>\d+)(?:-\d+)?">\n(?P<paragraphs>.*?)</aside>\n', re.DOTALL
 )
-"""A run of duplicates, as it is written."""
+"""Matches a run of duplicates, as it is written."""
 
 _PLAIN_COLUMN = "processed_middlematter_gen"
 _PAGE_CLASSES = ("toc_index", "biblio")
 
 
 class _Text(NamedTuple):
+    """Some of the book's own text, with the page, block or paragraph that it comes from."""
+
     source: Literal["page", "block", "paragraph"]
     number: int
     text: str
@@ -37,14 +39,15 @@ Piece = tuple[str, str, str | None, int | None]
 
 
 def dataset_row(volume: CleanVolume) -> dict[str, Any]:
-    row = described(volume)
+    """Return a volume's whole row of the dataset."""
+    row = metadata_columns(volume)
     for column, parts in _text_columns(volume).items():
         row[column] = "".join(part if isinstance(part, str) else _written(part, column, volume) for part in parts)
     return row
 
 
-def described(volume: CleanVolume) -> dict[str, Any]:
-    """Every column but those that hold the text."""
+def metadata_columns(volume: CleanVolume) -> dict[str, Any]:
+    """Return every column of a volume's row but those that hold the text."""
     return {
         "barcode_src": volume.record["volume_id"],
         "primary_language_gen": volume.record["language"],
@@ -55,6 +58,7 @@ def described(volume: CleanVolume) -> dict[str, Any]:
 
 
 def pieces(volume: CleanVolume) -> Iterator[Piece]:
+    """Yield the text columns as pieces of markup, each with a pointer to the text that follows it."""
     for column, parts in _text_columns(volume).items():
         before = ""
         for part in parts:
@@ -68,20 +72,22 @@ def pieces(volume: CleanVolume) -> Iterator[Piece]:
 
 
 def published_id(volume_id: str, paragraph: int) -> str:
+    """Return a paragraph's id in the published form, `BARCODE:N`."""
     return f"{volume_id}:{paragraph}"
 
 
 def printed_score(bpb: float | None) -> str | None:
+    """Return bits per byte as the dataset prints it, or None if there is no positive score."""
     return f"{bpb:.4f}" if bpb is not None and bpb > 0 else None
 
 
 def _written(part: _Text, column: str, volume: CleanVolume) -> str:
-    text = volume.shown(part.text)
+    text = volume.folded(part.text)
     return text if column == _PLAIN_COLUMN else html.escape(text, quote=False)
 
 
 def _text_columns(volume: CleanVolume) -> dict[str, _Parts]:
-    layouts = (
+    contents = (
         ("body", _processed(volume)),
         ("front", _endmatter(volume, "front", "header")),
         ("body", _body(volume)),
@@ -90,11 +96,12 @@ def _text_columns(volume: CleanVolume) -> dict[str, _Parts]:
     names = (column.name for column in PUBLISHED_COLUMNS if not column.stored)
     return {
         name: parts if matter in volume.matters else iter(())
-        for name, (matter, parts) in zip(names, layouts, strict=True)
+        for name, (matter, parts) in zip(names, contents, strict=True)
     }
 
 
 def _processed(volume: CleanVolume) -> _Parts:
+    """Yield the plain text: kept paragraphs that are not duplicates, between the 10th and 90th percentiles of bpb."""
     least, most, separator = volume.stats["bpb_p10"], volume.stats["bpb_p90"], ""
     for each in volume.paragraphs:
         score = printed_score(each.bpb)
@@ -142,7 +149,7 @@ def _section(volume: CleanVolume, paragraphs: Sequence[Paragraph], notes: Sequen
 
 
 def _runs(paragraphs: Sequence[Paragraph]) -> list[list[Paragraph]]:
-    """Each paragraph alone, but for neighbouring duplicates whose representatives are neighbours too."""
+    """Return each paragraph as a run of its own, but join neighbouring duplicates of neighbouring representatives."""
     runs: list[list[Paragraph]] = []
     for each in paragraphs:
         if runs and _continues(runs[-1][-1], each):
@@ -191,7 +198,10 @@ def _page_attributes(volume: CleanVolume, page: int) -> dict[str, str | int | No
 
 
 def _tag(name: str, attributes: dict[str, str | int | None]) -> str:
-    """None leaves an attribute out, and True writes it bare. Ids and page labels come from users, so are escaped."""
+    """Return an opening tag. None leaves an attribute out, and True writes it bare.
+
+    Ids and page labels come from users, so they are escaped.
+    """
     written = [
         f" {key}" if value is True else f' {key}="{quotable(value) if isinstance(value, str) else value}"'
         for key, value in attributes.items()
@@ -201,4 +211,5 @@ def _tag(name: str, attributes: dict[str, str | int | None]) -> str:
 
 
 def quotable(value: str) -> str:
+    """Return the value escaped to stand between an attribute's double quotes."""
     return html.escape(value, quote=False).replace('"', "&quot;")

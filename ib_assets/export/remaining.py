@@ -1,4 +1,4 @@
-"""The printed blocks that are left of a volume once filters have dropped paragraphs."""
+"""Works out the printed blocks that are left of a volume once filters have dropped paragraphs."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ Block = dict[str, Any]
 
 
 def without_copies(volume: CleanVolume, passages: Passages) -> CleanVolume:
-    """Withhold whatever repeats the passages outside the body's paragraphs."""
+    """Return the volume without any note, front matter or back matter that repeats the withheld passages."""
     is_note, is_body = pl.col("kind") == "footnote", pl.col("matter") == "body"
-    # Notes and text are searched apart, as each runs on across the other.
+    # Notes and text are matched apart, as each runs on across the other.
     streams = volume.blocks.filter(is_note), volume.blocks.filter(~is_note, ~is_body)
     blocks = frozenset(each["block"][place] for each in streams for place in passages.found_in(each["text"].to_list()))
     lines = [(page.page, line) for page in volume.end_pages for line in page.text.split("\n")]
@@ -29,7 +29,10 @@ def without_copies(volume: CleanVolume, passages: Passages) -> CleanVolume:
 
 
 def remaining_blocks(volume: CleanVolume) -> list[Block]:
-    """A block that loses its middle becomes two, so that no sentence seems to follow one that it did not."""
+    """Return the blocks that are exported, numbered afresh.
+
+    A block that loses its middle becomes two, so that no sentence seems to follow one that it did not.
+    """
     cuts: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for paragraph in volume.paragraphs:
         for span in () if paragraph.kept else paragraph.spans:
@@ -49,6 +52,7 @@ def remaining_blocks(volume: CleanVolume) -> list[Block]:
 
 
 def _parts_between(block: Block, cuts: list[tuple[int, int]]) -> Iterator[Block]:
+    """Yield a block for each stretch of text that the cuts leave."""
     edges = [0, *(edge for cut in sorted(cuts) for edge in cut), len(block["text"])]
     for after, before in zip(edges[::2], edges[1::2], strict=True):
         between = block["text"][after:before]

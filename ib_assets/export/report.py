@@ -1,4 +1,4 @@
-"""What `typecase report books` shows."""
+"""Builds the page that `typecase report books` writes."""
 
 from duckdb import DuckDBPyConnection as Database
 
@@ -7,7 +7,7 @@ from typecase.report import Section, page
 from typecase.report.plots import bars, lines
 from typecase.wording import counted
 
-_MOST_ROWS, _MOST_LINES = 15, 8
+_MAX_ROWS, _MAX_PLOTTED_LANGUAGES = 15, 8
 
 _TOTALS = """
     select (select count(*) from book_volumes), (select coalesce(sum(page_count), 0) from book_volumes),
@@ -16,14 +16,15 @@ _TOTALS = """
 
 _LANGUAGES = f"""
     select language as "Language", count(*) as "Paragraphs", count(distinct volume_id) as "Volumes that hold any"
-    from book_paragraph_languages group by all order by 2 desc, 1 limit {_MOST_ROWS}"""
+    from book_paragraph_languages group by all order by 2 desc, 1 limit {_MAX_ROWS}"""
 
 # The median of volumes' medians needs a row in memory for each volume, not for each paragraph.
 _BPB = f"""
     with scored as (
         select language, year, bpb_median from book_stats join book_volumes using (volume_id) where bpb_median > 0
     ), largest as (
-        select language from scored where year is not null group by all order by count(*) desc, 1 limit {_MOST_LINES}
+        select language from scored where year is not null group by all order by count(*) desc, 1
+        limit {_MAX_PLOTTED_LANGUAGES}
     )
     select language as "Language", year // 10 * 10 as "Decade", median(bpb_median) as "Bits per byte",
            count(*) as "Volumes"
@@ -32,7 +33,7 @@ _BPB = f"""
 _BPB_BY_LANGUAGE = f"""
     select language as "Language", median(bpb_median) as "Bits per byte", count(*) as "Volumes"
     from book_stats join book_volumes using (volume_id) where bpb_median > 0
-    group by all order by 3 desc, 1 limit {_MOST_ROWS}"""
+    group by all order by 3 desc, 1 limit {_MAX_ROWS}"""
 
 _SET_ASIDE = """
     with roles as (select role, count(*) as lines from stored.book_lines group by role)
@@ -43,14 +44,14 @@ _WORST = f"""
     select volume_id as "Volume", 100 * misread::double as "% misread", 100 * cut_off::double as "% cut off",
            title as "Title", language as "Language"
     from book_reading_quality join book_volumes using (volume_id) where words > 0
-    order by misread + cut_off desc, 1 limit {_MOST_ROWS}"""
+    order by misread + cut_off desc, 1 limit {_MAX_ROWS}"""
 
 # The text is cut from the paragraph's first block, as the view of every paragraph's text is costly.
 _CLUSTERS = f"""
     with largest as (
         select cluster_id, of_volume_id as volume_id, of_paragraph as paragraph, count(*) as members,
                count(distinct book_duplicate_clusters.volume_id) as volumes
-        from book_duplicate_clusters group by 1, 2, 3 order by members desc, cluster_id limit {_MOST_ROWS}
+        from book_duplicate_clusters group by 1, 2, 3 order by members desc, cluster_id limit {_MAX_ROWS}
     ), opening as (
         select largest.*, unnest(spans[1]) from largest join stored.book_paragraphs using (volume_id, paragraph)
     )
@@ -62,10 +63,11 @@ _REUSE = f"""
     select own.language || ' from ' || kept.language as "Volumes' languages", count(*) as "Duplicate paragraphs",
            count(distinct own.volume_id) as "Volumes"
     from book_duplicates join book_volumes own using (volume_id) join book_volumes kept on kept.volume_id = of_volume_id
-    where own.volume_id <> of_volume_id group by all order by 2 desc, 1 limit {_MOST_ROWS}"""
+    where own.volume_id <> of_volume_id group by all order by 2 desc, 1 limit {_MAX_ROWS}"""
 
 
 def books_report(database: Database, warnings: list[str]) -> str:
+    """Return the report as HTML, with `warnings` under its summary."""
     ((volumes, pages, paragraphs, duplicates, rejects),) = database.sql(_TOTALS).fetchall()
     summary = (
         f"{counted(volumes, 'volume')}, {counted(pages, 'page')} and {counted(paragraphs, 'paragraph')}, with "

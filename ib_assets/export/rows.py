@@ -1,9 +1,9 @@
-"""The rows of `book_representatives` and `book_export`."""
+"""The function that makes a volume's row of `book_export`."""
 
 import polars as pl
 
 from ib_assets.export.formats import FORMATS
-from ib_assets.export.markup import described, pieces
+from ib_assets.export.markup import metadata_columns, pieces
 from ib_assets.export.tables import PIECES
 from ib_assets.export.volume import gather
 from typecase.graph.tables import Columns, record_lists
@@ -11,7 +11,8 @@ from typecase.home.settings import Settings
 
 
 def export(_: Settings, *inputs: pl.DataFrame) -> Columns:
+    """Return a volume's row of the dataset, with its text columns as pieces that point to the stored text."""
     rows = {table.name: own for table, own in zip(FORMATS["institutional"].reads, inputs, strict=True)}
     volume = gather(lambda table: rows[table.name])
-    columns = {name: [value] for name, value in described(volume).items()}
+    columns = {name: [value] for name, value in metadata_columns(volume).items()}
     return {**columns, "pieces": record_lists(PIECES, [list(pieces(volume))])}

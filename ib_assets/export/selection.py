@@ -1,4 +1,4 @@
-"""Which volumes and paragraphs an export holds, and which copy of each passage stands for the others."""
+"""Selects the volumes and paragraphs that an export holds, and the copy of each passage that stands for the rest."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -25,7 +25,7 @@ from typecase.errors import BadSetting
 from typecase.home.settings import Settings
 from typecase.wording import counted, listed
 
-DUPLICATE_VOLUME_SHARE = 0.8
+_MIN_DUPLICATE_VOLUME_SHARE = 0.8
 
 WRITTEN = "written"
 
@@ -34,39 +34,43 @@ Marks = Callable[[StoredVolume], pl.DataFrame]
 
 @dataclass
 class Selection:
+    """The volumes chosen for an export, with counts of what is left out."""
+
     store: StoredVolumes
     criteria: Criteria
     ids: set[str] = field(default_factory=set)
     marks: Marks = lambda volume: stored_marks(volume.rows)
     left_out: Counter[str] = field(default_factory=Counter)
-    """Volumes, by the reason."""
+    """The number of volumes left out for each reason."""
     pages: dict[str, int] = field(default_factory=dict)
-    """The length of every volume, whether it is written or not."""
+    """The page count of every volume, whether it is written or not."""
     paragraphs_dropped: int = 0
-    """Of the volumes given so far."""
+    """The number of paragraphs dropped from the volumes yielded so far."""
     characters: Counter[str] = field(default_factory=Counter)
-    """The cleaned text of the volumes given so far, as `WRITTEN` or by the reason why it is left out."""
+    """The characters of cleaned text in the volumes yielded so far, under `WRITTEN` or the reason for their loss."""
 
     @property
     def pages_left_out(self) -> int:
         return sum(count for volume_id, count in self.pages.items() if volume_id not in self.ids)
 
     def stored(self) -> Iterator[StoredVolume]:
+        """Yield the chosen volumes."""
         return (volume for volume in self.store if volume.volume_id in self.ids)
 
     def kept(self, volume: StoredVolume) -> set[int] | None:
-        """The paragraphs that are written, or None for all."""
+        """Return the paragraphs that are written, or None if all are."""
         passing = self.criteria.passing(volume)
         if self.criteria.filters.no_duplicates and (marked := self.marks(volume).filter(representative=False)).height:
             return (passing or set(volume.rows(tables.PARAGRAPHS)["paragraph"])) - set(marked["paragraph"])
         return passing
 
     def drop(self, volume_ids: Collection[str], reason: str) -> None:
+        """Leave out volumes that were chosen, and count them under `reason`."""
         self.ids.difference_update(volume_ids)
         self.left_out.update([reason] * len(volume_ids))
 
     def volumes(self, matters: Collection[str], *, fold: bool) -> Iterator[tuple[str, CleanVolume]]:
-        """Each with its shard."""
+        """Yield each chosen volume, ready to write, after its shard's key."""
         for stored in self.stored():
             volume = gather(stored.rows, kept=self.kept(stored), marks=self.marks(stored), matters=matters, fold=fold)
             if self.criteria.passages:
@@ -95,9 +99,10 @@ class Selection:
 
 @contextmanager
 def select(store: StoredVolumes, filters: Filters, settings: Settings, say: Callable[..., None]) -> Iterator[Selection]:
+    """Yield the selection that the filters make. Its duplicates are marked afresh if any text is left out."""
     every_id = store.every_id()
     selection = Selection(store, _criteria(store, filters, Names(every_id), say))
-    whole = _sift(selection, say) and len(selection.ids) == len(every_id)
+    whole = _admit_volumes(selection, say) and len(selection.ids) == len(every_id)
     with ExitStack() as database:
         if selection.ids and DUPLICATES in store.reads and not whole:
             _mark_again(selection, settings, database)
@@ -126,6 +131,7 @@ def _listed_volumes(path: Path, names: Names, say: Callable[..., None]) -> list[
 
 
 def _withholding(criteria: Criteria, store: StoredVolumes, names: Names, say: Callable[..., None]) -> Criteria:
+    """Return the criteria with the paragraphs and passages that `--withhold` names."""
     paths = criteria.filters.withhold
     withheld, files = read_withheld(paths, store.home, names), " and ".join(path.name for path in paths)
     say(*listed(f"No cluster matches {counted(len(withheld.unmatched), 'id')} in {files}", withheld.unmatched, 20))
@@ -134,7 +140,7 @@ def _withholding(criteria: Criteria, store: StoredVolumes, names: Names, say: Ca
             f"Nothing in {files} names a cluster of this home, so nothing would be withheld. "
             "Put one `cluster_id` or `BARCODE:N` on each line, or leave out --withhold."
         )
-    # The search for duplicates passes over short and formulaic passages, and a withheld one must go all the same.
+    # Duplicate detection passes over short and formulaic passages, and a withheld one must go all the same.
     passages = Passages(withheld.passages)
     for volume in store:
         if found := passages.found_in(paragraph_texts(volume.rows(tables.BLOCKS), volume.rows(tables.PARAGRAPHS))):
@@ -144,8 +150,8 @@ def _withholding(criteria: Criteria, store: StoredVolumes, names: Names, say: Ca
     return replace(criteria, withheld=withheld.paragraphs, passages=passages)
 
 
-def _sift(selection: Selection, say: Callable[..., None]) -> bool:
-    """Take in the volumes that pass. Returns whether they keep every paragraph."""
+def _admit_volumes(selection: Selection, say: Callable[..., None]) -> bool:
+    """Add the volumes that pass to the selection, and tell whether they keep every paragraph."""
     filters, whole = selection.criteria.filters, True
     unseen, stated = set(filters.rights), set()
     for volume in selection.store:
@@ -153,7 +159,7 @@ def _sift(selection: Selection, say: Callable[..., None]) -> bool:
         unseen -= {value for value in unseen if has_rights(record, value)}
         stated.add(record["rights"])
         selection.pages[volume.volume_id] = record["page_count"]
-        if reason := selection.criteria.objection(volume):
+        if reason := selection.criteria.reason_left_out(volume):
             selection.left_out[reason] += 1
         else:
             selection.ids.add(volume.volume_id)
@@ -164,6 +170,7 @@ def _sift(selection: Selection, say: Callable[..., None]) -> bool:
 
 
 def _mark_again(selection: Selection, settings: Settings, database: ExitStack) -> None:
+    """Give the selection marks of duplicates that are worked out from only the text that it holds."""
     database.close()
     kept = (
         (volume.volume_id, None if (passing := selection.criteria.passing(volume)) is None else sorted(passing))
@@ -174,21 +181,21 @@ def _mark_again(selection: Selection, settings: Settings, database: ExitStack) -
 
 
 def _duplicate_volumes(selection: Selection) -> list[str]:
-    """Volumes that others make needless. One that leans on another such volume waits until that one has gone."""
+    """Return the volumes that others make needless. One that relies on another such volume waits until that goes."""
     covered = {
         volume.volume_id: shares
         for volume in selection.stored()
-        if sum((shares := _shares_kept_elsewhere(selection, volume)).values()) >= DUPLICATE_VOLUME_SHARE
+        if sum((shares := _shares_kept_elsewhere(selection, volume)).values()) >= _MIN_DUPLICATE_VOLUME_SHARE
     }
     return [
         volume_id
         for volume_id, shares in covered.items()
-        if sum(share for other, share in shares.items() if other not in covered) >= DUPLICATE_VOLUME_SHARE
+        if sum(share for other, share in shares.items() if other not in covered) >= _MIN_DUPLICATE_VOLUME_SHARE
     ]
 
 
 def _shares_kept_elsewhere(selection: Selection, volume: StoredVolume) -> dict[str, float]:
-    """For each other volume, the share of this one's characters that are marked as copies of it."""
+    """Return, for each other volume, the share of this one's characters that are marked as copies of it."""
     span = pl.element().struct
     sizes = volume.rows(tables.PARAGRAPHS).select(
         "paragraph", size=pl.col("spans").list.eval(span.field("stop") - span.field("start")).list.sum()

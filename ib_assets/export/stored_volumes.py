@@ -16,14 +16,18 @@ from typecase.home.storage import Partition, held_items
 
 @dataclass(frozen=True)
 class StoredVolume:
+    """One volume of a home, whose tables are read on demand."""
+
     volume_id: str
     shard: str
     rows: Rows
-    """Reads a table only when it is asked for, and only until the next volume is taken."""
+    """A function that reads a table only when it is asked for, and only until the next volume is taken."""
 
 
 @dataclass(frozen=True)
 class StoredVolumes:
+    """The volumes of a home, with the tables that an export reads."""
+
     home: Home
     reads: Sequence[Table]
 
@@ -32,14 +36,15 @@ class StoredVolumes:
         return shard_keys(self.home.registry("books"))
 
     def every_id(self) -> list[str]:
-        """Of all the volumes that could be read, however far they have been cleaned."""
+        """Return the ids of all the volumes that could be read, however far they have been cleaned."""
         return [item.key for item in held_items(self.home, VOLUMES, self.shards)]
 
     def sources(self) -> set[str]:
+        """Return the source of every registered volume."""
         return {entry.source for key in self.shards for entry in load_shard(self.home.registry("books"), key)}
 
     def __iter__(self) -> Iterator[StoredVolume]:
-        """Those that every table in `reads` holds."""
+        """Yield the volumes that every table in `reads` holds."""
         for shard in self.shards:
             parts = {table.name: Partition(self.home, table, shard) for table in self.reads}
             for key in parts[VOLUMES.name].items:

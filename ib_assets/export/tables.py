@@ -25,13 +25,14 @@ RECORD_COLUMNS = {
     "page_count_src": "page_count",
     **{f"{name}_guess_gen": f"{name}_guess" for name in ("title", "author", "year")},
 }
-"""Added columns, and their names in `book_volumes`."""
+"""The columns that Typecase adds to the published ones, each with its name in `book_volumes`."""
 
 _BODY = ("book_paragraphs.text", "book_bpb.bpb", "book_duplicates.of_paragraph")
 _ENDMATTER = ("book_pages.text", "book_endmatter.kind")
 
 
 def _copied(table: Table, name: str, new_name: str) -> Column:
+    """Return another table's column under a new name."""
     (column,) = (column for column in table.columns if column.name == name)
     return replace(column, name=new_name, made_from=(f"{table.name}.{name}",))
 
@@ -41,7 +42,7 @@ _TEXT_COLUMNS = tuple(
     for name, description, made_from in (
         (
             "processed_middlematter_gen",
-            "Plain text of the paragraphs that are no duplicates and lie between `bpb_p10_gen` and `bpb_p90_gen`.",
+            "Plain text of the paragraphs that are not duplicates and lie between `bpb_p10_gen` and `bpb_p90_gen`.",
             _BODY,
         ),
         ("frontmatter_gen", "The front matter's pages, as markup. Empty if there are none.", _ENDMATTER),

@@ -21,14 +21,17 @@ from typecase.graph.tables import Table
 from typecase.text import normalise
 
 Rows = Callable[[Table], pl.DataFrame]
-"""One volume's rows in a table. A table that the export does not read gives none."""
+"""A function that gives one volume's rows in a table. A table that the export does not read gives none."""
 
 GUESSES = ("title_guess", "author_guess", "year_guess")
 MARK_TABLES = (DUPLICATES, REPRESENTATIVES)
+"""The tables of a volume's marks, which say that a paragraph is a duplicate, or the copy that is kept."""
 
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
+    """A paragraph with its annotations, and whether this export keeps it."""
+
     paragraph: int
     section: int
     text: str
@@ -49,6 +52,8 @@ class Paragraph:
 
 @dataclass(frozen=True, slots=True)
 class Footnote:
+    """A note in the body, and the paragraph that it follows."""
+
     block: int
     page: int
     text: str
@@ -58,6 +63,8 @@ class Footnote:
 
 @dataclass(frozen=True, slots=True)
 class EndPage:
+    """A page of front or back matter."""
+
     page: int
     matter: str
     kind: str
@@ -66,13 +73,15 @@ class EndPage:
 
 @dataclass(frozen=True)
 class CleanVolume:
+    """Everything that the writers need of one volume."""
+
     record: dict[str, Any]
     """Its row of `book_volumes`."""
     printed: dict[int, str]
     """The printed number of each scanned page that has one."""
     blocks: pl.DataFrame
     paragraphs: list[Paragraph] = field(default_factory=list)
-    """Those that a filter dropped too, as they keep their numbers."""
+    """All of its paragraphs, even those that a filter dropped, as they keep their numbers."""
     end_pages: list[EndPage] = field(default_factory=list)
     stats: dict[str, Any] = field(default_factory=dict)
     notes: str | None = None
@@ -81,13 +90,13 @@ class CleanVolume:
     withheld_blocks: frozenset[int] = frozenset()
     """Footnotes, and blocks of the front and back matter, that repeat a withheld passage."""
 
-    def shown(self, text: str) -> str:
-        """Folding changes lengths, so it comes after every use of an offset."""
+    def folded(self, text: str) -> str:
+        """Return the text, folded if the export asks for that. It changes lengths, so use it after every offset."""
         return normalise.fold(text) if self.fold else text
 
     @cached_property
     def footnotes(self) -> list[Footnote]:
-        """The body's notes, but for those whose page has lost every paragraph."""
+        """Return the body's notes, except those whose page has lost every paragraph."""
         notes = self.blocks.filter(kind="footnote", matter="body").select("block", "first_page", "text").rows()
         notes = [note for note in notes if note[0] not in self.withheld_blocks]
         if not self.paragraphs:
@@ -119,7 +128,10 @@ def gather(
     matters: Collection[str] = MATTERS,
     fold: bool = False,
 ) -> CleanVolume:
-    """`marks` takes the place of the collection's own, where filters have changed which copies are kept."""
+    """Return a volume gathered from its tables.
+
+    `marks` takes the place of the collection's own, where filters have changed which copies are kept.
+    """
     return CleanVolume(
         record=_public(rows(VOLUMES).row(0, named=True)),
         printed=_by_number(rows(PAGE_NUMBERS), "page", "printed"),
@@ -134,7 +146,7 @@ def gather(
 
 
 def stored_marks(rows: Rows) -> pl.DataFrame:
-    """The volume's members of the collection's clusters."""
+    """Return the volume's members of the collection's clusters."""
     own = rows(REPRESENTATIVES).with_columns(of_volume_id="volume_id", of_paragraph="paragraph", representative=True)
     return pl.concat([own, rows(DUPLICATES).with_columns(representative=False).select(own.columns)])
 
@@ -180,5 +192,5 @@ def _by_number(rows: pl.DataFrame, number: str, value: str) -> dict[int, Any]:
 
 
 def _public(record: dict[str, Any]) -> dict[str, Any]:
-    """An export is passed on, and should not tell how its maker's disks are laid out."""
+    """Return the record with only the name of its source, so that an export does not tell how disks are laid out."""
     return record | {"source": PurePath(record["source"]).name}

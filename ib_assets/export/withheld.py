@@ -1,4 +1,4 @@
-"""The paragraphs that a list of clusters withholds: those named, and every other that holds their text.
+"""Finds the paragraphs that a list of clusters withholds: those named, and every other that holds their text.
 
 What each entry of the list has ever named is remembered, since paragraphs are renumbered and clusters come and go.
 A passage is kept as the hashes of its runs of letters, so that a withdrawn volume's text is not stored.
@@ -62,17 +62,21 @@ Passage = list[int]
 
 @dataclass(frozen=True)
 class Withheld:
+    """What the lists given to `--withhold` come to in one home."""
+
     paragraphs: dict[str, set[int]]
+    """The withheld paragraphs of each volume."""
     passages: list[Passage]
-    """Those that the lists name, or have named."""
+    """The passages that the lists name, or have named."""
     unreadable: list[str]
     """Entries whose volume is between two versions, so that it cannot be told which text they were meant for."""
     unmatched: list[str]
+    """Entries that name nothing in the home, and never have."""
 
 
 @dataclass(frozen=True)
 class _Places:
-    """Every `BARCODE:N` of the collection's volumes. A barcode may hold what would part a CSV's cells."""
+    """The set of every `BARCODE:N` of the collection's volumes, since a barcode may hold a CSV's separator."""
 
     volumes: Names
 
@@ -81,6 +85,7 @@ class _Places:
 
 
 def read_withheld(paths: Sequence[Path], home: Home, volumes: Names) -> Withheld:
+    """Read the lists, and return the paragraphs and passages that they withhold."""
     names = list(dict.fromkeys(name for path in paths for name in read_list(path, CLUSTER_HEADINGS, _Places(volumes))))
     places = [
         (name, volumes.find(found[1]), int(found[2]), int(found[3] or found[2]))
@@ -120,4 +125,5 @@ def ever_named(home: Home, entries: Iterable[str], texts: Mapping[str, Sequence[
 
 
 def _file(home: Home, entry: str) -> Path:
+    """Return the file that remembers what an entry has named."""
     return home.registry("books") / "withheld" / f"{digest_of(entry)}.json"
