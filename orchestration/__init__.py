@@ -1,5 +1,6 @@
-"""Runs the pipelines, and is all that a user meets.
+"""Runs the pipelines with Dagster.
 
-A command is read in `cli`, and done in `commands` or in the folder named for it. A run then goes from `runner`, through
-the `graph` of `assets`, to `freshness` (which items), `items` and `workers` (their rows) and `io_manager` (the file).
+Start at `definitions`, which gathers the `assets`, `jobs`, `schedules`, `sensors` and `io_manager`. `execution` works
+out what is stale and computes it, `cluster` sends steps to Celery workers, and `app` holds the command line and the
+viewer.
 """

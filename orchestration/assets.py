@@ -1,4 +1,4 @@
-"""Turns each declared step into a Dagster asset."""
+"""The Dagster assets: one for each declared step, and one for each pipeline's sources and saved corrections."""
 
 import warnings
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ import dagster as dg
 from pydantic import Field
 
 from orchestration.execution.freshness import Freshness
-from orchestration.execution.fused_steps import FusedSteps, compute_with, steps_to_fuse
+from orchestration.execution.fused_steps import FusedSteps, compute_fused, steps_to_fuse
 from orchestration.execution.items import batches, joined_batches
 from orchestration.execution.progress import say, with_progress
 from orchestration.execution.turns import Turn
@@ -35,7 +35,7 @@ from typecase.home.storage import WHOLE_COLLECTION, Partition
 warnings.filterwarnings("ignore", "Parameter `(data_version|backfill_policy|owners)`", dg.BetaWarning)
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec", dg.PreviewWarning)
 
-_TRIES = 3
+_MAX_ATTEMPTS = 3
 
 
 class StepConfig(dg.Config):
@@ -44,6 +44,7 @@ class StepConfig(dg.Config):
 
 
 def shard_partitions(pipeline: Pipeline) -> dg.DynamicPartitionsDefinition:
+    """Return the pipeline's dynamic partitions, which are its shards."""
     return dg.DynamicPartitionsDefinition(name=f"{pipeline.name}_shards")
 
 
@@ -56,6 +57,7 @@ def _partitions(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Partit
 
 
 def observed_assets(pipeline: Pipeline) -> list[dg.AssetSpec]:
+    """Return a spec for each of the pipeline's inputs that no step makes: its sources and its saved corrections."""
     return [
         dg.AssetSpec(
             each.name,
@@ -71,6 +73,7 @@ def observed_assets(pipeline: Pipeline) -> list[dg.AssetSpec]:
 
 
 def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.AssetsDefinition:
+    """Return the step as a partitioned asset, with its checks, its code version and its place in the queues."""
     place, partitions = placement(step.needs(settings)), _partitions(pipeline, step, settings)
     checks = step.checks
     can_use_gpu = bool(step.needs(Settings(models=Models(profile="gpu"))).gpus)
@@ -78,8 +81,8 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
     uses_torch = can_use_gpu and "@" in named_recipe(step, settings).get("model", "").partition(", subjects")[0]
 
     def mapping(table: Table) -> dg.PartitionMapping | None:
-        is_alike = step_named(table.name)[1].partitioned_by == step.partitioned_by
-        return None if is_alike else dg.AllPartitionMapping()
+        is_partitioned_alike = step_named(table.name)[1].partitioned_by == step.partitioned_by
+        return None if is_partitioned_alike else dg.AllPartitionMapping()
 
     @dg.asset(
         name=step.name,
@@ -90,7 +93,7 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
             "pipeline": pipeline.name,
             "gpu": "required" if place.pool == "gpu" else "optional" if can_use_gpu else "no",
         },
-        # The step opens its inputs itself, once it has its turn. The home says which partitions they have.
+        # These are `deps`, not inputs: the step opens them itself once it holds its lock, with the home's partitions.
         deps=[
             *(dg.AssetDep(table.name, partition_mapping=mapping(table)) for table in step.inputs),
             *(each.name for each in observed_by(step)),
@@ -98,7 +101,7 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         partitions_def=partitions,
         backfill_policy=dg.BackfillPolicy.multi_run(1),
         code_version=code_version(step, settings),
-        metadata=_declaration(step.table),
+        metadata=_schema_metadata(step.table),
         check_specs=[
             dg.AssetCheckSpec(check.name, asset=step.name, description=check.description, partitions_def=partitions)
             for check in checks
@@ -133,50 +136,50 @@ def _materialise(
     (pipeline, step), key = step_named(context.asset_key.path[-1]), context.partition_key
     mark_as_current(home := open_home(store.home))
     redo = config.redo or context.run.tags.get(REDO_TAG, "").lower() == "true"
-    # A withdrawal reaches only the home's own history, so no other is given its text.
-    is_shown = Path(context.instance.root_directory) == home.instance
-    for _ in range(_TRIES):
+    # A withdrawal can clean only the home's own Dagster instance, so no other instance is given any of its text.
+    is_home_instance = Path(context.instance.root_directory) == home.instance
+    for _ in range(_MAX_ATTEMPTS):
         turn.check_inputs(key)
         freshness = Freshness(pipeline, home, load_settings(home.settings_file))
         tags, before = {MADE_FROM_TAG: made_from(freshness, step, key)}, freshness.input_state(step, key)
-        with _opened(freshness, step, key, store) as scope:
+        with _open_inputs(freshness, step, key, store) as scope:
             fused = steps_to_fuse(step, scope, [node.name for node in context.job_def.nodes])
             try:
                 staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, fused, store, workers, turn)
             except MachineFault:
-                if _has_moved_on(freshness, step, key, before):
+                if _have_inputs_changed(freshness, step, key, before):
                     continue
                 raise
-            if _has_moved_on(freshness, step, key, before):
+            if _have_inputs_changed(freshness, step, key, before):
                 staged.discard()
                 continue
-            for reject in staged.manifest.rejects if is_shown else ():
+            for reject in staged.manifest.rejects if is_home_instance else ():
                 context.log.warning(reject.error)
             yield dg.Output(
-                replace(staged, is_shown=is_shown),
+                replace(staged, has_preview=is_home_instance),
                 data_version=dg.DataVersion(staged.manifest.data_version),
-                metadata=metadata if is_shown else {"items computed": metadata["items computed"]},
+                metadata=metadata if is_home_instance else {"items computed": metadata["items computed"]},
                 tags=tags,
             )
             for check in step.checks:
                 with closing(store.partition(step.table, key)) as made:
                     finding = check.judge(scope, made)
                 if not finding.passed:
-                    _warn(
-                        f"{step.name} {key} fails the check {check.name}.", finding, context.log if is_shown else None
-                    )
-                yield _result(check, finding)
+                    log = context.log if is_home_instance else None
+                    _warn(f"{step.name} {key} fails the check {check.name}.", finding, log)
+                yield _check_result(check, finding)
             return
     raise MachineFault(f"Other runs keep replacing the inputs of {step.name} {key}. Run it again when they have ended.")
 
 
-def _has_moved_on(freshness: Freshness, step: Step, key: str, before: list[str]) -> bool:
+def _have_inputs_changed(freshness: Freshness, step: Step, key: str, before: list[str]) -> bool:
     freshness.refresh()
     return freshness.input_state(step, key) != before
 
 
 @contextmanager
-def _opened(freshness: Freshness, step: Step, key: str, store: ParquetIOManager) -> Iterator[Scope]:
+def _open_inputs(freshness: Freshness, step: Step, key: str, store: ParquetIOManager) -> Iterator[Scope]:
+    """Open the input partitions that the step reads, and yield them as its scope."""
     with ExitStack() as stack:
         inputs = {
             table.name: [
@@ -201,6 +204,7 @@ def _bring_up_to_date(
     workers: Workers,
     turn: Turn,
 ) -> tuple[Staged, dict[str, Any]]:
+    """Compute the partition's stale items, and return the staged file with its metadata for Dagster."""
     with closing(store.partition(step.table, scope.partition)) as stored:
         if step.partitioned_by == "bucket":
             _remove_other_buckets(stored, bucket_keys(scope.settings))
@@ -213,32 +217,35 @@ def _bring_up_to_date(
             staged = store.stage(stored, plan.recipe, turn.until_stopped(joined_batches(step, plan, scope)))
         else:
             label = f"{step.name} {scope.partition}" + (f" and {len(fused.recipes)} more" if fused.recipes else "")
-            run = partial(compute_with, fused) if fused.recipes else None
+            run = partial(compute_fused, fused) if fused.recipes else None
             made = with_progress(batches(step, plan, stored, workers, run), label, len(plan.tasks))
             staged = store.stage(stored, plan.recipe, map(picture.consider, turn.until_stopped(made)))
         return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture.metadata()}
 
 
 def _warn(failure: str, finding: Finding, log: dg.DagsterLogManager | None) -> None:
-    """The items are named in the run's log and not in the check's result, which would outlive a withdrawal."""
-    said = f"{failure} {finding.said} Look at {', '.join(finding.worst)}."
-    say(said)
+    """Warn of a failed check, and name its worst items.
+
+    They are named in the run's log and not in the check's result, which would outlive a withdrawal.
+    """
+    message = f"{failure} {finding.message} Look at {', '.join(finding.worst)}."
+    say(message)
     if log:
-        log.warning(said)
+        log.warning(message)
 
 
-def _result(check: Check, finding: Finding) -> dg.AssetCheckResult:
+def _check_result(check: Check, finding: Finding) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
         check_name=check.name,
         passed=finding.passed,
         severity=dg.AssetCheckSeverity.WARN,
-        description=finding.said,
+        description=finding.message,
         metadata={"figure": float(finding.figure)},
     )
 
 
 def _remove_other_buckets(stored: Partition, keys: list[str]) -> None:
-    """Files made under another number of buckets would show their rows a second time."""
+    """Delete the files made under another number of buckets, which would show their rows a second time."""
     if stored.path.stem not in keys:
         raise MachineFault(
             "duplicates.buckets has changed. Reload the definitions in the UI, and launch the run again."
@@ -248,7 +255,8 @@ def _remove_other_buckets(stored: Partition, keys: list[str]) -> None:
             file.unlink(missing_ok=True)
 
 
-def _declaration(table: Table) -> dict[str, Any]:
+def _schema_metadata(table: Table) -> dict[str, Any]:
+    """Return the table's column schema and lineage as asset metadata."""
     columns = [
         dg.TableColumn(
             column.name,

@@ -1,4 +1,4 @@
-"""The one code location. `TYPECASE_HOME` names the home that it works on."""
+"""The code location that Dagster loads: every asset, job, schedule and sensor of the home in `TYPECASE_HOME`."""
 
 import dagster as dg
 
@@ -15,5 +15,8 @@ defs: dg.Definitions = dg.Definitions.merge(build_definitions(home_at()), phase_
 
 
 def phase_job(name: str) -> dg.JobDefinition:
-    """Return a phase's job for a command on a cluster. Dagster's own job cannot be sent to a worker by this route."""
+    """Return the job of this phase, for a command that runs on a cluster.
+
+    Dagster's implicit job of all the assets cannot be rebuilt on a worker by this route.
+    """
     return dg.Definitions.merge(build_definitions(home_at()), phase_jobs()).resolve_job_def(name)

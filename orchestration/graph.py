@@ -1,4 +1,4 @@
-"""Assembles the assets, jobs and resources for a home."""
+"""Assembles a home's assets with their resources and executor. `definitions` adds the jobs, schedule and sensors."""
 
 from collections.abc import Iterator
 
@@ -21,6 +21,7 @@ def run_workers() -> Iterator[Workers]:
 
 
 def build_definitions(home: Home) -> dg.Definitions:
+    """Return the assets of every pipeline, with the resources and the executor that they need."""
     settings = load_settings(home.settings_file)
     return dg.Definitions(
         assets=[
@@ -38,6 +39,7 @@ def asset_job(definitions: dg.Definitions) -> dg.JobDefinition:
 
 
 def executor_for(settings: Settings) -> dg.ExecutorDefinition:
+    """Return Celery's executor if the home has a cluster, and otherwise the in-process one."""
     if settings.cluster.enabled:
         check_extra()
         from orchestration.cluster.broker import executor

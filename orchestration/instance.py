@@ -24,13 +24,13 @@ _DEFAULTS = {
     # Steps report through the event log. Capturing their output would start two more processes a run.
     "compute_logs": {"module": "dagster.core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
 }
-# Any of the last three would win over the first.
+# Dagster lets any of the last three keys override the first, so all are removed before ours is written.
 _STORAGE_KEYS = ("storage", "event_log_storage", "run_storage", "schedule_storage")
 
 
-def _managed(home: Home, cluster: Cluster) -> dict[str, Any]:
-    """What follows from the home's place and settings, and so is put right whenever the instance is opened."""
-    # On one machine, one run already uses every core. The further place is for a job that waits for an update's runs.
+def _managed_configuration(home: Home, cluster: Cluster) -> dict[str, Any]:
+    """Return the keys that follow from the home's path and settings. They are reset each time the instance opens."""
+    # On one machine, one run already uses every core. One extra slot is for a job that waits for an update's runs.
     runs = cluster.runs if cluster.enabled else 1
     limits = {UPDATE_TAG: runs, "dagster/backfill": runs, WAITING_TAG: 1}
     by_tag = [{"key": key, "limit": limit} for key, limit in limits.items()]
@@ -45,18 +45,19 @@ def _managed(home: Home, cluster: Cluster) -> dict[str, Any]:
 
 
 def configure_instance(home: Home, cluster: Cluster) -> None:
+    """Write the instance's `dagster.yaml`, keeping the user's own keys where Typecase does not manage them."""
     file = home.instance / "dagster.yaml"
-    stated = yaml.safe_load(file.read_bytes()) or {} if file.exists() else {}
-    kept = {key: value for key, value in stated.items() if key not in _STORAGE_KEYS}
-    configuration: dict[str, Any] = _DEFAULTS | kept | _managed(home, cluster)
+    on_disk = yaml.safe_load(file.read_bytes()) or {} if file.exists() else {}
+    kept = {key: value for key, value in on_disk.items() if key not in _STORAGE_KEYS}
+    configuration: dict[str, Any] = _DEFAULTS | kept | _managed_configuration(home, cluster)
     # The user's limits on pools stay. They count runs, as a killed step would never give back a slot of its own.
     configuration["concurrency"]["pools"] = kept.get("concurrency", {}).get("pools", {}) | {"granularity": "run"}
-    if configuration != stated:
+    if configuration != on_disk:
         write_text(file, yaml.safe_dump(configuration))
 
 
 def open_instance(home: Home) -> dg.DagsterInstance:
-    """The home's instance, which knows every shard."""
+    """Configure and return the home's instance, with a partition for every shard."""
     cluster = load_settings(home.settings_file).cluster
     if cluster.enabled:
         check_servers(cluster)
@@ -76,7 +77,10 @@ def sync_partitions(home: Home, instance: dg.DagsterInstance) -> None:
 
 
 def close_killed_runs(instance: dg.DagsterInstance) -> None:
-    """A killed command's run would keep its place in the queue. Call this only while no other command has the home."""
+    """Mark the runs of killed commands as failed, since they would keep their places in the queue.
+
+    Call this only while no other command holds the home's lock.
+    """
     unfinished = dg.RunsFilter(statuses=[dg.DagsterRunStatus.NOT_STARTED, *UNFINISHED_RUNS], tags=COMMAND_LINE_TAG)
     for run in filter(is_of_command, instance.get_runs(unfinished)):
         instance.report_run_failed(run, "The command was stopped before this run ended.")

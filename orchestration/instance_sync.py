@@ -1,4 +1,4 @@
-"""Brings any Dagster instance into step with a home, which is the only truth."""
+"""Tells a Dagster instance what the home holds, for the sensor `follow_the_home`. The home is the source of truth."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,7 +6,7 @@ from itertools import islice
 import dagster as dg
 
 from orchestration.assets import shard_partitions
-from orchestration.checks import evaluation, verdicts
+from orchestration.checks import evaluation, stale_reasons
 from orchestration.execution.freshness import MOST_SHARDS_EXAMINED, Freshness
 from orchestration.execution.updates import UNDER_WAY
 from orchestration.instance import sync_partitions
@@ -23,7 +23,7 @@ _MOST_RECORDED_AT_ONCE = 500
 
 
 def follow(home: Home, instance: dg.DagsterInstance, last_state: str | None) -> tuple[list[Event], str]:
-    """Return the events that the instance lacks, and a state to give to the next call."""
+    """Return the events that the instance lacks, and a cursor to give to the next call as `last_state`."""
     sync_partitions(home, instance)
     is_idle = not instance.get_run_records(dg.RunsFilter(statuses=UNDER_WAY), limit=1)
     events: list[Event] = []
@@ -36,8 +36,8 @@ def follow(home: Home, instance: dg.DagsterInstance, last_state: str | None) -> 
         # In a larger home, a shard is observed when a run takes it up.
         for shard in shards if len(shards) <= MOST_SHARDS_EXAMINED else ():
             events += new_observations(instance, home, (o for o in OBSERVED if o.pipeline == pipeline.name), shard)
-        stale |= verdicts(home, pipeline, [step.name for step in pipeline.steps]) if shards else {}
-    # A run may have left its own verdict, or a check that was planned and never made.
+        stale |= stale_reasons(home, pipeline, [step.name for step in pipeline.steps]) if shards else {}
+    # Report again after each run, which may have recorded its own result, or planned a check that never ran.
     last_run = [(each.dagster_run.run_id, each.end_time) for each in instance.get_run_records(limit=1)]
     if (state := digest_of([stale, last_run if is_idle else None])) != last_state:
         events += (evaluation(name, why) for name, why in stale.items())
@@ -45,7 +45,7 @@ def follow(home: Home, instance: dg.DagsterInstance, last_state: str | None) -> 
 
 
 def _remove_other_partitions(instance: dg.DagsterInstance, pipeline: Pipeline, shards: list[str]) -> None:
-    """Remove those that were added by hand, unless a backfill may still name them."""
+    """Remove the partitions that were added by hand and are not shards, unless a backfill may still name them."""
     name = shard_partitions(pipeline).name or ""
     if others := set(instance.get_dynamic_partitions(name)).difference(shards):
         is_backfilling = any(not each.backfill_end_timestamp for each in instance.get_backfills())

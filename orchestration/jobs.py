@@ -1,4 +1,4 @@
-"""Jobs that do in the UI what a command does."""
+"""The Dagster jobs: those that do in the UI what a command does, and one for each phase of a pipeline."""
 
 import io
 import time
@@ -22,7 +22,7 @@ from typecase.errors import TypecaseError
 from typecase.home import Home, home_at, open_home
 from typecase.home.settings_file import load_settings
 
-_SECONDS_BETWEEN_LOOKS = 5
+_POLL_SECONDS = 5
 
 
 class HomeFolder(dg.ConfigurableResource):  # type: ignore[type-arg]
@@ -47,7 +47,7 @@ class SourcesConfig(dg.Config):
 
 class DeliveriesConfig(dg.Config):
     pipeline: Literal["books", "newspapers"]
-    deliveries: dict[str, str] = Field(description="The sensor's digest of each, by path.")
+    deliveries: dict[str, str] = Field(description="Each delivery's digest, as the sensor saw it, by path.")
 
 
 class WithdrawalConfig(dg.Config):
@@ -59,15 +59,15 @@ class WithdrawalConfig(dg.Config):
 def run_what_is_stale(context: dg.OpExecutionContext, config: UpdateConfig, home: HomeFolder) -> None:
     with _in_the_runs_log(context):
         check_assets(config.until, config.redo, PIPELINES)
-        _have_run(context, open_home(home.path), Request(config.until, config.redo))
+        _request_and_wait(context, open_home(home.path), Request(config.until, config.redo))
 
 
 @dg.op
 def retry(context: dg.OpExecutionContext, config: RetryConfig, home: HomeFolder) -> None:
     with _in_the_runs_log(context):
-        with exclusive(own := open_home(home.path)):
-            named = prepare_retry(own, load_settings(own.settings_file), config.ids)
-        _have_run(context, own, Request(named=named, alone=True))
+        with exclusive(opened := open_home(home.path)):
+            named = prepare_retry(opened, load_settings(opened.settings_file), config.ids)
+        _request_and_wait(context, opened, Request(named=named, alone=True))
 
 
 @dg.op
@@ -114,14 +114,14 @@ JOBS = (
 )
 
 
-def _have_run(context: dg.OpExecutionContext, home: Home, request: Request) -> None:
+def _request_and_wait(context: dg.OpExecutionContext, home: Home, request: Request) -> None:
     """Leave the request for the sensor, and wait for the runs that it asks for."""
     prepare(home)
     save_request(home, update_id := context.run.run_id, request)
     print(f"The sensor next_phase launches the runs. Their tag {UPDATE_TAG} is this run's id.")
     try:
         while True:
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            time.sleep(_POLL_SECONDS)
             if (progress := progress_of(home, context.instance, update_id, request)).is_done:
                 return
             if progress.failed and not (progress.is_under_way or progress.due):
@@ -140,6 +140,8 @@ def _register(home: HomeFolder, config: SourcesConfig) -> None:
 
 
 class _RunLog(io.TextIOBase):
+    """A text stream that writes to a run's event log."""
+
     def __init__(self, context: dg.OpExecutionContext) -> None:
         self._instance, self._run = context.instance, context.run
 
@@ -151,6 +153,7 @@ class _RunLog(io.TextIOBase):
 
 @contextmanager
 def _in_the_runs_log(context: dg.OpExecutionContext) -> Iterator[None]:
+    """Send what a command prints to the run's log, and turn its errors into Dagster's."""
     log = _RunLog(context)
     try:
         with redirect_stdout(log), redirect_stderr(log):

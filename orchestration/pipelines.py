@@ -1,4 +1,4 @@
-"""The pipelines that make up the graph."""
+"""The installed pipelines and their tables, with any steps that plugins add."""
 
 import difflib
 
@@ -14,6 +14,7 @@ _STEPS = {step.name: (pipeline, step) for pipeline in PIPELINES for step in pipe
 
 
 def step_named(name: str) -> tuple[Pipeline, Step]:
+    """Return the step of this name with its pipeline, or raise an error that suggests the nearest name."""
     if name not in _STEPS:
         close = difflib.get_close_matches(name, _STEPS, n=1)
         remedy = f"Did you mean {close[0]}?" if close else f"The assets are {', '.join(_STEPS)}."

@@ -21,34 +21,39 @@ from typecase.home.storage import Manifest, Partition, partition_path
 from typecase.home.views import quoted_file, table_views
 
 # Previews live in Dagster's event log, so they are kept small.
-_ROWS, _CHARACTERS = 5, 160
+_PREVIEW_ROWS, _MAX_CELL_CHARACTERS = 5, 160
 
 
 @dataclass
 class FirstPicture:
+    """Remembers a partition's first item that has rows, and draws it if the step declares a picture."""
+
     step: Step
     plan: Plan
     workers: Workers
     _first: tuple[str, pl.DataFrame] | None = None
 
     def consider(self, batch: Batch) -> Batch:
+        """Remember the batch if it is the first with rows, and return it unchanged."""
         record, rows = batch
         if self.step.picture and not self._first and rows is not None and rows.height:
             self._first = record.key, rows
         return batch
 
     def choose_stored(self, stored: Partition) -> None:
+        """Take the first item from the stored partition, for a run that computes nothing."""
         if self.step.picture and (first := next((item for item in stored.items.values() if item.rows), None)):
             self.consider((first, stored.rows(first.key)))
 
     def metadata(self) -> dict[str, dg.MarkdownMetadataValue]:
+        """Draw the item, and return the picture as asset metadata."""
         if not self._first or not self.step.picture:
             return {}
         key, rows = self._first
         item = next(task.item for task in self.plan.tasks if task.item.key == key)
         # A worker draws it, as it has the libraries loaded and the memory for a page.
-        (shown,) = self.workers.map(_draw, [(self.step.picture, rows, *item.arguments())], lambda _: "Not drawn.")
-        return {"picture": dg.MetadataValue.md(f"`{key}`\n\n{shown}")}
+        (markdown,) = self.workers.map(_draw, [(self.step.picture, rows, *item.arguments())], lambda _: "Not drawn.")
+        return {"picture": dg.MetadataValue.md(f"`{key}`\n\n{markdown}")}
 
 
 def _draw(job: tuple[Any, ...]) -> str:
@@ -62,15 +67,16 @@ def _draw(job: tuple[Any, ...]) -> str:
 def preview(
     connection: duckdb.DuckDBPyConnection, home: Home, table: Table, key: str, manifest: Manifest
 ) -> list[dg.TableRecord]:
+    """Return the partition's first rows, with long cells cut short."""
     first = next((item.key for item in manifest.items.values() if item.rows), None)
     if first is None:
         return []
     read = [other for other in TABLES if other.name in (table.name, *table.view_reads)]
     connection.execute(table_views(read, {other.name: quoted_file(partition_path(home, other, key)) for other in read}))
-    cells = ", ".join(f'left("{column.name}"::varchar, {_CHARACTERS})' for column in table.columns)
+    cells = ", ".join(f'left("{column.name}"::varchar, {_MAX_CELL_CHARACTERS})' for column in table.columns)
     # A view costs a join, which one item's rows keep small.
     only, values = (f"where {table.key[0]} = ? order by {', '.join(table.key)}", [first]) if table.view else ("", [])
-    rows = connection.execute(f"select {cells} from {table.name} {only} limit {_ROWS}", values).fetchall()
+    rows = connection.execute(f"select {cells} from {table.name} {only} limit {_PREVIEW_ROWS}", values).fetchall()
     return [
         dg.TableRecord({column.name: cell for column, cell in zip(table.columns, row, strict=True)}) for row in rows
     ]

@@ -1,4 +1,4 @@
-"""The schedule that keeps a home up to date."""
+"""The Dagster schedule that keeps a home up to date."""
 
 import uuid
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import dagster as dg
 
 from orchestration.app.withdrawal.sources import has_unfinished
-from orchestration.execution.lock import _give_up, _IsBusy, between_commands
+from orchestration.execution.lock import HomeIsBusy, between_commands, give_up
 from orchestration.execution.planning import Request
 from orchestration.execution.updates import UNDER_WAY, run_requests
 from orchestration.pipelines import PIPELINES
@@ -21,20 +21,22 @@ _HOURLY = "0 * * * *"
 
 
 def update_schedule(home: Home, service: Service) -> dg.ScheduleDefinition:
+    """Return the schedule, whose tick requests the runs of each pipeline's first stale phase."""
+
     def request(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
         under_way = context.instance.get_run_records(dg.RunsFilter(statuses=UNDER_WAY))
         if any(UPDATE_TAG in each.dagster_run.tags for each in under_way):
             return dg.SkipReason("The last update has not ended.")
         update, pipelines = uuid.uuid4().hex, [each for each in PIPELINES if each.shards(home)]
         try:
-            with between_commands(home, _give_up):
+            with between_commands(home, give_up):
                 follow_home(home)
                 if has_unfinished(home):
                     return dg.SkipReason("A withdrawal is unfinished. Launch bring_up_to_date, which finishes it.")
                 due = [
                     run for each in pipelines for run in run_requests(home, context.instance, each, update, Request())
                 ]
-        except _IsBusy:
+        except HomeIsBusy:
             return dg.SkipReason("A command is working on the home.")
         return due or dg.SkipReason("Nothing is stale.")
 

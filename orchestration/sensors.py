@@ -1,4 +1,4 @@
-"""The sensors and the schedule. Each only looks and asks for a run, so that a tick is quick in any home."""
+"""The Dagster sensors. Each only checks the home and requests runs, so that a tick is quick in a home of any size."""
 
 import time
 from contextlib import suppress
@@ -8,7 +8,7 @@ import dagster as dg
 
 from orchestration.app import inbox
 from orchestration.checks import build_checks
-from orchestration.execution.lock import _give_up, _IsBusy, between_commands
+from orchestration.execution.lock import HomeIsBusy, between_commands, give_up
 from orchestration.execution.planning import Request
 from orchestration.execution.updates import UNDER_WAY, progress_of, request_file, saved_requests
 from orchestration.instance import close_killed_runs
@@ -27,11 +27,13 @@ from typecase.wording import counted, printable
 INBOX_SETTINGS = {"books": "service.book_inbox", "newspapers": "service.newspaper_inbox"}
 
 _RETRY_SECONDS = 900
+_MIN_INBOX_TICK_SECONDS, _MAX_INBOX_TICK_SECONDS = 5, 30
 # A run's config is stored with it and shown in the UI.
-_MOST_DELIVERIES = 1000
+_MAX_DELIVERIES_IN_RUN = 1000
 
 
 def service_definitions(home: Home) -> dg.Definitions:
+    """Return what runs a home as a service: its jobs, sensors, schedule and `up_to_date` checks."""
     service = load_settings(home.settings_file).service
     return dg.Definitions(
         jobs=JOBS,
@@ -48,13 +50,14 @@ def service_definitions(home: Home) -> dg.Definitions:
 
 
 def inbox_sensor(home: Home, pipeline: str, service: Service) -> dg.SensorDefinition:
+    """Return the sensor that adds what has finished arriving in the pipeline's inbox."""
     setting = INBOX_SETTINGS[pipeline]
 
     @dg.sensor(
         name=f"{pipeline}_inbox",
         job=ADD_DELIVERIES,
         description=f"Adds what has finished arriving in the folder that `{setting}` names.",
-        minimum_interval_seconds=min(30, max(5, service.settle_seconds)),
+        minimum_interval_seconds=min(_MAX_INBOX_TICK_SECONDS, max(_MIN_INBOX_TICK_SECONDS, service.settle_seconds)),
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
@@ -63,7 +66,7 @@ def inbox_sensor(home: Home, pipeline: str, service: Service) -> dg.SensorDefini
             return dg.SkipReason(f"{setting} names no folder.")
         if not Path(folder).is_dir():
             raise BadSetting(f"{setting} is {folder}, which is no folder. Mount it, or correct the setting.")
-        arrivals = inbox.look(home, pipeline, Path(folder), settings.service.settle_seconds, now)
+        arrivals = inbox.poll(home, pipeline, Path(folder), settings.service.settle_seconds, now)
         if not arrivals.ready:
             if not arrivals.waiting:
                 return dg.SkipReason("Nothing new has arrived.")
@@ -71,7 +74,7 @@ def inbox_sensor(home: Home, pipeline: str, service: Service) -> dg.SensorDefini
             return dg.SkipReason(f"Waiting for {count} to be copied, such as {first}.")
         if _is_under_way(context.instance, ADD_DELIVERIES):
             return dg.SkipReason("The last deliveries are still being added.")
-        ready = dict(sorted(arrivals.ready.items())[:_MOST_DELIVERIES])
+        ready = dict(sorted(arrivals.ready.items())[:_MAX_DELIVERIES_IN_RUN])
         return dg.RunRequest(
             # Dagster starts one run for a key, so this is how soon a failed one is tried again.
             run_key=digest_of([ready, now // _RETRY_SECONDS]),
@@ -82,13 +85,15 @@ def inbox_sensor(home: Home, pipeline: str, service: Service) -> dg.SensorDefini
 
 
 def commands_sensor(home: Home) -> dg.SensorDefinition:
+    """Return the sensor that closes the runs of killed commands."""
+
     @dg.sensor(
         name="killed_commands",
         description="Closes the run of a command that was killed, which would keep its place in the queue.",
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        with suppress(_IsBusy, FileNotFoundError), between_commands(home, _give_up):
+        with suppress(HomeIsBusy, FileNotFoundError), between_commands(home, give_up):
             close_killed_runs(context.instance)
         return dg.SkipReason("This sensor starts no runs.")
 
@@ -96,6 +101,8 @@ def commands_sensor(home: Home) -> dg.SensorDefinition:
 
 
 def home_sensor(home: Home) -> dg.SensorDefinition:
+    """Return the sensor that tells Dagster what the home holds and what is stale."""
+
     @dg.sensor(
         name="follow_the_home",
         description="Tells Dagster of the home's shards, of changes to sources and corrections, and of what is stale.",
@@ -104,13 +111,15 @@ def home_sensor(home: Home) -> dg.SensorDefinition:
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         events, state = follow(home, context.instance, context.cursor)
-        said = f"Recorded {counted(len(events), 'event')}." if events else "Dagster is in step with the home."
-        return dg.SensorResult(skip_reason=said, cursor=state, asset_events=events)
+        message = f"Recorded {counted(len(events), 'event')}." if events else "Dagster is in step with the home."
+        return dg.SensorResult(skip_reason=message, cursor=state, asset_events=events)
 
     return sensor
 
 
 def phase_sensor(home: Home) -> dg.SensorDefinition:
+    """Return the sensor that launches an update's next phase once the last has succeeded."""
+
     @dg.sensor(
         name="next_phase",
         description=f"Launches each next phase of what {SCHEDULE}, bring_up_to_date or retry_rejects has begun.",

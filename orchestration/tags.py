@@ -1,4 +1,4 @@
-"""The tags by which Typecase knows its own runs, and those that tell each scheduler what a step needs."""
+"""The tags by which Typecase knows its own runs, and those that tell Celery and Kubernetes what a step needs."""
 
 import json
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ REDO_TAG = "typecase/redo"
 UPDATE_TAG, PIPELINE_TAG, PHASE_TAG = "typecase/update", "typecase/pipeline", "typecase/phase"
 """The runs that a schedule's tick or a job asks for share an update's id, through all the phases."""
 WAITING_TAG = "typecase/waits"
-"""On a job that waits for other runs. Two such could take every place in the queue."""
+"""Marks a job that waits for other runs. Only one may run, as two could take every place in the queue."""
 PARTITION_TAG = "dagster/partition"
 # A backfill's run names its one partition as a range.
 _RANGE_TAG = "dagster/asset_partition_range_start"
@@ -25,17 +25,21 @@ def is_of_command(run: dg.DagsterRun) -> bool:
 
 
 def partition_of(run: dg.DagsterRun) -> str | None:
+    """Return the key of the run's partition, or None if it has none."""
     return run.tags.get(PARTITION_TAG) or run.tags.get(_RANGE_TAG)
 
 
 @dataclass(frozen=True)
 class Placement:
+    """Where a step runs: its Dagster pool, and the tags that choose its queue and resources."""
+
     pool: str
     op_tags: dict[str, str]
-    """Tags on an asset never reach its op, which is where Celery and Kubernetes look."""
+    """The tags for the asset's op, which is where Celery and Kubernetes look. An asset's own tags never reach it."""
 
 
 def placement(needs: Needs) -> Placement:
+    """Return the placement of a step with these needs."""
     queue = "gpu" if needs.gpus else "cpu"
     resources = {"requests": {"cpu": str(needs.cpus), "memory": f"{needs.memory_gb}Gi"}}
     if needs.gpus:

@@ -22,20 +22,24 @@ from typecase.home.storage import digest_of
 
 DATA_VERSION_TAG = "dagster/data_version"
 MADE_FROM_TAG = "typecase/made_from"
-"""On a materialisation, the digest that `made_from` gave."""
+"""The tag on a materialisation that holds the digest from `made_from`."""
 
 
 @dataclass(frozen=True)
 class Observed:
-    """Something outside the tables that a shard is made from, as an asset that is only observed."""
+    """An input of a shard that is not a table, such as its sources.
+
+    Dagster shows it as an asset that is only observed.
+    """
 
     name: str
     pipeline: str
     stage: str
     description: str
     readers: tuple[str, ...]
+    """The names of the steps that read it."""
     version: Callable[[Home, str], str]
-    """Gives a shard's data version. No source is opened."""
+    """A function that returns a shard's data version, without opening any source."""
 
 
 def _volumes_version(home: Home, shard: str) -> str:
@@ -81,6 +85,7 @@ OBSERVED = (
 
 
 def observed_by(step: Step) -> list[Observed]:
+    """Return the observed assets that the step reads."""
     return [each for each in OBSERVED if step.name in each.readers]
 
 
@@ -93,6 +98,7 @@ def named_recipe(step: Step, settings: Settings) -> dict[str, str]:
 
 
 def code_version(step: Step, settings: Settings) -> str:
+    """Return the step's version with a digest of its recipe, so that a changed setting shows as changed code."""
     return f"{step.version}-{digest_of(named_recipe(step, settings))[:8]}"
 
 
@@ -110,7 +116,7 @@ def made_from(freshness: Freshness, step: Step, key: str) -> str:
 def new_observations(
     instance: dg.DagsterInstance, home: Home, observed: Iterable[Observed], shard: str
 ) -> list[dg.AssetObservation | dg.AssetMaterialization]:
-    """Return an observation of each that has changed since the instance last saw it."""
+    """Return the events for each observed asset whose shard has changed since the instance last saw it."""
     new: list[dg.AssetObservation | dg.AssetMaterialization] = []
     for each in observed:
         tags = {DATA_VERSION_TAG: each.version(home, shard), f"{DATA_VERSION_TAG}_is_user_provided": "true"}
@@ -127,7 +133,10 @@ def new_observations(
 def observe_for_run(
     instance: dg.DagsterInstance, home: Home, run: dg.DagsterRun, pipelines: Iterable[Pipeline]
 ) -> None:
-    """Dagster notes the version that a step's input has before the step begins, so it must be the present one."""
+    """Record the present version of each observed asset that the run reads.
+
+    Dagster notes the version of a step's input before the step begins, so it has to be current by then.
+    """
     selected, shard = {key.path[-1] for key in run.asset_selection or ()}, partition_of(run)
     for pipeline in (each for each in pipelines if shard in each.shards(home)):
         own = (each for each in OBSERVED if each.pipeline == pipeline.name)

@@ -21,28 +21,36 @@ from typecase.home.files import write_text
 _IN_TRANSIT = re.compile(
     r".*\.(part|partial|filepart|crdownload|download|tmp|!ut)|\..+\.(?!origin$)[A-Za-z0-9]{6}", re.IGNORECASE
 )
-_LISTS = (".csv", ".tsv", ".xlsx", ".md5", ".sha1", ".sha256", ".log")
-_SECONDS_FOR_A_LOOK = 3
+_LIST_SUFFIXES = (".csv", ".tsv", ".xlsx", ".md5", ".sha1", ".sha256", ".log")
+_MAX_POLL_SECONDS = 3
 
 
 @dataclass(frozen=True)
 class Sighting:
+    """The state of a delivery when it was last polled."""
+
     digest: str
-    """Of its files' names, sizes and times. Empty while it has no file, or one in transit."""
+    """A digest of its files' names, sizes and times. It is empty while there is no file, or one in transit."""
     since: float
-    looked: float
+    """When the delivery was first seen with this digest."""
+    last_polled: float
 
 
 @dataclass(frozen=True)
 class Arrivals:
+    """The deliveries that have not been added as they now are: those that are ready, and those still arriving."""
+
     ready: dict[str, str]
-    """Each one's digest, by path."""
+    """Each ready delivery's digest, by path."""
     waiting: list[str]
 
 
-def look(home: Home, pipeline: str, inbox: Path, settle_seconds: int, now: float) -> Arrivals:
-    """New and unsettled deliveries are walked first, and then as many old ones as there is time for, in turn."""
-    file, added = _record(home, pipeline, "seen"), _added(home, pipeline)
+def poll(home: Home, pipeline: str, inbox: Path, settle_seconds: int, now: float) -> Arrivals:
+    """Return the inbox's arrivals. A delivery is ready once it has not changed for `settle_seconds`.
+
+    New and unsettled deliveries are walked first, and then as many old ones as there is time for, in turn.
+    """
+    file, added = _state_file(home, pipeline, "seen"), _added(home, pipeline)
     exports = export_folders(home)
     paths = sorted(
         entry.path for entry in os.scandir(inbox) if _is_delivery(entry) and Path(entry).resolve() not in exports
@@ -50,11 +58,11 @@ def look(home: Home, pipeline: str, inbox: Path, settle_seconds: int, now: float
     stored = _load(file)
     seen = {path: Sighting(*stored[path]) for path in paths if path in stored}
 
-    def turn(path: str) -> tuple[bool, float]:
-        return (seen[path].digest == added.get(path), seen[path].looked) if path in seen else (False, 0)
+    def priority(path: str) -> tuple[bool, float]:
+        return (seen[path].digest == added.get(path), seen[path].last_polled) if path in seen else (False, 0)
 
-    deadline = time.monotonic() + _SECONDS_FOR_A_LOOK
-    for path in sorted(paths, key=turn):
+    deadline = time.monotonic() + _MAX_POLL_SECONDS
+    for path in sorted(paths, key=priority):
         digest = digest_of_delivery(path)
         seen[path] = Sighting(digest, seen[path].since if path in seen and seen[path].digest == digest else now, now)
         if time.monotonic() > deadline:
@@ -64,18 +72,19 @@ def look(home: Home, pipeline: str, inbox: Path, settle_seconds: int, now: float
     ready = {
         path: each.digest
         for path, each in due.items()
-        if each.digest and each.looked > each.since and each.looked - each.since >= settle_seconds
+        if each.digest and each.last_polled > each.since and each.last_polled - each.since >= settle_seconds
     }
     return Arrivals(ready, [path for path in due if path not in ready])
 
 
 def digest_of_delivery(path: str) -> str:
+    """Return a digest of the files' names, sizes and times. It is empty if there is no file, or one in transit."""
     digest, empty = xxhash.xxh3_64(), True
     try:
         for file in _files(Path(path)):
             if _IN_TRANSIT.fullmatch(file.name):
                 return ""
-            # Some copiers give a file its full size and its old date first, and only this time shows them at work.
+            # Some copiers give a file its full size and its old date first, so only `st_ctime` shows them at work.
             status, empty = file.lstat(), False
             digest.update(ascii((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns)).encode())
     except FileNotFoundError:
@@ -84,8 +93,10 @@ def digest_of_delivery(path: str) -> str:
 
 
 def to_add(home: Home, pipeline: str, ready: Mapping[str, str]) -> dict[str, str]:
-    """Those that have not changed while their run waited. A loose file comes with the others, as they may be its
-    sidecars or the other pages of its issue."""
+    """Return those of the ready deliveries that have not changed while their run waited.
+
+    A loose file brings the loose files that were added before, as they may be its sidecars or other pages of its issue.
+    """
     added = _added(home, pipeline)
     folders = {Path(path).parent for path in ready if Path(path).is_file()}
     beside = {path: added[path] for path in added if Path(path).parent in folders and Path(path).is_file()}
@@ -93,12 +104,16 @@ def to_add(home: Home, pipeline: str, ready: Mapping[str, str]) -> dict[str, str
 
 
 def mark_added(home: Home, pipeline: str, deliveries: Mapping[str, str]) -> None:
-    write_text(_record(home, pipeline, "added"), json.dumps(_added(home, pipeline) | dict(deliveries)))
+    """Record that these deliveries have been added with these digests."""
+    write_text(_state_file(home, pipeline, "added"), json.dumps(_added(home, pipeline) | dict(deliveries)))
 
 
 def _is_delivery(entry: os.DirEntry[str]) -> bool:
-    """The intake would take a loose note or list for a source, being named. A broken link would fail its batch."""
-    is_note = is_paperwork(entry.name) or entry.name.lower().endswith(_LISTS)
+    """Tell whether the entry is a folder or file to add, and not litter, a note, a list or a broken link.
+
+    The intake would take a loose note or list for a source, as it is given by name. A broken link would fail its batch.
+    """
+    is_note = is_paperwork(entry.name) or entry.name.lower().endswith(_LIST_SUFFIXES)
     return not is_litter(entry.name) and (entry.is_dir() or (entry.is_file() and not is_note))
 
 
@@ -111,12 +126,12 @@ def _files(path: Path) -> Iterator[Path]:
 
 
 def _added(home: Home, pipeline: str) -> dict[str, str]:
-    return _load(_record(home, pipeline, "added"))
+    return _load(_state_file(home, pipeline, "added"))
 
 
 def _load(file: Path) -> dict[str, Any]:
     return dict(json.loads(file.read_bytes())) if file.exists() else {}
 
 
-def _record(home: Home, pipeline: str, what: str) -> Path:
+def _state_file(home: Home, pipeline: str, what: str) -> Path:
     return home.path / "sources" / "inbox" / f"{pipeline}-{what}.json"

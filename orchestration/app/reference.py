@@ -51,7 +51,7 @@ absolute path."""
 
 
 def pages() -> dict[str, str]:
-    """Each generated page, by file name."""
+    """Return the text of each generated page, by file name."""
     parts = {"tables.md": _tables_page(), "settings.md": _settings_page()}
     return {name: "\n\n".join(page) + "\n" for name, page in parts.items()}
 
@@ -59,17 +59,19 @@ def pages() -> dict[str, str]:
 def _tables_page() -> Iterator[str]:
     yield from ("# Tables", _GENERATED, _TABLES_OPENING)
     tables = [*(step.table for step in _steps()), REJECTS]
-    yield _grid(("Table", "Holds"), ((f"[`{table.name}`](#{table.name})", table.description) for table in tables))
+    yield _markdown_table(
+        ("Table", "Holds"), ((f"[`{table.name}`](#{table.name})", table.description) for table in tables)
+    )
     for step in _steps():
         inputs = _names(table.name for table in step.inputs) or "the sources"
         yield from _table_section(step.table, f"One file for {_FILES[step.partitioned_by]}, made from {inputs}.")
     yield from _table_section(REJECTS, "A view of the other tables' footers.")
 
 
-def _table_section(table: Table, making: str) -> Iterator[str]:
+def _table_section(table: Table, provenance: str) -> Iterator[str]:
     yield f"## {table.name}"
-    yield f"{table.description}\nKey: {_names(table.key)}. {making}"
-    yield _grid(("Column", "Type", "Origin", "Description"), map(_column_row, table.columns))
+    yield f"{table.description}\nKey: {_names(table.key)}. {provenance}"
+    yield _markdown_table(("Column", "Type", "Origin", "Description"), map(_column_row, table.columns))
 
 
 def _column_row(column: Column) -> tuple[str, ...]:
@@ -84,7 +86,7 @@ def _column_row(column: Column) -> tuple[str, ...]:
 
 def _settings_page() -> Iterator[str]:
     yield from ("# Settings", _GENERATED, _SETTINGS_OPENING)
-    yield _grid(
+    yield _markdown_table(
         ("Setting", "Default", "Values", "Description"),
         (
             (f"`{name}`", f"`{json.dumps(field.default)}`", _allowed(field), f"{field.description}{_readers(name)}")
@@ -93,13 +95,14 @@ def _settings_page() -> Iterator[str]:
     )
     yield "## Profiles"
     yield "A model from the Hub is downloaded on first use. One that cannot be had is an error that names the setting."
-    yield _grid(
+    yield _markdown_table(
         ("Setting", *(f"`{profile}`" for profile in PROFILES)),
         ((f"`models.{job}`", *(f"`{models[job]}`" for models in PROFILES.values())) for job in get_args(Job)),
     )
 
 
 def _allowed(field: FieldInfo) -> str:
+    """Describe the values that a setting takes."""
     if get_origin(field.annotation) is Literal:
         return _names(get_args(field.annotation))
     least = next((rule.ge for rule in field.metadata if hasattr(rule, "ge")), None)
@@ -120,7 +123,7 @@ def _names(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
 
 
-def _grid(heads: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+def _markdown_table(heads: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
     lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in (heads, *rows)]
     return "\n".join((lines[0], "|---" * len(heads) + "|", *lines[1:]))
 

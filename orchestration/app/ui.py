@@ -21,7 +21,10 @@ LOOPBACK = "127.0.0.1"
 
 
 def prepared_home(path: str | None, assignments: Sequence[str]) -> Home:
-    """Make the home where there is none, so that a service can begin with an empty inbox."""
+    """Check and save the settings, and return the home.
+
+    The home is made if there is none, so that a service can begin with an empty inbox.
+    """
     settings = load_settings(home_at(path).settings_file, assignments)
     update_schedule(home_at(path), settings.service)
     for setting in INBOX_SETTINGS.values():
@@ -35,7 +38,7 @@ def prepared_home(path: str | None, assignments: Sequence[str]) -> Home:
 
 
 def serve(home: Home, port: int, host: str = LOOPBACK) -> None:
-    """Does not return: the process becomes Dagster's, so that signals reach it."""
+    """Replace this process with Dagster's web server and daemon, so that signals reach them. It does not return."""
     try:
         socket.create_server((host, port)).close()
     except OSError as error:
@@ -43,7 +46,7 @@ def serve(home: Home, port: int, host: str = LOOPBACK) -> None:
             f"Port {port} cannot be used on {host} ({error.strerror}). Choose another with --port."
         ) from error
     with open_instance(home) as instance:
-        _claim(home)
+        _lock_ui(home)
         _close_orphans(instance)
     os.environ.update(TYPECASE_HOME=str(home.path), DAGSTER_HOME=str(home.instance))
     # In a large home, comparing every source takes a tick longer than the minute that Dagster allows.
@@ -58,8 +61,11 @@ def serve(home: Home, port: int, host: str = LOOPBACK) -> None:
     os.execv(sys.executable, [*python, "-m", "dagster", *arguments, "--log-level", "warning"])
 
 
-def _claim(home: Home) -> None:
-    """Two daemons would each start every run. The lock outlives `execv`, and ends with the process."""
+def _lock_ui(home: Home) -> None:
+    """Take the home's UI lock, as two daemons would each start every run.
+
+    It outlives `execv`, until the process ends.
+    """
     descriptor = os.open(home.instance / ".ui-lock", os.O_CREAT | os.O_RDWR)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -70,7 +76,7 @@ def _claim(home: Home) -> None:
 
 
 def _close_orphans(instance: dg.DagsterInstance) -> None:
-    """Runs that died with the last UI would keep their places in the queue for ever."""
+    """Mark as failed the runs that died with the last UI, which would keep their places in the queue for ever."""
     for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED_RUNS)):
         if not is_of_command(run):
             instance.report_run_failed(run, "The UI was stopped before this run ended. Finished work is kept.")

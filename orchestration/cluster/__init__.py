@@ -1,1 +1,1 @@
-"""Running steps on Celery workers."""
+"""Runs steps on Celery workers."""

@@ -22,9 +22,9 @@ from orchestration.cluster.servers import redis_client, redis_url
 from typecase.home.settings import Cluster
 
 _RENEWALS_PER_TIMEOUT, _RESULT_SECONDS = 5, 600
-_ADDRESS = "TYPECASE_BROKER_URL"
+_BROKER_URL_VARIABLE = "TYPECASE_BROKER_URL"
 # Celery's sorted set of the steps that are out, scored by when each was taken.
-_TAKEN = "unacked_index"
+_UNACKED_INDEX = "unacked_index"
 
 
 def celery_settings(cluster: Cluster) -> dict[str, Any]:
@@ -39,7 +39,7 @@ def celery_settings(cluster: Cluster) -> dict[str, Any]:
         "result_backend_always_retry": True,
         "broker_transport_options": {
             "visibility_timeout": cluster.lost_after_seconds,
-            "unacked_index_key": _TAKEN,
+            "unacked_index_key": _UNACKED_INDEX,
             "unacked_restore_interval": cluster.lost_after_seconds // _RENEWALS_PER_TIMEOUT,
             "unacked_restore_throttle": 1,
             "unacked_mutex_expire": cluster.lost_after_seconds,
@@ -50,15 +50,17 @@ def celery_settings(cluster: Cluster) -> dict[str, Any]:
 
 
 def executor(cluster: Cluster) -> dg.ExecutorDefinition:
+    """Return Dagster's Celery executor, configured for the cluster."""
     # The broker's address holds its password, so it stays out of Dagster's config, which is stored and shown.
-    os.environ[_ADDRESS] = redis_url(cluster)
-    address = {"env": _ADDRESS}
+    os.environ[_BROKER_URL_VARIABLE] = redis_url(cluster)
+    address = {"env": _BROKER_URL_VARIABLE}
     return celery_executor.configured(
         {"broker": address, "backend": address, "config_source": celery_settings(cluster)}, "celery"
     )
 
 
 def served_queues(cluster: Cluster) -> set[str]:
+    """Return the names of the queues that some living worker takes steps from."""
     with Celery(broker=redis_url(cluster), config_source=celery_settings(cluster)) as app:
         replies = app.control.inspect(timeout=3).active_queues() or {}
     return {queue["name"] for queues in replies.values() for queue in queues}
@@ -66,7 +68,10 @@ def served_queues(cluster: Cluster) -> set[str]:
 
 @contextmanager
 def renewing_steps(cluster: Cluster) -> Iterator[None]:
-    """From a thread of its own, as Celery's timers stop while a worker is finishing its last step."""
+    """Keep renewing the steps that this worker holds, so that Celery does not give them to another.
+
+    A thread of its own does it, as Celery's timers stop while a worker is finishing its last step.
+    """
     ended = threading.Event()
 
     def renew() -> None:
@@ -75,7 +80,7 @@ def renewing_steps(cluster: Cluster) -> Iterator[None]:
                 # Celery reports a lost connection, and the next renewal makes a new one.
                 with suppress(redis.RedisError):
                     for request in list(state.requests.values()):
-                        client.zadd(_TAKEN, {request.message.delivery_tag: time.time()}, xx=True)
+                        client.zadd(_UNACKED_INDEX, {request.message.delivery_tag: time.time()}, xx=True)
 
     threading.Thread(target=renew, daemon=True).start()
     try:

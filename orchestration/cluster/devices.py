@@ -1,4 +1,4 @@
-"""A worker for each GPU, in a process that sees no other."""
+"""Starts a worker for each GPU, in a process that sees no other GPU."""
 
 import multiprocessing
 import os
@@ -15,24 +15,28 @@ from typecase.home import Home
 
 
 def chosen_devices(stated: str | None) -> list[str]:
+    """Return the GPUs that `--devices` names, else those in `CUDA_VISIBLE_DEVICES`, else all that are installed."""
     listed = stated if stated is not None else os.environ.get("CUDA_VISIBLE_DEVICES")
-    devices = (_installed() if listed is None else listed).replace(",", " ").split()
+    devices = (_installed_devices() if listed is None else listed).replace(",", " ").split()
     if not devices or any(device.startswith("-") for device in devices):
         raise BadSetting("No GPU was found. Name them, as in `--devices 0,1`, or start this worker with `--queue cpu`.")
     return list(dict.fromkeys(devices))
 
 
 def serve_devices(home: Home, devices: list[str], processes: int) -> int:
-    """If one device's worker dies, the others finish their steps and end, so that all are started again together."""
+    """Run a worker on each device until they are stopped, and return an exit status.
+
+    If one device's worker dies, the others finish their steps and end, so that all are started again together.
+    """
     context = multiprocessing.get_context("spawn")
     children = [context.Process(target=_serve, args=(home, processes, device), name=device) for device in devices]
 
-    unwarned = list(children)
+    unsignalled = list(children)
 
     def stop(*_: object) -> None:
         # Once each, as a second signal would kill a worker that is closing down.
-        while unwarned:
-            unwarned.pop().terminate()
+        while unsignalled:
+            unsignalled.pop().terminate()
 
     for child in children:
         child.start()
@@ -54,8 +58,8 @@ def _serve(home: Home, processes: int, device: str) -> None:
     sys.exit(serve(home, "gpu", processes, device))
 
 
-def _installed() -> str:
-    """By UUID, as CUDA and nvidia-smi may number the same cards differently."""
+def _installed_devices() -> str:
+    """Return the GPUs' UUIDs, one a line. CUDA and nvidia-smi may number the same cards differently."""
     try:
         command = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
         return subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout

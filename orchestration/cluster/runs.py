@@ -1,4 +1,4 @@
-"""Carrying out a command's runs on the workers, several at once."""
+"""Carries out a command's runs on the cluster's workers, several at once."""
 
 import multiprocessing
 import os
@@ -27,9 +27,10 @@ _OWN_FAULTS = {fault.__name__: fault for fault in (BadSetting, MachineFault)}
 def execute_on_workers(
     launches: list[Launch], home: Home, settings: Settings, instance: dg.DagsterInstance
 ) -> Iterator[Launch]:
-    """After a failure no run is started, and those under way are left to finish.
+    """Carry out the launches, and yield each once it has succeeded.
 
-    Each run waits in a process, as Dagster's executor cannot be stopped while a step lies in a queue with no worker.
+    After a failure no run is started, and those under way are left to finish. Each run waits in a process, as Dagster's
+    executor cannot be stopped while a step lies in a queue with no worker.
     """
     waiting, count = iter(launches), min(settings.cluster.runs, len(launches))
     faults: list[TypecaseError] = []
@@ -61,6 +62,7 @@ def execute_on_workers(
 
 
 def _name_missing_workers(queues: set[str], settings: Settings) -> set[str]:
+    """Tell the user which of these queues have no worker, and return all that were checked."""
     for queue in sorted(queues - served_queues(settings.cluster)) if queues else ():
         say(f"Waiting for a worker. Start one with `typecase worker --queue {queue}`.")
     return queues
@@ -74,6 +76,7 @@ def _start_process(home: Home) -> None:
 
 
 def _run(launch: Launch, home: Home) -> TypecaseError | None:
+    """Execute one launch, and return its fault, or None if it succeeded."""
     try:
         with open_instance(home) as instance:
             job = dg.build_reconstructable_job("orchestration.definitions", "phase_job", (launch.phase_name,))

@@ -1,4 +1,4 @@
-"""Reaching a cluster's Postgres and Redis. Passwords come from the environment, and are never written down."""
+"""Connects to a cluster's Postgres and Redis. Passwords come from the environment, and are never written down."""
 
 import os
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ _CONNECT_SECONDS = 10
 
 
 def check_extra() -> None:
+    """Raise an error unless the `cluster` extra is installed."""
     if not all(map(find_spec, ("dagster_celery", "dagster_postgres", "redis"))):
         raise BadSetting(
             "This home runs on a cluster, which needs the `cluster` extra. Install it with "
@@ -24,6 +25,7 @@ def check_extra() -> None:
 
 
 def check_servers(cluster: Cluster) -> None:
+    """Raise an error that gives the remedy unless both Postgres and Redis answer."""
     check_extra()
     import redis
 
@@ -47,11 +49,15 @@ def check_servers(cluster: Cluster) -> None:
 
 
 def postgres_url(cluster: Cluster) -> str:
-    """The driver reads `PGPASSWORD` itself. It is named as SQLAlchemy would choose one that Dagster cannot use."""
+    """Return the SQLAlchemy URL of Postgres, without the password, which the driver reads from `PGPASSWORD`.
+
+    The URL names the driver, as SQLAlchemy would choose one that Dagster cannot use.
+    """
     return urlsplit(cluster.postgres)._replace(scheme="postgresql+psycopg2").geturl()
 
 
 def redis_url(cluster: Cluster) -> str:
+    """Return the URL of Redis, with the password from `TYPECASE_REDIS_PASSWORD` if that is set."""
     parts, password = urlsplit(cluster.redis), os.environ.get("TYPECASE_REDIS_PASSWORD")
     if not password:
         return cluster.redis

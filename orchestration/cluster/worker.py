@@ -42,7 +42,7 @@ class _FreshDefinitions:
 
 
 def serve(home: Home, queue: str, processes: int, device: str = "") -> int:
-    """Returns an exit status. Ctrl-C and SIGTERM let the step under way finish."""
+    """Take steps from the queue, and return an exit status. Ctrl-C and SIGTERM let the step under way finish."""
     # Models use any GPU that they see, at a lower precision, so a step's rows would depend on who took it.
     os.environ["CUDA_VISIBLE_DEVICES"] = device
     # Celery would advise its own `--uid`, which this command does not have.

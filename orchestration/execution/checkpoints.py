@@ -11,14 +11,19 @@ from typecase.home.storage import digest_of
 
 
 def checkpoint_path(partition: Path, key: str, fingerprint: str) -> Path:
-    """Named for what the rows were made from, so that those of other settings or inputs are never found."""
+    """Return the path of an item's checkpoint.
+
+    It is named for the item's fingerprint, so that rows made from other settings or inputs are never found.
+    """
     return _folder(partition) / f"{digest_of([key, fingerprint])}.item"
 
 
 class Saved(NamedTuple):
+    """The contents of a checkpoint."""
+
     rows: pl.DataFrame
     seconds: float
-    """How long they took to compute."""
+    """How long the rows took to compute."""
 
 
 def save(path: Path, rows: pl.DataFrame, seconds: float = 0) -> None:
@@ -27,7 +32,7 @@ def save(path: Path, rows: pl.DataFrame, seconds: float = 0) -> None:
 
 
 def restore(path: Path) -> Saved | None:
-    """None when there is none, or it is damaged: either way the item has to be computed."""
+    """Return the checkpoint, or None if it is absent or damaged. Either way the item has to be computed."""
     try:
         data = path.read_bytes()
         return Saved(pl.read_parquet(data), float(pl.read_parquet_metadata(data)["seconds"]))
@@ -36,6 +41,7 @@ def restore(path: Path) -> Saved | None:
 
 
 def clear(partition: Path) -> None:
+    """Delete all the checkpoints of a partition."""
     shutil.rmtree(_folder(partition), ignore_errors=True)
 
 

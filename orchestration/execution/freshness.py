@@ -1,4 +1,4 @@
-"""What is stale and why, worked out from footers alone, without Dagster."""
+"""Works out what is stale and why, from Parquet footers alone, without Dagster."""
 
 import json
 import os
@@ -24,30 +24,31 @@ from typecase.home.storage import ItemRecord, Partition
 from typecase.wording import counted
 
 # More than a pipeline has assets, so that a shard's footers are each read once.
-_FOOTERS_HELD = 64
+_FOOTERS_CACHED = 64
 MOST_SHARDS_EXAMINED = 100
-"""Beyond this, asking the disk about every source would take minutes, and is left to runs."""
+"""In a home with more shards, checking every source on disk would take minutes, so only runs do it."""
 
 
 @dataclass(slots=True)
 class Summary:
-    """What a stored file's footer says."""
+    """The counts and versions from a stored partition's footer."""
 
     stamp: str
+    """The file's inode, size and modification time."""
     recipe: dict[str, str]
     rows: int
     items: int
     rejects: int
     data_version: str
     fresh_with: str = ""
-    """A digest of its inputs' stamps, when it was last found up to date."""
+    """A digest of the inputs' stamps, as they were when the partition was last found up to date."""
 
 
 class Freshness:
-    """One look at a pipeline's partitions.
+    """A view of which of a pipeline's partitions are stale, as the files stand now.
 
-    Summaries are kept in the home, so that the next look reads only the footers of files that have changed. They can
-    be deleted at any time.
+    Used as a context manager, it saves its summaries in the home, so that the next one reads only the footers of files
+    that have changed. Those summaries can be deleted at any time.
     """
 
     def __init__(self, pipeline: Pipeline, home: Home, settings: Settings, *, compare_sources: bool = True) -> None:
@@ -59,7 +60,7 @@ class Freshness:
         self._changed: set[str] = set()
         self._stamp = cache(_stamp)
         self._recipe = cache(lambda name: recipe_of(self._steps[name], settings))
-        self._footer = lru_cache(_FOOTERS_HELD)(lambda name, key, _: Partition(home, self._steps[name].table, key))
+        self._footer = lru_cache(_FOOTERS_CACHED)(lambda name, key, _: Partition(home, self._steps[name].table, key))
 
     def __enter__(self) -> "Freshness":
         return self
@@ -73,21 +74,22 @@ class Freshness:
                 write_text(self._summary_file(name), json.dumps(rows))
 
     def refresh(self) -> None:
-        """Call it after a run."""
+        """Forget the files' stamps, so that what a run has since written is seen."""
         self._stamp.cache_clear()
 
     def step(self, name: str) -> Step:
         return self._steps[name]
 
     def partitions(self, step: Step) -> list[str]:
+        """Return the keys of the step's partitions."""
         return step.partition_keys(self.shards, self.settings)
 
     def partition(self, table: Table, key: str) -> Partition:
-        """Opened for its manifest alone."""
+        """Return the stored partition, opened only to read its manifest."""
         return self._footer(table.name, key, self._file_stamp(table.name, key))
 
     def summary(self, step: Step, key: str) -> Summary | None:
-        """None when the file is absent or damaged."""
+        """Return the partition's summary, or None if its file is absent or damaged."""
         if not (stamp := self._file_stamp(step.name, key)):
             return None
         known = self._summaries_of(step.name)
@@ -101,6 +103,7 @@ class Freshness:
         return known[key]
 
     def rejects(self) -> Iterator[tuple[Step, ItemRecord]]:
+        """Yield each rejected item with the step that rejected it."""
         for step in self.pipeline.steps:
             for key in self.partitions(step):
                 if (summary := self.summary(step, key)) and summary.rejects:
@@ -111,6 +114,7 @@ class Freshness:
         return sum(summary.rejects for summary in summaries if summary)
 
     def is_damaged(self, step: Step, key: str) -> bool:
+        """Tell whether the partition's file exists but has no readable footer."""
         return bool(self._file_stamp(step.name, key)) and not self.summary(step, key)
 
     def input_state(self, step: Step, key: str) -> list[str]:
@@ -118,7 +122,10 @@ class Freshness:
         return [self._file_stamp(t.name, part) for t in step.inputs for part in self.partitions_read(step, t, key)]
 
     def stale_because(self, step: Step, key: str, retry: Collection[str] = ()) -> str | None:
-        """Judged against the inputs as they are stored now. `retry` holds ids of rejects to try again."""
+        """Return why the partition is stale against its inputs as they are stored now, or None if it is not.
+
+        `retry` holds the ids of rejects to try again.
+        """
         if not (summary := self.summary(step, key)):
             return NOT_MADE
         recipe = self._recipe(step.name)
@@ -144,7 +151,7 @@ class Freshness:
         return plan.stale_because
 
     def staleness(self, steps: Iterable[Step] | None = None) -> dict[str, dict[str, str]]:
-        """For each asset, its stale partitions and the reason for each."""
+        """Return, for each asset, the reason why each of its stale partitions is stale."""
         stale: dict[str, dict[str, str]] = {}
         for step in steps or self.pipeline.steps:
             keys = self.partitions(step)
@@ -156,9 +163,9 @@ class Freshness:
         return stale
 
     def stale_input(self, step: Step, key: str, *, as_planned: bool = False) -> str | None:
-        """Name the first stale partition that this one is made from, however far up.
+        """Describe the first stale partition that this one is made from, however far upstream, or return None.
 
-        From one shard the search does not pass through a collection-wide asset into other shards, which that asset has
+        From one shard the walk does not pass through a collection-wide asset into other shards, which that asset has
         checked. `as_planned` takes the sources and corrections to be as they were when they were read.
         """
         reached = {step.name: {key}}
@@ -184,7 +191,10 @@ class Freshness:
         return None
 
     def out_of_step(self, step: Step, shard: str) -> set[str]:
-        """Items whose stored rows were made from other inputs than those stored now, whatever the settings."""
+        """Return the items whose stored rows were made from other inputs than those stored now.
+
+        Settings are ignored.
+        """
         if not (stored := self.partition(step.table, shard).manifest):
             return set()
         items = step.items(self._scope(step, shard))
@@ -193,20 +203,21 @@ class Freshness:
         return {item.key for item in stored.items.values() if item.fingerprint != now.get(item.key)} - gone
 
     def _reason(self, step: Step, key: str, stale: dict[str, dict[str, str]]) -> str | None:
-        waits = self._waits(step, key, stale)
-        if waits and not self.compare_sources and (summary := self.summary(step, key)):
+        upstream_reason = self._stale_upstream(step, key, stale)
+        if upstream_reason and not self.compare_sources and (summary := self.summary(step, key)):
             # Planning a step over the whole collection would read every shard's footer, to say no more than this.
-            return recipe_change(summary.recipe, self._recipe(step.name)) or waits
-        return self.stale_because(step, key) or waits
+            return recipe_change(summary.recipe, self._recipe(step.name)) or upstream_reason
+        return self.stale_because(step, key) or upstream_reason
 
-    def _waits(self, step: Step, key: str, stale: dict[str, dict[str, str]]) -> str | None:
+    def _stale_upstream(self, step: Step, key: str, stale: dict[str, dict[str, str]]) -> str | None:
+        """Return a reason that names a stale input of the partition, or None if it has none."""
         for table in reversed(step.inputs):
             if stale[table.name] and any(part in stale[table.name] for part in self.partitions_read(step, table, key)):
                 return f"may change with {table.name}"
         return None
 
     def partitions_read(self, step: Step, table: Table, key: str) -> list[str]:
-        """The partitions of `table` that one partition of `step` reads."""
+        """Return the keys of the partitions of `table` that one partition of `step` reads."""
         upstream = self._steps[table.name]
         return [key] if step.sharded and upstream.sharded else self.partitions(upstream)
 
@@ -234,12 +245,13 @@ class Freshness:
 
 
 def summarised(reasons: dict[str, str]) -> str:
-    """Give the commonest reasons why an asset's partitions are stale, each with its count."""
+    """Return the commonest reasons why an asset's partitions are stale, each with its count."""
     commonest = Counter(reasons.values()).most_common(3)
     return "; ".join(f"{reason} ({counted(count, 'partition')})" for reason, count in commonest)
 
 
 def _stamp(path: str) -> str:
+    """Return the file's inode, size and modification time as one string, which is empty if there is no file."""
     try:
         status = os.stat(path)  # noqa: PTH116  A `Path` for each of 100,000 files would take longer than the calls.
     except FileNotFoundError:

@@ -23,16 +23,22 @@ from typecase.home.storage import ItemRecord, Manifest, Partition
 
 @dataclass(frozen=True)
 class FusedSteps:
+    """The later steps that a worker computes straight after the current one, on the same scan."""
+
     home: Home
     shard: str
     settings: Settings
     recipes: dict[str, dict[str, str]]
-    """Of each later step, in order."""
+    """The recipe of each later step, by name, in order."""
     turn: UUID = field(default_factory=uuid4)
+    """An id for this materialisation, by which a worker remembers that fusing has failed in it."""
 
 
 _failed_turns: set[UUID] = set()
-"""A fault of the machine, such as a server that is down, would cost every further scan the same wait."""
+"""The turns in which this worker has given up fusing.
+
+A fault of the machine, such as a server that is down, would cost every further scan the same wait.
+"""
 
 
 class _OneItem(Partition):
@@ -47,34 +53,35 @@ class _OneItem(Partition):
 
 
 def steps_to_fuse(step: Step, scope: Scope, in_run: Collection[str]) -> FusedSteps:
-    """The steps of this run that follow at once, need the same resources, and read nothing that is yet to be made."""
+    """Return the steps of this run that follow at once, need the same resources, and read nothing yet to be made."""
     steps, settings, recipes = step_named(step.name)[0].steps, scope.settings, {}
-    at_hand = {table.name for table in (step.table, *step.inputs)}
+    available = {table.name for table in (step.table, *step.inputs)}
     for later in steps[steps.index(step) + 1 :] if step.reads_pixels else ():
         is_alike = later.reads_pixels and later.needs(settings) == step.needs(settings)
-        if not (is_alike and later.name in in_run and at_hand.issuperset(table.name for table in later.inputs)):
+        if not (is_alike and later.name in in_run and available.issuperset(table.name for table in later.inputs)):
             break
         try:
             recipes[later.name] = recipe_of(later, settings)
         except TypecaseError:
             break
-        at_hand.add(later.name)
+        available.add(later.name)
     return FusedSteps(scope.home, scope.partition, settings, recipes)
 
 
-def compute_with(fused: FusedSteps, job: Job) -> Batch:
-    # After a kill or a crash the item is not decoded here, and a sequel that crashed must not be blamed on this step.
+def compute_fused(fused: FusedSteps, job: Job) -> Batch:
+    """Compute an item, checkpoint its rows of the fused steps too, and return the item's own batch."""
+    # After a kill or a crash the item is not decoded here, and a later step's crash must not be blamed on this one.
     is_new = job.checkpoint and not job.checkpoint.exists()
     record, rows = compute_item(job)
     if is_new and rows is not None and fused.turn not in _failed_turns:
         try:
-            _go_on(fused, _OneItem(fused.home, job.table, fused.shard, record, rows), record.key)
+            _compute_later_steps(fused, _OneItem(fused.home, job.table, fused.shard, record, rows), record.key)
         except (TypecaseError, ImportError, OSError):
             _failed_turns.add(fused.turn)
     return record, rows
 
 
-def _go_on(fused: FusedSteps, first: Partition, key: str) -> None:
+def _compute_later_steps(fused: FusedSteps, first: Partition, key: str) -> None:
     home, shard, made = fused.home, fused.shard, {first.table.name: first}
     for name, recipe in fused.recipes.items():
         step = step_named(name)[1]

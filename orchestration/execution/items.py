@@ -1,4 +1,4 @@
-"""Carrying out a plan: each item is reused, computed in a worker, or rejected with its reason."""
+"""Carries out a plan: each item is reused, computed in a worker, or rejected with its reason."""
 
 import errno
 import pkgutil
@@ -22,12 +22,15 @@ from typecase.home.storage import ItemRecord, Partition, RowsAt, row_hashes, row
 from typecase.wording import storable
 
 Batch = tuple[ItemRecord, pl.DataFrame | None]
+"""An item's record with its rows, which are None if there are none to write."""
 
 _MACHINE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EMFILE, errno.ENFILE, errno.EROFS)
 
 
 @dataclass(frozen=True)
 class Job:
+    """All that a worker needs to compute one item."""
+
     table: Table
     compute: str
     arguments: tuple[Any, ...]
@@ -38,7 +41,7 @@ class Job:
 def batches(
     step: Step, plan: Plan, stored: Partition, workers: Workers, run: Callable[[Job], Batch] | None = None
 ) -> Iterator[Batch]:
-    """Each item's record and rows, in the plan's order. `run` stands in for `compute_item`."""
+    """Yield each item's record and rows, in the plan's order. `run` stands in for `compute_item`."""
     jobs = (job_for(step, task, stored) for task in plan.tasks if not task.reuse)
     computed = workers.map(run or compute_item, jobs, _crashed)
     for task in plan.tasks:
@@ -46,7 +49,10 @@ def batches(
 
 
 def joined_batches(step: Step, plan: Plan, scope: Scope) -> Iterator[Batch]:
-    """An item may have many batches, and the record that comes with its last one covers them all."""
+    """Yield the batches of a step that computes all its items in one call.
+
+    An item may have many batches, and the record that comes with its last one covers them all.
+    """
     unchanged = [task.item.key for task in plan.tasks if task.reuse]
     compute, started = pkgutil.resolve_name(step.compute), time.perf_counter()
     made = compute(scope, unchanged)
@@ -67,6 +73,7 @@ def joined_batches(step: Step, plan: Plan, scope: Scope) -> Iterator[Batch]:
 
 
 def job_for(step: Step, task: Task, stored: Partition) -> Job:
+    """Return the job for a task, with a checkpoint if the step is costly."""
     record = ItemRecord(task.item.key, storable(task.item.source), task.fingerprint)
     record = replace(record, language=task.item.language, text_from=task.item.text_from)
     checkpoint = checkpoints.checkpoint_path(stored.path, record.key, record.fingerprint) if step.costly else None
@@ -74,6 +81,7 @@ def job_for(step: Step, task: Task, stored: Partition) -> Job:
 
 
 def compute_item(job: Job) -> Batch:
+    """Return the item's record and rows. Bad input or a bug rejects the item, and a fault of the machine is raised."""
     if job.checkpoint and (saved := checkpoints.restore(job.checkpoint)):
         return _finished(replace(job.record, seconds=saved.seconds), saved.rows)
     compute, started = pkgutil.resolve_name(job.compute), time.perf_counter()
@@ -102,6 +110,7 @@ def compute_item(job: Job) -> Batch:
 
 
 def loaded(arguments: tuple[Any, ...]) -> list[Any]:
+    """Return the arguments, with each reference to stored rows replaced by those rows."""
     return [each.read() if isinstance(each, RowsAt) else each for each in arguments]
 
 

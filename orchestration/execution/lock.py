@@ -1,4 +1,4 @@
-"""A command has a home to itself. Between commands, the UI's steps share it, and each has its own partition."""
+"""The home's file locks. A command locks the whole home. The UI's steps share it, and each locks its own partition."""
 
 import fcntl
 import time
@@ -14,7 +14,7 @@ _SECONDS_BETWEEN_TRIES = 0.5
 
 @contextmanager
 def exclusive(home: Home) -> Iterator[None]:
-    """Wait until no other command and no step of the UI is changing the home."""
+    """Hold the home's lock, after waiting until no other command and no step of the UI is changing the home."""
     home.path.mkdir(parents=True, exist_ok=True)
     with (home.path / ".lock").open("a") as file:
         try:
@@ -35,7 +35,7 @@ def between_commands(home: Home, while_waiting: Callable[[], None]) -> Iterator[
 
 @contextmanager
 def sole_writer(home: Home, asset: str, partition: str, while_waiting: Callable[[], None]) -> Iterator[None]:
-    """Wait until no other step is making this partition."""
+    """Hold a partition's lock, after waiting until no other step is making it."""
     (folder := home.path / ".locks" / asset).mkdir(parents=True, exist_ok=True)
     with _held(folder / partition, fcntl.LOCK_EX, while_waiting):
         yield
@@ -43,7 +43,7 @@ def sole_writer(home: Home, asset: str, partition: str, while_waiting: Callable[
 
 @contextmanager
 def _held(path: Path, mode: int, while_waiting: Callable[[], None]) -> Iterator[None]:
-    """The lock ends with the process that holds it."""
+    """Hold a lock on a file. The lock ends with the process that holds it."""
     with path.open("a+") as file:
         while True:
             try:
@@ -55,9 +55,10 @@ def _held(path: Path, mode: int, while_waiting: Callable[[], None]) -> Iterator[
         yield
 
 
-class _IsBusy(Exception):
-    """A command has the home."""
+class HomeIsBusy(Exception):
+    """Raised by `give_up` when a command holds the home's lock."""
 
 
-def _give_up() -> None:
-    raise _IsBusy
+def give_up() -> None:
+    """Raise `HomeIsBusy`. Pass this as `while_waiting` so as not to wait for a lock."""
+    raise HomeIsBusy

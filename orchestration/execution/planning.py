@@ -1,4 +1,4 @@
-"""Which runs a home needs next. The command line, the schedule and the sensor all ask `next_phase`."""
+"""Works out which runs a home needs next. The command line, the schedule and the sensor all ask `next_phase`."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -24,12 +24,14 @@ _MOST_SHARDS_RECORDED_AGAIN = 10
 
 @dataclass(frozen=True)
 class Request:
+    """What the user asked an update to do. By default it makes everything that is stale."""
+
     until: str | None = None
     redo: Collection[str] = ()
     named: Collection[str] = ()
     """Ids of the items that the user named. Those that were rejected are tried again."""
     alone: bool = False
-    """Whether to leave what is stale in the shards that hold none of those."""
+    """Whether to leave stale the shards that hold none of the named items."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,10 @@ class Launch:
 
     pipeline: str
     phase: int
-    """From 1."""
+    """The phase's number, from 1."""
     key: str
     assets: dict[str, dict[str, Any]]
-    """Each one's `StepConfig`, by name."""
+    """Each asset's `StepConfig`, by name."""
 
     @property
     def phase_name(self) -> str:
@@ -68,7 +70,7 @@ class Launch:
 def next_phase(
     home: Home, instance: dg.DagsterInstance, pipeline: Pipeline, request: Request, after: int = 0
 ) -> list[Launch]:
-    """Return the runs of the first phase after that one which has a stale partition. None depends on another."""
+    """Return the runs of the first phase beyond `after` that has a stale partition. No run depends on another."""
     if not after:
         _remove_damaged(home)
     with Freshness(pipeline, home, load_settings(home.settings_file)) as freshness:
@@ -78,13 +80,13 @@ def next_phase(
             if keys is None:
                 break
             steps = [step for step in phase if step in wanted]
-            if launches := list(_due(freshness, instance, number, steps, keys, request)):
+            if launches := list(_due_launches(freshness, instance, number, steps, keys, request)):
                 return launches
     return []
 
 
 def _remove_damaged(home: Home) -> None:
-    """A file with no readable footer has to be made again, and until then it would break every view."""
+    """Delete each file that has no readable footer. It has to be made again, and would break every view until then."""
     for pipeline in PIPELINES:
         with Freshness(pipeline, home, load_settings(home.settings_file)) as freshness:
             for step in pipeline.steps:
@@ -95,23 +97,24 @@ def _remove_damaged(home: Home) -> None:
 
 
 def _partitions(freshness: Freshness, number: int, request: Request) -> list[str] | None:
-    """Return the partitions of a phase that a request for some items alone reaches, or None if it ends before it."""
-    every, registry = freshness.pipeline.phases, freshness.home.registry(freshness.pipeline.name)
+    """Return the phase's partitions for a request that is `alone`, or None if the request stops before this phase."""
+    phases, registry = freshness.pipeline.phases, freshness.home.registry(freshness.pipeline.name)
     if not (
         own := [key for key in freshness.shards if not ids_in(load_records(registry, key)).isdisjoint(request.named)]
     ):
         return None
     if number == 1:
         return own
-    if any(keys.keys() - own for keys in freshness.staleness(every[0]).values()):
+    if any(keys.keys() - own for keys in freshness.staleness(phases[0]).values()):
         say("Other shards are stale, so the steps that need them all are left for `typecase run`.")
         return None
-    return freshness.partitions(every[number - 1][0])
+    return freshness.partitions(phases[number - 1][0])
 
 
-def _due(
+def _due_launches(
     freshness: Freshness, instance: dg.DagsterInstance, phase: int, steps: list[Step], keys: list[str], request: Request
 ) -> Iterator[Launch]:
+    """Yield a launch for each of these partitions in which some step has to run."""
     recorded = {step.name: instance.get_materialized_partitions(dg.AssetKey(step.name)) for step in steps}
     for key in keys:
         assets = {}
@@ -132,6 +135,7 @@ def _due(
 
 
 def _is_recorded_as_stale(freshness: Freshness, instance: dg.DagsterInstance, step: Step, key: str) -> bool:
+    """Tell whether Dagster's last materialisation of the partition was made from other versions than the present."""
     if len(freshness.shards) > _MOST_SHARDS_RECORDED_AGAIN:
         return False
     own = dg.AssetRecordsFilter(dg.AssetKey(step.name), asset_partitions=[key])
@@ -140,3 +144,4 @@ def _is_recorded_as_stale(freshness: Freshness, instance: dg.DagsterInstance, st
 
 
 QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+"""The run config that keeps Dagster's own log off the console."""

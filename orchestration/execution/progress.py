@@ -1,4 +1,4 @@
-"""Progress on standard error, with a rate and the time left."""
+"""Shows progress on standard error, with a rate and the time left."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +20,7 @@ _overall: ContextVar[tuple[tqdm, Sequence[str]] | None] = ContextVar("overall", 
 
 
 def say(*lines: str) -> None:
+    """Print the lines on standard error, without breaking a progress bar."""
     for line in lines:
         tqdm.write(printable(line), file=sys.stderr)
 
@@ -55,10 +56,10 @@ def with_progress(items: Iterable[Item], label: str, total: int) -> Iterator[Ite
         return
     # A log gets whole lines, and few of them.
     with tqdm(desc=label, total=total, unit=" items", bar_format=_FORMAT, smoothing=0, delay=float("inf")) as bar:
-        said = 0.0
+        last_printed = 0.0
         for item in items:
             bar.update()
-            if bar.n == total or bar.format_dict["elapsed"] - said > _LOG_SECONDS:
-                said = bar.format_dict["elapsed"]
+            if bar.n == total or bar.format_dict["elapsed"] - last_printed > _LOG_SECONDS:
+                last_printed = bar.format_dict["elapsed"]
                 print(bar, file=sys.stderr)
             yield item

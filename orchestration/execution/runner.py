@@ -31,12 +31,14 @@ from typecase.home.views import refresh_database
 
 # A run in the UI may be writing too, so only files that nobody has touched for this long are leftovers.
 _LEFTOVER_SECONDS = 3600
-# With less, Dagster cannot even record that a run has failed.
+# With less free space, Dagster cannot even record that a run has failed.
 _LEAST_FREE_BYTES = 2 << 20
 
 
 @dataclass
 class Outcome:
+    """What an update made and rejected."""
+
     made: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The partitions that this run wrote, by asset."""
     rejects: list[ItemRecord] = field(default_factory=list)
@@ -44,6 +46,8 @@ class Outcome:
 
 
 class _Stored(NamedTuple):
+    """A partition's stamp and rejects, to compare before and after a run."""
+
     stamp: str
     rejects: list[ItemRecord]
 
@@ -52,7 +56,7 @@ def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequ
     """Run what is stale, phase by phase. The caller holds `exclusive(home)`."""
     outcome, settings, job = Outcome(), load_settings(home.settings_file), asset_job(build_definitions(home))
     _remove_leftovers(home)
-    with _views_refreshed(home), _plain_faults(), open_instance(home) as instance, shared_workers(workers):
+    with _views_refreshed(home), _plain_errors(), open_instance(home) as instance, shared_workers(workers):
         close_killed_runs(instance)
         for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
             launches: list[Launch] = []
@@ -66,7 +70,7 @@ def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequ
                     for done in execute(launches, home, job, instance):
                         freshness.refresh()
                         for name in done.assets:
-                            _count(outcome, freshness, name, done.key, before.pop((name, done.key)), request)
+                            _add_to_outcome(outcome, freshness, name, done.key, before.pop((name, done.key)), request)
     return outcome
 
 
@@ -87,20 +91,22 @@ def _stored(freshness: Freshness, name: str, key: str) -> _Stored:
     return _Stored(summary.stamp if summary else "", manifest.rejects if manifest else [])
 
 
-def _count(outcome: Outcome, freshness: Freshness, name: str, key: str, old: _Stored, request: Request) -> None:
+def _add_to_outcome(
+    outcome: Outcome, freshness: Freshness, name: str, key: str, old: _Stored, request: Request
+) -> None:
     new = _stored(freshness, name, key)
     if new.stamp != old.stamp:
         outcome.made[name].append(key)
     outcome.rejects += [
         item for item in new.rejects if item not in old.rejects or item.key in request.named or name in request.redo
     ]
-    # While the footers are at hand, so that the next `status` need not read them.
+    # Cache the answer while the footers are at hand, so that the next `status` need not read them.
     freshness.stale_because(freshness.step(name), key)
 
 
 @contextmanager
 def _views_refreshed(home: Home) -> Iterator[None]:
-    """What a failed command did make is in the catalog too."""
+    """Refresh the database's views afterwards, even after a failure, so that they show whatever was made."""
     try:
         yield
     except BaseException:
@@ -111,7 +117,10 @@ def _views_refreshed(home: Home) -> Iterator[None]:
 
 
 class _WithoutLogFaults(io.TextIOBase):
-    """On a full disk, Dagster prints a page for each event that it cannot store. The run's own error says it once."""
+    """A stream that drops Dagster's complaints about events that it cannot store.
+
+    On a full disk it prints a page for each. The run's own error says it once.
+    """
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -130,8 +139,11 @@ class _WithoutLogFaults(io.TextIOBase):
 
 
 @contextmanager
-def _plain_faults() -> Iterator[None]:
-    """Dagster turns Ctrl-C into an error of its own, which a library that it interrupts may wrap again."""
+def _plain_errors() -> Iterator[None]:
+    """Drop Dagster's complaints about its log, and raise Ctrl-C as `KeyboardInterrupt` again.
+
+    Dagster turns Ctrl-C into an error of its own, which a library that it interrupts may wrap once more.
+    """
     try:
         with redirect_stderr(_WithoutLogFaults(sys.stderr)):
             yield
@@ -154,7 +166,7 @@ def _remove_leftovers(home: Home) -> None:
 def execute(
     launches: list[Launch], home: Home, job: dg.JobDefinition, instance: dg.DagsterInstance
 ) -> Iterator[Launch]:
-    """Give back each launch once it has succeeded, and raise a failed step's fault."""
+    """Carry out the launches, and yield each once it has succeeded. A failed step's fault is raised."""
     if (settings := load_settings(home.settings_file)).cluster.enabled:
         from orchestration.cluster.runs import execute_on_workers
 

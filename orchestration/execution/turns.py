@@ -1,4 +1,4 @@
-"""When a step may write: in its turn, from inputs that are up to date, and while its run has not been stopped."""
+"""Lets a step write only when it holds its locks, its inputs are up to date, and its run has not been stopped."""
 
 import os
 import time
@@ -21,8 +21,8 @@ from typecase.home.settings import Settings
 Item = TypeVar("Item")
 
 MOST_STARTS = 3
-"""A step that exhausts a machine's memory would otherwise kill every worker of a cluster in turn."""
-_SECONDS_BETWEEN_LOOKS, _SECONDS_BEFORE_ASKING_AGAIN = 2, 15
+"""How often a step may start in one run. One that exhausts memory would otherwise kill every worker in turn."""
+_SECONDS_BETWEEN_STOP_CHECKS, _SECONDS_BEFORE_ASKING_AGAIN = 2, 15
 
 
 class Turn:
@@ -30,10 +30,11 @@ class Turn:
 
     def __init__(self, context: dg.AssetExecutionContext, home: Home, settings: Settings, step: Step) -> None:
         self._context, self._home, self._settings, self._step = context, home, settings, step
-        self._looked, self._has_said = time.monotonic(), False
+        self._last_checked, self._has_warned = time.monotonic(), False
 
     @contextmanager
     def taken(self, key: str) -> Iterator[None]:
+        """Hold the partition's lock, and keep commands out unless this run is a command's own."""
         if self._settings.cluster.enabled:
             self._check_delivery(key)
         with ExitStack() as locks:
@@ -57,21 +58,25 @@ class Turn:
             )
 
     def until_stopped(self, items: Iterable[Item]) -> Iterator[Item]:
-        """No signal reaches a command or a Celery worker when its run is terminated in the UI."""
+        """Yield the items, and raise an error soon after the run is stopped.
+
+        No signal reaches a command or a Celery worker when its run is terminated in the UI.
+        """
         for item in items:
-            if time.monotonic() - self._looked > _SECONDS_BETWEEN_LOOKS:
+            if time.monotonic() - self._last_checked > _SECONDS_BETWEEN_STOP_CHECKS:
                 self.check_not_stopped()
             yield item
 
     def check_not_stopped(self) -> None:
-        self._looked, run = time.monotonic(), self._context.instance.get_run_by_id(self._context.run.run_id)
+        """Raise Dagster's interruption if the run has ended, is being cancelled, or has been deleted."""
+        self._last_checked, run = time.monotonic(), self._context.instance.get_run_by_id(self._context.run.run_id)
         if not run or run.is_finished or run.status == dg.DagsterRunStatus.CANCELING:
             raise dg.DagsterExecutionInterruptedError
 
     def _wait(self) -> None:
-        if not self._has_said:
+        if not self._has_warned:
             self._context.log.warning(f"{self._step.name} waits for its turn, as a command or another run is writing.")
-            self._has_said = True
+            self._has_warned = True
         self.check_not_stopped()
 
     def _wait_for_command(self) -> None:
@@ -81,7 +86,7 @@ class Turn:
             raise dg.RetryRequested(self._context.retry_number + 1, _SECONDS_BEFORE_ASKING_AGAIN)
 
     def _check_delivery(self, key: str) -> None:
-        """A Celery worker may be handed a step of another home, of a run that has ended, or that has killed others."""
+        """Refuse a step from Celery that is of another home, is of a run that has ended, or keeps killing workers."""
         instance = self._context.instance
         sender = Path(instance.root_directory).parent
         if (sender / HOME_MARKER).exists() and not os.path.samefile(sender, self._home.path):  # noqa: PTH121

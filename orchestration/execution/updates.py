@@ -1,4 +1,4 @@
-"""An update: the runs that bring a home up to date, which Dagster queues a phase at a time."""
+"""Follows an update: the runs that bring a home up to date, which Dagster queues a phase at a time."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -19,6 +19,8 @@ UNDER_WAY = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED, *UNFIN
 
 @dataclass
 class Progress:
+    """How far an update has got, and which runs it needs next."""
+
     is_under_way: bool = False
     due: list[dg.RunRequest] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
@@ -30,7 +32,7 @@ class Progress:
 
 
 def progress_of(home: Home, instance: dg.DagsterInstance, update: str, request: Request) -> Progress:
-    """Look at an update's runs. A pipeline goes on to its next phase once every run of the last has succeeded."""
+    """Return an update's progress. A pipeline goes on to its next phase once every run of the last has succeeded."""
     progress = Progress()
     for pipeline in (each for each in PIPELINES if each.shards(home)):
         tags = {UPDATE_TAG: update, PIPELINE_TAG: pipeline.name}
@@ -49,6 +51,7 @@ def progress_of(home: Home, instance: dg.DagsterInstance, update: str, request: 
 def run_requests(
     home: Home, instance: dg.DagsterInstance, pipeline: Pipeline, update: str, request: Request, after: int = 0
 ) -> list[dg.RunRequest]:
+    """Return Dagster's run requests for the pipeline's first stale phase beyond `after`."""
     sync_partitions(home, instance)
     return [_run_request(launch, update) for launch in next_phase(home, instance, pipeline, request, after)]
 
@@ -71,7 +74,7 @@ def _failed_runs(instance: dg.DagsterInstance, tags: dict[str, str]) -> list[str
 
 
 def request_file(home: Home, update: str) -> Path:
-    """A job leaves its request here for the sensor. It may name thousands of items, which no tag should hold."""
+    """Return the file where a job leaves its request for the sensor. A tag should not hold thousands of items' ids."""
     return home.path / ".updates" / f"{update}.json"
 
 
@@ -80,4 +83,5 @@ def save_request(home: Home, update: str, request: Request) -> None:
 
 
 def saved_requests(home: Home) -> dict[str, Request]:
+    """Return the requests that jobs have left, by the id of their update."""
     return {file.stem: Request(**json.loads(file.read_bytes())) for file in (home.path / ".updates").glob("*.json")}

@@ -30,21 +30,24 @@ _WAITING_PER_WORKER = 6
 
 
 def core_count() -> int:
+    """Return how many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def limit_threads() -> None:
-    """Items run side by side, so threads inside a library would only fight them. Call it before any import."""
+    """Limit numerical libraries to one thread, as items already run side by side. Call it before importing them."""
     for name in _THREAD_LIMITS:
         os.environ.setdefault(name, "1")
 
 
 def collect_garbage_rarely() -> None:
-    """Dagster's definitions and a volume's lines are many objects that stay, and Python would keep walking them."""
+    """Make the garbage collector run rarely, or it would keep walking Dagster's definitions and a volume's lines."""
     gc.set_threshold(500_000, 20, 20)
 
 
 class Workers:
+    """A pool of processes that starts on first use, and survives the death of a worker."""
+
     def __init__(self, count: int) -> None:
         self.count = count
         self._executor: ProcessPoolExecutor | None = None
@@ -53,7 +56,10 @@ class Workers:
     def map(
         self, run: Callable[[Job], Result], jobs: Iterable[Job], crashed: Callable[[Job], Result]
     ) -> Iterator[Result]:
-        """Results in order, with few jobs loaded at once. A job that kills its worker costs only itself."""
+        """Yield the jobs' results in order, with few jobs loaded at once.
+
+        A job that kills its worker twice costs only itself: its result is `crashed(job)`.
+        """
         pending: deque[tuple[Job, Future[Result]]] = deque()
         try:
             for job in jobs:
@@ -105,7 +111,7 @@ class Workers:
         # A worker inherits the mask, so a Ctrl-C while it starts is left to this process to report.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            self._unfinished.add(future := self._executor.submit(_tidily, run, job))
+            self._unfinished.add(future := self._executor.submit(_run_and_collect, run, job))
             future.add_done_callback(self._unfinished.discard)
             return future
         except BrokenProcessPool as error:
@@ -121,7 +127,7 @@ _shared: Workers | None = None
 
 @contextmanager
 def shared_workers(count: int) -> Iterator[Workers]:
-    """The process's workers. The outermost caller sets their number, and waits for them to end."""
+    """Yield this process's one pool of workers. The outermost caller sets their number, and waits for them to end."""
     global _shared
     if _shared:
         yield _shared
@@ -141,14 +147,17 @@ def _start_worker() -> None:
 
 
 def _import(functions: Sequence[str]) -> None:
-    """Nobody waits for it: an import that fails here fails again in its own step."""
+    """Import the functions ahead of need.
+
+    Nobody waits for it: an import that fails here fails again in its own step.
+    """
     for function in functions:
         pkgutil.resolve_name(function)
     gc.freeze()
 
 
-def _tidily(run: Callable[[Job], Result], job: Job) -> Result:
-    """Garbage is collected rarely, and a few objects in a cycle may hold a whole scan."""
+def _run_and_collect(run: Callable[[Job], Result], job: Job) -> Result:
+    """Run the job, and then collect young garbage, as a few objects in a cycle may hold a whole scan."""
     try:
         return run(job)
     finally:
@@ -156,6 +165,7 @@ def _tidily(run: Callable[[Job], Result], job: Job) -> Result:
 
 
 def exit_with_parent() -> None:
+    """Make this process exit as soon as its parent has ended."""
     threading.Thread(target=_watch_parent, daemon=True).start()
 
 

@@ -23,6 +23,8 @@ _DISK_FULL = (
 
 
 class _InOrderOfUse(click.Group):
+    """A group whose help lists its commands in the order in which they were added."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
@@ -55,6 +57,7 @@ for command in (
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line, and turn each expected error into one line and an exit status."""
     from orchestration.execution.workers import collect_garbage_rarely, limit_threads
 
     disable_telemetry()

@@ -1,4 +1,4 @@
-"""`typecase export`."""
+"""The `typecase export` commands."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`typecase fetch`."""
+"""The `typecase fetch` commands."""
 
 import datetime
 import re
@@ -17,6 +17,8 @@ _BASE_URL = re.compile(r"https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/[!-~
 
 
 class _Services(click.Group):
+    """A group that takes an address in place of a service's name to mean `files`."""
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
@@ -37,6 +39,8 @@ def _fetch_options(command: Command) -> Command:
 
 
 def _base_url(variable: str, default: str) -> Callable[[Command], Command]:
+    """Return a service's `--base-url` option, which this environment variable can also set."""
+
     def checked(_context: click.Context, _option: click.Parameter, url: str) -> str:
         if not _BASE_URL.fullmatch(url):
             raise click.BadParameter(f"write it as {default}, with no user name or password.")
@@ -56,7 +60,7 @@ _as_option = click.option(
 )
 
 
-def _finish(download: Callable[["Downloads"], None], pipeline: str, options: dict[str, Any]) -> None:
+def _fetch_and_exit(download: Callable[["Downloads"], None], pipeline: str, options: dict[str, Any]) -> None:
     from orchestration.app.fetch.run import fetch_and_update
 
     sys.exit(fetch_and_update(download, pipeline, **options))
@@ -70,7 +74,7 @@ def ia(identifiers: tuple[str, ...], base_url: str, **options: Any) -> None:
     """Books from the Internet Archive, each in the best OCR format that it has."""
     from orchestration.app.fetch.archive import fetch_items
 
-    _finish(lambda downloads: fetch_items(downloads, identifiers, base_url), "books", options)
+    _fetch_and_exit(lambda downloads: fetch_items(downloads, identifiers, base_url), "books", options)
 
 
 @fetch.command()
@@ -92,7 +96,7 @@ def hf(
     from orchestration.app.fetch.hub import Wanted, fetch_rows
 
     wanted = Wanted(dataset, revision, split, limit, barcodes)
-    _finish(lambda downloads: fetch_rows(downloads, wanted, base_url), "books", options)
+    _fetch_and_exit(lambda downloads: fetch_rows(downloads, wanted, base_url), "books", options)
 
 
 @fetch.command()
@@ -110,10 +114,15 @@ def iiif(urls: tuple[str, ...], per_minute: int, pipeline: str, **options: Any) 
     from orchestration.app.fetch.iiif import fetch_manifests
 
     as_issues = pipeline == "newspapers"
-    _finish(lambda found: fetch_manifests(found, urls, as_issues=as_issues, per_minute=per_minute), pipeline, options)
+    _fetch_and_exit(
+        lambda downloads: fetch_manifests(downloads, urls, as_issues=as_issues, per_minute=per_minute),
+        pipeline,
+        options,
+    )
 
 
 def _day(_context: click.Context, option: click.Parameter, text: str) -> str:
+    """Return the option as an ISO date. A bare year stands for its first day in `--from`, and its last in `--to`."""
     if re.fullmatch(r"\d{4}", text):
         text += "-01-01" if option.name == "first" else "-12-31"
     try:
@@ -147,7 +156,7 @@ def loc(names: tuple[str, ...], first: str, last: str, per_minute: int, base_url
     if first > last:
         raise click.UsageError("--from is later than --to.")
     span = Span(first, last)
-    _finish(lambda downloads: fetch_issues(downloads, names, span, base_url, per_minute), "newspapers", options)
+    _fetch_and_exit(lambda downloads: fetch_issues(downloads, names, span, base_url, per_minute), "newspapers", options)
 
 
 def _storage_options(_context: click.Context, _option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, object]:
@@ -176,4 +185,4 @@ def files(addresses: tuple[str, ...], pipeline: str, storage: dict[str, object],
     """
     from orchestration.app.fetch.filesystems import fetch_addresses
 
-    _finish(lambda downloads: fetch_addresses(downloads, addresses, storage), pipeline, options)
+    _fetch_and_exit(lambda downloads: fetch_addresses(downloads, addresses, storage), pipeline, options)

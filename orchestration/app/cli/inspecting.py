@@ -10,6 +10,8 @@ from orchestration.app.cli.options import home_option
 from orchestration.app.exit_statuses import FAILED
 from orchestration.app.viewer import VIEWER_PORT
 
+_DEFAULT_TEXT_HITS = 20
+
 
 @click.command()
 @click.option("--full", is_flag=True, help="Compare every source, however large the home.")
@@ -70,7 +72,7 @@ def search(
 
     query, filters = parse_query(" ".join(words), f_for_s=f_for_s), read_filters(kind, language, years, item)
     library = Library(open_home(home))
-    found = find(library, query, filters, limit=limit or (20 if style == "text" else None))
+    found = find(library, query, filters, limit=limit or (_DEFAULT_TEXT_HITS if style == "text" else None))
     hits = hits_of(library, query, found, cited=True)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     write = {"text": as_text, "csv": as_csv, "jsonl": as_jsonl}[style]

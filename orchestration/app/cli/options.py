@@ -21,6 +21,7 @@ language_option = click.option(
 
 
 def run_options(command: Command) -> Command:
+    """Add the options that every command takes if it runs the pipelines."""
     for option in (
         set_option,
         click.option("--until", metavar="ASSET", help="Stop at this asset, and run only what it needs."),

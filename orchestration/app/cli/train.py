@@ -1,4 +1,4 @@
-"""`typecase train`."""
+"""The `typecase train` commands."""
 
 from pathlib import Path
 

@@ -1,1 +1,1 @@
-"""What the everyday commands do once `cli` has read their options."""
+"""The work behind the everyday commands, which `cli` calls once it has read their options."""

@@ -16,6 +16,7 @@ _LEAST_FREE_GB = 1
 
 
 def examine(path: str | None) -> bool:
+    """Run every check, print a line for each, and tell whether all have passed."""
     checks: dict[str, Callable[[], str]] = {
         "libraries": _libraries,
         "DuckDB": _duckdb,

@@ -1,4 +1,4 @@
-"""What `typecase report` does, and what it says."""
+"""Writes the page of `typecase report`, and remembers where, so that a withdrawal can write it again."""
 
 import json
 from contextlib import suppress
@@ -24,6 +24,7 @@ _STALE = "Some tables are stale or not made yet. `typecase run` brings them up t
 
 
 def report_page(pipeline: Pipeline, home: Home, warnings: list[str]) -> str:
+    """Return the pipeline's report as HTML."""
     with connect(home, TABLES) as database:
         if pipeline is BOOKS:
             return books_report(database, warnings)
@@ -31,6 +32,7 @@ def report_page(pipeline: Pipeline, home: Home, warnings: list[str]) -> str:
 
 
 def write_report(name: str, home: Home, out: Path | None) -> None:
+    """Write the named pipeline's report to `out`, or by default into the home."""
     pipeline = BOOKS if name == BOOKS.name else NEWSPAPERS
     target = out or home.path / "exports" / f"{name}-report.html"
     if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
@@ -45,7 +47,7 @@ def write_report(name: str, home: Home, out: Path | None) -> None:
     target = target.resolve()
     place = str(target.relative_to(home.path) if target.is_relative_to(home.path) else target)
     with suppress(OSError):  # A home can be read without the right to write it.
-        write_text(_record(home), json.dumps(_written(home) | {place: [name, _digest(target), str(home.path)]}))
+        write_text(_log_file(home), json.dumps(_read_log(home) | {place: [name, _digest(target), str(home.path)]}))
     print(f"Wrote {target}.")
 
 
@@ -53,20 +55,21 @@ def written_reports(name: str, home: Home) -> set[Path]:
     """Return the pipeline's reports that are still where and as the home wrote them."""
     elsewhere = (
         home.path / at
-        for at, (pipeline, digest, writer) in _written(home).items()
+        for at, (pipeline, digest, writer) in _read_log(home).items()
         if (pipeline, digest) == (name, _digest(home.path / at))
         and not (Path(at).is_absolute() and is_another_home(home, writer))
     )
     return set(filter(Path.is_file, (home.path / "exports" / f"{name}-report.html", *elsewhere)))
 
 
-def _written(home: Home) -> dict[str, list[str]]:
-    return dict(json.loads(_record(home).read_bytes())) if _record(home).exists() else {}
+def _read_log(home: Home) -> dict[str, list[str]]:
+    """Return each written report's pipeline, digest and home, by its path."""
+    return dict(json.loads(_log_file(home).read_bytes())) if _log_file(home).exists() else {}
 
 
 def _digest(report: Path) -> str:
     return xxhash.xxh3_64_hexdigest(report.read_bytes()) if report.is_file() else ""
 
 
-def _record(home: Home) -> Path:
+def _log_file(home: Home) -> Path:
     return home.path / "sources" / "reports.json"

@@ -23,6 +23,8 @@ from typecase.wording import counted
 
 @dataclass(frozen=True)
 class BookSources:
+    """The files or folders of books that the user has named, with the options that describe them."""
+
     paths: Sequence[Path]
     catalogue: Path | None = None
     language: str | None = None
@@ -31,18 +33,23 @@ class BookSources:
 
 @dataclass(frozen=True)
 class NewspaperSources:
+    """The files or folders of newspapers that the user has named, with the options that describe them."""
+
     paths: Sequence[Path]
     catalogue: Path | None = None
     language: str | None = None
 
 
-class Named(NamedTuple):
+class AddedItems(NamedTuple):
+    """The ids of the items that some sources hold, whether or not they were new to the home."""
+
     ids: set[str]
     new: int
     """How many of the volumes or scans the home did not hold."""
 
 
-def add_books(home: Home, settings: Settings, sources: BookSources) -> Named:
+def add_books(home: Home, settings: Settings, sources: BookSources) -> AddedItems:
+    """Register the sources' volumes in the home, and say how many were found."""
     added = add_volumes(
         home.registry(BOOKS.name),
         sources.paths,
@@ -54,10 +61,11 @@ def add_books(home: Home, settings: Settings, sources: BookSources) -> Named:
         exports=export_folders(home),
     )
     say(*added.notes, f"Found {counted(len(added.volume_ids), 'volume')}, {added.new} new.")
-    return Named(set(added.volume_ids), added.new)
+    return AddedItems(set(added.volume_ids), added.new)
 
 
-def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -> Named:
+def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) -> AddedItems:
+    """Register the sources' issues and scans in the home, and say how many were found."""
     added = add_issues(
         home.registry(NEWSPAPERS.name),
         sources.paths,
@@ -70,11 +78,14 @@ def add_newspapers(home: Home, settings: Settings, sources: NewspaperSources) ->
     )
     pages, issues = counted(len(added.scan_ids), "page"), counted(added.issues, "issue")
     say(*added.notes, f"Found {pages} in {issues}, {added.new} new.")
-    return Named({*added.issue_ids, *added.scan_ids}, added.new_scans)
+    return AddedItems({*added.issue_ids, *added.scan_ids}, added.new_scans)
 
 
 def prepare_retry(home: Home, settings: Settings, wanted: Sequence[str]) -> set[str]:
-    """The ids to try again. A fault that was plain when a source was added is cleared only by adding it again."""
+    """Return the ids to try again, after adding once more the sources that were rejected at intake.
+
+    A fault that was found when a source was added is cleared only by adding it again.
+    """
     rejects: dict[str, tuple[Table, str]] = {}
     for pipeline in PIPELINES:
         with Freshness(pipeline, home, settings) as freshness:

@@ -19,6 +19,7 @@ _TABLE_ROWS, _BATCH_ROWS = 200, 2048
 
 
 def print_query(home: Home, query: str, style: str) -> None:
+    """Run the query on the home's views, and print its result as a table, JSON Lines or CSV."""
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     with scratch_database() as connection, _ended_by_ctrl_c():
         if not copy_views(home, connection):
@@ -38,6 +39,7 @@ def print_query(home: Home, query: str, style: str) -> None:
 
 
 def _declared_views(home: Home) -> str:
+    """Return the SQL that defines the views, for a home whose database could not supply them."""
     from orchestration.pipelines import TABLES
     from typecase.home.views import refresh_if_writable, view_definitions
 
@@ -47,7 +49,7 @@ def _declared_views(home: Home) -> str:
 
 @contextmanager
 def _ended_by_ctrl_c() -> Iterator[None]:
-    """DuckDB can swallow Python's interrupt. A query changes nothing in the home, so the system may end it."""
+    """Let Ctrl-C kill the process, as DuckDB can swallow Python's interrupt. A query changes nothing in the home."""
     before = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         yield

@@ -1,4 +1,4 @@
-"""The text of `typecase status`."""
+"""Writes the text of `typecase status`."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -19,14 +19,15 @@ from typecase.home.settings_file import load_settings
 from typecase.home.views import connect, refresh_if_writable
 from typecase.wording import counted, printable
 
-_MOST_SHOWN = 20
-_UNFIT = """
+_MAX_ENTRIES_LISTED = 20
+_UNAPPLIED_CORRECTIONS = """
     select concat(volume_id, ', scan ' || page + 1, ', line ' || line + 1, ': ', fault) from book_corrections
     where fault is not null
     union all select scan_id || ': ' || fault from newspaper_corrections where fault is not null order by 1"""
 
 
 def status_text(home: Home, assignments: Sequence[str] = (), *, full: bool = False) -> str:
+    """Return what is done, stale and rejected in the home. `assignments` are settings to try without saving them."""
     settings = load_settings(home.settings_file, assignments)
     full = full or sum(len(pipeline.shards(home)) for pipeline in PIPELINES) <= MOST_SHARDS_EXAMINED
     refresh_if_writable(home, TABLES)
@@ -38,7 +39,7 @@ def status_text(home: Home, assignments: Sequence[str] = (), *, full: bool = Fal
         with freshness:
             lines += _assets(freshness)
     lines += _rejects(by_pipeline)
-    lines += _unfit_corrections(home)
+    lines += _unapplied_corrections(home)
     if full:
         lines += _doubts(home)
     else:
@@ -49,19 +50,20 @@ def status_text(home: Home, assignments: Sequence[str] = (), *, full: bool = Fal
 def _rejects(by_pipeline: list[Freshness]) -> list[str]:
     reasons = (f"{step.name}: {item.error}" for freshness in by_pipeline for step, item in freshness.rejects())
     count = sum(freshness.reject_count() for freshness in by_pipeline)
-    return _section("Rejected", list(islice(reasons, _MOST_SHOWN)), "select * from rejects", count)
+    return _section("Rejected", list(islice(reasons, _MAX_ENTRIES_LISTED)), "select * from rejects", count)
 
 
-def _unfit_corrections(home: Home) -> list[str]:
+def _unapplied_corrections(home: Home) -> list[str]:
     if not (home.path / "corrections").exists():
         return []
     with connect(home, (BOOK_CORRECTIONS, SCAN_CORRECTIONS)) as connection:
-        unfit = [said for (said,) in connection.execute(_UNFIT).fetchall()]
+        unapplied = [fault for (fault,) in connection.execute(_UNAPPLIED_CORRECTIONS).fetchall()]
     strays = [fault for pipeline in PIPELINES for fault in stray_files(home, pipeline.name)]
-    return _section("Corrections that are not applied", unfit + strays)
+    return _section("Corrections that are not applied", unapplied + strays)
 
 
 def _doubts(home: Home) -> list[str]:
+    """Return the sections on what was read only in part or is in doubt, and on sources that are gone."""
     with connect(home, TABLES) as connection:
         damage = connection.execute("select volume_id || ': ' || unnest(warnings) from book_volumes").fetchall()
         unused = connection.execute(
@@ -78,7 +80,8 @@ def _doubts(home: Home) -> list[str]:
         "select * from newspaper_places",
     )
     lines += _section(
-        "Sources that are gone (any text is kept; add them from where they are now, or withdraw them)", _gone(home)
+        "Sources that are gone (any text is kept; add them from where they are now, or withdraw them)",
+        _missing_sources(home),
     )
     return lines
 
@@ -97,7 +100,7 @@ def _assets(freshness: Freshness) -> Iterator[str]:
     yield "  `typecase run` brings them up to date." if any(stale.values()) else "  Everything is up to date."
 
 
-def _gone(home: Home) -> list[str]:
+def _missing_sources(home: Home) -> list[str]:
     entries = (entry for key in BOOKS.shards(home) for entry in load_shard(home.registry(BOOKS.name), key))
     scans = (scan for key in NEWSPAPERS.shards(home) for scan in load_scans(home.registry(NEWSPAPERS.name), key))
     gone = {entry.source for entry in entries if entry_stamp(entry) is None}
@@ -105,9 +108,10 @@ def _gone(home: Home) -> list[str]:
 
 
 def _section(title: str, entries: list[str], query: str | None = None, count: int = 0) -> list[str]:
+    """Return a titled list of the first entries, with a query that gives the rest. With no entries it has no lines."""
     if not (count := count or len(entries)):
         return []
-    lines = ["", f"{title}: {count:,}", *(f"  {entry}" for entry in entries[:_MOST_SHOWN])]
-    if count > _MOST_SHOWN:
-        lines.append(f"  and {count - _MOST_SHOWN:,} more" + (f': typecase sql "{query}"' if query else ""))
+    lines = ["", f"{title}: {count:,}", *(f"  {entry}" for entry in entries[:_MAX_ENTRIES_LISTED])]
+    if count > _MAX_ENTRIES_LISTED:
+        lines.append(f"  and {count - _MAX_ENTRIES_LISTED:,} more" + (f': typecase sql "{query}"' if query else ""))
     return lines

@@ -1,4 +1,4 @@
-"""The pages that gave no credible text, for `typecase status` and for the summary of a run."""
+"""Finds the pages that gave no credible text, for `typecase status` and for the summary of a run."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -17,7 +17,7 @@ _CONFIDENCES = """
 
 
 def unread_pages(home: Home, shards: Mapping[str, Iterable[str]]) -> list[str]:
-    """Describe each such page of the given shards, which are listed by the name of their table."""
+    """Describe each page that gave no credible text. `shards` gives the shards to check, by table name."""
     chosen = {
         table: [key for key in shards.get(table.name, ()) if partition_path(home, table, key).exists()]
         for table in (PAGES, TESSERACT_OCR)

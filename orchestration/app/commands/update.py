@@ -1,4 +1,4 @@
-"""What `typecase books`, `newspapers` and `run` do, and what they say when they end."""
+"""Carries out `typecase books`, `newspapers` and `run`, and prints their summary."""
 
 import time
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ from typecase.wording import counted, printable
 if TYPE_CHECKING:
     from orchestration.execution.runner import Outcome
 
-_REJECTS_SHOWN = 10
+_MAX_ENTRIES_LISTED = 10
 
 
 def update(
@@ -43,7 +43,7 @@ def update(
     update_models: bool = False,
     run: bool = True,
 ) -> int:
-    """Save the settings, add the sources and run what is stale. Returns how many items this run rejected."""
+    """Save the settings, add the sources and run what is stale. Return how many items this run rejected."""
     started = time.monotonic()
     pipelines = (BOOKS if isinstance(sources, BookSources) else NEWSPAPERS,) if sources else PIPELINES
     check_assets(until, redo, pipelines)
@@ -92,7 +92,9 @@ def update(
             from orchestration.app.withdrawal.finishing import finish_withdrawals
 
             finish_withdrawals(home, count)
-    _sum_up(home, outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}")
+    _print_summary(
+        home, outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}"
+    )
     return len(outcome.rejects)
 
 
@@ -107,23 +109,24 @@ def prepare(home: Home) -> None:
             finish_withdrawals(home, core_count())
 
 
-def _sum_up(home: Home, outcome: "Outcome", seconds: float, held: str) -> None:
+def _print_summary(home: Home, outcome: "Outcome", seconds: float, held: str) -> None:
     made = sum(map(len, outcome.made.values()))
     done = f"Made {counted(made, 'partition')}" if made else "Nothing was stale"
     print(f"{done} in {seconds:.0f} s. {held}.")
     if outcome.rejects:
         print(f"{counted(len(outcome.rejects), 'item')} rejected; `typecase status` lists them too:")
-        for item in outcome.rejects[:_REJECTS_SHOWN]:
+        for item in outcome.rejects[:_MAX_ENTRIES_LISTED]:
             print(f"  {printable(item.error or '')}")
     if unread := unread_pages(home, outcome.made):
         print("These pages gave no credible text; `typecase status` lists them too:")
-        for line in unread[:_REJECTS_SHOWN]:
+        for line in unread[:_MAX_ENTRIES_LISTED]:
             print(f"  {printable(line)}")
-        if len(unread) > _REJECTS_SHOWN:
-            print(f"  and {len(unread) - _REJECTS_SHOWN:,} more")
+        if len(unread) > _MAX_ENTRIES_LISTED:
+            print(f"  and {len(unread) - _MAX_ENTRIES_LISTED:,} more")
 
 
 def _holdings(home: Home, settings: Settings, pipelines: Sequence[Pipeline]) -> str:
+    """Return how many items the home holds, in words."""
     counts = []
     for pipeline in [pipeline for pipeline in pipelines if pipeline.shards(home)] or pipelines:
         step = step_named(VOLUMES.name if pipeline is BOOKS else SCANS.name)[1]
@@ -136,6 +139,7 @@ def _holdings(home: Home, settings: Settings, pipelines: Sequence[Pipeline]) -> 
 
 
 def check_assets(until: str | None, redo: Sequence[str], pipelines: Sequence[Pipeline]) -> None:
+    """Raise an error unless `until` and `redo` name assets that this command would reach."""
     for name in redo:
         step_named(name)
     if until and (owner := step_named(until)[0]) not in pipelines:

@@ -1,4 +1,4 @@
-"""A small collection, written for Typecase, with the faults of real scans."""
+"""The demo: a small collection, written for Typecase with the faults of real scans, and run through both pipelines."""
 
 import io
 import json
@@ -43,11 +43,12 @@ _CATALOGUE = "file,title,year\nferry-at-wend.zip,The Ferry at Wend,1871\noffprin
 
 
 def manuscript(name: str) -> str:
+    """Return the text of one of the demo's bundled files."""
     return files(__name__).joinpath(name).read_text(encoding="utf-8")
 
 
 def ferry_pages() -> list[str]:
-    """A book with front matter, a plate in the middle of a sentence, a page scanned twice and a scanner's stamp."""
+    """Return the pages of a book with front matter, a plate in mid-sentence, a rescanned page and a scanner's stamp."""
     body = typeset(manuscript("ferry.txt"), "THE FERRY AT WEND.")
     body.insert(5, body[4].replace("the", "tlie", 2).replace("m", "rn", 2))
     body.insert(1, _PLATE)
@@ -55,7 +56,7 @@ def ferry_pages() -> list[str]:
 
 
 def write_sample(folder: Path) -> list[Path]:
-    """A zip of page files and a dataset row."""
+    """Write two books, a zip of page files and a dataset row, and return their paths."""
     archive, rows = folder / "ferry-at-wend.zip", folder / "institutional-rows.jsonl"
     with replacing(archive) as scratch, zipfile.ZipFile(scratch, "w") as pages:
         for number, page in enumerate(ferry_pages(), 1):
@@ -72,7 +73,7 @@ def write_sample(folder: Path) -> list[Path]:
 
 
 def write_offprint(folder: Path) -> Path:
-    """The ferry book's last chapter again, read worse."""
+    """Write the ferry book's last chapter again with worse OCR, and return its path."""
     ferry = manuscript("ferry.txt")
     pages = typeset(ferry[ferry.index("# CHAPTER III.") :], "THE BRIDGE.")
     write_text(
@@ -83,6 +84,7 @@ def write_offprint(folder: Path) -> Path:
 
 
 def clean_books(path: str, workers: int | None, *more: Path, catalogue: Path | None = None) -> None:
+    """Add the sample books and any `more` to the home, clean them, and export them."""
     home = open_home(path, create=True)
     update(path, workers, sources=BookSources([*write_sample(home.path / "sample"), *more], catalogue))
     export_books(home, home.path / "exports" / "markdown", "markdown")
@@ -90,6 +92,7 @@ def clean_books(path: str, workers: int | None, *more: Path, catalogue: Path | N
 
 
 def read_newspapers(path: str, workers: int | None, *, downloads: bool) -> None:
+    """Add the sample newspapers to the home, read them, and export them."""
     from orchestration.app.demo.newspaper import write_newspaper, write_reprint
 
     home = open_home(path, create=True)
@@ -102,6 +105,7 @@ def read_newspapers(path: str, workers: int | None, *, downloads: bool) -> None:
 
 
 def run_demo(path: str, workers: int | None, *, downloads: bool = True) -> None:
+    """Run both pipelines on the sample collection, and say what to try next."""
     sample = open_home(path, create=True).path / "sample"
     write_text(catalogue := sample / "books.csv", _CATALOGUE)
     if downloads and not find_spec("transformers"):

@@ -7,28 +7,30 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from orchestration.app.demo.page_setting import HEIGHT, WIDTH, Printed, Sheet
+from orchestration.app.demo.page_setting import HEIGHT, WIDTH, Compositor, Printed
 from typecase.home.files import replacing, write_text
 from typecase.images.straight import Frame, Grey
 
 TITLE, DATE = "The Wend Courier", "1871-05-06"
 TITLE_ID = "sn00000000"
-"""In the form of an LCCN, which is how a path names a title."""
+"""The title's id, in the form of an LCCN, which is how a path names a title."""
 _PAPER, _INK, _BORDER = (196, 222, 234), (34, 36, 42), 24  # Blue, green, red.
 
 
 @dataclass(frozen=True)
 class TruePage:
+    """A page with its ground truth."""
+
     ink: Grey
     """The page as set, before it is aged."""
     frame: Frame
-    """Leads from the boxes of `crops` to the aged page."""
+    """The rotation that maps the boxes of `crops` onto the aged page."""
     crops: list[Printed]
-    """In reading order."""
+    """The page's crops, in reading order."""
 
 
 def write_newspaper(folder: Path) -> list[Path]:
-    """The files of `true_pages`, in folders that give their title and date."""
+    """Write `true_pages` as aged scans, in folders that give their title and date, and return their paths."""
     paths = []
     for number, page in enumerate(true_pages(), 1):
         paths.append(folder / TITLE_ID / f"{DATE.replace('-', '')}01" / f"{number:04}.jpg")
@@ -37,11 +39,14 @@ def write_newspaper(folder: Path) -> list[Path]:
 
 
 def write_reprint(folder: Path) -> Path:
-    """Another town's paper, which copies one story a week later. Gives a catalogue of both titles."""
-    sheet = Sheet()
-    sheet.masthead("THE ORM MERCURY", "Saturday, May 13, 1871.")
-    sheet.story(["NEWS FROM WEND.", *_copy()["ferry"][1:]], column=0)
-    page = TruePage(sheet.finished(), Frame(WIDTH, HEIGHT, 0.4), sheet.crops)
+    """Write another town's paper, which copies one story a week later.
+
+    Return the path of a catalogue of both titles.
+    """
+    compositor = Compositor()
+    compositor.masthead("THE ORM MERCURY", "Saturday, May 13, 1871.")
+    compositor.story(["NEWS FROM WEND.", *_copy()["ferry"][1:]], column=0)
+    page = TruePage(compositor.finished(), Frame(WIDTH, HEIGHT, 0.4), compositor.crops)
     _save(_aged(page, 3), folder / "sn00000001" / "1871051301" / "0001.jpg")
     titles = f'lccn,title,place\n{TITLE_ID},{TITLE},"Wend, England"\nsn00000001,The Orm Mercury,"Orm, Scotland"\n'
     write_text(catalogue := folder.with_suffix(".csv"), titles)
@@ -49,7 +54,8 @@ def write_reprint(folder: Path) -> Path:
 
 
 def true_pages() -> list[TruePage]:
-    copy, front = _copy(), Sheet()
+    """Return the two pages of the Courier, with their ground truth."""
+    copy, front = _copy(), Compositor()
     front.masthead(TITLE.upper(), "Saturday, May 6, 1871. Price one penny.")
     front.story(copy["bridge"], column=0, span=2)
     front.story(copy["ferry"], column=1)
@@ -57,7 +63,7 @@ def true_pages() -> list[TruePage]:
     front.story(copy["clock"], column=2)
     front.advert(copy["boots"], column=2)
 
-    back = Sheet()
+    back = Compositor()
     back.masthead(None, f"{TITLE}, May 6, 1871. Page 2.")
     back.story(copy["school"], column=0)
     back.story(copy["letter"], column=0)
@@ -65,11 +71,15 @@ def true_pages() -> list[TruePage]:
     back.story(copy["weather"], column=1, span=2, depth=17)
     back.advert(copy["seeds"], column=1, span=2)
 
-    sheets = ((front, 0.7), (back, -0.5))
-    return [TruePage(sheet.finished(), Frame(WIDTH, HEIGHT, skew), sheet.crops) for sheet, skew in sheets]
+    compositors = ((front, 0.7), (back, -0.5))
+    return [
+        TruePage(compositor.finished(), Frame(WIDTH, HEIGHT, skew), compositor.crops)
+        for compositor, skew in compositors
+    ]
 
 
 def _copy() -> dict[str, list[str]]:
+    """Return the lines of each story and advert in `courier.txt`, by name."""
     manuscript = files(__package__).joinpath("courier.txt").read_text(encoding="utf-8")
     return {name: lines for name, *lines in map(str.splitlines, manuscript.split("== ")[1:])}
 
@@ -80,6 +90,7 @@ def _save(image: Grey, path: Path) -> None:
 
 
 def _aged(page: TruePage, seed: int) -> Grey:
+    """Return the page as a scanner would see it: specked, blurred, stained, skewed, and with a dark border."""
     # NumPy keeps this generator's numbers the same in every release.
     random = np.random.RandomState(seed)
     ink = page.ink.copy()

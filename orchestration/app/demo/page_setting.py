@@ -14,31 +14,37 @@ from typecase.formats.records import Box
 from typecase.images.straight import Grey
 
 WIDTH, HEIGHT = 1260, 1640
-_COLUMNS, _COLUMN, _GUTTER, _MARGIN = 3, 352, 32, 70
+_COLUMNS, _COLUMN_WIDTH, _GUTTER, _MARGIN = 3, 352, 32, 70
 _FOOT = HEIGHT - _MARGIN
-_BODY, _LEADING, _INDENT = 22, 28, 24
+_BODY_SIZE, _LEADING, _INDENT = 22, 28, 24
+_GAP_UNDER_HEADLINE = 18
+_SPACES_IN_EM = 3
 _SYLLABLE = re.compile(r"(?<=[a-z][aeiou][lmnprst])(?=[bcdfgmnpstv][aeiou][a-z]{2})")
 
 
 @dataclass(frozen=True)
 class Printed:
+    """The ground truth of one crop."""
+
     box: Box
     shape: Shape
     text: str
-    """A printed line to a line, and a blank one between paragraphs."""
+    """The text with its printed line breaks, and a blank line between paragraphs."""
     article: int
     headed: bool = False
 
 
 @dataclass(frozen=True)
 class _Line:
+    """A line of a paragraph, and whether it is the first or the last."""
+
     words: list[str]
     opens: bool
     closes: bool
 
 
-class Sheet:
-    """Each call sets one article under whatever its columns already hold."""
+class Compositor:
+    """Sets one page. Each call sets one article under whatever its columns already hold."""
 
     def __init__(self) -> None:
         self.crops: list[Printed] = []
@@ -54,27 +60,27 @@ class Sheet:
         if title:
             self._record([self._centred(title, left, right, y, 100, bold=2)], "heading", title)
             y += 124
-        self._record([self._centred(dateline, left, right, y, _BODY)], "text", dateline)
+        self._record([self._centred(dateline, left, right, y, _BODY_SIZE)], "text", dateline)
         self._draw.line((left, y + 42, right, y + 42), 0, 4)
         self._top = y + 62
         self._filled = [self._top] * _COLUMNS
 
     def story(self, copy: Sequence[str], column: int, span: int = 1, depth: int | None = None) -> None:
-        """A headline and paragraphs, which run on at the foot of a column or after `depth` lines."""
+        """Set a headline and paragraphs, which run on to the next column at the foot or after `depth` lines."""
         headline, *paragraphs = copy
         left, right, y = self._begin(column, span)
         head = self._centred(headline, left, right, y, 30 if span == 1 else 46, bold=1)
-        self._fill(column, span, y, head[3] + 18)
+        self._fill(column, span, y, head[3] + _GAP_UNDER_HEADLINE)
         if span > 1:
             self._record([head], "heading", headline)
-        lines = [line for paragraph in paragraphs for line in _broken(paragraph)]
+        lines = [line for paragraph in paragraphs for line in _wrapped(paragraph)]
         while lines:
             top = self._filled[column]
             count = depth or (_FOOT - top) // _LEADING
             here, lines = lines[:count], lines[count:]
             boxes = [self._justified(line, _left(column), top + i * _LEADING) for i, line in enumerate(here)]
             text = "\n".join("\n" * line.opens + " ".join(line.words) for line in here).strip()
-            if span == 1 and top == head[3] + 18:
+            if span == 1 and top == head[3] + _GAP_UNDER_HEADLINE:
                 self._record([head, *boxes], "text", f"{headline}\n\n{text}", headed=True)
             else:
                 self._record(boxes, "text", text)
@@ -82,7 +88,7 @@ class Sheet:
             column += 1
 
     def advert(self, copy: Sequence[str], column: int, span: int = 1) -> None:
-        """Framed, and as deep as the space that is left."""
+        """Set an advert in a frame, as deep as the space that is left."""
         left, right, top = self._begin(column, span, ruled=False)
         self._draw.rectangle((left, top, right, _FOOT), outline=0, width=4)
         step = min((_FOOT - top) // (len(copy) + 2), 64)
@@ -97,12 +103,12 @@ class Sheet:
         engraving = _bridge(right - left, 400)
         self._image.paste(engraving, (left, top))
         self._record([(left, top, right, top + engraving.height)], "picture", "")
-        box = self._centred(caption, left, right, top + engraving.height + 16, _BODY)
+        box = self._centred(caption, left, right, top + engraving.height + 16, _BODY_SIZE)
         self._record([box], "text", caption)
         self._fill(column, span, top, box[3] + 6)
 
     def finished(self) -> Grey:
-        """The page, with a rule down each gutter wherever nothing crosses it."""
+        """Return the page's image, with a rule down each gutter wherever nothing crosses it."""
         for column in range(1, _COLUMNS):
             x, start = _left(column) - _GUTTER // 2, self._top
             crossing = sorted((top, bottom) for left, top, right, bottom in self._across if left < x < right)
@@ -113,7 +119,7 @@ class Sheet:
         return np.array(self._image)
 
     def _begin(self, column: int, span: int, *, ruled: bool = True) -> tuple[int, int, int]:
-        """The left, right and top of a new article."""
+        """Begin a new article, and return its left, right and top."""
         self._article += 1
         left, right = _left(column), _left(column + span) - _GUTTER
         y = max(self._filled[column : column + span])
@@ -136,12 +142,12 @@ class Sheet:
         return self._print(text, (left + right - _font(size).getlength(text)) / 2, y, size, bold)
 
     def _justified(self, line: _Line, left: int, y: int) -> Box:
-        font, x = _font(_BODY), float(left + _INDENT * line.opens)
-        spare = left + _COLUMN - x - sum(map(font.getlength, line.words))
-        space = _BODY / 3 if line.closes else spare / max(len(line.words) - 1, 1)
+        font, x = _font(_BODY_SIZE), float(left + _INDENT * line.opens)
+        spare = left + _COLUMN_WIDTH - x - sum(map(font.getlength, line.words))
+        space = _BODY_SIZE / _SPACES_IN_EM if line.closes else spare / max(len(line.words) - 1, 1)
         boxes = []
         for word in line.words:
-            boxes.append(self._print(word, x, y, _BODY))
+            boxes.append(self._print(word, x, y, _BODY_SIZE))
             x += font.getlength(word) + space
         return boxes[0][0], min(box[1] for box in boxes), boxes[-1][2], max(box[3] for box in boxes)
 
@@ -152,7 +158,7 @@ class Sheet:
 
 
 def _left(column: int) -> int:
-    return _MARGIN + column * (_COLUMN + _GUTTER)
+    return _MARGIN + column * (_COLUMN_WIDTH + _GUTTER)
 
 
 @cache
@@ -160,12 +166,14 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
-def _broken(paragraph: str) -> Iterator[_Line]:
+def _wrapped(paragraph: str) -> Iterator[_Line]:
+    """Yield the paragraph's lines at the width of a column, with long words hyphenated."""
     words: list[str] = []
     opens = True
 
     def fits(word: str) -> bool:
-        return sum(map(_font(_BODY).getlength, (*words, word))) + len(words) * _BODY / 3 <= _COLUMN - _INDENT * opens
+        width = sum(map(_font(_BODY_SIZE).getlength, (*words, word))) + len(words) * _BODY_SIZE / _SPACES_IN_EM
+        return width <= _COLUMN_WIDTH - _INDENT * opens
 
     for word in paragraph.split():
         if not fits(word):
@@ -177,7 +185,7 @@ def _broken(paragraph: str) -> Iterator[_Line]:
 
 
 def _bridge(width: int, height: int) -> Image.Image:
-    """A drawing in tones, screened into dots as a press would print it."""
+    """Return a drawing of a bridge in tones, screened into dots as a press would print it."""
     image = Image.linear_gradient("L").resize((width, height)).point(lambda grey: 170 + grey // 3)
     draw, water, span = ImageDraw.Draw(image), 0.76 * height, width / 5
     draw.ellipse((-0.2 * width, 0.2 * height, 0.6 * width, 1.2 * height), 150)

@@ -12,6 +12,7 @@ _SYLLABLE = re.compile(r"(?<=\w\w[aeiouäöü])(?=[bcdfglmnprstv][aeiou]\w\w)|(?
 
 
 def typeset(manuscript: str, head: str, hyphen: str = "-") -> list[str]:
+    """Return the text of each page, with `head` as the running head."""
     pages: list[list[str]] = [[]]
     notes = {line[0]: line for line in manuscript.splitlines() if line[0] in "*†"}
     for line in _lines(manuscript, hyphen):

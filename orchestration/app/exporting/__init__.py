@@ -1,1 +1,1 @@
-"""What `typecase export` does, and what it says."""
+"""The work behind `typecase export`: bringing the tables up to date, writing them out, and logging the files."""

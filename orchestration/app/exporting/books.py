@@ -1,4 +1,4 @@
-"""What `typecase export books` does, and what it says."""
+"""Carries out `typecase export books`, and prints what it wrote and left out."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 
 def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> bool:
-    """Bring the volumes up to date and write them. Returns whether a fault kept some volume out."""
+    """Bring the volumes up to date and write them. Return whether a fault kept some volume out."""
     from ib_assets.export.dataset import LAYOUT
     from ib_assets.export.lists import Names
     from ib_assets.export.withheld import read_withheld
@@ -74,7 +74,7 @@ def _write(store: StoredVolumes, out: Path, style: str, fold: bool, filters: Fil
                 write_dataset(out, volumes, provenance_of(store, recipes, options))
             else:
                 old = write_files(out, style, (volume for _, volume in volumes), list(names))
-                _clear(old, names, set(export_to(home, BOOKS.name, out, style).written))
+                _remove_left_out_files(old, names, set(export_to(home, BOOKS.name, out, style).written))
     print(f"Wrote {counted(len(selection.ids), 'volume')} to {out.resolve()}. {_left_out(selection)}".strip())
     print(_text_left_out(selection), _lines_set_aside(home, selection.ids))
 
@@ -91,14 +91,15 @@ def _reads(home: Home, chosen: Format, filters: Filters) -> list[Table]:
 
 
 def _recipes(home: Home, reads: Sequence[Table]) -> Iterator[tuple[Step, dict[str, str]]]:
+    """Yield each step behind these tables with the recipe of each of its stored partitions."""
     for step in steps_behind(BOOKS, reads):
         for key in BOOKS.partitions(step, home):
             if manifest := Partition(home, step.table, key).manifest:
                 yield step, manifest.recipe
 
 
-def _clear(old: Collection[Path], names: Mapping[str, Path], written: Collection[str]) -> None:
-    """Files of volumes that are now left out, which may hold what has since been withheld."""
+def _remove_left_out_files(old: Collection[Path], names: Mapping[str, Path], written: Collection[str]) -> None:
+    """Remove the files that this home wrote for volumes now left out, which may hold what has since been withheld."""
     own = {file for volume_id, file in names.items() if mark(file, volume_id) in written}.intersection(old)
     for path in own:
         path.unlink()
@@ -109,14 +110,15 @@ def _clear(old: Collection[Path], names: Mapping[str, Path], written: Collection
 
 
 def _left_out(selection: "Selection") -> str:
-    said = ""
+    """Say which volumes and paragraphs the filters left out."""
+    sentences = ""
     if selection.left_out:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in selection.left_out.most_common())
-        said += f"Filters left out {counted(selection.left_out.total(), 'volume')}: {reasons}. "
-        said += f"They have {counted(selection.pages_left_out, 'page')}. "
+        sentences += f"Filters left out {counted(selection.left_out.total(), 'volume')}: {reasons}. "
+        sentences += f"They have {counted(selection.pages_left_out, 'page')}. "
     if selection.paragraphs_dropped:
-        said += f"Filters dropped {counted(selection.paragraphs_dropped, 'paragraph')} from those written. "
-    return said
+        sentences += f"Filters dropped {counted(selection.paragraphs_dropped, 'paragraph')} from those written. "
+    return sentences
 
 
 def _text_left_out(selection: "Selection") -> str:
@@ -129,11 +131,16 @@ def _text_left_out(selection: "Selection") -> str:
         return "Of the volumes written, no cleaned text is left out."
     total = sum(size for _, size in lacking)
     reasons = ", ".join(f"{size:,} in {reason}" for reason, size in lacking)
-    said = f"Of the volumes written, left out {total:,} characters of cleaned text ({total / whole:.1%}): {reasons}."
-    return said + " `--matter front,body,back` keeps every part." * any("matter" in reason for reason, _ in lacking)
+    sentences = (
+        f"Of the volumes written, left out {total:,} characters of cleaned text ({total / whole:.1%}): {reasons}."
+    )
+    return sentences + " `--matter front,body,back` keeps every part." * any(
+        "matter" in reason for reason, _ in lacking
+    )
 
 
 def _lines_set_aside(home: Home, volume_ids: Collection[str]) -> str:
+    """Say how many of the volumes' lines cleaning set aside, by role."""
     with connect(home, [PAGES, LINES]) as connection:
         roles = connection.execute(
             """select role, count(*) from stored.book_lines

@@ -1,4 +1,4 @@
-"""What `typecase export newspapers` does, and what it says."""
+"""Carries out `typecase export newspapers`, and prints what it wrote and left out."""
 
 import re
 from collections import Counter
@@ -38,7 +38,7 @@ def export_newspapers(
     published_before: int | None = None,
     workers: int | None = None,
 ) -> bool:
-    """Bring the scans up to date and write them. Returns whether a fault kept out some scan or its image."""
+    """Bring the scans up to date and write them. Return whether a fault kept out some scan or its image."""
     if not _CORPUS.fullmatch(corpus):
         raise BadSetting(f"--corpus names the files, and {corpus!r} cannot. Use up to 64 of A-Z, a-z, 0-9, - and _.")
     if style in LAYOUTS:
@@ -75,15 +75,15 @@ def _announce(store: StoredScans, out: Path) -> tuple[int, str]:
     """Warn of what may be in copyright. Return how many scans are exported, and a sentence on those that are not."""
     readable = {item.key for item in held_items(store.home, SCANS, store.shards)}
     exported, withheld = _by_year(store.exported(), readable), _by_year(store.withheld_issues(), readable)
-    said = []
+    sentences = []
     if unready := sum(1 for _ in store.every_scan()) - exported.total() - withheld.total():
-        said.append(f"Left out {counted(unready, 'scan')} that a step rejected.")
+        sentences.append(f"Left out {counted(unready, 'scan')} that a step rejected.")
     if withheld:
-        said.append(
+        sentences.append(
             f"Withheld {counted(withheld.total(), 'scan')}: {_breakdown(withheld, store.published_before or 0)}."
         )
     if not exported:
-        say(*said)
+        say(*sentences)
         remedy = "Name a later year, or give dates with --metadata." if withheld else "`typecase status` says why."
         raise BadSetting(f"There is no scan to export, so {out} is unchanged. {remedy}")
     if store.published_before is None and any(not year or year >= PUBLIC_DOMAIN_BEFORE for year in exported):
@@ -91,10 +91,11 @@ def _announce(store: StoredScans, out: Path) -> tuple[int, str]:
             f"Warning: some scans may be in copyright: {_breakdown(exported, PUBLIC_DOMAIN_BEFORE)}. "
             f"`--published-before {PUBLIC_DOMAIN_BEFORE}` withholds them."
         )
-    return exported.total(), " ".join(said) or "No scan's text is left out."
+    return exported.total(), " ".join(sentences) or "No scan's text is left out."
 
 
 def _by_year(issues: Iterable[Issue], readable: Collection[str]) -> Counter[int | None]:
+    """Count the issues' readable scans by year."""
     return Counter(issue.facts.year for issue in issues for scan in issue.scans if scan.scan_id in readable)
 
 
@@ -104,7 +105,7 @@ def _breakdown(scans: Counter[int | None], cut_off: int) -> str:
 
 
 def _left_behind(out: Path, style: str, store: StoredScans) -> list[Path]:
-    """The files of withheld scans that an earlier export wrote. Any that are not this export's to remove stop it."""
+    """Return the files of withheld scans that an earlier export wrote. Fail if any is not this export's to remove."""
     if not (withheld := store.withheld()):
         return []
     files = list(withheld_files(out, store))

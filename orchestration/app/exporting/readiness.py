@@ -1,4 +1,4 @@
-"""Brings the tables that an export reads up to date, and holds them still while it is written."""
+"""Brings the tables that an export reads up to date, and keeps them from changing while it is written."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ from typecase.home.storage import ItemRecord
 from typecase.home.withdrawals import load_withdrawals
 from typecase.wording import counted, printable
 
-_REJECTS_SHOWN = 10
+_MAX_REJECTS_LISTED = 10
 _INTAKE = (VOLUMES.name, ISSUES.name, SCANS.name)
 
 
@@ -32,23 +32,28 @@ class Rejected:
 
     items: list[ItemRecord]
     is_failure: bool
-    """False if all are sources that could never be read, which the run that added them has reported."""
+    """Whether the export counts as failed.
+
+    It does not if all the items are sources that could never be read, which the run that added them has reported.
+    """
 
     def report(self) -> bool:
-        """Name them, and return whether the export has failed to be whole."""
+        """Print the first items' errors, and return whether the export counts as failed."""
         if self.items:
             print(f"The export lacks {counted(len(self.items), 'rejected item')}; `typecase status` lists them too:")
-        for item in self.items[:_REJECTS_SHOWN]:
+        for item in self.items[:_MAX_REJECTS_LISTED]:
             print(f"  {printable(item.error or '')}")
         return self.is_failure
 
 
 def steps_behind(pipeline: Pipeline, reads: Sequence[Table]) -> list[Step]:
+    """Return the steps that make these tables and all their inputs, in order."""
     names = {step.name for table in reads for step in pipeline.needed_for(table.name)}
     return [step for step in pipeline.steps if step.name in names]
 
 
 def is_made(home: Home, table: Table) -> bool:
+    """Tell whether the home has any partition of the table."""
     return any((home.tables / table.name).glob("*.parquet"))
 
 

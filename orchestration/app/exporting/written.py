@@ -1,4 +1,4 @@
-"""The files that a home's exports wrote: noting them, and taking withdrawn items out of them."""
+"""Logs the files that a home's exports write, and takes withdrawn items out of them."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -21,7 +21,10 @@ from typecase.wording import counted, printable
 def logged(
     home: Home, pipeline: str, out: Path, style: str, options: dict[str, Any], files: Mapping[str, Path]
 ) -> Iterator[None]:
-    """Goes round an export's writing. `files` are those that it gives its items, of which a dataset has none."""
+    """Log the export that is written inside this block, so that a withdrawal can reach it.
+
+    `files` gives each item's file, and is empty for a dataset.
+    """
     _clear_withdrawn(home, export_to(home, pipeline, out, style), {file.name for file in files.values()})
     export = export_to(home, pipeline, out, style)
     export.options, export.is_whole = options, False
@@ -43,7 +46,7 @@ def logged(
 
 
 def layout_of(export: Export) -> Layout | None:
-    """None for a format that gives each item a file."""
+    """Return the layout of an export that is a dataset, or None for a format that gives each item a file."""
     if export.pipeline == "books":
         from ib_assets.export.dataset import LAYOUT
 
@@ -54,7 +57,7 @@ def layout_of(export: Export) -> Layout | None:
 
 
 def remove_withdrawn_files(home: Home, export: Export) -> int:
-    """Of a format that gives each item a file. Returns how many there were."""
+    """Remove the withdrawn items' files from an export that gives each item a file, and return how many there were."""
     written, removed, changed = set(export.written), 0, []
     remove_unfinished(export.out(home))
     for item, file in _named_for_withdrawn(home, export):
@@ -120,7 +123,10 @@ def _amendment(export: Export, withdrawn: Collection[str]) -> Amendment:
 
 
 def _clear_withdrawn(home: Home, own: Export, replaced: Collection[str]) -> None:
-    """A withdrawal may not have reached the folder, or the files may have come from another."""
+    """Take withdrawn items out of the folder before an export is written into it.
+
+    A withdrawal may not have reached the folder, or the files may have come from another.
+    """
     if not load_withdrawals(home.registry(own.pipeline)):
         return
     for earlier in logged_exports(home):
@@ -140,6 +146,7 @@ def _clear_withdrawn(home: Home, own: Export, replaced: Collection[str]) -> None
 
 
 def _named_for_withdrawn(home: Home, export: Export) -> Iterator[tuple[str, Path]]:
+    """Yield each withdrawn item with each path that its file could have in the export."""
     suffix = _suffix_of(export)
     for item in sorted(ids_of(load_withdrawals(home.registry(export.pipeline)))):
         yield from ((item, export.out(home) / (stem + suffix)) for stem in possible_stems(item))
@@ -156,4 +163,5 @@ def _suffix_of(export: Export) -> str:
 
 
 def sized_mark(file: Path) -> str:
+    """Return the export log's hash of the file's name and present size."""
     return mark(file, file.stat().st_size)

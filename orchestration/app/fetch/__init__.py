@@ -1,1 +1,1 @@
-"""Sources from outside services."""
+"""Downloads sources from outside services, for `typecase fetch`."""

@@ -1,4 +1,4 @@
-"""Internet Archive items: each book's best OCR, with the item's metadata."""
+"""Fetches items from the Internet Archive: each book's best OCR, with the item's metadata."""
 
 import gzip
 import json
@@ -19,7 +19,7 @@ from orchestration.execution.progress import say, with_progress
 from typecase.errors import BadInput
 from typecase.formats.files import MB, over_limit
 
-_TIMEOUT = 12
+_TIMEOUT_SECONDS = 12
 _SEARCH_TEXT, _PAGE_INDEX = "ocr search text", "ocr page index"
 _ENDINGS = {
     "djvu xml": "_djvu.xml",
@@ -31,14 +31,18 @@ _ENDINGS = {
     "additional text pdf": "_text.pdf",
     "djvutxt": "_djvu.txt",
 }
-"""Best first: line boxes, then page breaks, then bare text. The endings are those that the intake knows."""
+"""The file ending that the intake knows for each OCR format.
+
+The best come first: line boxes, page breaks, bare text.
+"""
 _IDENTIFIER = re.compile(r"(?:https?://[^/]+/(?:details|download|metadata)/)?([A-Za-z0-9@_][\w.@-]{0,99})([/?#].*)?")
 _RESTRICTED = "it is restricted: its record is public, but its text is not. Ask the library that holds it"
-_FILES_NAMED = 12
+_MAX_FILES_LISTED = 12
 
 
 def fetch_items(downloads: Downloads, names: Sequence[str], base: str) -> None:
-    with closing(Web(timeout=_TIMEOUT)) as web:
+    """Download the items that these identifiers or addresses name."""
+    with closing(Web(timeout=_TIMEOUT_SECONDS)) as web:
         for name in with_progress(names, "Internet Archive", len(names)):
             with downloads.item(name):
                 _fetch_item(downloads, web, name, base)
@@ -53,15 +57,15 @@ def _fetch_item(downloads: Downloads, web: Web, name: str, base: str) -> None:
     books = _books(item)
     for stem, formats in books.items():
         with downloads.item(identifier if len(books) == 1 else f"{identifier}, {stem}"):
-            beginning = downloads.path("ia", identifier, stem)
-            text = _fetch_best(downloads, web, f"{base}/download/{quote(identifier)}", formats, beginning)
+            prefix = downloads.path("ia", identifier, stem)
+            text = _fetch_best(downloads, web, f"{base}/download/{quote(identifier)}", formats, prefix)
             described = {"source": without_secrets(reply.url), "metadata": item["metadata"]}
-            write_record(Path(f"{beginning}_meta.json"), described)
+            write_record(Path(f"{prefix}_meta.json"), described)
             downloads.sources.append(text)
 
 
 def _books(item: Record) -> dict[str, dict[str, Record]]:
-    """The item's OCR files, by stem and format. One item can hold several books, under any names."""
+    """Return the item's OCR files, by stem and format. One item can hold several books, under any names."""
     if _is_true(item.get("is_dark")):
         raise BadInput("it is dark: the Archive has withdrawn it from view. Only the Archive can restore it")
     if "error" in item:
@@ -78,20 +82,21 @@ def _books(item: Record) -> dict[str, dict[str, Record]]:
         return readable
     if _is_true(record(item["metadata"]).get("access-restricted-item")):
         raise BadInput(_RESTRICTED)
-    held = ", ".join(file["name"] for file in files[:_FILES_NAMED]) or "no files"
-    more = f" and {len(files) - _FILES_NAMED:,} more" if len(files) > _FILES_NAMED else ""
+    held = ", ".join(file["name"] for file in files[:_MAX_FILES_LISTED]) or "no files"
+    more = f" and {len(files) - _MAX_FILES_LISTED:,} more" if len(files) > _MAX_FILES_LISTED else ""
     raise BadInput(f"it has no OCR text. It holds {held}{more}. Give the address of its scans to `typecase fetch`")
 
 
-def _fetch_best(downloads: Downloads, web: Web, folder: str, formats: Mapping[str, Record], beginning: Path) -> Path:
+def _fetch_best(downloads: Downloads, web: Web, folder: str, formats: Mapping[str, Record], prefix: Path) -> Path:
+    """Download a book in the best format that the Archive will give, and return its path."""
     refusals: list[Refused] = []
     for form, ending in _ENDINGS.items():
         if form not in formats or _is_true(formats[form].get("private")):
             continue
-        target = Path(f"{beginning}{ending}")
+        target = Path(f"{prefix}{ending}")
         try:
             if form == _SEARCH_TEXT and _PAGE_INDEX in formats:
-                packed = [target.with_name(f".{beginning.name}_{role}.gz") for role in ("text", "index")]
+                packed = [target.with_name(f".{prefix.name}_{role}.gz") for role in ("text", "index")]
                 for path, file in zip(packed, (formats[form], formats[_PAGE_INDEX]), strict=True):
                     web.download(downloads, path, _remote(folder, file))
                 write_if_changed(target, _paged_text(downloads, *packed))
@@ -114,6 +119,8 @@ def _remote(folder: str, file: Record) -> Remote:
 
 
 def _paged_text(downloads: Downloads, text_file: Path, index_file: Path) -> bytes:
+    """Return the Archive's search text, with a form feed at each page break that its index gives."""
+
     def unpacked(path: Path) -> bytes:
         with gzip.open(path) as file:
             if len(content := file.read(downloads.limits.file_mb * MB + 1)) > downloads.limits.file_mb * MB:
@@ -133,5 +140,5 @@ def _paged_text(downloads: Downloads, text_file: Path, index_file: Path) -> byte
 
 
 def _is_true(flag: object) -> bool:
-    """The Archive writes most flags as strings."""
+    """Tell whether a flag is set. The Archive writes most flags as strings."""
     return str(flag).lower() == "true"

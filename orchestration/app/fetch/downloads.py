@@ -16,12 +16,12 @@ from typecase.formats.files import MB, over_limit
 from typecase.home.files import publish, replacing, write_text
 from typecase.home.settings import Limits
 
-_COLLECTIONS = ("zip", "tar", "tgz", "parquet", "jsonl", "ndjson")
+_MULTI_VOLUME_EXTENSIONS = ("zip", "tar", "tgz", "parquet", "jsonl", "ndjson")
 
 
 @dataclass(frozen=True)
 class Remote:
-    """What a listing says of a file."""
+    """A file to download, as its service's listing describes it."""
 
     url: str
     size: int | None = None
@@ -31,25 +31,30 @@ class Remote:
 
     @property
     def version(self) -> str:
+        """Return a string that changes with the content: the checksums, else the revision, else the address's hash."""
         return " ".join(self.checksums.values()) or self.revision or address_key(self.url)
 
 
 @dataclass(frozen=True)
 class Stream:
+    """The bytes of a remote file, from the offset `start` on."""
+
     chunks: Iterable[bytes]
     start: int = 0
     size: int | None = None
-    """Of the whole file."""
+    """The size of the whole file, if it is known."""
     validator: str = ""
-    """With this, the service can tell whether the file has changed since it was begun."""
+    """An ETag or a date, by which the service can tell whether the file has changed since it was begun."""
 
 
 Opener = Callable[[int, str], AbstractContextManager[Stream]]
-"""Takes an offset and a validator. The stream starts at that offset, or at 0."""
+"""A function that opens a stream, given an offset and a validator. The stream starts at that offset, or at 0."""
 
 
 @dataclass
 class Downloads:
+    """The `downloads` folder, with what one fetch has written there, kept from before and failed to get."""
+
     root: Path
     limits: Limits
     sources: list[Path] = field(default_factory=list)
@@ -59,11 +64,12 @@ class Downloads:
     kept: set[Path] = field(default_factory=set)
 
     def path(self, *names: str) -> Path:
+        """Return a path in the folder, with each of its names made safe."""
         return self.root.joinpath(*map(safe_name, names))
 
     @contextmanager
     def item(self, name: str) -> Iterator[None]:
-        """A fault inside costs this item alone."""
+        """Record bad input inside this block as this item's failure, so that the fetch goes on to the next."""
         try:
             yield
         except BadInput as error:
@@ -71,6 +77,7 @@ class Downloads:
             say(f"Not fetched: {self.failures[-1]}")
 
     def holds(self, target: Path, remote: Remote) -> bool:
+        """Tell whether the target is a whole copy of this version of the remote file, and if so count it as kept."""
         origin = origin_of(target)
         is_whole = target.is_file() and target.stat().st_size == origin.get("size") and not _part(target).exists()
         if is_whole := is_whole and origin.get("version") == remote.version:
@@ -78,13 +85,14 @@ class Downloads:
         return is_whole
 
     def fetch(self, target: Path, remote: Remote, opener: Opener) -> None:
+        """Download the file unless it is already here, and resume an earlier attempt where that is safe."""
         if not self.holds(target, remote):
             self._check_size(target, remote, remote.size or 0)
             retried(lambda: self._transfer(target, remote, opener), FILE_RETRIES)
             self.written.add(target)
 
     def store(self, target: Path, remote: Remote, content: bytes) -> None:
-        """For a file that is cut from a larger one."""
+        """Save content that was cut from a larger remote file, with that file as its origin."""
         write_if_changed(target, content)
         _note_origin(target, remote, size=len(content))
         self.written.add(target)
@@ -115,13 +123,13 @@ class Downloads:
 
     def _check_size(self, target: Path, remote: Remote, size: int) -> None:
         # An archive or a dataset holds many volumes, so it may be as large as its listing says.
-        listed = (remote.size or 0) if extension(target.name) in _COLLECTIONS else 0
+        listed = (remote.size or 0) if extension(target.name) in _MULTI_VOLUME_EXTENSIONS else 0
         if size > max(self.limits.file_mb * MB, listed):
             raise _Unusable(over_limit(f"{remote.url} is too large", "file_mb", self.limits))
 
 
 class _Unusable(BadInput):
-    """What has arrived is not worth resuming."""
+    """A fault after which the part that has arrived is not worth resuming."""
 
     def __init__(self, fault: BadInput) -> None:
         super().__init__(*fault.args)
@@ -129,6 +137,7 @@ class _Unusable(BadInput):
 
 
 def _verify(part: Path, target: Path, remote: Remote) -> None:
+    """Raise an error if the download has the wrong checksum or size, or is a web page in place of the file."""
     with part.open("rb") as file:
         for algorithm, stated in remote.checksums.items():
             file.seek(0)
@@ -156,6 +165,7 @@ def _origin_file(target: Path) -> Path:
 
 
 def origin_of(target: Path) -> Record:
+    """Return the record of where a downloaded file came from."""
     return read_record(_origin_file(target))
 
 
@@ -165,12 +175,16 @@ def _note_origin(target: Path, remote: Remote, **facts: object) -> None:
 
 
 def discard(target: Path) -> None:
+    """Delete a downloaded file, any unfinished part of it, and the record of its origin."""
     for path in (target, _part(target), _origin_file(target)):
         path.unlink(missing_ok=True)
 
 
 def read_record(path: Path) -> Record:
-    """Empty if the file is absent or damaged, and then what it told of is fetched again."""
+    """Return the JSON object in a file.
+
+    It is empty if the file is absent or damaged, so its subject is fetched again.
+    """
     try:
         return record(json.loads(path.read_bytes()))
     except (FileNotFoundError, ValueError):
@@ -178,7 +192,7 @@ def read_record(path: Path) -> Record:
 
 
 def write_if_changed(target: Path, content: bytes) -> None:
-    """A new time on the file would make its volume stale."""
+    """Write the file unless it already has this content, as a new time on it would make its volume stale."""
     if not target.is_file() or target.read_bytes() != content:
         with replacing(target) as scratch:
             scratch.write_bytes(content)

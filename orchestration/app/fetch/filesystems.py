@@ -1,4 +1,4 @@
-"""Files and folders at `s3://` and other fsspec addresses, copied under their own names."""
+"""Fetches files and folders from `s3://` and other fsspec addresses, under their own names."""
 
 import glob
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,10 +20,11 @@ from typecase.formats.files import MB, is_litter
 
 _CHUNK = 8 * MB
 _REVISIONS = ("ETag", "etag", "generation", "sha", "LastModified", "last_modified", "mtime", "modify", "created")
-"""What file systems call the mark that changes with a file's content, surest first."""
+"""The keys under which file systems give a value that changes with a file's content, surest first."""
 
 
 def fetch_addresses(downloads: Downloads, addresses: Sequence[str], options: Mapping[str, object]) -> None:
+    """Download the file, folder or pattern at each address. `options` go to the file system."""
     with closing(Web()) as web:
         for address in addresses:
             with downloads.item(address):
@@ -38,7 +39,7 @@ def fetch_addresses(downloads: Downloads, addresses: Sequence[str], options: Map
 
 
 def _fetch_link(downloads: Downloads, web: Web, address: str, rest: str) -> None:
-    """One file. fsspec would follow every link of a web page, and would not honour `Retry-After`."""
+    """Download one file over HTTP. fsspec would follow every link of a web page, and would not honour `Retry-After`."""
     route, _, query = rest.partition("#")[0].partition("?")
     *folders, name = map(unquote, route.split("/"))
     if not folders or not name:
@@ -50,6 +51,7 @@ def _fetch_link(downloads: Downloads, web: Web, address: str, rest: str) -> None
 
 
 def _fetch_tree(downloads: Downloads, address: str, protocol: str, host: str, options: Mapping[str, object]) -> None:
+    """Download every file that an fsspec address names."""
     try:
         fsspec.get_filesystem_class(protocol)
     except ImportError as error:
@@ -106,6 +108,7 @@ def _stream(system: Any, path: str, size: int | None, start: int, _validator: st
 
 @contextmanager
 def _remote_faults() -> Iterator[None]:
+    """Turn a file system's errors into faults that give the remedy."""
     try:
         yield
     except FileNotFoundError as error:
@@ -121,7 +124,7 @@ def _remote_faults() -> Iterator[None]:
 
 @contextmanager
 def _name_in_use() -> Iterator[None]:
-    """A bucket can hold both `a` and `a/b`, which a disk cannot."""
+    """Report a clash of a file and a folder as bad input. A bucket can hold both `a` and `a/b`, which a disk cannot."""
     try:
         yield
     except (FileExistsError, NotADirectoryError, IsADirectoryError) as error:

@@ -1,4 +1,4 @@
-"""Institutional Books rows from the Hugging Face Hub, read in ranges so that a sample costs no whole file."""
+"""Fetches Institutional Books rows from the Hugging Face Hub, in byte ranges, so that a sample costs no whole file."""
 
 import io
 import json
@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -24,14 +25,16 @@ from typecase.errors import BadInput, BadSetting
 from typecase.formats.files import MB, over_limit
 
 _TERMS = "Institutional Books is for noncommercial use only, and may not be redistributed, even in part"
-_OWN_CLEANING = "text_by_page_gen"
-"""Half of every row, and never read."""
+_CLEANED_TEXT_COLUMN = "text_by_page_gen"
+"""The dataset's own cleaned text, which is half of every row and is never read."""
 _READ_AHEAD = 8 * MB
 _DATASET = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Wanted:
+    """The rows that the user asked for."""
+
     dataset: str
     revision: str
     split: str
@@ -39,37 +42,40 @@ class Wanted:
     barcodes: Collection[str]
 
 
-class _Barred(Exception):
-    """The gate stands before every file, so no other is tried."""
+class _NoAccess(Exception):
+    """The Hub has refused access. That holds for every file of the dataset, so no other is tried."""
 
 
 def fetch_rows(downloads: Downloads, wanted: Wanted, base: str) -> None:
+    """Download each wanted row as a file of JSON Lines."""
     token = _token()
     with closing(Web(tokens={base: token} if token else {})) as web, downloads.item(wanted.dataset):
         if not _DATASET.fullmatch(wanted.dataset):
             raise BadInput("it is not a dataset's name. Write it as OWNER/NAME")
         try:
             _fetch_rows(downloads, web, wanted, base)
-        except _Barred as barred:
+        except _NoAccess as no_access:
             page = f"{base}/datasets/{wanted.dataset}"
-            raise BadInput(_explained(barred.args[0], page, has_token=bool(token))) from barred
+            raise BadInput(_explained(no_access.args[0], page, has_token=bool(token))) from no_access
 
 
 def _fetch_rows(downloads: Downloads, web: Web, wanted: Wanted, base: str) -> None:
-    with _at_the_gate():
+    with _stopping_without_access():
         files = _files(web, wanted, base)
-    missing, room = set(wanted.barcodes), wanted.limit
+    missing, remaining = set(wanted.barcodes), wanted.limit
     for name, remote in with_progress(files.items(), f"Files of {wanted.dataset}", len(files)):
-        with downloads.item(name), _at_the_gate():
+        with downloads.item(name), _stopping_without_access():
             file = _File(downloads, web, remote, downloads.path("hf", *wanted.dataset.split("/"), name))
             barcodes = file.barcodes()
-            rows = [row for row, barcode in enumerate(barcodes) if not wanted.barcodes or barcode in missing][:room]
+            rows = [row for row, barcode in enumerate(barcodes) if not wanted.barcodes or barcode in missing][
+                :remaining
+            ]
             missing -= {barcodes[row] for row in rows}
-            room = room and room - len(rows)
-            file.keep(rows, barcodes)
-        if room == 0 or (wanted.barcodes and not missing):
+            remaining = remaining and remaining - len(rows)
+            file.save_rows(rows, barcodes)
+        if remaining == 0 or (wanted.barcodes and not missing):
             break
-    for barcode in sorted(missing) if room != 0 else ():
+    for barcode in sorted(missing) if remaining != 0 else ():
         with downloads.item(barcode):
             raise BadInput(f"no row that was read of {wanted.dataset} has this barcode. Check its spelling")
     if downloads.written and wanted.dataset.startswith("institutional/"):
@@ -77,6 +83,7 @@ def _fetch_rows(downloads: Downloads, web: Web, wanted: Wanted, base: str) -> No
 
 
 def _files(web: Web, wanted: Wanted, base: str) -> dict[str, Remote]:
+    """Return the Parquet files of the wanted split, by name."""
     revision = quote(wanted.revision, safe="")
     page: str | None = f"{base}/api/datasets/{wanted.dataset}/tree/{revision}?recursive=true"
     files, seen = {}, set()
@@ -113,7 +120,7 @@ class _File:
     _opened: Any = None
 
     def barcodes(self) -> list[str]:
-        """They are stored, so that a later fetch knows without asking which rows it has."""
+        """Return each row's barcode. They are stored, so that a later fetch knows without asking which rows it has."""
         listing = self.folder / ".barcodes"
         if (known := read_record(listing)).get("version") != self.remote.version:
             with self._parquet() as parquet:
@@ -122,7 +129,8 @@ class _File:
             write_record(listing, known)
         return list(known["barcodes"])
 
-    def keep(self, rows: Sequence[int], barcodes: Sequence[str]) -> None:
+    def save_rows(self, rows: Sequence[int], barcodes: Sequence[str]) -> None:
+        """Download those of these rows that the folder lacks, and list them all as sources."""
         first = {barcode: row for row, barcode in reversed(list(enumerate(barcodes))) if barcode}
         names = {row: barcodes[row] if row == first.get(barcodes[row]) else f"row {row}" for row in rows}
         targets = {row: self.folder / f"{safe_name(name)}.jsonl" for row, name in names.items()}
@@ -138,7 +146,7 @@ class _File:
 
     def _rows(self, wanted: Collection[int]) -> Iterator[tuple[int, Any]]:
         with self._parquet() as parquet:
-            columns = [name for name in parquet.schema_arrow.names if name != _OWN_CLEANING]
+            columns = [name for name in parquet.schema_arrow.names if name != _CLEANED_TEXT_COLUMN]
             start = 0
             for group in range(parquet.num_row_groups):
                 end = start + parquet.metadata.row_group(group).num_rows
@@ -152,7 +160,7 @@ class _File:
     def _parquet(self) -> Iterator[Any]:
         try:
             if not self._opened:
-                source = _Ranges(self.web, self.remote, self.downloads)
+                source = _RangeReader(self.web, self.remote, self.downloads)
                 self._opened = pyarrow.parquet.ParquetFile(source, buffer_size=_READ_AHEAD, pre_buffer=False)
             if not {BARCODE, PAGES} <= set(self._opened.schema_arrow.names):
                 raise BadInput(f"it lacks `{BARCODE}` or `{PAGES}`, so it is not Institutional Books. Check the name")
@@ -161,7 +169,7 @@ class _File:
             raise BadInput(f"the Parquet file is damaged ({error}). Fetch it later") from error
 
 
-class _Ranges(io.RawIOBase):
+class _RangeReader(io.RawIOBase):
     """A remote file that pyarrow can seek in."""
 
     def __init__(self, web: Web, remote: Remote, downloads: Downloads) -> None:
@@ -188,22 +196,23 @@ class _Ranges(io.RawIOBase):
 
 
 @contextmanager
-def _at_the_gate() -> Iterator[None]:
+def _stopping_without_access() -> Iterator[None]:
     try:
         yield
     except Refused as refusal:
         if refusal.is_restricted or refusal.code == "RepoNotFound":
-            raise _Barred(refusal) from refusal
+            raise _NoAccess(refusal) from refusal
         raise
 
 
 def _explained(refusal: Refused, page: str, *, has_token: bool) -> str:
+    """Say why the Hub refused access, and what to do about it."""
     page = without_secrets(page)
     if refusal.code == "RepoNotFound":
         return "there is no such dataset, or it is private. Check its name, and the token in HF_TOKEN"
     if not has_token:
         remedy = f"no token was found. Accept its terms at {page}, then put a read token in HF_TOKEN"
-    elif refusal.status == 401:
+    elif refusal.status == HTTPStatus.UNAUTHORIZED:
         remedy = f"the token was not accepted. Put a valid read token in HF_TOKEN, and accept the terms at {page}"
     else:
         remedy = f"the token has no access. Accept the terms at {page}, and allow the token to read gated datasets"
@@ -213,7 +222,7 @@ def _explained(refusal: Refused, page: str, *, has_token: bool) -> str:
 
 
 def _token() -> str:
-    """From where the Hub's own tools keep it."""
+    """Return the user's token from where the Hub's own tools keep it, or an empty string."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache")
     saved = Path(os.environ.get("HF_TOKEN_PATH") or Path(os.environ.get("HF_HOME") or cache / "huggingface", "token"))
     saved = saved.expanduser()

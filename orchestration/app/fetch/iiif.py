@@ -1,4 +1,4 @@
-"""IIIF manifests and collections: the largest image of every page."""
+"""Fetches IIIF manifests and collections: the largest image of every page."""
 
 import re
 from collections import deque
@@ -23,6 +23,7 @@ _BLOCK_SECONDS = 30
 
 
 def fetch_manifests(downloads: Downloads, urls: Sequence[str], *, as_issues: bool, per_minute: int) -> None:
+    """Download each manifest at these addresses, and each in the collections there, into a folder of its own."""
     waiting, seen = deque(dict.fromkeys(urls)), set(urls)
     with closing(Web(pace=Pace(per_minute, _BLOCK_SECONDS))) as web:
         while waiting:

@@ -1,10 +1,11 @@
-"""Chronicling America: issues and their titles from the loc.gov API, and NDNP batches from any address."""
+"""Fetches Chronicling America: issues and their titles from the loc.gov API, and NDNP batches from any address."""
 
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from http import HTTPStatus
 from urllib.parse import quote, urlencode
 
 from newspaper_assets.intake.mets import listed_issues, read_listing
@@ -20,7 +21,7 @@ from typecase.formats.fields import joined
 from typecase.wording import counted
 
 _BLOCK_SECONDS = 300
-_BULK = (
+_BULK_ADVICE = (
     "Use the Library's bulk downloads, which https://guides.loc.gov/chronicling-america/additional-features describes, "
     "and add them with `typecase newspapers`"
 )
@@ -34,11 +35,13 @@ _BATCH = re.compile(r"(?P<root>https?://.+?/(?P<name>[^/]+))(?:/data(?:/batch(?:
 _ISSUE_METS = re.compile(r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)\d\d(?:_1)?\.xml")
 _TITLE = re.compile(r"(?P<title>.+?)\.?(?: \[volume\])? \((?P<place>[^()]+)\)(?:,? [\d?]{4}-.*)?")
 _IMAGES = {"image/jp2": "jp2", "application/pdf": "pdf"}
-"""Best first. The JPEGs that an issue lists are thumbnails."""
+"""The extension of each image type to fetch, best first. The JPEGs that an issue lists are thumbnails."""
 
 
 @dataclass(frozen=True)
 class Span:
+    """A range of ISO dates that includes both its ends."""
+
     first: str
     last: str
 
@@ -47,8 +50,9 @@ class Span:
 
 
 def fetch_issues(downloads: Downloads, names: Sequence[str], span: Span, base: str, per_minute: int) -> None:
+    """Download the issues of the named titles, days, editions or batches. `span` limits a title or a batch."""
     say(f"At most {counted(per_minute, 'request')} a minute are made, and a page takes two.")
-    with closing(Web(pace=Pace(per_minute, _BLOCK_SECONDS), bulk_advice=_BULK)) as web:
+    with closing(Web(pace=Pace(per_minute, _BLOCK_SECONDS), bulk_advice=_BULK_ADVICE)) as web:
         library = _Library(downloads, web, base)
         for name in names:
             with downloads.item(name):
@@ -62,6 +66,8 @@ def fetch_issues(downloads: Downloads, names: Sequence[str], span: Span, base: s
 
 @dataclass
 class _Library:
+    """A client of the Library of Congress's API, which remembers the titles that it has looked up."""
+
     downloads: Downloads
     web: Web
     base: str
@@ -97,6 +103,7 @@ class _Library:
         )
 
     def _issues(self, lccn: str, span: Span) -> Iterator[tuple[str, int]]:
+        """Yield the date and edition of each of the title's issues in the span."""
         query = {"fa": f"number_lccn:{lccn}", "dl": "issue", "dates": f"{span.first}/{span.last}", "c": _PAGE_SIZE}
         for page in range(1, _MOST_RESULTS // _PAGE_SIZE + 1):
             url = f"{self.base}/collections/chronicling-america/?{urlencode({**query, 'sp': page, 'fo': 'json'})}"
@@ -125,7 +132,7 @@ class _Library:
 
 
 def _pages(issue: Record) -> list[Page]:
-    """The files' own names count frames of microfilm, so pages are numbered as listed."""
+    """Return the issue's pages, numbered as they are listed. The files' own names count frames of microfilm."""
     pages = []
     listed = (files for resource in records(issue.get("resources")) for files in as_list(resource.get("files")))
     for number, files in enumerate(listed, 1):
@@ -148,13 +155,13 @@ def _manifest(web: Web, root: str) -> bytes:
             return web.get(f"{root}/data/{name}").content
         except Refused as refusal:
             # A bucket that may not be listed answers 403 for a file that it lacks.
-            if refusal.status not in (403, 404):
+            if refusal.status not in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
                 raise
     raise BadInput(f"{root}/data was not found, or has none of {', '.join(_MANIFESTS)}. Check the address")
 
 
 def _fetch_batch(downloads: Downloads, web: Web, root: str, name: str, span: Span) -> None:
-    """Only what each issue's METS lists is taken: not a reel's targets, nor the `_1.xml` twins."""
+    """Download a batch's issues, taking only what their METS files list: not a reel's targets, nor `_1.xml` twins."""
     routes = listed_issues(_manifest(web, root))
     dated = ((route, _ISSUE_METS.fullmatch(posixpath.basename(route))) for route in routes)
     if not (routes := [route for route, day in dated if not day or span.holds("-".join(day.groups()))]):

@@ -1,4 +1,4 @@
-"""What a IIIF manifest of version 2 or 3 says of its work and its pages."""
+"""Reads the description and the pages from a IIIF manifest of version 2 or 3."""
 
 import html
 import re
@@ -22,15 +22,21 @@ _PAGE_NUMBER = re.compile(r"(?:(?:p|pg|page|s|seite)\b\.?\s*)?(\[?(?:\d{1,5}|[iv
 
 @dataclass
 class Canvases:
+    """A manifest's pages, with those that the user should be told about."""
+
     pages: list[Page] = field(default_factory=list)
     widths: dict[str, int] = field(default_factory=dict)
-    """Of each image at full size, where stated. A canvas's own width is not in pixels."""
+    """The width of each image at full size, by file name, or 0 if unstated. A canvas's own width is not in pixels."""
     unpaged: list[str] = field(default_factory=list)
+    """The labels of the canvases that are outside the page order."""
     spreads: list[str] = field(default_factory=list)
+    """The names of the images that show two facing pages."""
     layered: list[str] = field(default_factory=list)
+    """The names of the pages that are made of several images."""
 
 
 def kind_of(resource: Record) -> str:
+    """Return the resource's type in lower case, without its prefix."""
     return str(resource.get("type") or resource.get("@type") or "").rpartition(":")[2].lower()
 
 
@@ -39,6 +45,7 @@ def address_of(resource: Record) -> str:
 
 
 def members_of(collection: Record) -> list[str]:
+    """Return the addresses of a collection's members, and of its further pages."""
     groups = ("items", "members", "collections", "manifests")
     members = [address_of(member) for group in groups for member in records(collection.get(group))]
     # Version 2 may give a long collection in pages.
@@ -49,6 +56,7 @@ def members_of(collection: Record) -> list[str]:
 
 
 def description_of(manifest: Record, url: str, *, is_issue: bool) -> Description:
+    """Return the title, date and other metadata that the manifest states."""
     stated: dict[str, str] = {}
     for pair in records(manifest.get("metadata")):
         labels = {label.lower().rstrip(": ") for label in _texts(pair.get("label"))}
@@ -75,7 +83,7 @@ def description_of(manifest: Record, url: str, *, is_issue: bool) -> Description
 
 
 def canvases_of(manifest: Record) -> Canvases:
-    """Canvases are listed in reading order, whichever way the pages turn."""
+    """Return the manifest's pages. It lists them in reading order, whichever way they turn."""
     is_version_3 = "sequences" not in manifest
     listed = manifest.get("items") if is_version_3 else record(manifest["sequences"]).get("canvases")
     found = Canvases()
@@ -115,17 +123,21 @@ def _images(canvas: Record) -> list[Record]:
 
 
 def _serves_images(service: Record) -> bool:
-    """An image may also list services for logging in and for its physical size."""
-    return bool(address_of(service)) and not re.search("auth|physdim|search", _nature(service))
+    """Tell whether a service is of the Image API. An image may also list those for logging in or its physical size."""
+    return bool(address_of(service)) and not re.search("auth|physdim|search", _service_signature(service))
 
 
-def _nature(service: Record) -> str:
+def _service_signature(service: Record) -> str:
+    """Return the service's type, context and profile as one string, in which its kind and version can be found."""
     return f"{kind_of(service)} {service.get('@context')} {as_list(service.get('profile'))[:1]}".lower()
 
 
 def _addresses(service: Record, in_version_3: bool) -> list[str]:
-    """The size `full` became `max` in version 3 of the Image API, which need not be the manifest's version."""
-    stated = re.search(r"(?:imageservice|api/image/|image-api/)([123])", _nature(service))
+    """Return the addresses to try for the image at full size.
+
+    The size `full` became `max` in version 3 of the Image API, which need not be the manifest's version.
+    """
+    stated = re.search(r"(?:imageservice|api/image/|image-api/)([123])", _service_signature(service))
     version = stated[1] if stated else "3" if in_version_3 else "2"
     base = address_of(service).removesuffix("/info.json").rstrip("/")
     sizes = {"1": ["full"], "2": ["full", "max"], "3": ["max"]}[version]
@@ -138,7 +150,7 @@ def _ending(image: Record) -> str:
 
 
 def _text(value: object) -> str:
-    """In English where there is a choice, else in the first language."""
+    """Return a value's text, in English where there is a choice, and otherwise in its first language."""
     by_language = _by_language(value)
     return "; ".join(by_language.get("en") or next(iter(by_language.values()), []))
 
@@ -160,7 +172,7 @@ def _by_language(value: object) -> dict[str, list[str]]:
 
 
 def _plain(value: object) -> str:
-    """IIIF takes a value for HTML when it begins and ends with a tag."""
+    """Return a value as plain text. IIIF takes one for HTML when it begins and ends with a tag."""
     text = str(value).strip()
     if text.startswith("<") and text.endswith(">"):
         text = html.unescape(re.sub(r"<[^<>]*>", " ", text))

@@ -15,7 +15,7 @@ from typecase.home.settings_file import load_settings
 from typecase.intake.arguments import checked_language
 from typecase.wording import counted, printable
 
-_FAILURES_SHOWN = 10
+_MAX_FAILURES_LISTED = 10
 
 
 def fetch_and_update(
@@ -29,7 +29,10 @@ def fetch_and_update(
     until: str | None,
     assignments: Sequence[str],
 ) -> int:
-    """Returns the exit status. A wrong option is refused before the first request, not after hours of them."""
+    """Download the sources, add them, run the pipeline, and return the exit status.
+
+    A wrong option is refused before the first request, not after hours of them.
+    """
     checked_language(language)
     if until and (owner := step_named(until)[0].name) != pipeline:
         raise BadSetting(f"{until} is an asset of {owner}. Give --until one of {pipeline}.")
@@ -49,6 +52,6 @@ def fetch_and_update(
         rejected = update(home, workers, until, assignments, sources=sources, run=not no_run)
     if downloads.failures:
         print(f"{counted(len(downloads.failures), 'item')} not fetched. The same command tries again:")
-        for failure in downloads.failures[:_FAILURES_SHOWN]:
+        for failure in downloads.failures[:_MAX_FAILURES_LISTED]:
             print(f"  {printable(failure)}")
     return FAILED if not paths else FINISHED_WITH_REJECTS if rejected or downloads.failures else 0

@@ -18,14 +18,16 @@ from typecase.errors import BadInput
 _METS, _MODS = ElementMaker(namespace="http://www.loc.gov/METS/"), ElementMaker(namespace="http://www.loc.gov/mods/v3")
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
-_FAILURES_IN_A_ROW = 5
+_MAX_FAILURES_IN_A_ROW = 5
 
 
 @dataclass(frozen=True)
 class PageFile:
+    """A page's image or OCR file, under the name that it is stored by."""
+
     name: str
     choices: Sequence[Remote]
-    """Best first. The next is tried when one is refused."""
+    """The places to get it from, best first. The next is tried when one is refused."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Page:
 
 @dataclass(frozen=True)
 class Description:
+    """The metadata of a book or an issue, which goes into its METS file."""
+
     url: str
     title: str = ""
     author: str = ""
@@ -48,7 +52,7 @@ class Description:
 
 
 def fetch_files(downloads: Downloads, web: Web, name: str, folder: Path, files: Sequence[PageFile]) -> None:
-    """A file that cannot be had costs its page. Several in a row mean that the rest would fail too."""
+    """Download the files into the folder. One that fails costs its page, and several in a row fail the whole item."""
     failed_in_a_row, failed = 0, []
     for file in with_progress(files, folder.name[:32], len(files)):
         failed_in_a_row += 1
@@ -56,7 +60,7 @@ def fetch_files(downloads: Downloads, web: Web, name: str, folder: Path, files: 
             _fetch_choice(downloads, web, folder / file.name, file.choices)
             failed_in_a_row = 0
         failed += [folder / file.name] if failed_in_a_row else []
-        if failed_in_a_row == min(_FAILURES_IN_A_ROW, len(files)):
+        if failed_in_a_row == min(_MAX_FAILURES_IN_A_ROW, len(files)):
             raise BadInput("no more of its pages were tried, and it was not added. Fetch it again once they are served")
     # What an earlier listing had in such a place may be another page. It is kept out of the intake's sight.
     for path in filter(Path.exists, failed):
@@ -77,7 +81,10 @@ def _fetch_choice(downloads: Downloads, web: Web, target: Path, choices: Sequenc
 
 
 def describe(folder: Path, description: Description, pages: Sequence[Page]) -> None:
-    """Pages that an earlier listing had, and this one lacks, are removed: the intake would put them last."""
+    """Write the folder's METS file, and remove the pages that only an earlier listing had.
+
+    The intake would otherwise put those pages last.
+    """
     names = {file.name for page in pages for file in page.files}
     for path in folder.glob("[0-9]*"):
         if path.name not in names:

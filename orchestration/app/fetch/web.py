@@ -1,4 +1,4 @@
-"""HTTP for every service: redirects, tokens, ranges and what each status means."""
+"""The HTTP client of every service, which handles redirects, tokens, ranges and the meaning of each status."""
 
 import json
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
+from http import HTTPStatus
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -20,13 +21,23 @@ from typecase.formats.files import MB
 
 _MOST_REDIRECTS = 10
 _LARGEST_RECORD_MB = 64
-_BUSY = (408, 429, 500, 502, 503, 504)
+_MAX_PORT = 65535
+_BUSY = (
+    HTTPStatus.REQUEST_TIMEOUT,
+    HTTPStatus.TOO_MANY_REQUESTS,
+    HTTPStatus.INTERNAL_SERVER_ERROR,
+    HTTPStatus.BAD_GATEWAY,
+    HTTPStatus.SERVICE_UNAVAILABLE,
+    HTTPStatus.GATEWAY_TIMEOUT,
+)
 _CONTENT_RANGE = re.compile(r"bytes (\d{1,18})-\d+/(\d+|\*)")
 _trusted_certificates = cache(httpx.create_ssl_context)
 
 
 @dataclass(frozen=True)
 class Reply:
+    """A whole response, with the address of the next page if its `Link` header gives one."""
+
     content: bytes
     url: str
     next_page: str | None
@@ -40,10 +51,12 @@ class Reply:
 
 
 class Web:
+    """An HTTP client that paces and retries its requests, and turns each failure into a fault that gives the remedy."""
+
     def __init__(
         self, *, timeout: float = 60, pace: Pace | None = None, tokens: Mapping[str, str] = {}, bulk_advice: str = ""
     ) -> None:
-        """`tokens` are by base address, and go to that scheme, host and port alone.
+        """Open a client. `tokens` are by base address, and go to that scheme, host and port alone.
 
         `bulk_advice` is for a service that restricts nothing, so that a page with a 403 is its check for robots.
         """
@@ -57,7 +70,7 @@ class Web:
         self._client.close()
 
     def get(self, url: str) -> Reply:
-        """A record or a listing, which is small enough for memory."""
+        """Return a record or a listing, which has to be small enough for memory."""
 
         def attempt() -> Reply:
             content = bytearray()
@@ -75,6 +88,7 @@ class Web:
         downloads.fetch(target, remote, partial(self._stream, remote.url))
 
     def read_range(self, remote: Remote, start: int, length: int) -> bytes:
+        """Return `length` bytes of the remote file, from the offset `start`."""
         url = remote.url
 
         def attempt() -> bytes:
@@ -96,6 +110,7 @@ class Web:
 
     @contextmanager
     def _stream(self, url: str, start: int, validator: str, stop: int | None = None) -> Iterator[Stream]:
+        """Yield the file's bytes from `start`, or from its beginning if the server cannot resume it."""
         headers = {"Accept-Encoding": "identity"}
         if start or stop:
             headers["Range"] = f"bytes={start}-{stop - 1 if stop else ''}"
@@ -104,10 +119,10 @@ class Web:
             span = _CONTENT_RANGE.fullmatch(response.headers.get("Content-Range", ""))
             # Some servers honour `Range` and ignore `If-Range`.
             is_same = not validator or _validator(response) in ("", validator)
-            if response.status_code == 206 and span and int(span[1]) == start and is_same:
+            if response.status_code == HTTPStatus.PARTIAL_CONTENT and span and int(span[1]) == start and is_same:
                 yield Stream(response.iter_raw(), start, whole_number(span[2]), _validator(response))
                 return
-            if response.status_code not in (206, 416):
+            if response.status_code not in (HTTPStatus.PARTIAL_CONTENT, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE):
                 yield _whole(response)
                 return
         if not start:
@@ -119,7 +134,7 @@ class Web:
     def _open(self, url: str, headers: Mapping[str, str]) -> Iterator[httpx.Response]:
         try:
             with closing(self._follow(url, headers)) as response:
-                if not response.is_success and response.status_code != 416:
+                if not response.is_success and response.status_code != HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
                     raise self._fault(url, response)
                 self._pace.note_success(response.url.host, response.headers)
                 yield response
@@ -130,10 +145,13 @@ class Web:
             raise Transient(f"{url} could not be read ({cause}). Check the network, and fetch it again") from error
 
     def _follow(self, url: str, headers: Mapping[str, str]) -> httpx.Response:
-        """Each hop is checked, paced and given its own host's token. httpx would also read a redirect's whole body."""
+        """Send the request, follow its redirects, and return the last response.
+
+        Each hop is checked, paced and given its own host's token. httpx would also read a redirect's whole body.
+        """
         address = httpx.URL(url)
         for _ in range(_MOST_REDIRECTS):
-            if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > 65535:
+            if address.scheme not in ("http", "https") or not address.host or (address.port or 0) > _MAX_PORT:
                 raise BadInput(f"{address} is not an http or https address, and no other is followed")
             token = self._tokens.get(_origin(address))
             own = {**headers, "Authorization": f"Bearer {token}"} if token else headers
@@ -148,18 +166,20 @@ class Web:
         raise BadInput(f"{url} redirects without end. Open it in a browser")
 
     def _fault(self, url: str, response: httpx.Response) -> BadInput:
+        """Return the fault that a failed response stands for, and back off if the host is busy."""
         status = response.status_code
         if status in _BUSY:
             self._pace.back_off(response.url.host, status, response.headers)
             return Transient(f"{url} is busy or down (HTTP {status}). Fetch it later")
         is_page = response.headers.get("Content-Type", "").startswith("text/html")
-        if response.headers.get("cf-mitigated") == "challenge" or (status == 403 and is_page and self._bulk_advice):
+        is_challenge = response.headers.get("cf-mitigated") == "challenge"
+        if is_challenge or (status == HTTPStatus.FORBIDDEN and is_page and self._bulk_advice):
             advice = self._bulk_advice or "Ask its library for a bulk download"
             return BadInput(f"{url} answered with a check for robots (HTTP {status}), which is not evaded. {advice}")
         code = response.headers.get("X-Error-Code", "")
-        if status in (401, 403):
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             return Refused(f"{url} is restricted (HTTP {status}). Ask its library for access", status, code)
-        cause = "was not found" if status in (404, 410) else "was refused"
+        cause = "was not found" if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE) else "was refused"
         return Refused(f"{url} {cause} (HTTP {status}). Check the address", status, code)
 
 
@@ -171,6 +191,7 @@ def _whole(response: httpx.Response) -> Stream:
 
 
 def _validator(response: httpx.Response) -> str:
+    """Return the response's strong ETag or else its date, for use in `If-Range`, or an empty string."""
     stated = (response.headers.get(name, "") for name in ("ETag", "Last-Modified"))
     return next((value for value in stated if value and value.isascii() and not value.startswith("W/")), "")
 

@@ -1,1 +1,1 @@
-"""What `typecase train` does, and what it says."""
+"""The work behind `typecase train`, with a module for each model."""

@@ -1,4 +1,4 @@
-"""What `typecase train crop-types` does, and what it says when it ends."""
+"""Carries out `typecase train crop-types`, and prints how well the new classifiers do."""
 
 import shlex
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ from typecase.wording import counted
 
 
 def draw_sheets(path: str | None, folder: Path, most_scans: int) -> None:
+    """Write contact sheets of crops, with a CSV of their types for the user to correct."""
     home = open_home(path)
     with _writing(folder):
         listing, crops = write_sheets(home, load_settings(home.settings_file).limits, folder, most_scans)
@@ -27,6 +28,7 @@ def draw_sheets(path: str | None, folder: Path, most_scans: int) -> None:
 
 
 def train_crop_types(path: str | None, listing: Path | None, out: Path | None) -> None:
+    """Fine-tune the classifiers on the labels in `listing`, and on the corrections made in the viewer."""
     home = open_home(path)
     labels, notes = read_labels(listing) if listing else ({}, [])
     for note in notes:
@@ -40,13 +42,13 @@ def train_crop_types(path: str | None, listing: Path | None, out: Path | None) -
         )
     out = (out or home.path / "models" / "crop-types").resolve()
     with _writing(out):
-        marks = retrain(home, load_settings(home.settings_file).limits, labels, out)
-    unseen = "" if marks.unseen is None else f", or {marks.unseen:,} when a scan's own labels are kept from them"
+        accuracy = retrain(home, load_settings(home.settings_file).limits, labels, out)
+    unseen = "" if accuracy.unseen is None else f", or {accuracy.unseen:,} when a scan's own labels are kept from them"
     print(
-        f"Of {counted(marks.labelled, 'label')}, the shipped classifiers agree with {marks.before:,}. "
-        f"The new ones agree with {marks.after:,}{unseen}."
+        f"Of {counted(accuracy.labelled, 'label')}, the shipped classifiers agree with {accuracy.before:,}. "
+        f"The new ones agree with {accuracy.after:,}{unseen}."
     )
-    if marks.after <= marks.before:
+    if accuracy.after <= accuracy.before:
         print("That is no gain. More labels of the kind that they get wrong may bring one.")
     settings = [part for job in ("text", "image") for part in ("--set", f"models.{job}_types={out}")]
     print(f"Wrote {out}. To use it, run:\n  {shlex.join(['typecase', 'run', '--home', str(home.path), *settings])}")

@@ -1,4 +1,4 @@
-"""What `typecase train segmenter` does, and what it says when it ends."""
+"""Carries out `typecase train segmenter`, and prints how to use the weights."""
 
 import shlex
 from collections.abc import Sequence

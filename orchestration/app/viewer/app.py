@@ -6,6 +6,7 @@ import shlex
 import sys
 from collections.abc import Callable
 from functools import cache
+from http import HTTPStatus
 from typing import Any
 
 import pycountry
@@ -42,6 +43,7 @@ def create_app(home: Home) -> Flask:
 
 
 def serve(home: Home, port: int) -> None:
+    """Serve the viewer on this machine alone, until it is stopped."""
     try:
         server = create_server(create_app(home), host=LOOPBACK, port=port, threads=8)
     except OSError as error:
@@ -52,16 +54,18 @@ def serve(home: Home, port: int) -> None:
 
 
 def _refusal(error: HTTPException) -> tuple[str, int]:
-    return render_template("error.html", title=error.name, said=error.description), error.code or 500
+    page = render_template("error.html", title=error.name, said=error.description)
+    return page, error.code or HTTPStatus.INTERNAL_SERVER_ERROR
 
 
 def _fault(error: Exception) -> tuple[Any, int]:
     page = render_template("error.html", title="That could not be done", said=str(error))
-    return page, 400 if isinstance(error, BadSetting) else 500
+    return page, HTTPStatus.BAD_REQUEST if isinstance(error, BadSetting) else HTTPStatus.INTERNAL_SERVER_ERROR
 
 
 @cache
 def _language(code: str | None) -> str:
+    """Return the English name of a language from its ISO 639-3 code."""
     known = pycountry.languages.get(alpha_3=code) if code and code != "und" else None
     return re.sub(r" \(.*", "", known.name) if known else "Unknown"
 

@@ -1,7 +1,8 @@
-"""A page of a book: its source lines beside its clean text."""
+"""Shows a page of a book: its source lines beside its clean text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 
 import polars as pl
 from flask import Blueprint, abort, redirect, render_template, request
@@ -27,11 +28,13 @@ from typecase.search.query import Query, spans_in
 
 routes = Blueprint("book", __name__)
 
-_SHOWN = (CORRECTIONS, ENDMATTER, LINES, tables.BLOCKS, tables.PARAGRAPHS, PARAGRAPH_LANGUAGES, BPB)
+_TABLES_READ = (CORRECTIONS, ENDMATTER, LINES, tables.BLOCKS, tables.PARAGRAPHS, PARAGRAPH_LANGUAGES, BPB)
 
 
 @dataclass(frozen=True)
 class SourceLine:
+    """A line of the source, with the role that cleaning or a correction gave it."""
+
     line: int
     pieces: list[Piece]
     gap: bool
@@ -46,22 +49,27 @@ class SourceLine:
 
 @routes.get("/book")
 def page() -> str | Response:
+    """Render a page. A citation whose line has moved is redirected to where the line now stands."""
     volume, library = parameters.holding("books"), parameters.library()
     pages = library.rows(PAGES, volume)["text"].to_list()
     printed = dict(library.rows(PAGE_NUMBERS, volume)["page", "printed"].rows())
     matters = library.rows(ENDMATTER, volume)["matter"].to_list()
     if not pages:
-        abort(404, f"{volume.title} has not been read yet. `typecase run` reads it.")
+        abort(HTTPStatus.NOT_FOUND, f"{volume.title} has not been read yet. `typecase run` reads it.")
     if (number := _page_asked(pages, printed, matters)) is None:
-        abort(404, f"{volume.title} has no such page. It has {len(pages):,} scans.")
+        abort(HTTPStatus.NOT_FOUND, f"{volume.title} has no such page. It has {len(pages):,} scans.")
     line, anchor = parameters.number("line", -1), request.args.get("text")
     is_lost = bool(anchor) and not _stands_at(pages, number, line, anchor)
     if is_lost and (place := _moved_to(pages, anchor)):
         return redirect(parameters.changed_link(page=place[0], line=place[1], moved=1))
     if number >= len(pages):
-        abort(404, f"{volume.title} has no such page. It has {len(pages):,} scans.")
+        abort(HTTPStatus.NOT_FOUND, f"{volume.title} has no such page. It has {len(pages):,} scans.")
 
-    lagging, corrections, query = parameters.lagging(volume, *_SHOWN), library.corrections(volume), parameters.query()
+    lagging, corrections, query = (
+        parameters.lagging(volume, *_TABLES_READ),
+        library.corrections(volume),
+        parameters.query(),
+    )
     blocks = library.rows(tables.BLOCKS, volume)
     rescan = library.rows(DUPLICATE_PAGES, volume).filter(page=number)["duplicate_of"]
     return render_template(
@@ -88,7 +96,10 @@ def page() -> str | Response:
 
 
 def _page_asked(pages: Sequence[str], printed: dict[int, str], matters: Sequence[str]) -> int | None:
-    """By its printed number, its scan from 1 or its position. A book opens at the first page of its body."""
+    """Return the page that the request names by its printed number, its scan from 1 or its position.
+
+    A book opens at the first page of its body. The result is None for a printed number that no page has.
+    """
     if wanted := request.args.get("printed", "").strip().lower():
         return next((page for page, label in printed.items() if label.lower() == wanted), None)
     if request.args.get("scan"):
@@ -98,11 +109,13 @@ def _page_asked(pages: Sequence[str], printed: dict[int, str], matters: Sequence
 
 
 def _stands_at(pages: Sequence[str], page: int, line: int, anchor: str | None) -> bool:
+    """Tell whether the line at this place still has this anchor."""
     lines = lines_of(pages[page]) if page < len(pages) else []
     return 0 <= line < len(lines) and line_anchor(lines, line) == anchor
 
 
 def _moved_to(pages: Sequence[str], anchor: str | None) -> tuple[int, int] | None:
+    """Return the page and line that have this anchor, or None unless exactly one line has it."""
     places = [
         (page, line)
         for page, lines in enumerate(map(lines_of, pages))

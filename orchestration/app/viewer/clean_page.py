@@ -20,7 +20,13 @@ from typecase.search.query import Query, spans_in
 
 Row = dict[str, Any]
 
-_CONTEXT, _LONGEST_TITLE, _LONGEST_WORD = 160, 90, 40
+_CONTEXT_CHARACTERS, _MAX_TITLE_CHARACTERS, _MAX_WORD_CHARACTERS = 160, 90, 40
+_MAX_BARE_DIVISION_CHARACTERS = 30
+"""A division's heading that is shorter than this is listed with the heading under it."""
+_DIVISION_NUMBER_CHARACTERS = 20
+"""How far into a heading its number, and a bracket after that, may reach."""
+_MAX_LETTERS_IN_SCRAP = 3
+"""A heading with no more letters than this is left out of the contents."""
 _JOINS = ("hyphen_removed", "hyphen_kept", "word_rejoined")
 _WORD_END, _WORD_START = re.compile(r"\S*\Z"), re.compile(r"\S*")
 
@@ -55,11 +61,12 @@ def passages(
     query: Query,
     lagging: Collection[str],
 ) -> list[Passage]:
+    """Return the passages of clean text that stand on the page, with its footnotes last."""
     on_page = pl.col("first_page").le(page) & pl.col("last_page").ge(page)
     paragraphs = _annotated(library, volume, lagging).filter(on_page).to_dicts()
 
-    def opened(block: Row, start: int, label: str, paragraph: Row | None) -> Passage:
-        """It is cited by its first line on this page."""
+    def new_passage(block: Row, start: int, label: str, paragraph: Row | None) -> Passage:
+        """Return an empty passage, which is cited by its first line on this page."""
         line = next(line for at, line, _, stop in _line_spans(block) if at == page and stop > start)
         edges = ((paragraph or block)[name] for name in ("first_page", "last_page"))
         numbers = "–".join(dict.fromkeys(printed[each] for each in edges if each in printed))
@@ -73,26 +80,30 @@ def passages(
             if paragraph is None:
                 label = block["kind"] if block["matter"] == "body" else f"{block['matter']} matter"
                 if block["kind"] == "footnote" or not found or found[-1].label != label:
-                    found.append(opened(block, start, label, None))
+                    found.append(new_passage(block, start, label, None))
             elif not found or found[-1].paragraph != paragraph["paragraph"]:
-                found.append(opened(block, start, "paragraph", paragraph))
-            found[-1].parts.append((block["kind"], _shown(block["text"], marks, start, stop)))
+                found.append(new_passage(block, start, "paragraph", paragraph))
+            found[-1].parts.append((block["kind"], _marked_excerpt(block["text"], marks, start, stop)))
     return found
 
 
 def contents(blocks: Rows) -> list[Chapter]:
-    """Numbered divisions, each with the heading under it. A book that has none lists its runs of headings."""
+    """Return the book's numbered divisions, each with the heading under it, or failing those its runs of headings."""
     headings = blocks.filter(kind="heading", matter="body").select("block", "text", pl.col("lines").list.first()).rows()
     following = {block - 1: text for block, text, _ in headings if not DIVISION.match(text)}
     chapters = [
-        (f"{text} {following.get(block, '')}" if len(text) < 30 else text, first)
+        (f"{text} {following.get(block, '')}" if len(text) < _MAX_BARE_DIVISION_CHARACTERS else text, first)
         for block, text, first in headings
         # A bracket after the number is a running head's.
-        if DIVISION.match(text) and "]" not in text[:20]
+        if DIVISION.match(text) and "]" not in text[:_DIVISION_NUMBER_CHARACTERS]
     ]
     if len(chapters) < 2:
         opening = [(text, first) for block, text, first in headings if block - 2 not in following]
-        chapters = [(text, first) for text, first in opening if sum(map(str.isalpha, text)) > max(3, len(text) / 2)]
+        chapters = [
+            (text, first)
+            for text, first in opening
+            if sum(map(str.isalpha, text)) > max(_MAX_LETTERS_IN_SCRAP, len(text) / 2)
+        ]
     on_page = Counter(first["page"] for _, first in chapters)
     # A page that is thick with divisions lists them, or holds a statute's articles. Its first will do.
     thinned = (
@@ -103,11 +114,14 @@ def contents(blocks: Rows) -> list[Chapter]:
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_TITLE else f"{text[:_LONGEST_TITLE]}…"
+    return text if len(text) <= _MAX_TITLE_CHARACTERS else f"{text[:_MAX_TITLE_CHARACTERS]}…"
 
 
 def _annotated(library: Library, volume: Holding, lagging: Collection[str]) -> Rows:
-    """Paragraphs are offsets and their notes go by number, so neither is shown once what it points at has changed."""
+    """Return the volume's paragraphs with their annotations, leaving out the tables that lag behind their inputs.
+
+    Paragraphs are offsets and annotations go by paragraph number, so neither holds once what it points at has changed.
+    """
     paragraphs = library.rows(tables.PARAGRAPHS, volume)
     if tables.PARAGRAPHS.name in lagging:
         paragraphs = paragraphs.clear()
@@ -119,13 +133,13 @@ def _annotated(library: Library, volume: Holding, lagging: Collection[str]) -> R
 
 
 def _line_spans(block: Row) -> Iterator[tuple[int, int, int, int]]:
-    """Each line's page, number, start and stop."""
+    """Yield the page, number, start and stop of each of the block's lines."""
     stops = [*(line["start"] for line in block["lines"][1:]), len(block["text"])]
     return ((line["page"], line["line"], line["start"], stop) for line, stop in zip(block["lines"], stops, strict=True))
 
 
 def _spans_on_page(block: Row, page: int, paragraphs: list[Row]) -> Iterator[tuple[Row | None, int, int]]:
-    """With a little of what the page before or after gave."""
+    """Yield each paragraph's span of the block on this page, with a little of what the page before or after gave."""
     if not (own := [(start, stop) for at, _, start, stop in _line_spans(block) if at == page]):
         return
     first, last, text = own[0][0], own[-1][1], block["text"]
@@ -135,26 +149,36 @@ def _spans_on_page(block: Row, page: int, paragraphs: list[Row]) -> Iterator[tup
         for span in paragraph["spans"]
         if span["block"] == block["block"]
     ]
-    before = text.find(" ", first - _CONTEXT, first) + 1 or first - _CONTEXT if first > _CONTEXT else 0
-    after = max(text.rfind(" ", last, last + _CONTEXT), last) if len(text) > last + _CONTEXT else len(text)
+    before = (
+        text.find(" ", first - _CONTEXT_CHARACTERS, first) + 1 or first - _CONTEXT_CHARACTERS
+        if first > _CONTEXT_CHARACTERS
+        else 0
+    )
+    after = (
+        max(text.rfind(" ", last, last + _CONTEXT_CHARACTERS), last)
+        if len(text) > last + _CONTEXT_CHARACTERS
+        else len(text)
+    )
     for paragraph, start, stop in spans or [(None, 0, len(text))]:
         if start < last and stop > first:
             yield paragraph, max(start, before), min(stop, after)
 
 
 def _marks(block: Row, page: int) -> Iterator[Mark]:
+    """Yield a mark for each of the block's source lines, and for each word that cleaning joined."""
     text = block["text"]
     for at, line, start, stop in _line_spans(block):
         yield Mark(start, stop, "line", str(line)) if at == page else Mark(start, stop, "elsewhere")
     for edit in block["edits"]:
         if edit["kind"] in _JOINS:
             at = edit["start"]
-            head, tail = _WORD_END.search(text, max(at - _LONGEST_WORD, 0), at), _WORD_START.match(text, at)
+            head, tail = _WORD_END.search(text, max(at - _MAX_WORD_CHARACTERS, 0), at), _WORD_START.match(text, at)
             assert head and tail
             yield Mark(head.start(), tail.end(), "joined", f"Printed as {head[0]}{edit['removed']} / {tail[0]}")
 
 
-def _shown(text: str, marks: list[Mark], start: int, stop: int) -> list[Piece]:
+def _marked_excerpt(text: str, marks: list[Mark], start: int, stop: int) -> list[Piece]:
+    """Return a stretch of the text as pieces, with an ellipsis where it is cut within another page's text."""
     cut, gap = pieces(text, marks, start, stop), {"elsewhere": ""}
     opening = [Piece("… ", gap)] if start and cut and "elsewhere" in cut[0].marks else []
     closing = [Piece(" …", gap)] if stop < len(text) and cut and "elsewhere" in cut[-1].marks else []

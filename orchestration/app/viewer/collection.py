@@ -2,6 +2,7 @@
 
 import threading
 from functools import lru_cache
+from http import HTTPStatus
 from itertools import islice
 
 import polars as pl
@@ -23,10 +24,11 @@ from typecase.search.library import KINDS, Rows
 
 routes = Blueprint("collection", __name__)
 
-_PAGE_SIZE, _DOUBTS_OF_A_SHARD = 50, 200
+_PAGE_SIZE, _MAX_DOUBTS_OF_KIND_IN_SHARD = 50, 200
+_MAX_FILTER_WORDS = 10
 _SORTS = ("title", "author", "date", "language", "pages", "quality")
 _GRADES = {"books": (0.95, 0.98), "newspapers": (0.8, 0.9)}
-"""Where fair quality begins, and where good does."""
+"""The scores at which fair quality and good quality begin, by pipeline."""
 _REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
 # Matplotlib cannot draw in two threads at once.
 _drawing = threading.Lock()
@@ -56,12 +58,14 @@ def issues() -> str:
 
 
 def _confidences(read: pl.LazyFrame) -> pl.LazyFrame:
+    """Return each scan's quality: its mean OCR confidence, weighted by the length of the text."""
     letters = pl.col("text").str.len_chars()
     judged = read.filter(pl.col("confidence").is_not_null(), letters > 0).group_by(item="scan_id")
     return judged.agg(quality=(pl.col("confidence") * letters).sum() / letters.sum())
 
 
 def _listing(kind: str, every: Rows) -> str:
+    """Render a page of the volumes or issues, filtered and sorted as the request asks."""
     given, (fair, good) = request.args, _GRADES[kind]
     grade = pl.when(pl.col("quality") >= good).then(pl.lit("good")).when(pl.col("quality") >= fair).then(pl.lit("fair"))
     every = every.with_columns(grade=grade.when(pl.col("quality") < fair).then(pl.lit("poor")))
@@ -69,7 +73,7 @@ def _listing(kind: str, every: Rows) -> str:
     if wanted := given.get("quality"):
         rows = rows.filter(grade=wanted)
     described = pl.concat_str("title", "author", "item", separator=" ", ignore_nulls=True).str.to_lowercase()
-    for word in given.get("title", "").lower().split()[:10]:
+    for word in given.get("title", "").lower().split()[:_MAX_FILTER_WORDS]:
         rows = rows.filter(described.str.contains(word, literal=True))
     by, descending = given["sort"] if given.get("sort") in _SORTS else "title", "down" in given
     key = pl.col(by).str.to_lowercase() if rows.schema[by] == pl.String else pl.col(by)
@@ -98,14 +102,15 @@ def doubts() -> str:
     rows = rows.filter(doubt=doubt) if (doubt := request.args.get("doubt")) else rows
     rows = rows.sort("score", "item", "page", descending=[True, False, False])
     paging = parameters.Paging(parameters.number("skip", 0), _PAGE_SIZE, rows.height)
-    shown = rows.slice(paging.skip, paging.size).to_dicts()
-    return render_template("doubts.html", rows=shown, paging=paging, doubts=sorted(set(every["doubt"])))
+    listed = rows.slice(paging.skip, paging.size).to_dicts()
+    return render_template("doubts.html", rows=listed, paging=paging, doubts=sorted(set(every["doubt"])))
 
 
 def _worst(doubts: pl.LazyFrame) -> pl.LazyFrame:
+    """Return a shard's worst doubts of each kind, in columns that books and newspapers share."""
     names = doubts.collect_schema().names()
     page = pl.col("page") if "page" in names else pl.lit(None, pl.Int32)
-    worst = doubts.filter(pl.col("score").rank("ordinal", descending=True).over("kind") <= _DOUBTS_OF_A_SHARD)
+    worst = doubts.filter(pl.col("score").rank("ordinal", descending=True).over("kind") <= _MAX_DOUBTS_OF_KIND_IN_SHARD)
     return worst.select("score", "reason", item=names[0], page=page, doubt="kind")
 
 
@@ -131,15 +136,16 @@ def report(kind: str) -> str:
 def plots(kind: str) -> Response:
     home, pipeline = parameters.library().home, _pipeline(kind)
     if not pipeline.shards(home):
-        abort(404, f"The home has no {kind}.")
+        abort(HTTPStatus.NOT_FOUND, f"The home has no {kind}.")
     # A folder's time changes whenever a run replaces one of its files.
     versions = tuple(version_of(home.tables / step.name) for step in pipeline.steps)
     with _drawing:
-        return Response(_drawn(home, kind, versions), headers={"Content-Security-Policy": _REPORT_POLICY})
+        return Response(_cached_report(home, kind, versions), headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
 @lru_cache(2)
-def _drawn(home: Home, kind: str, versions: object) -> str:
+def _cached_report(home: Home, kind: str, versions: object) -> str:
+    """Return the report's HTML. `versions` only keys the cache."""
     from orchestration.app.commands.report import report_page
 
     return report_page(_pipeline(kind), home, [])

@@ -1,8 +1,9 @@
-"""Saving, listing and undoing corrections."""
+"""Saves, lists and undoes corrections."""
 
 import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from http import HTTPStatus
 from itertools import groupby
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -37,7 +38,7 @@ from typecase.text.normalise import soft
 
 routes = Blueprint("corrections", __name__)
 
-_ABOUT, _PAGE_SIZE = 60, 25
+_EXCERPT_CHARACTERS, _PAGE_SIZE = 60, 25
 _TIGHT_HEADING = re.compile(r"^#(?=[^\W\d])", re.MULTILINE)
 _CHANGED = "The page has changed since you opened it, so nothing was saved. Go back, reload it and try again."
 
@@ -48,16 +49,16 @@ class Entry:
 
     holding: Holding
     first: Correction | None
-    """None for a line that cannot be read."""
+    """The first of the corrections, or None for a line of the file that cannot be read."""
     count: int
     pages: list[int]
     fault: str | None
     is_replaced: bool = False
-    """Each order is saved whole, so only the latest can be undone."""
+    """Whether a later reading order has replaced this one. Each is saved whole, so only the latest can be undone."""
 
 
 def entries(holding: Holding, rows: Rows) -> list[Entry]:
-    """Latest first."""
+    """Return the item's saved corrections as entries, latest first."""
     faults, found = dict(rows["correction", "fault"].rows()), []
     saved = load_corrections(parameters.library().home, holding.kind, holding.item)
     for _, group in groupby(saved, lambda pair: getattr(pair[1], "saved", pair[0])):
@@ -75,38 +76,43 @@ def listing() -> str:
     library = parameters.library()
     items = [(kind, item) for kind in KINDS for item in corrected_items(library.home, kind)]
     paging = parameters.Paging(parameters.number("skip", 0), _PAGE_SIZE, len(items))
-    shown = [(item, library.holding(kind, item)) for kind, item in items[paging.skip : paging.skip + paging.size]]
+    listed = [(item, library.holding(kind, item)) for kind, item in items[paging.skip : paging.skip + paging.size]]
     groups = [
         (
             each,
             entries(each, library.corrections(each)),
             parameters.lagging(each, BOOK_CORRECTIONS if each.kind == "books" else SCAN_CORRECTIONS),
         )
-        for _, each in shown
+        for _, each in listed
         if each
     ]
     return render_template(
         "corrections.html",
         groups=groups,
         strays=[fault for kind in KINDS for fault in stray_files(library.home, kind)],
-        gone=[item for item, each in shown if not each],
+        gone=[item for item, each in listed if not each],
         paging=paging,
     )
 
 
 @routes.post("/book/role")
 def correct_roles() -> Response:
+    """Save the chosen role for each line that was ticked."""
     volume, pages, page = _page_seen()
     lines, role = lines_of(pages[page]), _choice("role", KEPT_ROLES + SET_ASIDE_ROLES)
     if not (chosen := [line for line in range(len(lines)) if str(line) in request.form.getlist("line")]):
         raise BadSetting("No line was ticked. Go back, and tick those whose role is wrong.")
-    places = [{"line": line, "anchor": line_anchor(lines, line), "about": lines[line][:_ABOUT]} for line in chosen]
+    places = [
+        {"line": line, "anchor": line_anchor(lines, line), "about": lines[line][:_EXCERPT_CHARACTERS]}
+        for line in chosen
+    ]
     _save(volume, [{"kind": "role", "page": page, "value": role, **place} for place in places])
     return _back("/book", volume, page=page, line=chosen[0])
 
 
 @routes.post("/book/matter")
 def correct_matter() -> Response:
+    """Save a range of pages as front matter, body or back matter."""
     volume, pages, page = _page_seen()
     first, last = parameters.number("first", page + 1), parameters.number("last", page + 1)
     if not 1 <= first <= last <= len(pages):
@@ -115,7 +121,12 @@ def correct_matter() -> Response:
     _save(
         volume,
         [
-            {**same, "page": each, "anchor": page_anchor(pages, each), "about": " ".join(pages[each][:_ABOUT].split())}
+            {
+                **same,
+                "page": each,
+                "anchor": page_anchor(pages, each),
+                "about": " ".join(pages[each][:_EXCERPT_CHARACTERS].split()),
+            }
             for each in range(first - 1, last)
         ],
     )
@@ -130,25 +141,28 @@ class CropValues(NamedTuple):
 
 @routes.post("/scan/crop")
 def correct_crop() -> Response | tuple[str, int]:
-    """Save those of its type, text and place that differ from what the form showed, unless they have changed since."""
+    """Save the crop's type, text and position where the user changed them, unless they have changed elsewhere since."""
     scan, library, form = parameters.holding("newspapers"), parameters.library(), request.form
     checksum, boxes = library.rows(SCANS, scan)["checksum"][0], boxes_of(library.rows(papers.CROPS, scan))
     crop = parameters.number("crop")
     if crop not in boxes or form.get("anchor") != checksum or form.get("at") != spelt_box(boxes[crop]):
-        abort(409, _CHANGED)
-    shown = CropValues(form["shown_type"], soft(form["shown_text"]), parameters.number("shown_position"))
-    text = shown.text if soft(form["text"]) == shown.text else _TIGHT_HEADING.sub("# ", soft(form["text"]))
+        abort(HTTPStatus.CONFLICT, _CHANGED)
+    original = CropValues(form["shown_type"], soft(form["shown_text"]), parameters.number("shown_position"))
+    text = original.text if soft(form["text"]) == original.text else _TIGHT_HEADING.sub("# ", soft(form["text"]))
     typed = CropValues(form["type"], text, parameters.number("position"))
     if not 1 <= typed.position <= len(boxes):
         raise BadSetting(f"Give a place from 1 to {len(boxes)}.")
     with corrections_lock(library.home, scan.kind):
         crops = corrected_crops(library, scan, library.corrections(scan))
         now = CropValues(crops.types.get(crop) or "", soft(crops.texts.get(crop, "")), crops.order.index(crop) + 1)
-        wanted = CropValues._make(new if new != old else own for old, new, own in zip(shown, typed, now, strict=True))
-        if any(own not in (old, new) for old, new, own in zip(shown, wanted, now, strict=True)):
+        wanted = CropValues._make(
+            new if new != old else own for old, new, own in zip(original, typed, now, strict=True)
+        )
+        if any(own not in (old, new) for old, new, own in zip(original, wanted, now, strict=True)):
             place = {name: form[name] for name in ("id", "crop", "at", "anchor")}
             back = parameters.changed_link("/scan", id=scan.item, at=form["at"])
-            return render_template("conflict.html", now=now, yours=wanted, place=place, types=TYPES, back=back), 409
+            page = render_template("conflict.html", now=now, yours=wanted, place=place, types=TYPES, back=back)
+            return page, HTTPStatus.CONFLICT
         changes: list[dict[str, Any]] = []
         if wanted.type != now.type:
             changes.append({"kind": "type", "boxes": [boxes[crop]], "value": _choice("type", TYPES)})
@@ -159,32 +173,35 @@ def correct_crop() -> Response | tuple[str, int]:
             order.insert(wanted.position - 1, crop)
             changes.append({"kind": "order", "boxes": [boxes[n] for n in order], "value": f"place {wanted.position}"})
         for change in changes:
-            _save(scan, [change | {"anchor": checksum, "about": " ".join(shown.text[:_ABOUT].split())}])
-    return _back("/scan", scan, at=form["at"], saved=int(typed != shown))
+            _save(scan, [change | {"anchor": checksum, "about": " ".join(original.text[:_EXCERPT_CHARACTERS].split())}])
+    return _back("/scan", scan, at=form["at"], saved=int(typed != original))
 
 
 @routes.post("/undo")
 def undo() -> Response:
+    """Undo the corrections that were saved together, and go back to the page that asked."""
     kind, item = parameters.kind() or "books", request.form["id"]
     library, saved = parameters.library(), request.form["saved"]
     with corrections_lock(library.home, kind):
         listed = entries(holding, library.corrections(holding)) if (holding := library.holding(kind, item)) else []
         if any(each.is_replaced and each.first and each.first.saved == saved for each in listed):
             abort(
-                409, "Another crop has been moved since, so nothing was undone. Reload the page, and undo that first."
+                HTTPStatus.CONFLICT,
+                "Another crop has been moved since, so nothing was undone. Reload the page, and undo that first.",
             )
         undo_corrections(library.home, kind, item, saved)
     # The guard has let through only a referrer on this site.
     page = urlsplit(request.referrer or "/corrections")
     query = [(name, value) for name, value in parse_qsl(page.query) if name != "saved"]
-    return redirect(page._replace(query=urlencode(query)).geturl(), 303)
+    return redirect(page._replace(query=urlencode(query)).geturl(), HTTPStatus.SEE_OTHER)
 
 
 def _page_seen() -> tuple[Holding, list[str], int]:
+    """Return the volume, its pages and the form's page, or abort if that page has changed since it was opened."""
     volume, page = parameters.holding("books"), parameters.number("page")
     pages = parameters.library().rows(PAGES, volume)["text"].to_list()
     if page >= len(pages) or page_anchor(pages, page) != request.form.get("anchor"):
-        abort(409, _CHANGED)
+        abort(HTTPStatus.CONFLICT, _CHANGED)
     return volume, pages, page
 
 
@@ -201,4 +218,4 @@ def _save(holding: Holding, stated: list[dict[str, Any]]) -> None:
 
 
 def _back(path: str, holding: Holding, **place: object) -> Response:
-    return redirect(parameters.changed_link(path, id=holding.item, **place), 303)
+    return redirect(parameters.changed_link(path, id=holding.item, **place), HTTPStatus.SEE_OTHER)

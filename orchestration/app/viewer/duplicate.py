@@ -1,6 +1,7 @@
-"""A duplicate paragraph beside the copy that is kept, with their differences marked."""
+"""Shows a duplicate paragraph beside the copy that is kept, with their differences marked."""
 
 import re
+from http import HTTPStatus
 from itertools import accumulate
 from typing import Any
 
@@ -20,7 +21,7 @@ from typecase.search.library import Holding
 
 routes = Blueprint("duplicate", __name__)
 
-_NEIGHBOURS, _SURE_RUN, _CONTEXT = 3, 3, 160
+_NEIGHBOUR_PARAGRAPHS, _MIN_WORDS_IN_SURE_RUN, _CONTEXT_CHARACTERS = 3, 3, 160
 
 
 @routes.get("/duplicate")
@@ -28,11 +29,14 @@ def compare() -> str:
     volume, number = parameters.holding("books"), parameters.number("paragraph")
     marked = parameters.library().rows(DUPLICATES, volume).filter(paragraph=number).to_dicts()
     if not marked or not (kept := parameters.library().holding("books", marked[0]["of_volume_id"])):
-        abort(404, f"That paragraph of {volume.title} is not a duplicate. Its number may have changed in a run.")
+        abort(
+            HTTPStatus.NOT_FOUND,
+            f"That paragraph of {volume.title} is not a duplicate. Its number may have changed in a run.",
+        )
     own, (text,), _ = _side(volume, number, 0)
     # The two copies need not be cut into paragraphs at the same places.
     other, around, place = _side(
-        kept, marked[0]["of_paragraph"], _NEIGHBOURS, without=number if kept == volume else None
+        kept, marked[0]["of_paragraph"], _NEIGHBOUR_PARAGRAPHS, without=number if kept == volume else None
     )
     edges = list(accumulate((len(each) + 1 for each in around), initial=0))
     own["pieces"], other["pieces"] = differences(text, "\n".join(around), edges[place], edges[place + 1] - 1)
@@ -40,10 +44,13 @@ def compare() -> str:
 
 
 def differences(text: str, other: str, start: int, stop: int) -> tuple[list[Piece], list[Piece]]:
-    """All of `text`, and the stretch of `other` that matches it. That is `start` to `stop` if none does."""
+    """Return all of `text` and the stretch of `other` that matches it, with the words that differ marked.
+
+    If no stretch matches, that from `start` to `stop` is taken.
+    """
     mine, theirs = (list(re.finditer(r"\S+", each)) for each in (text, other))
     runs = Indel.opcodes(*([word[0] for word in words] for words in (mine, theirs))).as_matching_blocks()
-    if sure := [run for run in runs if run.size >= _SURE_RUN]:
+    if sure := [run for run in runs if run.size >= _MIN_WORDS_IN_SURE_RUN]:
         first = max(sure[0].b - sure[0].a, 0)
         theirs = theirs[first : sure[-1].b + len(mine) - sure[-1].a]
     else:
@@ -56,19 +63,22 @@ def differences(text: str, other: str, start: int, stop: int) -> tuple[list[Piec
                 own.append(Mark(words[0].start(), words[-1].end(), "differs"))
     start, stop = (theirs[0].start(), theirs[-1].end()) if theirs else (start, stop)
     outside = Mark(0, start, "elsewhere"), Mark(stop, len(other), "elsewhere")
-    shown = other.rfind(" ", 0, max(start - _CONTEXT, 0)) + 1, f"{other} ".find(" ", min(stop + _CONTEXT, len(other)))
-    return pieces(text, marks[0]), pieces(other, [*marks[1], *outside], *shown)
+    excerpt = (
+        other.rfind(" ", 0, max(start - _CONTEXT_CHARACTERS, 0)) + 1,
+        f"{other} ".find(" ", min(stop + _CONTEXT_CHARACTERS, len(other))),
+    )
+    return pieces(text, marks[0]), pieces(other, [*marks[1], *outside], *excerpt)
 
 
 def _side(
     volume: Holding, number: int, neighbours: int, without: int | None = None
 ) -> tuple[dict[str, Any], list[str], int]:
-    """How the paragraph is cited, the texts of those around it, and its place among them."""
+    """Return the paragraph's citation, the texts of it and its neighbours, and its position among those."""
     library = parameters.library()
     near = pl.col("paragraph").is_between(number - neighbours, number + neighbours)
     paragraphs = library.rows(tables.PARAGRAPHS, volume).filter(near, pl.col("paragraph").ne_missing(without))
     if parameters.lagging(volume, tables.PARAGRAPHS) or number not in paragraphs["paragraph"]:
-        abort(409, f"{volume.title} is being cleaned again. Try once the run has ended.")
+        abort(HTTPStatus.CONFLICT, f"{volume.title} is being cleaned again. Try once the run has ended.")
     place = paragraphs["paragraph"].to_list().index(number)
     page, line = paragraphs["first_page", "first_line"].row(place)
     printed = dict(library.rows(PAGE_NUMBERS, volume)["page", "printed"].rows()).get(page)

@@ -1,5 +1,6 @@
 """Keeps other sites' pages from reading or changing the collection through the user's browser."""
 
+from http import HTTPStatus
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, render_template, request
@@ -17,6 +18,7 @@ _HEADERS = {
 
 
 def guard(app: Flask) -> None:
+    """Make the app refuse requests from other sites, and send its security headers."""
     app.before_request(_refuse_other_sites)
     app.after_request(_add_headers)
 
@@ -24,12 +26,13 @@ def guard(app: Flask) -> None:
 def _refuse_other_sites() -> Response | None:
     # Another site's name can be made to point at this machine.
     if request.host.partition(":")[0] not in _OWN_HOSTS:
-        return Response(f"Open the viewer as {LOOPBACK} or localhost.", 403, mimetype="text/plain")
+        return Response(f"Open the viewer as {LOOPBACK} or localhost.", HTTPStatus.FORBIDDEN, mimetype="text/plain")
     senders = (request.headers.get(name) for name in ("Origin", "Referer"))
     is_foreign = any(sender and not f"{sender}/".startswith(request.host_url) for sender in senders)
     if is_foreign or request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
         onward = urlsplit(request.url)._replace(scheme="http", netloc=request.host).geturl()
-        return Response(render_template("foreign.html", onward=request.method == "GET" and onward), 403)
+        page = render_template("foreign.html", onward=request.method == "GET" and onward)
+        return Response(page, HTTPStatus.FORBIDDEN)
     return None
 
 

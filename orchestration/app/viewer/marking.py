@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Mark(NamedTuple):
+    """A span of a text to highlight."""
+
     start: int
     stop: int
     kind: str
@@ -15,12 +17,15 @@ class Mark(NamedTuple):
 
 @dataclass(frozen=True)
 class Piece:
+    """A stretch of text over which the same marks hold."""
+
     text: str
     marks: dict[str, str]
-    """Each one's note, by kind."""
+    """Each mark's note, by its kind."""
 
 
 def pieces(text: str, marks: Iterable[Mark], start: int = 0, stop: int | None = None) -> list[Piece]:
+    """Return the text from `start` to `stop`, cut wherever a mark begins or ends."""
     stop = len(text) if stop is None else stop
     waiting = sorted((mark for mark in marks if mark.start < stop and mark.stop > start), reverse=True)
     cuts = sorted({start, stop, *(edge for mark in waiting for edge in mark[:2] if start < edge < stop)})

@@ -1,4 +1,4 @@
-"""A scan's crops as the next run will make them, with the corrections that are saved now and no others."""
+"""Works out a scan's crops as the next run will make them, with the corrections that are saved now and no others."""
 
 from dataclasses import dataclass
 
@@ -18,13 +18,18 @@ from typecase.search.library import Holding, Library, Rows
 
 @dataclass(frozen=True)
 class CorrectedCrops:
+    """A scan's reading order, with each crop's text and type."""
+
     order: list[int]
     texts: dict[int, str]
     types: dict[int, str | None]
 
 
 def corrected_crops(library: Library, scan: Holding, corrections: Rows) -> CorrectedCrops:
-    """The tables still hold a correction that has been undone, so what it replaced is worked out again."""
+    """Return the scan's crops with these corrections applied.
+
+    The tables still hold a correction that has been undone, so what it replaced is worked out again.
+    """
     crops, texts, order, types = (
         library.rows(table, scan) for table in (tables.CROPS, BEST_TEXT, READING_ORDER, CROP_TYPES)
     )

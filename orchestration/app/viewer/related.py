@@ -1,4 +1,4 @@
-"""What else in the collection a crop leads to: its article's reprints, and the crops most like it."""
+"""Finds what else in the collection a crop leads to: its article's reprints, and the crops most like it."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,11 +20,13 @@ from typecase.home.storage import WHOLE_COLLECTION, partition_path
 from typecase.search.library import Holding, Library, Rows
 
 SHARDS_COMPARED = 8
-_MOST_ALIKE, _MOST_REPRINTS, _OPENING = 6, 20, 140
+_MAX_SIMILAR_CROPS, _MAX_REPRINTS, _OPENING_CHARACTERS = 6, 20, 140
 
 
 @dataclass(frozen=True)
 class Related:
+    """A link to another crop, with its first words."""
+
     scan: Holding
     box: Box
     link: str
@@ -33,7 +35,7 @@ class Related:
 
 
 def reprints(library: Library, scan: Holding, article: int) -> list[Related]:
-    """Earliest first."""
+    """Return the article's other printings, earliest first."""
     clusters = library.rows(REPRINTS, scan).filter(article=article)["cluster_id"].to_list()
     with snapshot(partition_path(library.home, CLUSTERS, WHOLE_COLLECTION)) as stored:
         if not clusters or not stored:
@@ -41,15 +43,18 @@ def reprints(library: Library, scan: Holding, article: int) -> list[Related]:
         members = stored.every_row().filter(pl.col("cluster_id").is_in(clusters)).sort("position").collect()
     others = [pair for pair in dict.fromkeys(members["scan_id", "article"].rows()) if pair != (scan.item, article)]
     found = []
-    for item, number in others[:_MOST_REPRINTS]:
+    for item, number in others[:_MAX_REPRINTS]:
         if other := library.holding("newspapers", item):
             for crops, text in library.rows(ARTICLES, other).filter(article=number)["crops", "text"].rows():
                 found.append(_related(library, other, crops[0], text))
     return [each for each in found if each]
 
 
-def alike(library: Library, table: Table, scan: Holding, crop: int) -> list[Related]:
-    """Among the shards nearest to its own, as every crop of those is compared with it."""
+def similar_crops(library: Library, table: Table, scan: Holding, crop: int) -> list[Related]:
+    """Return the crops whose embeddings in `table` are most like this crop's.
+
+    Only the shards nearest to its own are read, as every crop of those is compared with it.
+    """
     own = library.rows(table, scan).filter(crop=crop).drop_nulls("embedding")
     if own.is_empty():
         return []
@@ -62,10 +67,10 @@ def alike(library: Library, table: Table, scan: Holding, crop: int) -> list[Rela
         # A shard that still has another model's vectors cannot be compared.
         if vectors.shape[1:] == vector.shape and keys["model"][0] == model:
             scores = vectors @ vector
-            for row in np.argsort(-scores)[: _MOST_ALIKE + 1].tolist():
+            for row in np.argsort(-scores)[: _MAX_SIMILAR_CROPS + 1].tolist():
                 best.append((float(scores[row]), keys["scan_id"][row], keys["crop"][row]))
     others, found = [each for each in sorted(best, reverse=True) if each[1:] != (scan.item, crop)], []
-    for score, item, number in others[:_MOST_ALIKE]:
+    for score, item, number in others[:_MAX_SIMILAR_CROPS]:
         if other := library.holding("newspapers", item):
             text = library.rows(BEST_TEXT, other).filter(crop=number)["text"]
             found.append(_related(library, other, number, next(iter(text), ""), score))
@@ -74,6 +79,7 @@ def alike(library: Library, table: Table, scan: Holding, crop: int) -> list[Rela
 
 @lru_cache(2 * SHARDS_COMPARED)
 def _unit_vectors(path: Path, version: object) -> tuple[Rows, NDArray[np.float32]]:
+    """Return a partition's keys, and its embeddings scaled to unit length. `version` only keys the cache."""
     with snapshot(path) as stored:
         rows = stored.every_row().drop_nulls("embedding").collect() if stored else Rows()
     if rows.is_empty():
@@ -85,5 +91,11 @@ def _unit_vectors(path: Path, version: object) -> tuple[Rows, NDArray[np.float32
 def _related(library: Library, scan: Holding, crop: int, text: str, likeness: float | None = None) -> Related | None:
     if not (box := boxes_of(library.rows(tables.CROPS, scan)).get(crop)):
         return None
-    opening = " ".join(text[: 2 * _OPENING].replace("# ", "").split())
-    return Related(scan, box, crop_link(scan, box), opening[:_OPENING] + "…" * (len(opening) > _OPENING), likeness)
+    opening = " ".join(text[: 2 * _OPENING_CHARACTERS].replace("# ", "").split())
+    return Related(
+        scan,
+        box,
+        crop_link(scan, box),
+        opening[:_OPENING_CHARACTERS] + "…" * (len(opening) > _OPENING_CHARACTERS),
+        likeness,
+    )

@@ -1,4 +1,4 @@
-"""A newspaper page: the scan with its crops, and all that is known of the chosen one."""
+"""Shows a newspaper page: the scan with its crops, and all that is known of the chosen one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ from orchestration.app.viewer import parameters
 from orchestration.app.viewer.corrections import entries
 from orchestration.app.viewer.marking import Mark, Piece, hit_marks, pieces
 from orchestration.app.viewer.pending import corrected_crops
-from orchestration.app.viewer.related import alike, reprints
+from orchestration.app.viewer.related import reprints, similar_crops
 from typecase.formats.records import Box
 from typecase.graph.tables import Table
 from typecase.images.straight import Frame
@@ -32,11 +32,14 @@ from typecase.search.query import Query, spans_by_phrase, spans_in
 
 routes = Blueprint("scan", __name__)
 
-_SHOWN = (CORRECTIONS, BEST_TEXT, READING_ORDER, CROP_TYPES, ARTICLES)
+_MAX_SUBJECTS = 3
+_TABLES_READ = (CORRECTIONS, BEST_TEXT, READING_ORDER, CROP_TYPES, ARTICLES)
 
 
 @dataclass(frozen=True)
 class Crop:
+    """A crop as the viewer draws it, with its corrections applied."""
+
     crop: int
     position: int
     box: Box
@@ -48,6 +51,7 @@ class Crop:
 
     @property
     def at(self) -> str:
+        """Return the box as it is written in an address."""
         return spelt_box(self.box)
 
 
@@ -57,23 +61,23 @@ def page() -> str:
     record, corrections = library.rows(SCANS, scan).row(0, named=True), library.corrections(scan)
     crops = _crops(scan, record, corrections)
     chosen = _chosen(crops)
-    shown: dict[str, Any] = {"scan": scan, "record": record, "crops": crops, "chosen": chosen, "types": TYPES}
-    shown |= {"corrections": entries(scan, corrections), "doubts": library.rows(DOUBTS, scan)["reason"].to_list()}
+    context: dict[str, Any] = {"scan": scan, "record": record, "crops": crops, "chosen": chosen, "types": TYPES}
+    context |= {"corrections": entries(scan, corrections), "doubts": library.rows(DOUBTS, scan)["reason"].to_list()}
     if chosen:
-        shown |= _described(scan, chosen, crops, query)
+        context |= _panel_context(scan, chosen, crops, query)
     if "panel" in request.args:
-        return render_template("crop.html", **shown)
+        return render_template("crop.html", **context)
     return render_template(
         "scan.html",
-        **shown,
+        **context,
         pages=as_holdings(library.holdings("newspapers").filter(issue_id=record["issue_id"])),
         hits=_hit_boxes(scan, crops, query),
-        is_lagging=bool(parameters.lagging(scan, *_SHOWN)),
+        is_lagging=bool(parameters.lagging(scan, *_TABLES_READ)),
     )
 
 
 def _crops(scan: Holding, record: dict[str, Any], corrections: Rows) -> list[Crop]:
-    """In reading order, with the corrections that no run has taken up yet."""
+    """Return the scan's crops in reading order, with the corrections that no run has taken up yet."""
     library = parameters.library()
     crops = library.rows(tables.CROPS, scan)
     boxes, frames = boxes_of(crops), {crop: rest for crop, *rest in crops["crop", "skew", "straight_box"].rows()}
@@ -105,21 +109,22 @@ def _crops(scan: Holding, record: dict[str, Any], corrections: Rows) -> list[Cro
 
 
 def _chosen(crops: Sequence[Crop]) -> Crop | None:
-    """The crop at the box that the address names. If the scan has been cut again, the one that is most like it."""
+    """Return the crop that best overlaps the box in the address, as the scan may have been cut again since."""
     edges = request.args.get("at", "").split("-")
-    if len(edges) != 4 or not all(edge.isdecimal() and len(edge) < 10 for edge in edges):
+    if len(edges) != 4 or not all(edge.isdecimal() and len(edge) <= parameters.MAX_DIGITS for edge in edges):
         return None
     x0, y0, x1, y1 = map(int, edges)
 
-    def likeness(crop: Crop) -> float:
+    def overlap(crop: Crop) -> float:
         left, top, right, bottom = crop.box
         shared = max(min(right, x1) - max(left, x0), 0) * max(min(bottom, y1) - max(top, y0), 0)
         return shared / max((right - left) * (bottom - top) + (x1 - x0) * (y1 - y0) - shared, 1)
 
-    return max(filter(likeness, crops), key=likeness, default=None)
+    return max(filter(overlap, crops), key=overlap, default=None)
 
 
-def _described(scan: Holding, chosen: Crop, crops: Sequence[Crop], query: Query) -> dict[str, Any]:
+def _panel_context(scan: Holding, chosen: Crop, crops: Sequence[Crop], query: Query) -> dict[str, Any]:
+    """Return the template's variables for the panel that describes the chosen crop."""
     library = parameters.library()
 
     def own(table: Table) -> dict[str, Any]:
@@ -130,6 +135,7 @@ def _described(scan: Holding, chosen: Crop, crops: Sequence[Crop], query: Query)
     members, subjects = [crop for crop in crops if crop.crop in article["crops"]], own(SUBJECTS)
     if any(crop.is_waiting for crop in members):
         article["text"] = "\n".join(crop.text for crop in members)
+    scored_subjects = list(zip(subjects.get("subjects") or (), subjects.get("scores") or (), strict=True))
     return {
         "citation": crop_citation(scan, chosen.box),
         "link": crop_link(scan, chosen.box),
@@ -140,10 +146,10 @@ def _described(scan: Holding, chosen: Crop, crops: Sequence[Crop], query: Query)
         "first": own(TESSERACT_OCR),
         "second": own(NEURAL_OCR),
         "entities": own(ENTITIES).get("entities"),
-        "subjects": list(zip(subjects.get("subjects") or (), subjects.get("scores") or (), strict=True))[:3],
+        "subjects": scored_subjects[:_MAX_SUBJECTS],
         "reprints": reprints(library, scan, article["article"]) if "article" in article else [],
-        "alike_in_text": alike(library, TEXT_EMBEDDINGS, scan, chosen.crop),
-        "alike_in_look": alike(library, IMAGE_EMBEDDINGS, scan, chosen.crop),
+        "similar_in_text": similar_crops(library, TEXT_EMBEDDINGS, scan, chosen.crop),
+        "similar_in_image": similar_crops(library, IMAGE_EMBEDDINGS, scan, chosen.crop),
     }
 
 
@@ -153,7 +159,7 @@ def _paragraph(text: str, query: Query) -> list[Piece]:
 
 
 def _hit_boxes(scan: Holding, crops: Sequence[Crop], query: Query) -> list[Sequence[int]]:
-    """A hit that the first reading lacks is drawn as its whole crop."""
+    """Return the boxes of the query's hits. A hit that the first OCR reading lacks is drawn as its whole crop."""
     matched = [(crop, chain(*own)) for crop in crops if (own := spans_by_phrase(crop.text, query)) and all(own)]
     first = dict(parameters.library().rows(TESSERACT_OCR, scan)["crop", "words"].rows()) if matched else {}
     boxes: list[Sequence[int]] = []

@@ -1,5 +1,6 @@
 """The search page, and its hits as CSV."""
 
+from http import HTTPStatus
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, render_template, request
@@ -25,9 +26,9 @@ def results() -> tuple[str, int]:
     try:
         query, filters, skip = parameters.query(), _filters(), parameters.number("skip", 0)
     except BadSetting as error:
-        return render_template("search.html", languages=languages, fault=str(error)), 400
+        return render_template("search.html", languages=languages, fault=str(error)), HTTPStatus.BAD_REQUEST
     if not query:
-        return render_template("search.html", languages=languages), 200
+        return render_template("search.html", languages=languages), HTTPStatus.OK
     found = find(library, query, filters, skip=skip, limit=_PAGE_SIZE)
     page = render_template(
         "search.html",
@@ -38,7 +39,7 @@ def results() -> tuple[str, int]:
         paging=parameters.Paging(skip, _PAGE_SIZE, found.total),
         marking=urlencode({name: request.args[name] for name in ("q", "f_for_s") if name in request.args}),
     )
-    return page, 200
+    return page, HTTPStatus.OK
 
 
 @routes.get("/search.csv")

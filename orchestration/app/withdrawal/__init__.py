@@ -1,1 +1,1 @@
-"""Taking a source out of every table and export."""
+"""Takes a source out of every table and export."""

@@ -17,13 +17,14 @@ from typecase.wording import counted, printable
 
 @dataclass
 class Unreached:
-    """What to tell the user of each export that may still hold something withdrawn."""
+    """The exports that may still hold something withdrawn, each as a line to tell the user."""
 
     missing: list[str] = field(default_factory=list)
     failed: list[str] = field(default_factory=list)
 
 
 def mark_outdated(home: Home, pipeline: str) -> None:
+    """Log that each of the pipeline's exports has yet to be cleared of withdrawn items."""
     for export in logged_exports(home):
         if export.pipeline == pipeline:
             export.is_outdated = True
@@ -31,11 +32,13 @@ def mark_outdated(home: Home, pipeline: str) -> None:
 
 
 def update_report(home: Home, pipeline: str) -> None:
+    """Write again each of the pipeline's reports that the home has written."""
     for report in sorted(written_reports(pipeline, home)):
         write_report(pipeline, home, report)
 
 
 def update_exports(home: Home) -> Unreached:
+    """Take the withdrawn items out of each outdated export, and return those where that could not be done."""
     unreached = Unreached()
     for export in (each for each in logged_exports(home) if each.is_outdated):
         name = printable(f"{export.out(home)} ({export.pipeline}, {export.style})")
@@ -61,6 +64,7 @@ def _update_files(home: Home, export: Export) -> None:
 
 
 def _repoint_duplicates(home: Home, export: Export) -> None:
+    """Rewrite the JSON Lines files whose duplicates point at a copy in a withdrawn volume."""
     copies, written = KeptCopies(ids_of(load_withdrawals(home.registry("books")))), set(export.written)
 
     def lines(file: Path) -> list[str]:
@@ -78,7 +82,7 @@ def _repoint_duplicates(home: Home, export: Export) -> None:
 
 
 def _volume_in(file: Path) -> str:
-    """Return the volume that a file of JSON Lines holds, or nothing if it is not of that kind."""
+    """Return the id of the volume that a file of JSON Lines holds, or an empty string if it is not of that kind."""
     with file.open("rb") as stream:
         try:
             return str(json.loads(stream.readline())["volume_id"])

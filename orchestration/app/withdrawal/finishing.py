@@ -21,7 +21,10 @@ from typecase.home.withdrawals import load_withdrawals, save_withdrawals
 
 
 def finish_withdrawals(home: Home, workers: int) -> None:
-    """The caller holds the lock, and has called `deregister_withdrawn`."""
+    """Take the recorded withdrawals out of the tables, the history, the reports and the exports.
+
+    The caller holds the lock, and has called `deregister_withdrawn`.
+    """
     for pipeline in PIPELINES:
         if due := [each for each in load_withdrawals(home.registry(pipeline.name)) if each.left_in == "tables"]:
             remove_working_files(home, pipeline, due)
@@ -45,12 +48,13 @@ def finish_withdrawals(home: Home, workers: int) -> None:
 
 
 def update_made_tables(home: Home, pipeline: Pipeline, workers: int) -> None:
-    """An asset that the home never had is not begun."""
+    """Bring up to date the assets that the home has made. An asset that it never had is not begun."""
     made = [step.name for step in pipeline.steps if is_made(home, step.table)]
     bring_assets_up_to_date(home, pipeline, made, workers)
 
 
 def _advance(home: Home, pipeline: Pipeline, left_in: Literal["exports"] | None) -> None:
+    """Record where the unfinished withdrawals still have text: in the exports, or with None nowhere."""
     registry = home.registry(pipeline.name)
     withdrawals = load_withdrawals(registry)
     if any(each.left_in for each in withdrawals):

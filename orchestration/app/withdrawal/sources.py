@@ -1,4 +1,4 @@
-"""What `typecase withdraw` does, and what it says."""
+"""Carries out `typecase withdraw`, and prints what it did."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -35,10 +35,12 @@ def withdraw(home_path: str | None, names: Sequence[str], *, workers: int | None
 
 
 def has_unfinished(home: Home) -> bool:
+    """Tell whether some withdrawal has yet to reach the tables or the exports."""
     return any(each.left_in for each in _withdrawals(home))
 
 
 def listing(home_path: str | None) -> str:
+    """Return the text of `typecase withdraw --list`."""
     home = open_home(home_path)
     lines = [
         f"{each.date}  {each.kind:<6}  {each.item_id}  {each.source}" + "  (unfinished)" * bool(each.left_in)

@@ -1,4 +1,4 @@
-"""What a home holds of a withdrawn item outside its tables."""
+"""Removes what a home holds of a withdrawn item outside its tables."""
 
 import shutil
 import sqlite3
@@ -21,7 +21,7 @@ _EVENTS_AT_ONCE = 1000
 
 
 def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
-    """Page readings, and what stopped runs left behind. Other items keep their checkpoints."""
+    """Remove the items' page readings, and what stopped runs left behind. Other items keep their checkpoints."""
     withdrawn = ids_of(withdrawals)
     readings = [home.page_readings / digest_of(each.item_id) for each in withdrawals if each.kind == "volume"]
     for folder in (*readings, *home.path.glob(".spill-*")):
@@ -56,21 +56,24 @@ def _orphaned_tables(home: Home) -> list[str]:
 
 
 def delete_runs(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
-    """Dagster cannot delete one event, so each run that may show the items goes whole. The next records its assets."""
+    """Delete each run whose events may show the items.
+
+    Dagster cannot delete one event, so such a run goes whole. The next run records its assets again.
+    """
     with open_instance(home) as instance:
         named = [dg.AssetKey(s.name) for s in pipeline.steps if s.checks and _has_runs_of_format_1(instance, s.name)]
         by_language = {step.name: step.table.key[0] == "language" for step in pipeline.steps}
         by_language |= dict.fromkeys(_orphaned_tables(home), True)
         for run_id in {run for each in by_language.items() for run in _runs_showing(instance, *each, withdrawals)}:
-            # One that is between two steps finds that it is gone, and stops.
+            # A run that is between two steps finds that it is gone, and stops.
             instance.delete_run(run_id)
-        # Format 1 named items in the results of checks, which Dagster deletes only with all an asset's history.
+        # Homes of format 1 named items in check results, which Dagster deletes only with all an asset's history.
         if named:
             instance.wipe_assets(named)
 
 
 def compact_history(home: Home) -> None:
-    """SQLite leaves deleted rows in its files until they are overwritten."""
+    """Vacuum Dagster's event log, as SQLite leaves deleted rows in its files until they are overwritten."""
     for file in (home.instance / "history").glob("*.db"):
         with closing(sqlite3.connect(file, timeout=60)) as database:
             database.executescript("vacuum; pragma wal_checkpoint(truncate)")
@@ -86,6 +89,7 @@ def _has_runs_of_format_1(instance: dg.DagsterInstance, name: str) -> bool:
 def _runs_showing(
     instance: dg.DagsterInstance, name: str, by_language: bool, withdrawals: Sequence[Withdrawal]
 ) -> Iterator[str]:
+    """Yield the id of each run whose materialisation of this asset may show a withdrawn item."""
     shards, withdrawn = {each.shard for each in withdrawals}, ids_of(withdrawals)
     was_sampled = by_language and any(each.sampled_for for each in withdrawals)
     cursor, has_more = None, True
@@ -97,6 +101,6 @@ def _runs_showing(
 
 
 def _names_any(record: dg.EventLogRecord, ids: Collection[str]) -> bool:
-    """Other shards' rows name the copy that they repeat."""
-    shown = str(record.asset_materialization and record.asset_materialization.metadata)
-    return any(name in shown for name in ids)
+    """Tell whether the event's metadata holds any of these ids. Other shards' rows name the copy that they repeat."""
+    metadata = str(record.asset_materialization and record.asset_materialization.metadata)
+    return any(name in metadata for name in ids)

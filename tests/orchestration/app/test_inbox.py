@@ -21,7 +21,7 @@ def folder(tmp_path):
 
 
 def ready(folder, now):
-    return inbox.look(Home(folder.parent / "home"), "books", folder, 60, now).ready
+    return inbox.poll(Home(folder.parent / "home"), "books", folder, 60, now).ready
 
 
 def test_a_delivery_is_ready_once_it_has_stopped_changing(folder):

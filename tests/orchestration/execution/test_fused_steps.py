@@ -8,7 +8,7 @@ from newspaper_assets.crops import tables
 from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from orchestration.execution import checkpoints
-from orchestration.execution.fused_steps import compute_with, steps_to_fuse
+from orchestration.execution.fused_steps import compute_fused, steps_to_fuse
 from orchestration.execution.items import job_for
 from orchestration.execution.workers import shared_workers
 from orchestration.pipelines import TABLES, step_named
@@ -52,7 +52,7 @@ def scope_of(home, *assignments):
 def find_crops(home):
     scope = scope_of(home)
     (task,) = make_plan(CROPS, scope, None).tasks
-    compute_with(steps_to_fuse(CROPS, scope, EVERY_STEP), job_for(CROPS, task, Partition(home, tables.CROPS, SHARD)))
+    compute_fused(steps_to_fuse(CROPS, scope, EVERY_STEP), job_for(CROPS, task, Partition(home, tables.CROPS, SHARD)))
 
 
 def left_for(home, name):
@@ -85,7 +85,7 @@ def test_a_server_that_is_down_is_not_asked_again_for_each_scan(home, server):  
     scope = scope_of(home, "models.second_ocr=some/model", f"vision.url={url}", "vision.attempts=1")
     (task,), fused, asked = make_plan(CROPS, scope, None).tasks, steps_to_fuse(CROPS, scope, EVERY_STEP), []
     for _ in range(2):
-        compute_with(fused, job_for(CROPS, task, Partition(home, tables.CROPS, SHARD)))
+        compute_fused(fused, job_for(CROPS, task, Partition(home, tables.CROPS, SHARD)))
         asked.append(len(server.requests))
         shutil.rmtree(home.tables / CROPS.name)
     assert asked[1] == asked[0] > 0
