@@ -17,7 +17,7 @@ from benchmarks.corpus import corpus_folder
 from ib_assets.endmatter import classify_pages
 from ib_assets.endmatter.classifier import KINDS
 from ib_assets.endmatter.labels import labelled_volumes, read_pages
-from ib_assets.endmatter.train import train, unbind_works
+from ib_assets.endmatter.train import split_works, train
 from ib_assets.pages.rescans import SHORTEST_FULL_PAGE, find_rescans
 from typecase.text.simhash import simhashes
 
@@ -26,7 +26,7 @@ FOLDS = 5
 
 def report_endmatter(corpus: Path) -> None:
     volumes = labelled_volumes(corpus)
-    works = unbind_works(volumes)
+    works = split_works(volumes)
     names = sorted(works)
     Random(0).shuffle(names)
     labelled: list[tuple[str, str]] = []

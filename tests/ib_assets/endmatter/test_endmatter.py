@@ -118,10 +118,10 @@ def test_the_body_never_ends_before_it_starts():
 
 
 def test_training_learns_from_labels(monkeypatch):
-    monkeypatch.setattr(train, "REBOUND_VOLUMES", 60)
+    monkeypatch.setattr(train, "RECOMBINED_VOLUMES", 60)
     pages = [TITLE, CONTENTS, *body(20), index(1), index(2)]
     labels = {0: "otherendmatter", 1: "toc_index", 2: "body", 21: "body", 22: "toc_index", 23: "toc_index"}
-    works = train.unbind_works([LabelledVolume(name, name, pages, labels) for name in "abc"])
+    works = train.split_works([LabelledVolume(name, name, pages, labels) for name in "abc"])
     found = classify_pages(pages, train.train(list(works.values())))
     assert [page.matter for page in found] == ["front"] * 2 + ["body"] * 20 + ["back"] * 2
 
