@@ -224,11 +224,11 @@ def _bring_up_to_date(
 
 
 def _warn(failure: str, finding: Finding, log: dg.DagsterLogManager | None) -> None:
-    """Warn of a failed check, and name its worst items.
+    """Warn of a failed check, and name its worst items if there is a log that a withdrawal can clean.
 
     They are named in the run's log and not in the check's result, which would outlive a withdrawal.
     """
-    message = f"{failure} {finding.message} Look at {', '.join(finding.worst)}."
+    message = f"{failure} {finding.message}" + (f" Look at {', '.join(finding.worst)}." if log else "")
     say(message)
     if log:
         log.warning(message)

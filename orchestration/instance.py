@@ -82,5 +82,10 @@ def close_killed_runs(instance: dg.DagsterInstance) -> None:
     Call this only while no other command holds the home's lock.
     """
     unfinished = dg.RunsFilter(statuses=[dg.DagsterRunStatus.NOT_STARTED, *UNFINISHED_RUNS], tags=COMMAND_LINE_TAG)
-    for run in filter(is_of_command, instance.get_runs(unfinished)):
+    for run in filter(is_of_command, runs_matching(instance, unfinished)):
         instance.report_run_failed(run, "The command was stopped before this run ended.")
+
+
+def runs_matching(instance: dg.DagsterInstance, wanted: dg.RunsFilter) -> list[dg.DagsterRun]:
+    """Return the runs that pass a filter, newest first."""
+    return [record.dagster_run for record in instance.get_run_records(wanted)]

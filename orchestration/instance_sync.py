@@ -11,7 +11,7 @@ from orchestration.execution.freshness import MOST_SHARDS_EXAMINED, Freshness
 from orchestration.execution.updates import UNDER_WAY
 from orchestration.instance import sync_partitions
 from orchestration.pipelines import PIPELINES
-from orchestration.versions import DATA_VERSION_TAG, OBSERVED, new_observations
+from orchestration.versions import DATA_VERSION_TAG, MADE_FROM_TAG, OBSERVED, made_from, new_observations
 from typecase.graph.pipelines import Pipeline
 from typecase.home import Home
 from typecase.home.settings_file import load_settings
@@ -62,4 +62,6 @@ def _unrecorded(home: Home, instance: dg.DagsterInstance, pipeline: Pipeline) ->
             if summary := freshness.summary(step, key):
                 metadata = {"dagster/partition_row_count": summary.rows, "items": summary.items, "items computed": 0}
                 tags = {DATA_VERSION_TAG: summary.data_version}
+                if not freshness.stale_because(step, key):
+                    tags[MADE_FROM_TAG] = made_from(freshness, step, key)
                 yield dg.AssetMaterialization(step.name, "Found in the home.", metadata, key, tags)

@@ -16,6 +16,7 @@ from orchestration.app.commands.update import check_assets, prepare, update
 from orchestration.execution.lock import exclusive
 from orchestration.execution.planning import Request
 from orchestration.execution.updates import progress_of, request_file, save_request
+from orchestration.instance import runs_matching
 from orchestration.pipelines import PIPELINES
 from orchestration.tags import UPDATE_TAG, WAITING_TAG
 from typecase.errors import TypecaseError
@@ -129,7 +130,7 @@ def _request_and_wait(context: dg.OpExecutionContext, home: Home, request: Reque
     finally:
         request_file(home, update_id).unlink(missing_ok=True)
         queued = dg.RunsFilter(tags={UPDATE_TAG: update_id}, statuses=[dg.DagsterRunStatus.QUEUED])
-        for run in context.instance.get_runs(queued):
+        for run in runs_matching(context.instance, queued):
             context.instance.report_run_canceled(run, "The job that asked for this run has been stopped.")
 
 

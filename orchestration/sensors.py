@@ -1,5 +1,6 @@
 """The Dagster sensors. Each only checks the home and requests runs, so that a tick is quick in a home of any size."""
 
+import json
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,8 +10,7 @@ import dagster as dg
 from orchestration.app import inbox
 from orchestration.checks import build_checks
 from orchestration.execution.lock import HomeIsBusy, between_commands, give_up
-from orchestration.execution.planning import Request
-from orchestration.execution.updates import UNDER_WAY, progress_of, request_file, saved_requests
+from orchestration.execution.updates import UNDER_WAY, continue_scheduled, progress_of, request_file, saved_requests
 from orchestration.instance import close_killed_runs
 from orchestration.instance_sync import follow
 from orchestration.jobs import ADD_DELIVERIES, JOBS, HomeFolder, add_deliveries
@@ -128,17 +128,17 @@ def phase_sensor(home: Home) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        instance, due, done = context.instance, [], context.cursor
+        instance, due, done = context.instance, [], json.loads(context.cursor or "[]")
         for update, request in saved_requests(home).items():
             if (job := instance.get_run_by_id(update)) and not job.is_finished:
                 due += progress_of(home, instance, update, request).due
             elif job:
                 request_file(home, update).unlink(missing_ok=True)
         scheduled = instance.get_run_records(dg.RunsFilter(tags={"dagster/schedule_name": SCHEDULE}), limit=1)
-        if scheduled and (update := scheduled[0].dagster_run.tags.get(UPDATE_TAG, "")) not in ("", done):
-            progress = progress_of(home, instance, update, Request())
-            due, done = due + progress.due, update if progress.is_done else done
-        return dg.SensorResult(due, None if due else "No phase is waiting to be launched.", done)
+        if scheduled and (update := scheduled[0].dagster_run.tags.get(UPDATE_TAG, "")):
+            following, done = continue_scheduled(home, instance, update, done)
+            due += following
+        return dg.SensorResult(due, None if due else "No phase is waiting to be launched.", json.dumps(done))
 
     return sensor
 

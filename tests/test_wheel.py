@@ -15,8 +15,8 @@ PACKAGES = ("typecase", "ib_assets", "newspaper_assets", "orchestration")
 USE_IT = """
 import json, sys
 from orchestration.definitions import defs
-from orchestration.demo import ferry_pages
-from orchestration.viewer.app import create_app
+from orchestration.app.demo import ferry_pages
+from orchestration.app.viewer.app import create_app
 from typecase.home import open_home
 
 browser = create_app(open_home(None, create=True)).test_client()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from orchestration.instance import UNFINISHED_RUNS, open_instance
+from orchestration.instance import UNFINISHED_RUNS, open_instance, runs_matching
 from orchestration.schedules import update_schedule
 from orchestration.sensors import INBOX_SETTINGS
 from orchestration.tags import is_of_command
@@ -77,6 +77,6 @@ def _lock_ui(home: Home) -> None:
 
 def _close_orphans(instance: dg.DagsterInstance) -> None:
     """Mark as failed the runs that died with the last UI, which would keep their places in the queue for ever."""
-    for run in instance.get_runs(dg.RunsFilter(statuses=UNFINISHED_RUNS)):
+    for run in runs_matching(instance, dg.RunsFilter(statuses=UNFINISHED_RUNS)):
         if not is_of_command(run):
             instance.report_run_failed(run, "The UI was stopped before this run ended. Finished work is kept.")

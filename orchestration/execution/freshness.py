@@ -165,19 +165,12 @@ class Freshness:
     def stale_input(self, step: Step, key: str, *, as_planned: bool = False) -> str | None:
         """Describe the first stale partition that this one is made from, however far upstream, or return None.
 
-        From one shard the walk does not pass through a collection-wide asset into other shards, which that asset has
-        checked. `as_planned` takes the sources and corrections to be as they were when they were read.
+        From one shard the walk takes in that shard and the collection-wide assets, but no other shard.
+        `as_planned` takes the sources and corrections to be as they were when they were read.
         """
-        reached = {step.name: {key}}
-        for later in reversed(self.pipeline.steps):
-            for table in later.inputs if later.name in reached and (later.sharded or not step.sharded) else ():
-                own = (
-                    self.partitions_read(later, table, key) if step.sharded else self.partitions(self.step(table.name))
-                )
-                reached.setdefault(table.name, set()).update(own)
         is_planned = as_planned or (not step.sharded and len(self.shards) > MOST_SHARDS_EXAMINED)
-        for earlier in (each for each in self.pipeline.steps if each.name in reached and each is not step):
-            for part in sorted(reached[earlier.name]):
+        for earlier in self.pipeline.needed_for(step.name)[:-1]:
+            for part in [key] if step.sharded and earlier.sharded else self.partitions(earlier):
                 if (
                     is_planned
                     and (earlier.reads_sources or not earlier.inputs)

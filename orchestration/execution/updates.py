@@ -1,6 +1,7 @@
 """Follows an update: the runs that bring a home up to date, which Dagster queues a phase at a time."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -31,10 +32,12 @@ class Progress:
         return not (self.is_under_way or self.due or self.failed)
 
 
-def progress_of(home: Home, instance: dg.DagsterInstance, update: str, request: Request) -> Progress:
+def progress_of(
+    home: Home, instance: dg.DagsterInstance, update: str, request: Request, pipelines: Iterable[Pipeline] = PIPELINES
+) -> Progress:
     """Return an update's progress. A pipeline goes on to its next phase once every run of the last has succeeded."""
     progress = Progress()
-    for pipeline in (each for each in PIPELINES if each.shards(home)):
+    for pipeline in (each for each in pipelines if each.shards(home)):
         tags = {UPDATE_TAG: update, PIPELINE_TAG: pipeline.name}
         if instance.get_run_records(dg.RunsFilter(tags=tags, statuses=UNDER_WAY), limit=1):
             progress.is_under_way = True
@@ -46,6 +49,25 @@ def progress_of(home: Home, instance: dg.DagsterInstance, update: str, request: 
         else:
             progress.due += run_requests(home, instance, pipeline, update, request, phase)
     return progress
+
+
+def continue_scheduled(
+    home: Home, instance: dg.DagsterInstance, update: str, finished: list[str]
+) -> tuple[list[dg.RunRequest], list[str]]:
+    """Return the runs that a tick's update needs next, and its pipelines that have finished, to pass in next time.
+
+    Only a tick begins a pipeline, so nothing new is started once the schedule is off.
+    """
+    due, now_finished = [], []
+    for pipeline in PIPELINES:
+        name, own = f"{update} {pipeline.name}", dg.RunsFilter(tags={UPDATE_TAG: update, PIPELINE_TAG: pipeline.name})
+        if name in finished:
+            now_finished.append(name)
+        elif instance.get_run_records(own, limit=1):
+            progress = progress_of(home, instance, update, Request(), [pipeline])
+            due += progress.due
+            now_finished += [name] if progress.is_done else []
+    return due, now_finished
 
 
 def run_requests(

@@ -14,6 +14,9 @@ import psutil
 import pytest
 
 from orchestration.execution.lock import exclusive
+from orchestration.execution.planning import Request, next_phase
+from orchestration.execution.updates import continue_scheduled
+from orchestration.instance import open_instance
 from orchestration.pipelines import PIPELINES
 from tests.orchestration.running import data_versions, file_stamps, rewritten, sql, typecase, wait_until, write_book
 from tests.orchestration.serving import Server, free_port, is_listening, serving
@@ -66,6 +69,11 @@ def test_a_changed_setting_is_marked_refuses_what_follows_and_is_made_downstream
         assert refused.is_failure
         assert f"its input {named} 00000 is stale" in server.said_in(refused)
     assert not rewritten(server.home, before)
+
+    # The duplicates' clusters look fresh against their own inputs, which are what the new paragraphs outdate.
+    around_duplicates = ["book_paragraphs", "book_paragraph_languages", "book_bpb", "book_stats", "book_export"]
+    assert server.launch(ASSETS, assets=around_duplicates, tags=SHARD).is_failure
+    assert "book_export/00000" not in rewritten(server.home, before)
 
     backfills = [server.backfill(downstream_of(start), ["00000"]) for start in starts]
     server.wait_until(lambda: all(server.instance.get_backfill(each).backfill_end_timestamp for each in backfills))
@@ -168,6 +176,7 @@ def test_dagster_dev_with_an_instance_of_its_own_is_brought_into_step(server, tm
             before, tags = data_versions(home), {"dagster/partition": "all", "typecase/redo": "true"}
             other.wait_until(lambda: instance.get_materialized_partitions(dg.AssetKey("newspaper_export")))
             assert instance.get_dynamic_partitions("books_shards") == ["00000"]
+            assert all(next_phase(Home(home), instance, each, Request()) == [] for each in PIPELINES)
             run = other.launch(ASSETS, assets=["book_language_models"], tags=tags)
             assert run.is_success
             assert "ferry" not in other.said_in(run).lower(), "no withdrawal could reach that history"
@@ -175,3 +184,19 @@ def test_dagster_dev_with_an_instance_of_its_own_is_brought_into_step(server, tm
     finally:
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def test_a_tick_that_has_ended_starts_nothing_more(home):
+    tags = {"typecase/update": "tick", "typecase/pipeline": "books", "typecase/phase": "1"}
+
+    @dg.job
+    def first_phase():
+        pass
+
+    with open_instance(Home(home)) as instance:
+        save_settings(home / "typecase.toml", ["books.chunker=printed"])
+        assert continue_scheduled(Home(home), instance, "tick", []) == ([], [])
+        first_phase.execute_in_process(instance=instance, tags=tags)
+        due, finished = continue_scheduled(Home(home), instance, "tick", [])
+        assert ([each.tags["typecase/phase"] for each in due], finished) == (["3"], [])
+        assert continue_scheduled(Home(home), instance, "tick", ["tick books"]) == ([], ["tick books"])

@@ -109,7 +109,7 @@ def test_the_ngram_model_loads_no_torch():
     script = """
         import sys, polars as pl
         from ib_assets.annotations import notes, rows, stats
-        from typecase.settings import Settings
+        from typecase.home.settings import Settings
         blocks = pl.DataFrame({"text": ["It rained all day."]})
         spans = [[{"block": 0, "start": 0, "stop": 18}]]
         paragraphs = pl.DataFrame({"volume_id": ["a"], "paragraph": [0], "spans": spans})

@@ -40,8 +40,8 @@ def stop_calls_out(event, arguments):
 sys.addaudithook(stop_calls_out)
 import numpy as np
 from typecase.models import named_model
-from newspaper_assets.yolo import detect
-from newspaper_assets.yolo.train import train_segmenter
+from newspaper_assets.crops.yolo import detect
+from newspaper_assets.crops.yolo.train import train_segmenter
 print(train_segmenter([Path("pages")], Path("the library's model"), epochs=24, image_size=96))
 """
 

@@ -140,9 +140,9 @@ def test_an_endless_run_is_cut_to_size(unit):
 def test_the_default_profile_loads_no_neural_library():
     script = """
 import sys
-from ib_assets.paragraphs import BlockText, make_paragraphs
+from ib_assets.text.paragraphs import BlockText, make_paragraphs
 from typecase.models import model_for
-from typecase.settings import Models
+from typecase.home.settings import Models
 from typecase.text.sentences import split_sentences
 for text in ("It rained. We left.", "下雨了。走吧。"):
     (spans,) = split_sentences([text], "und", [], model_for("sentences", Models())).spans
