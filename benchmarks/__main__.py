@@ -1,7 +1,4 @@
-"""Runs every benchmark, for `make bench`: `python -m benchmarks [NAME]...`. All of them together take hours.
-
-The checks that come with the sample corpus are run too, as `check:NAME`.
-"""
+"""Runs the benchmarks, for `make bench`: `python -m benchmarks [NAME]...`. All of them together take hours."""
 
 import subprocess
 import sys
@@ -21,12 +18,12 @@ BENCHMARKS = {
     "search": (FULL_SHARD,),
     "enrichment": (SCRATCH,),
     "kills": (SCRATCH,),
-    **dict.fromkeys(("debris", "endmatter", "topics", "paragraph_languages"), ()),
-    **dict.fromkeys(("bits_per_byte", "reading_quality"), (BOOKS,)),
+    **dict.fromkeys(("debris", "endmatter", "sentences", "topics", "paragraph_languages"), ()),
+    **dict.fromkeys(("cleanup", "second_copies", "bits_per_byte", "reading_quality"), (BOOKS,)),
+    "page_text": (SCRATCH,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
     **dict.fromkeys(("crop_types", "subjects", "reprints"), (NEWSPAPERS,)),
 }
-CHECKS = ("speed", "page-text", "cleanup", "hard-cases", "rescanned-pages", "sentences", "duplicates", "order")
 
 
 @cache
@@ -47,24 +44,20 @@ def made(need: str, folder: Path, name: str) -> Path:
 
 
 def command_of(name: str, folder: Path) -> list[str | Path]:
-    if name.startswith("check:"):
-        return [corpus_folder().parent / "acceptance/check", name.removeprefix("check:")]
     arguments = (made(need, folder, name if need == SCRATCH else "") for need in BENCHMARKS[name])
     return [sys.executable, "-u", "-m", f"benchmarks.{name}", *arguments]
 
 
 def main() -> None:
     disable_telemetry()
-    has_checks = (corpus_folder().parent / "acceptance/check").exists()
-    known = [*(f"check:{name}" for name in CHECKS if has_checks), *BENCHMARKS]
-    if unknown := set(sys.argv[1:]) - set(known):
-        sys.exit(f"There is no benchmark {min(unknown)}. They are: {' '.join(known)}")
+    if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+        sys.exit(f"There is no benchmark {min(unknown)}. They are: {' '.join(BENCHMARKS)}")
     with TemporaryDirectory() as folder:
         failed = []
-        for name in sys.argv[1:] or known:
+        for name in sys.argv[1:] or BENCHMARKS:
             print(f"\n== {name}", flush=True)
             failed += [name] if subprocess.run(command_of(name, Path(folder))).returncode else []
-    sys.exit(f"Failed, or missed a mark: {' '.join(failed)}" if failed else 0)
+    sys.exit(f"These benchmarks failed: {' '.join(failed)}" if failed else 0)
 
 
 if __name__ == "__main__":

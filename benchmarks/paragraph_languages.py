@@ -8,19 +8,15 @@ import time
 import zlib
 from collections import Counter
 
-from benchmarks.corpus import corpus_folder
+from benchmarks.corpus import treebank_sentences
 from typecase.text.passage_languages import passage_languages
-
-PREFIX = "# text = "
 
 
 def runs_of(size: int) -> dict[str, list[str]]:
-    runs = {}
-    for file in sorted(corpus_folder().glob("books/truth/sentences/*.txt")):
-        lines = file.read_text(encoding="utf-8").splitlines()
-        sentences = [line.removeprefix(PREFIX) for line in lines if line.startswith(PREFIX)]
-        runs[file.stem] = [" ".join(sentences[at : at + size]) for at in range(0, len(sentences) - size + 1, size)]
-    return runs
+    return {
+        language: [" ".join(sentences[at : at + size]) for at in range(0, len(sentences) - size + 1, size)]
+        for language, sentences in treebank_sentences().items()
+    }
 
 
 def report(name: str, documents: list[list[tuple[str, str]]]) -> None:

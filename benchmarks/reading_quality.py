@@ -3,7 +3,6 @@
 Run `python -m benchmarks.reading_quality HOME`, on a home that holds the sample volumes.
 """
 
-import csv
 import re
 import sys
 import unicodedata
@@ -14,7 +13,7 @@ import polars as pl
 import regex
 from scipy.stats import spearmanr
 
-from benchmarks.corpus import corpus_folder
+from benchmarks.corpus import book_source, book_truth, corpus_folder
 from ib_assets.text.stored_text import cleaned_lines
 from orchestration.pipelines import TABLES
 from typecase.home import open_home
@@ -44,31 +43,26 @@ def true_share(paragraphs: list[str], truth: Path) -> float:
     return sum(word not in known for word in held) / len(held)
 
 
-def listed(name: str) -> list[dict[str, str]]:
-    with (BOOKS / "truth" / name).open(encoding="utf-8") as file:
-        return list(csv.DictReader(file, delimiter="\t"))
-
-
 def main() -> None:
     with connect(open_home(sys.argv[1]), TABLES) as connection:
         rows = connection.sql("from book_reading_quality join book_volumes using (volume_id)").pl().to_dicts()
         volumes = {row["source"]: row for row in rows}
 
         def volume_at(path: str) -> dict:
-            return volumes[str((BOOKS / path).resolve())]
+            return volumes[book_source(path)]
 
         def rows_in(table: str, volume: dict) -> pl.DataFrame:
             return connection.sql(f"from {table} where volume_id = ?", params=[volume["volume_id"]]).pl()
 
         figures = []
-        for pair in listed("pairs.tsv"):
+        for pair in book_truth("pairs.tsv"):
             volume = volume_at(pair["ocr"])
             true = true_share(rows_in("book_paragraphs", volume)["text"].to_list(), BOOKS / pair["truth"])
             figures.append((true, volume["misread"] + volume["cut_off"]))
             print(f"{pair['ocr'].split('/')[1]:34} true {true:6.2%}  estimated {figures[-1][1]:6.2%}")
         print(f"rank correlation {spearmanr(figures).statistic:.2f} on {len(figures)} volumes")
 
-        for pair in listed("duplicates.tsv"):
+        for pair in book_truth("duplicates.tsv"):
             print()
             for path in (pair["a"], pair["b"]):
                 volume = volume_at(path)
