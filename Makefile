@@ -3,7 +3,7 @@ PYTHON ?= python3
 EXTRAS ?= dev,neural
 BIN := .venv/bin
 
-.PHONY: install demo test cluster-servers test-cluster lint docs bench
+.PHONY: install demo test test-fast cluster-servers test-cluster lint docs bench
 
 install: .venv/installed-$(EXTRAS)
 	@sh deploy/tessdata.sh
@@ -19,6 +19,16 @@ demo: install
 
 test: install
 	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --ignore tests/cluster
+
+# These need no Dagster run, OCR, browser, neural model or corpus.
+FAST := tests/test_docs.py tests/test_imports.py \
+	$(addprefix tests/typecase/,formats graph home search text test_reader.py) \
+	$(addprefix tests/ib_assets/,intake layout pages text) \
+	$(addprefix tests/newspaper_assets/,reading_order stories crops/test_delivered.py ocr/test_best_text.py)
+NOT_FAST := tests/typecase/text/test_bits_per_byte.py tests/ib_assets/intake/test_text_layers.py
+
+test-fast: install
+	TYPECASE_CORPUS=none $(BIN)/pytest --quiet --numprocesses 2 --dist loadfile $(FAST) $(addprefix --ignore ,$(NOT_FAST))
 
 cluster-servers: install
 	@sh tests/cluster/install.sh

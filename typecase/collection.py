@@ -39,7 +39,8 @@ class Collection:
     def sql(self, query: str, parameters: Sequence[object] = ()) -> pl.DataFrame:
         """Return the result of a DuckDB query on the home's tables. `parameters` fill its `?` marks."""
         with self._database() as database:
-            return pl.DataFrame(database.execute(query, parameters).to_arrow_table())
+            rows = database.sql(query, params=list(parameters) or None)
+            return pl.DataFrame() if rows is None else pl.DataFrame(rows.to_arrow_table())
 
     def table(self, name: str) -> pl.LazyFrame:
         """Return a table, which is read in batches when the frame is collected, and only in the columns used."""

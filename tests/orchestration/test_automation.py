@@ -156,7 +156,7 @@ def test_a_run_of_the_ui_waits_for_a_command(server):
 
 
 def test_dagster_dev_with_an_instance_of_its_own_is_brought_into_step(server, tmp_path):
-    home, port = shutil.copytree(server.home, tmp_path / "home"), free_port()
+    home, port = shutil.copytree(server.home, tmp_path / "home", ignore=shutil.ignore_patterns("dagster")), free_port()
     (own := tmp_path / "instance").mkdir()
     (own / "dagster.yaml").write_text("telemetry: {enabled: false}")
     workspace = Path(__file__).parents[2] / "workspace.yaml"
