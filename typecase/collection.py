@@ -4,6 +4,7 @@ import pkgutil
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,8 +14,9 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from typecase.errors import BadSetting
-from typecase.home import open_home
+from typecase.home import home_at, open_home
 from typecase.home.database import copy_views, scratch_database
+from typecase.home.shards import shard_keys
 from typecase.wording import counted
 
 if TYPE_CHECKING:
@@ -30,7 +32,13 @@ class Collection:
     """A read-only view of a home. It takes no lock and writes nothing there, and each call sees the latest tables."""
 
     def __init__(self, path: str | PathLike[str] | None = None) -> None:
-        self._home = open_home(Path(path) if path else None)
+        home = home_at(Path(path) if path else None)
+        if not home.marker.exists():
+            raise BadSetting(
+                f"{home.path} is not a Typecase home. Give `typecase.open` the folder of one, "
+                "or make one with `typecase books PATH` or `typecase newspapers PATH`."
+            )
+        self._home = open_home(home.path)
         self._opened_library: Library | None = None
 
     def __repr__(self) -> str:
@@ -40,7 +48,7 @@ class Collection:
         """Return the result of a DuckDB query on the home's tables. `parameters` fill its `?` marks."""
         with self._database() as database:
             rows = database.sql(query, params=list(parameters) or None)
-            return pl.DataFrame() if rows is None else pl.DataFrame(rows.to_arrow_table())
+            return pl.DataFrame() if rows is None else _frame(rows)
 
     def table(self, name: str) -> pl.LazyFrame:
         """Return a table, which is read in batches when the frame is collected, and only in the columns used."""
@@ -77,7 +85,7 @@ class Collection:
         """
         from typecase.search.finding import find, read_filters
         from typecase.search.hits import concordance
-        from typecase.search.library import KINDS
+        from typecase.search.library import KINDS, lookup_for
         from typecase.search.query import parse_query
 
         if collection not in (None, *KINDS):
@@ -88,6 +96,9 @@ class Collection:
             warnings.warn(
                 f"Not searched: {counted(found.unindexed, 'item')} that `typecase run` has yet to index.", stacklevel=2
             )
+        for kind in [collection] if collection else KINDS:
+            if {*shard_keys(self._home.registry(kind))} - {*library.shards(lookup_for(kind).described_by[0])}:
+                warnings.warn(f"Not searched: {kind} that `typecase run` has yet to read.", stacklevel=2)
         return concordance(library, parsed, found, width)
 
     def image(self, scan_id: str, *, crop: int | None = None, article: int | None = None) -> "Image":
@@ -119,3 +130,24 @@ class Collection:
                 yield database
             except duckdb.Error as error:
                 raise BadSetting(f'The query failed. `.sql("show tables")` lists the tables.\n{error}') from error
+
+
+def _frame(rows: duckdb.DuckDBPyRelation) -> pl.DataFrame:
+    """Return a result with a suffix on each repeated name, its intervals as durations and its sums as integers."""
+    names: list[str] = []
+    for name in rows.columns:
+        suffixed = (each for number in count(1) if (each := f"{name}_{number}") not in (*names, *rows.columns))
+        names.append(next(suffixed) if name in names else name)
+    kinds = [kind.id for kind in rows.types]
+    if "interval" in kinds:
+        # Polars cannot read Arrow's intervals.
+        columns = (f"epoch_us(#{n})" if kind == "interval" else f"#{n}" for n, kind in enumerate(kinds, 1))
+        rows = rows.project(", ".join(columns))
+    frame = pl.DataFrame(rows.to_arrow_table().rename_columns(names))
+    for name, kind in zip(names, kinds, strict=True):
+        if kind == "interval":
+            frame = frame.cast({name: pl.Duration("us")})
+        elif kind == "hugeint":
+            fits = frame[name].cast(pl.Int64, strict=False).null_count() == frame[name].null_count()
+            frame = frame.cast({name: pl.Int64 if fits else pl.Int128})
+    return frame

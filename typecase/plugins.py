@@ -1,6 +1,7 @@
 """Loads what other installed packages add to Typecase through entry points."""
 
 from importlib.metadata import entry_points
+from traceback import walk_tb
 from typing import TypeVar
 
 from typecase.errors import BadSetting
@@ -25,6 +26,17 @@ def plugins(group: str, kind: type[Added]) -> dict[str, Added]:
         if not isinstance(loaded[entry.name], kind):
             raise plugin_fault(group, entry.name, f"{entry.value} is not a {kind.__name__}")
     return loaded
+
+
+def plugin_place(error: Exception, compute: str) -> str | None:
+    """Return where a plugin's code caused an error in the step whose function is `compute`, or None if none did."""
+    packages = {entry.module.partition(".")[0] for group in GROUPS for entry in entry_points(group=group)}
+    # A function that returns the wrong rows has left the stack by the time that they are refused.
+    places = [(compute.partition(":")[0], compute)]
+    for frame, line in walk_tb(error.__traceback__):
+        module = frame.f_globals.get("__name__", "")
+        places.append((module, f"{module} line {line}"))
+    return next((place for module, place in reversed(places) if module.partition(".")[0] in packages), None)
 
 
 def plugin_fault(group: str, name: str, cause: str) -> BadSetting:

@@ -8,7 +8,7 @@ from ib_assets.intake.entry import Entry, with_record, with_values
 from ib_assets.intake.names import file_safe
 from typecase.errors import BadInput
 from typecase.formats.files import File
-from typecase.formats.records import Holding
+from typecase.formats.records import LibraryRecord
 from typecase.wording import counted, listed
 
 _FIELDS = ("title", "author", "year", "language", "rights")
@@ -17,7 +17,9 @@ _MIN_NUMBER_DIGITS = 6
 """A record's number is compared with a file's name only from this length, since both may simply count from 1."""
 
 
-def holdings_in(file: File, form: str, faults: list[str], is_wanted: Callable[[str], bool] = bool) -> Iterator[Holding]:
+def holdings_in(
+    file: File, form: str, faults: list[str], is_wanted: Callable[[str], bool] = bool
+) -> Iterator[LibraryRecord]:
     """Yield what a file of records says, a record at a time."""
     from typecase.formats.hathifiles import hathifile_holdings
     from typecase.formats.marc import marc_holdings, marcxml_holdings
@@ -47,7 +49,7 @@ def apply_records(file: File, form: str, entries: Sequence[Entry], *, given: boo
             by_id.get(name) or ((item := _HATHITRUST_ID.fullmatch(identifier)) and by_id.get(_folded(item[1]))) or set()
         )
 
-    found: dict[str, Holding] = {}
+    found: dict[str, LibraryRecord] = {}
     faults: list[str] = []
     for holding in holdings_in(file, form, faults, lambda identifier: bool(volumes_named(identifier))):
         for volume_id in {volume_id for identifier in holding.ids for volume_id in volumes_named(identifier)}:
@@ -65,11 +67,11 @@ def _folded(identifier: str) -> str:
     return file_safe(identifier).replace(",", ".").casefold()
 
 
-def _values(holding: Holding) -> dict[str, str]:
+def _values(holding: LibraryRecord) -> dict[str, str]:
     return {name: str(value) for name in _FIELDS if (value := getattr(holding.metadata, name))}
 
 
-def _described(entry: Entry, holding: Holding | None, given: bool) -> Entry:
+def _described(entry: Entry, holding: LibraryRecord | None, given: bool) -> Entry:
     if not holding:
         return entry
     values = _values(holding)

@@ -15,7 +15,7 @@ from newspaper_assets.stories.tables import ARTICLES
 from typecase.graph.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
 
 PUBLISHED_READINGS = {"tesseract": "tesseract", "vlm": "best"}
-"""What the published format calls each reading, and what the home's tables do."""
+"""Maps the published format's name for each OCR reading to its name in the home's tables."""
 FLAGS = ("has_table", "has_markdown")
 ENTITY_TYPES = {"PER": "people", "LOC": "places", "ORG": "organisations"}
 MODEL_COLUMNS = {
@@ -31,7 +31,7 @@ MODEL_COLUMNS = {
 }
 """For each job, the column that says which model did it."""
 REPRINT_FIELDS = ("cluster_id", "position", "first_article_id", "overlap", "start", "stop")
-"""No field here tells of a later member of the cluster, which a cut-off may withhold."""
+"""The exported fields of a reprint. None describes a later printing, since a cut-off date may withhold that one."""
 
 _TEXTS, _REALS, _BOX = pl.List(TEXT), pl.List(REAL), pl.List(INTEGER)
 _WORDS = records(text=TEXT, conf=REAL, bbox_xyxy=_BOX)

@@ -80,9 +80,9 @@ class Issue:
     source: str
     """The absolute path of its file or folder."""
     folder: str
-    """Where it was found, leading on into any archive."""
+    """The address of the folder that it was found in. For a folder in an archive, it includes the path inside."""
     series: str
-    """What tells it from the other issues there, whatever its content."""
+    """A key that sets it apart from the folder's other issues. It comes from names, so it outlasts a changed page."""
     name: str
     scans: tuple[Scan, ...]
     delivered: Facts = field(default_factory=Facts)

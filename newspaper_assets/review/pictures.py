@@ -21,7 +21,8 @@ def upright_scan(home: Home, holding: Holding) -> Scan:
     scan = next((each for each in scans if each.scan_id == holding.item), None)
     if not scan or not stamp(scan):
         raise BadInput(
-            f"The file of {holding.item} is no longer where it was added from. Put it back, or add it again."
+            f"The file of {holding.item} is no longer where it was added from. Put it back, or add it again. "
+            "If it lies inside the home and you have moved that, `typecase run` finds it."
         )
     return upright(scan, Partition(home, SCANS, holding.shard))
 

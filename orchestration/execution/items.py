@@ -19,6 +19,7 @@ from typecase.graph.plans import Plan, Task
 from typecase.graph.steps import Scope, Step
 from typecase.graph.tables import Table, rows_by_item, rows_of
 from typecase.home.storage import ItemRecord, Partition, RowsAt, row_hashes, rows_digest
+from typecase.plugins import plugin_place
 from typecase.wording import storable
 
 Batch = tuple[ItemRecord, pl.DataFrame | None]
@@ -96,12 +97,7 @@ def compute_item(job: Job) -> Batch:
         # Whatever one item does to the code, its shard has to finish.
         if isinstance(error, OSError) and error.errno in _MACHINE_ERRORS:
             raise
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        reason = (
-            f"{job.record.source}: Typecase failed on this item ({type(error).__name__}: {error}, in "
-            f"{Path(place.filename).name} line {place.lineno}). Please report it with the file."
-        )
-        return replace(job.record, error=storable(reason)), None
+        return replace(job.record, error=storable(f"{job.record.source}: {_bug_report(job, error)}")), None
     seconds = _seconds_since(started)
     if job.checkpoint:
         # The worker saves it, as results wait their turn in the parent and a kill would lose them there.
@@ -112,6 +108,18 @@ def compute_item(job: Job) -> Batch:
 def loaded(arguments: tuple[Any, ...]) -> list[Any]:
     """Return the arguments, with each reference to stored rows replaced by those rows."""
     return [each.read() if isinstance(each, RowsAt) else each for each in arguments]
+
+
+def _bug_report(job: Job, error: Exception) -> str:
+    """Return whose code failed and where, and whom to tell."""
+    cause = f"{type(error).__name__}: {error}"
+    if in_plugin := plugin_place(error, job.compute):
+        return f"A plugin failed on this item ({cause}, in {in_plugin}). Mend it, or report it to its author."
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"Typecase failed on this item ({cause}, in {Path(place.filename).name} line {place.lineno}). "
+        "Please report it with the file."
+    )
 
 
 def _seconds_since(started: float) -> float:

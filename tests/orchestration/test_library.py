@@ -34,6 +34,14 @@ def test_a_query_and_a_table_give_the_rows_of_the_command(opened, whole_demo):
     assert opened.sql("select title from book_volumes where volume_id = ?", ["turmuhr"]).item() == "Die Turmuhr"
 
 
+@pytest.mark.parametrize(
+    "join",
+    ["newspaper_scans join newspaper_issues using (issue_id)", "book_lines join book_pages using (volume_id, page)"],
+)
+def test_a_join_may_repeat_a_name(opened, join):
+    assert opened.sql(f"from {join}").height == opened.sql(f"select count(*) from {join}").item() > 0
+
+
 def test_every_table_can_be_collected(opened):
     for name in opened.sql("show tables")["name"]:
         assert opened.table(name).collect().height == opened.sql(f"select count(*) from {name}").item(), name
@@ -71,7 +79,7 @@ def test_a_crop_and_an_article_are_cut_from_the_scan(opened):
 
 def test_mistakes_are_named(opened, tmp_path):
     for call, message in [
-        (lambda: typecase.open(tmp_path), "is not a Typecase home"),
+        (lambda: typecase.open(tmp_path), "is not a Typecase home. Give `typecase.open`"),
         (lambda: opened.table("books"), "There is no table 'books'"),
         (lambda: opened.sql("from nowhere"), "The query failed"),
         (lambda: opened.search("ferry", collection="maps"), "'books' or 'newspapers'"),
@@ -95,6 +103,8 @@ def test_a_scan_that_has_changed_since_it_was_cut_gives_no_crop(whole_demo, tmp_
     shutil.copy(first, second)
     with pytest.raises(BadInput, match="has changed"):
         opened.image(scan, crop=0)
+    with pytest.raises(BadInput, match="moved that, `typecase run`"):
+        typecase.open(home.rename(tmp_path / "moved")).image(scan)
 
 
 def test_the_notebook_plots_a_name_without_dagster_and_writes_nothing(whole_demo, tmp_path):

@@ -24,21 +24,6 @@ _BUILT_IN = {
     "pdf": TextFormat("typecase.formats.pdf:read_pdf", extensions=("pdf",)),
     "epub": TextFormat("typecase.formats.epub:read_epub", extensions=("epub",)),
 }
-
-
-def _with_plugins(formats: dict[str, TextFormat]) -> dict[str, TextFormat]:
-    """Return the formats, followed by those of plugins. No plugin may take over files that are read already."""
-    for name, added in plugins(BOOK_FORMATS, TextFormat).items():
-        for other, known in formats.items():
-            if name == other or {*added.roots} & {*known.roots} or {*added.extensions} & {*known.extensions}:
-                raise plugin_fault(BOOK_FORMATS, name, f"its name, root element or extension is that of {other}")
-        formats = formats | {name: added}
-    return formats
-
-
-_FORMATS = _with_plugins(_BUILT_IN)
-TEXT_FORMATS = (*_FORMATS, "damaged")
-"""The formats that hold a book's text, best first. `damaged` is markup that does not say what it is."""
 RECORD_FORMATS = ("marc", "marcxml", "hathifile")
 """The formats of a library's records, of one volume or of millions."""
 METADATA_FORMATS = ("mets", "meta_xml", "meta_json", *RECORD_FORMATS)
@@ -49,23 +34,61 @@ _DEFAULT_LIMITS = Limits()
 # How much of a file's start is read to tell its format.
 _XML_HEAD_BYTES, _JSON_OR_HTML_HEAD_BYTES, _RECORDS_HEAD_BYTES = 4096, 32768, 16384
 _FIRST_TAG_WITHIN_CHARS = 10
-_BY_EXTENSION = {
+_OTHERS_BY_EXTENSION = {
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
     **dict.fromkeys((*IMAGE_EXTENSIONS, "djvu", "heic", "heif", "avif"), "image"),
     **dict.fromkeys(("tar", "tgz", "7z", "rar", "bz2", "xz", "zst"), "other_archive"),
     **dict.fromkeys(("mrc", "marc"), "marc"),
     "zip": "zip",
     "parquet": "parquet",
-    **{ending: name for name, form in _FORMATS.items() for ending in form.extensions},
 }
 _HATHIFILE_NAME = re.compile(r"hathi_(?:full|upd)_\d{8}\.txt", re.IGNORECASE)
 _MARC_FIELD = re.compile(r"<(?:\w+:)?(?:control|data)field\b")
 _MARKUP_EXTENSIONS = {"marcxml", "xml", "alto", "hocr", "html", "htm", "xhtml", "tei", "mets", "mods", "abbyy"}
-_BY_ROOT = {
+_OTHERS_BY_ROOT = {
     **dict.fromkeys(("mets", "mods", "modscollection"), "mets"),
     **dict.fromkeys(("metadata", "dc"), "meta_xml"),
-    **{root: name for name, form in _FORMATS.items() for root in form.roots},
 }
+# The content of a file with one of these tells which format it is.
+_SHARED_EXTENSIONS, _SHARED_ROOTS = {*_MARKUP_EXTENSIONS, "json", "gz"}, {"html", "document", "collection", "record"}
+
+
+def _with_plugins(formats: dict[str, TextFormat]) -> dict[str, TextFormat]:
+    """Return the formats, followed by those of plugins. No plugin may take over files that are read already."""
+    for name, declared in plugins(BOOK_FORMATS, TextFormat).items():
+        added = TextFormat(declared.reader, _normalised(declared.roots), _normalised(declared.extensions))
+        if name in {*formats, *METADATA_FORMATS, *_OTHERS_BY_EXTENSION.values(), "damaged", "unknown"}:
+            raise plugin_fault(BOOK_FORMATS, name, "there is a format of that name already")
+        if odd := [each for each in added.extensions if not each or "." in each]:
+            raise plugin_fault(BOOK_FORMATS, name, f"the extension {odd[0]!r} is not what follows a name's last dot")
+        for what, own, shared, owners in (
+            ("root element", added.roots, _SHARED_ROOTS, _by_root(formats)),
+            ("extension", added.extensions, _SHARED_EXTENSIONS, _by_extension(formats)),
+        ):
+            if taken := next((each for each in own if each in shared or each in owners), None):
+                owner = owners.get(taken, "files that are read already")
+                raise plugin_fault(BOOK_FORMATS, name, f"its {what} {taken!r} is that of {owner}")
+        formats = formats | {name: added}
+    return formats
+
+
+def _normalised(names: str | tuple[str, ...]) -> tuple[str, ...]:
+    """Return the names in lower case and without a leading dot. A bare string is one name."""
+    return tuple(name.lower().lstrip(".") for name in ((names,) if isinstance(names, str) else names))
+
+
+def _by_extension(formats: dict[str, TextFormat]) -> dict[str, str]:
+    return _OTHERS_BY_EXTENSION | {ending: name for name, form in formats.items() for ending in form.extensions}
+
+
+def _by_root(formats: dict[str, TextFormat]) -> dict[str, str]:
+    return _OTHERS_BY_ROOT | {root: name for name, form in formats.items() for root in form.roots}
+
+
+_FORMATS = _with_plugins(_BUILT_IN)
+_BY_EXTENSION, _BY_ROOT = _by_extension(_FORMATS), _by_root(_FORMATS)
+TEXT_FORMATS = (*_FORMATS, "damaged")
+"""The formats that hold a book's text, best first. `damaged` is markup that does not say what it is."""
 
 
 def extension(name: str) -> str:

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator
 from typing import IO
 
 from typecase.formats.fields import year_of
-from typecase.formats.records import Holding, Metadata
+from typecase.formats.records import LibraryRecord, Metadata
 from typecase.text.language import stated_language
 
 _RIGHTS, _DESCRIPTION, _TITLE, _YEAR, _LANGUAGE, _AUTHOR = 2, 4, 11, 16, 18, 25
 _MAX_LINE_BYTES = 1 << 20
 
 
-def hathifile_holdings(stream: IO[bytes], is_wanted: Callable[[str], bool], faults: list[str]) -> Iterator[Holding]:
+def hathifile_holdings(
+    stream: IO[bytes], is_wanted: Callable[[str], bool], faults: list[str]
+) -> Iterator[LibraryRecord]:
     """Yield the lines whose ids are wanted. The full file has some twenty million, so no other is taken apart."""
     for number, line in enumerate(iter(lambda: stream.readline(_MAX_LINE_BYTES), b""), 1):
         htid = line[: line.find(b"\t")].decode("utf-8-sig" if number == 1 else "utf-8", "replace")
@@ -30,4 +32,4 @@ def hathifile_holdings(stream: IO[bytes], is_wanted: Callable[[str], bool], faul
             language=stated_language(fields[_LANGUAGE]),
             rights=fields[_RIGHTS] or None,
         )
-        yield Holding(f"line {number}", (htid,), metadata)
+        yield LibraryRecord(f"line {number}", (htid,), metadata)

@@ -10,7 +10,7 @@ from pymarc import Field, PymarcException, Record, Subfield
 from typecase.errors import BadInput
 from typecase.formats.fields import year_of
 from typecase.formats.markup import Element, streamed
-from typecase.formats.records import Holding, Metadata
+from typecase.formats.records import LibraryRecord, Metadata
 from typecase.text.language import stated_language
 
 _ITEM_IDS = {"852": "p", "876": "p", "945": "i", "949": "i", "955": "b"}
@@ -21,7 +21,7 @@ _CLOSING_MARKS = " /:;,="
 _YEAR_IN_008, _LANGUAGE_IN_008 = slice(7, 11), slice(35, 38)
 
 
-def marc_holdings(stream: IO[bytes], faults: list[str]) -> Iterator[Holding]:
+def marc_holdings(stream: IO[bytes], faults: list[str]) -> Iterator[LibraryRecord]:
     """Yield what each record of an ISO 2709 file says. One that is damaged adds its cause to `faults`."""
     for number, data in enumerate(_records_in(stream), 1):
         try:
@@ -41,7 +41,7 @@ def _records_in(stream: IO[bytes]) -> Iterator[bytes]:
     yield from filter(None, [rest.strip(b"\x1a\r\n ")])
 
 
-def marcxml_holdings(stream: IO[bytes]) -> Iterator[Holding]:
+def marcxml_holdings(stream: IO[bytes]) -> Iterator[LibraryRecord]:
     """Yield what each record of a MARCXML file says, whatever the records are wrapped in."""
     try:
         records = (each for each in streamed(stream, "record") if each.find("{*}datafield") is not None)
@@ -65,7 +65,7 @@ def _record(element: Element) -> Record:
     return Record(fields=fields)
 
 
-def _holdings(record: Record, place: str) -> Iterator[Holding]:
+def _holdings(record: Record, place: str) -> Iterator[LibraryRecord]:
     """Yield what a record says of each of its volumes, then of the whole work.
 
     HathiTrust gives each of a work's volumes a field 974, with its own id, numbering, year and rights.
@@ -74,11 +74,11 @@ def _holdings(record: Record, place: str) -> Iterator[Holding]:
     for item in record.get_fields("974"):
         title = " ".join(filter(None, (work.title, item.get("z"))))
         own = Metadata(title, year=year_of(item.get("y")), rights=item.get("r"))
-        yield Holding(place, tuple(item.get_subfields("u")), own.over(work))
+        yield LibraryRecord(place, tuple(item.get_subfields("u")), own.over(work))
     ids = [value for tag, code in _ITEM_IDS.items() for value in _values(record, tag, code)]
     ids += [found for link in _values(record, "856", "u") for found in _LINKED_ID.findall(link)]
     ids += [re.sub(r"^\(\w+\)", "", value) for value in (_control(record, "001"), *_values(record, "035", "a"))]
-    yield Holding(place, tuple(filter(None, (each.strip() for each in ids))), work, is_of_work=True)
+    yield LibraryRecord(place, tuple(filter(None, (each.strip() for each in ids))), work, is_of_work=True)
 
 
 def _metadata(record: Record) -> Metadata:

@@ -68,7 +68,7 @@ class Metadata:
 
 
 @dataclass(frozen=True, slots=True)
-class Holding:
+class LibraryRecord:
     """What one of a library's records says, and the ids of the volumes that it may describe."""
 
     place: str

@@ -15,7 +15,7 @@ Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 TEXT, INTEGER, REAL, BOOLEAN = pl.String(), pl.Int32(), pl.Float32(), pl.Boolean()
 BIGINT, DOUBLE = pl.Int64(), pl.Float64()
 _SQL_TYPES: dict[object, str] = {TEXT: "VARCHAR", INTEGER: "INTEGER", REAL: "FLOAT", BOOLEAN: "BOOLEAN"}
-_SQL_TYPES |= {BIGINT: "BIGINT", DOUBLE: "DOUBLE", pl.Binary(): "BLOB"}
+_SQL_TYPES |= {BIGINT: "BIGINT", DOUBLE: "DOUBLE", pl.Binary(): "BLOB", pl.Date(): "DATE", pl.UInt32(): "UINTEGER"}
 Rows = pl.DataFrame
 Columns = Mapping[str, Any]
 """One item's rows, as a sequence for each column."""

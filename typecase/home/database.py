@@ -11,7 +11,7 @@ import duckdb
 
 from typecase.errors import MachineFault
 from typecase.home import Home
-from typecase.plugins import GROUPS
+from typecase.plugins import BOOK_STAGES, GROUPS, NEWSPAPER_STAGES
 
 OFFLINE = {"autoinstall_known_extensions": "false"}
 """The configuration that stops DuckDB from downloading an extension that a query names."""
@@ -32,8 +32,11 @@ def scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
 def copy_views(home: Home, connection: duckdb.DuckDBPyConnection) -> bool:
     """Copy the views of the home's database into `connection`, and tell whether that was possible.
 
-    It is if this release made the database for the home as it now is, and nobody has it open to write.
+    It is if this release made the database for the home as it now is, and nobody has it open to write. It never
+    is while a plugin adds a stage, since a plugin's tables may change without any sign in the home.
     """
+    if any(entry_points(group=group) for group in (BOOK_STAGES, NEWSPAPER_STAGES)):
+        return False
     record = database_record(home)
     if not (record.exists() and record.read_text().startswith(database_state(home))):
         return False

@@ -23,9 +23,14 @@ _MAX_GAP_IN_LINES = 2.5
 _MAX_GAP_IN_TYPE_SIZES = 1.5
 _MAX_RULE_OFFSET_IN_LINES = 6
 _RULE_SLACK_DIVISOR = 4
+_MIN_BODY_ROWS = 2
+_MAX_HEADING_OVERLAP_PIXELS = 2
 
 # These decide whether a row is a heading.
 _MIN_HEADLINE_TYPE_IN_LINES = 1.5
+_MIN_HEADLINE_TYPE_RATIO = 2
+_MIN_HEADLINE_WIDTH_IN_TYPE_SIZES = 2
+_MIN_HEADING_WIDTH_IN_LINES = 2
 _MAX_HEADING_HEIGHT_IN_TYPE_SIZES = 3
 _MIN_CENTRED_MARGIN_IN_LINES = 1.3
 _MAX_MARGIN_DIFFERENCE_IN_LINES = 0.8
@@ -69,11 +74,11 @@ def _cut(rows: list[Piece], marks: Marks, size: float, weight: float) -> list[Cr
         heading = _is_heading(row, size, weight, spaced or bool(run and run[-1][1]))
         # The short last line of a paragraph may happen to look centred.
         heading &= i < len(rows) - 1 or not run or run[-1][1] or row.size > _MIN_LARGER_TYPE_RATIO * size
-        body = sum(not is_heading for _, is_heading in run)
-        ruled_off = rule is not None and (body >= 2 or rule[2] - rule[0] > _MIN_FULL_RULE_SHARE_OF_WIDTH * measure)
+        has_body = sum(not is_heading for _, is_heading in run) >= _MIN_BODY_ROWS
+        ruled_off = rule is not None and (has_body or rule[2] - rule[0] > _MIN_FULL_RULE_SHARE_OF_WIDTH * measure)
         if run and (
             ruled_off
-            or (heading and body >= 2 and gaps[i] > -2)
+            or (heading and has_body and gaps[i] > -_MAX_HEADING_OVERLAP_PIXELS)
             or gaps[i] > max(_MAX_GAP_IN_LINES * LINE, _MAX_GAP_IN_TYPE_SIZES * row.size)
         ):
             crops.append(_crop(run, opening_rule))
@@ -102,9 +107,11 @@ def _rule_between(rules: Boxes, above: float, row: Piece) -> Box | None:
 
 def _is_heading(row: Piece, size: float, weight: float, spaced: bool) -> bool:
     """Tell whether a row is a heading, by its size, weight and centring, and the space above it."""
-    if row.size > max(_MIN_HEADLINE_TYPE_IN_LINES * LINE, 2 * size) and row.width > 2 * row.size:
+    is_huge = row.size > max(_MIN_HEADLINE_TYPE_IN_LINES * LINE, _MIN_HEADLINE_TYPE_RATIO * size)
+    if is_huge and row.width > _MIN_HEADLINE_WIDTH_IN_TYPE_SIZES * row.size:
         return True
-    if row.width < 2 * LINE or row.box[3] - row.box[1] > _MAX_HEADING_HEIGHT_IN_TYPE_SIZES * row.size:
+    height = row.box[3] - row.box[1]
+    if row.width < _MIN_HEADING_WIDTH_IN_LINES * LINE or height > _MAX_HEADING_HEIGHT_IN_TYPE_SIZES * row.size:
         return False
     left, right = row.box[0] - row.cell[0], row.cell[1] - row.box[2]
     centred = min(left, right) > _MIN_CENTRED_MARGIN_IN_LINES * LINE and abs(
