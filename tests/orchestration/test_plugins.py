@@ -40,7 +40,7 @@ def test_its_format_is_read_and_its_asset_is_like_any_other(installed, home, tmp
     (book := tmp_path / "tides.xml").write_text(LEAVES)
     command("books", book)
     query = """select format, sum(words)::int as words from book_lengths join book_volumes using (volume_id)
-               where volume_id = 'tides' group by format"""
+               where volume_id like 'tides%' group by format"""
     assert json.loads(command("sql", query, "--format", "jsonl")) == {"format": "leaves", "words": 15}
     assert "Everything is up to date." in command("status")
     group = "from orchestration.definitions import defs; print(defs.resolve_assets_def('book_lengths').specs)"

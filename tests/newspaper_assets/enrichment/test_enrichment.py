@@ -12,7 +12,7 @@ from newspaper_assets.enrichment.flatten import flattened, unmarked
 from newspaper_assets.enrichment.languages import crop_language
 from newspaper_assets.enrichment.place_corrections import corrected, read_corrections
 from newspaper_assets.enrichment.places import Place, read_place
-from newspaper_assets.enrichment.steps import ENRICH_STEPS, check_settings
+from newspaper_assets.enrichment.steps import STAGE, check_settings
 from newspaper_assets.enrichment.subjects import read_subjects
 from newspaper_assets.enrichment.thesaurus import matches, read_thesaurus
 from newspaper_assets.export.article_rows import article_entities
@@ -333,7 +333,7 @@ def test_mentions_are_merged_and_found_on_each_printed_line():
     assert (place["text"], place["mentions"][0]["boxes"]) == ("Zurik", [])
 
 
-@pytest.mark.parametrize("step", ENRICH_STEPS, ids=lambda step: step.name)
+@pytest.mark.parametrize("step", STAGE.steps, ids=lambda step: step.name)
 def test_a_step_that_is_switched_off_leaves_nulls_and_seeks_no_model(step):
     absent = dict.fromkeys(("entities", "subjects", "text_embeddings", "image_embeddings"), "absent")
     settings = Settings(enrichment={step.settings[0].split(".")[1]: False}, models=absent)

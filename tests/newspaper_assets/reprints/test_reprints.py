@@ -11,7 +11,7 @@ from newspaper_assets.crop_types.tables import MASTHEAD
 from newspaper_assets.crops.delivered import delivered_reading
 from newspaper_assets.reprints import rows, tables
 from newspaper_assets.reprints.alignment import aligned
-from newspaper_assets.reprints.steps import REPRINT_STEPS
+from newspaper_assets.reprints.steps import STAGE
 from tests.typecase.duplicates.collection import misread, prose
 from tests.typecase.duplicates.newspapers import Article, as_rows, clusters_in, pairs_in, search
 from typecase.graph.tables import rows_of
@@ -133,7 +133,7 @@ def test_switched_off_or_with_no_text_there_are_no_rows(tmp_path):
     assert search(tmp_path, [Article("a", STORY), Article("b", STORY)], off).is_empty()
     assert stored(tmp_path, tables.FINGERPRINTS).is_empty()
     assert search(tmp_path, [Article("a", "", type=MASTHEAD)]).is_empty()
-    assert all("enrichment.reprints" in step.settings for step in REPRINT_STEPS[:-1])
+    assert all("enrichment.reprints" in step.settings for step in STAGE.steps[:-1])
 
 
 def test_part_of_a_real_column_is_matched_with_another_engines_reading_of_it(corpus, tmp_path):
