@@ -16,6 +16,7 @@ from math import comb
 from typing import Any
 
 import polars as pl
+from newspaper_assets.stories.articles import articles
 
 from benchmarks.corpus import corpus_folder
 from newspaper_assets.crop_types.rows import text_types
@@ -27,7 +28,6 @@ from newspaper_assets.ocr.best_text import best_text
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.rows import ordered
 from newspaper_assets.reading_order.tables import READING_ORDER
-from newspaper_assets.stories.articles import articles
 from typecase.graph.tables import rows_of
 from typecase.home.settings import Settings
 from typecase.images.straight import Frame

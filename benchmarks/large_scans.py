@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 import polars as pl
+from newspaper_assets.stories.articles import articles
 from PIL import Image, ImageDraw, ImageFont
 
 from newspaper_assets.crop_types.tables import CROP_TYPES
@@ -29,7 +30,6 @@ from newspaper_assets.ocr.first_reading import tesseract_ocr
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.rows import ordered
 from newspaper_assets.reading_order.tables import READING_ORDER
-from newspaper_assets.stories.articles import articles
 from typecase.graph.tables import rows_of
 from typecase.home.settings import Settings
 from typecase.images.straight import Frame

@@ -1,12 +1,13 @@
 """The steps that read crops, and the check of their confidence."""
 
 from dataclasses import replace
+from importlib.metadata import version
 
 import polars as pl
 
 from newspaper_assets.crops.tables import CROPS
 from newspaper_assets.intake.scan_steps import ONE_PAGE, from_pixels, from_rows
-from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.ocr.tables import BEST_TEXT, LINES, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.review.tables import CORRECTIONS
 from typecase.graph.checks import items_of, mean_at_least
 from typecase.graph.pipelines import Stage
@@ -27,6 +28,10 @@ def _second_reader(settings: Settings) -> str:
     return engine_identity(settings)
 
 
+def _headline_reader(settings: Settings) -> str:
+    return f"rapidocr@{version('rapidocr')}" if second_ocr(settings.models) == "rapidocr" else "none"
+
+
 def mean_confidence(first: pl.DataFrame) -> float | None:
     """Return Tesseract's confidence in a scan, weighted by length of text, or None if it read nothing."""
     letters = pl.col("text").str.len_chars()
@@ -40,6 +45,7 @@ def _confidence(scope: Scope, made: Partition) -> Finding:
 
 
 _FIRST = from_pixels(TESSERACT_OCR, 2, "newspaper_assets.ocr.first_reading:tesseract_ocr", CROPS, model=_tesseract)
+_LINES = from_pixels(LINES, 1, "newspaper_assets.ocr.lines:lines", CROPS, TESSERACT_OCR, model=_headline_reader)
 _SECOND = from_pixels(
     NEURAL_OCR,
     1,
@@ -55,5 +61,10 @@ _CHECK = Check("reading_is_confident", "Tesseract's confidence reaches `checks.l
 
 STAGE = Stage(
     "ocr",
-    (replace(_FIRST, tools=("tesseract",), checks=(_CHECK,)), _SECOND, replace(_BEST, settings=("ocr.mend_fraktur",))),
+    (
+        replace(_FIRST, tools=("tesseract",), checks=(_CHECK,)),
+        _LINES,
+        _SECOND,
+        replace(_BEST, settings=("ocr.mend_fraktur",)),
+    ),
 )

@@ -1,5 +1,7 @@
 """The tables of the two readings of each crop, and of its best text."""
 
+import polars as pl
+
 from newspaper_assets.crops.tables import CROP, PIXELS
 from newspaper_assets.intake.tables import SCAN
 from typecase.graph.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
@@ -28,6 +30,34 @@ TESSERACT_OCR = Table(
         Column("fraktur", BOOLEAN, "Whether it was read as Fraktur.", made_from=PIXELS),
         Column("engine", TEXT, "`tesseract` or `delivered`.", choices=("tesseract", "delivered")),
         Column("model", TEXT, "The version, language data, scale and stroke weight used."),
+    ),
+)
+
+LINES = Table(
+    "newspaper_lines",
+    "Each printed line of the first reading, with its type and the rule above it. Lengths are in the scan's pixels.",
+    ("scan_id", "crop", "line"),
+    (
+        SCAN,
+        CROP,
+        Column("line", INTEGER, "From 0, as in the crop's words.", made_from=("newspaper_tesseract_ocr.words",)),
+        Column("text", TEXT, "As it was first read.", made_from=("newspaper_tesseract_ocr.words",)),
+        Column("box", pl.List(INTEGER), "Its edges, in the same frame as the crop's `straight_box`.", made_from=PIXELS),
+        Column(
+            "confidence", REAL, "Its words' mean, weighted by length.", made_from=("newspaper_tesseract_ocr.words",)
+        ),
+        Column("size", REAL, "The height of its taller letters.", made_from=PIXELS),
+        Column("weight", REAL, "The width of its strokes. Null without an image.", made_from=PIXELS, nullable=True),
+        Column("rule_width", INTEGER, "The length of the longest rule just above it, or 0.", made_from=PIXELS),
+        Column("rules", INTEGER, "How many rules stand just above it.", made_from=PIXELS),
+        Column("is_ornament", BOOLEAN, "Whether it is a rule that was read as letters.", made_from=PIXELS),
+        Column(
+            "second_reading",
+            TEXT,
+            "RapidOCR's, of an unsure line in large or bold type.",
+            made_from=PIXELS,
+            nullable=True,
+        ),
     ),
 )
 

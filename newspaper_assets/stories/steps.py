@@ -1,18 +1,68 @@
-"""The step that joins crops into articles."""
+"""The steps that join an issue's lines into stories."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import polars as pl
 
 from newspaper_assets.crop_types.tables import CROP_TYPES
 from newspaper_assets.crops.tables import CROPS
+from newspaper_assets.intake.records import load_issues
 from newspaper_assets.intake.scan_steps import from_rows
-from newspaper_assets.ocr.tables import BEST_TEXT
+from newspaper_assets.intake.tables import ISSUES, SCANS
+from newspaper_assets.ocr.tables import BEST_TEXT, LINES
 from newspaper_assets.reading_order.tables import READING_ORDER
-from newspaper_assets.stories.tables import ARTICLES
+from newspaper_assets.stories.tables import ARTICLES, STORIES, STORY_PARTS
 from typecase.graph.pipelines import Stage
+from typecase.graph.steps import Item, Scope, Step
+from typecase.graph.tables import Table
+
+SCAN_READS = (SCANS, CROPS, LINES, BEST_TEXT, READING_ORDER, CROP_TYPES)
+"""The tables of a `ScanRows`, in the order of its fields."""
+
+
+def per_issue(
+    table: Table, version: int, compute: str, by_scan: Sequence[Table], by_issue: Sequence[Table] = ()
+) -> Step:
+    """Return a step whose items are issues.
+
+    `compute` is given the settings, the issue's row, a list that holds each scan's rows in the tables `by_scan`, and
+    then the issue's rows in each table of `by_issue`. A scan that any of those tables lacks is left out.
+    """
+    return Step(table, version, compute, partial(_issue_items, by_scan, by_issue), (ISSUES, *by_scan, *by_issue))
+
+
+def _issue_items(by_scan: Sequence[Table], by_issue: Sequence[Table], scope: Scope) -> list[Item]:
+    def digests(tables: Sequence[Table], key: str) -> list[str]:
+        records = [scope.input(table).items.get(key) for table in tables]
+        return (
+            [record.digest for record in records if record and not record.error]
+            if all(each and not each.error for each in records)
+            else []
+        )
+
+    def rows(tables: Sequence[Table], key: str) -> list[pl.DataFrame]:
+        return [scope.input(table).rows(key) for table in tables]
+
+    def arguments(issue: str, scans: list[str]) -> tuple[Any, ...]:
+        return scope.settings, *rows([ISSUES], issue), [rows(by_scan, scan) for scan in scans], *rows(by_issue, issue)
+
+    items = []
+    for issue in load_issues(scope.home.registry("newspapers"), scope.partition):
+        held = {scan.scan_id: own for scan in issue.scans if (own := digests(by_scan, scan.scan_id))}
+        if held and (own := digests((ISSUES, *by_issue), issue.issue_id)):
+            items.append(
+                Item(issue.issue_id, issue.source, [own, held], partial(arguments, issue.issue_id, list(held)))
+            )
+    return items
+
 
 STAGE = Stage(
     "stories",
     (
-        from_rows(
-            ARTICLES, 4, "newspaper_assets.stories.articles:articles", CROPS, BEST_TEXT, READING_ORDER, CROP_TYPES
-        ),
+        per_issue(STORY_PARTS, 1, "newspaper_assets.stories.rows:story_parts", SCAN_READS),
+        from_rows(ARTICLES, 5, "newspaper_assets.stories.rows:articles", STORY_PARTS),
+        per_issue(STORIES, 1, "newspaper_assets.stories.rows:stories", (SCANS,), (STORY_PARTS,)),
     ),
 )

@@ -1,6 +1,7 @@
 """A scan's tables, made from crops and text that a test states, with no OCR."""
 
 import polars as pl
+from newspaper_assets.stories.articles import articles
 
 from newspaper_assets.crop_types.tables import CROP_TYPES
 from newspaper_assets.crops import tables
@@ -11,7 +12,6 @@ from newspaper_assets.ocr.best_text import best_text
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.rows import ordered
 from newspaper_assets.reading_order.tables import READING_ORDER
-from newspaper_assets.stories.articles import articles
 from newspaper_assets.stories.tables import ARTICLES
 from typecase.graph.tables import rows_of
 from typecase.home.settings import Settings
