@@ -54,7 +54,7 @@ def lines(settings: Settings, scan: Scan, crops: pl.DataFrame, tesseract: pl.Dat
     image = load_image(scan, settings.limits) if firsts and has_pixels(scan) else None
     # The page's centre matters only to a skew, and a page without an image has none or is no longer measured.
     height, width = (crops["y1"].max(), crops["x1"].max()) if image is None else image.shape
-    frames = {first.crop: Frame(int(width), int(height), first.skew) for first in firsts}  # type: ignore[arg-type]
+    frames = {first.crop: Frame(int(width), int(height), first.skew) for first in firsts}
     found = {first.crop: _lines_of(first, frames[first.crop]) for first in firsts}
     every = [line for own in found.values() for line in own]
     if image is not None and every:
@@ -157,7 +157,7 @@ def _horizontal_rules(page: Grey) -> NDArray[np.int32]:
     thick = cv2.morphologyEx(
         faint, cv2.MORPH_OPEN, np.ones((round(_MAX_RULE_THICKNESS_IN_LINES * LINE) + 2, 1), np.uint8)
     )
-    thin = cv2.dilate(faint & ~thick, np.ones((2, 1), np.uint8))
+    thin = cv2.dilate(cv2.subtract(faint, thick), np.ones((2, 1), np.uint8))
     runs = cv2.morphologyEx(thin, cv2.MORPH_OPEN, np.ones((1, round(_MIN_RULE_LENGTH_IN_LINES * LINE)), np.uint8))
     # An ornament or a break in the ink may interrupt a rule.
     return _blobs(np.asarray(cv2.morphologyEx(runs, cv2.MORPH_CLOSE, np.ones((3, LINE + 1), np.uint8)), np.uint8))

@@ -69,7 +69,7 @@ def assemble(
 
 
 def _with_debris(stories: list[Story], pages: Sequence[Page]) -> list[Story]:
-    """Put each speck or ornament after the piece before it in its crop. A crop of nothing else is a story of its own."""
+    """Put each speck or ornament after the piece before it in its crop. A crop of nothing else stands alone."""
     in_crop: dict[tuple[int, int], list[tuple[Story, Placed]]] = defaultdict(list)
     for story in stories:
         for each in story.pieces:

@@ -38,16 +38,10 @@ _MIN_BODY_LINES = 3
 _MAX_RUNNING_HEAD_DEPTH_IN_SIZES = 2.5
 _MAX_RUNNING_HEAD_SIZE = 1.7
 _OF_NEIGHBOUR = ("heading", "picture", "boxed", "advert", "masthead", "size", "rule", "width")
-_OF_TAIL = (*_OF_NEIGHBOUR, "weight", "upper", "lines", "ends_open", "hyphen", "full_last_line", "advert_mark", "jump")
-_OF_TAIL += (
-    "empty",
-    "running_head",
-    "y1",
-    "below_none",
-    "below_heading",
-    "below_rule",
-    "below_advert",
-    "below_picture",
+_OF_TAIL = (
+    *("weight", "upper", "lines", "ends_open", "hyphen", "full_last_line", "advert_mark", "jump"),
+    *("empty", "running_head", "y1", "below_none", "below_heading", "below_rule", "below_advert", "below_picture"),
+    *_OF_NEIGHBOUR,
 )
 
 

@@ -33,7 +33,7 @@ def _candidates(page: Page, number: int, by_recency: dict[Draft, None], owner: d
     latest = [draft for draft, _ in zip(reversed(by_recency), range(_MAX_STORIES_BACK), strict=False)]
     cues, found = page.cues[number], latest[:_RECENT_STORIES]
     if (above := page.above[number]) in owner:
-        found.append(owner[above])  # type: ignore[index]
+        found.append(owner[above])
     if cues["opens_crop"] and not cues["heading"]:
         reach = _MAX_REACH_IN_COLUMNS * page.body.column
         ends = [(draft, draft.last_body) for draft in latest[_RECENT_STORIES:] if draft.last_body is not None]

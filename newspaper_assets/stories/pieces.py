@@ -155,7 +155,8 @@ def cut_page(
     by_crop: dict[int, list[Line]] = {crop.crop: [] for crop in crops}
     row: dict[str, Any]
     for row in lines.sort("crop", "line").select("crop", *Line.__annotations__).iter_rows(named=True):
-        by_crop.get(row.pop("crop"), []).append(Line(**row | {"box": tuple(row["box"])}))
+        row["box"] = tuple(row["box"])
+        by_crop.get(row.pop("crop"), []).append(Line(**row))
     body = _body_type(crops, [line for own in by_crop.values() for line in own if not line.is_ornament])
     return _headlines_first(
         [piece for crop in crops for piece in _cut(crop, by_crop[crop.crop], body, cuts)], body

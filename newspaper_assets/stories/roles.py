@@ -118,7 +118,7 @@ class HeadingReader:
         near = process.extract(
             lower, list(self._own), scorer=Levenshtein.distance, score_cutoff=len(word) // _LETTERS_FOR_EACH_EDIT
         )
-        sound = [each for each, _, _ in near if self._own[each] > 1 or self._is_common(each)]
+        sound = [str(each) for each, _, _ in near if self._own[each] > 1 or self._is_common(each)]
         if len(sound) != 1:
             return word
         return sound[0].upper() if word.isupper() else sound[0].capitalize() if word[0].isupper() else sound[0]

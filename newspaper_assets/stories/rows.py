@@ -63,12 +63,12 @@ def _parts(story: Story, scans: Sequence[ScanRows], usage: Usage) -> Iterator[tu
     reader, given = HeadingReader(body, usage), story.given_headline
     runs: list[tuple[list[Placed], str]] = []
     for each, role in pairs:
-        last = runs[-1][0][-1] if runs else None
+        before = runs[-1][0][-1] if runs else None
         if (
-            last
+            before
             and role == runs[-1][1] == "text"
-            and last.piece.crop is each.piece.crop
-            and last.piece.span[1] == each.piece.span[0]
+            and before.piece.crop is each.piece.crop
+            and before.piece.span[1] == each.piece.span[0]
         ):
             runs[-1][0].append(each)
         else:
