@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 import polars as pl
-from newspaper_assets.stories.articles import articles
 from PIL import Image, ImageDraw, ImageFont
 
 from newspaper_assets.crop_types.tables import CROP_TYPES
@@ -25,11 +24,16 @@ from newspaper_assets.crops import rows as segment
 from newspaper_assets.crops import tables
 from newspaper_assets.crops.records import Crop, crop_columns
 from newspaper_assets.intake.records import Scan
+from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.ocr.best_text import best_text
 from newspaper_assets.ocr.first_reading import tesseract_ocr
-from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.ocr.tables import BEST_TEXT, LINES, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.rows import ordered
 from newspaper_assets.reading_order.tables import READING_ORDER
+from newspaper_assets.stories.assembling import assemble
+from newspaper_assets.stories.model import shipped_models
+from newspaper_assets.stories.pages import ScanRows
+from newspaper_assets.stories.rows import part_columns
 from typecase.graph.tables import rows_of
 from typecase.home.settings import Settings
 from typecase.images.straight import Frame
@@ -104,8 +108,20 @@ def _many_crops(folder: Path, columns: int, rows: int) -> Measured:
     first = first.with_columns(text=pl.lit("\n".join(_LINES)))
     text = rows_of(BEST_TEXT, "scan", timed("clean text", best_text, crops, first, neural))
     order = rows_of(READING_ORDER, "scan", timed("reading order", ordered, crops, text))
-    timed("articles", articles, crops, text, order, types)
+    record = pl.DataFrame([{"scan_id": "scan", "page": 0, "width": frame.width, "height": frame.height}], SCANS.schema)
+    scans = [ScanRows(record, crops, _printed_lines(placed), text, order, types, "eng")]
+    timed("stories", lambda *_: part_columns(assemble(scans, shipped_models()), scans, "eng"))
     return Measured(cpu, _peak_mb() - before, len(placed))
+
+
+def _printed_lines(crops: list[Crop]) -> pl.DataFrame:
+    plain = {"confidence": 0.9, "size": 7, "weight": 1, "rule_width": 0, "rules": 0, "is_ornament": False}
+    rows = [
+        plain | {"crop": crop, "line": line, "text": text, "box": [left, top + 9 * line, right, top + 9 * line + 8]}
+        for crop, (left, top, right, _) in enumerate(each.box for each in crops)
+        for line, text in enumerate(_LINES)
+    ]
+    return pl.DataFrame(rows, LINES.schema)
 
 
 def _write_scan(folder: Path, side: int) -> Path:

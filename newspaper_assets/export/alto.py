@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from itertools import count, groupby, pairwise
 from pathlib import PurePath
@@ -12,6 +12,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from newspaper_assets.crops import tables
+from newspaper_assets.export.shares import Share, shared_crops
 from newspaper_assets.export.stored_scans import ReadPage, Row
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
@@ -33,7 +34,8 @@ _SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-4.xsd"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _HEADED_ID, _FRAKTUR_ID = "headed", "fraktur"
 
-_Paragraphs = list[list[TextLine]]
+_Paragraphs = list[list[tuple[int, TextLine]]]
+"""Each line comes with the number of its printed line."""
 
 
 def as_alto(page: ReadPage) -> bytes:
@@ -46,25 +48,25 @@ def as_alto(page: ReadPage) -> bytes:
     tags = _add(root, "Tags")
     _add(tags, "LayoutTag", ID=_HEADED_ID, LABEL=HEADED)
     order = page.rows[READING_ORDER.name].sort("position")["crop"].to_list()
+    readings = {crop: _paragraphs(row, second.get(crop)) for crop, row in first.items()}
+    for number, best in page.by_crop(BEST_TEXT).items():
+        if best["engine"] == CORRECTED:
+            readings[number] = _corrected_paragraphs(best["text"], first.get(number, {}).get("words", []))
     if articles:
-        _add_articles(root, tags, articles)
+        _add_articles(root, tags, articles, readings)
 
     language = next((row["language"] for row in first.values()), UNDETERMINED)
     size = {"WIDTH": record["width"], "HEIGHT": record["height"]}
     numbers = {"PHYSICAL_IMG_NR": record["page"] + 1, "PRINTED_IMG_NR": record["page_number"]}
     page_element = _add(_add(root, "Layout"), "Page", ID="page", **size, **numbers, LANG=language)
     space = _add(page_element, "PrintSpace", (0, 0, record["width"], record["height"]))
-    readings = {crop: _paragraphs(row, second.get(crop)) for crop, row in first.items()}
-    for number, best in page.by_crop(BEST_TEXT).items():
-        if best["engine"] == CORRECTED:
-            readings[number] = _corrected_paragraphs(best["text"], first.get(number, {}).get("words", []))
-    usage = learn_usage([line.text for own in readings.values() for lines in own for line in lines], language)
+    usage = learn_usage([line.text for own in readings.values() for lines in own for _, line in lines], language)
     rules: dict[Box, None] = {}
     for crop in map(crops.__getitem__, order):
         frame, number = Frame(record["width"], record["height"], crop["skew"]), crop["crop"]
         block = _add_crop(space, crop, frame, fraktur=number in first and first[number]["fraktur"])
         for i, lines in enumerate(readings.get(number, ())):
-            _add_paragraph(block, f"crop{number}_{i}", lines, usage)
+            _add_paragraph(block, f"crop{number}_{i}", [line for _, line in lines], usage)
         if crop["rule_above"]:
             rules[frame.to_original(crop["rule_above"])] = None
     for i, rule in enumerate(rules):
@@ -85,14 +87,33 @@ def _describe(root: Element, record: Row, models: Sequence[str]) -> None:
     _add(software, "softwareVersion").text = version("typecase")
 
 
-def _add_articles(root: Element, tags: Element, articles: Sequence[Row]) -> None:
+def _add_articles(root: Element, tags: Element, articles: Sequence[Row], readings: Mapping[int, _Paragraphs]) -> None:
     whole = _add(_add(root, "ReadingOrder"), "OrderedGroup", ID="order")
+    shared = {crop: _line_ids(crop, own, readings.get(crop, [])) for crop, own in shared_crops(articles).items()}
     for article in articles:
+        held = [
+            target
+            for crop in article["crops"]
+            for target in (shared[crop][article["article"]] if crop in shared else [f"crop{crop}"])
+        ]
+        if not held:
+            continue
         name = f"article{article['article']}"
         _add(tags, "StructureTag", ID=f"{name}_tag", LABEL="Article", DESCRIPTION=article["headline"])
         group = _add(whole, "OrderedGroup", ID=name, TAGREFS=f"{name}_tag")
-        for crop in article["crops"]:
-            _add(group, "ElementRef", ID=f"crop{crop}_ref", REF=f"crop{crop}")
+        for target in held:
+            _add(group, "ElementRef", ID=f"{target}_ref", REF=target)
+
+
+def _line_ids(crop: int, shares: Mapping[int, Share], paragraphs: _Paragraphs) -> defaultdict[int, list[str]]:
+    """Return the ids of a shared crop's lines, by their article."""
+    starts = sorted((part["first_line"], article) for article, share in shares.items() for part in share.parts)
+    ids = defaultdict(list)
+    for paragraph, lines in enumerate(paragraphs):
+        for place, (printed, _) in enumerate(lines):
+            _, article = max((start for start in starts if start[0] <= printed), default=starts[0])
+            ids[article].append(f"crop{crop}_{paragraph}_{place}")
+    return ids
 
 
 def _add_crop(space: Element, crop: Row, frame: Frame, *, fraktur: bool) -> Element:
@@ -119,7 +140,7 @@ def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
         if len(after) == len(before) or (len(after) < len(before) and second["engine"] == "rapidocr"):
             text, numbers = second["text"], _surviving(before, after)
     known, runs = _by_line(first["words"]), groupby(map(str.strip, text.split("\n")), bool)
-    return [[_placed(line, known[next(numbers)]) for line in lines] for filled, lines in runs if filled]
+    return [[_placed(line, next(numbers), known) for line in lines] for filled, lines in runs if filled]
 
 
 def _corrected_paragraphs(text: str, words: Sequence[Row]) -> _Paragraphs:
@@ -135,7 +156,7 @@ def _corrected_paragraphs(text: str, words: Sequence[Row]) -> _Paragraphs:
             lines[run.src_start + step] = words[max(min(run.dest_start + step, run.dest_end - 1), 0)]["line"]
     known, numbers = _by_line(words), iter(lines)
     return [
-        [_placed(" ".join(own), known[line]) for line, own in groupby(paragraph, lambda _: next(numbers))]
+        [_placed(" ".join(own), line, known) for line, own in groupby(paragraph, lambda _: next(numbers))]
         for paragraph in paragraphs
         if paragraph
     ]
@@ -149,8 +170,8 @@ def _by_line(words: Sequence[Row]) -> defaultdict[int, list[Word]]:
     return known
 
 
-def _placed(line: str, own: Sequence[Word]) -> TextLine:
-    return TextLine(matched_words(line, own), enclosing(word.box for word in own))
+def _placed(line: str, printed: int, known: Mapping[int, Sequence[Word]]) -> tuple[int, TextLine]:
+    return printed, TextLine(matched_words(line, known[printed]), enclosing(word.box for word in known[printed]))
 
 
 def _filled_lines(text: str) -> list[str]:

@@ -12,6 +12,7 @@ from newspaper_assets.export.datasets import card_of, part_listing
 from typecase.export.amending import Amendment
 from typecase.export.parquet import Row
 from typecase.home.files import write_text
+from typecase.wording import counted
 
 
 class _NewspapersAmendment(Amendment):
@@ -52,19 +53,30 @@ class ScansAmendment(_NewspapersAmendment):
 class ArticlesAmendment(_NewspapersAmendment):
     """Amends the dataset of articles.
 
-    A cluster of reprints that loses its first printing names the earliest that the dataset still holds.
+    A story that has any text on a withdrawn scan goes whole. A cluster of reprints that loses its first printing
+    names the earliest that the dataset still holds.
     """
 
     style, id_column = "articles", "scan_id"
+    other_ids_column = "scan_ids"
 
     def __init__(self, withdrawn: Collection[str], options: dict[str, Any]) -> None:
         super().__init__(withdrawn, options)
         self._earliest: dict[str, tuple[int, str]] = {}
+        self._partly_withdrawn = 0
 
     def count(self, before: Row, after: Row | None) -> None:
         self._before.count_article(before)
         if after:
             self._after.count_article(after)
+        else:
+            self._partly_withdrawn += any(scan not in self.withdrawn for scan in before.get("scan_ids", ()))
+
+    def note(self) -> str:
+        if not self._partly_withdrawn:
+            return ""
+        rows = counted(self._partly_withdrawn, "row")
+        return f"Removed {rows} of stories that are only partly withdrawn. Export again to restore their other pages."
 
     def repointed(self, row: Row) -> Row:
         reprints = [self._with_first(reprint, row["article_id"]) for reprint in row["reprints"] or ()]
@@ -72,7 +84,7 @@ class ArticlesAmendment(_NewspapersAmendment):
 
     def _with_first(self, reprint: Row, article_id: str) -> Row:
         cluster, first = reprint["cluster_id"], reprint["first_article_id"]
-        member = (reprint["position"], article_id)
+        member = (reprint["position"], reprint.get("article_id", article_id))
         self._earliest[cluster] = min(self._earliest.get(cluster, member), member)
         if first.rpartition("_a")[0] not in self.withdrawn:
             return reprint

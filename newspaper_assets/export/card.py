@@ -28,7 +28,9 @@ class Contents:
     corpus: str
     published_before: int | None
     issues: set[str] = field(default_factory=set)
-    last_scan: str = ""
+    issue_scans: set[str] = field(default_factory=set)
+    issue_crops: set[str] = field(default_factory=set)
+    """The scans and the crops of the issue that is being counted, as stories share both."""
     titles: Counter[str | None] = field(default_factory=Counter)
     years: Counter[int | None] = field(default_factory=Counter)
     languages: Counter[str] = field(default_factory=Counter)
@@ -56,12 +58,16 @@ class Contents:
         return row
 
     def count_article(self, row: Row) -> Row:
-        """Count a row of the dataset of articles, in which a scan's rows stand together."""
-        if row["scan_id"] != self.last_scan:
-            self.last_scan = row["scan_id"]
+        """Count a row of the dataset of articles, in which an issue's rows stand together."""
+        if row["issue_id"] not in self.issues:
+            self.issue_scans, self.issue_crops = set(), set()
+        # An earlier release wrote a row for each page, with no `scan_ids`.
+        for scan_id in {row["scan_id"], *row.get("scan_ids", ())} - self.issue_scans:
+            self.issue_scans.add(scan_id)
             self._count_page(row["issue_id"], row["title"] or row["title_id"], row["year"])
+        self.issue_crops |= (new := {crop["crop_id"] for crop in row["crops"]} - self.issue_crops)
         self.languages.update(filter(None, [row["language"]]))
-        self.crops += len(row["crops"])
+        self.crops += len(new)
         self.articles += 1
         return row
 

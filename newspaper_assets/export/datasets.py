@@ -1,4 +1,4 @@
-"""Writes the two datasets: a row for each scan, as Institutional Newspapers has it, or a row for each article."""
+"""Writes the two datasets: a row for each scan, as Institutional Newspapers has it, or a row for each story."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
-from newspaper_assets.export.article_rows import ARTICLE_READS, article_rows
+from newspaper_assets.export.article_rows import ARTICLE_READS, story_rows
 from newspaper_assets.export.card import Contents, dataset_card
 from newspaper_assets.export.skills import ARTICLES_SKILL, SCANS_SKILL
 from newspaper_assets.export.stored_scans import ReadPage
@@ -70,12 +70,13 @@ def part_listing(corpus: str, number: int, issue_ids: Sequence[str]) -> str:
 def write_articles(out: Path, contents: Contents, pages: Iterable[ReadPage]) -> None:
     """Write the dataset of articles, with its card and skill, and count its rows into `contents`."""
 
+    def counted(page: ReadPage) -> ReadPage:
+        contents.count_models(page.rows[EXPORT.name].select("models_gen").row(0, named=True))
+        return page
+
     def rows(own: Iterable[ReadPage]) -> Iterator[Row]:
-        for page in own:
-            contents.count_models(exported := page.rows[EXPORT.name].row(0, named=True))
-            yield from (
-                contents.count_article(row | {"corpus": contents.corpus}) for row in article_rows(page, exported)
-            )
+        for _, issue in groupby(map(counted, own), lambda page: page.scan.issue_id):
+            yield from (contents.count_article(row | {"corpus": contents.corpus}) for row in story_rows(issue))
 
     with staging(out, LAYOUTS["articles"]) as staged:
         for own in _by_file(pages):

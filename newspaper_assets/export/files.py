@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from newspaper_assets.crops import tables
 from newspaper_assets.export.alto import as_alto
 from newspaper_assets.export.overlay import as_overlay
+from newspaper_assets.export.shares import shared_crops
 from newspaper_assets.export.stored_scans import ReadPage, Row, StoredScans
 from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
@@ -44,17 +45,20 @@ def as_jsonl(page: ReadPage) -> bytes:
     shared = {name: page.record[name] for name in _SCAN_FIELDS} | facts
     shared["source"] = PurePath(shared["source"]).name
 
-    def described(crop: int) -> Row:
+    shares = shared_crops(articles := page.articles)
+
+    def described(crop: int, article: int) -> Row:
+        share, text = shares.get(crop, {}).get(article), texts[crop]["text"]
         return {
             "crop": crop,
             "position": order[crop]["position"],
-            "box": [crops[crop][edge] for edge in ("x0", "y0", "x1", "y1")],
+            "box": share.box if share else [crops[crop][edge] for edge in ("x0", "y0", "x1", "y1")],
             "shape": crops[crop]["shape"],
             "engine": texts[crop]["engine"],
-            "text": texts[crop]["text"],
+            "text": share.text_of(text) if share else text,
         }
 
-    rows = (shared | article | {"crops": list(map(described, article["crops"]))} for article in page.articles)
+    rows = (shared | row | {"crops": [described(crop, row["article"]) for crop in row["crops"]]} for row in articles)
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
 
 

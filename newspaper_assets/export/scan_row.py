@@ -11,6 +11,7 @@ import polars as pl
 from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES
 from newspaper_assets.crops import tables
 from newspaper_assets.enrichment import tables as enriched
+from newspaper_assets.export.shares import shared_crops
 from newspaper_assets.export.tables import ENTITY_TYPES, EXPORT, EXPORT_READS, FLAGS, MODEL_COLUMNS, PUBLISHED_READINGS
 from newspaper_assets.intake.records import Scan
 from newspaper_assets.intake.tables import ISSUES, SCANS
@@ -132,6 +133,8 @@ def _ids(scan: Scan, order: list[int], rows: _Rows, *, with_reprints: bool) -> R
     for article, cluster in rows[REPRINTS].select("article", "cluster_id").sort("cluster_id").iter_rows():
         clusters[article].append(cluster)
     held_by = {crop: row for row in rows[ARTICLES].iter_rows(named=True) for crop in row["crops"]}
+    for crop, shares in shared_crops(rows[ARTICLES].sort("article").iter_rows(named=True)).items():
+        held_by[crop] = max(shares.values(), key=lambda share: share.length).article
     articles = [held_by.get(crop, {}) for crop in order]
     return {
         "scan_id_gen": scan.scan_id,

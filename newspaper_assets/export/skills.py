@@ -74,9 +74,9 @@ ARTICLES_SKILL = Skill(
     "articles",
     ARTICLE_COLUMNS,
     (
-        "A row is an article, an advert, a picture or a masthead. News has the `type` `Content`.",
+        "A row is a whole story, an advert, a picture or a masthead. News has the `type` `Content`.",
         "`date` is text, and may be a year alone. Use `year` for ranges.",
-        "Cite `title`, `date`, `page_number` and `article_id`.",
+        "Cite `headline`, `title`, `date`, `pages` and `story_id`. `page_number` and `scan_id` are of its first page.",
         _NULLS,
         _NAMES,
     ),

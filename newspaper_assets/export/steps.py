@@ -12,7 +12,7 @@ from typecase.graph.checks import few_rejects
 from typecase.graph.pipelines import Stage
 from typecase.graph.steps import Item, Scope
 
-_FROM_ROWS = from_rows(EXPORT, 1, "newspaper_assets.export.scan_row:export", *EXPORT_READS)
+_FROM_ROWS = from_rows(EXPORT, 2, "newspaper_assets.export.scan_row:export", *EXPORT_READS)
 
 
 def _items(scope: Scope) -> list[Item]:

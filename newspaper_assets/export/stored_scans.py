@@ -88,10 +88,13 @@ class StoredScans:
         held = set.intersection(
             *({item.key for item in held_items(self.home, table, [shard])} for table in self.reads if _by_scan(table))
         )
+        whole = [
+            {item.key for item in held_items(self.home, table, [shard])} for table in self.reads if not _by_scan(table)
+        ]
         issues, stored = [], Partition(self.home, SCANS, shard)
         for issue in load_issues(self.home.registry("newspapers"), shard):
             scans = sorted((upright(scan, stored) for scan in issue.scans if scan.scan_id in held), key=file_name)
-            if scans and not self.withholds(issue):
+            if scans and not self.withholds(issue) and all(issue.issue_id in each for each in whole):
                 issues.append(replace(issue, scans=tuple(scans)))
         return issues
 

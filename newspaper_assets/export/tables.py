@@ -11,7 +11,7 @@ from newspaper_assets.intake.tables import ISSUES, SCAN, SCANS
 from newspaper_assets.ocr.tables import BEST_TEXT, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.reprints.tables import REPRINTS
-from newspaper_assets.stories.tables import ARTICLES
+from newspaper_assets.stories.tables import ARTICLES, STORIES
 from typecase.graph.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
 
 PUBLISHED_READINGS = {"tesseract": "tesseract", "vlm": "best"}
@@ -30,7 +30,7 @@ MODEL_COLUMNS = {
     "image_embeddings": (enriched.IMAGE_EMBEDDINGS, "model"),
 }
 """For each job, the column that says which model did it."""
-REPRINT_FIELDS = ("cluster_id", "position", "first_article_id", "overlap", "start", "stop")
+REPRINT_FIELDS = ("cluster_id", "position", "first_article_id", "overlap", "start", "stop", "article_id")
 """The exported fields of a reprint. None describes a later printing, since a cut-off date may withhold that one."""
 
 _TEXTS, _REALS, _BOX = pl.List(TEXT), pl.List(REAL), pl.List(INTEGER)
@@ -146,10 +146,10 @@ PUBLISHED_COLUMNS = (
 ADDED_COLUMNS = (
     _taken("scan_id_gen", SCANS, "scan_id"),
     _by_crop("crop_id_gen", CROPS, "crop", "the scan's id, `_c` and the crop's number.", TEXT),
-    _by_crop("crop_article_id_gen", ARTICLES, "article_id", "the article that it is part of."),
+    _by_crop("crop_article_id_gen", ARTICLES, "article_id", "the article that holds most of its text."),
     _by_crop("crop_vlm_ocr_engine_gen", BEST_TEXT, "engine", "the engine that read `crop_vlm_ocr_gen`."),
     _taken("title_ext", ISSUES, "title", "The newspaper's title."),
-    _by_crop("crop_reprint_clusters_gen", REPRINTS, "cluster_id", "the clusters of reprints of its article.", _TEXTS),
+    _by_crop("crop_reprint_clusters_gen", REPRINTS, "cluster_id", "the clusters of reprints of that article.", _TEXTS),
     Column(
         "models_gen",
         pl.Struct(dict.fromkeys(MODEL_COLUMNS, _TEXTS)),
@@ -175,8 +175,8 @@ EXPORT_READS = (
 )
 
 ARTICLE_COLUMNS = (
-    _taken("article_id", ARTICLES, "article_id"),
-    _taken("scan_id", SCANS, "scan_id"),
+    _taken("article_id", ARTICLES, "article_id", "The story's article on its first page. It equals `story_id`."),
+    _taken("scan_id", SCANS, "scan_id", "The story's first page, which the other columns of a scan describe too."),
     _taken("issue_id", ISSUES, "issue_id"),
     PUBLISHED_COLUMNS[1],
     *(_taken(name, ISSUES, name) for name in ("title", "title_id", "date", "year", "edition", "place")),
@@ -186,16 +186,17 @@ ARTICLE_COLUMNS = (
     _taken("scan_filename", SCANS, "image", "The scan's path within its archive, else its file's name."),
     _taken("scan_width", SCANS, "width"),
     _taken("scan_height", SCANS, "height"),
-    _taken("article", ARTICLES, "article"),
-    replace(_taken("type", ARTICLES, "type"), choices=TYPES),
-    _taken("headline", ARTICLES, "headline"),
-    _taken("text", ARTICLES, "text"),
+    _taken("article", ARTICLES, "article", "Its place on its first page, from 0, in reading order."),
+    replace(_taken("type", STORIES, "type"), choices=TYPES),
+    _taken("headline", STORIES, "headline"),
+    _taken("text", STORIES, "text"),
     _taken(
         "crops",
         ARTICLES,
         "crops",
-        "In reading order: each crop's id, its left, top, right and bottom on the scan, and the engine that read it.",
-        records(crop_id=TEXT, box=_BOX, engine=TEXT),
+        "In reading order: each crop's id, its left, top, right and bottom on the scan, the engine that read it, and "
+        "its scan. Where stories share a crop, the box is of this one's lines.",
+        records(crop_id=TEXT, box=_BOX, engine=TEXT, scan_id=TEXT),
     ),
     _taken("language", enriched.LANGUAGES, "language", "The language of most of its text: ISO 639-3 in lower case."),
     _taken(
@@ -203,8 +204,8 @@ ARTICLE_COLUMNS = (
         enriched.ENTITIES,
         "entities",
         "Each distinct name: `PER`, `LOC` or `ORG`, its best confidence, how often it is mentioned, and a box on the "
-        "scan for each printed line of each mention. Null for a language with no model.",
-        records(type=TEXT, text=TEXT, confidence=REAL, mentions=INTEGER, boxes=pl.List(_BOX)),
+        "scan for each printed line of each mention, with each box's scan. Null for a language with no model.",
+        records(type=TEXT, text=TEXT, confidence=REAL, mentions=INTEGER, boxes=pl.List(_BOX), box_scan_ids=_TEXTS),
     ),
     _taken(
         "subjects",
@@ -217,8 +218,10 @@ ARTICLE_COLUMNS = (
         "reprints",
         REPRINTS,
         "cluster_id",
-        "Each cluster of reprints that it is in: its place there from 0, the earliest article, the share of its own "
-        "text that is reprinted, and the characters of `text` where that starts and stops.",
+        "Each cluster of reprints that one of its articles is in: its place there from 0, the earliest article, the "
+        "share of `text` that is reprinted, the characters of `text` where that starts and stops, and its own article.",
         pl.List(pl.Struct({name: REPRINTS.schema[name] for name in REPRINT_FIELDS})),
     ),
+    *(_taken(name, STORIES, name) for name in ("story_id", "pages", "scan_ids", "article_ids")),
+    *(_taken(name, STORIES, name) for name in ("decks", "byline", "dateline", "joined_by")),
 )

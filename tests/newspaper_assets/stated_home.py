@@ -15,8 +15,12 @@ from newspaper_assets.crops import tables
 from newspaper_assets.crops.records import Crop
 from newspaper_assets.enrichment import tables as enriched
 from newspaper_assets.intake.registry import add_issues
-from newspaper_assets.ocr.tables import TESSERACT_OCR
+from newspaper_assets.ocr.tables import LINES, TESSERACT_OCR
 from newspaper_assets.pipeline import NEWSPAPERS
+from newspaper_assets.stories.pages import Placed, Story, scan_rows
+from newspaper_assets.stories.rows import part_columns
+from newspaper_assets.stories.steps import SCAN_READS
+from newspaper_assets.stories.tables import STORY_PARTS
 from orchestration.app.demo import manuscript
 from orchestration.execution import checkpoints
 from orchestration.execution.freshness import Freshness
@@ -104,6 +108,33 @@ def tesseract_ocr(_, scan, *__):
     return rows.with_columns(confidence=pl.lit(0.5, pl.Float32)).to_dict()
 
 
+def lines(_, scan, *__):
+    return _read(scan)[LINES.name].drop("scan_id").to_dict()
+
+
+def story_parts(_, issue, rows, *__):
+    """Each crop is a story, except that a heading goes with the crop under it."""
+    scans, stories = [scan_rows(own[: len(SCAN_READS)], "eng") for own in rows], []
+    for place, page in enumerate(scan.page() for scan in scans):
+        for number, piece in enumerate(page.pieces):
+            if not number or page.pieces[number - 1].crop.shape != "heading":
+                stories.append(Story([], piece.crop.type))
+            stories[-1].pieces.append(Placed(place, page, number))
+    return part_columns(stories, scans, "eng")
+
+
+def running_on(*arguments):
+    """The front page's news goes on to the next page, and the ending of its crop is a story of its own."""
+    parts = pl.DataFrame(story_parts(*arguments)).to_dicts()
+    if parts[0]["scan_id"] == FRONT:
+        headline, body, picture, advert, german = parts
+        cut = len(STORY) + 1
+        ending = {"story_id": f"{FRONT}_a3", "article": 3, "start": cut, "text": ENDING, "box": [20, 180, 280, 200]}
+        opening = {"stop": cut, "text": STORY, "box": [20, 42, 280, 180]}
+        parts = [headline, body | opening, german | {"story_id": body["story_id"]}, picture, advert, body | ending]
+    return pl.DataFrame([part | {"part": number} for number, part in enumerate(parts)]).to_dict(as_series=False)
+
+
 def text_types(_, scan, *__):
     return _answers(scan, type=_type_by_text, confidence=lambda _: 0.75, model=lambda _: "/models/by-text")
 
@@ -136,7 +167,7 @@ def other_image_embeddings(_, scan, *__):
     return _answers(scan, embedding=lambda _: [1.0] * 5, model=lambda _: "looks@2")
 
 
-READ = {table: table.name.removeprefix("newspaper_") for table in (tables.CROPS, TESSERACT_OCR)}
+READ = {table: table.name.removeprefix("newspaper_") for table in (tables.CROPS, TESSERACT_OCR, LINES, STORY_PARTS)}
 ANSWERED = READ | {
     table: table.name.removeprefix("newspaper_")
     for table in (

@@ -45,7 +45,14 @@ def test_every_row_is_shown_before_any_run(earlier):
 def test_a_run_keeps_ids_text_corrections_rights_and_settings(earlier, warm_workers):
     before = [sql(earlier, query) for query in KEPT]
     assert all(before)
+    crops = "select distinct scan_id, unnest(crops) from newspaper_articles order by all"
+    in_articles, reading = sql(earlier, crops), earlier / "tables/newspaper_tesseract_ocr/00000.parquet"
+    read = reading.read_bytes()
     typecase("run", "--home", earlier)
+    # The scans' files are gone, so their stories come from what was stored.
+    assert (sql(earlier, crops), reading.read_bytes()) == (in_articles, read)
+    assert sql(earlier, "select count(*) from newspaper_stories where text like '%Barley rose.%'") == [(1,)]
+    assert not sql(earlier, "from rejects where starts_with(asset, 'newspaper')")
     assert [sql(earlier, query) for query in KEPT] == before
     assert sql(earlier, f"select role from book_lines where (volume_id, page, line) = ('{FERRY}', 4, 3)") == [
         ("debris",)

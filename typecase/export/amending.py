@@ -18,6 +18,8 @@ class Amendment(ABC):
     """What a withdrawal does to one kind of dataset. It is shown every row, in order, before any is rewritten."""
 
     id_column: str
+    other_ids_column: str | None = None
+    """A column that lists every item that a row draws on. A file of an earlier release may lack it."""
 
     def __init__(self, withdrawn: Collection[str]) -> None:
         self.withdrawn = withdrawn
@@ -37,9 +39,18 @@ class Amendment(ABC):
     def before_replacing(self, file: Path, replacement: Path | None) -> None:  # noqa: B027  Most have nothing to do.
         """Update whatever describes `file`. `replacement` is None when none of its rows remains."""
 
+    def note(self) -> str:
+        """Return whatever else the user has to be told, once every row is counted."""
+        return ""
+
+    def is_withdrawn(self, row: Row) -> bool:
+        """Tell whether a row draws on any withdrawn item."""
+        others = row.get(self.other_ids_column or "") or ()
+        return any(name in self.withdrawn for name in (row.get(self.id_column), *others))
+
     def amended(self, row: Row) -> Row | None:
         """Return the row as it will be, or None if its item is withdrawn."""
-        return None if row[self.id_column] in self.withdrawn else self.repointed(row)
+        return None if self.is_withdrawn(row) else self.repointed(row)
 
 
 def needs_amending(file: Path, amendment: Amendment) -> bool:
@@ -56,10 +67,11 @@ def may_hold_withdrawn(file: Path, amendment: Amendment) -> bool:
     """Tell whether a file holds a withdrawn item, reading only its ids. A damaged file may hold one."""
     try:
         with file.open("rb") as stream:
-            ids = pq.ParquetFile(stream).read([amendment.id_column]).to_pydict().get(amendment.id_column, ())
+            columns = list(filter(None, (amendment.id_column, amendment.other_ids_column)))
+            rows = pq.ParquetFile(stream).read(columns).to_pylist()
     except pa.ArrowInvalid:
         return True
-    return any(name in amendment.withdrawn for name in ids)
+    return any(map(amendment.is_withdrawn, rows))
 
 
 def write_amended(file: Path, target: Path, amendment: Amendment) -> int:

@@ -13,6 +13,7 @@ from newspaper_assets.export.files import FILE_FORMATS, file_names, withheld_fil
 from newspaper_assets.export.stored_scans import PUBLIC_DOMAIN_BEFORE, StoredScans
 from newspaper_assets.intake.records import Issue
 from newspaper_assets.intake.tables import SCANS
+from newspaper_assets.stories.tables import STORIES
 from orchestration.app.exporting.readiness import up_to_date
 from orchestration.app.exporting.written import logged
 from orchestration.execution.progress import say, with_progress
@@ -44,7 +45,8 @@ def export_newspapers(
     if style in LAYOUTS:
         check_folder(out, LAYOUTS[style])
     reads, limits = DATASET_READS.get(style) or FILE_FORMATS[style].reads, load_settings(home.settings_file).limits
-    with shared_workers(workers or core_count()) as pool, up_to_date(NEWSPAPERS, home, reads) as rejected:
+    # An earlier release's home has articles and no stories.
+    with shared_workers(workers or core_count()) as pool, up_to_date(NEWSPAPERS, home, reads, [STORIES]) as rejected:
         lacks_images = _write(StoredScans(home, reads, limits, published_before), out, style, corpus, pool)
     return rejected.report() or lacks_images
 

@@ -58,11 +58,16 @@ def is_made(home: Home, table: Table) -> bool:
 
 
 @contextmanager
-def up_to_date(pipeline: Pipeline, home: Home, reads: Sequence[Table]) -> Iterator[Rejected]:
-    """Take the home's lock, and run whatever is stale in `reads`. An asset that the home never had is not begun."""
+def up_to_date(
+    pipeline: Pipeline, home: Home, reads: Sequence[Table], may_begin: Sequence[Table] = ()
+) -> Iterator[Rejected]:
+    """Take the home's lock, and run whatever is stale in `reads`.
+
+    An asset that the home never had is not begun, unless it is in `may_begin`.
+    """
     is_writable = os.access(home.path, os.W_OK)
     with exclusive(home) if is_writable else nullcontext():
-        _check_made(pipeline, home, reads)
+        _check_made(pipeline, home, [table for table in reads if table not in may_begin])
         if is_writable:
             follow_home(home)
         steps, settings, new = steps_behind(pipeline, reads), load_settings(home.settings_file), []

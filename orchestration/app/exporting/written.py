@@ -92,6 +92,8 @@ def amend_dataset(home: Home, export: Export, layout: Layout) -> None:
         for file in reversed(changing):
             _amend_file(home, export, file, amendment)
         print(printable(f"Amended {counted(len(changing), 'file')} of the dataset in {out}."))
+        if note := amendment.note():
+            say(note)
     if others := [file for file in files if file not in own and may_hold_withdrawn(file, amendment)]:
         raise BadSetting(f"{others[0].name} is not as this home wrote it. Remove it, or export the dataset again.")
     export.is_outdated = False

@@ -16,7 +16,12 @@ from PIL import Image
 
 from newspaper_assets.enrichment.tables import IMAGE_EMBEDDINGS
 from newspaper_assets.export import datasets
+from newspaper_assets.export.amending import ArticlesAmendment
+from newspaper_assets.export.article_rows import reprint_in_story
 from newspaper_assets.export.webp import as_webp
+from newspaper_assets.stories.tables import STORY_PARTS
+from orchestration.app.withdrawal import registries
+from orchestration.app.withdrawal.exports import mark_outdated, update_exports
 from orchestration.execution.workers import shared_workers
 from tests.newspaper_assets import stated_home as stated
 from tests.newspaper_assets.stated_home import (
@@ -227,7 +232,7 @@ def test_no_issue_is_split_between_files(home, scans, tmp_path, monkeypatch):
 
 def test_an_article_has_its_citation_and_its_crops_annotations_merged(home, articles):
     rows = rows_in(articles)
-    query = "select article_id, type, headline, text from newspaper_articles"
+    query = "select story_id, type, headline, text from newspaper_stories"
     assert sorted((r["article_id"], r["type"], r["headline"], r["text"]) for r in rows) == sorted(sql(home, query))
     news, picture, _, german, reprint, *_ = rows
     cited = [news[name] for name in ("title", "date", "edition", "page_number", "state", "scan_filename", "language")]
@@ -243,6 +248,57 @@ def test_an_article_has_its_citation_and_its_crops_annotations_merged(home, arti
     assert (german["language"], german["entities"], picture["subjects"], picture["reprints"]) == ("deu", None, [], [])
     ((own,), (later,)) = news["reprints"], reprint["reprints"]
     assert (later["cluster_id"], later["position"], later["first_article_id"]) == (own["cluster_id"], 1, f"{FRONT}_a0")
+
+
+def test_a_story_has_one_row_for_all_its_pages_and_leaves_with_any_of_them(home, tmp_path):
+    copy, second = Home(shutil.copytree(home, tmp_path / "home")), f"{FIRST}_0002"
+    stated.run(copy, stated.ANSWERED | {STORY_PARTS: "running_on"}, redo=[(STORY_PARTS, "00000")])
+    assert sql(copy.path, f"select crop_article_id_gen[2] from newspaper_export where scan_id = '{FRONT}'") == [
+        (f"{FRONT}_a0",)
+    ]
+    export(copy.path, out := tmp_path / "out", "--format", "articles")
+    story, *others = rows_in(out)
+    assert story["text"] == f"# LINCOLN AT THE BRIDGE\n\n{stated.STORY}\n\n{stated.GERMAN}"
+    assert [story[name] for name in ("story_id", "scan_id", "pages", "scan_ids", "article_ids", "joined_by")] == [
+        *(f"{FRONT}_a0", FRONT, ["1", "2"], [FRONT, second], [f"{FRONT}_a0", f"{second}_a0"], "model")
+    ]
+    assert [(crop["scan_id"], crop["box"]) for crop in story["crops"][1:]] == [
+        (FRONT, [20, 42, 280, 180]),
+        (second, [30, 50, 270, 350]),
+    ]
+    # Every stated mention lies at the start of its crop.
+    assert [(each["text"], each["box_scan_ids"]) for each in story["entities"]] == [("Lincoln", [FRONT] * 3)]
+    assert (others[2]["text"], others[2]["entities"]) == (stated.ENDING, [])
+    (reprint,) = story["reprints"]
+    assert story["text"][reprint["start"] : reprint["stop"]] == stated.STORY
+    assert "| Articles | 7, in 8 crops |" in card_of(out)
+    assert "\n5 scans of 4 issues" in card_of(out)
+
+    registries.record_withdrawals(copy, [second])
+    mark_outdated(copy, "newspapers")
+    assert not update_exports(copy).failed
+    assert rows_in(out) == others
+    assert "| Articles | 6, in 6 crops |" in card_of(out)
+
+
+def test_a_reprint_on_a_later_page_is_placed_in_the_storys_text():
+    opening, note = "# THE BRIDGE\n\nThe day was fine, and the town came out.", "# THE BRIDGE\n\nFrom page 1.\n\n"
+    article, story = note + stated.STORY, f"{opening}\n\n{stated.STORY}"
+    placed = reprint_in_story({"overlap": 1.0, "start": 2, "stop": len(article)}, article, story)
+    assert story[placed["start"] : placed["stop"]] == stated.STORY
+    assert 0.8 < placed["overlap"] < 1
+
+
+def test_an_earlier_releases_rows_of_articles_can_be_amended(articles):
+    amendment = ArticlesAmendment({FRONT}, {"corpus": "local", "published_before": None})
+    added = ("story_id", "pages", "scan_ids", "article_ids", "decks", "byline", "dateline", "joined_by")
+    rows = [{name: value for name, value in row.items() if name not in added} for row in rows_in(articles)]
+    for row in rows:
+        for reprint in row["reprints"]:
+            del reprint["article_id"]
+        amendment.count(row, amendment.amended(row))
+    assert "| Articles | 4, in 4 crops |" in amendment.cards()[1]
+    assert amendment.amended(rows[5])["reprints"][0]["first_article_id"] == f"{REPRINT}_a0"
 
 
 def test_datasets_opens_both_folders_and_each_cards_example_runs(scans, articles, tmp_path, monkeypatch):

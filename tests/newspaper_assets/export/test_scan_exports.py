@@ -43,6 +43,10 @@ def read_back(made):
     return delivered_tables(as_alto(page_of(made)), FRAME.width, FRAME.height)
 
 
+def crops_by_article(made):
+    return made["newspaper_articles"]["crops"].explode().unique(maintain_order=True).to_list()
+
+
 @pytest.fixture(scope="module", params=[0, 1])
 def demo(request):
     return demo_tables(true_pages()[request.param])
@@ -55,21 +59,21 @@ def test_the_demo_pages_are_the_same_every_time(tmp_path):
 
 
 def test_alto_is_read_back_unchanged_as_delivered_ocr(demo):
-    back = read_back(demo)
+    back, order = read_back(demo), crops_by_article(demo)
     kept = {
         "newspaper_crops": ("x0", "y0", "x1", "y1", "shape", "headed"),
         "newspaper_tesseract_ocr": ("text", "words", "fraktur"),
         "newspaper_text": ("text",),
-        "newspaper_reading_order": ("crop", "position"),
-        "newspaper_articles": ("crops", "headline", "text"),
     }
     for table, columns in kept.items():
-        assert back[table].select(columns).rows() == demo[table].select(columns).rows()
+        assert back[table].select(columns).rows() == demo[table][order].select(columns).rows()
+    again, first = (made["newspaper_reading_order"].sort("position")["crop"].to_list() for made in (back, demo))
+    assert [order[crop] for crop in again] == first
 
 
 def test_alto_is_read_back_unchanged_as_a_book(demo):
     (page,) = read_document(as_alto(page_of(demo)), "alto").pages
-    assert page.text == "\n\n".join(filter(None, demo["newspaper_tesseract_ocr"]["text"]))
+    assert page.text == "\n\n".join(filter(None, demo["newspaper_tesseract_ocr"]["text"][crops_by_article(demo)]))
 
 
 def test_alto_orders_its_blocks_by_article_with_ids_that_resolve(demo):
@@ -81,6 +85,31 @@ def test_alto_orders_its_blocks_by_article_with_ids_that_resolve(demo):
     ids = root.xpath("//@ID")
     assert len(set(ids)) == len(ids)
     assert set(root.xpath("//@REF | //@TAGREFS | //@STYLEREFS")) <= set(ids)
+
+
+def test_a_shared_crop_is_written_once_and_each_article_has_its_own_lines():
+    first, second = "The mill was sold on Monday.", "Barley rose by a shilling."
+    printed = f"The mill was sold\non Monday.\n\n{second}"
+    made = stated_tables([Crop((100, 100, 500, 900)), Crop((100, 950, 500, 990))], [printed, "Oats fell."], FRAME)
+
+    def part(crop, first_line, start, stop):
+        return {"crop": crop, "first_line": first_line, "start": start, "stop": stop, "box": [1, first_line, 5, 9]}
+
+    cut, end = (text := made["newspaper_text"]["text"][0]).index(second), len(text)
+    articles = [
+        {"article": 0, "crops": [0], "parts": [part(0, 0, 0, cut)], "story_id": "scan_a0"},
+        {"article": 1, "crops": [0, 1], "parts": [part(0, 2, cut, end), part(1, 0, 0, 10)], "story_id": "front_a4"},
+    ]
+    made["newspaper_articles"] = pl.DataFrame(articles, made["newspaper_articles"].schema)
+    root = etree.fromstring(as_alto(page_of(made)))
+    groups = [[ref.get("REF") for ref in group] for group in root.find("{*}ReadingOrder/{*}OrderedGroup")]
+    assert groups == [["crop0_0_0", "crop0_0_1"], ["crop0_1_0", "crop1"]]
+    assert len(set(ids := root.xpath("//@ID"))) == len(ids)
+    assert set(root.xpath("//@REF")) <= set(ids)
+    assert read_back(made)["newspaper_tesseract_ocr"]["text"].to_list() == [printed, "Oats fell."]
+    rows = [json.loads(line) for line in as_jsonl(page_of(made)).splitlines()]
+    assert [[crop["text"] for crop in row["crops"]] for row in rows] == [[first], [second, "Oats fell."]]
+    assert (rows[1]["story_id"], rows[1]["crops"][0]["box"]) == ("front_a4", [1, 2, 5, 9])
 
 
 def test_alto_names_the_whole_of_a_broken_word():
@@ -133,7 +162,7 @@ def test_text_and_json_lines_hold_every_article(demo):
     rows = [json.loads(line) for line in as_jsonl(page_of(demo)).splitlines()]
     assert [(row["title"], row["date"], row["text"]) for row in rows] == [("Courier", "1871-05-06", t) for t in texts]
     boxes = [tuple(crop["box"]) for row in rows for crop in row["crops"]]
-    assert boxes == demo["newspaper_crops"].select("x0", "y0", "x1", "y1").rows()
+    assert boxes == demo["newspaper_crops"][crops_by_article(demo)].select("x0", "y0", "x1", "y1").rows()
 
 
 def test_an_overlay_is_small_and_follows_the_tilt_of_a_crop():

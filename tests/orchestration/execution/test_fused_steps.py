@@ -6,7 +6,7 @@ import pytest
 
 from newspaper_assets.crops import tables
 from newspaper_assets.intake.tables import SCANS
-from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.ocr.tables import BEST_TEXT, LINES, NEURAL_OCR, TESSERACT_OCR
 from orchestration.execution import checkpoints
 from orchestration.execution.fused_steps import compute_fused, steps_to_fuse
 from orchestration.execution.items import job_for
@@ -26,7 +26,7 @@ from typecase.home.storage import Partition
 from typecase.images import decode
 
 CROPS, SHARD = step_named(tables.CROPS.name)[1], "00000"
-READINGS = [TESSERACT_OCR.name, NEURAL_OCR.name]
+READINGS = [TESSERACT_OCR.name, LINES.name, NEURAL_OCR.name]
 EVERY_STEP = [table.name for table in TABLES]
 
 
@@ -64,7 +64,7 @@ def test_the_readings_are_made_from_one_decoding_and_taken_up_by_their_steps(hom
     monkeypatch.setattr(decode, "decode_page", lambda *page: decoded.append(page) or decode_page(*page))
     find_crops(home)
     assert len(decoded) == 1
-    (first,), (_,) = (left_for(home, name) for name in READINGS)
+    (first,), (_,), (_,) = (left_for(home, name) for name in READINGS)
     typecase("run", "--until", BEST_TEXT.name, "--home", home.path)
     (stored,) = Partition(home, TESSERACT_OCR, SHARD).items.values()
     assert stored.seconds == first.seconds
@@ -97,7 +97,7 @@ def test_a_server_that_is_down_is_not_asked_again_for_each_scan(home, server):  
         (EVERY_STEP, (), READINGS),
         ([tables.CROPS.name], (), []),
         ([tables.CROPS.name, NEURAL_OCR.name], (), []),
-        (EVERY_STEP, ("models.second_ocr=none",), READINGS[:1]),
+        (EVERY_STEP, ("models.second_ocr=none",), READINGS[:2]),
     ],
 )
 def test_only_steps_of_the_same_run_and_needs_follow(home, in_run, assignments, expected):
