@@ -1,9 +1,10 @@
-"""Measures entities on the English development set of HIPE-2020.
+"""Measures entities on a development set of HIPE-2022: HIPE-2020 for English, NewsEye for French and German.
 
-Run `python -m benchmarks.entities`.
+Run `python -m benchmarks.entities [eng|fra|deu [MODEL]]`.
 """
 
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from typecase.home.settings import Models
 from typecase.models import model_for
 from typecase.text.entities import LEAST_CONFIDENCE, find_mentions
 
-TYPES = {"pers": "PER", "loc": "LOC", "org": "ORG"}
+SETS = {"eng": "hipe2020-dev-en", "fra": "newseye-dev-fr", "deu": "newseye-dev-de"}
+TYPES = {"pers": "PER", "per": "PER", "loc": "LOC", "org": "ORG"}
 Span = tuple[int, int, int, str]
 """A document's number, a start, a stop and a type."""
 
@@ -49,17 +51,17 @@ def figures(true: set[Span], found: set[Span]) -> str:
     return f"{len(true):4} names   " + "   ".join(said)
 
 
-def main() -> None:
-    path = corpus_folder() / "newspapers/truth/ner/HIPE-2022-v2.1-hipe2020-dev-en.tsv"
+def main(language: str = "eng", model: str = "") -> None:
+    path = corpus_folder() / f"newspapers/truth/ner/HIPE-2022-v2.1-{SETS[language]}.tsv"
     texts, spans = zip(*documents(path), strict=True)
     true = {span for own in spans for span in own}
-    named = find_mentions(texts, model_for("entities", Models()), least=0)
+    named = find_mentions(texts, model_for("entities", Models(entities=model)), least=0)
     for least in (LEAST_CONFIDENCE, 0):
         found = {(number, *each[:3]) for number, own in enumerate(named) for each in own if each.confidence >= least}
         print(f"Confidence from {least}\n  all {figures(true, found)}")
-        for kind in TYPES.values():
+        for kind in dict.fromkeys(TYPES.values()):
             print(f"  {kind} {figures(*({span for span in each if span[3] == kind} for each in (true, found)))}")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

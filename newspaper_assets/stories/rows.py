@@ -8,9 +8,11 @@ import polars as pl
 
 from newspaper_assets.intake.records import Scan
 from newspaper_assets.reading_order.continuation import ends_open, opens_midway
+from newspaper_assets.review.story_edits import story_edits
 from newspaper_assets.stories.assembling import assemble
 from newspaper_assets.stories.conventions import byline_of, dateline_of
 from newspaper_assets.stories.model import shipped_models
+from newspaper_assets.stories.overrides import as_listed
 from newspaper_assets.stories.pages import Placed, ScanRows, Story, scan_rows
 from newspaper_assets.stories.pieces import HEADING_MARK
 from newspaper_assets.stories.roles import HeadingReader, roles_of
@@ -27,10 +29,13 @@ _JOIN_CONTEXT_IN_CHARACTERS = 500
 _MAX_PARTS_BEFORE_BYLINE = 8
 
 
-def story_parts(_: Settings, issue: pl.DataFrame, tables: Sequence[Sequence[pl.DataFrame]]) -> Columns:
-    """Return an issue's rows of `newspaper_story_parts`."""
-    scans = [scan_rows(rows, issue["language"].item()) for rows in tables]
-    return part_columns(assemble(scans, shipped_models()), scans, issue["language"].item())
+def story_parts(
+    _: Settings, issue: pl.DataFrame, tables: Sequence[Sequence[pl.DataFrame]], listed: pl.DataFrame | None = None
+) -> Columns:
+    """Return an issue's rows of `newspaper_story_parts`, given each scan's in `SCAN_READS` and then its corrections."""
+    scans = [scan_rows(rows[:-1], issue["language"].item()) for rows in tables]
+    edits = story_edits(rows[-1] for rows in tables)
+    return part_columns(assemble(scans, shipped_models(), as_listed(listed), edits), scans, issue["language"].item())
 
 
 def part_columns(stories: Sequence[Story], scans: Sequence[ScanRows], language: str | None) -> Columns:
@@ -81,7 +86,7 @@ def _parts(story: Story, scans: Sequence[ScanRows], usage: Usage) -> Iterator[tu
         if (
             role == "headline"
             and story.given_headline
-            and (story.marked_headline or run[0].scan == story.pieces[0].scan)
+            and (run[0] in story.marked_headline if story.marked_headline else run[0].scan == story.pieces[0].scan)
         ):
             text, given = given or "", None
         left, top, right, bottom = zip(*(each.piece.box for each in run), strict=True)
@@ -121,8 +126,9 @@ def stories(_: Settings, issue: pl.DataFrame, scans: Sequence[Sequence[pl.DataFr
         own = story.to_dicts()
         shares = list(dict.fromkeys((part["scan_id"], part["article"]) for part in own))
         opening = [part for part in own if part["scan_id"] == own[0]["scan_id"]]
-        # A later page repeats the headline, which is no part of the story's text.
-        read = opening + [part for part in own[len(opening) :] if part["role"] not in ("headline", "deck")]
+        # A later page repeats the headline, which is no part of the story's text. What METS lists is all kept.
+        repeated = () if own[0]["joined_by"] == "mets" else ("headline", "deck")
+        read = opening + [part for part in own[len(opening) :] if part["role"] not in repeated]
         bylines = (byline_of(part["text"]) for part in own[:_MAX_PARTS_BEFORE_BYLINE] if part["role"] == "byline")
         rows.append(
             facts

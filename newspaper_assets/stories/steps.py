@@ -8,15 +8,18 @@ import polars as pl
 
 from newspaper_assets.crop_types.tables import CROP_TYPES
 from newspaper_assets.crops.tables import CROPS
-from newspaper_assets.intake.records import load_issues
+from newspaper_assets.intake.mets_file import mets_stamp
+from newspaper_assets.intake.records import Issue, load_issues
 from newspaper_assets.intake.scan_steps import from_rows
 from newspaper_assets.intake.tables import ISSUES, SCANS
 from newspaper_assets.ocr.tables import BEST_TEXT, LINES
 from newspaper_assets.reading_order.tables import READING_ORDER
-from newspaper_assets.stories.tables import ARTICLES, STORIES, STORY_PARTS
+from newspaper_assets.review.tables import CORRECTIONS
+from newspaper_assets.stories.tables import ARTICLES, LISTED_ARTICLES, STORIES, STORY_PARTS
 from typecase.graph.pipelines import Stage
 from typecase.graph.steps import Item, Scope, Step
 from typecase.graph.tables import Table
+from typecase.home.settings import LIMIT_NAMES
 
 SCAN_READS = (SCANS, CROPS, LINES, BEST_TEXT, READING_ORDER, CROP_TYPES)
 """The tables of a `ScanRows`, in the order of its fields."""
@@ -58,10 +61,36 @@ def _issue_items(by_scan: Sequence[Table], by_issue: Sequence[Table], scope: Sco
     return items
 
 
+def _listing_items(scope: Scope) -> list[Item]:
+    scans = scope.input(SCANS)
+
+    def arguments(issue: Issue, held: list[str]) -> tuple[Any, ...]:
+        return scope.settings, issue, [scans.rows(scan) for scan in held if issue.listed]
+
+    items = []
+    for issue in load_issues(scope.home.registry("newspapers"), scope.partition):
+        records = (scans.items.get(scan.scan_id) for scan in issue.scans)
+        if held := {record.key: record.digest for record in records if record and not record.error}:
+            made_from = (state := mets_stamp(issue, held)) and [state, held] if issue.listed else []
+            items.append(Item(issue.issue_id, issue.source, made_from, partial(arguments, issue, list(held))))
+    return items
+
+
 STAGE = Stage(
     "stories",
     (
-        per_issue(STORY_PARTS, 1, "newspaper_assets.stories.rows:story_parts", SCAN_READS),
+        Step(
+            LISTED_ARTICLES,
+            1,
+            "newspaper_assets.stories.listed:listed_articles",
+            _listing_items,
+            (SCANS,),
+            LIMIT_NAMES,
+            reads_sources=True,
+        ),
+        per_issue(
+            STORY_PARTS, 1, "newspaper_assets.stories.rows:story_parts", (*SCAN_READS, CORRECTIONS), (LISTED_ARTICLES,)
+        ),
         from_rows(ARTICLES, 5, "newspaper_assets.stories.rows:articles", STORY_PARTS),
         per_issue(STORIES, 1, "newspaper_assets.stories.rows:stories", (SCANS,), (STORY_PARTS,)),
     ),

@@ -27,6 +27,26 @@ _JOINED_BY = Column(
     choices=("model", "mets", "correction"),
 )
 
+LISTED_ARTICLES = Table(
+    "newspaper_listed_articles",
+    "The articles that an issue's METS file lists. If that file cannot be read, there is one row, with a `warning`.",
+    ("issue_id", "article"),
+    (
+        _ISSUE,
+        Column("article", INTEGER, "From 0, in the order of the METS file.", "source"),
+        Column(
+            "regions",
+            records(scan_id=TEXT, box=_BOX, is_headline=pl.Boolean()),
+            "Its blocks in reading order, each with its left, top, right and bottom on the upright scan.",
+            "source",
+            ("newspaper_scans.width",),
+        ),
+        Column("headline", TEXT, "Its title in MODS, or else its label.", "source", nullable=True),
+        Column("type", TEXT, "Its type, as for crops. Null where METS does not mark adverts.", "source", nullable=True),
+        Column("warning", TEXT, "Why some or all of its regions are missing.", nullable=True),
+    ),
+)
+
 STORY_PARTS = Table(
     "newspaper_story_parts",
     "Every printed line of an issue, in runs that share a crop, a story and a role.",

@@ -104,3 +104,43 @@ def test_the_ends_of_a_tall_crop_are_in_view():
     plain, marked, again = np.array(embed_images([blank, headed, blank], model_for("image_embeddings", Models())))
     assert plain.shape == (384,) and again == pytest.approx(plain, abs=1e-3)
     assert np.linalg.norm(marked - plain) > 0.3 * np.linalg.norm(plain)
+
+
+def taught_tagger(folder, text, names):
+    """A tiny token classifier that has learnt one text by heart. `names` gives each word's label."""
+    torch.manual_seed(0)
+    tokenizer, labels = load_processor(model_for("entities", Models())), ["O", *sorted(set(names.values()))]
+    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = transformers.BertConfig(vocab_size=len(tokenizer), id2label=dict(enumerate(labels)), **sizes)
+    network, encoded = transformers.BertForTokenClassification(config).eval(), tokenizer(text, return_tensors="pt")
+    words = ["" if word is None else text[slice(*encoded.word_to_chars(word))] for word in encoded.word_ids()]
+    true = torch.tensor([[labels.index(names.get(word, "O")) for word in words]])
+    optimiser = torch.optim.Adam(network.parameters(), 0.02)
+    with torch.enable_grad():
+        for _ in range(80):
+            optimiser.zero_grad()
+            network(**encoded, labels=true).loss.backward()
+            optimiser.step()
+    network.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def test_french_and_german_names_come_from_the_models_that_the_setting_names(tmp_path):
+    german = GERMAN.replace("der Fuhrmann", "Jürg Müller aus Zürich")
+    french = (
+        "Le bac a été arrêté lundi par la crue, et Émile Lefèvre a dû attendre avec ses chevaux sur la rive de Genève "
+        "jusqu'à ce que les eaux aient baissé. Personne n'a été blessé, et le bateau est en bon état."
+    )
+    deu = taught_tagger(tmp_path / "deu", german, {"Jürg": "B-PER", "Müller": "I-PER", "Zürich": "B-LOC"})
+    fra = taught_tagger(tmp_path / "fra", french, {"Émile": "B-pers", "Lefèvre": "I-pers", "Genève": "B-loc"})
+    settings = Settings(models={"entities": f"deu={deu}, fra={fra}"})
+    text, first, _ = page(german, french, "John Hale came home.")
+    languages = made(tables.LANGUAGES, rows.languages, text, first)
+    found = made(tables.ENTITIES, rows.entities, text, first, languages, settings=settings)
+    assert [[(entity["type"], entity["text"]) for entity in own] for own in found["entities"].to_list()] == [
+        [("PER", "Jürg Müller"), ("LOC", "Zürich")],
+        [("PER", "Émile Lefèvre"), ("LOC", "Genève")],
+        [("PER", "John Hale")],
+    ]
+    assert found["model"].n_unique() == 3
