@@ -1,35 +1,37 @@
 """Works out which of a scan's corrections still fit its crops."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import polars as pl
 
 from newspaper_assets.crop_types.tables import TYPES
-from newspaper_assets.intake.records import Scan
-from newspaper_assets.review.citations import boxes_of
+from newspaper_assets.review.printed_lines import ReadScan, join_target
+from newspaper_assets.review.tables import STORY_KINDS
 from typecase.formats.records import Box
 from typecase.graph.tables import Columns
 from typecase.home.corrections import Correction, Saved, Unreadable
-from typecase.home.settings import Settings
 
 _REMEDY = "Undo it, and correct the page as it is now."
+_PLACE_COLUMNS = ("line", "to_scan_id", "to_crop", "to_line")
 
 
-def corrections(
-    saved: Saved,
-    settings: Settings | None = None,
-    scan: Scan | None = None,
-    record: pl.DataFrame | None = None,
-    crops: pl.DataFrame | None = None,
-) -> Columns:
-    """Return a scan's rows of `newspaper_corrections`: each correction with its crops, or why it does not fit."""
-    checksum, boxes = ("", {}) if record is None or crops is None else (record["checksum"][0], boxes_of(crops))
-    fitted = [_fitted(each, checksum, boxes) for _, each in saved]
+def corrections(saved: Saved, scan_id: str = "", scans: Mapping[str, Sequence[pl.DataFrame]] | None = None) -> Columns:
+    """Return a scan's rows of `newspaper_corrections`: each correction with its crops, or why it does not fit.
+
+    `scans` has the rows of a `ReadScan` for this scan, and for those of its `joined_scans` that have been read.
+    """
+    read, rows = {key: ReadScan(*own) for key, own in (scans or {}).items()}, []
+    for _, each in saved:
+        if isinstance(each, Correction) and each.kind in STORY_KINDS:
+            rows.append(_fitted_to_lines(each, read))
+        else:
+            crops, fault = _fitted(each, read[scan_id].record["checksum"][0], read[scan_id].boxes)
+            rows.append({"crops": crops, "fault": fault})
     return {
         "correction": [number for number, _ in saved],
-        **{name: [getattr(each, name, None) for _, each in saved] for name in ("kind", "value")},
-        "crops": [numbers for numbers, _ in fitted],
-        "fault": [fault for _, fault in fitted],
+        **{name: [getattr(each, name, None) for _, each in saved] for name in ("kind", "value", "saved")},
+        **{name: [row.get(name) for row in rows] for name in ("crops", "fault", *_PLACE_COLUMNS)},
     }
 
 
@@ -46,6 +48,28 @@ def corrected_order(rows: pl.DataFrame) -> list[int] | None:
 
 def _applied(rows: pl.DataFrame, kind: str) -> pl.DataFrame:
     return rows.filter(pl.col("fault").is_null(), kind=kind)
+
+
+def _fitted_to_lines(each: Correction, scans: Mapping[str, ReadScan]) -> dict[str, Any]:
+    """Return the lines that a split, a join or a headline names now, or why it is not applied."""
+
+    def unfit(fault: str) -> dict[str, Any]:
+        return {"crops": [], "fault": f"{fault} {_REMEDY}"}
+
+    own, anchors = scans[each.item], each.anchor.split()
+    if not len(each.boxes) == len(anchors) == 1 + (each.kind == "join"):
+        return unfit(f"The {each.kind} has the wrong number of boxes or anchors.")
+    if not (found := own.find(each.boxes[0], each.line, anchors[0])):
+        return unfit("The line, its crop or the scan's image has changed.")
+    place = {"crops": [found[0]], "line": found[1]}
+    if each.kind != "join":
+        return place
+    scan_id, line = join_target(each.value)
+    if not (other := scans.get(scan_id)) or other.record["issue_id"][0] != own.record["issue_id"][0]:
+        return unfit("The page that it was joined to is not in this issue now.")
+    if not (target := other.find(each.boxes[1], line, anchors[1])):
+        return unfit("The line that it was joined to has changed.")
+    return place | {"to_scan_id": scan_id, "to_crop": target[0], "to_line": target[1]}
 
 
 def _fitted(each: Correction | Unreadable, checksum: str, boxes: Mapping[int, Box]) -> tuple[list[int], str | None]:

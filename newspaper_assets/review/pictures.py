@@ -1,5 +1,6 @@
 """Cuts a crop or an article out of its scan."""
 
+import polars as pl
 from PIL import Image
 
 from newspaper_assets.crops.tables import CROPS
@@ -9,10 +10,11 @@ from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.review.citations import boxes_of
 from newspaper_assets.stories.tables import ARTICLES
 from typecase.errors import BadInput, BadSetting
+from typecase.formats.records import Box
 from typecase.home import Home
 from typecase.home.settings_file import load_settings
 from typecase.home.storage import Partition
-from typecase.search.library import Holding, Library
+from typecase.search.library import Holding, Library, Rows
 
 
 def upright_scan(home: Home, holding: Holding) -> Scan:
@@ -28,7 +30,7 @@ def upright_scan(home: Home, holding: Holding) -> Scan:
 
 
 def picture(library: Library, holding: Holding, crop: int | None, article: int | None) -> Image.Image:
-    """Return the whole scan, one crop, or an article's crops in their places on white paper."""
+    """Return the whole scan, one crop, or an article's parts in their places on white paper."""
     home, scan = library.home, upright_scan(library.home, holding)
     if not scan.image:
         raise BadInput(f"{holding.item} was delivered as XML alone, and has no image.")
@@ -39,8 +41,11 @@ def picture(library: Library, holding: Holding, crop: int | None, article: int |
     if crop is None and article is None:
         return page.copy()
     boxes = boxes_of(library.rows(CROPS, holding))
-    wanted = [crop] if article is None else library.rows(ARTICLES, holding).filter(article=article)["crops"].explode()
-    if not (own := [boxes[each] for each in wanted if each in boxes]):
+    if article is None:
+        own = [box for number, box in boxes.items() if number == crop]
+    else:
+        own = _article_boxes(library.rows(ARTICLES, holding), article, boxes)
+    if not own:
         name = f"crop {crop}" if article is None else f"article {article}"
         raise BadSetting(f"{holding.item} has no {name}. `newspaper_crops` and `newspaper_articles` list them.")
     paper = Image.new(page.mode, page.size, "white")
@@ -48,3 +53,13 @@ def picture(library: Library, holding: Holding, crop: int | None, article: int |
         paper.paste(page.crop(box), box[:2])
     left, top, right, bottom = zip(*own, strict=True)
     return paper.crop((min(left), min(top), max(right), max(bottom)))
+
+
+def _article_boxes(articles: Rows, article: int, boxes: dict[int, Box]) -> list[Box]:
+    """Return the boxes of an article's crops. Of a crop that it shares, only its own parts are taken."""
+    shared = set(articles.filter(pl.col("article") != article)["crops"].explode())
+    found: list[Box] = []
+    for row in articles.filter(article=article).to_dicts():
+        found += [boxes[crop] for crop in row["crops"] if crop in boxes and crop not in shared]
+        found += [tuple(part["box"]) for part in row.get("parts") or () if part["crop"] in shared]
+    return found

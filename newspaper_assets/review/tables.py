@@ -12,6 +12,11 @@ _EVIDENCE = ("newspaper_tesseract_ocr.confidence", "newspaper_crops.x0", "newspa
 CORRECTED = "correction"
 """The `engine` of a corrected text, and the `decided_by` of a corrected type."""
 
+STORY_KINDS = ("split", "join", "headline")
+"""The kinds of correction that name a printed line, and change its story."""
+
+_WORDS = ("newspaper_tesseract_ocr.words",)
+
 CORRECTIONS = Table(
     "newspaper_corrections",
     "Each correction in the home's `corrections/newspapers`, and whether it still fits its scan.",
@@ -19,7 +24,13 @@ CORRECTIONS = Table(
     (
         SCAN,
         NUMBER,
-        Column("kind", TEXT, "`type`, `text` or `order`. Null if it cannot be read.", "source", nullable=True),
+        Column(
+            "kind",
+            TEXT,
+            "`type`, `text`, `order`, `split`, `join` or `headline`. Null if it cannot be read.",
+            "source",
+            nullable=True,
+        ),
         Column(
             "crops",
             pl.List(INTEGER),
@@ -28,6 +39,11 @@ CORRECTIONS = Table(
         ),
         VALUE,
         FAULT,
+        Column("line", INTEGER, "The crop's line, for a split, a join or a headline.", made_from=_WORDS, nullable=True),
+        Column("to_scan_id", TEXT, "For a join, a scan of the story that this one follows.", "source", nullable=True),
+        Column("to_crop", INTEGER, "A crop of that story.", made_from=("newspaper_crops.crop",), nullable=True),
+        Column("to_line", INTEGER, "A line of that story in that crop.", made_from=_WORDS, nullable=True),
+        Column("saved", TEXT, "When it was saved. Stories are corrected in this order.", "source", nullable=True),
     ),
 )
 

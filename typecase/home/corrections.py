@@ -22,14 +22,14 @@ class Correction(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     item: str
-    kind: Literal["role", "matter", "type", "text", "order"]
+    kind: Literal["role", "matter", "type", "text", "order", "split", "join", "headline"]
     page: Position | None = None
     line: Position | None = None
     boxes: tuple[tuple[int, int, int, int], ...] = ()
-    """The crop's box, or every crop's in its new order. Crops' numbers would change when a scan is cut again."""
+    """The crop's box, both of a join's, or every crop's in its new order. Their numbers change with each cutting."""
     value: str = ""
     anchor: str
-    """A hash of the line, the page or the scan as it was."""
+    """A hash of the line, the page or the scan as it was. A join has one for each of its two lines."""
     about: str = ""
     """The first words of what was corrected, for people."""
     saved: str

@@ -38,9 +38,9 @@ from typecase.text.normalise import soft
 
 routes = Blueprint("corrections", __name__)
 
-_EXCERPT_CHARACTERS, _PAGE_SIZE = 60, 25
+EXCERPT_CHARACTERS, _PAGE_SIZE = 60, 25
 _TIGHT_HEADING = re.compile(r"^#(?=[^\W\d])", re.MULTILINE)
-_CHANGED = "The page has changed since you opened it, so nothing was saved. Go back, reload it and try again."
+CHANGED = "The page has changed since you opened it, so nothing was saved. Go back, reload it and try again."
 
 
 @dataclass(frozen=True)
@@ -103,11 +103,10 @@ def correct_roles() -> Response:
     if not (chosen := [line for line in range(len(lines)) if str(line) in request.form.getlist("line")]):
         raise BadSetting("No line was ticked. Go back, and tick those whose role is wrong.")
     places = [
-        {"line": line, "anchor": line_anchor(lines, line), "about": lines[line][:_EXCERPT_CHARACTERS]}
-        for line in chosen
+        {"line": line, "anchor": line_anchor(lines, line), "about": lines[line][:EXCERPT_CHARACTERS]} for line in chosen
     ]
-    _save(volume, [{"kind": "role", "page": page, "value": role, **place} for place in places])
-    return _back("/book", volume, page=page, line=chosen[0])
+    save(volume, [{"kind": "role", "page": page, "value": role, **place} for place in places])
+    return back("/book", volume, page=page, line=chosen[0])
 
 
 @routes.post("/book/matter")
@@ -118,19 +117,19 @@ def correct_matter() -> Response:
     if not 1 <= first <= last <= len(pages):
         raise BadSetting(f"Give scans from 1 to {len(pages):,}, the earlier one first.")
     same = {"kind": "matter", "value": _choice("matter", MATTERS)}
-    _save(
+    save(
         volume,
         [
             {
                 **same,
                 "page": each,
                 "anchor": page_anchor(pages, each),
-                "about": " ".join(pages[each][:_EXCERPT_CHARACTERS].split()),
+                "about": " ".join(pages[each][:EXCERPT_CHARACTERS].split()),
             }
             for each in range(first - 1, last)
         ],
     )
-    return _back("/book", volume, page=page)
+    return back("/book", volume, page=page)
 
 
 class CropValues(NamedTuple):
@@ -146,7 +145,7 @@ def correct_crop() -> Response | tuple[str, int]:
     checksum, boxes = library.rows(SCANS, scan)["checksum"][0], boxes_of(library.rows(papers.CROPS, scan))
     crop = parameters.number("crop")
     if crop not in boxes or form.get("anchor") != checksum or form.get("at") != spelt_box(boxes[crop]):
-        abort(HTTPStatus.CONFLICT, _CHANGED)
+        abort(HTTPStatus.CONFLICT, CHANGED)
     original = CropValues(form["shown_type"], soft(form["shown_text"]), parameters.number("shown_position"))
     text = original.text if soft(form["text"]) == original.text else _TIGHT_HEADING.sub("# ", soft(form["text"]))
     typed = CropValues(form["type"], text, parameters.number("position"))
@@ -160,8 +159,8 @@ def correct_crop() -> Response | tuple[str, int]:
         )
         if any(own not in (old, new) for old, new, own in zip(original, wanted, now, strict=True)):
             place = {name: form[name] for name in ("id", "crop", "at", "anchor")}
-            back = parameters.changed_link("/scan", id=scan.item, at=form["at"])
-            page = render_template("conflict.html", now=now, yours=wanted, place=place, types=TYPES, back=back)
+            link = parameters.changed_link("/scan", id=scan.item, at=form["at"])
+            page = render_template("conflict.html", now=now, yours=wanted, place=place, types=TYPES, back=link)
             return page, HTTPStatus.CONFLICT
         changes: list[dict[str, Any]] = []
         if wanted.type != now.type:
@@ -173,8 +172,8 @@ def correct_crop() -> Response | tuple[str, int]:
             order.insert(wanted.position - 1, crop)
             changes.append({"kind": "order", "boxes": [boxes[n] for n in order], "value": f"place {wanted.position}"})
         for change in changes:
-            _save(scan, [change | {"anchor": checksum, "about": " ".join(original.text[:_EXCERPT_CHARACTERS].split())}])
-    return _back("/scan", scan, at=form["at"], saved=int(typed != original))
+            save(scan, [change | {"anchor": checksum, "about": " ".join(original.text[:EXCERPT_CHARACTERS].split())}])
+    return back("/scan", scan, at=form["at"], saved=int(typed != original))
 
 
 @routes.post("/undo")
@@ -201,7 +200,7 @@ def _page_seen() -> tuple[Holding, list[str], int]:
     volume, page = parameters.holding("books"), parameters.number("page")
     pages = parameters.library().rows(PAGES, volume)["text"].to_list()
     if page >= len(pages) or page_anchor(pages, page) != request.form.get("anchor"):
-        abort(HTTPStatus.CONFLICT, _CHANGED)
+        abort(HTTPStatus.CONFLICT, CHANGED)
     return volume, pages, page
 
 
@@ -211,11 +210,13 @@ def _choice(name: str, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _save(holding: Holding, stated: list[dict[str, Any]]) -> None:
+def save(holding: Holding, stated: list[dict[str, Any]]) -> None:
+    """Save corrections together, given the fields of each but its item and time."""
     now = datetime.now(UTC).isoformat()
     new = [Correction(item=holding.item, saved=now, **each) for each in stated]
     save_corrections(parameters.library().home, holding.kind, holding.item, new)
 
 
-def _back(path: str, holding: Holding, **place: object) -> Response:
+def back(path: str, holding: Holding, **place: object) -> Response:
+    """Send the browser back to a place in the item."""
     return redirect(parameters.changed_link(path, id=holding.item, **place), HTTPStatus.SEE_OTHER)

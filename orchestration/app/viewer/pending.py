@@ -23,6 +23,8 @@ class CorrectedCrops:
     order: list[int]
     texts: dict[int, str]
     types: dict[int, str | None]
+    text_rows: Rows
+    type_rows: Rows
 
 
 def corrected_crops(library: Library, scan: Holding, corrections: Rows) -> CorrectedCrops:
@@ -55,8 +57,18 @@ def corrected_crops(library: Library, scan: Holding, corrections: Rows) -> Corre
         if may_be_undone and set(texts["crop"]) == set(crops["crop"]):
             order = rows_of(READING_ORDER, scan.item, corrected.order(settings, own, crops, texts, corrections))
     stored = order.sort("position")["crop"].to_list()
+    texts = _overlaid(texts, "text", corrected_values(corrections, "text"), engine=CORRECTED)
+    types = _overlaid(types, "type", corrected_values(corrections, "type"), confidence=1.0, decided_by=CORRECTED)
     return CorrectedCrops(
         corrected_order(corrections) or (stored if set(stored) == set(crops["crop"]) else list(crops["crop"])),
         dict(texts["crop", "text"].rows()) | corrected_values(corrections, "text"),
         dict(types["crop", "type"].rows()) | corrected_values(corrections, "type"),
+        texts,
+        types,
     )
+
+
+def _overlaid(rows: Rows, name: str, values: dict[int, str], **marks: object) -> Rows:
+    """Return the rows with the corrected values of one column, and with `marks` in the rows that were corrected."""
+    changed = [{"crop": crop, name: value, **marks} for crop, value in values.items()]
+    return rows.update(Rows(changed, {key: rows.schema[key] for key in ("crop", name, *marks)}), on="crop")

@@ -1,5 +1,6 @@
-"""Finds what else in the collection a crop leads to: its article's reprints, and the crops most like it."""
+"""Finds what else in the collection a story leads to: its reprints, and the crops most like it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -34,32 +35,44 @@ class Related:
     likeness: float | None = None
 
 
-def reprints(library: Library, scan: Holding, article: int) -> list[Related]:
-    """Return the article's other printings, earliest first."""
-    clusters = library.rows(REPRINTS, scan).filter(article=article)["cluster_id"].to_list()
+def reprints(library: Library, articles: Sequence[tuple[Holding, int]]) -> list[Related]:
+    """Return the other printings of a story's articles, earliest first."""
+    own = {(scan.item, article) for scan, article in articles}
+    clusters = [
+        cluster
+        for scan, article in articles
+        for cluster in library.rows(REPRINTS, scan).filter(article=article)["cluster_id"]
+    ]
     with snapshot(partition_path(library.home, CLUSTERS, WHOLE_COLLECTION)) as stored:
         if not clusters or not stored:
             return []
         members = stored.every_row().filter(pl.col("cluster_id").is_in(clusters)).sort("position").collect()
-    others = [pair for pair in dict.fromkeys(members["scan_id", "article"].rows()) if pair != (scan.item, article)]
+    others = [pair for pair in dict.fromkeys(members["scan_id", "article"].rows()) if pair not in own]
     found = []
     for item, number in others[:_MAX_REPRINTS]:
         if other := library.holding("newspapers", item):
-            for crops, text in library.rows(ARTICLES, other).filter(article=number)["crops", "text"].rows():
-                found.append(_related(library, other, crops[0], text))
+            for row in library.rows(ARTICLES, other).filter(article=number).to_dicts():
+                line = row["parts"][0]["first_line"] if row.get("parts") else 0
+                found.append(_related(library, other, row["crops"][0], row["text"], line=line))
     return [each for each in found if each]
 
 
-def similar_crops(library: Library, table: Table, scan: Holding, crop: int) -> list[Related]:
-    """Return the crops whose embeddings in `table` are most like this crop's.
+def similar_crops(library: Library, table: Table, crops: Sequence[tuple[Holding, int, int]]) -> list[Related]:
+    """Return the crops whose embeddings in `table` are most like the mean of these, each counted by its given length.
 
-    Only the shards nearest to its own are read, as every crop of those is compared with it.
+    Only the shards nearest to their own are read, as every crop of those is compared.
     """
-    own = library.rows(table, scan).filter(crop=crop).drop_nulls("embedding")
-    if own.is_empty():
+    by_scan = {scan: library.rows(table, scan).drop_nulls("embedding") for scan in {scan for scan, _, _ in crops}}
+    own = [
+        (np.asarray(embedding) * max(length, 1) / np.linalg.norm(embedding), model)
+        for scan, crop, length in crops
+        for embedding, model in by_scan[scan].filter(crop=crop)["embedding", "model"].rows()
+    ]
+    if not own:
         return []
-    embedding, model = own["embedding", "model"].row(0)
-    vector = (np.float32(embedding) / np.linalg.norm(embedding)).astype(np.float32)
+    scan, model, left_out = crops[0][0], own[0][1], {(scan.item, crop) for scan, crop, _ in crops}
+    total = np.sum([embedding for embedding, _ in own], axis=0)
+    vector = (total / np.linalg.norm(total)).astype(np.float32)
     best: list[tuple[float, str, int]] = []
     for shard in sorted(library.shards(table), key=lambda key: abs(int(key) - int(scan.shard)))[:SHARDS_COMPARED]:
         path = partition_path(library.home, table, shard)
@@ -67,9 +80,9 @@ def similar_crops(library: Library, table: Table, scan: Holding, crop: int) -> l
         # A shard that still has another model's vectors cannot be compared.
         if vectors.shape[1:] == vector.shape and keys["model"][0] == model:
             scores = vectors @ vector
-            for row in np.argsort(-scores)[: _MAX_SIMILAR_CROPS + 1].tolist():
+            for row in np.argsort(-scores)[: _MAX_SIMILAR_CROPS + len(left_out)].tolist():
                 best.append((float(scores[row]), keys["scan_id"][row], keys["crop"][row]))
-    others, found = [each for each in sorted(best, reverse=True) if each[1:] != (scan.item, crop)], []
+    others, found = [each for each in sorted(best, reverse=True) if each[1:] not in left_out], []
     for score, item, number in others[:_MAX_SIMILAR_CROPS]:
         if other := library.holding("newspapers", item):
             text = library.rows(BEST_TEXT, other).filter(crop=number)["text"]
@@ -88,14 +101,16 @@ def _unit_vectors(path: Path, version: object) -> tuple[Rows, NDArray[np.float32
     return rows["scan_id", "crop", "model"], vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
 
 
-def _related(library: Library, scan: Holding, crop: int, text: str, likeness: float | None = None) -> Related | None:
+def _related(
+    library: Library, scan: Holding, crop: int, text: str, likeness: float | None = None, line: int = 0
+) -> Related | None:
     if not (box := boxes_of(library.rows(tables.CROPS, scan)).get(crop)):
         return None
     opening = " ".join(text[: 2 * _OPENING_CHARACTERS].replace("# ", "").split())
     return Related(
         scan,
         box,
-        crop_link(scan, box),
+        crop_link(scan, box, line),
         opening[:_OPENING_CHARACTERS] + "…" * (len(opening) > _OPENING_CHARACTERS),
         likeness,
     )

@@ -11,7 +11,7 @@ from flask import Blueprint, render_template, request
 from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
 from newspaper_assets.crops import tables
 from newspaper_assets.enrichment.entities import printed_boxes, word_owners
-from newspaper_assets.enrichment.tables import ENTITIES, IMAGE_EMBEDDINGS, LANGUAGES, SUBJECTS, TEXT_EMBEDDINGS
+from newspaper_assets.enrichment.tables import ENTITIES, IMAGE_EMBEDDINGS, LANGUAGES, TEXT_EMBEDDINGS
 from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.ocr.readings import FirstWord
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
@@ -23,7 +23,9 @@ from orchestration.app.viewer import parameters
 from orchestration.app.viewer.corrections import entries
 from orchestration.app.viewer.marking import Mark, Piece, hit_marks, pieces
 from orchestration.app.viewer.pending import corrected_crops
+from orchestration.app.viewer.pending_stories import issue_stories
 from orchestration.app.viewer.related import reprints, similar_crops
+from orchestration.app.viewer.story import ShownStory, stories_at, subjects_of
 from typecase.formats.records import Box
 from typecase.graph.tables import Table
 from typecase.images.straight import Frame
@@ -32,7 +34,6 @@ from typecase.search.query import Query, spans_by_phrase, spans_in
 
 routes = Blueprint("scan", __name__)
 
-_MAX_SUBJECTS = 3
 _TABLES_READ = (CORRECTIONS, BEST_TEXT, READING_ORDER, CROP_TYPES, ARTICLES)
 
 
@@ -72,7 +73,7 @@ def page() -> str:
         **context,
         pages=as_holdings(library.holdings("newspapers").filter(issue_id=record["issue_id"])),
         hits=_hit_boxes(scan, crops, query),
-        is_lagging=bool(parameters.lagging(scan, *_TABLES_READ)),
+        is_lagging=bool(parameters.lagging(scan, *_TABLES_READ)) or issue_stories(library, scan).is_waiting,
     )
 
 
@@ -130,27 +131,48 @@ def _panel_context(scan: Holding, chosen: Crop, crops: Sequence[Crop], query: Qu
     def own(table: Table) -> dict[str, Any]:
         return next(library.rows(table, scan).filter(crop=chosen.crop).iter_rows(named=True), {})
 
-    articles = library.rows(ARTICLES, scan).filter(pl.col("crops").list.contains(chosen.crop))
-    article: dict[str, Any] = next(articles.iter_rows(named=True), {"crops": [chosen.crop], "text": chosen.text})
-    members, subjects = [crop for crop in crops if crop.crop in article["crops"]], own(SUBJECTS)
-    if any(crop.is_waiting for crop in members):
-        article["text"] = "\n".join(crop.text for crop in members)
-    scored_subjects = list(zip(subjects.get("subjects") or (), subjects.get("scores") or (), strict=True))
+    issue = issue_stories(library, scan)
+    held, row = stories_at(issue, scan, chosen.crop, line := parameters.number("line", 0))
+    story = ShownStory(library, issue, scan, row) if row else None
+    headline = (row and row["headline"]) or ""
+    if story:
+        numbers, text = list(story.here["crop"]), story.row["text"].removeprefix(f"# {headline}\n")
+        weighted = story.crops()
+        articles, entities = story.stored_articles(), story.entities()
+    else:
+        numbers, text, articles = _stored_article(scan, chosen, crops)
+        weighted, entities = [(scan, chosen.crop, 1)], own(ENTITIES).get("entities")
     return {
-        "citation": crop_citation(scan, chosen.box),
-        "link": crop_link(scan, chosen.box),
-        "article": members,
-        "paragraphs": [_paragraph(text, query) for text in article["text"].split("\n") if text.strip()],
+        "citation": crop_citation(scan, chosen.box, headline),
+        "link": crop_link(scan, chosen.box, line if len(held) > 1 else 0),
+        "story": story,
+        "held": held,
+        "headline": pieces(headline, hit_marks(spans_in(headline, query))),
+        "article": [crop for crop in crops if crop.crop in numbers],
+        "paragraphs": [_paragraph(each, query) for each in text.split("\n") if each.strip()],
         "typed": own(CROP_TYPES),
         "language": own(LANGUAGES).get("language"),
         "first": own(TESSERACT_OCR),
         "second": own(NEURAL_OCR),
-        "entities": own(ENTITIES).get("entities"),
-        "subjects": scored_subjects[:_MAX_SUBJECTS],
-        "reprints": reprints(library, scan, article["article"]) if "article" in article else [],
-        "similar_in_text": similar_crops(library, TEXT_EMBEDDINGS, scan, chosen.crop),
-        "similar_in_image": similar_crops(library, IMAGE_EMBEDDINGS, scan, chosen.crop),
+        "entities": entities,
+        "subjects": subjects_of(library, weighted),
+        "reprints": reprints(library, articles),
+        "similar_in_text": similar_crops(library, TEXT_EMBEDDINGS, weighted),
+        "similar_in_image": similar_crops(library, IMAGE_EMBEDDINGS, [(scan, chosen.crop, 1)]),
     }
+
+
+def _stored_article(
+    scan: Holding, chosen: Crop, crops: Sequence[Crop]
+) -> tuple[list[int], str, list[tuple[Holding, int]]]:
+    """Return the crops, text and number of a crop's article, in a home whose stories a run has yet to make."""
+    articles = parameters.library().rows(ARTICLES, scan).filter(pl.col("crops").list.contains(chosen.crop))
+    if articles.is_empty():
+        return [chosen.crop], chosen.text, []
+    numbers, text, article = articles["crops", "text", "article"].row(0)
+    members = [crop for crop in crops if crop.crop in numbers]
+    is_waiting = any(crop.is_waiting for crop in members)
+    return numbers, "\n".join(crop.text for crop in members) if is_waiting else text, [(scan, article)]
 
 
 def _paragraph(text: str, query: Query) -> list[Piece]:

@@ -75,10 +75,15 @@ function workDesk(frame) {
   }
 
   function showChosen() {
-    const { chosen, article = "" } = panel.querySelector("[data-chosen]")?.dataset ?? {};
+    const { chosen, article = "", parts = "[]" } = panel.querySelector("[data-chosen]")?.dataset ?? {};
+    all("svg .part").forEach((each) => each.remove());
+    for (const [x, y, right, bottom] of JSON.parse(parts)) {
+      const part = svg.appendChild(document.createElementNS(svg.namespaceURI, "rect"));
+      Object.entries({ class: "part", x, y, width: right - x, height: bottom - y }).forEach((pair) => part.setAttribute(...pair));
+    }
     for (const crop of all("svg .crop")) {
       crop.classList.toggle("chosen", crop.dataset.crop === chosen);
-      crop.classList.toggle("in-article", article.split(" ").includes(crop.dataset.crop));
+      crop.classList.toggle("in-article", parts === "[]" && article.split(" ").includes(crop.dataset.crop));
     }
     one(".crop.chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
@@ -96,6 +101,12 @@ function workDesk(frame) {
     showChosen();
     panel.focus();
   }
+
+  panel.addEventListener("toggle", ({ target }) => {
+    const line = target.querySelector(".in-crop");
+    line?.parentElement.scrollTo(0, line.offsetTop);
+    if (line && target.contains(document.activeElement)) target.scrollIntoView({ block: "nearest" });
+  }, true);
 
   const zooms = { in: () => zoom(scale * 1.5), out: () => zoom(scale / 1.5), fit: () => zoom(0) };
   Object.assign(keys, { "+": zooms.in, "=": zooms.in, "-": zooms.out, 0: zooms.fit });

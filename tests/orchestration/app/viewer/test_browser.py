@@ -172,3 +172,48 @@ def test_no_unsaved_change_is_dropped_without_a_question(page, viewed):
     with page.expect_event("dialog"):
         page.locator("a[rel=next]").first.click(no_wait_after=True)
     assert asked == ["confirm", "beforeunload"]
+
+
+def test_a_story_is_split_headed_and_joined_and_each_is_undone(page, viewed):
+    def correct(button, *lines):
+        for line in lines:
+            page.locator(".story-lines input").nth(line).check()
+        with page.expect_navigation():
+            page.get_by_role("button", name=button).click()
+
+    headline, text = page.locator(".headline"), page.locator(".article")
+    page.goto(f"/scan?id={viewed.front}")
+    page.locator(".crops").get_by_text("SATURDAY MARKET").click()
+    expect(headline).to_have_text("SATURDAY MARKET")
+    whole = text.inner_text()
+    page.get_by_text("Correct this story").click()
+    correct("Split", 6)
+    expect(headline).to_have_text("No headline")
+    expect(text).not_to_contain_text("fair supply")
+
+    page.get_by_text("Correct this story").click()
+    page.get_by_label("Headline, if").fill(SCRIPT)
+    correct("Mark ticked", 0)
+    expect(headline).to_have_text(SCRIPT)
+    page.get_by_label("Stories in this crop").get_by_text("SATURDAY MARKET").click()
+    expect(text).to_contain_text("fair supply")
+    expect(page.locator("rect.part")).to_have_count(2)
+
+    page.get_by_label("Pages").get_by_text("p. 2").click()
+    page.locator(".crops").get_by_text("THE SCHOOL TREAT").click()
+    page.get_by_text("Correct this story").click()
+    page.get_by_label("This story goes on from").select_option(label="p. 1: SATURDAY MARKET")
+    correct("Join")
+    expect(text).to_contain_text(re.compile("fair supply.*children of the parish", re.DOTALL))
+    page.locator(".about").get_by_role("link", name="p. 1").click()
+    expect(page.locator(".cite p")).to_contain_text("“SATURDAY MARKET”, The Wend Courier, 1871-05-06, p. 1.")
+
+    for _ in range(2):
+        with page.expect_navigation():
+            page.get_by_role("button", name="Undo").first.click()
+    page.locator(".about").get_by_role("link", name="p. 2").click()
+    page.get_by_role("button", name="Undo").click()
+    expect(headline).to_have_text("THE SCHOOL TREAT")
+    page.goto(f"/scan?id={viewed.front}")
+    page.locator(".crops").get_by_text("SATURDAY MARKET").click()
+    expect(text).to_have_text(whole, use_inner_text=True)
