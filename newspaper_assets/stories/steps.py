@@ -20,6 +20,7 @@ from typecase.graph.pipelines import Stage
 from typecase.graph.steps import Item, Scope, Step
 from typecase.graph.tables import Table
 from typecase.home.settings import LIMIT_NAMES
+from typecase.home.withdrawals import load_withdrawals
 
 SCAN_READS = (SCANS, CROPS, LINES, BEST_TEXT, READING_ORDER, CROP_TYPES)
 """The tables of a `ScanRows`, in the order of its fields."""
@@ -63,6 +64,7 @@ def _issue_items(by_scan: Sequence[Table], by_issue: Sequence[Table], scope: Sco
 
 def _listing_items(scope: Scope) -> list[Item]:
     scans = scope.input(SCANS)
+    reduced = {each.record.get("issue_id") for each in load_withdrawals(scope.home.registry("newspapers"))}
 
     def arguments(issue: Issue, held: list[str]) -> tuple[Any, ...]:
         return scope.settings, issue, [scans.rows(scan) for scan in held if issue.listed]
@@ -72,6 +74,9 @@ def _listing_items(scope: Scope) -> list[Item]:
         records = (scans.items.get(scan.scan_id) for scan in issue.scans)
         if held := {record.key: record.digest for record in records if record and not record.error}:
             made_from = (state := mets_stamp(issue, held)) and [state, held] if issue.listed else []
+            if made_from is None and issue.issue_id in reduced:
+                # Stored rows stand in for a source that is gone, but these may hold a withdrawn scan's headlines.
+                made_from = [None, held]
             items.append(Item(issue.issue_id, issue.source, made_from, partial(arguments, issue, list(held))))
     return items
 

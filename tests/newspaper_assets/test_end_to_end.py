@@ -11,7 +11,6 @@ from rapidfuzz.distance import Levenshtein
 
 from orchestration.app.demo.newspaper import DATE, TITLE_ID, true_pages, write_newspaper
 from orchestration.execution.workers import shared_workers
-from tests.newspaper_assets.set_pages import demo_tables
 from tests.orchestration.running import sql, typecase
 
 UNTIL = ("--until", "newspaper_articles")
@@ -38,13 +37,18 @@ def export(home, out, style):
     return sorted(out.iterdir())
 
 
+def plain(text):
+    return " ".join(text.replace("# ", "").replace("-\n", "").split())
+
+
 def likeness(first, second):
-    return Levenshtein.normalized_similarity(" ".join(first.split()), " ".join(second.split()))
+    return Levenshtein.normalized_similarity(plain(first), plain(second))
 
 
 def test_the_articles_are_read_whole_and_in_order(run):
     assert sql(run / "home", "select title_id, date from newspaper_issues") == [(TITLE_ID, DATE)]
-    true = [text for page in true_pages() for text in demo_tables(page)["newspaper_articles"]["text"]]
+    set_together = (groupby(page.crops, lambda crop: crop.article) for page in true_pages())
+    true = [" ".join(crop.text for crop in crops) for page in set_together for _, crops in page]
     read = [text for _, _, text in sql(run / "home", ARTICLES)]
     assert len(read) == len(true)
     for ours, printed in zip(read, true, strict=True):
@@ -71,8 +75,10 @@ def test_exported_alto_beside_the_scans_gives_the_same_crops_and_articles(run, t
     again = tmp_path / "home"
     typecase("newspapers", tmp_path / "scans", "--set", "newspapers.delivered_ocr=true", *UNTIL, "--home", again)
     assert sql(again, "select distinct engine from newspaper_text") == [("delivered",)]
-    for query in (CROPS, ARTICLES):
-        assert sql(again, query) == sql(run / "home", query)
+    assert sql(again, CROPS) == sql(run / "home", CROPS)
+    # Whether a display line of an advert counts as a heading is a near thing, so the marks are not compared.
+    ours, theirs = ([(*row[:2], plain(row[2])) for row in sql(home, ARTICLES)] for home in (again, run / "home"))
+    assert ours == theirs
 
 
 def test_an_export_neither_overwrites_the_scans_nor_stops_at_one_that_is_gone(run, tmp_path):

@@ -13,7 +13,8 @@ from orchestration.execution import checkpoints
 from tests.newspaper_assets.deliveries import alto, mets, saved, zipped
 from tests.orchestration.running import computed_by, sql, start, typecase, wait_until
 
-READING = ("crops", "tesseract_ocr", "neural_ocr", "text", "reading_order", "articles")
+READING = ("crops", "tesseract_ocr", "lines", "neural_ocr", "text", "reading_order")
+JOINING = ("listed_articles", "story_parts", "articles")
 TYPES = ("text_types", "image_types", "crop_types")
 UNTIL = ("--until", "newspaper_articles")
 
@@ -49,7 +50,8 @@ def test_a_scan_is_read_again_only_when_its_pixels_or_language_change(tmp_path, 
 
     write_scan(folder / "18710513/1.png", "Thorpe")
     computed = computed_by(home, "newspapers", folder, "--language", "en", *UNTIL)
-    assert computed == {f"newspaper_{name}": 1 for name in ("issues", "scans", "corrections", *READING, *TYPES)}
+    steps = ("issues", "scans", "corrections", *READING, *TYPES, *JOINING)
+    assert computed == {f"newspaper_{name}": 1 for name in steps}
 
     moved = shutil.copytree(folder, tmp_path / "moved", copy_function=shutil.copy)
     shutil.rmtree(folder)
@@ -62,6 +64,8 @@ def test_a_scan_is_read_again_only_when_its_pixels_or_language_change(tmp_path, 
     assert computed_by(home, "newspapers", moved, "--metadata", catalogue, *UNTIL) == {
         "newspaper_issues": 2,
         "newspaper_scans": 2,
+        # These read the issue's and the scans' rows, and no pixels.
+        "newspaper_story_parts": 2,
     }
     assert sql(home, "select distinct title from newspaper_issues") == [("The Courier",)]
 

@@ -186,7 +186,7 @@ def test_a_first_printing_leaves_the_newspapers_and_their_exports(tmp_path, tmp_
     assert len(list(out.glob("*.txt"))) == len(list(out.glob("*.xml"))) == 12
     assert REPRINT in pl.read_parquet(out / "data/*.parquet")["scan_id"]
     assert sql(home, f"select min(page), count(*) from newspaper_scans where issue_id = '{FIRST}'") == [(1, 10)]
-    assert rewritten(home, before) == before.keys()
+    assert before.keys() - rewritten(home, before) <= {"newspaper_listed_articles/00000"}  # No METS, so no rows.
 
 
 def test_a_withdrawn_volume_stays_out_in_every_guise(bare, tmp_path):
