@@ -1,5 +1,6 @@
 """Runs the benchmarks, for `make bench`: `python -m benchmarks [NAME]...`. All of them together take hours."""
 
+import json
 import subprocess
 import sys
 from functools import cache
@@ -8,10 +9,11 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.commands import typecase
 from benchmarks.corpus import corpus_folder
+from newspaper_assets.stories.labels import OWN_LABELS
 from typecase.network import disable_telemetry
 
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
-FULL_SHARD = "the home of a full shard"
+FULL_SHARD, LABELLED = "the home of a full shard", "a home of the pages whose stories are labelled"
 BENCHMARKS = {
     **dict.fromkeys(("books", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
     "scale": (SCRATCH,),
@@ -23,6 +25,7 @@ BENCHMARKS = {
     "page_text": (SCRATCH,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
     **dict.fromkeys(("crop_types", "subjects", "reprints"), (NEWSPAPERS,)),
+    "stories": (LABELLED,),
 }
 
 
@@ -36,6 +39,15 @@ def made(need: str, folder: Path, name: str) -> Path:
         sources = corpus / "newspapers/pages", corpus / "newspapers/packages"
         typecase(folder / "newspapers", "newspapers", *sources, "--until", "newspaper_articles")
         return folder / "newspapers"
+    if need == LABELLED:
+        pages = json.loads(OWN_LABELS.read_bytes())
+        for language in ("eng", "deu"):
+            paths = {corpus / "newspapers" / page["path"] for page in pages if page["language"] == language}
+            sources = [*sorted(paths), *[corpus / "newspapers/issues"] * (language == "eng")]
+            typecase(
+                folder / "labelled", "newspapers", *sources, "--language", language, "--until", "newspaper_articles"
+            )
+        return folder / "labelled"
     if need == FULL_SHARD:
         if not (folder / "scale/shard").exists():
             subprocess.run([sys.executable, "-m", "benchmarks.scale", folder / "scale", "shard"], check=True)

@@ -10,13 +10,12 @@ Crop types are the shipped text classifier's, then the library's labels, then no
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate
 from math import comb
 from typing import Any
 
 import polars as pl
-from newspaper_assets.stories.articles import articles
 
 from benchmarks.corpus import corpus_folder
 from newspaper_assets.crop_types.rows import text_types
@@ -25,9 +24,12 @@ from newspaper_assets.crops import tables
 from newspaper_assets.crops.records import Crop, Shape, crop_columns
 from newspaper_assets.intake.records import Scan
 from newspaper_assets.ocr.best_text import best_text
-from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
+from newspaper_assets.ocr.tables import BEST_TEXT, LINES, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.rows import ordered
 from newspaper_assets.reading_order.tables import READING_ORDER
+from newspaper_assets.stories.assembling import assemble
+from newspaper_assets.stories.model import shipped_models
+from newspaper_assets.stories.pages import ScanRows
 from typecase.graph.tables import rows_of
 from typecase.home.settings import Settings
 from typecase.images.straight import Frame
@@ -41,6 +43,16 @@ SHAPES: dict[str, Shape] = {
 }
 TYPE_OF_SHAPE = {"heading": SECTION_HEADING, "boxed": ADVERT, "picture": PICTURE}
 METHODS = ("Typecase", "library's types", "no types", "at each heading", "each crop alone")
+
+
+def lines_of(crop: int, region: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The truth has no boxes for lines, so they share their region's height and fill its width."""
+    (left, top, right, bottom), texts = region["box"], list(filter(None, region.get("text", "").split("\n")))
+    step = (bottom - top) / max(len(texts), 1)
+    for line, text in enumerate(texts):
+        box = [left, round(top + line * step), right, round(top + (line + 0.7) * step)]
+        measures = {"size": 0.7 * step, "confidence": 0.85, "rule_width": 0, "rules": 0, "is_ornament": False}
+        yield {"crop": crop, "line": line, "text": text, "box": list(map(int, box))} | measures
 
 
 def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: bool) -> list[list[int]]:
@@ -59,8 +71,15 @@ def groupings(page: dict[str, Any], regions: list[dict[str, Any]], *, labelled: 
         MASTHEAD if r["type"] == "masthead" else TYPE_OF_SHAPE.get(SHAPES.get(r["type"]), CONTENT) for r in regions
     ]
     typings = (types, crops.select("crop", type=pl.Series(given)), types.clear())
-    joined = (articles(settings, scan, crops, text, order, each)["crops"] for each in typings)
-    ours = [{crop: article for article, own in enumerate(each) for crop in own} for each in joined]
+    record = pl.DataFrame({"scan_id": ["scan"], "page_number": ["1"], "width": page["width"], "height": page["height"]})
+    lines = pl.DataFrame([line for i, region in enumerate(regions) for line in lines_of(i, region)], LINES.schema)
+    ours = []
+    for each in typings:
+        typed = each.with_columns(confidence=pl.coalesce("^confidence$", 0.9), decided_by=pl.lit("text"))
+        stories = assemble([ScanRows(record, crops, lines, text, order, typed, scan.language)], shipped_models())
+        ours.append(
+            {placed.piece.crop.crop: n for n, story in reversed(list(enumerate(stories))) for placed in story.pieces}
+        )
 
     sequence = order["crop"].to_list()
     heads = [found[i].shape == "heading" if labelled else text["text"][i].startswith("# ") for i in sequence]

@@ -30,6 +30,7 @@ _MAX_RULE_THICKNESS_IN_LINES = 0.3
 _RULE_REACH_IN_LINES = 2.5
 _MIN_SHARE_OF_ORNAMENT_IN_RULE = 0.45
 _MAX_ORNAMENT_CONFIDENCE = 0.8
+_CONFIDENCE_IF_UNSTATED = 0.85
 
 
 @dataclass
@@ -94,7 +95,7 @@ def _line(crop: int, number: int, words: Sequence[FirstWord], frame: Frame) -> _
     each = np.repeat(np.arange(len(words)), np.maximum(letters, real))
     top, bottom = np.quantile(starts[each, 1], 0.35), np.quantile(ends[each, 1], 0.65)
     box = round(starts[real, 0].min()), round(top), round(ends[real, 0].max()), round(bottom)
-    confidences = np.array([word.confidence for word in words])
+    confidences = np.array([_CONFIDENCE_IF_UNSTATED if word.confidence is None else word.confidence for word in words])
     text = " ".join(word.text for word in words)
     return _Line(crop, number, text, box, float(confidences[each].mean()), float(bottom - top), confidences[real].min())
 

@@ -1,7 +1,7 @@
 """Leads from an issue's scans to its stories."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,43 +13,8 @@ from newspaper_assets.stories.linking import linked
 from newspaper_assets.stories.model import Classifier, Models
 from newspaper_assets.stories.overrides import Edit, ListedArticle, with_edits, with_listed
 from newspaper_assets.stories.pages import Placed, ScanRows, Story
+from newspaper_assets.stories.priors import prior_log_odds
 from newspaper_assets.stories.story_types import corrected_type, story_type
-
-_PRIORS: tuple[tuple[Callable[[Cues], object], float], ...] = (
-    (
-        lambda cues: (
-            cues["finishes_sentence"] and not cues["heading"] and cues["lines"] > 1 and cues["story_body_lines"]
-        ),
-        2.5,
-    ),
-    (lambda cues: cues["finishes_word"] and not cues["heading"], 3),
-    (lambda cues: cues["heading"] and cues["leads_to_dateline"] and cues["story_body_lines"] > 2, -3),
-    (
-        lambda cues: (
-            cues["running_head"] != cues["story_running_head"] and not (cues["masthead"] and cues["size"] < 1.7)
-        ),
-        -8,
-    ),
-    (
-        lambda cues: (
-            cues["heading"] and cues["story_body_lines"] > 5 and cues["leads_to_byline"] and not cues["byline"]
-        ),
-        -3,
-    ),
-    (
-        lambda cues: (
-            cues["heading"]
-            and cues["story_body_lines"] > 5
-            and cues["size"] > 1.8
-            and not cues["byline"]
-            and not cues["story_advert"]
-        ),
-        -1.5,
-    ),
-    (lambda cues: cues["byline"] and cues["under_headline"] > 0, 3),
-    (lambda cues: cues["jump"] and cues["under_story"], 5),
-)
-"""What holds in any newspaper, as log-odds to add to the model's. The labelled pages are too few to teach all of it."""
 
 
 def assemble(
@@ -64,7 +29,8 @@ def assemble(
     ]
     stories = _with_debris(linked(stories, [scan.printed_number for scan in scans]), pages)
     stories = with_listed(stories, scans, listed) if listed else stories
-    stories = with_edits(stories, scans, edits) if edits else stories
+    if edits:
+        stories = with_edits(stories, scans, edits, lambda pieces: story_type(pieces, models.adverts))
     return sorted(stories, key=lambda story: story.pieces[0].position)
 
 
@@ -95,7 +61,7 @@ def _with_debris(stories: list[Story], pages: Sequence[Page]) -> list[Story]:
 
 def link_odds(links: Classifier, cues: Sequence[Cues]) -> NDArray[np.float64]:
     """Return the log-odds that a piece carries on each of some stories."""
-    return links.log_odds(cues) + [sum(weight for holds, weight in _PRIORS if holds(row)) for row in cues]
+    return links.log_odds(cues) + list(map(prior_log_odds, cues))
 
 
 def _grouped(page: Page, links: Classifier) -> list[Draft]:

@@ -159,6 +159,7 @@ class Page:
             "letters": min(sum(line.letters for line in lines), _OPENING_CHARACTERS),
             "digits": sum(map(str.isdigit, text)) / max(len(text), 1),
             "confidence": sum(line.confidence for line in lines) / max(len(lines), 1),
+            "known": self._known_share(piece),
             "rule": piece.rule_width / body.column,
             "rules": piece.rules,
             "opens_crop": not number or self.pieces[number - 1].crop is not crop,
@@ -186,6 +187,17 @@ class Page:
             "full_last_line": (piece.box[2] - lines[-1].box[2]) / body.size if lines else 0,
             "advert_mark": bool(_ADVERT_MARK.search(text[-_END_CHARACTERS:])),
         }
+
+    def _known_share(self, piece: Piece) -> float:
+        """Return the share of a piece's opening letters that are in words of its language, by its better reading."""
+        if not self._word_list:
+            return piece.lines[0].confidence if piece.lines else 1
+        readings = piece.text[: _END_CHARACTERS * 2], " ".join(line.second_reading or "" for line in piece.lines[:2])
+        return max(
+            sum(len(word) for word in _WORD.findall(text.lower()) if zipf(word, self._word_list) >= _MIN_WORD_ZIPF)
+            / max(1, sum(map(str.isalpha, text)))
+            for text in readings
+        )
 
     def _surroundings(self, number: int) -> Cues:
         found: Cues = {}
@@ -229,7 +241,12 @@ class Page:
         names = ("size", "weight", "upper", "rule", "leads_to_dateline")
         table = np.array([[self.cues[number][name] for name in names] for number in breaks]).reshape(-1, len(names))
         size, weight, upper, rule, dated = table.T
-        page = {"page_ruled": _mean(rule > 0), "page_dated": _mean(dated), "page_heading_size": _mean(size)}
+        page = {
+            "page_has_image": any(line.weight for piece in self.pieces for line in piece.lines[:1]),
+            "page_ruled": _mean(rule > 0),
+            "page_dated": _mean(dated),
+            "page_heading_size": _mean(size),
+        }
         for piece, cues in zip(self.pieces[: self.count], self.cues, strict=True):
             alike = piece.is_heading & (abs(upper - cues["upper"]) < 1 / 2)
             alike &= abs(np.log(size.clip(0.1) / max(piece.size, 0.1))) < log(_MAX_SIZE_RATIO_IN_STYLE)

@@ -24,6 +24,7 @@ HEADING_MARK = "# "
 _DISPLAY_SIZE_RATIO = 1.75
 _LARGER_SIZE_RATIO = 1.25
 _BOLD_WEIGHT_RATIO = 1.22
+_HEAVY_WEIGHT_RATIO = 1.4
 _MIN_CENTRED_MARGIN_IN_SIZES = 1.6
 _MAX_CENTRING_ERROR_IN_SIZES = 1.7
 _MIN_CAPITALISED_SHARE = 0.7
@@ -158,9 +159,12 @@ def cut_page(
         row["box"] = tuple(row["box"])
         by_crop.get(row.pop("crop"), []).append(Line(**row))
     body = _body_type(crops, [line for own in by_crop.values() for line in own if not line.is_ornament])
-    return _headlines_first(
-        [piece for crop in crops for piece in _cut(crop, by_crop[crop.crop], body, cuts)], body
-    ), body
+    pieces = [piece for crop in crops for piece in _cut(crop, by_crop[crop.crop], body, cuts)]
+    for above, piece in pairwise(pieces):
+        # Grouping passes debris over, so the rule that stands above it is the next piece's.
+        if above.is_debris and above.crop is piece.crop:
+            piece.rule_width = max(piece.rule_width, above.rule_width)
+    return _headlines_first(pieces, body), body
 
 
 def _headlines_first(pieces: list[Piece], body: BodyType) -> list[Piece]:
@@ -259,7 +263,13 @@ def _styles(crop: Crop, lines: Sequence[Line], body: BodyType) -> list[_Style]:
         if line.is_speck:
             is_heading = follows_heading if styles else crop.headed or crop.shape == "heading"
         else:
-            is_set_off = not styles or follows_heading or bool(line.rules)
+            is_over_dateline = number + 1 < len(lines) and dateline_of(lines[number + 1].text)
+            is_under_rule = line.rules or (
+                number and (lines[number - 1].is_speck or lines[number - 1].line + 1 < line.line)
+            )
+            is_set_off = bool(
+                not styles or follows_heading or is_under_rule or is_over_dateline or weight > _HEAVY_WEIGHT_RATIO
+            )
             is_heading = _is_heading(line, line.size / body.size, weight, is_centred, is_set_off)
             is_heading |= crop.shape == "heading" or (not styles and crop.headed and not line.text[:1].islower())
         styles.append(_Style(is_heading and not dateline_of(line.text), is_centred, weight))

@@ -14,9 +14,9 @@ from newspaper_assets.stories.pieces import Piece, upper_case_share
 from typecase.text.hyphens import Usage, join_lines
 
 _MIN_BODY_LINES = 2
-_MIN_SHARE_OF_LARGEST_SIZE = 0.7
-_MIN_SIZE_RATIO_IN_HEADLINE = 0.62
-_MIN_DISPLAY_SIZE = 1.3
+_MIN_SHARE_OF_LARGEST_SIZE = 0.62
+_MIN_KNOWN_SHARE, _MIN_SURE_CONFIDENCE = 0.25, 0.8
+_MIN_SIZE_RATIO_IN_HEADLINE = 0.5
 _MAX_CASE_DIFFERENCE = 0.4
 _MIN_HEADLINE_LETTERS = 3
 _MIN_COMMON_ZIPF = 2.5
@@ -59,18 +59,23 @@ def _plain_role(placed: Placed) -> str:
 
 def _headline(headings: Sequence[int], pieces: Sequence[Placed]) -> list[int]:
     """Return the first of the largest headings, with those that go on from it in the same kind of type."""
+    cues = {n: pieces[n].page.cues[pieces[n].number] for n in headings}
     legible = [n for n in headings if sum(map(str.isalpha, pieces[n].piece.text)) >= _MIN_HEADLINE_LETTERS]
-    if not (legible := [n for n in legible if not pieces[n].page.cues[pieces[n].number]["running_head"]] or legible):
+    if not (legible := [n for n in legible if not cues[n]["running_head"]] or legible):
         return []
-    largest = max(pieces[n].piece.size for n in legible)
-    found = [next(n for n in legible if pieces[n].piece.size >= _MIN_SHARE_OF_LARGEST_SIZE * largest)]
+    # An ornament or a picture's hatching may be read as large letters, but seldom as words.
+    credible = [
+        n for n in legible if cues[n]["known"] >= _MIN_KNOWN_SHARE or cues[n]["confidence"] >= _MIN_SURE_CONFIDENCE
+    ] or legible
+    largest = max(pieces[n].piece.size for n in credible)
+    found = [next(n for n in credible if pieces[n].piece.size >= _MIN_SHARE_OF_LARGEST_SIZE * largest)]
     following = (n for n in legible if n > found[0])
     return found + list(takewhile(lambda n: _goes_on(pieces[found[0]].piece, pieces[n].piece), following))
 
 
 def _goes_on(first: Piece, piece: Piece) -> bool:
     is_same_case = abs(upper_case_share(first.text) - upper_case_share(piece.text)) < _MAX_CASE_DIFFERENCE
-    is_as_large = piece.size > max(_MIN_SIZE_RATIO_IN_HEADLINE * first.size, _MIN_DISPLAY_SIZE)
+    is_as_large = piece.size > _MIN_SIZE_RATIO_IN_HEADLINE * first.size and not first.text.endswith(tuple(".,!?"))
     return is_same_case and is_as_large and (not piece.rule_width or piece.box[1] < first.box[3])
 
 

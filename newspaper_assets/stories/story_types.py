@@ -18,6 +18,7 @@ _MAX_MASTHEAD_DEPTH = 0.2
 _MIN_LETTERS_IN_TEXT = 40
 _MIN_DISPLAY_SIZE = 1.4
 _PRICE = re.compile(r"[$£¢]|\d ?(?:c|cts|cents|Pf|Mk|fl|kr|fr)\b")
+_LEGAL_FORM = re.compile(r"(?i)\b(?:notice|hereby|aforesaid|whereas|sheriff|administrat\w+|bekanntmachung|avis)\b")
 _MEANS = (
     "advert",
     "content",
@@ -74,6 +75,7 @@ def advert_cues(pieces: Sequence[Placed]) -> Cues:
         "display": sum(count for each, count in zip(cues, lines, strict=True) if each["size"] > _MIN_DISPLAY_SIZE)
         / total,
         "prices": len(_PRICE.findall(text)) / total,
+        "legal_words": len(_LEGAL_FORM.findall(text)),
         "dateline": max(each["dateline"] for each in cues),
         "advert_mark": max(each["advert_mark"] for each in cues),
         "most_advert": max(each["advert"] for each in cues),

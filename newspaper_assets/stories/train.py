@@ -6,28 +6,34 @@ The homes must hold the labelled pages, read as far as `newspaper_crop_types`.
 import sys
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 
 import numpy as np
+import polars as pl
 
 from newspaper_assets.stories.cues import Cues, Draft, Page
 from newspaper_assets.stories.grouping import group_page
 from newspaper_assets.stories.labels import Item, LabelledIssue, label_pieces, labelled_issues
 from newspaper_assets.stories.model import ADVERTS_FILE, LINKS_FILE, Classifier, Models, as_features, compressed
-from newspaper_assets.stories.pages import Placed
+from newspaper_assets.stories.pages import Placed, ScanRows
 from newspaper_assets.stories.story_types import advert_cues
 from typecase.home import open_home
 
-_LINK_TREES = {"n_estimators": 300, "max_depth": 5, "learning_rate": 0.05, "max_features": 0.08, "min_samples_leaf": 10}
+_LINK_TREES = {"n_estimators": 260, "max_depth": 5, "learning_rate": 0.05, "max_features": 0.08, "min_samples_leaf": 10}
 _ADVERT_TREES = {"n_estimators": 150, "max_depth": 3, "learning_rate": 0.05, "max_features": 0.3, "min_samples_leaf": 8}
 _UNCLEAR_KINDS = ("adverts", "filler")
 """Two pieces of such an item may or may not belong together."""
 _WEIGHT_OUTSIDE_STORIES = 0.3
-_MISTAKE_RATES = (0, 0.12, 0.12)
-"""Each page is gone through once for each. A model that never saw a wrong choice would not recover from one."""
-_EPOCHS, _MIN_SPREAD = 12, 0.15
+_PASSES = ((0, True), (0.12, True), (0.12, True), (0, False))
+"""Each page is gone through with this rate of mistakes, and with or without its image.
+
+A model that never saw a wrong choice would not recover from one.
+"""
+_LINK_NETWORK, _ADVERT_NETWORK = {"alpha": 0.05, "max_iter": 12}, {"alpha": 3.0, "max_iter": 200}
+_HIDDEN_UNITS = 48
+_MIN_SPREAD = 0.15
 
 
 @dataclass
@@ -46,15 +52,22 @@ def examples_of(issue: LabelledIssue) -> tuple[Examples, Examples]:
     """Return an issue's examples of links, and of adverts and news."""
     links, adverts = Examples(), Examples()
     for scan, items in zip(issue.scans, issue.items, strict=True):
-        page = scan.page()
-        labels = label_pieces(scan, page, items)
-        passes = [
-            _grouped_by_labels(page, labels, links, Random(seed), rate) for seed, rate in enumerate(_MISTAKE_RATES)
-        ]
-        for draft in passes[0]:
-            if (item := labels[draft.pieces[0]]) and item.kind in ("story", "advert", "adverts"):
-                adverts.add(advert_cues([Placed(0, page, number) for number in draft.pieces]), item.kind != "story")
+        for seed, (rate, has_image) in enumerate(_PASSES):
+            page = (scan if has_image else _without_image(scan)).page()
+            labels = label_pieces(scan, page, items)
+            for draft in _grouped_by_labels(page, labels, links, Random(seed), rate):
+                if not rate and (item := labels[draft.pieces[0]]) and item.kind in ("story", "advert", "adverts"):
+                    adverts.add(advert_cues([Placed(0, page, number) for number in draft.pieces]), item.kind != "story")
     return links, adverts
+
+
+def _without_image(scan: ScanRows) -> ScanRows:
+    """Return the scan as if it had been delivered as XML alone, which shows neither rules nor the weight of type."""
+    unmeasured = scan.lines.with_columns(
+        weight=pl.lit(None, pl.Float32), rule_width=0, rules=0, second_reading=pl.lit(None, pl.String)
+    )
+    crops = scan.crops.with_columns(rule_above=pl.lit(None, scan.crops.schema["rule_above"]), headed=False)
+    return replace(scan, crops=crops, lines=unmeasured)
 
 
 def _grouped_by_labels(
@@ -81,10 +94,10 @@ def _grouped_by_labels(
 
 def train(examples: Sequence[tuple[Examples, Examples]]) -> Models:
     links, adverts = zip(*examples, strict=True)
-    return Models(_fitted(links, _LINK_TREES), _fitted(adverts, _ADVERT_TREES))
+    return Models(_fitted(links, _LINK_TREES, _LINK_NETWORK), _fitted(adverts, _ADVERT_TREES, _ADVERT_NETWORK))
 
 
-def _fitted(examples: Sequence[Examples], options: dict[str, float]) -> Classifier:
+def _fitted(examples: Sequence[Examples], options: dict[str, float], network_options: dict[str, float]) -> Classifier:
     from sklearn.ensemble import GradientBoostingClassifier  # type: ignore[import-untyped]
     from sklearn.exceptions import ConvergenceWarning  # type: ignore[import-untyped]
     from sklearn.neural_network import MLPClassifier  # type: ignore[import-untyped]
@@ -92,16 +105,11 @@ def _fitted(examples: Sequence[Examples], options: dict[str, float]) -> Classifi
 
     rows = [row for each in examples for row in each.rows]
     answers, weights = (np.concatenate([getattr(each, name) for each in examples]) for name in ("answers", "weights"))
-    model = GradientBoostingClassifier(init="zero", subsample=0.6, random_state=0, **options)
+    model = GradientBoostingClassifier(init="zero", subsample=0.4, random_state=0, **options)
     model.fit(features := as_features(rows, list(rows[0])), answers, weights)
     scaler = StandardScaler().fit(compressed(features))
     scale = np.maximum(scaler.scale_, _MIN_SPREAD)
-    network = MLPClassifier(
-        (48,),
-        alpha=0.05 if options is _LINK_TREES else 3,
-        max_iter=_EPOCHS if options is _LINK_TREES else 200,
-        random_state=0,
-    )
+    network = MLPClassifier((_HIDDEN_UNITS,), random_state=0, **network_options)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit((compressed(features) - scaler.mean_) / scale, answers, sample_weight=weights)
     first = network.coefs_[0] / scale[:, None]
