@@ -42,7 +42,8 @@ def made(need: str, folder: Path, name: str) -> Path:
     if need == LABELLED:
         pages = json.loads(OWN_LABELS.read_bytes())
         for language in ("eng", "deu"):
-            paths = {corpus / "newspapers" / page["path"] for page in pages if page["language"] == language}
+            names = {page["path"] for page in pages if page["language"] == language}
+            paths = [corpus / "newspapers" / name for name in names if not name.startswith("issues/")]
             sources = [*sorted(paths), *[corpus / "newspapers/issues"] * (language == "eng")]
             typecase(
                 folder / "labelled", "newspapers", *sources, "--language", language, "--until", "newspaper_articles"

@@ -9,7 +9,7 @@ _MONTHS = r"jan|feb|f[ée]v|mar|mär|ma[yi]|apr|avr|jun|jui|jul|aug|ao[uû]|sep|
 _DATELINE = regex.compile(
     rf"""\W{{0,2}}(?P<dateline>\p{{Lu}}[\p{{L}}.'’ -]{{1,28}}[,.]\ ?(?:\p{{Lu}}[\p{{L}}. ]{{1,14}}[,.]\ ?)?
         (?:(?i:{_MONTHS})\p{{L}}*[.,]?\ ?\w{{1,2}}|\d{{1,2}}\.?\ ?(?i:{_MONTHS})\p{{L}}*)(?:,\ ?\d{{4}})?)
-        [.,]*\ ?(?:[-—–~(\[]|$)
+        (?:[.,]*\ ?(?:[-—–~(\[]|$)|\.\ (?=\p{{Lu}}))
     | \W{{0,2}}(?P<dateline>\p{{Lu}}[\p{{L}}. ]{{2,20}}(?:,\ \p{{Lu}}[\p{{L}}. ]{{1,12}})?)\.—(?=\p{{Lu}})""",
     regex.VERBOSE,
 )

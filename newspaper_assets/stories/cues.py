@@ -27,7 +27,7 @@ _LAST_LETTERS = re.compile(rf"([^\W\d_]+)[{HYPHENS}]?\W{{0,2}}$")
 _FIRST_LETTERS = re.compile(r"\W{0,2}([^\W\d_]+)")
 _ADVERT_MARK = re.compile(r"\bAdv\w{0,10}\W*$")
 _END_CHARACTERS = 40
-_MIN_WORD_ZIPF = 2.3
+_MIN_WORD_ZIPF, _COMMONEST_ZIPF = 2.3, 5.8
 _MAX_CHANCE_WORD_LETTERS = 4
 _OPENING_CHARACTERS = 600
 _FAR_IN_SIZES = 40
@@ -80,6 +80,7 @@ class Page:
         self._top = read[:, 1].min() if len(read) else 0
         self._bottom = read[:, 3].max() if len(read) else 1
         self.cues = [self._own_cues(number) for number in range(len(pieces))]
+        self._confirm_running_heads()
         for number, cues in enumerate(self.cues):
             cues |= self._surroundings(number) | self._stack(number)
         self._add_habits()
@@ -128,6 +129,11 @@ class Page:
         return word in self._rarity or bool(
             self._word_list and len(word) > _MAX_CHANCE_WORD_LETTERS and zipf(word, self._word_list) >= _MIN_WORD_ZIPF
         )
+
+    def unusualness(self, word: str) -> float:
+        """Return how much it says that two texts share a word: nothing for the commonest, and most for a name."""
+        frequency = zipf(word, self._word_list) if self._word_list else 0
+        return max(0, _COMMONEST_ZIPF - max(frequency, _MIN_WORD_ZIPF))
 
     def _neighbour(self, number: int, side: int) -> int | None:
         """Return the nearest piece over (-1) or under (1) this one."""
@@ -187,6 +193,13 @@ class Page:
             "full_last_line": (piece.box[2] - lines[-1].box[2]) / body.size if lines else 0,
             "advert_mark": bool(_ADVERT_MARK.search(text[-_END_CHARACTERS:])),
         }
+
+    def _confirm_running_heads(self) -> None:
+        """A small heading at the very top may be a story's, unless a date or a number shares its line."""
+        top = [number for number, cues in enumerate(self.cues) if cues["running_head"]]
+        if not any(self.cues[number]["digits"] or self.cues[number]["masthead"] for number in top):
+            for number in top:
+                self.cues[number]["running_head"] = number + 1 < self.count and self.cues[number + 1]["opens_midway"]
 
     def _known_share(self, piece: Piece) -> float:
         """Return the share of a piece's opening letters that are in words of its language, by its better reading."""

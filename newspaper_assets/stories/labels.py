@@ -48,23 +48,27 @@ class LabelledIssue:
     scans: list[ScanRows]
     items: list[list[Item]]
     """The items on each scan. One that goes on to another page is in both lists."""
+    training_items: list[list[Item]]
+    """The same, but with our own boxes for a page of which the corpus gives only the text."""
 
 
 def labelled_issues(homes: Sequence[Home], corpus: Path) -> list[LabelledIssue]:
     """Return the labelled issues that the homes hold. A page is known by its file's name and size, and its frame."""
-    labels = dict(_own_labels(corpus)) | dict(_corpus_labels(corpus))
+    ours = dict(_own_labels(corpus))
+    labels = ours | dict(_corpus_labels(corpus))
     issues: dict[tuple[Path, str], LabelledIssue] = {}
     for home in homes:
         for shard in shard_keys(home.registry("newspapers")):
             parts = [Partition(home, table, shard) for table in SCAN_READS]
-            for scan_id in (key for key, record in parts[-1].items.items() if not record.error):
+            for scan_id in (name for name, record in parts[-1].items.items() if not record.error):
                 rows = [part.rows(scan_id) for part in parts]
                 issue, source, frame = rows[0].select("issue_id", "source", "frame").row(0)
-                if found := labels.get((_identity(Path(source)), frame)):
+                if found := labels.get(key := (_identity(Path(source)), frame)):
                     title, language, items = found
-                    own = issues.setdefault((home.path, issue), LabelledIssue(title, language, [], []))
+                    own = issues.setdefault((home.path, issue), LabelledIssue(title, language, [], [], []))
                     own.scans.append(scan_rows(rows, language))
                     own.items.append(items)
+                    own.training_items.append(ours.get(key, found)[2])
     return list(issues.values())
 
 

@@ -35,7 +35,7 @@ _MIN_BODY_LINES = 2
 _MIN_LINES_FOR_SHARED_WORDS = 12
 """A shorter text may share its few words with another by chance, so they count for less."""
 _MIN_HEADLINE_LIKENESS = 75
-_MIN_HEADLINE_LETTERS = 6
+_MIN_HEADLINE_LETTERS = 5
 _MAX_CAPTION_SIZE = 1.5
 _MAX_NEXT_COLUMN_DISTANCE = 1.6
 _MAX_PAGES_BACK = 64
@@ -58,6 +58,8 @@ class _Part:
     words: dict[str, float]
     """Its words, weighted by their rarity in the issue, as a vector of length 1."""
     lines: int
+    ends_in_display_type: bool
+    """Whether large type follows its last text, as at the foot of an advert."""
     opens_page: bool = False
     closes_page: bool = False
 
@@ -68,11 +70,14 @@ class _Part:
 
 def linked(stories: Sequence[Story], page_numbers: Sequence[str]) -> list[Story]:
     """Return the stories of an issue, given those of its pages and the printed number of each page."""
-    return _across_pages(_within_pages(stories), page_numbers)
+    return _across_pages(_within_pages(stories, page_numbers), page_numbers)
 
 
-def _within_pages(stories: Sequence[Story]) -> list[Story]:
+def _within_pages(stories: Sequence[Story], page_numbers: Sequence[str]) -> list[Story]:
     """Join the text that a picture, a cut-off rule or a wrong reading order has parted from its story."""
+    by_scan = _parts_by_scan(stories)
+    # Text that fits an earlier page better is left for that.
+    rival = {start: score for score, _, start in reversed(_links_across_pages(by_scan, page_numbers))}
     host: dict[Story, Story] = {}
 
     def root(story: Story) -> Story:
@@ -80,27 +85,39 @@ def _within_pages(stories: Sequence[Story]) -> list[Story]:
             story = host[story]
         return story
 
-    for parts in _parts_by_scan(stories).values():
+    for parts in by_scan.values():
         starts = [part for part in parts if not part.headline and not dateline_of(part.first.piece.text)]
         scored = [(_score(_text_cues(end, start)), end, start) for start in starts for end in parts if end is not start]
         for score, end, start in sorted(scored, key=lambda link: -link[0]):
-            if score >= _MIN_LINK_SCORE and start.story not in host and (joined := root(end.story)) is not start.story:
+            if (
+                score >= max(_MIN_LINK_SCORE, rival.get(start.story, 0))
+                and start.story not in host
+                and (joined := root(end.story)) is not start.story
+            ):
                 host[start.story] = joined
-                joined.pieces += start.story.pieces
+                # Of two runs of text without a headline, the one that is read first leads.
+                leads = joined is end.story and not end.headline and start.first.number < end.first.number
+                joined.pieces = start.story.pieces + joined.pieces if leads else joined.pieces + start.story.pieces
     return [story for story in stories if story not in host]
 
 
-def _across_pages(stories: Sequence[Story], page_numbers: Sequence[str]) -> list[Story]:
-    by_scan = _parts_by_scan(stories)
+def _links_across_pages(
+    by_scan: Mapping[int, list[_Part]], page_numbers: Sequence[str]
+) -> list[tuple[float, Story, Story]]:
+    """Return each possible link's score, earlier story and later story, best first."""
     scored = [
         (_score(_text_cues(end, start) | _jump_cues(end, start, by_scan, page_numbers)), end.story, start.story)
         for parts in by_scan.values()
         for start in parts
         for end in _earlier_ends(start, by_scan)
     ]
+    return sorted(scored, key=lambda link: -link[0])
+
+
+def _across_pages(stories: Sequence[Story], page_numbers: Sequence[str]) -> list[Story]:
     following: dict[Story, Story] = {}
     followers: set[Story] = set()
-    for score, end, start in sorted(scored, key=lambda link: -link[0]):
+    for score, end, start in _links_across_pages(_parts_by_scan(stories), page_numbers):
         if score >= _MIN_LINK_SCORE and end not in following and start not in followers:
             following[end] = start
             followers.add(start)
@@ -122,7 +139,9 @@ def _parts_by_scan(stories: Sequence[Story]) -> dict[int, list[_Part]]:
     for story, own in zip(news, counts, strict=True):
         # A word that only one story has may be a misreading, and can link nothing.
         weights = {
-            word: (1 + log(count)) * log(len(news) / holders[word]) for word, count in own.items() if holders[word] > 1
+            word: (1 + log(count)) * log(len(news) / holders[word]) * story.pieces[0].page.unusualness(word)
+            for word, count in own.items()
+            if holders[word] > 1
         }
         length = sqrt(sum(weight**2 for weight in weights.values())) or 1
         if part := _part(story, {word: weight / length for word, weight in weights.items()}):
@@ -150,8 +169,11 @@ def _part(story: Story, words: dict[str, float]) -> _Part | None:
     headings = " ".join(each.piece.text for each in story.pieces[: story.pieces.index(body[0])] if is_headline(each))
     jumps = {jump.direction: jump for each in story.pieces if (jump := jump_of(each.piece.text))}
     lines = sum(len(each.piece.lines) or _MIN_LINES_AT_PAGE_EDGE for each in body)
-    headline = " ".join(_WORD.findall(headings.lower()))
-    return _Part(story, body[0], body[-1], headline, jumps.get("from"), jumps.get("to"), words, lines)
+    headline = " ".join(re.findall(r"[^\W\d_]+", headings.lower()))
+    headline = headline if len(headline) >= _MIN_HEADLINE_LETTERS else ""
+    closing = story.pieces[story.pieces.index(body[-1]) + 1 :]
+    is_signed_off = any(is_headline(each) and each.piece.size > _MAX_CAPTION_SIZE for each in closing)
+    return _Part(story, body[0], body[-1], headline, jumps.get("from"), jumps.get("to"), words, lines, is_signed_off)
 
 
 def _earlier_ends(start: _Part, by_scan: Mapping[int, list[_Part]]) -> Iterator[_Part]:
@@ -161,7 +183,11 @@ def _earlier_ends(start: _Part, by_scan: Mapping[int, list[_Part]]) -> Iterator[
     is_headless = not start.headline and not dateline_of(text)
     for scan in range(max(0, start.scan - _MAX_PAGES_BACK), start.scan):
         for end in by_scan.get(scan, ()):
-            if is_resumed or end.goes_to or (is_headless and end.closes_page and scan == start.scan - 1):
+            if (
+                is_resumed
+                or end.goes_to
+                or (is_headless and (end.closes_page or start.opens_page) and scan == start.scan - 1)
+            ):
                 yield end
 
 
@@ -171,7 +197,7 @@ def _score(cues: Mapping[str, float]) -> float:
 
 def _text_cues(end: _Part, start: _Part) -> dict[str, float]:
     before, after, page = end.last.piece, start.first.piece, start.first.page
-    is_open, is_midway = ends_open(before.text), opens_midway(after.text)
+    is_open, is_midway = ends_open(before.text) and not end.ends_in_display_type, opens_midway(after.text)
     fewer, more = sorted((end.words, start.words), key=len)
     trust = min(1, min(end.lines, start.lines) / _MIN_LINES_FOR_SHARED_WORDS)
     across = abs(after.box[0] - before.box[0]) / page.body.column
@@ -193,7 +219,7 @@ def _jump_cues(
     )
     # A part that ran on from the page before has no headline, and its jump is headed by that of its beginning.
     beginnings = [end] if end.headline else [part for part in by_scan.get(end.scan - 1, ()) if part.closes_page]
-    is_repeated = any(_is_same_headline(part.headline, start.headline) for part in beginnings)
+    is_repeated = any(is_same_headline(part.headline, start.headline) for part in beginnings)
     is_next = end.closes_page and start.opens_page and start.scan == end.scan + 1
     return {
         "runs_onto_next_page": is_next and not start.headline,
@@ -211,7 +237,7 @@ def _runs_on(end: _Part, by_scan: Mapping[int, list[_Part]]) -> bool:
     return any(part.opens_page and not part.headline for part in by_scan.get(end.scan + 1, ()))
 
 
-def _is_same_headline(one: str, other: str) -> bool:
+def is_same_headline(one: str, other: str) -> bool:
     return (
         min(len(one), len(other)) >= _MIN_HEADLINE_LETTERS and fuzz.partial_ratio(one, other) >= _MIN_HEADLINE_LIKENESS
     )

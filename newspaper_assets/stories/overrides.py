@@ -8,10 +8,14 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from newspaper_assets.crop_types.tables import CONTENT
 from newspaper_assets.stories.pages import Placed, ScanRows, Story
 from newspaper_assets.stories.pieces import Piece
 from newspaper_assets.stories.story_types import corrected_type
 from typecase.formats.records import Box
+
+_MIN_LINES_TO_RETYPE = 12
+"""A few lines that are split from news look like a small advert, whatever they say."""
 
 
 class LineAt(NamedTuple):
@@ -176,7 +180,10 @@ def with_edits(
     for story in edited:
         if type_of and story.joined_by == "correction":
             legible = [each for each in story.pieces if not each.piece.is_debris]
-            story.type = type_of(legible) if legible else story.type
+            is_scrap_of_news = (
+                story.type == CONTENT and sum(len(each.piece.lines) for each in legible) < _MIN_LINES_TO_RETYPE
+            )
+            story.type = type_of(legible) if legible and not is_scrap_of_news else story.type
     return edited
 
 

@@ -5,7 +5,7 @@ It cuts too often rather than too seldom, since pieces can be joined again and c
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from statistics import fmean, median
@@ -39,7 +39,9 @@ _MIN_BLOT_WEIGHT_IN_SIZES = 3
 _MAX_BLOT_CONFIDENCE = 0.7
 _MIN_BANNER_WIDTH_IN_COLUMNS = 1.2
 _MAX_DROP_IN_SIZES = 12
-_WORD_START = re.compile(r"(?<=\s)\S|\Z")
+_MIN_LIKENESS_TO_ALIGN = 0.5
+# From Thai onwards, most scripts put no spaces between words.
+_WORD_START = re.compile(r"(?<=\s)\S|[\u0e00-\u1dff\u3040-\U0010ffff]|\Z")
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,11 @@ class Crop:
     text: str
     engine: str | None
 
+    @property
+    def is_rewritten(self) -> bool:
+        """Whether a person or a vision model wrote its text, so that the first reading's doubts do not bear on it."""
+        return self.engine not in (None, "tesseract", "rapidocr", "delivered")
+
 
 @dataclass(frozen=True)
 class BodyType:
@@ -118,9 +125,9 @@ class Piece:
     @cached_property
     def is_debris(self) -> bool:
         """Whether it is a speck, a rule or an ornament, which says nothing about where stories begin."""
-        if self.crop.shape == "picture" or self.crop.engine == "correction":
+        if self.crop.shape == "picture":
             return False
-        if not self.lines:
+        if not self.lines or self.crop.is_rewritten:
             return not any(map(str.isalnum, self.text)) and self.crop.shape != "boxed"
         is_blot = (
             self.weight > _MIN_BLOT_WEIGHT_IN_SIZES * self.size and self.lines[0].confidence < _MAX_BLOT_CONFIDENCE
@@ -197,8 +204,13 @@ def _body_type(crops: Sequence[Crop], lines: Sequence[Line]) -> BodyType:
 
 def _cut(crop: Crop, every: list[Line], body: BodyType, cuts: Collection[tuple[int, int]]) -> Iterator[Piece]:
     rule_width = crop.rule_above[2] - crop.rule_above[0] if crop.rule_above else 0
+    if crop.is_rewritten:
+        is_aligned = (
+            Indel.normalized_similarity(" ".join(line.text for line in every), crop.text) >= _MIN_LIKENESS_TO_ALIGN
+        )
+        every = [replace(line, is_ornament=False) for line in every if is_aligned]
     if not (lines := [line for line in every if not line.is_ornament]):
-        is_ornament = bool(every) and crop.engine != "correction"
+        is_ornament = bool(every)
         span = (0, 0 if is_ornament else len(crop.text))
         is_heading = crop.shape == "heading" or (crop.text.startswith(HEADING_MARK) and "\n" not in crop.text)
         yield Piece(crop, [], span, crop.box, is_heading and not is_ornament, rule_width=rule_width)
@@ -215,16 +227,16 @@ def _cut(crop: Crop, every: list[Line], body: BodyType, cuts: Collection[tuple[i
         is_new_style = _changes_style(above, line, styles[number - 1], styles[number])
         if (crop.crop, line.line) in cuts or (crop.shape != "picture" and (is_parted or is_marked or is_new_style)):
             starts.append(number)
-    offsets = _offsets(crop.text, every)
+    offsets, places = _offsets(crop.text, every), {line.line: place for place, line in enumerate(every)}
     for start, stop in pairwise([*starts, len(lines)]):
-        own, after = lines[start:stop], every.index(lines[stop - 1]) + 1
+        own, after = lines[start:stop], places[lines[stop - 1].line] + 1
         boxes, letters = np.array([line.box for line in own]), [line.letters + 0.01 for line in own]
         box = (*boxes[:, :2].min(axis=0).tolist(), *boxes[:, 2:].max(axis=0).tolist())
         is_after_ornament = own[0].line > (lines[start - 1].line + 1 if start else every[0].line)
         yield Piece(
             crop,
             own,
-            (offsets[every.index(own[0])], offsets[after]),
+            (offsets[places[own[0].line]], offsets[after]),
             crop.box if crop.shape == "picture" and len(starts) == 1 else box,
             styles[start].is_heading,
             float(np.quantile([line.size for line in own], 0.5, weights=letters, method="inverted_cdf")) / body.size,

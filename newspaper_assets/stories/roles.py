@@ -25,7 +25,8 @@ _SCORE_OF_UNKNOWN_WORD = -0.5
 _MIN_LETTERS_TO_MEND = 5
 _LETTERS_FOR_EACH_EDIT = 4
 _WORD = re.compile(r"[^\W\d_]+")
-_DEBRIS_AT_ENDS = re.compile(r"^(?:[^\w\s\"“‘'(\[$£]+\s*|[\"“‘']\s+|_+\s*)+|(?:\s+[^\w\s]+|\s*[_|\\]+)+$")
+_DEBRIS = r"[|_\\~^=*•■>°;:,.—–-]"
+_DEBRIS_AT_ENDS = re.compile(rf"^(?:{_DEBRIS}++\s*+|[\"“‘']\s++)++|(?:\s++(?:{_DEBRIS}|[\"“‘'])++|[_|\\]++)++$")
 
 
 def roles_of(story: Story) -> list[str]:

@@ -10,7 +10,8 @@ from newspaper_assets.intake.records import Scan
 from newspaper_assets.reading_order.continuation import ends_open, opens_midway
 from newspaper_assets.review.story_edits import story_edits
 from newspaper_assets.stories.assembling import assemble
-from newspaper_assets.stories.conventions import byline_of, dateline_of
+from newspaper_assets.stories.conventions import byline_of, dateline_of, jump_of
+from newspaper_assets.stories.linking import is_same_headline
 from newspaper_assets.stories.model import shipped_models
 from newspaper_assets.stories.overrides import as_listed
 from newspaper_assets.stories.pages import Placed, ScanRows, Story, scan_rows
@@ -126,9 +127,7 @@ def stories(_: Settings, issue: pl.DataFrame, scans: Sequence[Sequence[pl.DataFr
         own = story.to_dicts()
         shares = list(dict.fromkeys((part["scan_id"], part["article"]) for part in own))
         opening = [part for part in own if part["scan_id"] == own[0]["scan_id"]]
-        # A later page repeats the headline, which is no part of the story's text. What METS lists is all kept.
-        repeated = () if own[0]["joined_by"] == "mets" else ("headline", "deck")
-        read = opening + [part for part in own[len(opening) :] if part["role"] not in repeated]
+        read = _without_repeated_headings(own)
         bylines = (byline_of(part["text"]) for part in own[:_MAX_PARTS_BEFORE_BYLINE] if part["role"] == "byline")
         rows.append(
             facts
@@ -149,6 +148,20 @@ def stories(_: Settings, issue: pl.DataFrame, scans: Sequence[Sequence[pl.DataFr
             }
         )
     return _columns(STORIES, rows)
+
+
+def _without_repeated_headings(parts: Sequence[Row]) -> list[Row]:
+    """Leave out the headline of each later page, where it repeats the first or stands over a "continued from"."""
+    pages = [list(own) for _, own in groupby(parts, lambda part: part["scan_id"])]
+    headlines = [" ".join(part["text"] for part in page if part["role"] == "headline").lower() for page in pages]
+    kept = pages[0]
+    for page, headline in zip(pages[1:], headlines[1:], strict=True):
+        jumps = (jump_of(part["text"]) for part in page if part["role"] == "jump")
+        is_repeated = is_same_headline(headlines[0], headline) or any(
+            jump and jump.direction == "from" for jump in jumps
+        )
+        kept += [part for part in page if not (is_repeated and part["role"] == "headline")]
+    return kept
 
 
 def _usage(parts: pl.DataFrame, language: str | None) -> Usage:

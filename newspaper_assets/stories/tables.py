@@ -49,7 +49,7 @@ LISTED_ARTICLES = Table(
 
 STORY_PARTS = Table(
     "newspaper_story_parts",
-    "Every printed line of an issue, in runs that share a crop, a story and a role.",
+    "An issue's lines of text, in runs that share a crop, a story and a role.",
     ("issue_id", "part"),
     (
         _ISSUE,

@@ -51,7 +51,7 @@ class Examples:
 def examples_of(issue: LabelledIssue) -> tuple[Examples, Examples]:
     """Return an issue's examples of links, and of adverts and news."""
     links, adverts = Examples(), Examples()
-    for scan, items in zip(issue.scans, issue.items, strict=True):
+    for scan, items in zip(issue.scans, issue.training_items, strict=True):
         for seed, (rate, has_image) in enumerate(_PASSES):
             page = (scan if has_image else _without_image(scan)).page()
             labels = label_pieces(scan, page, items)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from newspaper_assets.crop_types.tables import CROP_TYPES
+from newspaper_assets.crop_types.tables import ADVERT, CONTENT, CROP_TYPES, MASTHEAD, PICTURE
 from newspaper_assets.crops import tables
 from newspaper_assets.crops.delivered import delivered_crops, delivered_reading
 from newspaper_assets.crops.records import Crop, crop_columns
@@ -66,7 +66,11 @@ def _lines(number, crop, text):
 
 def demo_tables(page):
     crops = [Crop(crop.box, crop.shape, headed=crop.headed) for crop in page.crops]
-    return stated_tables(crops, [crop.text for crop in page.crops], page.frame)
+    types = [
+        MASTHEAD if not crop.article else {"boxed": ADVERT, "picture": PICTURE}.get(crop.shape, CONTENT)
+        for crop in page.crops
+    ]
+    return stated_tables(crops, [crop.text for crop in page.crops], page.frame, types=types)
 
 
 def delivered_tables(xml, width, height, settings=None):

@@ -1,8 +1,10 @@
 """Stories, as the shipped models make them of pages that are set here."""
 
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
+import polars as pl
 import pytest
 
 from newspaper_assets.crop_types.tables import ADVERT, CONTENT
@@ -14,12 +16,12 @@ from tests.newspaper_assets.stories.typeset import SetPage, read
 from typecase.images.straight import Frame
 
 FLOOD = (
-    "The river Wend rose eleven feet in the night and swept the lower meadows, where Farmer Holloway lost his hayricks. "
+    "The river Wend rose eleven feet in the night and swept the lower meadows, where Farmer Holloway lost his hay. "
     "The miller and his household were taken from their windows by boatmen, who worked until daylight among the "
     "wreckage of the weir. The embankment held, though the water stood within a foot of its crest."
 )
 MORE_FLOOD = (
-    "The boatmen went out again at noon to the weir, and brought Farmer Holloway across the meadows to see his hayricks. "
+    "The boatmen went out again at noon to the weir, and brought Farmer Holloway across the meadows to see his hay. "
     "The miller thinks that the river will fall by Sunday, and the embankment is watched by men with lanterns."
 )
 COUNCIL = (
@@ -173,6 +175,7 @@ def test_jump_notes(line, jump):
 def test_datelines_and_bylines():
     texts = ("LINCOLN, Neb., March 2.—[Special", "Wien, 5. Juli. (Eigenbericht.)", "Then, in March 1887, he left.")
     assert list(map(dateline_of, texts)) == ["LINCOLN, Neb., March 2", "Wien, 5. Juli", None]
+    assert dateline_of("Paris, 8 juillet. On dit que") == "Paris, 8 juillet"
     assert [byline_of(text) for text in ("By EDWARD W. PICKARD", "By noon it had gone.")] == ["EDWARD W. PICKARD", None]
 
 
@@ -181,3 +184,37 @@ def test_training_learns_a_plain_boundary():
     examples = train.Examples([{"x": x, "y": y} for x, y in points], list(points[:, 0] > 0), [1] * len(points))
     odds = train.train([(examples, examples)]).adverts.log_odds([{"x": -9, "y": 3}, {"x": 9, "y": 3}])
     assert odds[0] < -1 < 1 < odds[1]
+
+
+def rewritten(page, text, engine):
+    rows = page.rows()
+    page.rows = lambda: replace(rows, text=rows.text.with_columns(text=pl.lit(text), engine=pl.lit(engine)))
+    return page
+
+
+@pytest.mark.parametrize("engine", ["correction", "dots.mocr"])
+def test_text_that_is_unlike_the_first_reading_stays_whole(engine):
+    page = (
+        SetPage()
+        .crop(0)
+        .head("—_——", 0.5, 5)
+        .head("GREAT FLOOD", 3)
+        .text(FLOOD)
+        .rule()
+        .head("COUNCIL", 3)
+        .text(COUNCIL)
+    )
+    assert told(rewritten(page, "Other words stand here now. 1 2 3", engine)) == [
+        (None, "Other words stand here now. 1 2 3")
+    ]
+
+
+def test_a_heading_keeps_its_signs_and_a_line_to_fill_in_costs_no_time():
+    for heading in ("PRICES DOWN 50 %", f"NAME {'_' * 60} ADDRESS"):
+        assert told(SetPage().crop(0).head(heading, 3).text(FLOOD))[0][0] == heading
+
+
+def test_a_script_without_spaces_is_cut_at_the_line():
+    head, body = "大水の知らせ", "川の水は夜のうちに増えて低い田畑を流した。" * 8
+    page = SetPage().crop(0).head(head, 3).text(body)
+    assert told(rewritten(page, head + body, "tesseract")) == [(head, f"# {head}\n\n{body}")]
