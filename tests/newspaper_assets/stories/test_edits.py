@@ -52,8 +52,13 @@ def headlines(parts):
     return [" ".join(filter(None, own.filter(role="headline")["text"])) for own in parts.partition_by("story_id")]
 
 
-def test_a_split_cuts_a_crop_at_its_line_and_each_side_is_typed_again(scans):
-    parts = edited(scans, Edit("split", BARLEY), type_of=lambda own: ADVERT if own[0].piece.first_line else CONTENT)
+def test_a_split_cuts_a_crop_at_its_line_and_each_side_is_typed_again_unless_it_is_a_scrap(scans, monkeypatch):
+    def split():
+        return edited(scans, Edit("split", BARLEY), type_of=lambda own: ADVERT if own[0].piece.first_line else CONTENT)
+
+    assert set(split()["type"]) == {CONTENT}
+    monkeypatch.setattr("newspaper_assets.stories.overrides._MIN_LINES_TO_RETYPE", 2)
+    parts = split()
     assert parts["text", "type", "joined_by"].rows() == [
         (FIRE, CONTENT, "correction"),
         (MARKET, ADVERT, "correction"),
