@@ -29,6 +29,7 @@ _WEIGHTS = {
     "end_jumps_elsewhere": -2.0,
     "repeats_headline": 3.0,
     "has_own_headline": -2.5,
+    "has_own_headline_within_page": -1.5,
 }
 _MIN_LINK_SCORE = 3.0
 _MIN_BODY_LINES = 2
@@ -37,6 +38,7 @@ _MIN_LINES_FOR_SHARED_WORDS = 12
 _MIN_HEADLINE_LIKENESS = 75
 _MIN_HEADLINE_LETTERS = 5
 _MAX_CAPTION_SIZE = 1.5
+_MIN_NAMEPLATE_SIZE = 7
 _MAX_NEXT_COLUMN_DISTANCE = 1.6
 _MAX_PAGES_BACK = 64
 """No story jumps further, and a folder of thousands of undated pages may be one issue."""
@@ -148,7 +150,9 @@ def _parts_by_scan(stories: Sequence[Story]) -> dict[int, list[_Part]]:
             by_scan[part.scan].append(part)
     for parts in by_scan.values():
         if long := [part for part in parts if part.lines >= _MIN_LINES_AT_PAGE_EDGE]:
-            min(long, key=lambda part: part.first.number).opens_page = True
+            # Nothing runs on to a front page, wherever it stands among the scans.
+            is_front = any(cues["masthead"] and cues["size"] > _MIN_NAMEPLATE_SIZE for cues in long[0].first.page.cues)
+            min(long, key=lambda part: part.first.number).opens_page = not is_front
             max(long, key=lambda part: part.last.number).closes_page = True
     return dict(by_scan)
 
@@ -220,6 +224,7 @@ def _jump_cues(
     # A part that ran on from the page before has no headline, and its jump is headed by that of its beginning.
     beginnings = [end] if end.headline else [part for part in by_scan.get(end.scan - 1, ()) if part.closes_page]
     is_repeated = any(is_same_headline(part.headline, start.headline) for part in beginnings)
+    has_own_headline = bool(start.headline) and not is_repeated and not start.comes_from
     is_next = end.closes_page and start.opens_page and start.scan == end.scan + 1
     return {
         "runs_onto_next_page": is_next and not start.headline,
@@ -228,7 +233,8 @@ def _jump_cues(
         "page_numbers_agree": goes_here + comes_from_there,
         "end_jumps_elsewhere": bool(end.goes_to) and not (start.comes_from or goes_here or is_repeated),
         "repeats_headline": is_repeated and (bool(end.goes_to) or not end.closes_page or not _runs_on(end, by_scan)),
-        "has_own_headline": bool(start.headline) and not is_repeated and not start.comes_from,
+        "has_own_headline": has_own_headline,
+        "has_own_headline_within_page": has_own_headline and not start.opens_page,
     }
 
 

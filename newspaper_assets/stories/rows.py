@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from newspaper_assets.intake.records import Scan
@@ -27,6 +28,7 @@ from typecase.text.normalise import HYPHENS
 Row = dict[str, Any]
 
 _JOIN_CONTEXT_IN_CHARACTERS = 500
+_MARGIN_IN_SIZES = 0.3
 _MAX_PARTS_BEFORE_BYLINE = 8
 
 
@@ -91,7 +93,11 @@ def _parts(story: Story, scans: Sequence[ScanRows], usage: Usage) -> Iterator[tu
         ):
             text, given = given or "", None
         left, top, right, bottom = zip(*(each.piece.box for each in run), strict=True)
-        box = scan.on_scan(first.crop.crop, (min(left), min(top), max(right), max(bottom)))
+        # A line's box leaves out the tips of its tallest letters.
+        margin = round(_MARGIN_IN_SIZES * first.size * run[0].page.body.size) if first.lines else 0
+        edges = min(left) - margin, min(top) - margin, max(right) + margin, max(bottom) + margin
+        x0, y0, x1, y1 = np.clip(edges, [*first.crop.box[:2]] * 2, [*first.crop.box[2:]] * 2).tolist()
+        box = scan.on_scan(first.crop.crop, (x0, y0, x1, y1))
         place = {"scan_id": scan.scan_id, "crop": first.crop.crop, "first_line": first.first_line, "box": list(box)}
         lines = last.lines[-1].line + 1 - first.first_line if last.lines else 0
         yield (

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from newspaper_assets.crop_types.tables import ADVERT, CONTENT
+from newspaper_assets.crop_types.tables import ADVERT, CONTENT, MASTHEAD
 from newspaper_assets.stories import train
 from newspaper_assets.stories.conventions import Jump, byline_of, dateline_of, jump_of
 from orchestration.app.demo.newspaper import true_pages
@@ -130,6 +130,10 @@ def test_a_story_runs_on_to_the_next_page_and_a_new_headline_does_not():
         ("Great Flood", f"# Great Flood\n\n{FLOOD} {MORE_FLOOD} {MORE_FLOOD}")
     ]
     assert len(told(first(), SetPage(1).crop(0).head("The Boatmen").text(MORE_FLOOD))) == 3
+    front = (
+        SetPage(1).crop(0, MASTHEAD).head("THE COURIER", 9, 6).crop(0).rule(3).text(f"{LEGION} clerk. {LEGION} mayor.")
+    )
+    assert read(first(), front)[2]["pages"].list.len().max() == 1
 
 
 @pytest.mark.parametrize(
