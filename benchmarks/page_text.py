@@ -1,4 +1,4 @@
-"""Measures newspaper text, from the scan to reading order, beside plain Tesseract on the whole page.
+"""Measures newspaper text, and the cost from the scan to its stories, beside plain Tesseract.
 
 Run `python -m benchmarks.page_text FOLDER`, with a new folder, which is left for you to look at. It needs the
 `tesseract` program, with its English and German Fraktur data.
@@ -61,7 +61,7 @@ def main() -> None:
         images = [image for image in images if image.with_suffix(suffix).exists()]
         # Typecase is given copies, so that it cannot take a transcript for delivered OCR.
         copies = [shutil.copy(image, folder) for image in images]
-        options = ("--language", language, "--until", "newspaper_reading_order")
+        options = ("--language", language, "--until", "newspaper_stories")
         own_cpu += typecase(folder / "home", "newspapers", *copies, *options).cpu
         texts = dict(open_home(folder / "home").sql(ORDERED_TEXT).iter_rows())
         for image in images:
