@@ -7,8 +7,8 @@ from itertools import groupby
 import cv2
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from newspaper_assets.crops.rules.masks import Blobs, Boxes
 from newspaper_assets.intake.reading import load_image
 from newspaper_assets.intake.records import Scan
 from newspaper_assets.intake.scan_steps import has_pixels
@@ -83,12 +83,7 @@ def _lines_of(first: FirstReading, frame: Frame) -> list[_Line]:
 
 
 def _line(crop: int, number: int, words: Sequence[FirstWord], frame: Frame) -> _Line:
-    boxes = np.array([(word.x0, word.y0, word.x1, word.y1) for word in words], np.float64)
-    sizes = boxes[:, 2:] - boxes[:, :2]
-    centres = np.c_[(boxes[:, :2] + boxes[:, 2:]) / 2, np.ones(len(boxes))] @ frame.matrix().T
-    # A word's upright box is larger than the word by the slant of its sides.
-    halves = (sizes - sizes[:, ::-1] * abs(np.sin(np.radians(frame.skew)))).clip(1) / 2
-    starts, ends = centres - halves, centres + halves
+    starts, ends = frame.straight_corners([(word.x0, word.y0, word.x1, word.y1) for word in words])
     # Specks at a line's ends are read as words, and some of Tesseract's boxes reach into the next line.
     letters = np.array([sum(map(str.isalnum, word.text)) for word in words])
     real = letters > 0 if letters.any() else np.ones(len(words), np.bool_)
@@ -106,7 +101,7 @@ class _Print:
     def __init__(self, page: Grey, scale: float) -> None:
         self._page, self._scale = page, scale
         self._ink = page < INK
-        blobs = _blobs(self._ink.view(np.uint8))
+        blobs = Blobs(self._ink.view(np.uint8)).boxes
         blobs = blobs[blobs[:, 3] - blobs[:, 1] >= _MIN_LETTER_HEIGHT_IN_PIXELS]
         self._letters = blobs[np.argsort(blobs[:, 1] + blobs[:, 3], kind="stable")]
         self._middles = (self._letters[:, 1] + self._letters[:, 3]) / 2
@@ -145,14 +140,7 @@ class _Print:
         return float(darkness / max(1, np.count_nonzero(ink[:, 1:] > ink[:, :-1])))
 
 
-def _blobs(mask: NDArray[np.uint8]) -> NDArray[np.int32]:
-    """Return the box of each connected component."""
-    stats = np.asarray(cv2.connectedComponentsWithStats(mask)[2][1:, :4], np.int32)
-    stats[:, 2:] += stats[:, :2]
-    return stats
-
-
-def _horizontal_rules(page: Grey) -> NDArray[np.int32]:
+def _horizontal_rules(page: Grey) -> Boxes:
     """Return the boxes of runs of ink that are longer than any letter, and have paper over and under them."""
     faint = (page < FAINT_INK).view(np.uint8)
     thick = cv2.morphologyEx(
@@ -161,4 +149,4 @@ def _horizontal_rules(page: Grey) -> NDArray[np.int32]:
     thin = cv2.dilate(cv2.subtract(faint, thick), np.ones((2, 1), np.uint8))
     runs = cv2.morphologyEx(thin, cv2.MORPH_OPEN, np.ones((1, round(_MIN_RULE_LENGTH_IN_LINES * LINE)), np.uint8))
     # An ornament or a break in the ink may interrupt a rule.
-    return _blobs(np.asarray(cv2.morphologyEx(runs, cv2.MORPH_CLOSE, np.ones((3, LINE + 1), np.uint8)), np.uint8))
+    return Blobs(np.asarray(cv2.morphologyEx(runs, cv2.MORPH_CLOSE, np.ones((3, LINE + 1), np.uint8)), np.uint8)).boxes

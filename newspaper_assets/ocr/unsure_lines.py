@@ -94,12 +94,7 @@ def _stretches(first: FirstReading, unsure_below: float, vocabulary: Collection[
 
 def _straight_box(stretch: _Stretch, frame: Frame) -> Box:
     """Return the box of a stretch on the straightened page, with its margins."""
-    boxes = np.array([(word.x0, word.y0, word.x1, word.y1) for word in stretch.line], np.float64)
-    sizes = boxes[:, 2:] - boxes[:, :2]
-    centres = np.c_[(boxes[:, :2] + boxes[:, 2:]) / 2, np.ones(len(boxes))] @ frame.matrix().T
-    # A word's upright box is larger than the word by the slant of its sides.
-    halves = (sizes - sizes[:, ::-1] * abs(np.sin(np.radians(frame.skew)))).clip(1) / 2
-    starts, ends = centres - halves, centres + halves
+    starts, ends = frame.straight_corners([(word.x0, word.y0, word.x1, word.y1) for word in stretch.line])
     # Some of Tesseract's boxes reach into the next line, and some words have no tall letter.
     top, bottom = np.quantile(starts[:, 1], 0.25), np.quantile(ends[:, 1], 0.75)
     own = slice(stretch.start, stretch.end)

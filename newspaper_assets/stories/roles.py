@@ -13,7 +13,6 @@ from newspaper_assets.stories.pages import Placed, Story
 from newspaper_assets.stories.pieces import Piece, upper_case_share
 from typecase.text.hyphens import Usage, join_lines
 
-_MIN_BODY_LINES = 2
 _MIN_SHARE_OF_LARGEST_SIZE = 0.62
 _MIN_KNOWN_SHARE, _MIN_SURE_CONFIDENCE = 0.25, 0.8
 _MIN_SIZE_RATIO_IN_HEADLINE = 0.5

@@ -1,5 +1,6 @@
 """Maps between the upright original and the straightened page, on which layout and OCR work."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -41,6 +42,15 @@ class Frame:
         corners = self.corners(box).round().clip(0, (self.width, self.height)).astype(int)
         (x0, y0), (x1, y1) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
         return x0, y0, x1, y1
+
+    def straight_corners(self, boxes: Sequence[Box]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Return the top left and bottom right corners on the straightened page of words' boxes in the original."""
+        edges = np.array(boxes, np.float64)
+        sizes = edges[:, 2:] - edges[:, :2]
+        centres = np.c_[(edges[:, :2] + edges[:, 2:]) / 2, np.ones(len(edges))] @ self.matrix().T
+        # A word's upright box is larger than the word by the slant of its sides.
+        halves = (sizes - sizes[:, ::-1] * abs(np.sin(np.radians(self.skew)))).clip(1) / 2
+        return centres - halves, centres + halves
 
     def cut(self, original: Grey, box: Box) -> Grey:
         """Return the pixels of a straight box. Only they are turned, so a large page is never copied."""
