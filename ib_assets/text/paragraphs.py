@@ -65,7 +65,10 @@ class Paragraph:
 
 
 def make_paragraphs(blocks: Sequence[BlockText], chunker: Chunker, long_block: int, vectors: Model) -> list[Paragraph]:
-    """Cut the body's blocks into paragraphs. Every sentence lies in exactly one."""
+    """Cut the body's blocks into paragraphs. Every sentence lies in exactly one.
+
+    Under every chunker, a table shares its paragraph only with other tables and with the headings over it.
+    """
     blocks = [block for block in blocks if block.sentences]
     if not blocks:
         return []
@@ -82,6 +85,10 @@ def make_paragraphs(blocks: Sequence[BlockText], chunker: Chunker, long_block: i
         free[firsts] = False
         breaks[firsts] = [True] + [block.kind != "heading" for block in blocks[:-1]]
         headings, chapters = _headings(blocks, firsts)
+    for block, first in zip(blocks, firsts, strict=True):
+        if block.kind == "table":
+            # A full stop in a table is mostly a leader or an abbreviation, so only the end of a row may be cut.
+            free[first : first + len(block.sentences)] &= _opens_row(block)
 
     if chunker == "printed":
         starts = np.flatnonzero(breaks).tolist()
@@ -92,7 +99,7 @@ def make_paragraphs(blocks: Sequence[BlockText], chunker: Chunker, long_block: i
             cutoff=PARAGRAPH_CUTOFF,
             shortest=min(SHORTEST_PARAGRAPH, long_block // 4),
             longest=min(LONGEST_PARAGRAPH, long_block),
-            fixed=headings,
+            fixed=[*headings, *(firsts[index] for index in _table_edges(blocks))],
         )
     runs = list(pairwise([*starts, len(sentences)]))
     texts = [" ".join(sentences[start:stop]) for start, stop in runs]
@@ -110,6 +117,22 @@ def make_paragraphs(blocks: Sequence[BlockText], chunker: Chunker, long_block: i
         return found
 
     return [Paragraph(section, spans(*run)) for section, run in zip(sections, runs, strict=True)]
+
+
+def _opens_row(table: BlockText) -> list[bool]:
+    """Tell for each of a table's sentences whether it begins a row other than the first."""
+    return [table.text[start - 1 : start] == "\n" for start, _ in table.sentences]
+
+
+def _table_edges(blocks: Sequence[BlockText]) -> list[int]:
+    """Return the index of each block that opens a run of tables, or the headings over one, or that follows one."""
+    edges, opening = [], 0
+    for index, (above, block) in enumerate(pairwise(blocks), 1):
+        if above.kind != "heading":
+            opening = index
+        if (above.kind == "table") != (block.kind == "table"):
+            edges.append(opening)
+    return edges
 
 
 def _headings(blocks: Sequence[BlockText], firsts: Sequence[int]) -> tuple[list[int], list[int]]:

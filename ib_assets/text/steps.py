@@ -36,7 +36,7 @@ _LANGUAGE_MODELS = Step(
 )
 _BLOCKS = per_volume(BLOCKS, 4, "ib_assets.text.rows:blocks", PAGES, LINES, ENDMATTER, LANGUAGE_MODELS)
 _SENTENCES = per_volume(SENTENCES, 3, "ib_assets.text.rows:sentences", BLOCKS, LANGUAGE_MODELS)
-_PARAGRAPHS = per_volume(PARAGRAPHS, 3, "ib_assets.text.rows:paragraphs", BLOCKS, SENTENCES)
+_PARAGRAPHS = per_volume(PARAGRAPHS, 4, "ib_assets.text.rows:paragraphs", BLOCKS, SENTENCES)
 _CHECK = Check("every_kept_line_is_in_a_block", "Every line not set aside is in one block.", _kept_lines_reach_blocks)
 
 STAGE = Stage(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from typecase.formats.initials import with_initials_joined
 from typecase.formats.records import Box, Page
 
-_NUMBER_LIMIT = 1 << 30
+NUMBER_LIMIT = 1 << 30
 
 
 class Line(NamedTuple):
@@ -65,7 +65,7 @@ def number(text: str | None) -> int | None:
         value = round(float(text or ""))
     except (ValueError, OverflowError):
         return None
-    return value if abs(value) < _NUMBER_LIMIT else None
+    return value if abs(value) < NUMBER_LIMIT else None
 
 
 def box_of(edges: Sequence[str | None]) -> Box | None:

@@ -21,10 +21,11 @@ def prose(subject, count, seed=0):
 
 
 def book(*parts):
-    """A string is a heading, and a list is a block of sentences. Block numbers have gaps, as footnotes leave."""
+    """A string is a heading, a list is prose and a tuple is a table. Block numbers have gaps, as footnotes leave."""
     blocks = []
     for index, part in enumerate(parts):
         kind, sentences = ("heading", [part]) if isinstance(part, str) else ("paragraph", part)
+        kind = "table" if isinstance(part, tuple) else kind
         spans, start = [], 0
         for sentence in sentences:
             spans.append((start, start + len(sentence)))
@@ -84,6 +85,30 @@ def test_only_plain_tiling_cuts_inside_a_printed_paragraph():
     blocks = book(prose(0, 14) + prose(1, 14))
     assert [paragraph.spans for paragraph in tile(blocks)] == [[(0, 0, 1427)]]
     assert [paragraph.spans for paragraph in tile(blocks, "texttiling_plain")] == [[(0, 0, 713)], [(0, 714, 1427)]]
+
+
+@given(st.lists(PARTS | st.just(("Oats 12 4", "Rye 9 6")), max_size=12), st.sampled_from(get_args(Chunker)))
+def test_a_table_shares_no_paragraph_with_prose(parts, chunker):
+    blocks = {block.block: block for block in book(*parts)}
+    for paragraph in tile(list(blocks.values()), chunker):
+        kinds = [blocks[block].kind for block, _, _ in paragraph.spans]
+        assert "table" not in kinds or kinds == ["heading"] * kinds.count("heading") + ["table"] * kinds.count("table")
+
+
+@pytest.mark.parametrize("chunker", get_args(Chunker))
+def test_a_table_keeps_its_heading_and_parts_the_prose_around_it(chunker):
+    blocks = book(prose(0, 1), "PRICES", ("Oats 12 4",), prose(0, 1))
+    assert first_blocks(tile(blocks, chunker)) == [0, 1, 3]
+
+
+@pytest.mark.parametrize("chunker", ["texttiling", "texttiling_plain", "c99"])
+def test_a_long_table_is_cut_only_between_rows(chunker):
+    (table,) = book(tuple(prose(0, 90) + prose(1, 90)))
+    ends = {end for _, end in table.sentences[6::7]}
+    table = table._replace(text="".join("\n" if at in ends else each for at, each in enumerate(table.text)))
+    starts = [paragraph.spans[0][1] for paragraph in tile([table], chunker)]
+    assert len(starts) > 3
+    assert {table.text[start - 1] for start in starts[1:]} == {"\n"}
 
 
 def test_printed_keeps_each_block_with_its_heading():
