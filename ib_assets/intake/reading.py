@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, repeat
+from itertools import islice, zip_longest
 
 from ib_assets.intake.entry import RECORD, Entry
 from ib_assets.intake.identity import Sketches
@@ -18,6 +18,7 @@ from typecase.formats.detect import format_of, read_document
 from typecase.formats.files import MB, File, open_zip, over_limit
 from typecase.formats.mets import MetsPage
 from typecase.formats.records import Document, Metadata, Page
+from typecase.formats.word_boxes import carried_over
 from typecase.home.settings import Limits
 from typecase.text.normalise import soft
 from typecase.text.repair import repair_pages
@@ -26,6 +27,7 @@ _MAX_WARNINGS = 20
 _DESCRIBE_AGAIN = "Give its own with --metadata. If they are the same, give a row of empty cells first"
 _PLAIN_READER = PageReader()
 _HATHITRUST_PAGE_DIGITS = 8
+_UNSTATED = (None, None, None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,20 +104,26 @@ def _metadata_of(fields: Iterable[tuple[str, str]]) -> Metadata:
 
 def _normalised(page: Page, text: str) -> Page:
     """Return a page with `text`, soft-normalised, as its text."""
-    if not page.boxes and not page.roles:
+    if not page.boxes and not page.roles and not page.word_boxes:
         return replace(page, text=soft(text))
-    # A line at a time, as normalising can empty a line or split it, and each must keep its box and its role.
-    given = zip(page.boxes or repeat(None), page.roles or repeat(None), strict=False)
+    # A line at a time, as normalising can empty a line or split it, and each must keep its boxes and its role.
+    given = zip_longest(page.boxes, page.roles, page.word_boxes)
     lines, kept = [], []
-    for line in text.split("\n"):
-        stated = next(given, (None, None)) if line.strip() else (None, None)
+    for source, line in zip(page.text.split("\n"), text.split("\n"), strict=True):
+        box, role, edges = next(given, _UNSTATED) if source.strip() else _UNSTATED
         if clean := soft(line).replace("\n", " "):
             lines.append(clean)
-            kept.append(stated)
+            kept.append((box, role, carried_over(edges, source, clean) if edges else ()))
         elif not line.strip():
             lines.append("")
-    boxes, roles = zip(*kept, strict=True) if kept else ((), ())
-    return replace(page, text="\n".join(lines).strip("\n"), boxes=page.boxes and boxes, roles=page.roles and roles)
+    boxes, roles, words = zip(*kept, strict=True) if kept else ((), (), ())
+    return replace(
+        page,
+        text="\n".join(lines).strip("\n"),
+        boxes=page.boxes and boxes,
+        roles=page.roles and roles,
+        word_boxes=page.word_boxes and words,
+    )
 
 
 def _inferred_pages(stretch: Page) -> list[Page]:

@@ -1,6 +1,7 @@
 """The functions that make a volume's rows of `book_volumes` and `book_pages`."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
+from itertools import accumulate, chain
 
 import polars as pl
 
@@ -12,7 +13,7 @@ from ib_assets.intake.scans import PageReader
 from ib_assets.intake.tables import PAGES
 from ib_assets.intake.title_page import guess_title
 from typecase.formats.records import Page
-from typecase.graph.tables import Columns, Rows, columns_of
+from typecase.graph.tables import BIGINT, INTEGER, Columns, Rows, columns_of
 from typecase.home.settings import Settings
 from typecase.text.language import volume_language
 from typecase.wording import storable
@@ -53,13 +54,31 @@ def pages(settings: Settings, entry: Entry, reader: PageReader, handover: Handov
 
 
 def _page_rows(read: Sequence[Page]) -> Rows:
-    boxes = [[list(box) if box else None for box in page.boxes] if any(page.boxes) else None for page in read]
     columns = {
         "page": range(len(read)),
-        "line_boxes": boxes,
+        "line_boxes": _edges_by_line([page.boxes for page in read]),
+        "word_boxes": _edges_by_line([page.word_boxes for page in read]),
         "line_roles": [list(page.roles) if any(page.roles) else None for page in read],
         "read_because": [page.layer_doubt if page.read_by == "ocr" else None for page in read],
         "fault": [page.fault and storable(page.fault) for page in read],
         **columns_of(read, "text", "label", "width", "height", "endmatter", "read_by", "turn"),
     }
     return pl.DataFrame(columns, {name: PAGES.schema[name] for name in columns})
+
+
+def _edges_by_line(pages: Sequence[Sequence[Sequence[int | None] | None]]) -> pl.Series:
+    """Return a column with a list of edges for each line. A line or a page that has none is null."""
+    if not any(map(any, pages)):
+        return pl.Series([None] * len(pages), dtype=PAGES.schema["line_boxes"])
+    pages = [page if any(page) else () for page in pages]
+    lines = [line or () for page in pages for line in page]
+    return _in_lists(_in_lists(pl.Series(list(chain.from_iterable(lines)), dtype=INTEGER), lines), pages)
+
+
+def _in_lists(values: pl.Series, groups: Sequence[Sized]) -> pl.Series:
+    """Cut values into lists as long as the groups, with null for an empty one. Polars is far slower at nested lists."""
+    import pyarrow as pa  # type: ignore[import-untyped]
+
+    offsets = pl.Series(accumulate(map(len, groups), initial=0), dtype=BIGINT).to_arrow()
+    is_null = pl.Series([not len(group) for group in groups]).to_arrow()
+    return pl.Series(pa.LargeListArray.from_arrays(offsets, values.to_arrow(), mask=is_null))

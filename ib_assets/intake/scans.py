@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 BY_TESSERACT = Metadata(ocr_engine="Tesseract")
 # Raise it whenever the same image would be read differently.
-_VERSION = 6
+_VERSION = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,8 @@ class PageReader:
         with suppress(FileNotFoundError, ValueError):
             stored = json.loads(kept.read_bytes())
             boxes = tuple(box and tuple(box) for box in stored["boxes"])
-            return Page(**stored | {"boxes": boxes, "roles": tuple(stored["roles"])})
+            edges = tuple(map(tuple, stored["word_boxes"]))
+            return Page(**stored | {"boxes": boxes, "roles": tuple(stored["roles"]), "word_boxes": edges})
         page = read_page(image, self.language, self.tessdata)
         write_text(kept, json.dumps(asdict(page)))
         return page

@@ -58,6 +58,14 @@ PAGES = Table(
             nullable=True,
         ),
         Column(
+            "word_boxes",
+            pl.List(pl.List(INTEGER)),
+            "For each non-blank line, the left, top, right and bottom of each whitespace-separated word, in one list.",
+            "source",
+            nullable=True,
+            added=True,
+        ),
+        Column(
             "line_roles",
             pl.List(TEXT),
             "The role of each non-blank line, where the source's markup or layout states it.",

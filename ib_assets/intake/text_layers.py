@@ -11,7 +11,7 @@ from ib_assets.intake.scans import BY_TESSERACT, PageReader
 from typecase.errors import BadInput, MachineFault
 from typecase.formats.files import File
 from typecase.formats.layout import enclosing
-from typecase.formats.records import Box, Document, Page
+from typecase.formats.records import Box, Document, Page, WordBoxes
 from typecase.home.settings import Limits
 
 if TYPE_CHECKING:
@@ -130,14 +130,15 @@ def _shows_more(layer: Page, image: "Grey") -> bool:
 def _completed(layer: Page, read: Page) -> Page:
     """Add the lines that OCR read and a sound layer lacks, above the first of the layer's that lies under them."""
     known, scale = _letters(layer.text[:_MAX_CHARS_COMPARED]), (layer.width or 1) / (read.width or 1)
-    lines, boxes = [], []
-    for line, found in zip(_LINE.findall(read.text), read.boxes, strict=True):
+    lines, boxes, words = [], [], []
+    for line, found, edges in zip(_LINE.findall(read.text), read.boxes, _word_boxes(read), strict=True):
         left, top, right, bottom = (round(edge * scale) for edge in found or (0, 0, 0, 0))
         x, y = (left + right) / 2, (top + bottom) / 2
         is_covered = any(box and box[0] <= x <= box[2] and box[1] <= y <= box[3] for box in layer.boxes)
         if not is_covered and fuzz.partial_ratio(_letters(line), known) < _MIN_SAME_LINE_PERCENT:
             lines.append(line)
             boxes.append((left, top, right, bottom))
+            words.append(tuple(edge and round(edge * scale) for edge in edges))
     if read.turn != layer.turn or len(_letters("".join(lines))) < _MIN_NEW_LETTERS:
         return layer
     left, top, right, _ = enclosing(boxes) or (0, 0, 0, 0)
@@ -150,8 +151,14 @@ def _completed(layer: Page, read: Page) -> Page:
         text="\n\n".join(filter(None, (layer.text[:at].strip("\n"), "\n".join(lines), layer.text[at:]))),
         boxes=(*layer.boxes[:place], *boxes, *layer.boxes[place:]),
         roles=(*roles[:place], *(None,) * len(boxes), *roles[place:]),
+        word_boxes=(*_word_boxes(layer)[:place], *words, *_word_boxes(layer)[place:]),
         read_by="ocr",
     )
+
+
+def _word_boxes(page: Page) -> tuple[WordBoxes, ...]:
+    """Return the boxes of each line's words, with an entry for every line even if the page has none."""
+    return page.word_boxes or ((),) * len(page.boxes)
 
 
 def _holds_reading(layer: Page, read: Page) -> bool:
@@ -176,6 +183,7 @@ def _under_stamp(read: Page, layer: Page) -> Page:
         read,
         text=f"{read.text}\n\n{layer.text}".lstrip("\n"),
         boxes=read.boxes + stamp,
+        word_boxes=_word_boxes(read) + ((),) * len(stamp),
         roles=(read.roles or (None,) * len(read.boxes)) + ("watermark",) * len(stamp),
     )
 

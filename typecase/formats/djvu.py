@@ -17,10 +17,8 @@ def _marks(tree: Element) -> Iterator[Mark]:
     for element in tree.iter("{*}OBJECT", "{*}PARAGRAPH", "{*}REGION", "{*}LINE"):
         match local_name(element):
             case "LINE":
-                words = list(map(_word, element.iterchildren("{*}WORD")))
-                yield Line(
-                    line_text(in_reading_direction(words)) or element.text or "", enclosing(w.box for w in words)
-                )
+                words = in_reading_direction(list(map(_word, element.iterchildren("{*}WORD"))))
+                yield Line(line_text(words) or element.text or "", enclosing(word.box for word in words), words=words)
             case "OBJECT":
                 yield Page("", width=number(element.get("width")), height=number(element.get("height")))
             case _:

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from typecase.formats.records import Box, Page
+from typecase.formats.word_boxes import carried_over
 
 JOINER = "\ue0dc"
 """A reader puts this between a drop capital and its line. It gives way to a space, or to nothing."""
@@ -43,4 +44,12 @@ def with_initials_joined(pages: list[Page]) -> list[Page]:
         is_word = initial in _ONE_LETTER_WORDS and counts[rest.lower()] > counts[(initial + rest).lower()]
         return initial + " " * (is_word or (len(rest) > 1 and rest.istitle())) * initial.isalpha() + rest
 
-    return [replace(page, text=_JOINED.sub(joined, page.text)) for page in pages]
+    return [_with_text(page, _JOINED.sub(joined, page.text)) for page in pages]
+
+
+def _with_text(page: Page, text: str) -> Page:
+    """Return a page with its drop capitals resolved. Until now, each had the box of a word of its own."""
+    lines = zip(page.text.split("\n"), text.split("\n"), strict=True)
+    printed = ((old.replace(JOINER, " "), new) for old, new in lines if old.strip())
+    edges = tuple(carried_over(own, *line) for own, line in zip(page.word_boxes, printed, strict=False))
+    return replace(page, text=text, word_boxes=edges)

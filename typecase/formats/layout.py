@@ -7,8 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from typecase.formats.initials import with_initials_joined
-from typecase.formats.records import Box, Page
+from typecase.formats.initials import JOINER, with_initials_joined
+from typecase.formats.records import Box, Page, WordBoxes
+from typecase.formats.word_boxes import word_boxes
+from typecase.formats.words import Word
 
 NUMBER_LIMIT = 1 << 30
 
@@ -20,6 +22,8 @@ class Line(NamedTuple):
     box: Box | None = None
     role: str | None = None
     """What the source says that it is, as one of the roles of `book_lines`."""
+    words: Sequence[Word] = ()
+    """Its words with their boxes, in the order of `text`. They need not be spaced as `text` is."""
 
 
 class NewBlock:
@@ -35,21 +39,27 @@ def assemble(marks: Iterable[Mark]) -> list[Page]:
     pages: list[Page] = []
     page: Page | None = None
     lines: list[str] = []
-    printed: list[Line] = []
+    printed: list[tuple[Box | None, str | None, WordBoxes]] = []
 
     def close() -> None:
         if page or lines:
-            boxes, roles = tuple(line.box for line in printed), tuple(line.role for line in printed)
-            text, empty = "\n".join(lines).removesuffix("\n"), page or Page("")
+            boxes, roles, edges = zip(*printed, strict=True) if printed else ((), (), ())
             pages.append(
-                replace(empty, text=text, boxes=boxes if any(boxes) else (), roles=roles if any(roles) else ())
+                replace(
+                    page or Page(""),
+                    text="\n".join(lines).removesuffix("\n"),
+                    boxes=boxes if any(boxes) else (),
+                    roles=roles if any(roles) else (),
+                    word_boxes=edges if any(edges) else (),
+                )
             )
 
     for mark in marks:
         if isinstance(mark, Line):
             if mark.text.strip():
                 lines.append(mark.text.replace("\n", " ").replace("\r", " "))
-                printed.append(mark)
+                edges = word_boxes(mark.text.replace(JOINER, " "), mark.words) if mark.words else ()
+                printed.append((mark.box, mark.role, edges))
         elif isinstance(mark, Page):
             close()
             page, lines, printed = mark, [], []
@@ -70,6 +80,13 @@ def number(text: str | None) -> int | None:
 
 def box_of(edges: Sequence[str | None]) -> Box | None:
     """Return the box between two corners, given as x, y, x, y, or None if one is missing."""
+    try:
+        # Nearly every box is four plain integers, and there is one for each word of a book.
+        x0, y0, x1, y1 = map(int, edges[:4])  # type: ignore[arg-type]
+        if 0 <= x0 <= x1 < NUMBER_LIMIT and 0 <= y0 < NUMBER_LIMIT and 0 <= y1 < NUMBER_LIMIT:
+            return (x0, y0, x1, y1) if y0 <= y1 else (x0, y1, x1, y0)
+    except (TypeError, ValueError):
+        pass
     values = [value for value in map(number, edges[:4]) if value is not None]
     if len(values) < 4:
         return None

@@ -7,6 +7,8 @@ from typecase.formats.fields import composed
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the unit of the page's `width` and `height`."""
+WordBoxes = tuple[int | None, ...]
+"""The four edges of each word of a line's `text.split()`, or four Nones. It is empty where no word has a box."""
 ReadBy = Literal["source", "text_layer", "ocr"]
 EndmatterKind = Literal["toc_index", "biblio", "otherendmatter"]
 
@@ -33,6 +35,8 @@ class Page:
     """Why a PDF's text layer may not be the page's text."""
     fault: str | None = None
     """Why the page gave no credible text."""
+    word_boxes: tuple[WordBoxes, ...] = ()
+    """The boxes of the words of each non-blank line. It is empty where the source has none."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -107,12 +107,12 @@ def marks_of(layouts: Iterable[PageLayout]) -> Iterator[Mark]:
             for line in paragraph:
                 text, after = line.text, next(following, None)
                 if initial:
-                    yield Line(initial.text + JOINER + text, line.box, role)
+                    yield Line(initial.text + JOINER + text, line.box, role, initial.words + line.words)
                     initial = None
                 elif after and is_drop_capital(text, line.box, after.box):
                     initial = line
                 else:
-                    yield Line(text, line.box, role)
+                    yield Line(text, line.box, role, line.words)
 
 
 def confidence(stated: str | None) -> float | None:

@@ -6,6 +6,8 @@ import numpy as np
 
 from typecase.formats.layout import enclosing
 from typecase.formats.records import Box, Page
+from typecase.formats.word_boxes import word_boxes
+from typecase.formats.words import Word as BoxedWord
 from typecase.images.letters import leaf_pitches, printed_lines, slope_of_lines
 from typecase.images.measure import skew_of
 from typecase.images.prepare import LINE, small_letters, working_copy
@@ -26,7 +28,7 @@ _MAX_LINES_REREAD = 20
 
 
 def read_page(image: Grey, language: str | None, tessdata: str) -> Page:
-    """Return the page that OCR reads in an image. Its line boxes are in pixels of `image`, once that is upright.
+    """Return the page that OCR reads in an image. Its boxes are in pixels of `image`, once that is upright.
 
     `language` is ISO 639-3, or None to detect it. `tessdata` is the setting `ocr.tessdata`.
     """
@@ -53,15 +55,18 @@ def _read_at(image: Grey, supposed_pitch: float, language: str | None, tessdata:
     if (language or checked_language(words, sampled, tessdata)) == "deu" and fit.fraktur:
         (text,) = mended([text], tessdata)
     boxes = tuple(enclosing(word.box for word in line) for line in lines_of(words))
+    # Mending may have changed the text since the words were read.
+    read = ([BoxedWord(word.text, word.box) for word in line] for line in lines_of(words))
+    page = Page(text, boxes, width, height, word_boxes=tuple(map(word_boxes, filter(None, text.split("\n")), read)))
     legible = [(confidence_of(line) or 0) >= LEGIBLE for line in lines_of(words)]
     legible_evidence = sum(
         evidence(line) for line, is_legible in zip(lines_of(words), legible, strict=True) if is_legible
     )
     if not words or (confidence_of(words) or 0) >= LEGIBLE or legible_evidence >= _MIN_LEGIBLE_EVIDENCE:
         is_unread = not words and len(printed_lines(image, _MIN_UNREAD_LINES)) == _MIN_UNREAD_LINES
-        return Page(text, boxes, width, height, fault=ILLEGIBLE if is_unread else None), evidence(words)
+        return replace(page, fault=ILLEGIBLE if is_unread else None), evidence(words)
     roles = tuple(None if is_legible else "debris" for is_legible in legible)
-    return Page(text, boxes, width, height, roles=roles, fault=ILLEGIBLE), evidence(words)
+    return replace(page, roles=roles, fault=ILLEGIBLE), evidence(words)
 
 
 def with_missed_lines(words: list[Word], image: Grey, fit: Fit) -> list[Word]:

@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import PdfObject
 
 from typecase.formats.initials import JOINER, MAX_INITIAL_CHARS, is_drop_capital, is_dropped_beside
-from typecase.formats.layout import Line, Mark, NewBlock
+from typecase.formats.layout import Line, Mark, NewBlock, enclosing
 from typecase.formats.pdf.columns import SMALLER_TYPE, Column, Row, columns_of, rows_of, type_size
 from typecase.formats.pdf.doubts import WHOLE_PAGE_SHARE, layer_doubt
 from typecase.formats.pdf.glyphs import Display, Edges, Glyph, page_glyphs
@@ -19,6 +19,7 @@ from typecase.formats.pdf.ocr_layer import engine_columns
 from typecase.formats.pdf.words import Word, is_raised, level_words, runs_downwards
 from typecase.formats.records import Box, Page
 from typecase.formats.words import IDEOGRAPHIC, RIGHT_TO_LEFT, logical_order, raised, runs_right_to_left
+from typecase.formats.words import Word as BoxedWord
 
 _MAX_SKEW_DEGREES = 15
 """Text at a steeper slant is a watermark."""
@@ -181,26 +182,32 @@ def _lines(columns: Sequence[Column], frame: _TurnedPage) -> Iterator[Mark]:
             is_other_type = above and row[0].is_visible and not SMALLER_TYPE < size / above[1] < 1 / SMALLER_TYPE
             if not above or role != above[2] or is_other_type or level - above[0] > _PARAGRAPH_SPACING * usual:
                 yield NewBlock()
-            lefts, tops, rights, bottoms = zip(*(word.box for word in row), strict=True)
-            yield Line(_text(row), frame.box((min(lefts), min(tops), max(rights), max(bottoms))), role)
+            words = _spaced_words(row, frame)
+            yield Line(" ".join(word.text for word in words), enclosing(word.box for word in words), role, words)
             above = level, size, role
 
 
-def _text(row: Row) -> str:
-    """Return a line's text, spaced and in reading order."""
-    words = [[row[0].text]]
+def _spaced_words(row: Row, frame: _TurnedPage) -> list[BoxedWord]:
+    """Return a line's words as spaces part them, in reading order."""
+    words, boxes = [[row[0].text]], [frame.box(row[0].box)]
     for one, other in pairwise(row):
-        words += [[]] if _has_space(one, other) and not _is_letter_spaced(one, other) else []
-        words[-1].append(raised(other.text) if is_raised(other, one) else other.text)
+        text, box = raised(other.text) if is_raised(other, one) else other.text, frame.box(other.box)
+        if _has_space(one, other) and not _is_letter_spaced(one, other):
+            words.append([text])
+            boxes.append(box)
+        else:
+            words[-1].append(text)
+            boxes[-1] = enclosing((boxes[-1], box)) or box
     whole = "".join(word.text for word in row)
     if whole.isascii() or not RIGHT_TO_LEFT.search(whole):
-        return " ".join(map("".join, words))
+        return list(map(BoxedWord, map("".join, words), boxes))
     spelt = ["".join(logical_order(parts, str, runs_right_to_left("".join(parts)))) for parts in words]
-    text = " ".join(logical_order(spelt, str, runs_right_to_left(whole)))
+    ordered = logical_order(list(map(BoxedWord, spelt, boxes)), lambda word: word.text, runs_right_to_left(whole))
+    text = " ".join(word.text for word in ordered)
     # Some files name a bracket by its shape, which in such a line is the mirror image of its meaning.
     brackets = "".join(re.findall(r"[()]", text))
     is_mirrored = brackets.startswith(")(") and re.search(r"(?<!\S)\)\S", text)
-    return text.translate(_MIRRORED) if is_mirrored else text
+    return [word._replace(text=word.text.translate(_MIRRORED)) for word in ordered] if is_mirrored else ordered
 
 
 def _is_letter_spaced(one: Word, other: Word) -> bool:
