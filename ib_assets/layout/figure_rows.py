@@ -11,6 +11,8 @@ from typecase.text.tokens import SPACE, Codes, character_table, code_points
 Characters = NDArray[np.bool_]
 
 _LEADERS = r"(?:\. ?){5}|\t|\|.*\|.*\|"
+_NO_ROW = r"[,;]$|^\d{1,3}[.)] \p{L}{3,}\.$"
+"""A line that goes on in the next, or an item of a numbered list."""
 _LINE_END = ord("\n")
 
 _MIN_WORD_LETTERS = 3
@@ -23,7 +25,7 @@ def figure_rows(all_lines: Texts) -> set[Line]:
     codes = code_points(texts.str.join("\n").item() + "\n")
     classes = map(character_table, (r"\d", r"\p{L}", r"[\p{L}\p{Nl}\p{No}]"))
     mostly_figures = pl.Series(_mostly_figures(codes, len(texts), *classes))
-    is_row = (mostly_figures & ~texts.str.contains("[,;]$")) | texts.str.contains(_LEADERS)
+    is_row = (mostly_figures & ~texts.str.contains(_NO_ROW)) | texts.str.contains(_LEADERS)
     return set(all_lines.at(numbered.arg_true().filter(is_row)))
 
 

@@ -19,6 +19,7 @@ from ib_assets.layout.cues import (
 )
 from ib_assets.layout.debris import is_formula
 from ib_assets.layout.lines import FULL_FILL, MAX_LINE_CHARACTERS, Line, Texts, unclaimed
+from ib_assets.layout.table_lines import TableCues, mark_tables
 
 _WORD = re.compile(r"[^\W\d_]{3}")
 _DIVISION_REASONS = ("opens a numbered division", OPENS_CHAPTER)
@@ -26,9 +27,6 @@ _ENTRY = re.compile(r"\d\W?$")
 
 _MAX_CAPTION_RUN_ON_LINES = 8
 _MAX_CAPTION_END_FILL = 0.9
-_MAX_LABEL_LINES_IN_TABLE = 3
-_MAX_TABLE_LABEL_FILL = 0.7
-_MIN_TABLE_ROWS = 3  # Two will do under a gap.
 _MAX_HEADING_CHARACTERS = 100
 _MAX_LOWER_CASE_HEADING_FILL = 0.85
 _MAX_CHARACTERS_AFTER_DIVISION = 4
@@ -51,11 +49,11 @@ def find_captions(all_lines: Texts) -> set[Line]:
 
 
 def mark_kinds(
-    body: list[Line], page_kind: str, captions: set[Line], rows: set[Line], unfinished: bool, last: Line | None
+    body: list[Line], page_kind: str, captions: set[Line], tables: TableCues, unfinished: bool, last: Line | None
 ) -> None:
     """Mark the captions, tables, headings and verse among one page's lines.
 
-    `captions` and `rows` are the volume's lines that look like captions and like rows of figures. `unfinished` says
+    `captions` and `tables` are the volume's lines that look like captions and like parts of tables. `unfinished` says
     that the page before broke off in a sentence, and `last` is the line that it ended with.
     """
     if not captions.isdisjoint(body):
@@ -66,8 +64,8 @@ def mark_kinds(
             if _ENTRY.search(line.text) or not in_capitals(line.text):
                 line.mark("table", "an entry in the contents or index")
         body = _undecided(body)
-    if not rows.isdisjoint(body):
-        _mark_tables(unclaimed(body), rows)
+    if not (tables.rows.isdisjoint(body) and tables.entries.isdisjoint(body)):
+        mark_tables(unclaimed(body), tables)
         body = _undecided(body)
     _mark_headings(body, unfinished)
     body = unclaimed(body)
@@ -118,25 +116,6 @@ def _mark_captions(body: Sequence[Line], captions: set[Line]) -> None:
             if below.gap or (ends_sentence(above.text) and above.fill < _MAX_CAPTION_END_FILL):
                 break
             below.mark("caption", "goes on from a caption")
-
-
-def _mark_tables(body: Sequence[Line], rows: set[Line]) -> None:
-    runs: list[list[int]] = []
-    after = -_MAX_LABEL_LINES_IN_TABLE - 1
-    for place in [place for place, line in enumerate(body) if line in rows]:
-        # Labels between rows of figures belong to the table, and prose ends it.
-        if place == after or (
-            place - after <= _MAX_LABEL_LINES_IN_TABLE
-            and all(line.fill < _MAX_TABLE_LABEL_FILL for line in body[after:place])
-        ):
-            runs[-1].append(place)
-        else:
-            runs.append([place])
-        after = place + 1
-    for run in runs:
-        if len(run) >= _MIN_TABLE_ROWS or (len(run) == 2 and body[run[0]].gap):
-            for line in body[run[0] : run[-1] + 1]:
-                line.mark("table", "among rows of figures")
 
 
 def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:

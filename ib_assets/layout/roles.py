@@ -8,7 +8,6 @@ from ib_assets.layout.chapters import mark_chapters
 from ib_assets.layout.cues import breaks_off
 from ib_assets.layout.debris import mark_debris
 from ib_assets.layout.feet import mark_feet
-from ib_assets.layout.figure_rows import figure_rows
 from ib_assets.layout.footnotes import mark_footnotes
 from ib_assets.layout.given_roles import KINDS_OF_TEXT, OUTSIDE_TEXT, Roles, correct_roles, mark_stated
 from ib_assets.layout.heads import mark_heads, split_joined_heads
@@ -24,6 +23,7 @@ from ib_assets.layout.lines import (
     measure_lines,
 )
 from ib_assets.layout.stamps import mark_stamps
+from ib_assets.layout.table_lines import table_cues
 from ib_assets.pages.page_numbers import Folio
 
 _LINES_TRIED_FOR_NOTES = 5
@@ -63,14 +63,14 @@ def _claim_lines(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> 
     for layout in layouts:
         mark_margins(layout)
     mark_footnotes(layouts, all_lines, measure)
-    captions, rows = find_captions(all_lines), figure_rows(all_lines)
+    captions, tables = find_captions(all_lines), table_cues(all_lines)
     unfinished = False
     ending: list[Line] = []
     for layout in layouts:
         flow = [line for line in layout.lines if line.role in ("body", "heading")]
         if "footnote" in [line.role for line in layout.lines[-_LINES_TRIED_FOR_NOTES:]]:
             measure_lines(flow, full_lines(flow), measure)
-        mark_kinds(flow, layout.kind, captions, rows, unfinished, ending[-1] if ending else None)
+        mark_kinds(flow, layout.kind, captions, tables, unfinished, ending[-1] if ending else None)
         unmark_verse_at_foot(ending, flow)
         ending = flow or ending
         if last := next((line for line in reversed(flow) if line.role == "body"), None):

@@ -40,4 +40,4 @@ def _lines_have_roles(scope: Scope, made: Partition) -> Finding:
 
 _READS = (PAGES, DUPLICATE_PAGES, ENDMATTER, PAGE_NUMBERS, CORRECTIONS)
 _CHECK = Check("every_line_has_a_role", "Every non-blank line has one row.", _lines_have_roles)
-STAGE = Stage("layout", (replace(per_volume(LINES, 5, "ib_assets.layout.rows:lines", *_READS), checks=(_CHECK,)),))
+STAGE = Stage("layout", (replace(per_volume(LINES, 6, "ib_assets.layout.rows:lines", *_READS), checks=(_CHECK,)),))
