@@ -1,6 +1,7 @@
 """The stages of the books pipeline. Each is a folder beside this file."""
 
 from ib_assets.annotations import steps as annotations
+from ib_assets.cells import steps as cells
 from ib_assets.duplicates import steps as duplicates
 from ib_assets.endmatter import steps as endmatter
 from ib_assets.export import steps as export
@@ -20,6 +21,7 @@ BOOKS = Pipeline(
         endmatter.STAGE,
         layout.STAGE,
         text.STAGE,
+        cells.STAGE,
         annotations.STAGE,
         duplicates.STAGE,
         review.STAGE,

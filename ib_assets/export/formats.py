@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, STATS
+from ib_assets.cells.tables import CELLS
 from ib_assets.endmatter.tables import ENDMATTER, MATTERS
 from ib_assets.export.volume import MARK_TABLES
 from ib_assets.intake.tables import PAGES, VOLUMES
@@ -28,6 +29,6 @@ _PAGES = (PAGES, DUPLICATE_PAGES, ENDMATTER)
 FORMATS = {
     "institutional": Format((*_TEXT, *_PAGES, tables.PARAGRAPHS, PARAGRAPH_LANGUAGES, BPB, STATS, NOTES, *MARK_TABLES)),
     "text": Format(_TEXT),
-    "markdown": Format(_TEXT, ((NOTES,),)),
+    "markdown": Format(_TEXT, ((NOTES,), (CELLS,))),
     "jsonl": Format((*_TEXT, tables.PARAGRAPHS), ((PARAGRAPH_LANGUAGES,), (BPB,), MARK_TABLES), ("body",)),
 }

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ib_assets.export.markdown_tables import as_table
 from ib_assets.export.remaining import Block, remaining_blocks
 from ib_assets.export.volume import GUESSES, CleanVolume
 from ib_assets.layout.cues import DIVISION
@@ -122,9 +123,7 @@ def _render(block: Block, inserts: list[Insert], volume: CleanVolume) -> str:
     """Return a block as Markdown, with the inserts in place and its own text escaped."""
     text, kind = block["text"], block["kind"]
     if kind == "table":
-        # Fenced lines are shown as they stand. Indented ones would join a footnote above them.
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        rows = f"{fence}\n{volume.folded(text)}\n{fence}"
+        rows = as_table(block, volume)
         marks = "".join(markup for _, _, markup in inserts).strip()
         return f"{marks}\n\n{rows}" if marks else rows
     pieces: list[str] = []

@@ -13,6 +13,6 @@ from typecase.home.settings import Settings
 def export(_: Settings, *inputs: pl.DataFrame) -> Columns:
     """Return a volume's row of the dataset, with its text columns as pieces that point to the stored text."""
     rows = {table.name: own for table, own in zip(FORMATS["institutional"].reads, inputs, strict=True)}
-    volume = gather(lambda table: rows[table.name])
+    volume = gather(lambda table: rows[table.name] if table.name in rows else table.schema.to_frame())
     columns = {name: [value] for name, value in metadata_columns(volume).items()}
     return {**columns, "pieces": record_lists(PIECES, [list(pieces(volume))])}

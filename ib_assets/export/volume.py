@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, STATS
+from ib_assets.cells.tables import CELLS
 from ib_assets.duplicates.tables import DUPLICATES, REPRESENTATIVES
 from ib_assets.endmatter.tables import ENDMATTER, MATTERS
 from ib_assets.intake.tables import PAGES, VOLUMES
@@ -89,6 +90,8 @@ class CleanVolume:
     fold: bool = False
     withheld_blocks: frozenset[int] = frozenset()
     """Footnotes, and blocks of the front and back matter, that repeat a withheld passage."""
+    cells: pl.DataFrame = field(default_factory=CELLS.schema.to_frame)
+    """Its rows of `book_table_cells`."""
 
     def folded(self, text: str) -> str:
         """Return the text, folded if the export asks for that. It changes lengths, so use it after every offset."""
@@ -142,6 +145,7 @@ def gather(
         notes=next(iter(rows(NOTES)["text"]), None),
         matters=matters,
         fold=fold,
+        cells=rows(CELLS),
     )
 
 

@@ -28,6 +28,7 @@ ASSETS = {
     "book_blocks": (BY_SHARD, "endmatter language_models lines pages volumes"),
     "book_sentences": (BY_SHARD, "blocks language_models volumes"),
     "book_paragraphs": (BY_SHARD, "blocks sentences volumes"),
+    "book_table_cells": (BY_SHARD, "blocks pages volumes"),
     "book_paragraph_simhashes": (BY_SHARD, "blocks paragraphs volumes"),
     "book_byte_models": (WHOLE, "language_models lines pages"),
     "book_reading_quality": (BY_SHARD, "blocks language_models volumes"),

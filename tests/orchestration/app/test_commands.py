@@ -35,7 +35,7 @@ def test_the_demo_fills_every_table_as_declared(whole_demo):
                 (name, str(kind).replace('"', "")) for name, kind in zip(rows.columns, rows.types, strict=True)
             ]
             assert described == [(column.name, sql_type(column.type)) for column in table.columns]
-            assert len(rows) or table.name.endswith(("_corrections", "_doubtful_pages", "_listed_articles"))
+            assert len(rows) or table.name.endswith(("_corrections", "_doubtful_pages", "_listed_articles", "_cells"))
     assert len(list(whole_demo.glob("exports/markdown/*.md"))) == 3
     assert len(list(whole_demo.glob("exports/newspaper/*"))) == 6
 
