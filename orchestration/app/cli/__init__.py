@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import click
 
+from orchestration.app.cli.evaluate import evaluate
 from orchestration.app.cli.export import export
 from orchestration.app.cli.fetch import fetch
 from orchestration.app.cli.inspecting import doctor, report, search, sql, status
@@ -46,6 +47,7 @@ for command in (
     search,
     sql,
     report,
+    evaluate,
     export,
     withdraw,
     train,

@@ -6,7 +6,7 @@ from typing import Literal
 
 import click
 
-from orchestration.app.cli.options import home_option
+from orchestration.app.cli.options import home_option, page_option
 from orchestration.app.exit_statuses import FAILED
 from orchestration.app.viewer import VIEWER_PORT
 
@@ -80,18 +80,13 @@ def search(
     click.echo(summary(found), err=True)
 
 
-_out_option = click.option(
-    "--out", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="The page. [default: in the home]"
-)
-
-
 @click.group()
 def report() -> None:
     """Write a page of plots about the collection."""
 
 
 @report.command("books")
-@_out_option
+@page_option
 @home_option
 def report_books(out: Path | None, home: str | None) -> None:
     """Write one HTML page about the books' languages, quality and duplicates."""
@@ -102,7 +97,7 @@ def report_books(out: Path | None, home: str | None) -> None:
 
 
 @report.command("newspapers")
-@_out_option
+@page_option
 @home_option
 def report_newspapers(out: Path | None, home: str | None) -> None:
     """Write one HTML page about the newspapers' types, languages, subjects and quality, and each step's time."""

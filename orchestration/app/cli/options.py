@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,6 +10,9 @@ Command = Callable[..., Any]
 
 home_option = click.option(
     "--home", metavar="DIR", help="The collection's folder. [default: TYPECASE_HOME, else ./typecase-home]"
+)
+page_option = click.option(
+    "--out", type=click.Path(path_type=Path, dir_okay=False), metavar="FILE", help="The page. [default: in the home]"
 )
 workers_option = click.option("--workers", type=click.IntRange(1), metavar="N", help="[default: one for each core]")
 set_option = click.option(

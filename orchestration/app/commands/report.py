@@ -31,12 +31,17 @@ def report_page(pipeline: Pipeline, home: Home, warnings: list[str]) -> str:
         return newspapers_report(database, warnings, time_section(pipeline, home))
 
 
+def check_page_name(target: Path) -> None:
+    """Refuse to write a page under a name that is not an HTML file's."""
+    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
+        raise BadSetting(f"--out names the page to write, such as report.html, and {target} is not one.")
+
+
 def write_report(name: str, home: Home, out: Path | None) -> None:
     """Write the named pipeline's report to `out`, or by default into the home."""
     pipeline = BOOKS if name == BOOKS.name else NEWSPAPERS
     target = out or home.path / "exports" / f"{name}-report.html"
-    if target.suffix.lower() not in (".html", ".htm") or target.is_dir():
-        raise BadSetting(f"--out names the page to write, such as report.html, and {target} is not one.")
+    check_page_name(target)
     if not pipeline.shards(home):
         raise BadSetting(f"{home.path} has no {name} to report on. Run `typecase {name} PATH` first.")
     warnings = []
@@ -47,7 +52,7 @@ def write_report(name: str, home: Home, out: Path | None) -> None:
     target = target.resolve()
     place = str(target.relative_to(home.path) if target.is_relative_to(home.path) else target)
     with suppress(OSError):  # A home can be read without the right to write it.
-        write_text(_log_file(home), json.dumps(_read_log(home) | {place: [name, _digest(target), str(home.path)]}))
+        write_text(_log_file(home), json.dumps(_read_log(home) | {place: [name, file_digest(target), str(home.path)]}))
     print(f"Wrote {target}.")
 
 
@@ -56,7 +61,7 @@ def written_reports(name: str, home: Home) -> set[Path]:
     elsewhere = (
         home.path / at
         for at, (pipeline, digest, writer) in _read_log(home).items()
-        if (pipeline, digest) == (name, _digest(home.path / at))
+        if (pipeline, digest) == (name, file_digest(home.path / at))
         and not (Path(at).is_absolute() and is_another_home(home, writer))
     )
     return set(filter(Path.is_file, (home.path / "exports" / f"{name}-report.html", *elsewhere)))
@@ -67,7 +72,8 @@ def _read_log(home: Home) -> dict[str, list[str]]:
     return dict(json.loads(_log_file(home).read_bytes())) if _log_file(home).exists() else {}
 
 
-def _digest(report: Path) -> str:
+def file_digest(report: Path) -> str:
+    """Return a hash of a written page, or an empty string if it is gone."""
     return xxhash.xxh3_64_hexdigest(report.read_bytes()) if report.is_file() else ""
 
 

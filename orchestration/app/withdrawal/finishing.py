@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
+from orchestration.app.evaluation.written import delete_pages_showing
 from orchestration.app.exporting.readiness import is_made
 from orchestration.app.withdrawal.exports import mark_outdated, update_exports, update_report
 from orchestration.app.withdrawal.traces import (
@@ -17,7 +18,7 @@ from orchestration.pipelines import PIPELINES
 from typecase.errors import MachineFault
 from typecase.graph.pipelines import Pipeline
 from typecase.home import Home
-from typecase.home.withdrawals import load_withdrawals, save_withdrawals
+from typecase.home.withdrawals import ids_of, load_withdrawals, save_withdrawals
 
 
 def finish_withdrawals(home: Home, workers: int) -> None:
@@ -33,6 +34,7 @@ def finish_withdrawals(home: Home, workers: int) -> None:
             update_made_tables(home, pipeline, workers)
             compact_history(home)
             update_report(home, pipeline.name)
+            delete_pages_showing(home, ids_of(due))
             mark_outdated(home, pipeline.name)
             _advance(home, pipeline, "exports")
     unreached = update_exports(home)
