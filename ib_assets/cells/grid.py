@@ -23,6 +23,7 @@ _MIN_GUTTER, _MIN_GUTTER_BETWEEN_FIGURES = 0.9, 0.3
 _MIN_SURE_GUTTER = 2.5
 """A gap this wide parts two cells even if no other row has it, provided that no row prints across it."""
 _MAX_ROW_SHIFT = 0.6
+_MAX_SPECK_HEIGHT = 0.5
 _MAX_OVERHANG = 1.5
 """A cell may begin this far to the left of its column, as a long figure does."""
 _MIN_SLOPED_LINE_LENGTH = 8
@@ -115,6 +116,8 @@ def _runs(words: Sequence[_Run], text: str) -> list[_Run]:
         else:
             run.piece = _joined(run.piece, word.piece)
             run.left, run.right = min(run.left, word.left), max(run.right, word.right)
+            if run.height < _MAX_SPECK_HEIGHT:
+                run.level, run.height = word.level, word.height
         above = own
     return runs
 
@@ -124,7 +127,8 @@ def _joined(one: Piece, following: Piece) -> Piece:
 
 
 def _level(line: Sequence[_Run]) -> float:
-    return median(run.level for run in line)
+    """Return how far down the page a line lies. Specks, which lie above or below it, count only if it has no more."""
+    return median([run.level for run in line if run.height >= _MAX_SPECK_HEIGHT] or [run.level for run in line])
 
 
 def _panels(lines: list[list[_Run]], text: str) -> list[list[list[_Run]]]:

@@ -6,4 +6,4 @@ from ib_assets.intake.volume_steps import per_volume
 from ib_assets.text.tables import BLOCKS
 from typecase.graph.pipelines import Stage
 
-STAGE = Stage("cells", (per_volume(CELLS, 1, "ib_assets.cells.rows:cells", PAGES, BLOCKS),))
+STAGE = Stage("cells", (per_volume(CELLS, 2, "ib_assets.cells.rows:cells", PAGES, BLOCKS),))

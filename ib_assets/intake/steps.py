@@ -18,7 +18,7 @@ from typecase.home.settings import LIMIT_NAMES
 from typecase.home.storage import Partition, digest_of
 from typecase.ocr.tessdata import languages
 
-_PAGES_VERSION = 6
+_PAGES_VERSION = 7
 
 
 def _source_items(scope: Scope, *, described: bool) -> list[Item]:

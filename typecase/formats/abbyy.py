@@ -34,27 +34,33 @@ def _line(line: Element) -> Line:
         read = [(_chosen(each) if len(each) else each.text or "").strip() or " " for each in characters]
         texts += read or [run.text or ""]
         elements += characters or [run]
+    box = _box(line)
+    level = box if box and box[2] - box[0] > box[3] - box[1] else None
     spaces = [place for place, text in enumerate(texts) if text == " "]
     words = [
-        Word("".join(texts[space + 1 : stop]), _box(elements[space + 1 : stop]))
+        Word("".join(texts[space + 1 : stop]), _word_box(elements[space + 1 : stop], level))
         for space, stop in pairwise([-1, *spaces, len(texts)])
         if space + 1 < stop
     ]
-    return Line("".join(texts), _box([line]), words=words)
+    return Line("".join(texts), box, words=words)
 
 
-def _box(elements: list[Element]) -> Box | None:
-    """Return the box around a line, or around a word's characters."""
+def _word_box(characters: list[Element], level_line: Box | None) -> Box | None:
+    """Return a word's box. In a level line it is as tall as the line, which saves reading each character's edges."""
+    if not level_line:
+        return enclosing(map(_box, characters))
     try:
-        # A book has a million characters. In a word that runs to the right, only the ends give its sides.
-        left, right = int(elements[0].get("l")), int(elements[-1].get("r"))
-        top, foot = min([int(each.get("t")) for each in elements]), max([int(each.get("b")) for each in elements])
-        runs_right = len(elements) == 1 or int(elements[0].get("r")) < right
-        if runs_right and 0 <= left <= right < NUMBER_LIMIT and 0 <= top <= foot < NUMBER_LIMIT:
-            return left, top, right, foot
+        left, right = int(characters[0].get("l")), int(characters[-1].get("r"))
     except (TypeError, ValueError):
-        pass
-    return enclosing(box_of([each.get(edge) for edge in "ltrb"]) for each in elements)
+        return enclosing(map(_box, characters))
+    # The first letter of a Hebrew or Arabic word is not its leftmost.
+    if 0 <= left < right < NUMBER_LIMIT and (len(characters) == 1 or left < (number(characters[-1].get("l")) or 0)):
+        return left, level_line[1], right, level_line[3]
+    return enclosing(map(_box, characters))
+
+
+def _box(element: Element) -> Box | None:
+    return box_of([element.get(edge) for edge in "ltrb"])
 
 
 def _chosen(character: Element) -> str:

@@ -82,6 +82,14 @@ def test_a_column_that_was_read_by_itself_returns_to_its_rows(slope):
     assert grid(by_rows([row[:2] for row in TOLLS], slope=slope) + last) == TOLLS
 
 
+@pytest.mark.parametrize("left", [650, 690])
+def test_a_speck_above_a_cell_does_not_lift_it_out_of_its_row(left):
+    last = [set_line(number, ["", "", row[2]]) for number, row in enumerate(TOLLS)]
+    last[3].insert(0, ("'", (left, 166, left + 4, 172)))
+    rows = grid(by_rows([row[:2] for row in TOLLS]) + last)
+    assert [[cell.strip("' ") for cell in row] for row in rows] == TOLLS
+
+
 def test_the_columns_of_an_index_follow_one_another():
     entries = [[word, str(page)] for page, word in enumerate(["Ale", "Boats", "Coal", "Rope", "Salt", "Tolls"], 11)]
     assert grid(by_rows(entries[:3], lefts=(100, 300)) + by_rows(entries[3:], lefts=(500, 700))) == entries

@@ -64,10 +64,10 @@ def test_abbyy_words_are_made_of_characters_across_formats(library):
         characters = (f"<charParams {own}>{each}</charParams>" for own, each in zip(edges, text, strict=True))
         return f"<formatting>{''.join(characters)}</formatting>"
 
-    line = f"<line>{run('ab c', range(4))}{run('d אב', (4, 5, 7, 6))}</line>"
+    line = f"<line l='0' t='0' r='79' b='30'>{run('ab c', range(4))}{run('d אב', (4, 5, 7, 6))}</line>"
     text = f'<document xmlns="http://www.abbyy.com/FineReader_xml/FineReader6-schema-v1.xml"><page>{line}</page></document>'
     assert stored(library, "a.xml", text) == [
-        [("ab", (0, 0, 19, 30)), ("cd", (30, 3, 49, 30)), ("אב", (60, 6, 79, 30))]
+        [("ab", (0, 0, 19, 30)), ("cd", (30, 0, 49, 30)), ("אב", (60, 6, 79, 30))]
     ]
 
 
