@@ -22,6 +22,7 @@ BENCHMARKS = {
     "kills": (SCRATCH,),
     **dict.fromkeys(("debris", "endmatter", "sentences", "topics", "paragraph_languages"), ()),
     **dict.fromkeys(("cleanup", "second_copies", "bits_per_byte", "reading_quality"), (BOOKS,)),
+    **dict.fromkeys(("paragraph_quality", "variants", "training_sample"), (BOOKS,)),
     "page_text": (SCRATCH,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
     **dict.fromkeys(("crop_types", "subjects", "reprints"), (NEWSPAPERS,)),

@@ -10,6 +10,7 @@ from ib_assets.layout import steps as layout
 from ib_assets.pages import steps as pages
 from ib_assets.review import steps as review
 from ib_assets.text import steps as text
+from ib_assets.variants import steps as variants
 from typecase.graph.pipelines import Pipeline
 
 BOOKS = Pipeline(
@@ -24,6 +25,7 @@ BOOKS = Pipeline(
         cells.STAGE,
         annotations.STAGE,
         duplicates.STAGE,
+        variants.STAGE,
         review.STAGE,
         export.STAGE,
     ),

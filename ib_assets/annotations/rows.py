@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import polars as pl
 
+from ib_assets.text.language_models import vocabulary_of
 from ib_assets.text.stored_text import cleaned_lines, paragraph_texts
 from typecase.graph.tables import Columns
 from typecase.home.settings import Settings
@@ -12,10 +13,13 @@ from typecase.text.causal import causal_bits_per_byte
 from typecase.text.held_out import score_held_out
 from typecase.text.misreading import judge_reading
 from typecase.text.passage_languages import passage_languages
+from typecase.text.passage_misreading import Passage, misread_shares
+from typecase.text.prose import prose_share
 
 Rows = pl.DataFrame
 
 _MIN_SCORED_CHARACTERS = 5
+_SHARE_DIGITS = 5
 
 
 def reading_quality(_: Settings, blocks: Rows, model: Rows) -> Columns:
@@ -31,6 +35,19 @@ def paragraph_languages(_: Settings, volume: Rows, blocks: Rows, paragraphs: Row
         "paragraph": paragraphs["paragraph"],
         "language": [verdict.language for verdict in verdicts],
         "basis": [verdict.basis for verdict in verdicts],
+    }
+
+
+def paragraph_quality(_: Settings, blocks: Rows, paragraphs: Rows, languages: Rows, model: Rows) -> Columns:
+    """Return each paragraph's kinds of block, and its shares of misread words and of running prose."""
+    texts, kinds = paragraph_texts(blocks, paragraphs), blocks["kind"].to_list()
+    passages = list(map(Passage, texts, languages["language"], map(prose_share, texts)))
+    shares = misread_shares(passages, model["language"][0], vocabulary_of(model).counts)
+    return {
+        "paragraph": paragraphs["paragraph"],
+        "kinds": [list(dict.fromkeys(kinds[span["block"]] for span in own)) for own in paragraphs["spans"].to_list()],
+        "misread": [round(share, _SHARE_DIGITS) for share in shares],
+        "prose": [round(each.prose, _SHARE_DIGITS) for each in passages],
     }
 
 

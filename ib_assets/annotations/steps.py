@@ -56,6 +56,12 @@ STAGE = Stage(
             books.BLOCKS,
             books.PARAGRAPHS,
         ),
+        per_volume(
+            tables.PARAGRAPH_QUALITY,
+            1,
+            "ib_assets.annotations.rows:paragraph_quality",
+            *(books.BLOCKS, books.PARAGRAPHS, tables.PARAGRAPH_LANGUAGES, books.LANGUAGE_MODELS),
+        ),
         replace(with_model(_NGRAM_BPB, "bpb"), items=_bpb_items, needs=_bpb_needs, costly=True),
         per_volume(
             tables.STATS,

@@ -65,6 +65,29 @@ PARAGRAPH_LANGUAGES = Table(
     ),
 )
 
+PARAGRAPH_QUALITY = Table(
+    "book_paragraph_quality",
+    "What every paragraph is made of, and how well it was read.",
+    ("volume_id", "paragraph"),
+    (
+        VOLUME,
+        PARAGRAPH,
+        Column("kinds", pl.List(TEXT), "The kinds of its blocks, in order.", made_from=("book_blocks.kind",)),
+        Column(
+            "misread",
+            DOUBLE,
+            "The estimated share of its words that are misread or debris, from 0 to 1.",
+            made_from=(*_TEXT, "book_language_models.words"),
+        ),
+        Column(
+            "prose",
+            DOUBLE,
+            "The share of it that is running text, from 0 to 1. Rosters, indexes and columns of figures have little.",
+            made_from=_TEXT,
+        ),
+    ),
+)
+
 BYTE_MODELS = Table(
     "book_byte_models",
     "Each language's byte n-gram model, kept as the text that it counts. It is pinned with the language model.",

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Collection
 
+from ib_assets.export.account import Account
 from ib_assets.export.card import Contents, Provenance, dataset_card
 from ib_assets.export.dataset import LAYOUT
 from ib_assets.export.markup import ASIDE, published_id, quotable
@@ -51,7 +52,7 @@ class BooksAmendment(Amendment):
 
     def cards(self) -> tuple[str, str]:
         """Return the dataset's card as it was before the withdrawal, and as it is after."""
-        unchanged = Provenance({}, {}, [])
+        unchanged = Provenance({}, {}, Account())
         return dataset_card(LAYOUT, self._before, unchanged), dataset_card(LAYOUT, self._after, unchanged)
 
     def repointed(self, row: Row) -> Row:

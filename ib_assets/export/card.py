@@ -1,10 +1,11 @@
 """The dataset's card, which says how it was made, and its skill, which tells an agent how to query it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ib_assets.annotations.tables import BPB
+from ib_assets.export.account import Account
 from ib_assets.export.markup import ASIDE
 from ib_assets.export.stored_volumes import StoredVolumes
 from ib_assets.export.tables import ADDED_COLUMNS, DATASET_COLUMNS, PUBLISHED_COLUMNS
@@ -31,7 +32,7 @@ class Provenance:
     settings: dict[str, list[str]]
     """Each setting's values. Shards that were made at different times may give it several."""
     models: dict[str, list[str]]
-    options: list[str]
+    account: Account
 
 
 @dataclass
@@ -54,9 +55,7 @@ class Contents:
         return row
 
 
-def provenance_of(
-    store: StoredVolumes, recipes: Iterable[tuple[Step, dict[str, str]]], options: Sequence[str]
-) -> Provenance:
+def provenance_of(store: StoredVolumes, recipes: Iterable[tuple[Step, dict[str, str]]], account: Account) -> Provenance:
     """Return the provenance that the stored tables record, as the settings may have changed since they were made."""
     settings: dict[str, set[str]] = defaultdict(set)
     for step, recipe in recipes:
@@ -67,7 +66,7 @@ def provenance_of(
             job: database.sql(f"select distinct {column} from stored.{table.name} order by 1").pl()[column].to_list()
             for job, (table, column) in _MODEL_COLUMNS.items()
         }
-    return Provenance({name: sorted(settings[name]) for name in sorted(settings)}, models, list(options))
+    return Provenance({name: sorted(settings[name]) for name in sorted(settings)}, models, account)
 
 
 def dataset_card(layout: Layout, contents: Contents, provenance: Provenance) -> str:
@@ -101,6 +100,7 @@ BOOKS_SKILL = Skill(
         "`aside` is a duplicate of text kept elsewhere. `reader.py` parses it in Python.",
         "`processed_middlematter_gen` lacks duplicates and a fifth of the other paragraphs. Do not search in it.",
         "Cite `barcode_src` and a paragraph's `data-first-printed-page`. `data-first-page` counts every scan, from 0.",
+        "`paragraph_quality_gen` gives each `p` its kinds of block and its estimated share of misread words.",
         "Bits per byte can be compared only within one language.",
     ),
     {

@@ -7,16 +7,34 @@ from typing import Any
 
 import polars as pl
 
+from ib_assets.annotations.tables import PARAGRAPH_QUALITY
 from ib_assets.export.markdown import as_markdown
 from ib_assets.export.markup import published_id
 from ib_assets.export.remaining import remaining_blocks
-from ib_assets.export.volume import GUESSES, CleanVolume
+from ib_assets.export.volume import GUESSES, QUALITY, CleanVolume
+from ib_assets.intake.tables import VOLUMES
+from typecase.graph.tables import DOUBLE, INTEGER, TEXT
 from typecase.home.file_names import file_stem
 from typecase.home.files import write_text
 
 _VOLUME_FIELDS = ("volume_id", "title", "author", "year", "language", "rights", "source", *GUESSES)
 _PLACE_FIELDS = ("paragraph", "section", "first_page", "first_line", "last_page", "last_line")
-_ANNOTATIONS = ("paragraph_language", "bpb", "cluster_id", "duplicate_of")
+_ANNOTATIONS = ("paragraph_language", "bpb", "cluster_id", "duplicate_of", *QUALITY, "variants")
+
+JSONL_SCHEMA = {
+    "id": TEXT,
+    **{name: VOLUMES.schema[name] for name in _VOLUME_FIELDS},
+    "matter": TEXT,
+    **dict.fromkeys(_PLACE_FIELDS, INTEGER),
+    **dict.fromkeys(("first_printed_page", "last_printed_page", "paragraph_language"), TEXT),
+    "bpb": DOUBLE,
+    **dict.fromkeys(("cluster_id", "duplicate_of"), TEXT),
+    **{name: PARAGRAPH_QUALITY.schema[name] for name in QUALITY},
+    "variants": INTEGER,
+    "text": TEXT,
+    "footnotes": pl.List(TEXT),
+}
+"""The keys of a line of JSON, with their types."""
 
 
 def as_text(volume: CleanVolume) -> str:
@@ -46,6 +64,8 @@ def _paragraph_rows(volume: CleanVolume) -> Iterator[dict[str, Any]]:
         if each.kept:
             yield {name: getattr(each, name) for name in (*_PLACE_FIELDS, "text", "bpb", "cluster_id")} | {
                 "id": published_id(volume.record["volume_id"], each.paragraph),
+                **volume.quality[each.paragraph],
+                "variants": volume.readings[each.paragraph],
                 "paragraph_language": each.language,
                 "duplicate_of": published_id(*each.representative)
                 if each.is_duplicate and each.representative
@@ -59,7 +79,7 @@ def _block_rows(volume: CleanVolume, matter: str) -> Iterator[dict[str, Any]]:
     blocks = volume.blocks.filter(~pl.col("block").is_in(volume.withheld_blocks), matter=matter)
     for block in blocks.iter_rows(named=True):
         lines = {"first_line": block["lines"][0]["line"], "last_line": block["lines"][-1]["line"]}
-        yield block | lines | {"id": f"{volume.record['volume_id']}:block-{block['block']}"}
+        yield block | lines | {"id": f"{volume.record['volume_id']}:block-{block['block']}", "kinds": [block["kind"]]}
 
 
 RENDERERS: dict[str, tuple[str, Callable[[CleanVolume], str]]] = {

@@ -1,11 +1,12 @@
 """An export's filters, and how they are read from the command line."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES
+from ib_assets.annotations.tables import BPB, PARAGRAPH_LANGUAGES, PARAGRAPH_QUALITY
 from ib_assets.endmatter.tables import ENDMATTER, MATTERS
 from ib_assets.export.volume import MARK_TABLES
 from ib_assets.text import tables
@@ -15,6 +16,8 @@ from typecase.text.language import UNDETERMINED, language_code
 from typecase.text.ranges import Bounds, read_bounds, read_years
 
 _MAX_PERCENTILE = 100
+_SHARE = re.compile(r"\s*(?P<number>\d+(?:\.\d*)?|\.\d+)\s*(?P<percent>%)?\s*")
+_KINDS = next(column.choices for column in tables.BLOCKS.columns if column.name == "kind")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,21 @@ class Filters:
     no_duplicate_volumes: bool = False
     no_duplicates: bool = False
     matters: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    max_misread: float | None = None
+    min_prose: float | None = None
+    no_variants: bool = False
+    preset: str | None = None
+    """The name of the preset that gave the options which the user did not."""
+
+    @property
+    def uses_variants(self) -> bool:
+        """Tell whether the kept copy takes the better readings of other scans."""
+        return self.no_duplicates and not self.no_variants
+
+    @property
+    def judges_quality(self) -> bool:
+        return bool(self.kinds) or self.max_misread is not None or self.min_prose is not None
 
     @property
     def reads(self) -> tuple[Table, ...]:
@@ -41,6 +59,8 @@ class Filters:
             reads.append(PARAGRAPH_LANGUAGES)
         if self.bpb or self.bpb_percentiles:
             reads.append(BPB)
+        if self.judges_quality:
+            reads.append(PARAGRAPH_QUALITY)
         if self.withhold or self.no_duplicates or self.no_duplicate_volumes:
             reads += MARK_TABLES
         return (*reads, *([tables.PARAGRAPHS] if reads else []), *([ENDMATTER] if self.matters else []))
@@ -48,6 +68,7 @@ class Filters:
     def as_options(self) -> list[str]:
         """Return the filters as they would be typed. A file has only its name, as a dataset's card is made public."""
         values = {
+            "--preset": self.preset,
             "--ids": ", ".join(path.name for path in self.ids),
             "--rights": ", ".join(self.rights),
             "--language": ",".join(self.languages),
@@ -55,9 +76,14 @@ class Filters:
             "--paragraph-language": ",".join(self.paragraph_languages),
             "--bpb": self.bpb,
             "--bpb-percentiles": self.bpb_percentiles,
+            "--kind": ",".join(self.kinds),
+            "--max-misread": _percent(self.max_misread),
+            "--min-prose": _percent(self.min_prose),
             "--withhold": ", ".join(path.name for path in self.withhold),
             "--no-duplicate-volumes": self.no_duplicate_volumes,
             "--no-duplicates": self.no_duplicates,
+            "--keep-duplicates": bool(self.preset) and not self.no_duplicates,
+            "--no-variants": self.no_variants,
             "--matter": ",".join(self.matters),
         }
         return [option if value is True else f"{option} {value}" for option, value in values.items() if value]
@@ -77,6 +103,17 @@ class Filters:
         return cls(**values)
 
 
+PRESETS = {
+    "training": Filters(
+        no_duplicates=True,
+        matters=("body",),
+        kinds=("paragraph", "heading", "verse", "caption"),
+        max_misread=0.003,
+        min_prose=0.75,
+    )
+}
+
+
 def read_filters(
     *,
     ids: Sequence[Path],
@@ -88,13 +125,21 @@ def read_filters(
     bpb_percentiles: str | None,
     withhold: Sequence[Path],
     no_duplicate_volumes: bool,
-    no_duplicates: bool,
+    no_duplicates: bool | None,
     matter: Sequence[str],
+    kind: Sequence[str],
+    max_misread: str | None,
+    min_prose: str | None,
+    no_variants: bool,
+    preset: str | None,
 ) -> Filters:
-    """Return the filters that the command line's options give, or raise `BadSetting`."""
+    """Return the filters that the command line's options give, or raise `BadSetting`. They override a preset's."""
     if not all(map(str.strip, rights)):
         raise BadSetting("--rights is empty. Give a value as `book_volumes.rights` has it, such as `pd`.")
-    return Filters(
+    defaults = PRESETS[preset] if preset else Filters()
+    return replace(
+        defaults,
+        preset=preset,
         ids=tuple(ids),
         rights=tuple(rights),
         languages=_languages("--language", language),
@@ -104,8 +149,12 @@ def read_filters(
         bpb_percentiles=_percentiles(bpb_percentiles),
         withhold=tuple(withhold),
         no_duplicate_volumes=no_duplicate_volumes,
-        no_duplicates=no_duplicates,
-        matters=_matters(matter),
+        no_duplicates=defaults.no_duplicates if no_duplicates is None else no_duplicates,
+        no_variants=no_variants,
+        matters=_chosen("--matter", matter, MATTERS, "part of a book") or defaults.matters,
+        kinds=_chosen("--kind", kind, _KINDS, "kind of block") or defaults.kinds,
+        max_misread=defaults.max_misread if max_misread is None else _share("--max-misread", max_misread),
+        min_prose=defaults.min_prose if min_prose is None else _share("--min-prose", min_prose),
     )
 
 
@@ -124,11 +173,22 @@ def _languages(option: str, values: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(codes))
 
 
-def _matters(values: Sequence[str]) -> tuple[str, ...]:
+def _chosen(option: str, values: Sequence[str], choices: Sequence[str], what: str) -> tuple[str, ...]:
     given = [name.lower() for name in _items(values)]
-    if odd := [name for name in given if name not in MATTERS]:
-        raise BadSetting(f"--matter: {odd[0]!r} is no part of a book. Give any of {', '.join(MATTERS)}.")
-    return tuple(name for name in MATTERS if name in given)
+    if odd := [name for name in given if name not in choices]:
+        raise BadSetting(f"{option}: {odd[0]!r} is no {what}. Give any of {', '.join(choices)}.")
+    return tuple(name for name in choices if name in given)
+
+
+def _share(option: str, text: str) -> float:
+    found = _SHARE.fullmatch(text)
+    if not found or (share := float(found["number"]) / (100 if found["percent"] else 1)) > 1:
+        raise BadSetting(f"{option}: {text!r} is not a share. Give one from 0 to 1, or a percentage: 0.02 or 2%.")
+    return share
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else f"{100 * share:g}%"
 
 
 def _percentiles(text: str | None) -> Bounds | None:

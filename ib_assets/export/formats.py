@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, STATS
+from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, PARAGRAPH_QUALITY, STATS
 from ib_assets.cells.tables import CELLS
 from ib_assets.endmatter.tables import ENDMATTER, MATTERS
 from ib_assets.export.volume import MARK_TABLES
@@ -24,11 +24,12 @@ class Format:
 
 
 _TEXT = (VOLUMES, PAGE_NUMBERS, tables.BLOCKS)
+_PARAGRAPHS = (tables.PARAGRAPHS, PARAGRAPH_QUALITY)
 _PAGES = (PAGES, DUPLICATE_PAGES, ENDMATTER)
 
 FORMATS = {
-    "institutional": Format((*_TEXT, *_PAGES, tables.PARAGRAPHS, PARAGRAPH_LANGUAGES, BPB, STATS, NOTES, *MARK_TABLES)),
+    "institutional": Format((*_TEXT, *_PAGES, *_PARAGRAPHS, PARAGRAPH_LANGUAGES, BPB, STATS, NOTES, *MARK_TABLES)),
     "text": Format(_TEXT),
     "markdown": Format(_TEXT, ((NOTES,), (CELLS,))),
-    "jsonl": Format((*_TEXT, tables.PARAGRAPHS), ((PARAGRAPH_LANGUAGES,), (BPB,), MARK_TABLES), ("body",)),
+    "jsonl": Format((*_TEXT, *_PARAGRAPHS), ((PARAGRAPH_LANGUAGES,), (BPB,), MARK_TABLES), ("body",)),
 }

@@ -1,7 +1,7 @@
 """Works out the printed blocks that are left of a volume once filters have dropped paragraphs."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -26,6 +26,14 @@ def without_copies(volume: CleanVolume, passages: Passages) -> CleanVolume:
         left[page].append(line)
     pages = [replace(page, text="\n".join(left[page.page])) for page in volume.end_pages if left[page.page]]
     return replace(volume, withheld_blocks=blocks, end_pages=pages)
+
+
+def of_kinds(volume: CleanVolume, kinds: Collection[str]) -> CleanVolume:
+    """Return the volume without the body's footnotes, unless they are among `kinds`."""
+    if "footnote" in kinds:
+        return volume
+    notes = volume.blocks.filter(kind="footnote", matter="body")["block"]
+    return replace(volume, withheld_blocks=volume.withheld_blocks.union(notes))
 
 
 def remaining_blocks(volume: CleanVolume) -> list[Block]:

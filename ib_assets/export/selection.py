@@ -1,28 +1,33 @@
 """Selects the volumes and paragraphs that an export holds, and the copy of each passage that stands for the rest."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
 from ib_assets.duplicates.reclustering import clusters_within
 from ib_assets.duplicates.tables import DUPLICATES
+from ib_assets.export.account import KEPT, Account
 from ib_assets.export.copies import Passages
-from ib_assets.export.criteria import Criteria, has_rights
+from ib_assets.export.criteria import NOTHING_PASSES, Criteria, has_rights
 from ib_assets.export.filters import Filters
 from ib_assets.export.lists import VOLUME_HEADINGS, Names, read_list
-from ib_assets.export.remaining import without_copies
+from ib_assets.export.readings import usable_readings, with_readings
+from ib_assets.export.remaining import of_kinds, without_copies
 from ib_assets.export.stored_volumes import StoredVolume, StoredVolumes
 from ib_assets.export.volume import CleanVolume, gather, stored_marks
 from ib_assets.export.withheld import read_withheld
 from ib_assets.intake.tables import VOLUMES
 from ib_assets.text import tables
 from ib_assets.text.stored_text import paragraph_texts
+from ib_assets.variants.tables import VARIANTS
 from typecase.errors import BadSetting
 from typecase.home.settings import Settings
+from typecase.home.storage import WHOLE_COLLECTION, Partition
 from typecase.wording import counted, listed
 
 _MIN_DUPLICATE_VOLUME_SHARE = 0.8
@@ -48,6 +53,11 @@ class Selection:
     """The number of paragraphs dropped from the volumes yielded so far."""
     characters: Counter[str] = field(default_factory=Counter)
     """The characters of cleaned text in the volumes yielded so far, under `WRITTEN` or the reason for their loss."""
+    admitted: set[str] = field(default_factory=set)
+    """The volumes that passed the filters, before any was dropped as a duplicate. Only these may lend a reading."""
+    lenders: set[str] = field(default_factory=set)
+    """The volumes whose readings the export takes."""
+    account: Account = field(default_factory=Account)
 
     @property
     def pages_left_out(self) -> int:
@@ -64,6 +74,18 @@ class Selection:
             return (passing or set(volume.rows(tables.PARAGRAPHS)["paragraph"])) - set(marked["paragraph"])
         return passing
 
+    def readings(self, volume: StoredVolume) -> pl.DataFrame:
+        """Return the rows of `book_variants` whose reading the volume's written paragraphs take from another scan."""
+        item = self._variants.items.get(volume.volume_id) if self.criteria.filters.uses_variants else None
+        if not item or item.error:
+            return pl.DataFrame(schema=VARIANTS.schema)
+        usable = usable_readings(self._variants.rows(volume.volume_id), self.admitted, self.criteria.withheld)
+        return usable if (kept := self.kept(volume)) is None else usable.filter(pl.col("paragraph").is_in(kept))
+
+    @cached_property
+    def _variants(self) -> Partition:
+        return Partition(self.store.home, VARIANTS, WHOLE_COLLECTION)
+
     def drop(self, volume_ids: Collection[str], reason: str) -> None:
         """Leave out volumes that were chosen, and count them under `reason`."""
         self.ids.difference_update(volume_ids)
@@ -72,14 +94,19 @@ class Selection:
     def volumes(self, matters: Collection[str], *, fold: bool) -> Iterator[tuple[str, CleanVolume]]:
         """Yield each chosen volume, ready to write, after its shard's key."""
         for stored in self.stored():
-            volume = gather(stored.rows, kept=self.kept(stored), marks=self.marks(stored), matters=matters, fold=fold)
+            readings, kinds = self.readings(stored), self.criteria.filters.kinds
+            rows = with_readings(stored.rows, readings)
+            volume = gather(rows, kept=self.kept(stored), marks=self.marks(stored), matters=matters, fold=fold)
+            volume = replace(volume, readings=Counter(readings["paragraph"]))
             if self.criteria.passages:
                 volume = without_copies(volume, self.criteria.passages)
+            if kinds:
+                volume = of_kinds(volume, kinds)
             self.paragraphs_dropped += sum(not paragraph.kept for paragraph in volume.paragraphs)
-            self._count_characters(volume, self.criteria.passing(stored))
+            self._count_characters(volume, self.criteria.failing(stored))
             yield stored.shard, volume
 
-    def _count_characters(self, volume: CleanVolume, passing: set[int] | None) -> None:
+    def _count_characters(self, volume: CleanVolume, failing: Mapping[int, str]) -> None:
         sizes = volume.blocks.group_by("matter").agg(pl.col("text").str.len_chars().sum()).rows()
         left_out = Counter({f"{matter} matter": size for matter, size in sizes if matter not in volume.matters})
         copies = volume.blocks.filter(pl.col("block").is_in(volume.withheld_blocks), pl.col("matter") != "body")
@@ -87,22 +114,31 @@ class Selection:
             len(text) for matter, text in copies.select("matter", "text").rows() if matter in volume.matters
         )
         if "body" in volume.matters:
-            withheld = self.criteria.withheld.get(volume.record["volume_id"], ())
             for each in (each for each in volume.paragraphs if not each.kept):
-                is_filtered = passing is not None and each.paragraph not in passing
-                reason = "withheld" if each.paragraph in withheld else "filtered out" if is_filtered else "duplicate"
-                left_out[f"{reason} paragraphs"] += len(each.text)
+                left_out[f"{failing.get(each.paragraph, 'duplicate')} paragraphs"] += len(each.text)
             notes = volume.blocks.filter(kind="footnote", matter="body")["text"].str.len_chars().sum()
-            left_out["footnotes that go with them"] = int(notes) - sum(len(note.text) for note in volume.footnotes)
+            kinds = self.criteria.filters.kinds
+            which = "footnotes" if kinds and "footnote" not in kinds else "footnotes that go with them"
+            left_out[which] = int(notes) - sum(len(note.text) for note in volume.footnotes)
         self.characters += left_out + Counter({WRITTEN: sum(size for _, size in sizes) - left_out.total()})
 
 
 @contextmanager
-def select(store: StoredVolumes, filters: Filters, settings: Settings, say: Callable[..., None]) -> Iterator[Selection]:
-    """Yield the selection that the filters make. Its duplicates are marked afresh if any text is left out."""
+def select(
+    store: StoredVolumes,
+    filters: Filters,
+    settings: Settings,
+    say: Callable[..., None],
+    held: Collection[str] | None = None,
+) -> Iterator[Selection]:
+    """Yield the selection that the filters make. Its duplicates are marked afresh if any text is left out.
+
+    If `held` is given, no other volume is chosen.
+    """
     every_id = store.every_id()
-    selection = Selection(store, _criteria(store, filters, Names(every_id), say))
+    selection = Selection(store, replace(_criteria(store, filters, Names(every_id), say), held=held))
     whole = _admit_volumes(selection, say) and len(selection.ids) == len(every_id)
+    selection.admitted = set(selection.ids)
     with ExitStack() as database:
         if selection.ids and DUPLICATES in store.reads and not whole:
             _mark_again(selection, settings, database)
@@ -112,7 +148,35 @@ def select(store: StoredVolumes, filters: Filters, settings: Settings, say: Call
         if filters.no_duplicates:
             emptied = [volume.volume_id for volume in selection.stored() if selection.kept(volume) == set()]
             selection.drop(emptied, "wholly duplicate")
+        _take_account(selection)
         yield selection
+
+
+def _take_account(selection: Selection) -> None:
+    """Count what becomes of the admitted volumes' paragraphs, and the readings that they take from other scans."""
+    for volume in (each for each in selection.store if each.volume_id in selection.admitted):
+        is_written = volume.volume_id in selection.ids
+        _count_paragraphs(selection, volume, selection.kept(volume) if is_written else set())
+        if is_written:
+            lenders = selection.readings(volume)["other_volume_id"]
+            selection.account.readings += len(lenders)
+            selection.lenders.update(lenders)
+
+
+def _count_paragraphs(selection: Selection, volume: StoredVolume, kept: set[int] | None) -> None:
+    failing = selection.criteria.failing(volume)
+    for number, size in _sizes(volume).rows():
+        fate = KEPT if kept is None or number in kept else failing.get(number, "duplicate")
+        selection.account.paragraphs[fate] += 1
+        selection.account.characters[fate] += size
+
+
+def _sizes(volume: StoredVolume) -> pl.DataFrame:
+    """Return each `paragraph` with its `size` in characters."""
+    span = pl.element().struct
+    return volume.rows(tables.PARAGRAPHS).select(
+        "paragraph", size=pl.col("spans").list.eval(span.field("stop") - span.field("start")).list.sum()
+    )
 
 
 def _criteria(store: StoredVolumes, filters: Filters, names: Names, say: Callable[..., None]) -> Criteria:
@@ -161,6 +225,8 @@ def _admit_volumes(selection: Selection, say: Callable[..., None]) -> bool:
         selection.pages[volume.volume_id] = record["page_count"]
         if reason := selection.criteria.reason_left_out(volume):
             selection.left_out[reason] += 1
+            if reason == NOTHING_PASSES:
+                _count_paragraphs(selection, volume, set())
         else:
             selection.ids.add(volume.volume_id)
             whole = whole and selection.criteria.passing(volume) is None
@@ -196,10 +262,7 @@ def _duplicate_volumes(selection: Selection) -> list[str]:
 
 def _shares_kept_elsewhere(selection: Selection, volume: StoredVolume) -> dict[str, float]:
     """Return, for each other volume, the share of this one's characters that are marked as copies of it."""
-    span = pl.element().struct
-    sizes = volume.rows(tables.PARAGRAPHS).select(
-        "paragraph", size=pl.col("spans").list.eval(span.field("stop") - span.field("start")).list.sum()
-    )
+    sizes = _sizes(volume)
     if (passing := selection.criteria.passing(volume)) is not None:
         sizes = sizes.filter(pl.col("paragraph").is_in(passing))
     marked = sizes.join(selection.marks(volume).filter(pl.col("of_volume_id") != volume.volume_id), "paragraph")

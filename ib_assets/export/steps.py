@@ -9,5 +9,5 @@ from ib_assets.intake.volume_steps import per_volume
 from typecase.graph.checks import few_rejects
 from typecase.graph.pipelines import Stage
 
-_EXPORT = per_volume(EXPORT, 2, "ib_assets.export.rows:export", *FORMATS["institutional"].reads)
+_EXPORT = per_volume(EXPORT, 3, "ib_assets.export.rows:export", *FORMATS["institutional"].reads)
 STAGE = Stage("export", (replace(_EXPORT, checks=(few_rejects(VOLUMES),)),))

@@ -6,7 +6,7 @@ import polars as pl
 
 from ib_assets.annotations.tables import STATS
 from ib_assets.intake.tables import VOLUME, VOLUMES
-from typecase.graph.tables import INTEGER, TEXT, Column, Table, records
+from typecase.graph.tables import DOUBLE, INTEGER, TEXT, Column, Table, records
 
 STATS_COLUMNS = (
     *("language_distribution", "token_count", "char_count", "word_count", "sentence_count", "paragraph_count"),
@@ -26,6 +26,8 @@ RECORD_COLUMNS = {
     **{f"{name}_guess_gen": f"{name}_guess" for name in ("title", "author", "year")},
 }
 """The columns that Typecase adds to the published ones, each with its name in `book_volumes`."""
+
+QUALITY_COLUMN = "paragraph_quality_gen"
 
 _BODY = ("book_paragraphs.text", "book_bpb.bpb", "book_duplicates.of_paragraph")
 _ENDMATTER = ("book_pages.text", "book_endmatter.kind")
@@ -64,6 +66,15 @@ PUBLISHED_COLUMNS = (
 ADDED_COLUMNS = (
     *(_copied(VOLUMES, name, new_name) for new_name, name in RECORD_COLUMNS.items()),
     Column("notes_gen", TEXT, "What was done to the volume, and what was not.", made_from=("book_notes.text",)),
+    Column(
+        QUALITY_COLUMN,
+        records(paragraph=INTEGER, kinds=pl.List(TEXT), misread=DOUBLE, prose=DOUBLE),
+        "For each `p` of the body: its `data-paragraph`, its kinds of block, its estimated share of misread words, "
+        "and the share of it that is running prose.",
+        made_from=tuple(f"book_paragraph_quality.{name}" for name in ("kinds", "misread", "prose")),
+        nullable=True,
+        added=True,
+    ),
 )
 DATASET_COLUMNS = PUBLISHED_COLUMNS + ADDED_COLUMNS
 

@@ -1,7 +1,7 @@
 """A cleaned volume, gathered from its tables for export."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, STATS
+from ib_assets.annotations.tables import BPB, NOTES, PARAGRAPH_LANGUAGES, PARAGRAPH_QUALITY, STATS
 from ib_assets.cells.tables import CELLS
 from ib_assets.duplicates.tables import DUPLICATES, REPRESENTATIVES
 from ib_assets.endmatter.tables import ENDMATTER, MATTERS
@@ -25,6 +25,7 @@ Rows = Callable[[Table], pl.DataFrame]
 """A function that gives one volume's rows in a table. A table that the export does not read gives none."""
 
 GUESSES = ("title_guess", "author_guess", "year_guess")
+QUALITY = ("kinds", "misread", "prose")
 MARK_TABLES = (DUPLICATES, REPRESENTATIVES)
 """The tables of a volume's marks, which say that a paragraph is a duplicate, or the copy that is kept."""
 
@@ -86,10 +87,14 @@ class CleanVolume:
     end_pages: list[EndPage] = field(default_factory=list)
     stats: dict[str, Any] = field(default_factory=dict)
     notes: str | None = None
+    quality: dict[int, dict[str, Any]] = field(default_factory=dict)
+    """The `kinds`, `misread` and `prose` of each paragraph, by its number."""
+    readings: Counter[int] = field(default_factory=Counter)
+    """The number of places at which each paragraph has the better reading of another scan."""
     matters: Collection[str] = MATTERS
     fold: bool = False
     withheld_blocks: frozenset[int] = frozenset()
-    """Footnotes, and blocks of the front and back matter, that repeat a withheld passage."""
+    """Footnotes, and blocks of the front and back matter, that are left out, as when they repeat a withheld passage."""
     cells: pl.DataFrame = field(default_factory=CELLS.schema.to_frame)
     """Its rows of `book_table_cells`."""
 
@@ -115,6 +120,12 @@ class CleanVolume:
             if kept := [paragraph.paragraph for paragraph in beside if paragraph.kept]:
                 placed.append(Footnote(block, page, text, kept[-1]))
         return placed
+
+    @property
+    def kept_quality(self) -> list[dict[str, Any]]:
+        """Return the number and the quality of each paragraph that is written."""
+        written = (each.paragraph for each in self.paragraphs if each.kept and "body" in self.matters)
+        return [{"paragraph": number, **self.quality[number]} for number in written]
 
     def footnotes_by_paragraph(self) -> defaultdict[int | None, list[Footnote]]:
         notes: defaultdict[int | None, list[Footnote]] = defaultdict(list)
@@ -143,6 +154,7 @@ def gather(
         end_pages=_end_pages(rows),
         stats=next(rows(STATS).iter_rows(named=True), {}),
         notes=next(iter(rows(NOTES)["text"]), None),
+        quality=rows(PARAGRAPH_QUALITY).select("paragraph", *QUALITY).rows_by_key("paragraph", named=True, unique=True),
         matters=matters,
         fold=fold,
         cells=rows(CELLS),

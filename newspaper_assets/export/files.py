@@ -2,20 +2,24 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path, PurePath
+
+import polars as pl
 
 from newspaper_assets.crops import tables
 from newspaper_assets.export.alto import as_alto
 from newspaper_assets.export.overlay import as_overlay
 from newspaper_assets.export.shares import shared_crops
 from newspaper_assets.export.stored_scans import ReadPage, Row, StoredScans
+from newspaper_assets.intake.records import Facts
 from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.stories.tables import ARTICLES
 from typecase.errors import BadInput
-from typecase.graph.tables import Table
+from typecase.export.jsonl import jsonl_card
+from typecase.graph.tables import INTEGER, TEXT, Table, records
 from typecase.home.file_names import file_stem
 from typecase.home.files import replacing
 from typecase.wording import counted, storable
@@ -60,6 +64,24 @@ def as_jsonl(page: ReadPage) -> bytes:
 
     rows = (shared | row | {"crops": [described(crop, row["article"]) for crop in row["crops"]]} for row in articles)
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+
+
+def has_whole_dates(store: StoredScans) -> bool:
+    """Tell whether every date has its day. Without a card, `datasets` cannot mix whole dates with others."""
+    return all(len(issue.facts.date) == len("YYYY-MM-DD") for issue in store.exported() if issue.facts.date)
+
+
+def card_of(store: StoredScans) -> str:
+    """Return the card of the export in JSON Lines."""
+    # Arrow reads a whole date as a time, which would gain an hour and minutes if it were declared as text.
+    schema = {
+        **{name: SCANS.schema[name] for name in _SCAN_FIELDS},
+        **{each.name: INTEGER if each.name == "edition" else TEXT for each in fields(Facts)},
+        "date": pl.Date() if has_whole_dates(store) else TEXT,
+        **ARTICLES.schema,
+        "crops": records(crop=INTEGER, position=INTEGER, box=pl.List(INTEGER), shape=TEXT, engine=TEXT, text=TEXT),
+    }
+    return jsonl_card("newspapers", "Newspaper articles", schema)
 
 
 _ORDERED = (READING_ORDER, ARTICLES)

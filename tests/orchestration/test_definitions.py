@@ -33,6 +33,7 @@ ASSETS = {
     "book_byte_models": (WHOLE, "language_models lines pages"),
     "book_reading_quality": (BY_SHARD, "blocks language_models volumes"),
     "book_paragraph_languages": (BY_SHARD, "blocks paragraphs volumes"),
+    "book_paragraph_quality": (BY_SHARD, "blocks language_models paragraph_languages paragraphs volumes"),
     "book_bpb": (BY_SHARD, "blocks byte_models paragraphs volumes"),
     "book_stats": (BY_SHARD, "blocks bpb paragraph_languages paragraphs sentences volumes"),
     "book_notes": (BY_SHARD, "blocks duplicate_pages endmatter lines reading_quality volumes"),
@@ -47,12 +48,13 @@ ASSETS = {
     "book_shared_passages": (WHOLE, "blocks duplicate_pairs paragraph_letters paragraphs reading_quality"),
     "book_duplicate_clusters": (WHOLE, "duplicate_pairs paragraph_letters reading_quality shared_passages"),
     "book_related_volumes": (WHOLE, "duplicate_pairs paragraph_letters reading_quality shared_passages"),
+    "book_variants": (WHOLE, "blocks paragraphs related_volumes volumes"),
     "book_duplicates": (BY_SHARD, "duplicate_clusters volumes"),
     "book_representatives": (BY_SHARD, "duplicate_clusters volumes"),
     "book_export": (
         BY_SHARD,
-        "blocks bpb duplicate_pages duplicates endmatter notes page_numbers pages paragraph_languages paragraphs "
-        "representatives stats volumes",
+        "blocks bpb duplicate_pages duplicates endmatter notes page_numbers pages paragraph_languages "
+        "paragraph_quality paragraphs representatives stats volumes",
     ),
     "newspaper_issues": (NEWS, "sources"),
     "newspaper_scans": (NEWS, "issues sources"),

@@ -30,6 +30,13 @@ class Export:
     writer: str = ""
     """The path of the home that wrote it. Format 1 does not say, and marks no file's size outside a dataset."""
 
+    lenders: list[str] = field(default_factory=list)
+    """The `digest_of` the id of each item whose readings stand in the text of another."""
+
+    def borrows_from(self, items: Iterable[str]) -> bool:
+        """Tell whether it may hold a reading of any of these items in the text of another."""
+        return not set(self.lenders).isdisjoint(map(digest_of, items))
+
     def is_of_original(self, home: Home) -> bool:
         """Tell whether it belongs to another home, of which this one is a copy."""
         return Path(self.folder).is_absolute() and is_another_home(home, self.writer)

@@ -89,12 +89,13 @@ def zipf(word: str, language: str) -> float:
 
     `language` is one of `wordfreq`'s two-letter codes.
     """
-    share = _shares(language).get(word)
+    share = word_shares(language).get(word)
     return 9 + log10(share) if share else 0
 
 
 @cache
-def _shares(language: str) -> dict[str, float]:
+def word_shares(language: str) -> dict[str, float]:
+    """Return each listed word's share of all the words of a language, given as a `wordfreq` code."""
     from wordfreq import get_frequency_dict
 
     shares: dict[str, float] = get_frequency_dict(language)

@@ -24,6 +24,9 @@ def export() -> None:
     default="institutional",
     help="A Parquet dataset, or one file a volume. [default: institutional]",
 )
+@click.option(
+    "--preset", type=click.Choice(["training"]), help="Deduplicated, legible prose. Other options override its own."
+)
 @click.option("--fold", is_flag=True, help="Flatten ligatures, curly quotes and long s.")
 @click.option("--ids", type=Path, multiple=True, metavar="FILE", help="Only the volumes that this file lists.")
 @click.option("--rights", multiple=True, metavar="VALUE", help="Only volumes with these rights, such as pd.")
@@ -32,9 +35,17 @@ def export() -> None:
 @click.option("--paragraph-language", multiple=True, metavar="ISO", help="Only paragraphs in these languages.")
 @click.option("--bpb", metavar="LOW-HIGH", help="Only paragraphs in this range of bits per byte.")
 @click.option("--bpb-percentiles", metavar="LOW-HIGH", help="Only this band of each volume's scores, such as 10-90.")
+@click.option("--kind", multiple=True, metavar="KIND", help="Only paragraphs and notes made of these kinds of block.")
+@click.option("--max-misread", metavar="SHARE", help="Only paragraphs with at most this share misread, such as 1%.")
+@click.option("--min-prose", metavar="SHARE", help="Only paragraphs with at least this share of running text.")
 @click.option("--withhold", type=Path, multiple=True, metavar="FILE", help="Drop the clusters that it lists.")
 @click.option("--no-duplicate-volumes", is_flag=True, help="Drop volumes that are at least 80% duplicate.")
-@click.option("--no-duplicates", is_flag=True, help="Drop duplicate paragraphs, and keep the best copy of each.")
+@click.option(
+    "--no-duplicates/--keep-duplicates",
+    default=None,
+    help="Drop duplicate paragraphs and keep the best copy of each, or keep them all despite a preset.",
+)
+@click.option("--no-variants", is_flag=True, help="Do not give the kept copy the better readings of other scans.")
 @click.option("--matter", multiple=True, metavar="PART", help="Only these of front, body and back.")
 @home_option
 def export_books(out: Path, style: str, fold: bool, home: str | None, **filters: Any) -> None:

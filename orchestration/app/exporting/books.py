@@ -4,19 +4,23 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ib_assets.annotations.tables import PARAGRAPH_QUALITY
+from ib_assets.export.account import Account
 from ib_assets.export.filters import Filters
 from ib_assets.export.formats import FORMATS, Format
 from ib_assets.export.stored_volumes import StoredVolumes
 from ib_assets.intake.tables import PAGES
 from ib_assets.layout.tables import LINES, SET_ASIDE_ROLES
+from ib_assets.variants.tables import VARIANTS
 from orchestration.app.exporting.readiness import is_made, steps_behind, up_to_date
-from orchestration.app.exporting.written import logged
+from orchestration.app.exporting.written import finish_jsonl, logged
 from orchestration.execution.progress import say, with_progress
 from orchestration.pipelines import BOOKS
 from typecase.errors import BadSetting
-from typecase.export.dataset import check_folder
+from typecase.export.dataset import Layout, check_folder
 from typecase.export.destinations import claim_folder
-from typecase.export.log import export_to, mark
+from typecase.export.jsonl import jsonl_card, write_card
+from typecase.export.log import Export, export_to, mark
 from typecase.graph.steps import Step
 from typecase.graph.tables import Table
 from typecase.home import Home
@@ -27,6 +31,9 @@ from typecase.wording import counted
 
 if TYPE_CHECKING:
     from ib_assets.export.selection import Selection
+
+# It has no suffix, so that a pattern such as *.txt or *.md takes only the volumes.
+_REPORT, _REPORT_LAYOUT = "REPORT", Layout("books --preset", ())
 
 
 def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filters: Filters | None = None) -> bool:
@@ -46,20 +53,44 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
             f"{unread[0]} is in a volume whose cleaning is half done, so its paragraphs are being renumbered. "
             "Run `typecase run`, check the list against book_paragraphs, and export again."
         )
-    with up_to_date(BOOKS, home, reads) as rejected:
+    # An earlier release's home has paragraphs and duplicates, and neither of the tables that may be begun.
+    needed = [*reads, *[VARIANTS] * filters.uses_variants]
+    with up_to_date(BOOKS, home, needed, [PARAGRAPH_QUALITY, VARIANTS]) as rejected:
         _write(store, out, style, fold, filters)
     return rejected.report()
 
 
-def _write(store: StoredVolumes, out: Path, style: str, fold: bool, filters: Filters) -> None:
+def export_again(home: Home, export: Export) -> None:
+    """Write a logged export again with its own options, and with no volume that it did not hold.
+
+    The caller holds the lock, and has brought the tables up to date.
+    """
+    from ib_assets.export.dataset import LAYOUT, volumes_in
+    from ib_assets.export.files import file_names
+
+    out, filters = export.out(home), Filters.from_record(export.options["filters"])
+    store = StoredVolumes(home, _reads(home, FORMATS[export.style], filters))
+    if export.style == "institutional":
+        check_folder(out, LAYOUT)
+        held = volumes_in(out)
+    else:
+        names, written = file_names(out, export.style, store.every_id()), set(export.written)
+        held = {volume_id for volume_id, file in names.items() if mark(file, volume_id) in written and file.exists()}
+    if held:
+        _write(store, out, export.style, export.options["fold"], filters, held)
+
+
+def _write(
+    store: StoredVolumes, out: Path, style: str, fold: bool, filters: Filters, held: Collection[str] | None = None
+) -> None:
     from ib_assets.export.card import provenance_of
     from ib_assets.export.dataset import write_dataset
-    from ib_assets.export.files import file_names, write_files
+    from ib_assets.export.files import JSONL_SCHEMA, file_names, write_files
     from ib_assets.export.selection import select
 
     home, is_dataset = store.home, style == "institutional"
     recipes = list(_recipes(home, store.reads))
-    with select(store, filters, load_settings(home.settings_file), say) as selection:
+    with select(store, filters, load_settings(home.settings_file), say, held) as selection:
         if not selection.ids:
             remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
             raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")
@@ -68,15 +99,32 @@ def _write(store: StoredVolumes, out: Path, style: str, fold: bool, filters: Fil
         volumes = with_progress(volumes, "export", len(selection.ids))
         names = {} if is_dataset else file_names(out, style, store.every_id())
         files = {volume_id: file for volume_id, file in names.items() if volume_id in selection.ids}
-        with logged(home, BOOKS.name, out, style, {"fold": fold, "filters": filters.to_record()}, files):
+        account, options = selection.account, {"fold": fold, "filters": filters.to_record()}
+        account.options = filters.as_options() + ["--fold"] * fold
+        with logged(home, BOOKS.name, out, style, options, files, selection.lenders):
             if is_dataset:
-                options = filters.as_options() + ["--fold"] * fold
-                write_dataset(out, volumes, provenance_of(store, recipes, options))
+                write_dataset(out, volumes, provenance_of(store, recipes, account))
             else:
                 old = write_files(out, style, (volume for _, volume in volumes), list(names))
                 _remove_left_out_files(old, names, set(export_to(home, BOOKS.name, out, style).written))
+                if style == "jsonl":
+                    card = jsonl_card(BOOKS.name, "Cleaned library books", JSONL_SCHEMA, account.as_markdown())
+                    finish_jsonl(out, BOOKS.name, files.values(), card, needs_card=filters.judges_quality)
+                elif filters.judges_quality or _REPORT_LAYOUT.signed(out / _REPORT):
+                    _write_report(out, account)
     print(f"Wrote {counted(len(selection.ids), 'volume')} to {out.resolve()}. {_left_out(selection)}".strip())
     print(_text_left_out(selection), _lines_set_aside(home, selection.ids))
+    if filters.judges_quality:
+        print(*account.as_sentences(), sep="\n")
+    if account.readings:
+        print(account.readings_sentence(), "`--no-variants` keeps each copy's own.")
+
+
+def _write_report(out: Path, account: Account) -> None:
+    """Write the account of an export whose format has no card."""
+    signature = _REPORT_LAYOUT.signature
+    if not write_card(out / _REPORT, _REPORT_LAYOUT, f"{signature}\n\n{account.as_markdown()}"):
+        say(f"{out / _REPORT} is not from a Typecase export, so it was left alone, and this export has no report.")
 
 
 def _reads(home: Home, chosen: Format, filters: Filters) -> list[Table]:

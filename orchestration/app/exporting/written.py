@@ -9,28 +9,38 @@ from orchestration.execution.progress import say
 from typecase.errors import BadSetting
 from typecase.export.amending import Amendment, amend_card, may_hold_withdrawn, needs_amending, write_amended
 from typecase.export.dataset import CARD, Layout, remove_unfinished
+from typecase.export.jsonl import jsonl_layout, names_a_split, typed_first_file, write_card
 from typecase.export.log import Export, export_to, log_export, logged_exports, mark
 from typecase.home import Home
 from typecase.home.file_names import possible_stems
-from typecase.home.files import publish, unfinished_name
+from typecase.home.files import publish, unfinished_name, write_text
+from typecase.home.storage import digest_of
 from typecase.home.withdrawals import ids_of, load_withdrawals
 from typecase.wording import counted, printable
 
 
 @contextmanager
 def logged(
-    home: Home, pipeline: str, out: Path, style: str, options: dict[str, Any], files: Mapping[str, Path]
+    home: Home,
+    pipeline: str,
+    out: Path,
+    style: str,
+    options: dict[str, Any],
+    files: Mapping[str, Path],
+    lenders: Collection[str] = (),
 ) -> Iterator[None]:
     """Log the export that is written inside this block, so that a withdrawal can reach it.
 
-    `files` gives each item's file, and is empty for a dataset.
+    `files` gives each item's file, and is empty for a dataset. `lenders` are the items whose readings others take.
     """
     _clear_withdrawn(home, export_to(home, pipeline, out, style), {file.name for file in files.values()})
     export = export_to(home, pipeline, out, style)
     export.options, export.is_whole = options, False
     if export.written and not export.writer and not layout_of(export):
         export.written += map(sized_mark, out.glob(f"*{_suffix_of(export)}"))
-    export.writer = str(home.path)
+    export.writer, lent = str(home.path), sorted(map(digest_of, lenders))
+    # Until the end, the folder may hold files of the export before this one.
+    export.lenders = sorted({*export.lenders, *lent})
     try:
         log_export(home, export, [*export.written, *(mark(file, item) for item, file in files.items())])
     except OSError:
@@ -38,11 +48,23 @@ def logged(
         yield
         return
     yield
-    export.is_whole, export.is_outdated = True, False
+    export.is_whole, export.is_outdated, export.lenders = True, False, lent
     if layout := layout_of(export):
         log_export(home, export, map(sized_mark, layout.data_files(out)))
     else:
         log_export(home, export, [*export.written, *map(sized_mark, filter(Path.exists, files.values()))])
+
+
+def finish_jsonl(out: Path, pipeline: str, files: Collection[Path], card: str, *, needs_card: bool) -> None:
+    """Make the first file of an export in JSON Lines show the types of all, and write its card if it needs one.
+
+    Many readers take every file in a folder for data, so no card is written without cause.
+    """
+    if first := typed_first_file(files):
+        write_text(*first)
+    layout = jsonl_layout(pipeline)
+    if (needs_card or names_a_split(files) or layout.signed(out / CARD)) and not write_card(out / CARD, layout, card):
+        say(f"{out / CARD} is not from an export of this format, so it was left alone, and this export has no card.")
 
 
 def layout_of(export: Export) -> Layout | None:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from ib_assets.export.amending import KeptCopies
 from orchestration.app.commands.report import write_report, written_reports
+from orchestration.app.exporting.books import export_again
 from orchestration.app.exporting.written import amend_dataset, layout_of, remove_withdrawn_files, sized_mark
 from typecase.errors import TypecaseError
+from typecase.export.jsonl import SUFFIX, typed_first_file
 from typecase.export.log import Export, log_export, logged_exports, mark
 from typecase.home import Home
 from typecase.home.files import write_text
@@ -39,16 +41,20 @@ def update_report(home: Home, pipeline: str) -> None:
 
 def update_exports(home: Home) -> Unreached:
     """Take the withdrawn items out of each outdated export, and return those where that could not be done."""
-    unreached = Unreached()
-    for export in (each for each in logged_exports(home) if each.is_outdated):
+    unreached, volumes = Unreached(), ids_of(load_withdrawals(home.registry("books")))
+    for export in (each for each in logged_exports(home) if each.is_outdated or each.borrows_from(volumes)):
         name = printable(f"{export.out(home)} ({export.pipeline}, {export.style})")
         try:
             if not export.out(home).is_dir():
                 unreached.missing.append(name)
-            elif layout := layout_of(export):
+                continue
+            if layout := layout_of(export):
                 amend_dataset(home, export, layout)
             else:
                 _update_files(home, export)
+            # A withdrawn scan's readings lie within other volumes' words, where no amendment can tell them apart.
+            if export.borrows_from(volumes):
+                export_again(home, export)
         except (TypecaseError, OSError, ValueError) as error:
             unreached.failed.append(f"{name}: {printable(str(error))}")
     return unreached
@@ -59,6 +65,12 @@ def _update_files(home: Home, export: Export) -> None:
         print(printable(f"Removed {counted(removed, 'file')} from {export.out(home)}."))
     if (export.pipeline, export.style) == ("books", "jsonl"):
         _repoint_duplicates(home, export)
+    if export.style == "jsonl":
+        written = set(export.written)
+        if first := typed_first_file(
+            file for file in export.out(home).glob(f"*{SUFFIX}") if sized_mark(file) in written
+        ):
+            _rewrite(home, export, *first)
     export.is_outdated = False
     log_export(home, export)
 
@@ -75,10 +87,14 @@ def _repoint_duplicates(home: Home, export: Export) -> None:
     changing = [file for file in own if list(map(copies.repointed_line, old := lines(file))) != old]
     # Later files point into earlier ones, so a repeat finds the same pointers if those go last.
     for file in reversed(changing):
-        text = "".join(map(copies.repointed_line, lines(file)))
-        if sized_mark(file) in written:
-            log_export(home, export, [*export.written, mark(file, len(text.encode()))])
-        write_text(file, text)
+        _rewrite(home, export, file, "".join(map(copies.repointed_line, lines(file))))
+
+
+def _rewrite(home: Home, export: Export, file: Path, text: str) -> None:
+    """Replace a file's text. One that was as the home wrote it is still known as such."""
+    if sized_mark(file) in export.written:
+        log_export(home, export, [*export.written, mark(file, len(text.encode()))])
+    write_text(file, text)
 
 
 def _volume_in(file: Path) -> str:

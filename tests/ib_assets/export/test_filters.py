@@ -66,7 +66,9 @@ def test_the_best_remaining_copy_stays_when_a_filter_drops_the_representative(ho
     assert {each.cluster_id.rpartition(":")[0] for each in rest[THIRD].paragraphs} == {SECOND}
     assert rest[THIRD].paragraphs[0].stable_cluster_id == whole[FERRY].paragraphs[0].stable_cluster_id
     assert_every_duplicate_names_a_kept_paragraph(rest)
-    assert places(books(home, tmp_path, "--rights", "pd", "--no-duplicates")) == places({SECOND: whole[SECOND]})
+    assert places(books(home, tmp_path, "--rights", "pd", "--no-duplicates", "--no-variants")) == places(
+        {SECOND: whole[SECOND]}
+    )
 
 
 def test_a_range_of_scores_drops_representatives_and_keeps_their_passages(home, whole, tmp_path):
