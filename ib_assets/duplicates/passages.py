@@ -10,6 +10,7 @@ from ib_assets.duplicates.tables import LETTERS
 from ib_assets.text import tables
 from ib_assets.text.stored_text import paragraph_texts
 from typecase.duplicates.confirming import Words, confirmed
+from typecase.duplicates.figures import with_same_figures
 from typecase.duplicates.passages import passages
 from typecase.graph.tables import Table
 from typecase.home import Home
@@ -34,4 +35,5 @@ def shared_passages(database: Database, home: Home, settings: Duplicates) -> Ite
         return Words(paragraph_texts(rows(tables.BLOCKS, volume_id), rows(tables.PARAGRAPHS, volume_id)))
 
     for found in passages(database, settings.shortest_passage, settings.least_match):
-        yield confirmed(found, rows(LETTERS, found["item"][0]).rename({"paragraph": "part"}), words_of)
+        parts = rows(LETTERS, found["item"][0]).rename({"paragraph": "part"})
+        yield with_same_figures(confirmed(found, parts, words_of), parts, words_of)

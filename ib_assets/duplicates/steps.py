@@ -48,7 +48,7 @@ STAGE = Stage(
         ),
         replace(
             _join(
-                tables.PASSAGES, 2, "ib_assets.duplicates.rows:passages", books.BLOCKS, books.PARAGRAPHS, *_SHARED[:-1]
+                tables.PASSAGES, 3, "ib_assets.duplicates.rows:passages", books.BLOCKS, books.PARAGRAPHS, *_SHARED[:-1]
             ),
             settings=(_METHOD, "duplicates.shortest_passage", "duplicates.least_match"),
             joined=False,
