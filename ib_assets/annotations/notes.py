@@ -41,6 +41,7 @@ _SENTENCES = {
         "stray_marks_removed": "stray mark",
         "soft_hyphens_removed": "soft hyphen",
     },
+    "Mended": {"misreadings_mended": "misread word", "lines_typed": "typed line"},
 }
 # Lost hyphens and ornamented initials make sound scans show up to this much.
 _MIN_CUT_SHARE = 0.02
@@ -77,9 +78,9 @@ def notes(
 def _not_repaired(volume: Row, quality: Row, texts: pl.Series) -> Iterator[str]:
     """Yield a phrase for each fault that remains in the cleaned text."""
     if quality["words"] < WORDS_TO_JUDGE:
-        yield "no spelling was corrected, and the text is too short to judge how well it was read"
+        yield "the text is too short to judge how well it was read"
     elif quality["misread"] >= _MIN_MISREAD_SHARE:
-        yield f"about {quality['misread']:.1%} of the words seem misread, and no spelling was corrected"
+        yield f"about {quality['misread']:.1%} of the words still seem misread"
     for edge in ("starts", "ends"):
         if quality[f"cut_line_{edge}"] >= _MIN_CUT_SHARE:
             yield f"letters seem to be missing from the {edge} of lines"

@@ -71,7 +71,7 @@ STAGE = Stage(
         ),
         per_volume(
             tables.NOTES,
-            4,
+            5,
             "ib_assets.annotations.notes:notes",
             *(VOLUMES, DUPLICATE_PAGES, ENDMATTER, LINES, books.BLOCKS, tables.READING_QUALITY),
         ),

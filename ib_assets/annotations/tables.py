@@ -21,6 +21,8 @@ EDIT_COUNTS = {
     "running_head": ("joined_heads_removed", "Running heads taken off a line of text that the OCR ran them into."),
     "line_number": ("line_numbers_removed", "An editor's line numbers taken out."),
     "stray_mark": ("stray_marks_removed", "Specks and rules taken off the edges of lines."),
+    "misreading": ("misreadings_mended", "Misread words mended."),
+    "typed_line": ("lines_typed", "Lines whose text a reader typed."),
 }
 """For each kind in `book_blocks.edits`, its column in `book_notes`."""
 
@@ -203,7 +205,10 @@ NOTES = Table(
             for role in SET_ASIDE_ROLES
         ),
         Column("footnotes", INTEGER, "Footnotes and marginal notes kept apart.", made_from=("book_blocks.kind",)),
-        *(Column(name, INTEGER, what, made_from=("book_blocks.edits",)) for name, what in EDIT_COUNTS.values()),
+        *(
+            Column(name, INTEGER, what, made_from=("book_blocks.edits",), added=kind in ("misreading", "typed_line"))
+            for kind, (name, what) in EDIT_COUNTS.items()
+        ),
         *(
             Column(name, REAL, _SHARES[name], made_from=(f"book_reading_quality.{name}",))
             for name in ("misread", "cut_line_starts", "cut_line_ends")

@@ -14,6 +14,8 @@ from typecase.home.corrections import Correction, Saved, Unreadable
 from typecase.home.settings import Settings
 
 _VALUES = {"role": KEPT_ROLES + SET_ASIDE_ROLES, "matter": MATTERS}
+_KINDS = (*_VALUES, "text", "misreading")
+"""A `text` is a line as it should read. A `misreading` rejects a mending, and its value is the word to leave."""
 _REMEDY = "Undo it, and correct the page as it is now."
 
 
@@ -37,7 +39,7 @@ class _Places:
 
     def relocated(self, correction: Correction) -> Correction:
         """Return the correction at the one place that has its anchor. With none, or several, it stays."""
-        if correction.kind not in _VALUES or not fault_of(correction, self._pages):
+        if correction.kind not in _KINDS or not fault_of(correction, self._pages):
             return correction
         found = [
             each
@@ -63,10 +65,12 @@ def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str |
     if isinstance(correction, Unreadable):
         return correction.fault
     page, line = correction.page, correction.line
-    if correction.kind not in _VALUES:
+    if correction.kind not in _KINDS:
         return f"A book has no {correction.kind} to correct. Undo it."
-    if correction.value not in (values := _VALUES[correction.kind]):
+    if (values := _VALUES.get(correction.kind)) and correction.value not in values:
         return f"{correction.value!r} is no {correction.kind}. Write one of: {', '.join(values)}."
+    if len(correction.value.strip().splitlines()) != 1:
+        return "The text must be one line, and not empty. To set a line aside, correct its role."
     if page is None or page >= len(pages):
         return f"The volume no longer has that page. {_REMEDY}"
     if correction.kind == "matter":
@@ -85,6 +89,17 @@ def corrected_roles(rows: pl.DataFrame) -> dict[tuple[int, int], str]:
 def corrected_matters(rows: pl.DataFrame) -> dict[int, str]:
     """Return the corrected matters by page, from a volume's rows in `book_corrections`."""
     return dict(_applied(rows, "matter").select("page", "value").rows())
+
+
+def typed_lines(rows: pl.DataFrame) -> dict[tuple[int, int], str]:
+    """Return the text that was typed for lines, by page and line, from a volume's rows in `book_corrections`."""
+    typed = _applied(rows, "text").select("page", "line", "value").rows()
+    return {(page, line): " ".join(text.split()) for page, line, text in typed}
+
+
+def rejected_mendings(rows: pl.DataFrame) -> set[tuple[int, int, str]]:
+    """Return the page, line and source text of each word whose mending was rejected."""
+    return set(_applied(rows, "misreading").select("page", "line", "value").rows())
 
 
 def _applied(rows: pl.DataFrame, kind: str) -> pl.DataFrame:

@@ -15,9 +15,15 @@ CORRECTIONS = Table(
     (
         VOLUME,
         NUMBER,
-        Column("kind", TEXT, "What it corrects: `role` or `matter`. Null if unreadable.", "source", nullable=True),
+        Column(
+            "kind",
+            TEXT,
+            "What it corrects: a `role`, a `matter`, a line's `text`, or a mended `misreading`. Null if unreadable.",
+            "source",
+            nullable=True,
+        ),
         Column("page", INTEGER, "The scanned page.", "source", _PAGE, nullable=True),
-        Column("line", INTEGER, "The line whose role it gives.", "source", nullable=True),
+        Column("line", INTEGER, "The line that it corrects.", "source", nullable=True),
         VALUE,
         FAULT,
     ),

@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from typecase.graph.tables import INTEGER, TEXT
+from ib_assets.text.tables import EDIT
+from typecase.graph.tables import INTEGER, REAL, TEXT
 from typecase.text.hyphens import Usage, doubtful_joins, learn_usage, line_join
 from typecase.text.normalise import SOFT_HYPHEN
 from typecase.text.vocabulary import Vocabulary
@@ -41,13 +42,17 @@ _Edit = tuple[int, int, str, str]
 _MIN_CHARACTERS_TO_TRIM = 12  # Stray marks are not sought on a shorter line.
 
 
-def make_blocks(lines: pl.DataFrame, matter: Sequence[str], language: str, model: Vocabulary) -> pl.DataFrame:
+def make_blocks(
+    lines: pl.DataFrame, matter: Sequence[str], language: str, model: Vocabulary, typed: Mapping[tuple[int, int], str]
+) -> pl.DataFrame:
     """Return a volume's blocks, in the order in which they open, so a footnote follows the paragraph it interrupts.
 
     `lines` has each line's `page`, `line`, `role`, `opens_block`, `text`, and any `head` that stood before that.
-    `matter` says for each page whether it is front matter, body or back matter.
+    `matter` says for each page whether it is front matter, body or back matter. `typed` has the text that readers
+    have typed for some lines, by page and line.
     """
     kept = _in_blocks(lines.filter(_role.is_in(list(KIND_OF_ROLE))), matter)
+    kept, retyped = _with_typed_lines(kept, typed)
     texts: list[str] = kept["text"].to_list()
     usage = learn_usage(texts, language, model)
     heads = [(row, 0, "running_head", head) for row, head in _where(kept, pl.col("head") != "", "head")]
@@ -58,7 +63,7 @@ def make_blocks(lines: pl.DataFrame, matter: Sequence[str], language: str, model
     inner += _drop_soft_hyphens(kept, texts)
     kept = _with_texts(kept, texts, inner + joins).with_columns(separator=separator)
     inner = sorted((row, min(start, len(texts[row])), kind, removed) for row, start, kind, removed in inner)
-    return _assembled(kept, pl.DataFrame(heads + inner + joins, _EDITS, orient="row"))
+    return _assembled(kept, pl.DataFrame(heads + retyped + inner + joins, _EDITS, orient="row"))
 
 
 def _in_blocks(kept: pl.DataFrame, matter: Sequence[str]) -> pl.DataFrame:
@@ -73,6 +78,15 @@ def _in_blocks(kept: pl.DataFrame, matter: Sequence[str]) -> pl.DataFrame:
         .sort("block", maintain_order=True)
         .with_row_index("row")
     )
+
+
+def _with_typed_lines(kept: pl.DataFrame, typed: Mapping[tuple[int, int], str]) -> tuple[pl.DataFrame, list[_Edit]]:
+    """Return the lines with the text that was typed for any, in both `text` and `typed`, and the edits."""
+    on_pages = _where(kept, pl.col("page").is_in([page for page, _ in typed]), "page", "line", "text") if typed else []
+    texts = {row: typed[page, line] for row, page, line, _ in on_pages if (page, line) in typed}
+    edits = [(row, 0, "typed_line", source) for row, _, _, source in on_pages if row in texts]
+    column = _changed(pl.Series("typed", dtype=TEXT).clear(kept.height), texts)
+    return kept.with_columns(_changed(kept["text"], texts), column), edits
 
 
 def _where(kept: pl.DataFrame, condition: pl.Expr, *columns: str) -> list[tuple[Any, ...]]:
@@ -103,7 +117,8 @@ def _trim_edges(kept: pl.DataFrame, texts: list[str]) -> Iterator[_Edit]:
     may_stray = (
         (_role != "table") & (_text.str.len_chars() >= _MIN_CHARACTERS_TO_TRIM) & _text.str.contains(_MAY_HAVE_STRAY)
     )
-    for row, opens_block in _where(kept, may_stray | pl.col("row").is_in(list(numbers)), "opens_block"):
+    may_trim = (may_stray | pl.col("row").is_in(list(numbers))) & pl.col("typed").is_null()
+    for row, opens_block in _where(kept, may_trim, "opens_block"):
         text = texts[row]
         if number := numbers.get(row):
             yield (row, number.start(), "line_number", number[0])
@@ -162,10 +177,13 @@ def _assembled(kept: pl.DataFrame, edits: pl.DataFrame) -> pl.DataFrame:
     edited = (
         edits.sort("row", maintain_order=True)
         .with_columns(
-            block=pl.lit(kept["block"]).gather("row"), start=pl.lit(kept["start"]).gather("row") + pl.col("start")
+            block=pl.lit(kept["block"]).gather("row"),
+            start=pl.lit(kept["start"]).gather("row") + pl.col("start"),
+            added=pl.when(kind="typed_line").then(pl.lit(kept["typed"]).gather("row")),
+            confidence=pl.lit(None, REAL),
         )
         .group_by("block")
-        .agg(edits=pl.struct("start", "kind", "removed"))
+        .agg(edits=pl.struct(*EDIT))
     )
     blocks = kept.group_by("block", maintain_order=True).agg(
         "text",

@@ -4,21 +4,29 @@ from bisect import bisect_right
 
 import polars as pl
 
+from ib_assets.review.corrections import rejected_mendings, typed_lines
 from ib_assets.text import tables
 from ib_assets.text.blocks import make_blocks
 from ib_assets.text.language_models import abbreviations_of, vocabulary_of
+from ib_assets.text.mended_blocks import mend_blocks
 from ib_assets.text.paragraphs import BlockText, make_paragraphs
 from ib_assets.text.stored_text import with_text
 from typecase.graph.tables import Columns, Rows, record_lists
 from typecase.home.settings import Settings
 from typecase.models import model_for
+from typecase.text.mending.lexicon import lexicon_of
 from typecase.text.sentences import split_sentences
 
 
-def blocks(_: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows) -> Columns:
+def blocks(settings: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows, corrections: Rows) -> Columns:
     """Return a volume's printed blocks, with their cleaned text."""
     matter, language = endmatter["matter"].to_list(), model["language"][0]
-    return make_blocks(with_text(lines, pages), matter, language, vocabulary_of(model)).to_dict()
+    typed = typed_lines(corrections)
+    made = make_blocks(with_text(lines, pages), matter, language, vocabulary_of(model), typed)
+    if settings.books.mend_misreadings:
+        lexicon = lexicon_of(language, model["words"][0], model["counts"][0])
+        made = mend_blocks(made, lexicon, rejected_mendings(corrections), typed)
+    return made.to_dict()
 
 
 def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:

@@ -9,6 +9,7 @@ from ib_assets.intake.tables import PAGES, VOLUMES
 from ib_assets.intake.volume_steps import per_volume, with_model
 from ib_assets.layout.steps import unmatched_lines
 from ib_assets.layout.tables import KEPT_ROLES, LINES
+from ib_assets.review.tables import CORRECTIONS
 from ib_assets.text.language_models import language_items
 from ib_assets.text.tables import BLOCKS, LANGUAGE_MODELS, PARAGRAPHS, SENTENCES
 from typecase.graph.checks import items_of, none_at_fault
@@ -34,7 +35,7 @@ _LANGUAGE_MODELS = Step(
     ("books.model_volumes",),
     partitioned_by="collection",
 )
-_BLOCKS = per_volume(BLOCKS, 4, "ib_assets.text.rows:blocks", PAGES, LINES, ENDMATTER, LANGUAGE_MODELS)
+_BLOCKS = per_volume(BLOCKS, 5, "ib_assets.text.rows:blocks", PAGES, LINES, ENDMATTER, LANGUAGE_MODELS, CORRECTIONS)
 _SENTENCES = per_volume(SENTENCES, 3, "ib_assets.text.rows:sentences", BLOCKS, LANGUAGE_MODELS)
 _PARAGRAPHS = per_volume(PARAGRAPHS, 4, "ib_assets.text.rows:paragraphs", BLOCKS, SENTENCES)
 _CHECK = Check("every_kept_line_is_in_a_block", "Every line not set aside is in one block.", _kept_lines_reach_blocks)
@@ -43,7 +44,7 @@ STAGE = Stage(
     "text",
     (
         _LANGUAGE_MODELS,
-        replace(_BLOCKS, checks=(_CHECK,)),
+        replace(_BLOCKS, settings=("books.mend_misreadings",), checks=(_CHECK,)),
         with_model(_SENTENCES, "sentences", uses_gpu=True),
         replace(with_model(_PARAGRAPHS, "tiling_vectors"), settings=("books.chunker", "books.long_block")),
     ),

@@ -4,9 +4,10 @@ import polars as pl
 
 from ib_assets.endmatter.tables import MATTERS
 from ib_assets.intake.tables import PAGE_TEXT, VOLUME
-from typecase.graph.tables import BOOLEAN, INTEGER, TEXT, Column, Table, records
+from typecase.graph.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table, records
 
 PARAGRAPH = Column("paragraph", INTEGER, "The paragraph's number.", made_from=("book_paragraphs.paragraph",))
+EDIT: dict[str, pl.DataType] = {"start": INTEGER, "kind": TEXT, "removed": TEXT, "added": TEXT, "confidence": REAL}
 _BLOCK_TEXT = ("book_blocks.text",)
 
 
@@ -26,7 +27,7 @@ LANGUAGE_MODELS = Table(
 
 BLOCKS = Table(
     "book_blocks",
-    "Paragraphs, headings and other blocks as printed, joined across page turns, with their hyphens resolved.",
+    "Paragraphs, headings and other printed blocks, joined across page turns, with broken and misread words mended.",
     ("volume_id", "block"),
     (
         VOLUME,
@@ -55,9 +56,11 @@ BLOCKS = Table(
         ),
         Column(
             "edits",
-            records(start=INTEGER, kind=TEXT, removed=TEXT),
-            "Each decision on a broken word, and each mark taken out, with its place in `text`.",
-            made_from=("book_lines.text",),
+            records(**EDIT),
+            "Each change to the source's text: its place in `text`, its kind, and what it removed. A `misreading` or "
+            "a `typed_line` also has what was `added`, and a `misreading` the `confidence` that this is right.",
+            made_from=("book_lines.text", "book_corrections.value"),
+            added=True,
         ),
     ),
 )

@@ -40,7 +40,7 @@ class Column:
     stored: bool = True
     """False where the table's view supplies the column."""
     added: bool = False
-    """True where files of an earlier release lack the column. It is null in those until their rows are made again."""
+    """True where files of an earlier release lack the column, or fields of its records. Those read as null."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +69,23 @@ class Table:
         return any(column.added for column in self.columns)
 
     def filled(self, rows: Frame) -> Frame:
-        """Return stored rows with nulls for any column that the release which wrote them lacked."""
+        """Return stored rows with nulls for any column or field that the release which wrote them lacked."""
         if not self.has_added_columns:
             return rows
         present = rows.collect_schema()
         return rows.select(
-            name if name in present else pl.lit(None, kind).alias(name) for name, kind in self.schema.items()
+            _widened(name, present[name], kind) if name in present else pl.lit(None, kind).alias(name)
+            for name, kind in self.schema.items()
         )
+
+
+def _widened(name: str, stored: Any, declared: Any) -> pl.Expr:
+    """Return a stored column, with nulls for any fields that its records lack."""
+    if stored == declared or not (isinstance(stored, pl.List) and isinstance(stored.inner, pl.Struct)):
+        return pl.col(name)
+    present = stored.inner.to_schema()
+    fields = (pl.lit(None, kind).alias(field) for field, kind in declared.inner if field not in present)
+    return pl.col(name).list.eval(pl.element().struct.with_fields(*fields))
 
 
 def records(**fields: pl.DataType) -> pl.DataType:

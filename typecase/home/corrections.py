@@ -22,7 +22,7 @@ class Correction(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     item: str
-    kind: Literal["role", "matter", "type", "text", "order", "split", "join", "headline"]
+    kind: Literal["role", "matter", "type", "text", "order", "split", "join", "headline", "misreading"]
     page: Position | None = None
     line: Position | None = None
     boxes: tuple[tuple[int, int, int, int], ...] = ()

@@ -20,6 +20,9 @@ class Books(Section):
         default=200, ge=1, description="Volumes in a shard. Volumes already added stay where they are."
     )
     model_volumes: int = Field(default=30, ge=1, description="Volumes sampled for each language's model.")
+    mend_misreadings: bool = Field(
+        default=True, description="Whether misread words are mended. Each change is kept in `book_blocks.edits`."
+    )
     chunker: Chunker = Field(
         default="texttiling",
         description="How sentences become paragraphs: `texttiling` and `c99` cut at printed breaks, "

@@ -32,7 +32,7 @@ def book(top="", foot="", pages=10, first=21):
 
 
 LINE_COLUMNS = {"page": INTEGER, "line": INTEGER, "role": TEXT, "opens_block": BOOLEAN, "text": TEXT, "head": TEXT}
-RECORDS = {"lines": namedtuple("Placed", "page line start"), "edits": namedtuple("Edit", "start kind removed")}
+RECORDS = {"lines": namedtuple("Placed", "page line start"), "edits": namedtuple("Edit", "start kind removed added confidence")}
 
 
 class Cleaned:
@@ -44,7 +44,7 @@ class Cleaned:
         assign_roles(sheets, self.folios, corrected)
         self.lines = [line for sheet in sheets for line in sheet.lines]
         rows = pl.DataFrame({name: [getattr(line, name) for line in self.lines] for name in LINE_COLUMNS}, LINE_COLUMNS)
-        made = make_blocks(rows, ["body"] * len(pages), "eng", Vocabulary({}))
+        made = make_blocks(rows, ["body"] * len(pages), "eng", Vocabulary({}), {})
         self.blocks = [
             SimpleNamespace(**row | {name: [Row(**each) for each in row[name]] for name, Row in RECORDS.items()})
             for row in made.rows(named=True)
@@ -286,7 +286,7 @@ def test_a_head_that_reads_as_a_division_is_known_by_its_page_number():
 def test_two_stray_marks_leave_the_end_of_a_line():
     (block,) = Cleaned(["The ferryman waited at the landing and ^^\nwatched the water rise."]).blocks
     assert block.text == "The ferryman waited at the landing and watched the water rise."
-    assert block.edits == [(38, "stray_mark", " ^^")]
+    assert block.edits == [(38, "stray_mark", " ^^", None, None)]
 
 
 def test_blank_pages_make_no_block():

@@ -1,0 +1,153 @@
+"""The words that each string of a text may have been in print."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from typecase.text.mending.confusions import ErrorRates, edit
+from typecase.text.mending.letters import Reals, WordList, keys_of
+from typecase.text.mending.places import Places
+from typecase.text.mending.running_text import RunningText, distinct
+from typecase.text.mending.search import MAX_EDITS, PLACE, PRINTED, Channel, Edits, search
+from typecase.text.mending.trie import Trie, build_trie, halves
+from typecase.text.mending.word_priors import WordPriors
+from typecase.text.numbering import Keys, Mask, is_in
+
+_LEAST_ODDS = 0.002
+"""A candidate must have these odds against the string as it stands, before its neighbours are weighed."""
+_LEAST_LISTED_ODDS = 0.03
+_LEAST_WEIGHT, _LEAST_PAIR_WEIGHT = 3e-7, 1e-8
+_SUSPECT_USES, _SHORT_SUSPECT_USES, _SHORT_LETTERS = 0.02, 1.0, 3
+"""A word that is expected less often than this is searched for with every edit."""
+_HABITUAL_RATE, _HABITUAL_PAIR_RATE = 1e-4, 3e-5
+_MIN_TARGET_USES, _MIN_HALF_USES = 0.2, 3
+_MAX_USES_TO_CUT = 2.0
+
+_Found = tuple[Keys, Keys, Edits]
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Readings of the strings, in their order. A reading is one word, or two that have lost their space."""
+
+    string: Keys
+    first: Keys
+    last: Keys
+    """Each reading's words. Those of `listed` are numbered after the text's own."""
+    is_two_words: Mask
+    edits: Edits
+    listed: WordList
+    """The words that only the lexicon has."""
+    listed_uses: Reals
+
+
+@dataclass(frozen=True)
+class Expectations:
+    """What is believed of each of the text's words."""
+
+    prior: Reals
+    as_misread: Reals
+    """Its weight as the word that another was misread for."""
+    as_read: Reals
+    """Its weight as it stands."""
+
+
+def find_candidates(
+    text: RunningText,
+    places: Places,
+    priors: WordPriors,
+    words: Expectations,
+    rates: ErrorRates,
+    earlier: Candidates | None,
+) -> Candidates:
+    """Return the likely readings of each string.
+
+    The first search is of unknown words, and guesses at edits. A later one keeps what that found, and takes the
+    confusions that have been learnt since to every string.
+    """
+    is_later = earlier is not None
+    strings, forms = places.strings, len(text.word_of_form)
+    is_pair, is_used = (
+        np.arange(len(places.group)) >= forms,
+        np.bincount(places.string, minlength=len(places.group)) > 0,
+    )
+    stands = words.as_read[places.string_first] * np.where(
+        is_pair, words.as_read[places.string_last] / len(text.word), 1
+    )
+    stands[:forms] *= np.where(text.has_inner_capital, 0.1, 1)
+    most = np.where(strings.sizes <= _SHORT_LETTERS, _SHORT_SUSPECT_USES, _SUSPECT_USES)
+    is_suspect = words.prior[places.string_first] < most
+    is_suspect[:forms] |= text.has_inner_capital
+    is_suspect &= is_used & ~is_pair
+    is_target = (words.as_misread > _MIN_TARGET_USES) | priors.is_vouched_for
+    trie = build_trie(text.words, words.as_misread * (is_target & ~priors.is_lone_letter & ~priors.has_speck))
+
+    def found_in(trie: Trie, channel: Channel, chosen: Mask, floors: Reals) -> _Found:
+        which = np.flatnonzero(chosen)
+        owners, targets, edits = search(trie, channel, strings.chosen(which), text.lower, floors[which])
+        return which[owners], targets, edits
+
+    least = np.where(is_pair, _LEAST_PAIR_WEIGHT, _LEAST_WEIGHT)
+    floors = np.maximum(_LEAST_ODDS * stands, least)
+    listed_floors = np.maximum(_LEAST_LISTED_ODDS * stands, least) / priors.list_weight
+    own = [
+        found_in(trie, rates.channel(may_guess=not is_later), is_suspect, floors),
+        found_in(trie, rates.channel(_HABITUAL_PAIR_RATE), is_pair & (places.is_whole_word | is_later), floors),
+    ]
+    listed = [found_in(priors.listed.trie, rates.channel(is_strict=True), is_suspect, listed_floors)]
+    if earlier is not None:
+        is_known = is_used & ~is_suspect & ~is_pair
+        own.append(found_in(trie, rates.channel(_HABITUAL_RATE), is_known, floors))
+        kept = ~earlier.is_two_words & (earlier.first < len(text.uses))
+        own.append((earlier.string[kept], earlier.first[kept], earlier.edits[kept]))
+        habits = rates.channel(_HABITUAL_RATE, is_strict=True)
+        listed.append(found_in(priors.listed.trie, habits, is_known | is_pair, listed_floors))
+    may_cut = is_suspect & (stands < _MAX_USES_TO_CUT)
+    may_cut[:forms] &= ~text.is_in_capitals
+    return _gathered(text, places, priors, _concatenated(own), _concatenated(listed), _cut(text, trie, may_cut))
+
+
+def _concatenated(found: list[_Found]) -> _Found:
+    """Return what several searches found. Of two ways from a string to one word, the first is kept."""
+    strings, words, edits = map(np.concatenate, zip(*found, strict=True))
+    firsts = distinct(strings << 32 | words)[1]
+    return strings[firsts], words[firsts], edits[firsts]
+
+
+def _cut(text: RunningText, trie: Trie, may_cut: Mask) -> tuple[Keys, Keys, Keys, Edits]:
+    """Return the forms that are two of the text's common words, the two, and the edit that lost the space."""
+    forms = np.flatnonzero(may_cut)
+    cuts = halves(trie.nodes, text.words.chosen(text.word_of_form[forms]))
+    owners, first, last = cuts[(text.uses[cuts[:, 1:]] >= _MIN_HALF_USES).all(axis=1)].T
+    edits = np.zeros((len(owners), MAX_EDITS, PLACE + 1), np.uint32)
+    edits[:, 0] = edit(" ", "")
+    edits[:, 0, PLACE] = text.words.sizes[first]
+    return forms[owners], first, last, edits
+
+
+def _gathered(
+    text: RunningText,
+    places: Places,
+    priors: WordPriors,
+    own: _Found,
+    listed: _Found,
+    cut: tuple[Keys, Keys, Keys, Edits],
+) -> Candidates:
+    is_other = own[1] != places.group[own[0]]
+    if text.has_f_for_long_s:
+        # The f in such a text's own words may be a misreading too.
+        is_other &= priors.is_in_list[own[1]] | ~(own[2][..., PRINTED] == ord("f")).any(axis=(1, 2))
+    is_new = ~is_in(keys_of(priors.listed.words.chosen(listed[1])), keys_of(text.words, True))
+    new_words, numbers = np.unique(listed[1][is_new], return_inverse=True)
+    words = np.append(own[1][is_other], len(text.uses) + numbers)
+    strings = np.concatenate([own[0][is_other], listed[0][is_new], cut[0]])
+    order = np.argsort(strings, kind="stable")
+    return Candidates(
+        strings[order],
+        np.append(words, cut[1])[order],
+        np.append(words, cut[2])[order],
+        order >= len(words),
+        np.concatenate([own[2][is_other], listed[2][is_new], cut[3]])[order],
+        priors.listed.words.chosen(new_words),
+        priors.list_weight * priors.listed.trie.weights[new_words],
+    )

@@ -1,0 +1,232 @@
+"""The letters that OCR takes for others, and how often one text's OCR did so."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import permutations, product
+from typing import Self
+
+import numpy as np
+from scipy.special import gammaln  # type: ignore[import-untyped]
+
+from typecase.text.mending.letters import Reals, sums, unaccented
+from typecase.text.mending.running_text import RunningText, distinct
+from typecase.text.mending.search import MAX_EDITS, PLACE, PRINTED, READ, Channel, Edits
+from typecase.text.numbering import ABSENT, Keys, Mask, Numbering, numbered, ranges
+from typecase.text.tokens import SPACE, Codes, character_table
+
+TALL_LETTERS = tuple(map(ord, "fhkltw"))
+"""Small letters, mostly tall ones, that are often misread as capitals."""
+
+# Each entry is printed letters, then what they are read as.
+_OFTEN = """
+    e:c,o c:e h:b,li n:u,ii u:n,ii m:rn,in rn:m i:l l:i,I,1 s:f w:vv y:v d:cl li:h,H,U ll:U il:U f:t t:f b:h
+    R:E,K r:i',i- и:н,п н:и,п п:н,и с:е е:с ъ:ь ѣ:ь,ъ,б ш:щ щ:ш л:д д:л
+"""
+_SOMETIMES = """
+    a:n,u,o,s,d,ii,4 b:li,lj c:o,r d:tl,il,ci,ol,rl e:a,r,s,6,f f:l,j,i,r,J g:s,q,y,e h:n,k,ii,ti,Ii,l,lr
+    i:t,j,r,f,1,!,I j:i,f k:h,lc,lt,ic,Ic l:t,j,f,J,!,| m:ni,iu,ui,nn,iii,ra,ru,ir,tn,ur,ii,im,rri,ih,ro
+    n:ri,a,h,r,m,ti,o,tt,q,il,ir,li o:e,c,a,0,6,n,u,d,p,q p:j,n,y,ji,o q:g r:t,i,v,n,x,f,c,l s:a,e,5,8,l,t,g
+    t:l,i,r,c,j u:a,ti,o,v,li,it,ri,n,tt,h,ij v:y,r,b w:v,av,\\v,^v,Av,iv,vr,tv,xv,vi,m,Ay,vy x:z y:j,v,r æ:se,ce,ai,a
+    ß:st,B,ss,fs,h
+    in:m,ia,ui,iu ni:m un:im,tm,xm,mi,m,vm um:im,imi,un,mn ur:iu,m,tu,iur ul:id,td,xd,iil ri:n,h ii:u,n il:u,h,d
+    li:u,h,b,k ll:u,h,H,n,d,ii,B fi:h,n,ti,ii,B,S,d,u,f,li fl:ti,d,H,n,f,ii ae:se,ce,sc,ai,ie,ffi lf:K kn:lai
+    ff:fif,fl,fi,f,S ct:d,ft,cl,6t,dl,et,a ss:ff,fl,s st:ft,fl,ll,lt,d,f sh:fli,fti,lh,ih,fb,fh,m,Ih si:fi,li,h cl:d
+    rt:it,n th:tii,di,m,ih,Ui,Ih ti:u,d,h rm:nn,im,nm,mi nn:im,rm,mi,m rr:n,ir,m ra:m rs:is ch:di,d,h tt:u,n,ll tz:h
+    B:E,R,D,H,13 C:G,O,0,E D:O,B E:F,B,K,R F:P,E,T,K,I G:C,O,Gr,Q,Cr H:II,IT,Ii,Il,N,M,U,B,li,ll,Pi,Fl,R
+    I:l,1,T,J,L,f,i,Z J:T,I,Z K:R,E,X L:I,T,E,Ii M:H,N,Al,AI,IVI,Af,IM N:K,X,H,IN,M O:0,C,Q,G,D P:F,R,E,I Q:O
+    R:B,H,P,Il,It S:8,5,B,C,G T:I,Y,F,1,7 U:TJ,IT,II,IJ V:Y,U,B W:VV,AV,AY,V,\\V,TV,YV Y:V,T
+    б:о,6,ѣ в:и,н,к,з г:т,ь,і т:г,ш к:н,х,в о:с,е,а а:я,о,л ь:ъ,ѣ ы:ьі,ьг і:1,i ц:п,и ч:н з:э я:л ш:ін,пі м:н,и ν:υ,v
+    υ:ν,ο σ:ο,α ο:σ,α α:σ,ο ι:τ,ν γ:ν,τ τ:γ,ι
+"""
+_MINIMS = {"i": 1, "r": 1, "n": 2, "u": 2, "m": 3}
+"""Letters that are made of short upright strokes, and how many each has. OCR often parts those in the wrong places."""
+# Spelling varies in these between periods, printers and dialects, so a text that has both forms may have printed both.
+_SPELLING_PAIRS = (
+    "uv ij iy ck cq sz cz cs fv dt vw uw gj kq cg ae ai ao au ei eu ey ou oi mn её еѣ иі ий еэ ао ия ея фѳ"
+)
+_SPELLING_LETTERS = "acehouъь"
+
+_OFTEN_RATE, _SOMETIMES_RATE, _ACCENT_RATE, _SPECK_RATE = 3e-4, 5e-5, 5e-5, 1e-5
+_SPACE_RATE, _MINIM_RATE = 1e-4, 1e-5
+_OTHER_RATE, _OTHER_DOUBLE_RATE, _SPELLING_RATE = 3e-6, 1e-7, 2e-7
+_SHAPE_WEIGHT, _OTHER_WEIGHT = 0.3, 0.05
+"""How many misreadings the expected rate counts as. The fewer, the sooner a text's own rate takes its place."""
+_LEAST_CHANCES, _HALF_TRUSTED_ERRORS = 100.0, 0.5
+_MIN_SIGHTINGS = 1.5
+"""A confusion that is not in the tables is sought in its own right once this many different words show it."""
+_USUAL_MISREAD_WORDS, _NOISE_WEIGHT, _LEAST_NOISE, _MOST_NOISE = 0.003, 5, 0.1, 5.0
+_FACTORS = np.array([1, 0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5])
+
+
+class _PrintedLetters:
+    """How often a text has each small letter, capital and pair of letters."""
+
+    def __init__(self, text: RunningText) -> None:
+        places, uses = ranges(text.forms.starts, text.forms.sizes), np.repeat(np.bincount(text.form), text.forms.sizes)
+        letters = text.lower[places].astype(np.int64)
+        singles = np.where(_is_capital(text.forms.codes[places]), -letters, letters)
+        self._numbering, numbers = numbered(np.append(singles, letters + _FACTORS[1] * text.lower[places + 1]))
+        self._counts = sums(numbers, np.tile(uses, 2))
+        self._final_s = text.uses[text.lower[text.words.stops - 1] == ord("s")].sum()
+        self.letters, self.words = float(uses.sum()), len(text.word)
+
+    def chances(self, edits: Edits) -> Reals:
+        """Return at how many places each edit could have happened."""
+        first, second = edits[:, 0].astype(np.int64), edits[:, 1].astype(np.int64)
+        was_capital = _is_capital(edits[:, 2]) & (second == 0) & ~np.isin(first, TALL_LETTERS)
+        counts = self._numbering.look_up(np.where(was_capital, -first, first + _FACTORS[1] * second), self._counts, 0)
+        counts = np.maximum(counts - self._final_s * is_long_s(edits), 0)
+        return np.select([first == 0, first == SPACE], [self.letters, self.words], counts)
+
+
+@dataclass(frozen=True)
+class ErrorRates:
+    """Distinct confusions, and what one text shows of each. The first stands for no edit at all."""
+
+    printed: _PrintedLetters
+    edits: Edits
+    usual: Reals
+    """The rate in a text of ordinary quality, as a share of the places at which it could happen."""
+    places: Reals
+    """At how many places in the text it could have happened."""
+    errors: Reals
+    sightings: Reals
+    """How often it seems to have happened, and in how many different words."""
+    noise: float = 1.0
+    """How many times more misread words the text has than one of ordinary quality."""
+
+    @classmethod
+    def expected_of(cls, text: RunningText) -> Self:
+        """Return the rates to expect of a text before any error has been found in it."""
+        printed, edits = _PrintedLetters(text), np.vstack([np.zeros(PLACE + 1, np.uint32), _tables()[1]])
+        return cls(printed, edits, _usual_rates(edits), printed.chances(edits), *np.zeros((2, len(edits))))
+
+    @cached_property
+    def is_alike(self) -> Mask:
+        """Tell in which confusions the letters look alike."""
+        return self.usual >= _SPECK_RATE
+
+    def including(self, paths: Edits) -> tuple[Self, Keys]:
+        """Return the rates with each edit of these candidates among them, and the number of each such edit."""
+        every, known = np.vstack([self.edits, paths.reshape(-1, PLACE + 1)]), len(self.edits)
+        numbers, firsts = distinct(_keys(every))
+        new = every[firsts[known:]]
+        added = {"usual": _usual_rates(new), "places": self.printed.chances(new)}
+        added["errors"] = added["sightings"] = np.zeros(len(new))
+        columns = {name: np.append(getattr(self, name), values) for name, values in added.items()}
+        return replace(self, edits=every[firsts], **columns), numbers[known:].reshape(-1, MAX_EDITS)  # type: ignore[arg-type]
+
+    def learnt(self, confusion: Keys, chosen: Reals) -> Self:
+        """Return the rates that follow, given each candidate's confusions and at how many places it seems right."""
+        seen = np.minimum(chosen, 1)
+        errors, sightings = (
+            sums(confusion.ravel(), each.repeat(MAX_EDITS), len(self.edits)) for each in (chosen, seen)
+        )
+        noise = (seen.sum() + _NOISE_WEIGHT) / (_USUAL_MISREAD_WORDS * self.printed.words + _NOISE_WEIGHT)
+        return replace(self, errors=errors, sightings=sightings, noise=float(np.clip(noise, _LEAST_NOISE, _MOST_NOISE)))
+
+    def chances(self, confusion: Keys, own_errors: Reals, uses: Reals) -> tuple[Reals, Reals]:
+        """Return the chance of each candidate's edits, once and on average over a string's `uses`.
+
+        `own_errors` are left out of the rates. A confusion that has happened is likelier to happen again.
+        """
+        rows, columns = np.nonzero(confusion)
+        which, uses = confusion[rows, columns], uses[rows]
+        errors = np.maximum(self.errors[which] - own_errors[rows, columns], 0)
+        once = np.log(self._rates(which, errors))
+        places = self.places[which] + errors + _LEAST_CHANCES
+        again = gammaln(errors + uses) - gammaln(errors + 1) - gammaln(places + uses) + gammaln(places + 1)
+        recurring = np.where(self.usual[which] == _SPELLING_RATE, once, (once + again) / uses)
+        return np.exp(sums(rows, once)), np.exp(sums(rows, recurring))
+
+    def _rates(self, which: Keys, errors: Reals) -> Reals:
+        usual, places = self.usual[which], self.places[which] + errors + _LEAST_CHANCES
+        weight, expected = np.where(self.is_alike[which], _SHAPE_WEIGHT, _OTHER_WEIGHT), usual * self.noise
+        unseen, seen = (
+            expected * weight / (weight + expected * places),
+            errors**2 / (errors + _HALF_TRUSTED_ERRORS) / places,
+        )
+        return np.where(usual == _SPELLING_RATE, usual, unseen + seen)
+
+    def channel(self, least_rate: float = 0.0, *, may_guess: bool = False, is_strict: bool = False) -> Channel:
+        """Return the edits to search with.
+
+        A strict channel leads to words that the text lacks, so it has no edit that a change of spelling could be.
+        """
+        edits, rates = self.edits, self._rates(np.arange(len(self.edits)), self.errors)
+        is_learnt = self.sightings >= _MIN_SIGHTINGS
+        if is_strict:
+            is_learnt &= (edits[:, 0] > 0) & ~_is_accent(edits)
+        is_listed = _tables()[0].find(_keys(edits)) != ABSENT
+        is_sought = (is_listed | is_learnt) & (rates >= least_rate) & (self.usual != _SPELLING_RATE)
+        is_space = (edits[:, 0] == 0) & (edits[:, 2] == SPACE)
+        chosen = np.flatnonzero((is_sought | is_space) & (edits[:, 2] > 0))
+        chosen = chosen[np.lexsort((-rates[chosen], edits[chosen, 2]))]
+        guesses = may_guess * self.noise
+        return Channel(
+            edits[chosen], edits[chosen, 2], rates[chosen], guesses * _OTHER_RATE, guesses * _OTHER_DOUBLE_RATE
+        )
+
+
+def edit(printed: str, read: str) -> list[int]:
+    """Return the row of an edit at the start of a word."""
+    return [*map(ord, printed.ljust(2, "\0") + read.ljust(3, "\0")), 0]
+
+
+def is_long_s(edits: Edits) -> Mask:
+    """Tell which edits read a long s as f. That letter never ends a word."""
+    return np.asarray((edits[..., :PLACE] == edit("s", "f")[:PLACE]).all(axis=-1))
+
+
+def _keys(edits: Edits) -> Keys:
+    """Return a number that stands for each edit's letters, wherever in a word it is made."""
+    return np.asarray(edits[:, :PLACE].astype(np.int64) @ _FACTORS)
+
+
+def _is_capital(codes: Codes) -> Mask:
+    return character_table(r"\p{Lu}").take(codes, mode="clip")
+
+
+def _is_accent(edits: Edits) -> Mask:
+    """Tell which edits change only the accent of one letter."""
+    printed, read = (unaccented(edits[:, column].copy()) for column in (0, 2))
+    return np.asarray((printed == read) & (edits[:, 1] == 0) & (edits[:, 3] == 0))
+
+
+def _usual_rates(edits: Edits) -> Reals:
+    numbering, _, rates = _tables()
+    listed = numbering.find(_keys(edits))
+    is_single = (edits[:, PRINTED] > 0).sum(axis=1) + (edits[:, READ] > 0).sum(axis=1) <= 2
+    is_speck = is_single & (edits[:, 2] > 0) & ~character_table(r"[\p{L}\p{M}]").take(edits[:, 2], mode="clip")
+    return np.select(
+        [listed != ABSENT, _is_accent(edits), is_speck, is_single],
+        [rates[listed], _ACCENT_RATE, _SPECK_RATE, _OTHER_RATE],
+        _OTHER_DOUBLE_RATE,
+    )
+
+
+@cache
+def _tables() -> tuple[Numbering, Edits, Reals]:
+    """Return the confusions and the variations of spelling that are listed above, with their rates."""
+    rates: dict[tuple[str, str], float] = {}
+    for pair in _SPELLING_PAIRS.split():
+        for one, other in permutations(pair):
+            rates[one, other] = rates[one, other.upper()] = _SPELLING_RATE
+    for letter in _SPELLING_LETTERS:
+        rates[letter, ""] = rates["", letter] = _SPELLING_RATE
+    runs = {size: ["".join(run) for run in product(_MINIMS, repeat=size)] for size in (1, 2, 3)}
+    for printed, read in product(runs[1] + runs[2], runs[1] + runs[2] + runs[3]):
+        if _minims(printed) == _minims(read) and printed[0] != read[0] and printed[-1] != read[-1]:
+            rates[printed, read] = _MINIM_RATE
+    for table, rate in ((_SOMETIMES, _SOMETIMES_RATE), (_OFTEN, _OFTEN_RATE)):
+        for entry in table.split():
+            printed, readings = entry.split(":")
+            for read in readings.split(","):
+                rates[printed.lower(), read] = rate
+    rates["", " "] = rates[" ", ""] = _SPACE_RATE
+    edits = np.array([edit(*pair) for pair in rates], np.uint32)
+    return numbered(_keys(edits))[0], edits, np.array(list(rates.values()))
+
+
+def _minims(letters: str) -> int:
+    return sum(map(_MINIMS.__getitem__, letters))

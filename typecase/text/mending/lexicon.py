@@ -1,0 +1,80 @@
+"""What is known of a language's words before a text is read: a published list, and the collection's own sample."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from typecase.text.mending.letter_model import Counts, count_letters
+from typecase.text.mending.letters import Reals, WordList, keys_of, sums, word_list
+from typecase.text.mending.trie import Trie, build_trie
+from typecase.text.numbering import Keys, Numbering, numbered
+
+# `wordfreq` lists words in steps of a hundredth of a power of ten. Its rarest are largely misprints and misreadings.
+_STEPS_LISTED, _STEPS_PROPOSED, _STEPS_SPELT = 750, 680, 640
+_LIST_CODES = {"nor": "nb", "nob": "nb", "hrv": "sh", "bos": "sh", "tgl": "fil", "zsm": "ms"}
+
+
+@dataclass(frozen=True)
+class Frequencies:
+    """A figure for each of some words, by its key."""
+
+    numbering: Numbering
+    values: Reals
+
+    def of(self, keys: Keys) -> Reals:
+        return self.numbering.look_up(keys, self.values, 0)
+
+
+@dataclass(frozen=True)
+class ListedWords:
+    """A language's words in `wordfreq`, commonest first. There are none for a language that it lacks."""
+
+    words: WordList
+    shares: Frequencies
+    """The share of running text that each word makes up."""
+    trie: Trie
+    """The words that are common enough to be proposed, weighted by their shares."""
+    letters: Counts
+
+    @property
+    def has_words(self) -> bool:
+        return bool(len(self.words.starts))
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The listed words of a language, and the counts of words in the collection's sample of it."""
+
+    listed: ListedWords
+    sampled: Frequencies
+    sample_size: float
+
+
+def lexicon_of(language: str, words: pl.Series, counts: pl.Series) -> Lexicon:
+    """Return the lexicon of a language, given as ISO 639-3, with the words of a sample of its text and their counts."""
+    sampled = _frequencies(keys_of(word_list(words.to_list())), counts.cast(pl.Float64).to_numpy())
+    return Lexicon(_listed(language), sampled, sampled.values.sum())
+
+
+def _frequencies(keys: Keys, values: Reals) -> Frequencies:
+    numbering, numbers = numbered(keys)
+    return Frequencies(numbering, sums(numbers, values))
+
+
+@lru_cache(maxsize=4)
+def _listed(language: str) -> ListedWords:
+    from langcodes import standardize_tag
+    from wordfreq import available_languages, read_cBpack
+
+    file = available_languages().get(_LIST_CODES.get(language) or standardize_tag(language))
+    by_step = read_cBpack(file)[:_STEPS_LISTED] if file else []
+    words = word_list(list(chain.from_iterable(by_step)))
+    steps = np.repeat(np.arange(len(by_step)), list(map(len, by_step)))
+    shares = 10.0 ** (-steps / 100)
+    trie = build_trie(words, np.where(steps < _STEPS_PROPOSED, shares, 0))
+    return ListedWords(
+        words, _frequencies(keys_of(words), shares), trie, count_letters(words.chosen(steps < _STEPS_SPELT))
+    )
