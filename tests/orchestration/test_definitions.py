@@ -25,7 +25,7 @@ ASSETS = {
     "book_page_numbers": (BY_SHARD, "duplicate_pages pages volumes"),
     "book_lines": (BY_SHARD, "corrections duplicate_pages endmatter page_numbers pages volumes"),
     "book_language_models": (WHOLE, "pages volumes"),
-    "book_blocks": (BY_SHARD, "endmatter language_models lines pages volumes"),
+    "book_blocks": (BY_SHARD, "corrections endmatter language_models lines pages volumes"),
     "book_sentences": (BY_SHARD, "blocks language_models volumes"),
     "book_paragraphs": (BY_SHARD, "blocks sentences volumes"),
     "book_table_cells": (BY_SHARD, "blocks pages volumes"),
