@@ -50,7 +50,7 @@ def test_every_volume_and_paragraph_is_annotated(home):
     assert sql(home, "select count(*) from book_stats join book_notes using (volume_id)") == [(4,)]
     # The table of tolls is a paragraph of its own, with too few words to tell.
     languages = rows(home, "book_paragraph_languages", "ferry")["language"].to_list()
-    paragraphs = sql(home, "select text from book_paragraphs where volume_id = 'ferry' order by paragraph")
+    paragraphs = sql(home, "select text from book_paragraphs where volume_id like 'ferry%' order by paragraph")
     assert languages == ["und" if text.startswith("Waggons") else "eng" for (text,) in paragraphs]
     for table in ("book_bpb", "book_paragraph_languages"):
         assert rows(home, table, "")[:, :2].equals(rows(home, "book_paragraphs", "")[:, :2])
