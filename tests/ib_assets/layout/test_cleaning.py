@@ -32,7 +32,10 @@ def book(top="", foot="", pages=10, first=21):
 
 
 LINE_COLUMNS = {"page": INTEGER, "line": INTEGER, "role": TEXT, "opens_block": BOOLEAN, "text": TEXT, "head": TEXT}
-RECORDS = {"lines": namedtuple("Placed", "page line start"), "edits": namedtuple("Edit", "start kind removed added confidence")}
+RECORDS = {
+    "lines": namedtuple("Placed", "page line start"),
+    "edits": namedtuple("Edit", "start kind removed added confidence"),
+}
 
 
 class Cleaned:

@@ -7,7 +7,7 @@ import numpy as np
 from typecase.text.mending.confusions import ErrorRates, edit
 from typecase.text.mending.letters import Reals, WordList, keys_of
 from typecase.text.mending.places import Places
-from typecase.text.mending.running_text import RunningText, distinct
+from typecase.text.mending.running_text import Gap, RunningText, distinct
 from typecase.text.mending.search import MAX_EDITS, PLACE, PRINTED, Channel, Edits, search
 from typecase.text.mending.trie import Trie, build_trie, halves
 from typecase.text.mending.word_priors import WordPriors
@@ -20,7 +20,8 @@ _LEAST_WEIGHT, _LEAST_PAIR_WEIGHT = 3e-7, 1e-8
 _SUSPECT_USES, _SHORT_SUSPECT_USES, _SHORT_LETTERS = 0.02, 1.0, 3
 """A word that is expected less often than this is searched for with every edit."""
 _HABITUAL_RATE, _HABITUAL_PAIR_RATE = 1e-4, 3e-5
-_MIN_TARGET_USES, _MIN_HALF_USES = 0.2, 3
+_MIN_TARGET_USES, _MIN_HALF_USES = 1.0, 3
+_BROKEN_WEIGHT = 1e-5
 _MAX_USES_TO_CUT = 2.0
 
 _Found = tuple[Keys, Keys, Edits]
@@ -74,6 +75,7 @@ def find_candidates(
     stands = words.as_read[places.string_first] * np.where(
         is_pair, words.as_read[places.string_last] / len(text.word), 1
     )
+    stands *= places.gap_share
     stands[:forms] *= np.where(text.has_inner_capital, 0.1, 1)
     most = np.where(strings.sizes <= _SHORT_LETTERS, _SHORT_SUSPECT_USES, _SUSPECT_USES)
     is_suspect = words.prior[places.string_first] < most
@@ -90,9 +92,13 @@ def find_candidates(
     least = np.where(is_pair, _LEAST_PAIR_WEIGHT, _LEAST_WEIGHT)
     floors = np.maximum(_LEAST_ODDS * stands, least)
     listed_floors = np.maximum(_LEAST_LISTED_ODDS * stands, least) / priors.list_weight
+    # A guess would take an apostrophe or a hyphen for a speck.
+    is_broken = is_pair & (stands < _BROKEN_WEIGHT)
+    is_broken[places.string[np.isin(text.gaps[places.last], (Gap.APOSTROPHE, Gap.HYPHEN))]] = False
     own = [
         found_in(trie, rates.channel(may_guess=not is_later), is_suspect, floors),
         found_in(trie, rates.channel(_HABITUAL_PAIR_RATE), is_pair & (places.is_whole_word | is_later), floors),
+        found_in(trie, rates.channel(1.0, may_guess=True), is_broken & (not is_later), floors),
     ]
     listed = [found_in(priors.listed.trie, rates.channel(is_strict=True), is_suspect, listed_floors)]
     if earlier is not None:

@@ -20,14 +20,15 @@ TALL_LETTERS = tuple(map(ord, "fhkltw"))
 # Each entry is printed letters, then what they are read as.
 _OFTEN = """
     e:c,o c:e h:b,li n:u,ii u:n,ii m:rn,in rn:m i:l l:i,I,1 s:f w:vv y:v d:cl li:h,H,U ll:U il:U f:t t:f b:h
-    R:E,K r:i',i- и:н,п н:и,п п:н,и с:е е:с ъ:ь ѣ:ь,ъ,б ш:щ щ:ш л:д д:л
+    R:E,K и:н,п н:и,п п:н,и с:е е:с ъ:ь ѣ:ь,ъ,б ш:щ щ:ш л:д д:л
 """
 _SOMETIMES = """
-    a:n,u,o,s,d,ii,4 b:li,lj c:o,r d:tl,il,ci,ol,rl e:a,r,s,6,f f:l,j,i,r,J g:s,q,y,e h:n,k,ii,ti,Ii,l,lr
+    a:n,u,o,s,d,ii,4 b:li,lj c:o,r d:tl,il,ci,ol,rl e:a,r,s,6,f f:l,j,i,r,J g:s,q,y,e h:il,n,k,ii,ti,Ii,l,lr
     i:t,j,r,f,1,!,I j:i,f k:h,lc,lt,ic,Ic l:t,j,f,J,!,| m:ni,iu,ui,nn,iii,ra,ru,ir,tn,ur,ii,im,rri,ih,ro
     n:ri,a,h,r,m,ti,o,tt,q,il,ir,li o:e,c,a,0,6,n,u,d,p,q p:j,n,y,ji,o q:g r:t,i,v,n,x,f,c,l s:a,e,5,8,l,t,g
     t:l,i,r,c,j u:a,ti,o,v,li,it,ri,n,tt,h,ij v:y,r,b w:v,av,\\v,^v,Av,iv,vr,tv,xv,vi,m,Ay,vy x:z y:j,v,r æ:se,ce,ai,a
     ß:st,B,ss,fs,h
+    tl:d it:h lt:h fe:k
     in:m,ia,ui,iu ni:m un:im,tm,xm,mi,m,vm um:im,imi,un,mn ur:iu,m,tu,iur ul:id,td,xd,iil ri:n,h ii:u,n il:u,h,d
     li:u,h,b,k ll:u,h,H,n,d,ii,B fi:h,n,ti,ii,B,S,d,u,f,li fl:ti,d,H,n,f,ii ae:se,ce,sc,ai,ie,ffi lf:K kn:lai
     ff:fif,fl,fi,f,S ct:d,ft,cl,6t,dl,et,a ss:ff,fl,s st:ft,fl,ll,lt,d,f sh:fli,fti,lh,ih,fb,fh,m,Ih si:fi,li,h cl:d
@@ -38,6 +39,10 @@ _SOMETIMES = """
     б:о,6,ѣ в:и,н,к,з г:т,ь,і т:г,ш к:н,х,в о:с,е,а а:я,о,л ь:ъ,ѣ ы:ьі,ьг і:1,i ц:п,и ч:н з:э я:л ш:ін,пі м:н,и ν:υ,v
     υ:ν,ο σ:ο,α ο:σ,α α:σ,ο ι:τ,ν γ:ν,τ τ:γ,ι
 """
+GAPS_IN_WORDS = (*'.,;:/&"*()[]', '" ', "- ", *(f"-{quote}{space}" for quote in "'\"‘“«" for space in ("", " ")))
+"""Marks that may stand inside a word: a speck, or a line's hyphen with the quotation mark that opens the next line."""
+BROKEN_LETTERS = {"i'": "r", "i’": "r", "i-": "r", "j'": "y", "v'": "w", "u'": "w", "w'": "w"}
+_BROKEN_LETTERS = {"v ": "w", "v/": "w", "v,": "w", "v.": "w", "l)": "b", "j)": "p", "i)": "p", "(l": "d", "i.": "r"}
 _MINIMS = {"i": 1, "r": 1, "n": 2, "u": 2, "m": 3}
 """Letters that are made of short upright strokes, and how many each has. OCR often parts those in the wrong places."""
 # Spelling varies in these between periods, printers and dialects, so a text that has both forms may have printed both.
@@ -46,10 +51,10 @@ _SPELLING_PAIRS = (
 )
 _SPELLING_LETTERS = "acehouъь"
 
-_OFTEN_RATE, _SOMETIMES_RATE, _ACCENT_RATE, _SPECK_RATE = 3e-4, 5e-5, 5e-5, 1e-5
+_OFTEN_RATE, _SOMETIMES_RATE, _ACCENT_RATE, _SPECK_RATE = 5e-4, 1.2e-4, 5e-5, 1e-5
 _SPACE_RATE, _MINIM_RATE = 1e-4, 1e-5
 _OTHER_RATE, _OTHER_DOUBLE_RATE, _SPELLING_RATE = 3e-6, 1e-7, 2e-7
-_SHAPE_WEIGHT, _OTHER_WEIGHT = 0.3, 0.05
+_SHAPE_WEIGHT, _OTHER_WEIGHT = 4.0, 0.05
 """How many misreadings the expected rate counts as. The fewer, the sooner a text's own rate takes its place."""
 _LEAST_CHANCES, _HALF_TRUSTED_ERRORS = 100.0, 0.5
 _MIN_SIGHTINGS = 1.5
@@ -158,9 +163,9 @@ class ErrorRates:
         if is_strict:
             is_learnt &= (edits[:, 0] > 0) & ~_is_accent(edits)
         is_listed = _tables()[0].find(_keys(edits)) != ABSENT
-        is_sought = (is_listed | is_learnt) & (rates >= least_rate) & (self.usual != _SPELLING_RATE)
-        is_space = (edits[:, 0] == 0) & (edits[:, 2] == SPACE)
-        chosen = np.flatnonzero((is_sought | is_space) & (edits[:, 2] > 0))
+        has_mark = ((edits[:, READ] > 0) & ~_is_letter(edits[:, READ])).any(axis=1)
+        is_sought = (is_listed | is_learnt) & ((rates >= least_rate) | has_mark) & (self.usual != _SPELLING_RATE)
+        chosen = np.flatnonzero(is_sought & (edits[:, 2] > 0))
         chosen = chosen[np.lexsort((-rates[chosen], edits[chosen, 2]))]
         guesses = may_guess * self.noise
         return Channel(
@@ -187,6 +192,10 @@ def _is_capital(codes: Codes) -> Mask:
     return character_table(r"\p{Lu}").take(codes, mode="clip")
 
 
+def _is_letter(codes: Codes) -> Mask:
+    return character_table(r"[\p{L}\p{M}]").take(codes, mode="clip")
+
+
 def _is_accent(edits: Edits) -> Mask:
     """Tell which edits change only the accent of one letter."""
     printed, read = (unaccented(edits[:, column].copy()) for column in (0, 2))
@@ -197,7 +206,7 @@ def _usual_rates(edits: Edits) -> Reals:
     numbering, _, rates = _tables()
     listed = numbering.find(_keys(edits))
     is_single = (edits[:, PRINTED] > 0).sum(axis=1) + (edits[:, READ] > 0).sum(axis=1) <= 2
-    is_speck = is_single & (edits[:, 2] > 0) & ~character_table(r"[\p{L}\p{M}]").take(edits[:, 2], mode="clip")
+    is_speck = is_single & (edits[:, 2] > 0) & ~_is_letter(edits[:, 2])
     return np.select(
         [listed != ABSENT, _is_accent(edits), is_speck, is_single],
         [rates[listed], _ACCENT_RATE, _SPECK_RATE, _OTHER_RATE],
@@ -223,6 +232,8 @@ def _tables() -> tuple[Numbering, Edits, Reals]:
             printed, readings = entry.split(":")
             for read in readings.split(","):
                 rates[printed.lower(), read] = rate
+    rates |= {("", gap): _SPACE_RATE if len(gap) > 1 else _SPECK_RATE for gap in GAPS_IN_WORDS}
+    rates |= {(letter, read): _SOMETIMES_RATE for read, letter in (BROKEN_LETTERS | _BROKEN_LETTERS).items()}
     rates["", " "] = rates[" ", ""] = _SPACE_RATE
     edits = np.array([edit(*pair) for pair in rates], np.uint32)
     return numbered(_keys(edits))[0], edits, np.array(list(rates.values()))

@@ -22,7 +22,7 @@ from typecase.text.mending.surroundings import Surroundings, surroundings_of
 from typecase.text.mending.weighing import DISCOUNT, Beliefs, Scales, rising_mean
 from typecase.text.mending.word_priors import WordPriors
 
-MIN_CONFIDENCE = 0.9
+MIN_CONFIDENCE = 0.85
 MIN_WORDS, MIN_WORDS_WITHOUT_LIST = 200, 5000
 """A shorter text shows too little of its OCR's habits, and of its own spelling, for anything in it to be changed."""
 

@@ -10,7 +10,7 @@ _ENDINGS = 2039
 _MIN_USES = 3
 """A word that is used less often is judged together with the other rare words that end like it."""
 # A pair that was never seen fits a little worse than average, and far worse if chance would often have made it.
-_DISCOUNT, _UNSEEN_FIT, _UNSEEN_SCALE, _BEST_FIT = 0.8, 0.6, 0.5, 100.0
+_DISCOUNT, _UNSEEN_FIT, _UNSEEN_SCALE, _BEST_FIT = 0.9, 0.6, 0.5, 100.0
 _LEAST_CHANCE = 0.01  # This keeps one meeting of two rare words from counting as a habit.
 _LAST_LETTER = 131
 

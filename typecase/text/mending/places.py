@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from typecase.text.mending.confusions import BROKEN_LETTERS, GAPS_IN_WORDS
 from typecase.text.mending.letters import Reals, WordList, joined, keys_of, word_list
 from typecase.text.mending.running_text import Gap, RunningText, distinct
 from typecase.text.mending.word_priors import WordPriors
@@ -13,7 +14,7 @@ from typecase.text.spellings import Spellings
 from typecase.text.tokens import SPACE, Codes, code_points
 
 _MIN_LETTERS, _MIN_LETTERS_AFTER_ELISION, _MIN_LETTERS_BEFORE_QUOTE, _MIN_LETTERS_WITH_FIGURE = 2, 4, 8, 4
-_MAX_ABBREVIATION_LETTERS = 4
+_MAX_ABBREVIATION_LETTERS, _MAX_GAP = 4, 3
 # How many times likelier than usual an unknown word is to be right as it stands.
 _IN_COMPOUND, _AFTER_APOSTROPHE, _BEFORE_FULL_STOP, _WITH_INNER_CAPITAL = 5.0, 10.0, 10.0, 0.1
 _APOSTROPHES, _DIGITS = code_points("'’ʼ᾽"), code_points("0123456789")
@@ -36,6 +37,8 @@ class Places:
     """Each string's word, or for a pair a number of its own. The places of a group are mostly right or wrong alike."""
     is_whole_word: Mask
     """Whether each string is a pair that spells one of the text's words."""
+    gap_share: Reals
+    """How often the marks inside each pair stand between two words, where a space counts as 1."""
 
 
 def places_in(text: RunningText, priors: WordPriors) -> Places:
@@ -44,7 +47,7 @@ def places_in(text: RunningText, priors: WordPriors) -> Places:
     before, after = codes[starts - 1], codes[stops]
     at_figure, after_apostrophe = _among(before, _DIGITS) | _among(after, _DIGITS), _among(before, _APOSTROPHES)
     singles = np.flatnonzero(~(at_figure | _is_fixed(text, priors, after, after_apostrophe)))
-    pairs, is_whole_word = _pairs(text, priors, after, ~at_figure & ~after_apostrophe)
+    pairs, is_whole_word, gap_share = _pairs(text, priors, ~at_figure & ~after_apostrophe)
     read = WordList(codes, starts[pairs], stops[pairs + 1])
     pair_string, firsts = distinct(keys_of(read))
     forms = len(text.word_of_form)
@@ -58,7 +61,7 @@ def places_in(text: RunningText, priors: WordPriors) -> Places:
         first,
         np.append(singles, pairs + 1),
         np.append(text.form[singles], forms + pair_string),
-        caution[first],
+        np.append(caution[singles], np.ones(len(pairs))),
         WordList(
             codes, np.append(text.forms.starts, read.starts[firsts]), np.append(text.forms.stops, read.stops[firsts])
         ),
@@ -66,6 +69,7 @@ def places_in(text: RunningText, priors: WordPriors) -> Places:
         np.append(text.word_of_form, text.word[pairs[firsts] + 1]),
         np.append(text.word_of_form, len(text.word_keys) + np.arange(len(firsts))),
         np.append(np.zeros(forms, bool), is_whole_word[firsts]),
+        np.append(np.ones(forms), gap_share[firsts]),
     )
 
 
@@ -77,7 +81,7 @@ def _among(codes: Codes, marks: Codes) -> Mask:
 
 def _is_fixed(text: RunningText, priors: WordPriors, after: Codes, after_apostrophe: Mask) -> Mask:
     """Tell which tokens stay whatever they look like."""
-    codes, starts, stops = text.tokens
+    _, starts, stops = text.tokens
     sizes, form_sizes = stops - starts, text.forms.sizes
     is_numeral = is_in(text.word_keys, _roman_numerals())[text.word_of_form] & ~text.has_inner_capital
     is_symbol = (text.specks > 0) & (form_sizes < _MIN_LETTERS_WITH_FIGURE) & text.opens_with_capital
@@ -86,8 +90,7 @@ def _is_fixed(text: RunningText, priors: WordPriors, after: Codes, after_apostro
 
     elided = np.flatnonzero(_among(after, _APOSTROPHES))
     goes_on = text.gaps[elided + 1] == Gap.APOSTROPHE
-    is_possessive = goes_on & (sizes.take(elided + 1, mode="clip") == 1) & (codes[stops[elided] + 1] == ord("s"))
-    fixed[elided[~is_possessive & (goes_on | (sizes[elided] < _MIN_LETTERS_BEFORE_QUOTE))]] = True
+    fixed[elided[~_is_possessive(text, elided) & (goes_on | (sizes[elided] < _MIN_LETTERS_BEFORE_QUOTE))]] = True
 
     # The halves of a word that has kept the hyphen of a line's end are not words themselves.
     hyphened = np.flatnonzero(text.gaps[1:-1] == Gap.HYPHEN)
@@ -97,22 +100,38 @@ def _is_fixed(text: RunningText, priors: WordPriors, after: Codes, after_apostro
     return np.asarray(fixed)
 
 
-def _pairs(text: RunningText, priors: WordPriors, after: Codes, is_free: Mask) -> tuple[Keys, Mask]:
-    """Return the first token of each pair that may be one word, and whether the two spell a word of the text."""
+def _is_possessive(text: RunningText, tokens: Keys) -> Mask:
+    """Tell which of the tokens are followed by an apostrophe and a lone s."""
     codes, starts, stops = text.tokens
-    is_spaced = after[:-1] == SPACE
-    # An r is often read as an i with a mark beside it.
-    is_marked = (codes[stops[:-1] - 1] == ord("i")) & np.isin(text.gaps[1:-1], (Gap.HYPHEN, Gap.APOSTROPHE))
-    may_follow = (text.capitals == 0)[text.form[1:]] & (starts[1:] - stops[:-1] == 1)
-    pairs = np.flatnonzero((is_spaced | is_marked) & may_follow & is_free[:-1])
-    left, right, spellings = (
-        text.word[pairs],
-        text.word[pairs + 1],
-        Spellings(text.lower, text.words.starts, text.words.sizes),
-    )
+    start, stop = starts.take(tokens + 1, mode="clip"), stops.take(tokens + 1, mode="clip")
+    return np.asarray((text.gaps[tokens + 1] == Gap.APOSTROPHE) & (stop - start == 1) & (codes[start] == ord("s")))
+
+
+def _pairs(text: RunningText, priors: WordPriors, is_free: Mask) -> tuple[Keys, Mask, Reals]:
+    """Return the first token of each pair that may be one word.
+
+    With them come whether the two spell a word of the text, and what share of all gaps are like the one between them.
+    """
+    codes, starts, stops = text.tokens
+    sizes = starts[1:] - stops[:-1]
+    is_spaced = (sizes == 1) & (codes[stops[:-1]] == SPACE)
+    is_free = is_free[:-1] & (text.capitals == 0)[text.form[1:]]
+    others = np.flatnonzero(~is_spaced & is_free & (sizes <= _MAX_GAP))
+    gaps = keys_of(WordList(codes, stops[others], starts[others + 1]))
+    with_letter = keys_of(WordList(codes, stops[others] - 1, starts[others + 1]))
+    is_marked = is_in(gaps, keys_of(word_list(GAPS_IN_WORDS))) | is_in(with_letter, keys_of(word_list(BROKEN_LETTERS)))
+    is_marked &= ~_is_possessive(text, others)
+    marked, kind = others[is_marked], distinct(gaps[is_marked])[0]
+
+    spaced = np.flatnonzero(is_spaced & is_free)
+    pairs = np.append(spaced, marked)
+    shares = np.append(np.ones(len(spaced)), np.bincount(kind)[kind] / len(starts))
+    left, right = text.word[pairs], text.word[pairs + 1]
+    spellings = Spellings(text.lower, text.words.starts, text.words.sizes)
     is_whole_word = is_in(spellings.joined_keys(left, right), spellings.keys())
-    chosen = is_whole_word | priors.may_be_fragment[left] | priors.may_be_fragment[right] | ~is_spaced[pairs]
-    return pairs[chosen], is_whole_word[chosen]
+    chosen = is_whole_word | priors.may_be_fragment[left] | priors.may_be_fragment[right]
+    chosen[len(spaced) :] = True
+    return pairs[chosen], is_whole_word[chosen], shares[chosen]
 
 
 @cache

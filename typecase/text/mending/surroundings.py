@@ -17,10 +17,13 @@ from typecase.text.tokens import code_points
 
 _NAME = 5.0
 """How many times likelier than its spelling suggests an unknown word is to be right, if it may be a name."""
+_FAMILIAR_WORD = 2.0
+"""The pairs of words in one text are too few to overrule a familiar word as surely as they seem to."""
 _USUAL_CAPITALS, _SUREST_CASE = 0.3, 0.99
 # A word among foreign words or dialect is likelier to be one of them.
 _STRANGE_NEIGHBOUR = 4.0
 _PASSAGE_TOKENS, _USUAL_STRANGENESS = 40, 0.06
+_LEFT_MISREAD = 3.0
 _APOSTROPHES = code_points("'’")
 
 
@@ -95,7 +98,9 @@ def surroundings_of(
         string,
         neighbours.fit(first, last, endings[opening], endings[closing]) * np.where(may_be_name, _NAME, 1),
         neighbours.fit(first, last, classes[opening], classes[closing]) * case_fit(first, own_share),
-        places.caution[live] * _strangeness(text, priors, doubt, first, last),
+        places.caution[live]
+        * np.where(priors.is_familiar[opening] & (first == last), _FAMILIAR_WORD, 1)
+        * _strangeness(text, priors, doubt, first, last),
         neighbours.attraction(classes[opening], classes[closing], is_counted),
         place,
         candidate,
@@ -121,5 +126,9 @@ def _strangeness(text: RunningText, priors: WordPriors, doubt: Reals, first: Key
     total = np.append(0, dialect.cumsum())
     around = total.take(last + 1 + _PASSAGE_TOKENS, mode="clip") - total.take(first - _PASSAGE_TOKENS, mode="clip")
     density = (around - (total[last + 1] - total[first])) / (2 * _PASSAGE_TOKENS)
-    beside = (1 + _STRANGE_NEIGHBOUR * before) * (1 + _STRANGE_NEIGHBOUR * after)
-    return np.asarray(beside * (1 + (density / _USUAL_STRANGENESS) ** 3))
+    # The worse the OCR, the more of the strange words are only misread.
+    usual = _USUAL_STRANGENESS + _LEFT_MISREAD * doubt.mean()
+    beside = (1 + _STRANGE_NEIGHBOUR * before * _USUAL_STRANGENESS / usual) * (
+        1 + _STRANGE_NEIGHBOUR * after * _USUAL_STRANGENESS / usual
+    )
+    return np.asarray(beside * (1 + (density / usual) ** 3))

@@ -21,10 +21,9 @@ from typecase.text.numbering import Keys
 
 DISCOUNT = 0.7
 """What is taken off a word's uses to predict a further one, since so many words come only once."""
-_PASSES = 4
+_PASSES = 3
 # Words inflect at their ends, and old spelling doubles letters freely, so such edits are less often misreadings.
 _AT_WORD_END, _DOUBLING, _FINAL_LONG_S = 0.2, 0.05, 0.001
-_WORSE_SPELT = 0.5
 _LEAST_RIGHT_SHARE = 0.1
 _MIN_USES_WITH_NEIGHBOURS = 3
 _MAX_FIXED_SHARE, _FIXED_PENALTY = 0.3, 3.0
@@ -78,7 +77,7 @@ class Scales:
         # A string that looks no more like a word than the one that was read is a poor guess at what was printed.
         is_unknown = ~np.append(priors.is_vouched_for, np.ones(len(candidates.listed_uses), bool))[candidates.first]
         spelling = np.minimum(self._prior[candidates.first] / prior[places.string_first[candidates.string]], 1)
-        self._factor = np.where(is_unknown, spelling**_WORSE_SPELT, 1)
+        self._factor = np.where(is_unknown, spelling, 1)
         self._factor *= np.where(candidates.is_two_words, around.halves_attraction / len(text.word), 1)
         self._places = places
 
@@ -182,7 +181,9 @@ class Scales:
             np.maximum(rightly_read[words] - 1, 0) + self._prior[words] + misread[tokens]
             for words, tokens in ((self._opening, around.first), (self._closing, around.last))
         )
-        return np.asarray(opening * closing * around.attraction / len(self._text.word))
+        return np.asarray(
+            opening * closing * around.attraction * self._places.gap_share[around.string] / len(self._text.word)
+        )
 
     def _by_token(self, values: Reals) -> Reals:
         """Return for each token the sum of the values of the places that hold it."""
