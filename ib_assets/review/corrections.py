@@ -69,8 +69,10 @@ def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str |
         return f"A book has no {correction.kind} to correct. Undo it."
     if (values := _VALUES.get(correction.kind)) and correction.value not in values:
         return f"{correction.value!r} is no {correction.kind}. Write one of: {', '.join(values)}."
-    if len(correction.value.strip().splitlines()) != 1:
-        return "The text must be one line, and not empty. To set a line aside, correct its role."
+    if correction.kind == "text" and (fault := text_fault(correction.value)):
+        return fault
+    if not correction.value:
+        return "It names no word. Undo it, and reject the mending again."
     if page is None or page >= len(pages):
         return f"The volume no longer has that page. {_REMEDY}"
     if correction.kind == "matter":
@@ -78,6 +80,15 @@ def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str |
     lines = lines_of(pages[page])
     if line is None or line >= len(lines) or line_anchor(lines, line) != correction.anchor:
         return f"The line, or one beside it, has changed. {_REMEDY}"
+    return None
+
+
+def text_fault(text: str) -> str | None:
+    """Return why this cannot be a line's text, or None if it can."""
+    if not any(each.isprintable() and not each.isspace() for each in text):
+        return "A line's text cannot be empty. To set the line aside, correct its role."
+    if len(text.strip().splitlines()) > 1:
+        return "A line's text must be one line. Type each printed line on its own."
     return None
 
 

@@ -45,16 +45,22 @@ def doubtful_pages(
     bpb: Rows,
     corrections: Rows,
 ) -> Columns:
-    """Return the few strongest doubts of each kind, at most one to a page, leaving out corrected pages."""
-    corrected = set(corrections.filter(pl.col("fault").is_null())["page"])
+    """Return the few strongest doubts of each kind, at most one to a page, leaving out those that are answered."""
+    corrected = set(corrections.filter(pl.col("fault").is_null()).select("page", "kind").rows())
     kinds = (_matter(pages, endmatter), _set_aside(pages, lines), _turns(blocks), _rescans(rescans))
     found: dict[int, Doubt] = {}
     for doubts in (*kinds, _noise(paragraphs, bpb)):
-        for doubt in sorted((d for d in doubts if d.page not in corrected), key=lambda d: -d.score)[
+        for doubt in sorted((d for d in doubts if not _is_answered(d, corrected)), key=lambda d: -d.score)[
             :_MAX_DOUBTS_OF_A_KIND
         ]:
             found[doubt.page] = max(doubt, found.get(doubt.page, doubt), key=lambda d: d.score)
     return {name: [getattr(found[page], name) for page in sorted(found)] for name in Doubt._fields}
+
+
+def _is_answered(doubt: Doubt, corrected: set[tuple[int, str]]) -> bool:
+    """Tell whether the page has a correction that bears on the doubt. One to its words says nothing of its layout."""
+    answers = ("role", "matter", "text") if doubt.kind == "reading" else ("role", "matter")
+    return any((doubt.page, kind) in corrected for kind in answers)
 
 
 def _matter(pages: Rows, endmatter: Rows) -> Iterator[Doubt]:

@@ -20,7 +20,7 @@ STAGE = Stage(
         per_volume(tables.SEARCH_INDEX, 1, "ib_assets.review.lookup:search_index", books.BLOCKS),
         per_volume(
             tables.DOUBTS,
-            1,
+            2,
             "ib_assets.review.doubts:doubtful_pages",
             *(PAGES, DUPLICATE_PAGES, ENDMATTER, LINES, books.BLOCKS, books.PARAGRAPHS),
             *(BPB, tables.CORRECTIONS),

@@ -31,7 +31,7 @@ CORRECTIONS = Table(
 
 DOUBTS = Table(
     "book_doubtful_pages",
-    "The pages of each volume that are most likely to be wrong. One that has a correction is left out.",
+    "The pages of each volume that are most likely to be wrong. A doubt that a correction answers is left out.",
     ("volume_id", "page"),
     (
         VOLUME,

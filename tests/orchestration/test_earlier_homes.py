@@ -38,6 +38,7 @@ def test_every_row_is_shown_before_any_run(earlier):
     assert "offprint-4af370a9" in typecase("withdraw", "--list", "--home", earlier).out
     client = create_app(Home(earlier)).test_client()
     assert "corrected by hand" in client.get(f"/book?id={FERRY}&page=4").text
+    assert "impress his cus-</textarea>" in client.get(f"/book?id={FERRY}&page=5&edit=1").text
     assert "Barley rose." in client.get("/search?q=barley").text.replace("<mark>", "").replace("</mark>", "")
     assert json.loads(Home(earlier).marker.read_text()) == {"format": 1}
 

@@ -14,7 +14,17 @@ from flask import Flask, render_template
 from waitress import create_server  # type: ignore[import-untyped]
 from werkzeug.exceptions import HTTPException
 
-from orchestration.app.viewer import book, collection, corrections, duplicate, images, scan, search, story_corrections
+from orchestration.app.viewer import (
+    book,
+    collection,
+    corrections,
+    duplicate,
+    images,
+    scan,
+    search,
+    story_corrections,
+    word_corrections,
+)
 from orchestration.app.viewer.guard import LOOPBACK, guard
 from orchestration.app.viewer.parameters import LIBRARY, changed_link
 from typecase.errors import BadSetting, TypecaseError
@@ -27,7 +37,7 @@ def create_app(home: Home) -> Flask:
     app = Flask(__name__)
     app.extensions[LIBRARY] = Library(home)
     guard(app)
-    for module in (collection, book, duplicate, scan, images, search, corrections, story_corrections):
+    for module in (collection, book, duplicate, scan, images, search, corrections, story_corrections, word_corrections):
         app.register_blueprint(module.routes)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= FILTERS

@@ -16,13 +16,14 @@ from ib_assets.layout.lines import page_layout
 from ib_assets.layout.tables import KEPT_ROLES, LINES, SET_ASIDE_ROLES
 from ib_assets.pages.tables import DUPLICATE_PAGES, PAGE_NUMBERS
 from ib_assets.review.citations import line_anchor, lines_of, page_anchor
-from ib_assets.review.corrections import corrected_matters, corrected_roles
+from ib_assets.review.corrections import corrected_matters, corrected_roles, typed_lines
 from ib_assets.review.tables import CORRECTIONS, DOUBTS
 from ib_assets.text import tables
 from orchestration.app.viewer import parameters
-from orchestration.app.viewer.clean_page import contents, passages
+from orchestration.app.viewer.clean_page import contents, on_page, passages
 from orchestration.app.viewer.corrections import entries
 from orchestration.app.viewer.marking import Mark, Piece, hit_marks, pieces
+from orchestration.app.viewer.pending_words import BlockWords
 from typecase.search.library import Holding, Rows
 from typecase.search.query import Query, spans_in
 
@@ -41,6 +42,8 @@ class SourceLine:
     role: str | None
     reason: str
     is_corrected: bool
+    typed: str
+    """The text that a reader has typed for it, which is mostly empty."""
 
     @property
     def is_set_aside(self) -> bool:
@@ -72,6 +75,10 @@ def page() -> str | Response:
     )
     blocks = library.rows(tables.BLOCKS, volume)
     rescan = library.rows(DUPLICATE_PAGES, volume).filter(page=number)["duplicate_of"]
+    lines = _source_lines(volume, number, pages[number], corrections, query)
+    edited = next((each for each in lines if str(each.line) == request.args.get("edit")), None)
+    # In the middle of a run, the blocks may still be those of the page as it was.
+    current_blocks = blocks.clear() if tables.BLOCKS.name in lagging else blocks
     return render_template(
         "book.html",
         volume=volume,
@@ -84,8 +91,10 @@ def page() -> str | Response:
         cited_line=-1 if is_lost else line,
         is_lost=is_lost,
         is_lagging=bool(lagging),
-        lines=_source_lines(volume, number, pages[number], corrections, query),
-        passages=passages(library, volume, number, pages, printed, blocks, query, lagging),
+        lines=lines,
+        edited=edited,
+        reading=edited and _best_reading(edited, number, pages, current_blocks, corrections),
+        passages=passages(library, volume, number, pages, printed, blocks, corrections, query, lagging),
         contents=contents(blocks),
         notes=next(iter(library.rows(NOTES, volume)["text"]), "").splitlines(),
         doubts=library.rows(DOUBTS, volume).filter(page=number)["reason"].to_list(),
@@ -125,8 +134,19 @@ def _moved_to(pages: Sequence[str], anchor: str | None) -> tuple[int, int] | Non
     return places[0] if len(places) == 1 else None
 
 
+def _best_reading(line: SourceLine, page: int, pages: Sequence[str], blocks: Rows, corrections: Rows) -> str:
+    """Return what was typed for a line, or else its mended text, or else the source's without any running head."""
+    if line.typed:
+        return line.typed
+    for block in blocks.filter(on_page(page)).to_dicts():
+        words = BlockWords(block, page, pages, corrections)
+        if span := next((each for each in words.lines if each[:2] == (page, line.line)), None):
+            return words.reading(span)
+    return "".join(piece.text for piece in line.pieces if "head" not in piece.marks).strip()
+
+
 def _source_lines(volume: Holding, page: int, text: str, corrections: Rows, query: Query) -> list[SourceLine]:
-    lines, corrected = page_layout(page, text).lines, corrected_roles(corrections)
+    lines, corrected, typed = page_layout(page, text).lines, corrected_roles(corrections), typed_lines(corrections)
     roles = (
         parameters.library().rows(LINES, volume).filter(pl.col("page") == page)["role", "reason", "head_length"].rows()
     )
@@ -140,6 +160,7 @@ def _source_lines(volume: Holding, page: int, text: str, corrections: Rows, quer
             corrected.get((page, line.line), role),
             CORRECTED if (page, line.line) in corrected else reason,
             (page, line.line) in corrected,
+            typed.get((page, line.line), ""),
         )
         for line, (role, reason, head) in zip(lines, roles, strict=True)
     ]

@@ -98,21 +98,18 @@ def listing() -> str:
 @routes.post("/book/role")
 def correct_roles() -> Response:
     """Save the chosen role for each line that was ticked."""
-    volume, pages, page = _page_seen()
+    volume, pages, page = page_seen()
     lines, role = lines_of(pages[page]), _choice("role", KEPT_ROLES + SET_ASIDE_ROLES)
     if not (chosen := [line for line in range(len(lines)) if str(line) in request.form.getlist("line")]):
         raise BadSetting("No line was ticked. Go back, and tick those whose role is wrong.")
-    places = [
-        {"line": line, "anchor": line_anchor(lines, line), "about": lines[line][:EXCERPT_CHARACTERS]} for line in chosen
-    ]
-    save(volume, [{"kind": "role", "page": page, "value": role, **place} for place in places])
+    save(volume, [{"kind": "role", "page": page, "value": role, **line_place(lines, line)} for line in chosen])
     return back("/book", volume, page=page, line=chosen[0])
 
 
 @routes.post("/book/matter")
 def correct_matter() -> Response:
     """Save a range of pages as front matter, body or back matter."""
-    volume, pages, page = _page_seen()
+    volume, pages, page = page_seen()
     first, last = parameters.number("first", page + 1), parameters.number("last", page + 1)
     if not 1 <= first <= last <= len(pages):
         raise BadSetting(f"Give scans from 1 to {len(pages):,}, the earlier one first.")
@@ -195,13 +192,18 @@ def undo() -> Response:
     return redirect(page._replace(query=urlencode(query)).geturl(), HTTPStatus.SEE_OTHER)
 
 
-def _page_seen() -> tuple[Holding, list[str], int]:
+def page_seen() -> tuple[Holding, list[str], int]:
     """Return the volume, its pages and the form's page, or abort if that page has changed since it was opened."""
     volume, page = parameters.holding("books"), parameters.number("page")
     pages = parameters.library().rows(PAGES, volume)["text"].to_list()
     if page >= len(pages) or page_anchor(pages, page) != request.form.get("anchor"):
         abort(HTTPStatus.CONFLICT, CHANGED)
     return volume, pages, page
+
+
+def line_place(lines: list[str], line: int) -> dict[str, Any]:
+    """Return the fields by which a correction names one of a page's lines."""
+    return {"line": line, "anchor": line_anchor(lines, line), "about": lines[line][:EXCERPT_CHARACTERS]}
 
 
 def _choice(name: str, choices: tuple[str, ...]) -> str:

@@ -9,7 +9,11 @@ const keys = {
   "/": () => one("#query").focus(),
   "[": () => follow("a[rel=prev]"),
   "]": () => follow("a[rel=next]"),
-  Escape: () => all(".menu[open]").forEach((menu) => (menu.open = false)),
+  Escape: () => {
+    all(".menu[open]").forEach((menu) => (menu.open = false));
+    one(".mending:focus-within")?.focus();
+    all(".mending:is(:hover, :focus)").forEach((word) => word.classList.add("dismissed"));
+  },
 };
 
 document.addEventListener("keydown", (event) => {
@@ -50,6 +54,14 @@ function linkLines(sides) {
   for (const type of ["mouseover", "focusin"]) {
     sides.addEventListener(type, ({ target }) => mark("pointed", target.closest("[data-line]")?.dataset.line));
   }
+  for (const type of ["mouseenter", "focus", "click"]) {
+    all(".mending").forEach((word) => word.addEventListener(type, () => word.classList.remove("dismissed")));
+  }
+  one(".typing textarea")?.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  });
   mark("cited", sides.dataset.cited);
   one(".cited")?.scrollIntoView({ block: "nearest" });
 }

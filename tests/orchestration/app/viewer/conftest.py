@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from orchestration.app.viewer.app import create_app
+from tests.orchestration.app.viewer.misread_book import misread_book
 from tests.orchestration.app.viewer.odd_book import ODD_BOOK
 from tests.orchestration.conftest import made_once
 from tests.orchestration.running import typecase
@@ -35,3 +36,18 @@ def viewed(viewed_demo, tmp_path):
         ferry=library.holdings("books").filter(title="The Ferry at Wend")["item"].item(),
         front=library.holdings("newspapers")["item"][0],
     )
+
+
+@pytest.fixture(scope="session")
+def misread_home(tmp_path_factory):
+    def make(home):
+        (rows := home.parent / "misread.jsonl").write_text(json.dumps(misread_book()))
+        typecase("books", rows, "--until", "book_search_index", "--home", home)
+
+    return made_once(tmp_path_factory, "misread", make)
+
+
+@pytest.fixture
+def misread(misread_home, tmp_path):
+    home = shutil.copytree(misread_home, tmp_path / "home")
+    return SimpleNamespace(home=home, client=create_app(Home(home)).test_client())

@@ -20,7 +20,16 @@ pytestmark = needs_chromium
 
 @pytest.fixture
 def page(viewed):
-    server = make_server("127.0.0.1", 0, create_app(Home(viewed.home)), threaded=True)
+    yield from browser_on(viewed.home)
+
+
+@pytest.fixture
+def misread_page(misread):
+    yield from browser_on(misread.home)
+
+
+def browser_on(home):
+    server = make_server("127.0.0.1", 0, create_app(Home(home)), threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     with browsing(f"http://127.0.0.1:{server.port}") as page:
         faults = []
@@ -217,3 +226,62 @@ def test_a_story_is_split_headed_and_joined_and_each_is_undone(page, viewed):
     page.goto(f"/scan?id={viewed.front}")
     page.locator(".crops").get_by_text("SATURDAY MARKET").click()
     expect(text).to_have_text(whole, use_inner_text=True)
+
+
+def test_a_mended_word_is_found_shown_and_rejected_and_a_line_is_typed(misread_page, misread):
+    page, note = misread_page, misread_page.get_by_role("note")
+    page.goto("/books")
+    search(page, '"the children of the village"')
+    page.locator(".hits a").first.click()
+    expect(page.locator("li.cited")).to_contain_text("the cliildren of")
+    expect(page.locator(".mending mark")).to_have_text("children")
+    expect(note).to_have_count(0)
+    page.wait_for_load_state()
+    page.locator(".mending mark").hover()
+    expect(note).to_contain_text(re.compile(r"The OCR read cliildren. Confidence 9\d.\d%"))
+    word, below = page.locator(".mending mark").bounding_box(), note.bounding_box()
+    page.mouse.move(word["x"] + word["width"] / 2, below["y"] + 5, steps=20)
+    expect(note).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(note).to_have_count(0)
+    page.mouse.move(0, 0)
+
+    phone = page.context.browser.new_page(viewport={"width": 360, "height": 700}, has_touch=True, is_mobile=True)
+    phone.goto(page.url)
+    phone.locator(".mending mark").tap()
+    box = phone.get_by_role("note").bounding_box()
+    assert 0 <= box["x"] < box["x"] + box["width"] <= 360
+    phone.get_by_role("link", name="Type the line").tap()
+    expect(phone.get_by_label("The right text")).to_have_value("the children of the village still repeat without")
+    phone.close()
+
+    page.locator(".mending", has_text="otliers").focus()
+    expect(note).to_contain_text("otliers")
+    page.keyboard.press("Tab")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(page.locator("article .pending")).to_have_text("otliers")
+    expect(page.get_by_role("status")).to_contain_text("waiting for the next run")
+    page.locator("li", has_text="cliildren").get_by_title("Type this line").click()
+    page.wait_for_load_state()
+    page.get_by_label("The right text").fill(f"the young {SCRIPT} repeat without")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(page.locator("article .typed.pending")).to_have_text(f"the young {SCRIPT} repeat without")
+    expect(page.locator("main script, main img, .mending")).to_have_count(0)
+
+    typecase("run", "--until", "book_search_index", "--home", misread.home)
+    search(page, '"quicker than otliers"')
+    expect(page.locator(".hits li")).to_have_count(1)
+    search(page, '"the young script"')
+    page.locator(".hits a").first.click()
+    expect(page.locator("li.cited .typing")).to_contain_text(SCRIPT)
+    expect(page.locator("article .pending")).to_have_count(0)
+
+    page.goto("/corrections")
+    for said in ("mending rejected, so otliers stays in", f"typed as the young {SCRIPT[:30]}"):
+        with page.expect_navigation():
+            page.locator("li", has_text=said).get_by_role("button", name="Undo").click()
+    expect(page.get_by_text("There are none yet")).to_be_visible()
+    page.goto("/book?id=misread&page=5")
+    expect(page.locator("article .pending")).to_have_text("the cliildren of the village still repeat without")
