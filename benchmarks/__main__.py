@@ -21,7 +21,7 @@ BENCHMARKS = {
     "enrichment": (SCRATCH,),
     "kills": (SCRATCH,),
     **dict.fromkeys(("debris", "endmatter", "sentences", "topics", "paragraph_languages"), ()),
-    **dict.fromkeys(("cleanup", "second_copies", "bits_per_byte", "reading_quality"), (BOOKS,)),
+    **dict.fromkeys(("cleanup", "misreadings", "second_copies", "bits_per_byte", "reading_quality"), (BOOKS,)),
     **dict.fromkeys(("paragraph_quality", "variants", "training_sample"), (BOOKS,)),
     "page_text": (SCRATCH,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),

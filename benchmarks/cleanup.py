@@ -2,7 +2,7 @@
 
 Run `python -m benchmarks.cleanup HOME`, on a home that holds the sample volumes.
 
-Cleaning does not correct misread letters, so a place is scored only where the OCR has the edition's words around it.
+A place is scored only where the OCR has the edition's words around it.
 """
 
 import re

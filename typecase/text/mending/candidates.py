@@ -76,6 +76,8 @@ def find_candidates(
         is_pair, words.as_read[places.string_last] / len(text.word), 1
     )
     stands *= places.gap_share
+    if rates.has_rule:
+        stands[:forms] = np.minimum(stands[:forms], words.prior[text.word_of_form])
     stands[:forms] *= np.where(text.has_inner_capital, 0.1, 1)
     most = np.where(strings.sizes <= _SHORT_LETTERS, _SHORT_SUSPECT_USES, _SUSPECT_USES)
     is_suspect = words.prior[places.string_first] < most

@@ -23,10 +23,10 @@ _OFTEN = """
     R:E,K и:н,п н:и,п п:н,и с:е е:с ъ:ь ѣ:ь,ъ,б ш:щ щ:ш л:д д:л
 """
 _SOMETIMES = """
-    a:n,u,o,s,d,ii,4 b:li,lj c:o,r d:tl,il,ci,ol,rl e:a,r,s,6,f f:l,j,i,r,J g:s,q,y,e h:il,n,k,ii,ti,Ii,l,lr
-    i:t,j,r,f,1,!,I j:i,f k:h,lc,lt,ic,Ic l:t,j,f,J,!,| m:ni,iu,ui,nn,iii,ra,ru,ir,tn,ur,ii,im,rri,ih,ro
-    n:ri,a,h,r,m,ti,o,tt,q,il,ir,li o:e,c,a,0,6,n,u,d,p,q p:j,n,y,ji,o q:g r:t,i,v,n,x,f,c,l s:a,e,5,8,l,t,g
-    t:l,i,r,c,j u:a,ti,o,v,li,it,ri,n,tt,h,ij v:y,r,b w:v,av,\\v,^v,Av,iv,vr,tv,xv,vi,m,Ay,vy x:z y:j,v,r æ:se,ce,ai,a
+    a:n,s,d,ii,4 b:li,lj c:o,r d:tl,il,ci,ol,rl e:r,s,6,f f:l,j,i,r,J g:s,q,y,e h:il,n,k,ii,ti,Ii,l,lr
+    i:t,r,f,1,!,I j:f k:h,lc,lt,ic,Ic l:t,j,f,J,!,| m:ni,iu,ui,nn,iii,ra,ru,ir,tn,ur,ii,im,rri,ih,ro
+    n:ri,a,h,r,m,ti,o,tt,q,il,ir,li o:e,c,0,6,n,d,p,q p:j,n,y,ji,o q:g r:t,i,v,n,x,f,c,l s:a,e,5,8,l,t,g
+    t:l,i,r,c,j u:ti,li,it,ri,n,tt,h,ij v:y,r,b w:v,av,\\v,^v,Av,iv,vr,tv,xv,vi,m,Ay,vy x:z y:j,v,r æ:se,ce,ai,a
     ß:st,B,ss,fs,h
     tl:d it:h lt:h fe:k
     in:m,ia,ui,iu ni:m un:im,tm,xm,mi,m,vm um:im,imi,un,mn ur:iu,m,tu,iur ul:id,td,xd,iil ri:n,h ii:u,n il:u,h,d
@@ -35,7 +35,7 @@ _SOMETIMES = """
     rt:it,n th:tii,di,m,ih,Ui,Ih ti:u,d,h rm:nn,im,nm,mi nn:im,rm,mi,m rr:n,ir,m ra:m rs:is ch:di,d,h tt:u,n,ll tz:h
     B:E,R,D,H,13 C:G,O,0,E D:O,B E:F,B,K,R F:P,E,T,K,I G:C,O,Gr,Q,Cr H:II,IT,Ii,Il,N,M,U,B,li,ll,Pi,Fl,R
     I:l,1,T,J,L,f,i,Z J:T,I,Z K:R,E,X L:I,T,E,Ii M:H,N,Al,AI,IVI,Af,IM N:K,X,H,IN,M O:0,C,Q,G,D P:F,R,E,I Q:O
-    R:B,H,P,Il,It S:8,5,B,C,G T:I,Y,F,1,7 U:TJ,IT,II,IJ V:Y,U,B W:VV,AV,AY,V,\\V,TV,YV Y:V,T
+    R:B,H,P,Il,It S:8,5,B,C,G T:I,Y,F,1,7 U:TJ,IT,II,IJ V:Y,B W:VV,AV,AY,V,\\V,TV,YV Y:V,T
     б:о,6,ѣ в:и,н,к,з г:т,ь,і т:г,ш к:н,х,в о:с,е,а а:я,о,л ь:ъ,ѣ ы:ьі,ьг і:1,i ц:п,и ч:н з:э я:л ш:ін,пі м:н,и ν:υ,v
     υ:ν,ο σ:ο,α ο:σ,α α:σ,ο ι:τ,ν γ:ν,τ τ:γ,ι
 """
@@ -45,21 +45,24 @@ BROKEN_LETTERS = {"i'": "r", "i’": "r", "i-": "r", "j'": "y", "v'": "w", "u'":
 _BROKEN_LETTERS = {"v ": "w", "v/": "w", "v,": "w", "v.": "w", "l)": "b", "j)": "p", "i)": "p", "(l": "d", "i.": "r"}
 _MINIMS = {"i": 1, "r": 1, "n": 2, "u": 2, "m": 3}
 """Letters that are made of short upright strokes, and how many each has. OCR often parts those in the wrong places."""
-# Spelling varies in these between periods, printers and dialects, so a text that has both forms may have printed both.
+# Spelling varies in these between periods, printers and dialects, so they are never taken for misreadings.
 _SPELLING_PAIRS = (
     "uv ij iy ck cq sz cz cs fv dt vw uw gj kq cg ae ai ao au ei eu ey ou oi mn её еѣ иі ий еэ ао ия ея фѳ"
 )
 _SPELLING_LETTERS = "acehouъь"
 
-_OFTEN_RATE, _SOMETIMES_RATE, _ACCENT_RATE, _SPECK_RATE = 5e-4, 1.2e-4, 5e-5, 1e-5
+_OFTEN_RATE, _SOMETIMES_RATE, _ACCENT_RATE, _SPECK_RATE = 5e-4, 1e-4, 5e-5, 1e-5
 _SPACE_RATE, _MINIM_RATE = 1e-4, 1e-5
-_OTHER_RATE, _OTHER_DOUBLE_RATE, _SPELLING_RATE = 3e-6, 1e-7, 2e-7
-_SHAPE_WEIGHT, _OTHER_WEIGHT = 4.0, 0.05
+_OTHER_RATE, _OTHER_DOUBLE_RATE, _SPELLING_RATE = 3e-6, 1e-7, 1e-12
+_SHAPE_WEIGHT, _OTHER_WEIGHT = 2.0, 0.05
 """How many misreadings the expected rate counts as. The fewer, the sooner a text's own rate takes its place."""
 _LEAST_CHANCES, _HALF_TRUSTED_ERRORS = 100.0, 0.5
 _MIN_SIGHTINGS = 1.5
 """A confusion that is not in the tables is sought in its own right once this many different words show it."""
 _USUAL_MISREAD_WORDS, _NOISE_WEIGHT, _LEAST_NOISE, _MOST_NOISE = 0.003, 5, 0.1, 5.0
+_USUAL_S_SHARE = 0.75
+"""The share of s among the letters s and f that do not end a word, which is about this or more in most languages."""
+_REGULAR_SHARE = 0.5
 _FACTORS = np.array([1, 0x1E3779B97F4A7C15, 0x42B2AE3D27D4EB4F, 0x165667B19E3779F9, 0x27D4EB2F165667C5])
 
 
@@ -73,6 +76,9 @@ class _PrintedLetters:
         self._numbering, numbers = numbered(np.append(singles, letters + _FACTORS[1] * text.lower[places + 1]))
         self._counts = sums(numbers, np.tile(uses, 2))
         self._final_s = text.uses[text.lower[text.words.stops - 1] == ord("s")].sum()
+        # Where nearly every long s is an f, too few words stand beside their right spelling to show how common that is.
+        f, s = text.inside_words("f"), text.inside_words("sſ")
+        self.long_s_errors = max(_USUAL_S_SHARE * (f + s) - s, 0.0) * text.has_f_for_long_s
         self.letters, self.words = float(uses.sum()), len(text.word)
 
     def chances(self, edits: Edits) -> Reals:
@@ -104,12 +110,18 @@ class ErrorRates:
     def expected_of(cls, text: RunningText) -> Self:
         """Return the rates to expect of a text before any error has been found in it."""
         printed, edits = _PrintedLetters(text), np.vstack([np.zeros(PLACE + 1, np.uint32), _tables()[1]])
-        return cls(printed, edits, _usual_rates(edits), printed.chances(edits), *np.zeros((2, len(edits))))
+        errors = is_long_s(edits) * printed.long_s_errors
+        return cls(printed, edits, _usual_rates(edits), printed.chances(edits), errors, np.zeros(len(edits)))
 
     @cached_property
     def is_alike(self) -> Mask:
         """Tell in which confusions the letters look alike."""
         return self.usual >= _SPECK_RATE
+
+    @property
+    def has_rule(self) -> bool:
+        """Tell whether some letter is misread so regularly that a word may be misread every time it is used."""
+        return bool((self.errors[1:] > _REGULAR_SHARE * (self.places[1:] + _LEAST_CHANCES)).any())
 
     def including(self, paths: Edits) -> tuple[Self, Keys]:
         """Return the rates with each edit of these candidates among them, and the number of each such edit."""
@@ -127,6 +139,7 @@ class ErrorRates:
         errors, sightings = (
             sums(confusion.ravel(), each.repeat(MAX_EDITS), len(self.edits)) for each in (chosen, seen)
         )
+        errors = np.maximum(errors, is_long_s(self.edits) * self.printed.long_s_errors)
         noise = (seen.sum() + _NOISE_WEIGHT) / (_USUAL_MISREAD_WORDS * self.printed.words + _NOISE_WEIGHT)
         return replace(self, errors=errors, sightings=sightings, noise=float(np.clip(noise, _LEAST_NOISE, _MOST_NOISE)))
 

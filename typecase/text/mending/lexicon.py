@@ -11,9 +11,11 @@ from typecase.text.mending.letter_model import Counts, count_letters
 from typecase.text.mending.letters import Reals, WordList, keys_of, sums, word_list
 from typecase.text.mending.trie import Trie, build_trie
 from typecase.text.numbering import Keys, Numbering, numbered
+from typecase.text.tokens import character_table
 
 # `wordfreq` lists words in steps of a hundredth of a power of ten. Its rarest are largely misprints and misreadings.
 _STEPS_LISTED, _STEPS_PROPOSED, _STEPS_SPELT = 750, 680, 640
+_SHORT_LETTERS, _SHORT_STEPS_PROPOSED = 3, 470  # Rarer strings of so few letters are mostly initials and codes.
 _LIST_CODES = {"nor": "nb", "nob": "nb", "hrv": "sh", "bos": "sh", "tgl": "fil", "zsm": "ms"}
 
 
@@ -73,8 +75,13 @@ def _listed(language: str) -> ListedWords:
     by_step = read_cBpack(file)[:_STEPS_LISTED] if file else []
     words = word_list(list(chain.from_iterable(by_step)))
     steps = np.repeat(np.arange(len(by_step)), list(map(len, by_step)))
+    marks = np.append(0, np.cumsum(~character_table(r"[\p{L}\p{M}]").take(words.codes, mode="clip")))
+    is_plain = marks[words.stops] == marks[words.starts]
     shares = 10.0 ** (-steps / 100)
-    trie = build_trie(words, np.where(steps < _STEPS_PROPOSED, shares, 0))
+    trie = build_trie(
+        words,
+        shares * is_plain * (steps < np.where(words.sizes <= _SHORT_LETTERS, _SHORT_STEPS_PROPOSED, _STEPS_PROPOSED)),
+    )
     return ListedWords(
         words, _frequencies(keys_of(words), shares), trie, count_letters(words.chosen(steps < _STEPS_SPELT))
     )

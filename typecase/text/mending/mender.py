@@ -133,7 +133,7 @@ def _spelt(read: str, edits: list[list[int]], is_inside_sentence: bool, capital_
 
 def _was_capital(printed: int, read: str, is_inside_sentence: bool, capital_share: float) -> bool:
     """Tell whether a word's first letter was printed as a capital, given what it was read as."""
-    if capital_share > _NEARLY_ALWAYS_CAPITAL:
+    if capital_share > _NEARLY_ALWAYS_CAPITAL and read != "f":
         return True
     if read[:1].islower():
         return False

@@ -72,13 +72,13 @@ class RunningText:
     @cached_property
     def has_f_for_long_s(self) -> bool:
         """Tell whether f outnumbers s inside words, as it does where OCR reads long s as f."""
-        return self._inside_words("f") > self._inside_words("sſ")
+        return self.inside_words("f") > self.inside_words("sſ")
 
     @cached_property
     def has_long_s(self) -> bool:
-        return self._inside_words("ſ") > self._inside_words("s")
+        return self.inside_words("ſ") > self.inside_words("s")
 
-    def _inside_words(self, letters: str) -> int:
+    def inside_words(self, letters: str) -> int:
         """Return how often any of the letters stands before the end of a word."""
         sizes = self.forms.sizes - 1
         uses = np.repeat(np.bincount(self.form), sizes)

@@ -17,7 +17,7 @@ from typecase.text.tokens import code_points
 
 _NAME = 5.0
 """How many times likelier than its spelling suggests an unknown word is to be right, if it may be a name."""
-_FAMILIAR_WORD = 2.0
+_FAMILIAR_WORD = 8.0
 """The pairs of words in one text are too few to overrule a familiar word as surely as they seem to."""
 _USUAL_CAPITALS, _SUREST_CASE = 0.3, 0.99
 # A word among foreign words or dialect is likelier to be one of them.

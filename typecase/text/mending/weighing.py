@@ -164,12 +164,11 @@ class Scales:
         around, uses, judged, prior = self._around, self._uses, self._with_candidates, self._prior[self._opening]
         # A misreading that recurs would make its own neighbours usual for the right word too.
         share = ((self._candidate_uses - 1) / (self._candidate_uses + weight))[around.candidate]
-        fit = np.maximum(around.fit, around.fit + share * (around.fit_as_read[around.place] - around.fit))
-        stands = (
-            np.where(uses >= _MIN_USES_WITH_NEIGHBOURS, around.fit_as_read, around.fit_as_new_word) * around.caution
-        )
+        fit = around.fit + share * (around.fit_as_read[around.place] - around.fit)
+        stands = np.where(uses >= _MIN_USES_WITH_NEIGHBOURS, around.fit_as_read, around.fit_as_new_word)
         odds = np.log(sums(around.place, recurring[around.candidate] * fit) / stands + np.finfo(float).tiny)
         others = sums(self._group, odds)[self._group] - odds - gammaln(prior + (judged - 1)) + gammaln(prior)
+        others -= sums(self._group, np.log(around.caution))[self._group] / judged
         unexplained = (judged < (1 - _MAX_FIXED_SHARE) * uses) * _FIXED_PENALTY * np.log(uses)
         return np.where(uses == 1, 1, expit(others - unexplained))
 

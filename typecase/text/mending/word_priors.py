@@ -42,6 +42,9 @@ class WordPriors:
         self.has_speck[text.word_of_form[text.specks > 0]] = True
         self.is_familiar = share > _FAMILIAR
         self.is_strange = (share < _RARE) & (elsewhere < _FAMILIAR) & (sizes > 1) & self.has_list
+        if text.has_f_for_long_s:
+            has_f = np.cumsum(text.lower == ord("f"))
+            self.is_strange &= has_f[text.words.stops - 1] == has_f[text.words.starts - 1]
         self.is_lone_letter = (sizes == 1) & (uses < _LETTER_WORD_SHARE * len(text.word))
         self.may_be_fragment = (
             self.is_lone_letter
