@@ -15,11 +15,12 @@ from typecase.text.numbering import Keys, Mask, is_in
 
 _LEAST_ODDS = 0.002
 """A candidate must have these odds against the string as it stands, before its neighbours are weighed."""
-_LEAST_LISTED_ODDS = 0.03
+_LEAST_LISTED_ODDS = 0.2
 _LEAST_WEIGHT, _LEAST_PAIR_WEIGHT = 3e-7, 1e-8
 _SUSPECT_USES, _SHORT_SUSPECT_USES, _SHORT_LETTERS = 0.02, 1.0, 3
 """A word that is expected less often than this is searched for with every edit."""
-_HABITUAL_RATE, _HABITUAL_PAIR_RATE = 1e-4, 3e-5
+_HABITUAL_RATE = 1.5e-4
+"""Known words, and pairs, are searched for only with the confusions that are this frequent."""
 _MIN_TARGET_USES, _MIN_HALF_USES = 1.0, 3
 _BROKEN_WEIGHT = 1e-5
 _MAX_USES_TO_CUT = 2.0
@@ -84,7 +85,8 @@ def find_candidates(
     is_suspect[:forms] |= text.has_inner_capital
     is_suspect &= is_used & ~is_pair
     is_target = (words.as_misread > _MIN_TARGET_USES) | priors.is_vouched_for
-    trie = build_trie(text.words, words.as_misread * (is_target & ~priors.is_lone_letter & ~priors.has_speck))
+    is_target &= ~(priors.is_lone_letter | priors.has_speck | priors.may_hide_long_s)
+    trie = build_trie(text.words, words.as_misread * is_target)
 
     def found_in(trie: Trie, channel: Channel, chosen: Mask, floors: Reals) -> _Found:
         which = np.flatnonzero(chosen)
@@ -99,8 +101,8 @@ def find_candidates(
     is_broken[places.string[np.isin(text.gaps[places.last], (Gap.APOSTROPHE, Gap.HYPHEN))]] = False
     own = [
         found_in(trie, rates.channel(may_guess=not is_later), is_suspect, floors),
-        found_in(trie, rates.channel(_HABITUAL_PAIR_RATE), is_pair & (places.is_whole_word | is_later), floors),
-        found_in(trie, rates.channel(1.0, may_guess=True), is_broken & (not is_later), floors),
+        found_in(trie, rates.channel(_HABITUAL_RATE), is_pair & (places.is_whole_word | is_later), floors),
+        found_in(trie, rates.channel(1.0, may_guess=True), is_broken & (not is_later), floors.clip(_LEAST_WEIGHT)),
     ]
     listed = [found_in(priors.listed.trie, rates.channel(is_strict=True), is_suspect, listed_floors)]
     if earlier is not None:

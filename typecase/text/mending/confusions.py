@@ -70,7 +70,7 @@ class _PrintedLetters:
     """How often a text has each small letter, capital and pair of letters."""
 
     def __init__(self, text: RunningText) -> None:
-        places, uses = ranges(text.forms.starts, text.forms.sizes), np.repeat(np.bincount(text.form), text.forms.sizes)
+        places, uses = ranges(text.forms.starts, text.forms.sizes), np.repeat(text.form_uses, text.forms.sizes)
         letters = text.lower[places].astype(np.int64)
         singles = np.where(_is_capital(text.forms.codes[places]), -letters, letters)
         self._numbering, numbers = numbered(np.append(singles, letters + _FACTORS[1] * text.lower[places + 1]))

@@ -17,7 +17,7 @@ from typecase.text.mending.confusions import TALL_LETTERS, ErrorRates
 from typecase.text.mending.letters import Reals
 from typecase.text.mending.lexicon import Lexicon
 from typecase.text.mending.places import Places, places_in
-from typecase.text.mending.running_text import RunningText, running_text
+from typecase.text.mending.running_text import RunningText, distinct, running_text
 from typecase.text.mending.surroundings import Surroundings, surroundings_of
 from typecase.text.mending.weighing import DISCOUNT, Beliefs, Scales, rising_mean
 from typecase.text.mending.word_priors import WordPriors
@@ -48,7 +48,7 @@ def find_misreadings(texts: Sequence[str], lexicon: Lexicon) -> list[Mending]:
     text = running_text(_BETWEEN.join(texts))
     if len(text.word) < (MIN_WORDS if lexicon.listed.has_words else MIN_WORDS_WITHOUT_LIST):
         return []
-    if (text.specks > 0)[text.form].mean() > _MAX_SPECKED_SHARE:
+    if text.form_uses[text.specks > 0].sum() > _MAX_SPECKED_SHARE * len(text.word):
         return []
     priors = WordPriors(text, lexicon)
     places = places_in(text, priors)
@@ -98,21 +98,23 @@ def _confident(
     """Yield the start, stop, new spelling and chance of each choice that is sure enough."""
     sure = np.flatnonzero(chances >= MIN_CONFIDENCE)
     first, last, chosen = around.first[around.place[sure]], around.last[around.place[sure]], around.candidate[sure]
+    starts, stops = text.tokens.starts[first], text.tokens.stops[last]
+    # A candidate is spelt once for all its places inside a sentence, and once for the others.
+    spelling, own = distinct(2 * chosen + text.is_inside_sentence[first])
     columns = (
-        text.tokens.starts[first],
-        text.tokens.stops[last],
-        candidates.edits[chosen],
-        text.is_in_capitals[text.form[first]],
-        text.is_inside_sentence[first],
-        around.capital_share[candidates.first[chosen]],
-        chances[sure].clip(max=1),
+        starts[own],
+        stops[own],
+        candidates.edits[chosen[own]],
+        text.is_in_capitals[text.form[first[own]]],
+        text.is_inside_sentence[first[own]],
+        around.capital_share[candidates.first[chosen[own]]],
     )
-    for start, stop, edits, is_in_capitals, is_inside, capital_share, chance in zip(
-        *(each.tolist() for each in columns), strict=True
-    ):
-        read = text.text[start:stop]
-        printed = _spelt(read, edits, is_inside, capital_share, text.has_long_s)
-        yield start, stop, printed.upper() if is_in_capitals else printed, chance
+    spellings = []
+    for start, stop, edits, in_capitals, inside, capitals in zip(*(each.tolist() for each in columns), strict=True):
+        printed = _spelt(text.text[start:stop], edits, inside, capitals, text.has_long_s)
+        spellings.append(printed.upper() if in_capitals else printed)
+    printed_words = map(spellings.__getitem__, spelling.tolist())
+    yield from zip(starts.tolist(), stops.tolist(), printed_words, chances[sure].clip(max=1).tolist(), strict=True)
 
 
 def _spelt(read: str, edits: list[list[int]], is_inside_sentence: bool, capital_share: float, has_long_s: bool) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from typecase.text.mending.letters import Reals, WordList, folded, keys_of
+from typecase.text.mending.letters import Reals, WordList, folded, keys_of, sums
 from typecase.text.numbering import Keys, Mask, numbered, ranges
 from typecase.text.tokens import Codes, character_table, code_points
 
@@ -32,6 +32,7 @@ _OTHER, _LETTER, _CAPITAL, _SPECK, _DIGIT = range(5)
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _MAX_SPECKS = 2
 _MOSTLY = 0.7
+_LATIN_LETTERS = 0x250
 _MARGIN = "\n\n"
 _GAPS = {" ": Gap.SPACE, ".!?": Gap.STOP, "\n": Gap.BREAK, "0123456789": Gap.FIGURE, "\"“”„«»'‘’:": Gap.QUOTE}
 _HYPHENS, _APOSTROPHES = tuple(map(ord, "-‐⸗¬=")), tuple(map(ord, "'’ʼ᾽`"))
@@ -67,7 +68,7 @@ class RunningText:
     @cached_property
     def uses(self) -> Reals:
         """Return how many tokens each word has."""
-        return np.bincount(self.word).astype(float)
+        return sums(self.word_of_form, self.form_uses)
 
     @cached_property
     def has_f_for_long_s(self) -> bool:
@@ -78,11 +79,19 @@ class RunningText:
     def has_long_s(self) -> bool:
         return self.inside_words("ſ") > self.inside_words("s")
 
-    def inside_words(self, letters: str) -> int:
-        """Return how often any of the letters stands before the end of a word."""
+    def inside_words(self, letters: str) -> float:
+        """Return how often any of the Latin letters stands before the end of a word."""
+        return float(self._letters_inside[code_points(letters)].sum())
+
+    @cached_property
+    def _letters_inside(self) -> Reals:
         sizes = self.forms.sizes - 1
-        uses = np.repeat(np.bincount(self.form), sizes)
-        return int(uses[np.isin(self.forms.codes[ranges(self.forms.starts, sizes)], code_points(letters))].sum())
+        letters = self.forms.codes[ranges(self.forms.starts, sizes)].clip(max=_LATIN_LETTERS).astype(np.int64)
+        return sums(letters, np.repeat(self.form_uses, sizes), _LATIN_LETTERS)
+
+    @cached_property
+    def form_uses(self) -> Reals:
+        return np.bincount(self.form).astype(float)
 
     @cached_property
     def opens_with_capital(self) -> Mask:

@@ -102,7 +102,7 @@ class Scales:
             once, recurring = rates.chances(confusion, own, self._candidate_uses)
             scale = factor * np.where(candidates.is_two_words, uses[candidates.last], 1)
             recurring *= scale * rising_mean(weight, self._candidate_uses)
-            chances = self._chances(once * scale * weight, recurring, weight, rightly_read)
+            chances = self._chances(once * scale * weight, recurring, weight, rightly_read, chosen)
 
             chosen, doubt = (
                 sums(around.candidate, chances, len(factor)),
@@ -135,11 +135,16 @@ class Scales:
         )
         return np.asarray(factors.prod(axis=1))
 
-    def _chances(self, once: Reals, recurring: Reals, weight: Reals, rightly_read: Reals) -> Reals:
+    def _chances(self, once: Reals, recurring: Reals, weight: Reals, rightly_read: Reals, chosen: Reals) -> Reals:
         """Return each choice's chance, from its candidate's weight as one misreading and as a recurring one."""
         around, is_pair, uses = self._around, self._is_pair, self._uses
         place, candidate, prior = around.place, around.candidate, self._prior[self._opening]
-        by_once, by_recurring = once[candidate] * around.fit, recurring[candidate] * around.fit
+        # A string that recurs is mostly the same word each time.
+        share = (chosen + 1) / (sums(self._candidates.string, chosen)[self._candidates.string] + 1)
+        by_once = once[candidate] * around.fit
+        by_recurring = (recurring * np.where(self._candidate_uses >= _MIN_USES_WITH_NEIGHBOURS, share, 1))[
+            candidate
+        ] * around.fit
 
         # Either the string is no word and every use of it is misread, or it is a word and only some are.
         no_word = np.where(is_pair, 0, self._is_no_word(recurring, weight))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from typecase.text.mending.letter_model import count_letters, likelihoods
-from typecase.text.mending.letters import Reals, WordList, keys_of
+from typecase.text.mending.letters import Reals, WordList, keys_of, sums
 from typecase.text.mending.lexicon import Lexicon
 from typecase.text.mending.running_text import RunningText
 from typecase.text.numbering import Mask
@@ -17,6 +17,7 @@ _SHORT_LETTERS, _SHORT_TRUST = 3, 0.3
 _COMMON, _FAMILIAR, _RARE, _VERY_RARE = 1e-4, 1e-5, 2e-6, 3e-7
 """Shares of running text."""
 _MAX_FRAGMENT_LETTERS, _MAX_FRAGMENT_USES, _LETTER_WORD_SHARE = 4, 2, 0.002
+_EXPECTED = 0.01
 _UNEXPECTED, _LEAST_NEW_WORDS = 1e-3, 50
 _BEYOND_MENDING = 3e-7
 """The least weight of any string as it stands, since it may be a misreading of a word that no search would find."""
@@ -42,9 +43,11 @@ class WordPriors:
         self.has_speck[text.word_of_form[text.specks > 0]] = True
         self.is_familiar = share > _FAMILIAR
         self.is_strange = (share < _RARE) & (elsewhere < _FAMILIAR) & (sizes > 1) & self.has_list
-        if text.has_f_for_long_s:
-            has_f = np.cumsum(text.lower == ord("f"))
-            self.is_strange &= has_f[text.words.stops - 1] == has_f[text.words.starts - 1]
+        self.may_hide_long_s = np.zeros(len(uses), bool)
+        if text.has_f_for_long_s and self.has_list:
+            count = np.cumsum(text.lower == ord("f"))
+            self.may_hide_long_s = (count[text.words.stops - 2] > count[text.words.starts - 1]) & (share < _RARE)
+        self.is_strange &= ~self.may_hide_long_s
         self.is_lone_letter = (sizes == 1) & (uses < _LETTER_WORD_SHARE * len(text.word))
         self.may_be_fragment = (
             self.is_lone_letter
@@ -54,7 +57,9 @@ class WordPriors:
         by_list = share * np.where((sizes <= _SHORT_LETTERS) & (share < _COMMON), _SHORT_TRUST, 1)
         by_sample = elsewhere * np.where((share == 0) & self.has_list, _UNLISTED_TRUST, 1)
         self._by_lexicon = self.list_weight * by_list + weight * _SAMPLE_SHARE * by_sample
-        self._by_listed_spelling = likelihoods(text.words, self.listed.letters, np.zeros(len(uses), bool))
+        # Spelling adds next to nothing to what is expected of the others.
+        self._rare = rare = np.flatnonzero(self._by_lexicon < _EXPECTED)
+        self._by_listed_spelling = likelihoods(text.words.chosen(rare), self.listed.letters, np.zeros(len(rare), bool))
 
     def is_listed(self, words: WordList) -> Mask:
         return self.listed.shares.of(keys_of(words, True)) > _VERY_RARE
@@ -64,11 +69,14 @@ class WordPriors:
 
         A word that no lexicon has is expected as often as the text brings in new words that are spelt so.
         """
-        text = self._text
+        text, rare = self._text, self._rare
         is_sound = (rightly_read >= 1 / 2) & (trusts_single_uses | (self._share > _VERY_RARE) | (text.uses > 1))
-        is_sound &= ~self.has_speck
-        spelling = likelihoods(text.words, count_letters(text.words.chosen(is_sound)), is_sound)
+        is_sound &= ~self.has_speck & ~self.may_hide_long_s
+        spelling = likelihoods(text.words.chosen(rare), count_letters(text.words.chosen(is_sound)), is_sound[rare])
         if self.has_list:
             spelling = (spelling + self._by_listed_spelling) / 2
-        new_words = rightly_read[(text.uses == 1) & (self._by_lexicon < _UNEXPECTED)].sum() + _LEAST_NEW_WORDS
-        return np.asarray(self._by_lexicon + new_words * spelling + _BEYOND_MENDING)
+        new_words = (
+            rightly_read[(text.uses == 1) & (self._by_lexicon < _UNEXPECTED) & ~self.may_hide_long_s].sum()
+            + _LEAST_NEW_WORDS
+        )
+        return self._by_lexicon + sums(rare, new_words * spelling, len(text.uses)) + _BEYOND_MENDING
