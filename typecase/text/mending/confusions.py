@@ -110,7 +110,7 @@ class ErrorRates:
     def expected_of(cls, text: RunningText) -> Self:
         """Return the rates to expect of a text before any error has been found in it."""
         printed, edits = _PrintedLetters(text), np.vstack([np.zeros(PLACE + 1, np.uint32), _tables()[1]])
-        errors = is_long_s(edits) * printed.long_s_errors
+        errors = np.where(is_long_s(edits), printed.long_s_errors, 0.0)
         return cls(printed, edits, _usual_rates(edits), printed.chances(edits), errors, np.zeros(len(edits)))
 
     @cached_property

@@ -119,7 +119,9 @@ def _pairs(text: RunningText, priors: WordPriors, is_free: Mask) -> tuple[Keys, 
     others = np.flatnonzero(~is_spaced & is_free & (sizes <= _MAX_GAP))
     gaps = keys_of(WordList(codes, stops[others], starts[others + 1]))
     with_letter = keys_of(WordList(codes, stops[others] - 1, starts[others + 1]))
-    is_marked = is_in(gaps, keys_of(word_list(GAPS_IN_WORDS))) | is_in(with_letter, keys_of(word_list(BROKEN_LETTERS)))
+    is_marked = is_in(gaps, keys_of(word_list(GAPS_IN_WORDS))) | is_in(
+        with_letter, keys_of(word_list(list(BROKEN_LETTERS)))
+    )
     is_marked &= ~_is_possessive(text, others)
     marked, kind = others[is_marked], distinct(gaps[is_marked])[0]
 

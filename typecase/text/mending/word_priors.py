@@ -46,7 +46,7 @@ class WordPriors:
         self.may_hide_long_s = np.zeros(len(uses), bool)
         if text.has_f_for_long_s and self.has_list:
             count = np.cumsum(text.lower == ord("f"))
-            self.may_hide_long_s = (count[text.words.stops - 2] > count[text.words.starts - 1]) & (share < _RARE)
+            self.may_hide_long_s = (count[text.words.stops - 2] > count[text.words.starts - 1]) & (share < _VERY_RARE)
         self.is_strange &= ~self.may_hide_long_s
         self.is_lone_letter = (sizes == 1) & (uses < _LETTER_WORD_SHARE * len(text.word))
         self.may_be_fragment = (
