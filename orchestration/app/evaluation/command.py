@@ -13,7 +13,7 @@ from orchestration.app.evaluation.page import evaluation_page
 from orchestration.app.evaluation.results import NORMALISATION, Evaluation, Result
 from orchestration.app.evaluation.texts import TEXTS, Texts
 from orchestration.app.evaluation.transcriptions import Transcription, read_transcriptions
-from orchestration.app.evaluation.written import log_page
+from orchestration.app.evaluation.written import log_page, written_pages
 from orchestration.app.exporting.readiness import is_made, up_to_date
 from orchestration.pipelines import BOOKS, NEWSPAPERS
 from typecase.errors import BadInput, BadSetting
@@ -40,7 +40,7 @@ def evaluate(kind: str, home: Home, truth: Path, items: Sequence[str], out: Path
     if not all(is_made(home, table) for table in texts.reads):
         remedy = "typecase run" if pipeline.shards(home) else f"typecase {kind} PATH"
         raise BadSetting(f"{home.path} has no clean text of {kind} to evaluate. Run `{remedy}` first.")
-    transcriptions, faults = read_transcriptions(truth, load_settings(home.settings_file).limits)
+    transcriptions, faults = read_transcriptions(truth, load_settings(home.settings_file).limits, written_pages(home))
     if not transcriptions and not faults:
         raise BadSetting(f"{truth} holds no transcriptions. Give plain text, PAGE or ALTO files.")
     if any(each.path == target for each in transcriptions):

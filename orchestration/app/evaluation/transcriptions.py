@@ -1,7 +1,7 @@
 """Finds and reads the user's transcriptions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,10 +30,16 @@ class Transcription:
     warnings: list[str]
 
 
-def read_transcriptions(truth: Path, limits: Limits) -> tuple[list[Transcription], dict[str, str]]:
-    """Return the transcriptions in a file or under a folder, and why each other file could not be read."""
+def read_transcriptions(
+    truth: Path, limits: Limits, own_pages: Collection[Path]
+) -> tuple[list[Transcription], dict[str, str]]:
+    """Return the transcriptions in a file or under a folder, and why each other file could not be read.
+
+    `own_pages` are the pages of earlier evaluations, which are often kept beside the transcriptions.
+    """
     read, faults = [], {}
-    for path in _files(truth, set()) if truth.is_dir() else [truth]:
+    paths = [each for each in _files(truth, set()) if each.resolve() not in own_pages] if truth.is_dir() else [truth]
+    for path in paths:
         name = storable(path.name if path == truth else str(path.relative_to(truth)))
         try:
             form = format_of(disk_file(path))

@@ -28,6 +28,12 @@ def log_page(home: Home, page: Path, items: Collection[str]) -> None:
         write_text(_log_file(home), json.dumps(_read_log(home) | {place: entry}))
 
 
+def written_pages(home: Home) -> set[Path]:
+    """Return the pages that are still as an evaluation wrote them."""
+    pages = {(home.path / place).resolve(): entry["digest"] for place, entry in _read_log(home).items()}
+    return {page for page, digest in pages.items() if file_digest(page) == digest}
+
+
 def delete_pages_showing(home: Home, withdrawn: set[str]) -> None:
     """Delete each page that shows a withdrawn item. One that has been changed since is named, and left."""
     for place, entry in _read_log(home).items():

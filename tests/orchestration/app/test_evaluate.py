@@ -63,6 +63,13 @@ def test_pages_in_any_format_are_found_and_the_rest_are_named(demo_home, tmp_pat
     assert "notes.docx: it is not plain text, PAGE or ALTO" in said
 
 
+def test_a_page_kept_among_the_transcriptions_is_not_taken_for_one(demo_home, tmp_path):
+    (tmp_path / "a.txt").write_text(page(OPENING))
+    for _ in range(2):
+        said = typecase("evaluate", "books", tmp_path, "--home", demo_home, "--out", tmp_path / "page.html")
+        assert "Compared 1 of 1 file" in said.out
+
+
 def test_a_name_is_trusted_only_with_the_text_and_markup_stays_text(demo_home, tmp_path):
     (truth := tmp_path / "turmuhr.txt").write_text(page(OPENING).replace(" the ", " <i>the ", 1))
     said = evaluate(demo_home, truth)
