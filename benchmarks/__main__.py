@@ -14,6 +14,7 @@ from typecase.network import disable_telemetry
 
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
 FULL_SHARD, LABELLED = "the home of a full shard", "a home of the pages whose stories are labelled"
+TRANSCRIBED = "the folder that `page_text` leaves"
 BENCHMARKS = {
     **dict.fromkeys(("books", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
     "scale": (SCRATCH,),
@@ -24,6 +25,7 @@ BENCHMARKS = {
     **dict.fromkeys(("cleanup", "misreadings", "second_copies", "bits_per_byte", "reading_quality"), (BOOKS,)),
     **dict.fromkeys(("paragraph_quality", "variants", "training_sample"), (BOOKS,)),
     "page_text": (SCRATCH,),
+    "newspaper_mending": (TRANSCRIBED,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
     **dict.fromkeys(("crop_types", "subjects", "reprints"), (NEWSPAPERS,)),
     "stories": (LABELLED,),
@@ -50,6 +52,10 @@ def made(need: str, folder: Path, name: str) -> Path:
                 folder / "labelled", "newspapers", *sources, "--language", language, "--until", "newspaper_articles"
             )
         return folder / "labelled"
+    if need == TRANSCRIBED:
+        if not (folder / "page_text").exists():
+            subprocess.run([sys.executable, "-m", "benchmarks.page_text", folder / "page_text"], check=True)
+        return folder / "page_text"
     if need == FULL_SHARD:
         if not (folder / "scale/shard").exists():
             subprocess.run([sys.executable, "-m", "benchmarks.scale", folder / "scale", "shard"], check=True)

@@ -19,9 +19,10 @@ from newspaper_assets.ocr.first_reading import tesseract_ocr
 from newspaper_assets.ocr.second_reading import neural_ocr
 from newspaper_assets.ocr.tables import NEURAL_OCR, TESSERACT_OCR
 from typecase.graph.tables import rows_of
-from typecase.home.settings import Ocr, Settings
+from typecase.home.settings import Newspapers, Ocr, Settings
 from typecase.intake.locations import Location
 
+UNMENDED = Newspapers(mend_misreadings=False)
 TRIALS = {"Tesseract alone": Ocr(reread_lines=0), "100 lines": Ocr(reread_lines=100), "default": Ocr()}
 
 
@@ -53,7 +54,10 @@ def main() -> None:
             found = rows_of(CROPS, scan.scan_id, crops(Settings(), scan))
             first = rows_of(TESSERACT_OCR, scan.scan_id, tesseract_ocr(Settings(), scan, found))
             true = words(transcript.read_text(encoding="utf-8"))
-            results = (f"{name} {trial(Settings(ocr=ocr), scan, found, first, true)}" for name, ocr in TRIALS.items())
+            results = (
+                f"{name} {trial(Settings(ocr=ocr, newspapers=UNMENDED), scan, found, first, true)}"
+                for name, ocr in TRIALS.items()
+            )
             print(f"{image.parent.name}/{image.name}, {true.total():,} words: {'; '.join(results)}", flush=True)
 
 

@@ -1,16 +1,13 @@
 """Works out which model reads a crop's entities, where each mention is printed, and which mentions are one name."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from itertools import groupby
 from typing import Any
 
-from rapidfuzz.distance import Levenshtein
-
 from newspaper_assets.enrichment.flatten import flattened
-from newspaper_assets.ocr.readings import FirstWord
+from newspaper_assets.ocr.readings import FirstWord, word_owners
 from typecase.errors import BadSetting
 from typecase.formats.layout import enclosing
 from typecase.home.settings import Models
@@ -58,17 +55,6 @@ def merged(text: str, mentions: Sequence[Mention], words: Sequence[FirstWord]) -
         }
         for own in names.values()
     ]
-
-
-def word_owners(text: str, words: Sequence[FirstWord]) -> list[int | None]:
-    """Return, for each character of the best reading, the word of the first reading that holds it."""
-    starts = list(accumulate((len(word.text) + 1 for word in words), initial=0))
-    owners: list[int | None] = [None] * len(text)
-    for block in Levenshtein.opcodes(text, " ".join(word.text for word in words), score_hint=32).as_matching_blocks():
-        for step in range(block.size):
-            if not text[block.a + step].isspace():
-                owners[block.a + step] = bisect_right(starts, block.b + step) - 1
-    return owners
 
 
 def printed_boxes(owners: Sequence[int | None], words: Sequence[FirstWord]) -> list[list[int]]:

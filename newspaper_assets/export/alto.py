@@ -14,6 +14,8 @@ from rapidfuzz.distance import Levenshtein
 from newspaper_assets.crops import tables
 from newspaper_assets.export.shares import Share, shared_crops
 from newspaper_assets.export.stored_scans import ReadPage, Row
+from newspaper_assets.ocr.mending.edits import EditedText, edited_text
+from newspaper_assets.ocr.readings import FirstWord, word_owners
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.review.tables import CORRECTED
@@ -48,8 +50,9 @@ def as_alto(page: ReadPage) -> bytes:
     tags = _add(root, "Tags")
     _add(tags, "LayoutTag", ID=_HEADED_ID, LABEL=HEADED)
     order = page.rows[READING_ORDER.name].sort("position")["crop"].to_list()
-    readings = {crop: _paragraphs(row, second.get(crop)) for crop, row in first.items()}
-    for number, best in page.by_crop(BEST_TEXT).items():
+    texts = page.by_crop(BEST_TEXT)
+    readings = {crop: _paragraphs(row, second.get(crop), edited_text(texts[crop])) for crop, row in first.items()}
+    for number, best in texts.items():
         if best["engine"] == CORRECTED:
             readings[number] = _corrected_paragraphs(best["text"], first.get(number, {}).get("words", []))
     if articles:
@@ -128,8 +131,8 @@ def _add_crop(space: Element, crop: Row, frame: Frame, *, fraktur: bool) -> Elem
     return block
 
 
-def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
-    """Return a crop's paragraphs as lines of words with boxes.
+def _paragraphs(first: Row, second: Row | None, best: EditedText) -> _Paragraphs:
+    """Return a crop's paragraphs as lines of words with boxes, mended as in its best text.
 
     The second reading is used where it keeps to the printed lines, since only the first has boxes.
     """
@@ -139,7 +142,7 @@ def _paragraphs(first: Row, second: Row | None) -> _Paragraphs:
         before, after = _filled_lines(text), _filled_lines(second["text"])
         if len(after) == len(before) or (len(after) < len(before) and second["engine"] == "rapidocr"):
             text, numbers = second["text"], _surviving(before, after)
-    known, runs = _by_line(first["words"]), groupby(map(str.strip, text.split("\n")), bool)
+    known, runs = _by_line(first["words"]), groupby(map(str.strip, best.made_in(text).split("\n")), bool)
     return [[_placed(line, next(numbers), known) for line in lines] for filled, lines in runs if filled]
 
 
@@ -162,16 +165,24 @@ def _corrected_paragraphs(text: str, words: Sequence[Row]) -> _Paragraphs:
     ]
 
 
-def _by_line(words: Sequence[Row]) -> defaultdict[int, list[Word]]:
+def _by_line(words: Sequence[Row]) -> defaultdict[int, list[FirstWord]]:
     known = defaultdict(list)
     for word in words:
-        box = word["x0"], word["y0"], word["x1"], word["y1"]
-        known[word["line"]].append(Word(word["text"], box, word["confidence"]))
+        known[word["line"]].append(FirstWord(**word))
     return known
 
 
-def _placed(line: str, printed: int, known: Mapping[int, Sequence[Word]]) -> tuple[int, TextLine]:
-    return printed, TextLine(matched_words(line, known[printed]), enclosing(word.box for word in known[printed]))
+def _placed(line: str, printed: int, known: Mapping[int, Sequence[FirstWord]]) -> tuple[int, TextLine]:
+    read = [Word(word.text, (word.x0, word.y0, word.x1, word.y1), word.confidence) for word in known[printed]]
+    words = list(matched_words(line, read))
+    if any(word.confidence is None for word in words):
+        # A word that was joined takes the boxes of both its halves, and each part of one that was split takes its box.
+        owners = word_owners(line, known[printed])
+        for i, token in enumerate(re.finditer(r"\S+", line)):
+            own = [read[owner].box for owner in owners[token.start() : token.end()] if owner is not None]
+            if words[i].confidence is None and 2 * len(own) > len(token[0]):
+                words[i] = words[i]._replace(box=enclosing(own))
+    return printed, TextLine(tuple(words), enclosing(word.box for word in read))
 
 
 def _filled_lines(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Chooses the best reading of each crop, and cleans it."""
+"""Chooses the best reading of each crop, cleans it and mends it."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from newspaper_assets.ocr.clean_text import clean, printed_paragraphs
+from newspaper_assets.ocr.mending.page import mended_page
 from typecase.graph.tables import Columns
 from typecase.home.settings import Settings
-from typecase.ocr.fraktur import mended
 from typecase.text.hyphens import learn_usage
 from typecase.text.language import UNDETERMINED
 
@@ -25,9 +25,17 @@ _MIN_LETTERS_PER_MISSED_LETTER = 4
 
 
 def best_text(
-    settings: Settings, scan: Scan, crops: pl.DataFrame, tesseract: pl.DataFrame, neural: pl.DataFrame
+    settings: Settings,
+    scan: Scan,
+    crops: pl.DataFrame,
+    tesseract: pl.DataFrame,
+    neural: pl.DataFrame,
+    *others: pl.DataFrame,
 ) -> Columns:
-    """Return a scan's rows of `newspaper_text`: the second reading where it was accepted, and else the first."""
+    """Return a scan's rows of `newspaper_text`: the second reading where it was accepted, and else the first.
+
+    `others` are the first readings of other pages of its issue, whose words help to mend this one's.
+    """
     first = {row["crop"]: row for row in tesseract.iter_rows(named=True)}
     second = {row["crop"]: row for row in neural.filter(status="ok").iter_rows(named=True)}
     unread = {"text": "", "engine": "tesseract", "fraktur": False, "words": []}
@@ -40,11 +48,13 @@ def best_text(
         clean(paragraphs, usage, _heading_lines(crop, paragraphs, reading))
         for crop, paragraphs, reading in zip(crops.iter_rows(named=True), printed, best, strict=True)
     ]
-    if settings.ocr.mend_fraktur and language == "deu":
-        own = [i for i, reading in enumerate(best) if reading["fraktur"] and reading["engine"] == "tesseract"]
-        for i, text in zip(own, mended([texts[i] for i in own], settings.ocr.tessdata), strict=True):
-            texts[i] = text
-    return {"crop": numbers, "text": texts, "engine": [reading["engine"] for reading in best]}
+    mended = mended_page(settings, texts, best, language, [tesseract, *others])
+    return {
+        "crop": numbers,
+        "text": [each.text for each in mended],
+        "engine": [reading["engine"] for reading in best],
+        "edits": [[edit._asdict() for edit in each.edits] for each in mended],
+    }
 
 
 def _heading_lines(crop: dict[str, Any], paragraphs: list[list[str]], reading: dict[str, Any]) -> int:

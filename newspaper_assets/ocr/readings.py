@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from typecase.formats.records import Box
 
@@ -55,3 +60,14 @@ def first_readings(crops: pl.DataFrame, tesseract: pl.DataFrame) -> list[FirstRe
         FirstReading(crop, shape, tuple(box), skew, text, [FirstWord(**word) for word in words], fraktur)
         for crop, shape, box, skew, text, words, fraktur in rows.iter_rows()
     ]
+
+
+def word_owners(text: str, words: Sequence[FirstWord]) -> list[int | None]:
+    """Return, for each character of the best reading, the word of the first reading that holds it."""
+    starts = list(accumulate((len(word.text) + 1 for word in words), initial=0))
+    owners: list[int | None] = [None] * len(text)
+    for block in Levenshtein.opcodes(text, " ".join(word.text for word in words), score_hint=32).as_matching_blocks():
+        for step in range(block.size):
+            if not text[block.a + step].isspace():
+                owners[block.a + step] = bisect_right(starts, block.b + step) - 1
+    return owners

@@ -1,17 +1,21 @@
 """The steps that read crops, and the check of their confidence."""
 
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
+from typing import Any
 
 import polars as pl
 
 from newspaper_assets.crops.tables import CROPS
+from newspaper_assets.intake.records import load_scans
 from newspaper_assets.intake.scan_steps import ONE_PAGE, from_pixels, from_rows
+from newspaper_assets.ocr.mending.nearby import nearby_pages
 from newspaper_assets.ocr.tables import BEST_TEXT, LINES, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.review.tables import CORRECTIONS
 from typecase.graph.checks import items_of, mean_at_least
 from typecase.graph.pipelines import Stage
-from typecase.graph.steps import LIGHT, Check, Finding, Scope
+from typecase.graph.steps import LIGHT, Check, Finding, Item, Scope
 from typecase.home.settings import Settings
 from typecase.home.storage import Partition
 from typecase.models import second_ocr
@@ -56,8 +60,27 @@ _SECOND = from_pixels(
     # A vision model's GPU is its server's.
     needs=lambda settings: LIGHT if second_ocr(settings.models) == "none" else ONE_PAGE,
 )
-_BEST = from_rows(BEST_TEXT, 3, "newspaper_assets.review.corrected:text", CROPS, TESSERACT_OCR, NEURAL_OCR, CORRECTIONS)
+_BEST = from_rows(BEST_TEXT, 4, "newspaper_assets.review.corrected:text", CROPS, TESSERACT_OCR, NEURAL_OCR, CORRECTIONS)
 _CHECK = Check("reading_is_confident", "Tesseract's confidence reaches `checks.least_confidence`.", _confidence)
+
+
+def _with_nearby_pages(scope: Scope) -> list[Item]:
+    """Return each scan with its own rows, and then the first readings of the pages that lend it their words."""
+    first = scope.input(TESSERACT_OCR)
+    read = {key: record.digest for key, record in first.items.items() if not record.error}
+    nearby = nearby_pages(load_scans(scope.home.registry("newspapers"), scope.partition))
+
+    def arguments(item: Item, others: list[str]) -> tuple[Any, ...]:
+        return *item.arguments(), *map(first.rows, others)
+
+    def widened(item: Item) -> Item:
+        others = [key for key in nearby[item.key] if key in read]
+        made_from = [item.made_from, *map(read.get, others)]
+        return replace(item, made_from=made_from, arguments=partial(arguments, item, others))
+
+    items = _BEST.items(scope)
+    return list(map(widened, items)) if scope.settings.newspapers.mend_misreadings else items
+
 
 STAGE = Stage(
     "ocr",
@@ -65,6 +88,6 @@ STAGE = Stage(
         replace(_FIRST, tools=("tesseract",), checks=(_CHECK,)),
         _LINES,
         _SECOND,
-        replace(_BEST, settings=("ocr.mend_fraktur",)),
+        replace(_BEST, items=_with_nearby_pages, settings=("ocr.mend_fraktur", "newspapers.mend_misreadings")),
     ),
 )

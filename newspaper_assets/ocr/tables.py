@@ -91,9 +91,18 @@ BEST_TEXT = Table(
         Column(
             "text",
             TEXT,
-            "The text, with broken words mended, headings marked and leaders shortened.",
+            "The text, with broken words joined, misread words mended, headings marked and leaders shortened.",
             made_from=("newspaper_tesseract_ocr.text", "newspaper_neural_ocr.text"),
         ),
         Column("engine", TEXT, "The engine that read it, or `correction`.", made_from=("newspaper_neural_ocr.status",)),
+        Column(
+            "edits",
+            records(start=INTEGER, kind=TEXT, removed=TEXT, added=TEXT, confidence=REAL),
+            "Each mended word: its place in `text`, the kind `misreading`, what the OCR had, what was put there, and "
+            "the confidence that this is right.",
+            made_from=("newspaper_tesseract_ocr.text", "newspaper_neural_ocr.text"),
+            nullable=True,
+            added=True,
+        ),
     ),
 )

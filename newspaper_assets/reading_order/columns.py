@@ -9,11 +9,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from newspaper_assets.reading_order.continuation import ends_open, opens_midway
-from newspaper_assets.reading_order.geometry import Boxes, Indices, Mask, column_width, cores, lean, levelled
+from newspaper_assets.reading_order.geometry import LINE, Boxes, Indices, Mask, column_width, cores, lean, levelled
 from newspaper_assets.reading_order.pieces import in_rows, widened, with_insets
 from newspaper_assets.reading_order.sections import section_breaks
 
-_MAX_ONE_COLUMN_WIDTH_IN_COLUMNS = 1.2
+_MIN_WIDTH_IN_COLUMNS, _MAX_ONE_COLUMN_WIDTH_IN_COLUMNS = 0.8, 1.2
+_MIN_WIDE_WIDTH_IN_COLUMNS = 1.8
+_MAX_GAP_IN_LINES = 1.5
 
 
 def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str], pictures: Mask) -> list[int]:
@@ -21,6 +23,7 @@ def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str], pictures: Mas
     slope = lean(boxes, column_width(boxes))
     boxes, rules = levelled(boxes, slope), levelled(rules, slope)
     column = column_width(boxes)
+    boxes = _kept_to_columns(boxes, texts, column)
     members = with_insets(boxes, column)
     breaks = section_breaks(boxes[list(members)], column, [texts[i] for i in members])
     boxes, members = in_rows(boxes, members, column)
@@ -30,6 +33,26 @@ def column_order(boxes: Boxes, rules: Boxes, texts: Sequence[str], pictures: Mas
     for picture in np.flatnonzero(pictures[kept]):
         _let_text_pass(swept, swept[picture].copy(), [texts[i] for i in kept], column)
     return [member for piece in _sweep(swept) if piece < len(kept) for member in members[kept[piece]]]
+
+
+def _kept_to_columns(boxes: Boxes, texts: Sequence[str], column: float) -> Boxes:
+    """Return the boxes, with each wide one confined to a column that runs through it in mid-sentence.
+
+    Such a box was cut wrongly, and has taken in something beside the column. Left wide, it would break the column off.
+    """
+    kept, (x0, y0, x1, y1) = boxes.copy(), boxes.T
+    is_column = (x1 - x0 < _MAX_ONE_COLUMN_WIDTH_IN_COLUMNS * column) & (x1 - x0 > _MIN_WIDTH_IN_COLUMNS * column)
+    reach = _MAX_GAP_IN_LINES * LINE * column
+    for wide in np.flatnonzero(x1 - x0 > _MIN_WIDE_WIDTH_IN_COLUMNS * column):
+        if not opens_midway(texts[wide]):
+            continue
+        is_flush = is_column & (np.minimum(abs(x0 - x0[wide]), abs(x1 - x1[wide])) < reach)
+        below = np.flatnonzero(is_flush & (abs(y0 - y1[wide]) < 2 * reach))
+        for above in np.flatnonzero(is_flush & (abs(y1 - y0[wide]) < reach)):
+            if ends_open(texts[above]) and (abs(x0[below] - x0[above]) < reach).any():
+                kept[wide, ::2] = x0[above], x1[above]
+                break
+    return kept
 
 
 def _let_text_pass(boxes: Boxes, picture: Boxes, texts: Sequence[str], column: float) -> None:

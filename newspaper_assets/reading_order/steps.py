@@ -10,7 +10,7 @@ from newspaper_assets.review.tables import CORRECTIONS
 from typecase.graph.pipelines import Stage
 
 _ORDER = replace(
-    from_rows(READING_ORDER, 1, "newspaper_assets.review.corrected:order", CROPS, BEST_TEXT, CORRECTIONS),
+    from_rows(READING_ORDER, 2, "newspaper_assets.review.corrected:order", CROPS, BEST_TEXT, CORRECTIONS),
     settings=("newspapers.reading_order", "newspapers.direction"),
     picture="newspaper_assets.export.overlay:overlay",
 )

@@ -13,13 +13,15 @@ from typecase.home.settings import Settings
 Rows = pl.DataFrame
 
 
-def text(settings: Settings, scan: Scan, crops: Rows, first: Rows, second: Rows, corrections: Rows) -> Columns:
-    """Return a scan's rows of `newspaper_text`, with any corrected texts in place."""
+def text(
+    settings: Settings, scan: Scan, crops: Rows, first: Rows, second: Rows, corrections: Rows, *others: Rows
+) -> Columns:
+    """Return a scan's rows of `newspaper_text`, with any corrected texts in place. Those are never mended."""
     from newspaper_assets.ocr.best_text import best_text
 
     texts = corrected_values(corrections, "text")
-    made = best_text(settings, scan, crops, first, second)
-    return _overlaid(made, {crop: {"text": text, "engine": CORRECTED} for crop, text in texts.items()})
+    made = best_text(settings, scan, crops, first, second, *others)
+    return _overlaid(made, {crop: {"text": text, "engine": CORRECTED, "edits": []} for crop, text in texts.items()})
 
 
 def order(settings: Settings, scan: Scan, crops: Rows, text: Rows, corrections: Rows) -> Columns:

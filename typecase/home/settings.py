@@ -81,6 +81,9 @@ class Newspapers(Section):
     direction: Literal["auto", "left_to_right", "right_to_left"] = Field(
         default="auto", description="The order of a page's columns. `auto` goes by the script of each page."
     )
+    mend_misreadings: bool = Field(
+        default=True, description="Whether misread words are mended. Each change is kept in `newspaper_text.edits`."
+    )
 
 
 class Ocr(Section):

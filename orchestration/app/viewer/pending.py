@@ -1,10 +1,11 @@
 """Works out a scan's crops as the next run will make them, with the corrections that are saved now and no others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from newspaper_assets.crop_types.tables import CROP_TYPES, IMAGE_TYPES, TEXT_TYPES
 from newspaper_assets.crops import tables
 from newspaper_assets.intake.records import load_scans
+from newspaper_assets.ocr.mending.nearby import nearby_pages
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.review import corrected
@@ -46,10 +47,12 @@ def corrected_crops(library: Library, scan: Holding, corrections: Rows) -> Corre
     )
     if undone_texts or undone_types or may_be_undone:
         settings = load_settings(library.home.settings_file)
-        (own,) = (s for s in load_scans(library.home.registry("newspapers"), scan.shard) if s.scan_id == scan.item)
+        scans = list(load_scans(library.home.registry("newspapers"), scan.shard))
+        (own,) = (each for each in scans if each.scan_id == scan.item)
         if undone_texts:
             first, second = rows(TESSERACT_OCR, NEURAL_OCR)
-            made = corrected.text(settings, own, crops, first, second, corrections)
+            others = (library.rows(TESSERACT_OCR, replace(scan, item=key)) for key in nearby_pages(scans)[scan.item])
+            made = corrected.text(settings, own, crops, first, second, corrections, *others)
             texts = rows_of(BEST_TEXT, scan.item, made)
         if undone_types:
             by_text, by_image = rows(TEXT_TYPES, IMAGE_TYPES)
@@ -57,7 +60,7 @@ def corrected_crops(library: Library, scan: Holding, corrections: Rows) -> Corre
         if may_be_undone and set(texts["crop"]) == set(crops["crop"]):
             order = rows_of(READING_ORDER, scan.item, corrected.order(settings, own, crops, texts, corrections))
     stored = order.sort("position")["crop"].to_list()
-    texts = _overlaid(texts, "text", corrected_values(corrections, "text"), engine=CORRECTED)
+    texts = _overlaid(texts, "text", corrected_values(corrections, "text"), engine=CORRECTED, edits=[])
     types = _overlaid(types, "type", corrected_values(corrections, "type"), confidence=1.0, decided_by=CORRECTED)
     return CorrectedCrops(
         corrected_order(corrections) or (stored if set(stored) == set(crops["crop"]) else list(crops["crop"])),

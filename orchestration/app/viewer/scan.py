@@ -1,8 +1,10 @@
 """Shows a newspaper page: the scan with its crops, and all that is known of the chosen one."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, groupby
 from typing import Any
 
 import polars as pl
@@ -10,10 +12,11 @@ from flask import Blueprint, render_template, request
 
 from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
 from newspaper_assets.crops import tables
-from newspaper_assets.enrichment.entities import printed_boxes, word_owners
+from newspaper_assets.enrichment.entities import printed_boxes
 from newspaper_assets.enrichment.tables import ENTITIES, IMAGE_EMBEDDINGS, LANGUAGES, TEXT_EMBEDDINGS
 from newspaper_assets.intake.tables import SCANS
-from newspaper_assets.ocr.readings import FirstWord
+from newspaper_assets.ocr.mending.edits import Edit, EditedText, edited_text, edits_in
+from newspaper_assets.ocr.readings import FirstWord, word_owners
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.review.citations import boxes_of, crop_citation, crop_link, spelt_box
@@ -35,6 +38,9 @@ from typecase.search.query import Query, spans_by_phrase, spans_in
 routes = Blueprint("scan", __name__)
 
 _TABLES_READ = (CORRECTIONS, BEST_TEXT, READING_ORDER, CROP_TYPES, ARTICLES)
+
+Stretches = list[tuple[Edit | None, list[Piece]]]
+"""A text as its mended words, each with its edit, and what lies between them."""
 
 
 @dataclass(frozen=True)
@@ -139,17 +145,19 @@ def _panel_context(scan: Holding, chosen: Crop, crops: Sequence[Crop], query: Qu
         numbers, text = list(story.here["crop"]), story.row["text"].removeprefix(f"# {headline}\n")
         weighted = story.crops()
         articles, entities = story.stored_articles(), story.entities()
+        sources = _sources(story)
     else:
         numbers, text, articles = _stored_article(scan, chosen, crops)
         weighted, entities = [(scan, chosen.crop, 1)], own(ENTITIES).get("entities")
+        sources = list(map(_edited_texts(scan).__getitem__, numbers))
     return {
         "citation": crop_citation(scan, chosen.box, headline),
         "link": crop_link(scan, chosen.box, line if len(held) > 1 else 0),
         "story": story,
         "held": held,
-        "headline": pieces(headline, hit_marks(spans_in(headline, query))),
+        "headline": _stretches(headline, edits_in(headline, _sources(story, "headline")) if story else [], query),
         "article": [crop for crop in crops if crop.crop in numbers],
-        "paragraphs": [_paragraph(each, query) for each in text.split("\n") if each.strip()],
+        "paragraphs": _paragraphs(EditedText(text, edits_in(text, sources)), query),
         "typed": own(CROP_TYPES),
         "language": own(LANGUAGES).get("language"),
         "first": own(TESSERACT_OCR),
@@ -175,9 +183,31 @@ def _stored_article(
     return numbers, "\n".join(crop.text for crop in members) if is_waiting else text, [(scan, article)]
 
 
-def _paragraph(text: str, query: Query) -> list[Piece]:
+def _edited_texts(scan: Holding) -> defaultdict[int, EditedText]:
+    """Return each crop's text with its mended words. A text that has been typed since the last run has none."""
+    library = parameters.library()
+    rows = corrected_crops(library, scan, library.corrections(scan)).text_rows
+    return defaultdict(lambda: EditedText(""), {row["crop"]: edited_text(row) for row in rows.iter_rows(named=True)})
+
+
+def _sources(story: ShownStory, role: str | None = None) -> list[EditedText]:
+    """Return the stretches of crops' texts from which a story was put together, or those that have one role."""
+    parts = story.parts.filter(role=role) if role else story.parts
+    texts = {item: _edited_texts(story.issue.scans[item]) for item in set(parts["scan_id"])}
+    return [texts[item][crop].part(*span) for item, crop, *span in parts["scan_id", "crop", "start", "stop"].rows()]
+
+
+def _paragraphs(whole: EditedText, query: Query) -> list[Stretches]:
+    lines = (whole.part(*line.span()) for line in re.finditer(".+", whole.text) if line[0].strip())
+    return [_stretches(line.text, line.edits, query) for line in lines]
+
+
+def _stretches(text: str, edits: Sequence[Edit], query: Query) -> Stretches:
+    by_start = {str(edit.start): edit for edit in edits}
     heading = [Mark(0, len(text), "heading")] if text.startswith("# ") else []
-    return pieces(text, [*heading, *hit_marks(spans_in(text, query))], 2 if heading else 0)
+    mended = (Mark(edit.start, edit.stop, "mended", key) for key, edit in by_start.items())
+    cut = pieces(text, [*heading, *mended, *hit_marks(spans_in(text, query))], 2 if heading else 0)
+    return [(by_start.get(key), list(own)) for key, own in groupby(cut, lambda piece: piece.marks.get("mended", ""))]
 
 
 def _hit_boxes(scan: Holding, crops: Sequence[Crop], query: Query) -> list[Sequence[int]]:

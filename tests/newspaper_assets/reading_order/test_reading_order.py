@@ -96,6 +96,13 @@ def test_a_sentence_jumps_a_wide_picture():
     assert read(boxes, pictures=pictures, texts=["Dry.", "", "Wet.", "A.", "B.", "C."]) == [0, 3, 1, 2, 4, 5]
 
 
+def test_a_column_goes_on_through_a_crop_that_has_taken_in_its_neighbour():
+    wide = (*at(0, 1000, 1500)[:2], *at(1, 1000, 1500)[2:])
+    boxes = [at(0, 100, 990), wide, at(0, 1510, 2900), at(1, 100, 990), at(1, 1510, 2900), at(2, 100, 2900)]
+    assert read(boxes, texts=["It was", "raining.", "A.", "B.", "C.", "D."]) == in_order(boxes)
+    assert read(boxes, texts=["Dry.", "Wet.", "A.", "B.", "C.", "D."]) == [0, 3, 1, 2, 4, 5]
+
+
 def test_the_published_method_reads_straight_down_each_strip():
     assert read(feuilleton(2060), method="hdbscan") == [0, 1, 8, 2, 3, 9, 4, 5, 10, 6, 7, 11]
 
