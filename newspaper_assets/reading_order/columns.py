@@ -43,12 +43,12 @@ def _kept_to_columns(boxes: Boxes, texts: Sequence[str], column: float) -> Boxes
     kept, (x0, y0, x1, y1) = boxes.copy(), boxes.T
     is_column = (x1 - x0 < _MAX_ONE_COLUMN_WIDTH_IN_COLUMNS * column) & (x1 - x0 > _MIN_WIDTH_IN_COLUMNS * column)
     reach = _MAX_GAP_IN_LINES * LINE * column
-    for wide in np.flatnonzero(x1 - x0 > _MIN_WIDE_WIDTH_IN_COLUMNS * column):
+    for wide in np.flatnonzero(x1 - x0 > _MIN_WIDE_WIDTH_IN_COLUMNS * column).tolist():
         if not opens_midway(texts[wide]):
             continue
         is_flush = is_column & (np.minimum(abs(x0 - x0[wide]), abs(x1 - x1[wide])) < reach)
         below = np.flatnonzero(is_flush & (abs(y0 - y1[wide]) < 2 * reach))
-        for above in np.flatnonzero(is_flush & (abs(y1 - y0[wide]) < reach)):
+        for above in np.flatnonzero(is_flush & (abs(y1 - y0[wide]) < reach)).tolist():
             if ends_open(texts[above]) and (abs(x0[below] - x0[above]) < reach).any():
                 kept[wide, ::2] = x0[above], x1[above]
                 break
