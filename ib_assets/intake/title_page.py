@@ -178,12 +178,14 @@ def _running_title(pages: Sequence[str]) -> str | None:
 
 def _display_lines(page: str) -> list[str]:
     """Return a page's legible lines, up to where running text begins. Pages that were inferred have both."""
-    lines = [
-        line
-        for line in page[:_MAX_PAGE_CHARS].split("\n")
-        if _is_legible(line) or _ARABIC_YEAR.search(line) or _ROMAN_YEAR.match(line)
-    ]
-    prose = [len(line) > _SHORT_LINE_CHARS and reads_as_text(line) for line in lines]
+    lines, prose = [], []
+    for line in page[:_MAX_PAGE_CHARS].split("\n"):
+        if line and (_is_legible(line) or _ARABIC_YEAR.search(line) or _ROMAN_YEAR.match(line)):
+            lines.append(line)
+            prose.append(len(line) > _SHORT_LINE_CHARS and reads_as_text(line))
+            is_in_prose = sum(prose[-_PROSE_WINDOW_LINES:]) >= _MIN_PROSE_LINES
+            if is_in_prose or len(lines) == _MAX_PAGE_LINES + _PROSE_WINDOW_LINES:
+                break
     in_window = (sum(prose[place : place + _PROSE_WINDOW_LINES]) for place in range(len(lines)))
     end = next((place for place, count in enumerate(in_window) if count >= _MIN_PROSE_LINES), len(lines))
     end = next((place for place in range(_MIN_PAGE_LINES, end) if _NEXT_PAGE.fullmatch(lines[place])), end)

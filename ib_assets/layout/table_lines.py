@@ -51,7 +51,7 @@ def mark_tables(body: Sequence[Line], cues: TableCues) -> None:
                 line.mark("table", "in a list of items with figures")
     _extend(body, entries.__contains__, "an item with a figure, next to a table")
     if sum(line.role == "table" and " " not in line.text for line in body) >= _MIN_LONE_CELLS:
-        _extend(body, _cells(body).__contains__, "a short line, next to a table that has a line for each cell")
+        _extend(body, _cell_test(body), "a short line, next to a table that has a line for each cell")
 
 
 def _entries(body: Sequence[Line], cues: TableCues) -> set[Line]:
@@ -67,6 +67,8 @@ def _entries(body: Sequence[Line], cues: TableCues) -> set[Line]:
 
 def _is_title(line: Line) -> bool:
     """Tell whether a line names a table, or only numbers a division, as "Chapter 3" does."""
+    if line.text[0].isdigit():  # Most rows of figures open so, and the patterns are slow.
+        return False
     division = DIVISION.match(line.text)
     return bool(_TITLE.match(line.text) or (division and division.end() >= len(line.text) - 1))
 
@@ -90,10 +92,10 @@ def _runs_of_rows(body: Sequence[Line], rows: set[Line], entries: set[Line]) -> 
     return [(run[0], run[-1] + 1) for run in runs if len(run) >= _MIN_ROWS or (len(run) == 2 and body[run[0]].gap)]
 
 
-def _cells(body: Sequence[Line]) -> set[Line]:
-    """Return the lines that are short enough to be cells, but for a table's title and the last line of a paragraph."""
+def _cell_test(body: Sequence[Line]) -> Callable[[Line], bool]:
+    """Return a test of whether a line is short enough to be a cell, and is no title and no end of a paragraph."""
     endings = {line for above, line in pairwise(body) if above.role == "body" and _goes_on(above) and not line.gap}
-    return {line for line in body if len(line.text) <= _MAX_CELL_CHARACTERS and not _is_title(line)} - endings
+    return lambda line: len(line.text) <= _MAX_CELL_CHARACTERS and line not in endings and not _is_title(line)
 
 
 def _extend(body: Sequence[Line], belongs: Callable[[Line], bool], reason: str) -> None:

@@ -9,6 +9,7 @@ from html.entities import html5
 # ftfy also "repairs" OCR debris and a Portuguese IRMÃ”, so it is shown only pages that have a sure sign of damage:
 # the start of a misread accent or dash, or two misread letters of another script in a row.
 _MISREAD = re.compile(r"[Â-Å][\x80-\xac\xae-\xba\xbc-\xbf€‚ƒ„†‡ˆ‰ŠŒŽ˜™šœžŸ]|â[€\x80]|(?:[Î-Ù][^\0-\x7fÀ-ÿ]){2}")
+_MAY_BE_MISREAD = re.compile("[Â-ÅâÎ-Ù]")  # This alone is many times quicker to look for.
 # A byte order mark, also after a later step has put ASCII stand-ins for two of its three characters.
 _MISREAD_BOM = re.compile(r"ï(?:»¿|~~|\?\?)")
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
@@ -25,7 +26,7 @@ def repair_pages(pages: Sequence[str]) -> tuple[list[str], dict[str, int]]:
         if not count:
             break
     for number, page in enumerate(repaired):
-        if not page.isascii() and _MISREAD.search(page):
+        if not page.isascii() and (first := _MAY_BE_MISREAD.search(page)) and _MISREAD.search(page, first.start()):
             lines = [_repair_encoding(line) for line in page.split("\n")]
             repaired[number] = "\n".join(line for line, _ in lines)
             counts["double_encoding"] += sum(count for _, count in lines)

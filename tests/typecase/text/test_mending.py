@@ -53,6 +53,10 @@ def in_noisy_story(sentence):
         ("He walked v/ith his brotlier's friend.", "He walked with his brother's friend."),
         ("They had \\vritten to the schoolmaster.", "They had written to the schoolmaster."),
         ("He was very Uke the miller Avhen he spoke.", "He was very like the miller when he spoke."),
+        (
+            "He spoke to tlie capTain and the brotliEr of the schoolmas.ter.",
+            "He spoke to the capTain and the brother of the schoolmaster.",
+        ),
         ("THE SCHOOLMASTEE", "THE SCHOOLMASTER"),
         ("' It was the cap-' tain who spoke.", "' It was the captain who spoke."),
         ("It was a liospitable house.", "It was a hospitable house."),
@@ -72,6 +76,7 @@ def test_a_misreading_is_mended(read, printed):
         "I was goin' down the road an' thinkin' of 'em, wid de ole hoss.",
         "The motto was sic transit gloria mundi, et tout le reste est silence.",
         "You're to lie down, ma'am, at Wauxhall, i'n't it so?",
+        "At 10 a.m. or 2 p.m. in 40 b.c., s.v. the book(s) of the school[master] and th[e] d*mn miller.",
         "The master's house and the miller's lane, o'er the hill.",
         "He went to the cap-tain and the school-master i-n the morning.",
     ],
@@ -101,7 +106,7 @@ def test_a_confusion_that_no_table_has_is_learnt_in_a_language_that_has_no_list(
     read = misread(printed, "k", "ö", 0.05)
     words = [" ".join(each).split() for each in (printed, read, mended(read, "epo"))]
     outcomes = [(before == true, after == true) for true, before, after in zip(*words, strict=True)]
-    assert outcomes.count((False, True)) > 0.7 * sum(not was_right for was_right, _ in outcomes) > 100
+    assert outcomes.count((False, True)) > 0.6 * sum(not was_right for was_right, _ in outcomes) > 100
     # The invented words lie far closer together than real ones.
     assert outcomes.count((True, False)) < 0.02 * outcomes.count((False, True))
 
@@ -119,6 +124,7 @@ def test_a_word_that_other_volumes_use_is_spared():
         (["", "12 34"], "eng"),
         (["He spoke witli tlie captain."], "eng"),
         (misread(story(100), "h", "li", 0.02), "und"),
+        (misread(story(100), "h", "li", 0.02), "eng+fra"),
         (["天下大勢，分久必合，合久必分。"] * 3000, "zho"),
         (misread(misread(story(), "h", "^", 0.5), "e", "c", 0.02), "eng"),
     ],

@@ -21,8 +21,10 @@ _SUSPECT_USES, _SHORT_SUSPECT_USES, _SHORT_LETTERS = 0.02, 1.0, 3
 """A word that is expected less often than this is searched for with every edit."""
 _HABITUAL_RATE = 1.5e-4
 """Known words, and pairs, are searched for only with the confusions that are this frequent."""
+_OCCASIONAL_RATE = 5e-5
 _MIN_TARGET_USES, _MIN_HALF_USES = 1.0, 3
-_BROKEN_WEIGHT = 1e-5
+_BROKEN_WEIGHT = 1e-6
+"""A pair that is less likely than this as two words may have lost a letter where it broke."""
 _MAX_USES_TO_CUT = 2.0
 
 _Found = tuple[Keys, Keys, Edits]
@@ -67,7 +69,6 @@ def find_candidates(
     The first search is of unknown words, and guesses at edits. A later one keeps what that found, and takes the
     confusions that have been learnt since to every string.
     """
-    is_later = earlier is not None
     strings, forms = places.strings, len(text.word_of_form)
     is_pair, is_used = (
         np.arange(len(places.group)) >= forms,
@@ -96,22 +97,28 @@ def find_candidates(
     least = np.where(is_pair, _LEAST_PAIR_WEIGHT, _LEAST_WEIGHT)
     floors = np.maximum(_LEAST_ODDS * stands, least)
     listed_floors = np.maximum(_LEAST_LISTED_ODDS * stands, least) / priors.list_weight
-    # A guess would take an apostrophe or a hyphen for a speck.
-    is_broken = is_pair & (stands < _BROKEN_WEIGHT)
-    is_broken[places.string[np.isin(text.gaps[places.last], (Gap.APOSTROPHE, Gap.HYPHEN))]] = False
-    own = [
-        found_in(trie, rates.channel(may_guess=not is_later), is_suspect, floors),
-        found_in(trie, rates.channel(_HABITUAL_RATE), is_pair & (places.is_whole_word | is_later), floors),
-        found_in(trie, rates.channel(1.0, may_guess=True), is_broken & (not is_later), floors.clip(_LEAST_WEIGHT)),
-    ]
-    listed = [found_in(priors.listed.trie, rates.channel(is_strict=True), is_suspect, listed_floors)]
-    if earlier is not None:
-        is_known = is_used & ~is_suspect & ~is_pair
-        own.append(found_in(trie, rates.channel(_HABITUAL_RATE), is_known, floors))
+    own, listed = [], []
+    if earlier is None:
+        # A guess would take an apostrophe or a hyphen for a speck.
+        is_broken = is_pair & (stands < _BROKEN_WEIGHT)
+        is_broken[places.string[np.isin(text.gaps[places.last], (Gap.APOSTROPHE, Gap.HYPHEN))]] = False
+        own += [
+            found_in(trie, rates.channel(may_guess=True), is_suspect, floors),
+            found_in(trie, rates.channel(np.inf), places.is_whole_word, floors),
+            found_in(trie, rates.channel(np.inf, may_guess=True), is_broken, floors.clip(_LEAST_WEIGHT)),
+        ]
+    else:
         kept = ~earlier.is_two_words & (earlier.first < len(text.uses))
-        own.append((earlier.string[kept], earlier.first[kept], earlier.edits[kept]))
+        own += [
+            found_in(trie, rates.channel(_HABITUAL_RATE), is_used, floors),
+            (earlier.string[kept], earlier.first[kept], earlier.edits[kept]),
+        ]
         habits = rates.channel(_HABITUAL_RATE, is_strict=True)
-        listed.append(found_in(priors.listed.trie, habits, is_known | is_pair, listed_floors))
+        listed.append(found_in(priors.listed.trie, habits, is_used & ~is_suspect, listed_floors))
+    is_sought = is_suspect & (earlier is not None or rates.has_rule)
+    listed.append(
+        found_in(priors.listed.trie, rates.channel(_OCCASIONAL_RATE, is_strict=True), is_sought, listed_floors)
+    )
     may_cut = is_suspect & (stands < _MAX_USES_TO_CUT)
     may_cut[:forms] &= ~text.is_in_capitals
     return _gathered(text, places, priors, _concatenated(own), _concatenated(listed), _cut(text, trie, may_cut))

@@ -25,13 +25,13 @@ _OFTEN = """
 _SOMETIMES = """
     a:n,s,d,ii,4 b:li,lj c:o,r d:tl,il,ci,ol,rl e:r,s,6,f f:l,j,i,r,J g:s,q,y,e h:il,n,k,ii,ti,Ii,l,lr
     i:t,r,f,1,!,I j:f k:h,lc,lt,ic,Ic l:t,j,f,J,!,| m:ni,iu,ui,nn,iii,ra,ru,ir,tn,ur,ii,im,rri,ih,ro
-    n:ri,a,h,r,m,ti,o,tt,q,il,ir,li o:e,c,0,6,n,d,p,q p:j,n,y,ji,o q:g r:t,i,v,n,x,f,c,l s:a,e,5,8,l,t,g
+    n:ri,a,h,r,ti,o,tt,q,il,ir,li o:e,c,0,6,n,d,p,q p:j,n,y,ji,o q:g r:t,i,v,n,x,f,c,l s:a,e,5,8,l,t,g
     t:l,i,r,c,j u:ti,li,it,ri,n,tt,h,ij v:y,r,b w:v,av,\\v,^v,Av,iv,vr,tv,xv,vi,m,Ay,vy x:z y:j,v,r æ:se,ce,ai,a
     ß:st,B,ss,fs,h
     tl:d it:h lt:h fe:k
     in:m,ia,ui,iu ni:m un:im,tm,xm,mi,m,vm um:im,imi,un,mn ur:iu,m,tu,iur ul:id,td,xd,iil ri:n,h ii:u,n il:u,h,d
     li:u,h,b,k ll:u,h,H,n,d,ii,B fi:h,n,ti,ii,B,S,d,u,f,li fl:ti,d,H,n,f,ii ae:se,ce,sc,ai,ie,ffi lf:K kn:lai
-    ff:fif,fl,fi,f,S ct:d,ft,cl,6t,dl,et,a ss:ff,fl,s st:ft,fl,ll,lt,d,f sh:fli,fti,lh,ih,fb,fh,m,Ih si:fi,li,h cl:d
+    ff:fif,fl,fi,f,S ct:d,ft,cl,6t,dl,et,a ss:ff,fl st:ft,fl,ll,lt,d,f sh:fli,fti,lh,ih,fb,fh,m,Ih si:fi,li,h cl:d
     rt:it,n th:tii,di,m,ih,Ui,Ih ti:u,d,h rm:nn,im,nm,mi nn:im,rm,mi,m rr:n,ir,m ra:m rs:is ch:di,d,h tt:u,n,ll tz:h
     B:E,R,D,H,13 C:G,O,0,E D:O,B E:F,B,K,R F:P,E,T,K,I G:C,O,Gr,Q,Cr H:II,IT,Ii,Il,N,M,U,B,li,ll,Pi,Fl,R
     I:l,1,T,J,L,f,i,Z J:T,I,Z K:R,E,X L:I,T,E,Ii M:H,N,Al,AI,IVI,Af,IM N:K,X,H,IN,M O:0,C,Q,G,D P:F,R,E,I Q:O
@@ -39,10 +39,10 @@ _SOMETIMES = """
     б:о,6,ѣ в:и,н,к,з г:т,ь,і т:г,ш к:н,х,в о:с,е,а а:я,о,л ь:ъ,ѣ ы:ьі,ьг і:1,i ц:п,и ч:н з:э я:л ш:ін,пі м:н,и ν:υ,v
     υ:ν,ο σ:ο,α ο:σ,α α:σ,ο ι:τ,ν γ:ν,τ τ:γ,ι
 """
-GAPS_IN_WORDS = (*'.,;:/&"*()[]', '" ', "- ", *(f"-{quote}{space}" for quote in "'\"‘“«" for space in ("", " ")))
+GAPS_IN_WORDS = (*'.,;:/&"', '" ', "- ", *(f"-{quote}{space}" for quote in "'\"‘“«" for space in ("", " ")))
 """Marks that may stand inside a word: a speck, or a line's hyphen with the quotation mark that opens the next line."""
 BROKEN_LETTERS = {"i'": "r", "i’": "r", "i-": "r", "j'": "y", "v'": "w", "u'": "w", "w'": "w"}
-_BROKEN_LETTERS = {"v ": "w", "v/": "w", "v,": "w", "v.": "w", "l)": "b", "j)": "p", "i)": "p", "(l": "d", "i.": "r"}
+_BROKEN_LETTERS = {"v ": "w", "v/": "w", "v,": "w", "v.": "w", "i.": "r"}
 _MINIMS = {"i": 1, "r": 1, "n": 2, "u": 2, "m": 3}
 """Letters that are made of short upright strokes, and how many each has. OCR often parts those in the wrong places."""
 # Spelling varies in these between periods, printers and dialects, so they are never taken for misreadings.

@@ -12,11 +12,11 @@ from typecase.text.mending.letters import Reals, WordList, keys_of, sums, word_l
 from typecase.text.mending.trie import Trie, build_trie
 from typecase.text.numbering import Keys, Numbering, numbered
 from typecase.text.tokens import character_table
+from typecase.text.word_lists import list_code
 
 # `wordfreq` lists words in steps of a hundredth of a power of ten. Its rarest are largely misprints and misreadings.
 _STEPS_LISTED, _STEPS_PROPOSED, _STEPS_SPELT = 750, 680, 640
 _SHORT_LETTERS, _SHORT_STEPS_PROPOSED = 3, 470  # Rarer strings of so few letters are mostly initials and codes.
-_LIST_CODES = {"nor": "nb", "nob": "nb", "hrv": "sh", "bos": "sh", "tgl": "fil", "zsm": "ms"}
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,9 @@ def _frequencies(keys: Keys, values: Reals) -> Frequencies:
 
 @lru_cache(maxsize=4)
 def _listed(language: str) -> ListedWords:
-    from langcodes import standardize_tag
     from wordfreq import available_languages, read_cBpack
 
-    file = available_languages().get(_LIST_CODES.get(language) or standardize_tag(language))
+    file = available_languages().get(list_code(language) or "")
     by_step = read_cBpack(file)[:_STEPS_LISTED] if file else []
     words = word_list(list(chain.from_iterable(by_step)))
     steps = np.repeat(np.arange(len(by_step)), list(map(len, by_step)))

@@ -11,6 +11,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+import regex  # type: ignore[import-untyped]
 
 from typecase.text.mending.candidates import Candidates, Expectations, find_candidates
 from typecase.text.mending.confusions import TALL_LETTERS, ErrorRates
@@ -30,6 +31,7 @@ _MAX_SPECKED_SHARE = 0.05
 """With more words than this holding specks, as when Fraktur is read as roman type, the common words are wrong too."""
 _ROUNDS = 2
 _SELDOM_CAPITAL, _NEARLY_ALWAYS_CAPITAL = 0.2, 0.9
+_STRAY_CAPITALS = regex.compile(r"(?<=\p{L})(?<!^(?:Ma?c|D[eiu]|L[ae]|Fitz))\p{Lu}")
 _BETWEEN = "\n"
 
 
@@ -112,7 +114,9 @@ def _confident(
     spellings = []
     for start, stop, edits, in_capitals, inside, capitals in zip(*(each.tolist() for each in columns), strict=True):
         printed = _spelt(text.text[start:stop], edits, inside, capitals, text.has_long_s)
-        spellings.append(printed.upper() if in_capitals else printed)
+        spellings.append(
+            printed.upper() if in_capitals else _STRAY_CAPITALS.sub(lambda found: found[0].lower(), printed)
+        )
     printed_words = map(spellings.__getitem__, spelling.tolist())
     yield from zip(starts.tolist(), stops.tolist(), printed_words, chances[sure].clip(max=1).tolist(), strict=True)
 

@@ -11,12 +11,13 @@ from typecase.text.mending.running_text import Gap, RunningText, distinct
 from typecase.text.mending.word_priors import WordPriors
 from typecase.text.numbering import Keys, Mask, is_in
 from typecase.text.spellings import Spellings
-from typecase.text.tokens import SPACE, Codes, code_points
+from typecase.text.tokens import SPACE, Codes, character_table, code_points
 
 _MIN_LETTERS, _MIN_LETTERS_AFTER_ELISION, _MIN_LETTERS_BEFORE_QUOTE, _MIN_LETTERS_WITH_FIGURE = 2, 4, 8, 4
-_MAX_ABBREVIATION_LETTERS, _MAX_GAP = 4, 3
+_MAX_ABBREVIATION_LETTERS, _MAX_GAP, _MIN_LETTERS_AROUND_MARK = 4, 3, 4
 # How many times likelier than usual an unknown word is to be right as it stands.
 _IN_COMPOUND, _AFTER_APOSTROPHE, _BEFORE_FULL_STOP, _WITH_INNER_CAPITAL = 5.0, 10.0, 10.0, 0.1
+_MAX_FAMILIAR_FRAGMENT, _MAX_BROKEN_LETTERS = 3, 13
 _APOSTROPHES, _DIGITS = code_points("'’ʼ᾽"), code_points("0123456789")
 
 
@@ -122,7 +123,14 @@ def _pairs(text: RunningText, priors: WordPriors, is_free: Mask) -> tuple[Keys, 
     is_marked = is_in(gaps, keys_of(word_list(GAPS_IN_WORDS))) | is_in(
         with_letter, keys_of(word_list(list(BROKEN_LETTERS)))
     )
-    is_marked &= ~_is_possessive(text, others)
+    # Short runs of letters between full stops are abbreviations, such as "a.m." and "a.s.o."
+    letters, ends_in_stop = stops[others + 1] - starts[others] - sizes[others], codes[stops[others + 1]] == ord(".")
+    is_abbreviation = (letters < _MIN_LETTERS_AROUND_MARK) | ends_in_stop & (letters < 2 * _MIN_LETTERS_AROUND_MARK)
+    # Hebrew writes its abbreviations with a quotation mark.
+    is_abbreviation |= character_table(r"\p{Hebrew}").take(codes[starts[others]], mode="clip")
+    is_marked &= ~_is_possessive(text, others) & ~(
+        is_abbreviation & (text.gaps[others + 1] >= Gap.COMMA) & (sizes[others] == 1)
+    )
     marked, kind = others[is_marked], distinct(gaps[is_marked])[0]
 
     spaced = np.flatnonzero(is_spaced & is_free)
@@ -131,7 +139,10 @@ def _pairs(text: RunningText, priors: WordPriors, is_free: Mask) -> tuple[Keys, 
     left, right = text.word[pairs], text.word[pairs + 1]
     spellings = Spellings(text.lower, text.words.starts, text.words.sizes)
     is_whole_word = is_in(spellings.joined_keys(left, right), spellings.keys())
-    chosen = is_whole_word | priors.may_be_fragment[left] | priors.may_be_fragment[right]
+    sizes, is_word = spellings.sizes, priors.is_familiar & (spellings.sizes > _MAX_FAMILIAR_FRAGMENT)
+    has_fragment = priors.may_be_fragment[left] | priors.may_be_fragment[right]
+    is_short = ~is_word[left] & ~is_word[right] & (sizes[left] + sizes[right] <= _MAX_BROKEN_LETTERS)
+    chosen = is_whole_word | has_fragment & is_short
     chosen[len(spaced) :] = True
     return pairs[chosen], is_whole_word[chosen], shares[chosen]
 

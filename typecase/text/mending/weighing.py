@@ -79,7 +79,7 @@ class Scales:
         spelling = np.minimum(self._prior[candidates.first] / prior[places.string_first[candidates.string]], 1)
         self._factor = np.where(is_unknown, spelling, 1)
         self._factor *= np.where(candidates.is_two_words, around.halves_attraction / len(text.word), 1)
-        self._places = places
+        self._places, self._has_list = places, priors.has_list
 
     def weighed(self, beliefs: Beliefs) -> tuple[Reals, Beliefs]:
         """Return the chance of each choice, and the beliefs that follow from those."""
@@ -130,7 +130,7 @@ class Scales:
         is_doubling = (printed + read == 1) & ((lower[start - 1] == letter) | (lower[start + read] == letter))
         factors = np.select(
             [at_end & is_long_s(edits), is_doubling, at_end & ~rates.is_alike[confusion]],
-            [_FINAL_LONG_S, _DOUBLING, _AT_WORD_END],
+            [_FINAL_LONG_S, _DOUBLING * self._has_list, _AT_WORD_END],
             1,
         )
         return np.asarray(factors.prod(axis=1))

@@ -17,6 +17,8 @@ _SHORT_LETTERS, _SHORT_TRUST = 3, 0.3
 _COMMON, _FAMILIAR, _RARE, _VERY_RARE = 1e-4, 1e-5, 2e-6, 3e-7
 """Shares of running text."""
 _MAX_FRAGMENT_LETTERS, _MAX_FRAGMENT_USES, _LETTER_WORD_SHARE = 4, 2, 0.002
+_WITHOUT_LIST = 8.0
+"""With no list, most of a word's inflections and variants are unknown, and so a new word is the likelier."""
 _EXPECTED = 0.01
 _UNEXPECTED, _LEAST_NEW_WORDS = 1e-3, 50
 _BEYOND_MENDING = 3e-7
@@ -75,6 +77,8 @@ class WordPriors:
         spelling = likelihoods(text.words.chosen(rare), count_letters(text.words.chosen(is_sound)), is_sound[rare])
         if self.has_list:
             spelling = (spelling + self._by_listed_spelling) / 2
+        else:
+            spelling *= _WITHOUT_LIST
         new_words = (
             rightly_read[(text.uses == 1) & (self._by_lexicon < _UNEXPECTED) & ~self.may_hide_long_s].sum()
             + _LEAST_NEW_WORDS
