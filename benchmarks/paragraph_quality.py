@@ -17,6 +17,7 @@ from ib_assets.export.filters import PRESETS
 from orchestration.pipelines import TABLES
 from typecase.home import open_home
 from typecase.home.views import connect
+from typecase.text.hidden_misreading import with_hidden_misreadings
 from typecase.text.passage_misreading import Passage, misread_shares
 from typecase.text.prose import prose_share
 
@@ -59,7 +60,8 @@ def kept_of_proofread(proofread: str, language: str) -> float:
         texts[-1] += " ".join(printed.split()) + "\n"
         texts += [""] * (len(texts[-1]) > 600)
     passages = [Passage(text, language, prose_share(text)) for text in texts]
-    shares = zip(passages, misread_shares(passages, language, {}), strict=True)
+    estimates = with_hidden_misreadings(passages, misread_shares(passages, language, {}), [0] * len(passages))
+    shares = zip(passages, estimates, strict=True)
     kept = [each.text for each, share in shares if share <= TRAINING.max_misread and each.prose >= TRAINING.min_prose]
     return sum(map(len, kept)) / sum(map(len, texts))
 

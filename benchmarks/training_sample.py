@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.commands import typecase
 
-PARAGRAPHS, REPORTED_SEED = 60, 2
+PARAGRAPHS, REPORTED_SEED = 60, 3
 
 
 def main() -> None:

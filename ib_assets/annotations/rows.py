@@ -1,5 +1,6 @@
 """The functions that make a volume's rows of reading quality, languages and bits per byte."""
 
+from bisect import bisect_left
 from dataclasses import asdict
 
 import polars as pl
@@ -11,6 +12,7 @@ from typecase.home.settings import Settings
 from typecase.models import model_for
 from typecase.text.causal import causal_bits_per_byte
 from typecase.text.held_out import score_held_out
+from typecase.text.hidden_misreading import with_hidden_misreadings
 from typecase.text.misreading import judge_reading
 from typecase.text.passage_languages import passage_languages
 from typecase.text.passage_misreading import Passage, misread_shares
@@ -42,13 +44,28 @@ def paragraph_quality(_: Settings, blocks: Rows, paragraphs: Rows, languages: Ro
     """Return each paragraph's kinds of block, and its shares of misread words and of running prose."""
     texts, kinds = paragraph_texts(blocks, paragraphs), blocks["kind"].to_list()
     passages = list(map(Passage, texts, languages["language"], map(prose_share, texts)))
-    shares = misread_shares(passages, model["language"][0], vocabulary_of(model).counts)
+    shown = misread_shares(passages, model["language"][0], vocabulary_of(model).counts)
+    shares = with_hidden_misreadings(passages, shown, _mended_counts(blocks, paragraphs))
     return {
         "paragraph": paragraphs["paragraph"],
         "kinds": [list(dict.fromkeys(kinds[span["block"]] for span in own)) for own in paragraphs["spans"].to_list()],
         "misread": [round(share, _SHARE_DIGITS) for share in shares],
         "prose": [round(each.prose, _SHARE_DIGITS) for each in passages],
     }
+
+
+def _mended_counts(blocks: Rows, paragraphs: Rows) -> list[int]:
+    """Return the number of words that were mended in each paragraph."""
+    starts = [
+        [edit["start"] for edit in own or () if edit["kind"] == "misreading"] for own in blocks["edits"].to_list()
+    ]
+    return [
+        sum(
+            bisect_left(starts[each["block"]], each["stop"]) - bisect_left(starts[each["block"]], each["start"])
+            for each in own
+        )
+        for own in paragraphs["spans"].to_list()
+    ]
 
 
 def bpb(settings: Settings, blocks: Rows, paragraphs: Rows, byte_model: Rows | None = None) -> Columns:

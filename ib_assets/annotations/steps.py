@@ -58,7 +58,7 @@ STAGE = Stage(
         ),
         per_volume(
             tables.PARAGRAPH_QUALITY,
-            1,
+            2,
             "ib_assets.annotations.rows:paragraph_quality",
             *(books.BLOCKS, books.PARAGRAPHS, tables.PARAGRAPH_LANGUAGES, books.LANGUAGE_MODELS),
         ),

@@ -79,7 +79,7 @@ PARAGRAPH_QUALITY = Table(
             "misread",
             DOUBLE,
             "The estimated share of its words that are misread or debris, from 0 to 1.",
-            made_from=(*_TEXT, "book_language_models.words"),
+            made_from=(*_TEXT, "book_blocks.edits", "book_language_models.words"),
         ),
         Column(
             "prose",

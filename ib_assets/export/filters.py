@@ -108,7 +108,7 @@ PRESETS = {
         no_duplicates=True,
         matters=("body",),
         kinds=("paragraph", "heading", "verse", "caption"),
-        max_misread=0.003,
+        max_misread=0.002,
         min_prose=0.75,
     )
 }

@@ -10,6 +10,7 @@ import polars as pl
 
 from ib_assets.duplicates.tables import RELATED_VOLUMES
 from ib_assets.intake.tables import VOLUMES
+from ib_assets.review.tables import CORRECTIONS
 from ib_assets.text.tables import BLOCKS, PARAGRAPHS
 from typecase.graph.steps import Item, Scope
 from typecase.home.storage import Partition
@@ -29,24 +30,25 @@ class Scan:
 
 
 def variant_items(scope: Scope) -> list[Item]:
-    """Return an item for each volume that has a copy. It depends on its own text and on that of its copies alone."""
+    """Return an item for each volume that has a copy. It depends only on its corrections and the copies' text."""
     if not (copies := _copies(scope.inputs[RELATED_VOLUMES.name])):
         return []
-    volumes, blocks, paragraphs = (
+    volumes, blocks, paragraphs, corrections = (
         {
             key: part
             for part in scope.inputs[table.name]
             for key, item in part.items.items()
             if key in copies and not item.error
         }
-        for table in (VOLUMES, BLOCKS, PARAGRAPHS)
+        for table in (VOLUMES, BLOCKS, PARAGRAPHS, CORRECTIONS)
     )
-    held, items = volumes.keys() & blocks.keys() & paragraphs.keys(), []
+    held, items = volumes.keys() & blocks.keys() & paragraphs.keys() & corrections.keys(), []
     for key in sorted(held):
         volume, scans = volumes[key].items[key], [key, *(other for other in copies[key] if other in held)]
         made_from = [[scan, blocks[scan].items[scan].digest, paragraphs[scan].items[scan].digest] for scan in scans]
-        arguments = partial(_arguments, volume.language or "", scans, blocks, paragraphs)
-        items.append(Item(key, volume.source, [volume.language, *made_from], arguments))
+        arguments = partial(_arguments, volume.language or "", corrections[key], scans, blocks, paragraphs)
+        corrected = corrections[key].items[key].digest
+        items.append(Item(key, volume.source, [volume.language, corrected, *made_from], arguments))
     return items
 
 
@@ -64,10 +66,16 @@ def _copies(related: Sequence[Partition]) -> dict[str, list[str]]:
 
 
 def _arguments(
-    language: str, scans: Sequence[str], blocks: Mapping[str, Partition], paragraphs: Mapping[str, Partition]
+    language: str,
+    corrections: Partition,
+    scans: Sequence[str],
+    blocks: Mapping[str, Partition],
+    paragraphs: Mapping[str, Partition],
 ) -> tuple[Any, ...]:
     read = [Scan(key, blocks[key].rows(key), paragraphs[key].rows(key)) for key in scans]
     for key in scans:
         blocks[key].close()
         paragraphs[key].close()
-    return language, *read
+    corrected = corrections.rows(scans[0])
+    corrections.close()
+    return language, corrected, *read

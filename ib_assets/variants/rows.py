@@ -9,19 +9,22 @@ from ib_assets.variants.better_reading import Judge
 from ib_assets.variants.collation import Word, collate, is_one_edition, words_of
 from ib_assets.variants.copies import Scan
 from ib_assets.variants.tables import VARIANTS
+from ib_assets.variants.vouched import Vouched
 from typecase.graph.tables import Columns
 from typecase.text.word_lists import word_list
 
 
-def variants(language: str, own: Scan, *others: Scan) -> Columns:
+def variants(language: str, corrections: pl.DataFrame, own: Scan, *others: Scan) -> Columns:
     """Return the places at which a volume differs from those of its copies that are of the same edition."""
-    words = words_of(own.blocks, own.paragraphs)
-    found = [row for other in others for row in _variants_in(other, own, words, language)]
+    words, vouched = words_of(own.blocks, own.paragraphs), Vouched(own.blocks, corrections)
+    found = [row for other in others for row in _variants_in(other, own, words, vouched, language)]
     rows = pl.DataFrame(found, dict(list(VARIANTS.schema.items())[1:]))
     return rows.sort("block", "start", maintain_order=True).to_dict()
 
 
-def _variants_in(other: Scan, own: Scan, ours: Sequence[Word], language: str) -> Iterator[dict[str, Any]]:
+def _variants_in(
+    other: Scan, own: Scan, ours: Sequence[Word], vouched: Vouched, language: str
+) -> Iterator[dict[str, Any]]:
     theirs = words_of(other.blocks, other.paragraphs)
     collation = collate(ours, theirs)
     if not is_one_edition(ours, theirs, collation):
@@ -36,9 +39,12 @@ def _variants_in(other: Scan, own: Scan, ours: Sequence[Word], language: str) ->
         }
         this, that = readings["this"], readings["other"]
         beside = ours[here[0] - 1].text, ours[here[-1] + 1].text
-        better = (
-            "other" if judge.prefers(that, this, *beside) else "this" if judge.prefers(this, that, *beside) else None
-        )
+        if vouched.touches(first.block, first.start, stop):
+            better: str | None = "this"
+        elif judge.prefers(that, this, *beside):
+            better = "other"
+        else:
+            better = "this" if judge.prefers(this, that, *beside) else None
         yield {
             "other_volume_id": other.volume_id,
             **{name: getattr(first, name) for name in ("paragraph", "block", "start", "page", "line")},

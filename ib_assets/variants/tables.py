@@ -19,8 +19,9 @@ VARIANTS = Table(
         Column(
             "better",
             TEXT,
-            "The scan that has the better reading. Null where the evidence is thin.",
-            made_from=_BLOCK_TEXT,
+            "The scan that has the better reading. Null where the evidence is thin. It is always `this` in a typed "
+            "line, and for a word whose mending was rejected.",
+            made_from=(*_BLOCK_TEXT, "book_corrections.value"),
             nullable=True,
             choices=("this", "other"),
         ),

@@ -66,8 +66,8 @@ def as_jsonl(page: ReadPage) -> bytes:
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
 
 
-def has_whole_dates(store: StoredScans) -> bool:
-    """Tell whether every date has its day. Without a card, `datasets` cannot mix whole dates with others."""
+def _has_whole_dates(store: StoredScans) -> bool:
+    """Tell whether every date has its day."""
     return all(len(issue.facts.date) == len("YYYY-MM-DD") for issue in store.exported() if issue.facts.date)
 
 
@@ -77,7 +77,7 @@ def card_of(store: StoredScans) -> str:
     schema = {
         **{name: SCANS.schema[name] for name in _SCAN_FIELDS},
         **{each.name: INTEGER if each.name == "edition" else TEXT for each in fields(Facts)},
-        "date": pl.Date() if has_whole_dates(store) else TEXT,
+        "date": pl.Date() if _has_whole_dates(store) else TEXT,
         **ARTICLES.schema,
         "crops": records(crop=INTEGER, position=INTEGER, box=pl.List(INTEGER), shape=TEXT, engine=TEXT, text=TEXT),
     }

@@ -34,7 +34,7 @@ def run(tmp_path_factory):
 
 def export(home, out, style):
     typecase("export", "newspapers", out, "--format", style, "--home", home)
-    return sorted(out.iterdir())
+    return sorted(set(out.iterdir()) - {out / "README.md"})
 
 
 def plain(text):

@@ -48,7 +48,7 @@ ASSETS = {
     "book_shared_passages": (WHOLE, "blocks duplicate_pairs paragraph_letters paragraphs reading_quality"),
     "book_duplicate_clusters": (WHOLE, "duplicate_pairs paragraph_letters reading_quality shared_passages"),
     "book_related_volumes": (WHOLE, "duplicate_pairs paragraph_letters reading_quality shared_passages"),
-    "book_variants": (WHOLE, "blocks paragraphs related_volumes volumes"),
+    "book_variants": (WHOLE, "blocks corrections paragraphs related_volumes volumes"),
     "book_duplicates": (BY_SHARD, "duplicate_clusters volumes"),
     "book_representatives": (BY_SHARD, "duplicate_clusters volumes"),
     "book_export": (

@@ -1,8 +1,10 @@
-"""Makes a folder of JSON Lines load in `datasets`, which takes the types from the card, or else from the first file."""
+"""Writes the card that lets a folder of JSON Lines load in `datasets`.
 
-import json
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+JSON has no typed null. Without a card, `datasets` guesses the types from the first file alone, and fails on a key that
+is null throughout that file and has a value in a later one.
+"""
+
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,6 @@ from typecase.export.dataset import Layout
 from typecase.export.documents import render
 from typecase.home.files import write_text
 
-SUFFIX = ".jsonl"
-
-# The `json` loader of `datasets` reads this much of the first file to learn the types.
-_SAMPLED_BYTES = 10 << 20
-# Without a card, `datasets` takes a file so named for a split of its own, and leaves the others out.
-_NAMES_A_SPLIT = re.compile(r"(?<![^-._ 0-9])(train(ing)?|valid(ation)?|dev|val|test(ing)?|eval(uation)?)[-._ 0-9]")
 _DTYPES: dict[object, str] = {
     pl.String: "string",
     pl.Boolean: "bool",
@@ -28,18 +24,10 @@ _DTYPES: dict[object, str] = {
     pl.Date: "date32",
 }
 
-_Place = tuple[str | None, ...]
-"""The keys that lead to a value in a row. None stands for any item of a list."""
-
 
 def jsonl_layout(pipeline: str) -> Layout:
     """Return the layout whose signature marks the card of a pipeline's JSON Lines."""
-    return Layout(f"{pipeline} --format jsonl", (f"*{SUFFIX}",))
-
-
-def names_a_split(files: Iterable[Path]) -> bool:
-    """Tell whether `datasets` would misread any of these files' names, unless a card lists them."""
-    return any(_NAMES_A_SPLIT.search(file.name.lower()) for file in files)
+    return Layout(f"{pipeline} --format jsonl", ("*.jsonl",))
 
 
 def jsonl_card(pipeline: str, title: str, schema: Mapping[str, Any], account: str = "") -> str:
@@ -67,76 +55,3 @@ def _features(schema: Mapping[str, Any]) -> list[dict[str, Any]]:
         described = _features(item.to_schema()) if isinstance(item, pl.Struct) else _DTYPES[type(item)]
         features.append({"name": name, "list" if isinstance(kind, pl.List) else "dtype": described})
     return features
-
-
-def typed_first_file(files: Iterable[Path]) -> tuple[Path, str] | None:
-    """Return the first file with the text that lets it stand for the types of all, or None if it does already.
-
-    JSON has no typed null. So where a key is null or an empty list throughout the first file, and a later file has a
-    value for it, one line of the first is given a blank of that type: "", 0 or a list of one blank.
-    """
-    ordered = sorted((file for file in files if file.stat().st_size), key=str)
-    if not ordered:
-        return None
-    with ordered[0].open("rb") as stream:
-        sampled, rest = stream.readlines(_SAMPLED_BYTES - 1), stream.read()
-    rows = list(map(json.loads, sampled))
-    found = [list(_places(row)) for row in rows]
-    typed = {place[:depth] for own in found for place, value in own for depth in _depths(place, value)}
-    untyped = {place: line for line, own in enumerate(found) for place, _ in own if place not in typed}
-    changed = set()
-    for place, example in _examples(ordered, set(untyped)):
-        _fill(rows[untyped[place]], place, _blank(example))
-        changed.add(untyped[place])
-    for line in changed:
-        sampled[line] = (json.dumps(rows[line], ensure_ascii=False) + "\n").encode()
-    return (ordered[0], b"".join([*sampled, rest]).decode()) if changed else None
-
-
-def _places(value: Any, place: _Place = ()) -> Iterator[tuple[_Place, Any]]:
-    """Yield every plain value in a row, and every empty list, with its place."""
-    if isinstance(value, dict):
-        for key, own in value.items():
-            yield from _places(own, (*place, key))
-    elif value and isinstance(value, list):
-        for own in value:
-            yield from _places(own, (*place, None))
-    else:
-        yield place, value
-
-
-def _depths(place: _Place, value: Any) -> range:
-    """Return the lengths of the starts of `place` whose type this value shows."""
-    return range(len(place) + (value not in (None, [])))
-
-
-def _examples(files: Sequence[Path], wanted: set[_Place]) -> Iterator[tuple[_Place, Any]]:
-    """Yield the first value that the files have at each of the wanted places."""
-    for file in files:
-        with file.open("rb") as stream:
-            for row in map(json.loads, stream if wanted else ()):
-                for place in list(wanted):
-                    values = (parent[place[-1]] for parent in _parents(row, place))
-                    if (example := next((each for each in values if each not in (None, [])), None)) is not None:
-                        wanted.remove(place)
-                        yield place, example
-
-
-def _parents(row: Any, place: _Place) -> list[Any]:
-    """Return the objects in a row that hold the last key of `place`."""
-    found = [row]
-    for key in place[:-1]:
-        found = [own for each in found if each for own in (each if key is None else [each.get(key)])]
-    return [each for each in found if isinstance(each, dict) and place[-1] in each]
-
-
-def _fill(row: Any, place: _Place, value: Any) -> None:
-    _parents(row, place)[-1][place[-1]] = value
-
-
-def _blank(example: Any) -> Any:
-    if isinstance(example, dict):
-        return {key: _blank(value) for key, value in example.items()}
-    if isinstance(example, list):
-        return list(map(_blank, example[:1]))
-    return None if example is None else type(example)()

@@ -13,7 +13,7 @@ from ib_assets.intake.tables import PAGES
 from ib_assets.layout.tables import LINES, SET_ASIDE_ROLES
 from ib_assets.variants.tables import VARIANTS
 from orchestration.app.exporting.readiness import is_made, steps_behind, up_to_date
-from orchestration.app.exporting.written import finish_jsonl, logged
+from orchestration.app.exporting.written import logged, write_jsonl_card
 from orchestration.execution.progress import say, with_progress
 from orchestration.pipelines import BOOKS
 from typecase.errors import BadSetting
@@ -108,8 +108,9 @@ def _write(
                 old = write_files(out, style, (volume for _, volume in volumes), list(names))
                 _remove_left_out_files(old, names, set(export_to(home, BOOKS.name, out, style).written))
                 if style == "jsonl":
-                    card = jsonl_card(BOOKS.name, "Cleaned library books", JSONL_SCHEMA, account.as_markdown())
-                    finish_jsonl(out, BOOKS.name, files.values(), card, needs_card=filters.judges_quality)
+                    told = account.as_markdown() if filters.judges_quality else ""
+                    card = jsonl_card(BOOKS.name, "Cleaned library books", JSONL_SCHEMA, told)
+                    write_jsonl_card(out, BOOKS.name, card)
                 elif filters.judges_quality or _REPORT_LAYOUT.signed(out / _REPORT):
                     _write_report(out, account)
     print(f"Wrote {counted(len(selection.ids), 'volume')} to {out.resolve()}. {_left_out(selection)}".strip())

@@ -9,20 +9,13 @@ from pathlib import Path
 from newspaper_assets.export import webp
 from newspaper_assets.export.card import Contents
 from newspaper_assets.export.datasets import DATASET_READS, LAYOUTS, dataset_holding, write_articles, write_scans
-from newspaper_assets.export.files import (
-    FILE_FORMATS,
-    card_of,
-    file_names,
-    has_whole_dates,
-    withheld_files,
-    write_files,
-)
+from newspaper_assets.export.files import FILE_FORMATS, card_of, file_names, withheld_files, write_files
 from newspaper_assets.export.stored_scans import PUBLIC_DOMAIN_BEFORE, StoredScans
 from newspaper_assets.intake.records import Issue
 from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.stories.tables import STORIES
 from orchestration.app.exporting.readiness import up_to_date
-from orchestration.app.exporting.written import finish_jsonl, logged
+from orchestration.app.exporting.written import logged, write_jsonl_card
 from orchestration.execution.progress import say, with_progress
 from orchestration.execution.workers import Workers, core_count, shared_workers
 from orchestration.pipelines import NEWSPAPERS
@@ -75,7 +68,7 @@ def _write(store: StoredScans, out: Path, style: str, corpus: str, pool: Workers
         else:
             write_files(out, FILE_FORMATS[style], store, pages)
         if style == "jsonl":
-            finish_jsonl(out, NEWSPAPERS.name, files.values(), card_of(store), needs_card=not has_whole_dates(store))
+            write_jsonl_card(out, NEWSPAPERS.name, card_of(store))
     articles = f"{counted(contents.articles, 'article')} of " if style == "articles" else ""
     print(f"Wrote {articles}{counted(total, 'scan')} to {out.resolve()}.")
     print(left_out)

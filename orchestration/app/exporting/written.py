@@ -9,11 +9,11 @@ from orchestration.execution.progress import say
 from typecase.errors import BadSetting
 from typecase.export.amending import Amendment, amend_card, may_hold_withdrawn, needs_amending, write_amended
 from typecase.export.dataset import CARD, Layout, remove_unfinished
-from typecase.export.jsonl import jsonl_layout, names_a_split, typed_first_file, write_card
+from typecase.export.jsonl import jsonl_layout, write_card
 from typecase.export.log import Export, export_to, log_export, logged_exports, mark
 from typecase.home import Home
 from typecase.home.file_names import possible_stems
-from typecase.home.files import publish, unfinished_name, write_text
+from typecase.home.files import publish, unfinished_name
 from typecase.home.storage import digest_of
 from typecase.home.withdrawals import ids_of, load_withdrawals
 from typecase.wording import counted, printable
@@ -55,16 +55,13 @@ def logged(
         log_export(home, export, [*export.written, *map(sized_mark, filter(Path.exists, files.values()))])
 
 
-def finish_jsonl(out: Path, pipeline: str, files: Collection[Path], card: str, *, needs_card: bool) -> None:
-    """Make the first file of an export in JSON Lines show the types of all, and write its card if it needs one.
-
-    Many readers take every file in a folder for data, so no card is written without cause.
-    """
-    if first := typed_first_file(files):
-        write_text(*first)
-    layout = jsonl_layout(pipeline)
-    if (needs_card or names_a_split(files) or layout.signed(out / CARD)) and not write_card(out / CARD, layout, card):
-        say(f"{out / CARD} is not from an export of this format, so it was left alone, and this export has no card.")
+def write_jsonl_card(out: Path, pipeline: str, card: str) -> None:
+    """Write the card of an export in JSON Lines, or say why it has none."""
+    if not write_card(out / CARD, jsonl_layout(pipeline), card):
+        say(
+            f"{out / CARD} is not from an export of this format, so it was left alone. This export has no card, and "
+            "may not load in `datasets`. Move that file, or name another folder."
+        )
 
 
 def layout_of(export: Export) -> Layout | None:

@@ -9,7 +9,6 @@ from orchestration.app.commands.report import write_report, written_reports
 from orchestration.app.exporting.books import export_again
 from orchestration.app.exporting.written import amend_dataset, layout_of, remove_withdrawn_files, sized_mark
 from typecase.errors import TypecaseError
-from typecase.export.jsonl import SUFFIX, typed_first_file
 from typecase.export.log import Export, log_export, logged_exports, mark
 from typecase.home import Home
 from typecase.home.files import write_text
@@ -65,12 +64,6 @@ def _update_files(home: Home, export: Export) -> None:
         print(printable(f"Removed {counted(removed, 'file')} from {export.out(home)}."))
     if (export.pipeline, export.style) == ("books", "jsonl"):
         _repoint_duplicates(home, export)
-    if export.style == "jsonl":
-        written = set(export.written)
-        if first := typed_first_file(
-            file for file in export.out(home).glob(f"*{SUFFIX}") if sized_mark(file) in written
-        ):
-            _rewrite(home, export, *first)
     export.is_outdated = False
     log_export(home, export)
 

@@ -70,4 +70,4 @@ def books(home, out, *options):
 
 def files(home, out, style, *options):
     export(home, out, "--format", style, *options)
-    return {path.stem: path.read_text(encoding="utf-8") for path in out.iterdir()}
+    return {path.stem: path.read_text(encoding="utf-8") for path in out.iterdir() if path.name != "README.md"}

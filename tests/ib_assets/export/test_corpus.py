@@ -1,6 +1,7 @@
 """The training preset, the readings of a second scan, and JSON Lines in `datasets`."""
 
 import json
+import re
 import shutil
 import textwrap
 
@@ -9,11 +10,16 @@ import pytest
 
 from ib_assets.export.filters import Filters
 from ib_assets.export.readings import usable_readings
+from ib_assets.review.citations import line_anchor
+from ib_assets.review.citations import lines_of as lines_of_page
+from ib_assets.variants.vouched import Vouched
 from orchestration.app.demo import manuscript
 from orchestration.app.demo.typesetting import typeset
 from orchestration.execution.workers import shared_workers
 from tests.ib_assets.export.collection import dataset_rows, export, files, row, write_rows
 from tests.orchestration.running import sql, typecase
+from typecase.home import Home
+from typecase.home.corrections import Correction, save_corrections
 
 FERRY = "\n".join(line for line in manuscript("ferry.txt").splitlines() if len(line) > 200)
 NEWS = [line for line in manuscript("courier.txt").splitlines() if len(line) > 200]
@@ -87,6 +93,35 @@ def test_a_withdrawal_takes_its_readings_out_of_the_exports(scans, tmp_path):
     assert sql(home, "from book_variants") == []
 
 
+@pytest.mark.parametrize(
+    ("kind", "value", "stays"), [("text", None, True), ("misreading", "wzxe", True), ("misreading", "the", False)]
+)
+def test_no_reading_replaces_what_a_reader_has_vouched_for(scans, tmp_path, kind, value, stays):
+    home = shutil.copytree(scans, tmp_path / "home")
+    ((page, line),) = sql(home, "select page, line from book_variants where reading = 'wzxe'")
+    ((text,),) = sql(home, f"select text from book_pages where volume_id = '{KEPT}' and page = {page}")
+    lines = lines_of_page(text)
+    place = {"item": KEPT, "page": page, "line": line, "anchor": line_anchor(lines, line), "saved": "now"}
+    save_corrections(Home(home), "books", KEPT, [Correction(kind=kind, value=value or lines[line], **place)])
+    assert ("wzxe" in files(home, tmp_path / "out", "text", "--no-duplicates")[KEPT]) == stays
+    assert sql(home, "select better from book_variants where reading = 'wzxe'") == [("this" if stays else "other",)]
+
+
+def test_a_correction_guards_a_word_that_begins_or_ends_on_its_line():
+    lines = [{"page": 0, "line": 0, "start": 0}, {"page": 0, "line": 1, "start": 10}]
+    blocks = pl.DataFrame({"text": ["a long jovrney, w ith tlie rest"], "lines": [lines]})
+
+    def guarded(kind, line, value):
+        saved = pl.DataFrame([{"kind": kind, "page": 0, "line": line, "value": value, "fault": None}])
+        vouched = Vouched(blocks, saved)
+        return [word[0] for word in re.finditer(r"\w+", blocks["text"][0]) if vouched.touches(0, *word.span())]
+
+    assert guarded("text", 0, "a long jov-") == ["a", "long", "jovrney"]
+    assert guarded("text", 1, "rney, w ith tlie rest") == ["jovrney", "w", "ith", "tlie", "rest"]
+    assert guarded("misreading", 0, "jovrney") == guarded("misreading", 1, "jovrney") == ["jovrney"]
+    assert guarded("misreading", 1, "w ith") == ["w", "ith"]
+
+
 def test_a_withheld_or_disputed_reading_is_not_taken():
     names = ["other_volume_id", "other_paragraph", "block", "start", "stop", "better", "better_reading"]
     places = [
@@ -135,11 +170,25 @@ def test_a_record_from_before_these_filters_still_loads():
 
 @pytest.mark.parametrize("options", [(), ("--max-misread", "1")])
 def test_json_lines_load_in_datasets_with_nulls_in_the_first_file(home, tmp_path, options):
-    from datasets import load_dataset
+    from datasets import load_dataset, load_dataset_builder
 
     export(home, out := tmp_path / "out", "--format", "jsonl", *options)
-    lines = lines_of(out)
+    lines, cache = lines_of(out), {"cache_dir": str(tmp_path / "cache")}
     assert lines[0]["title"] is None and any(line["title"] for line in lines)
-    assert any(note for line in lines for note in line["footnotes"])
-    for path, data_files in ((str(out), None), ("json", str(out / "*.jsonl"))):
-        assert load_dataset(path, data_files=data_files, split="train", cache_dir=tmp_path / "cache").to_list() == lines
+    notes = [note for line in lines for note in line["footnotes"]]
+    assert notes and all(notes)
+    stored = sql(home, "select volume_id, title, author, year, rights from book_volumes")
+    assert {tuple(map(line.get, ("volume_id", "title", "author", "year", "rights"))) for line in lines} <= set(stored)
+    assert load_dataset(str(out), split="train", **cache).to_list() == lines
+    assert list(load_dataset(str(out), split="train", streaming=True, **cache)) == lines
+    features = load_dataset_builder(str(out), **cache).info.features
+    named = load_dataset("json", data_files=str(out / "*.jsonl"), features=features, split="train", **cache)
+    assert named.to_list() == lines
+
+
+def test_a_volume_named_like_a_split_loads_with_the_rest(scans, tmp_path):
+    from datasets import load_dataset
+
+    export(scans, out := tmp_path / "out", "--format", "jsonl")
+    (out / "worn.jsonl").rename(out / "test.jsonl")
+    assert load_dataset(str(out), cache_dir=tmp_path / "cache").num_rows == {"train": len(lines_of(out))}

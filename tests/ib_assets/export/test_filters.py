@@ -225,7 +225,7 @@ def test_a_block_that_loses_its_middle_becomes_two_that_cite_their_own_pages():
 def test_an_export_ends_by_saying_how_much_text_it_left_out_and_why(home, tmp_path):
     def written(*options):
         said = export(home, tmp_path / options[0], "--format", *options).out.splitlines()[-1]
-        return said, sum(len(json.loads(line)["text"]) for f in tmp_path.glob("jsonl/*") for line in f.open())
+        return said, sum(len(json.loads(line)["text"]) for f in tmp_path.glob("jsonl/*.jsonl") for line in f.open())
 
     assert written("text")[0].startswith("Of the volumes written, no cleaned text is left out. Cleaning set aside")
     said, whole = written("jsonl")

@@ -50,7 +50,7 @@ def test_the_passage_leaves_notes_and_front_and_back_matter_too(told_four_times,
     (names := tmp_path / "withhold.txt").write_text(f"parish:{number}")
     options = ("--format", style, "--withhold", names, "--matter", "front,body,back", "--home", told_four_times)
     typecase("export", "books", out := tmp_path / "out", *options)
-    (file,) = out.glob("data/*" if style == "institutional" else "*")
+    (file,) = out.glob("data/*" if style == "institutional" else "parish.*")
     written = str(pl.read_parquet(file).rows()) if style == "institutional" else file.read_text()
     assert [word for word in ("Zebulon", "Zcbulon", "Quarrington", "eleven", "oath") if word in written] == []
     assert all(kept in written for kept in ("A blameless preface", "A blameless note", "A blameless end"))

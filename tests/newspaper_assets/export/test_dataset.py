@@ -315,6 +315,19 @@ def test_datasets_opens_both_folders_and_each_cards_example_runs(scans, articles
         assert line in ended.stdout.splitlines()
 
 
+@pytest.mark.parametrize("options", [(), CUT_OFF])
+def test_json_lines_load_in_datasets_as_they_were_written(home, tmp_path, monkeypatch, options):
+    monkeypatch.setenv("HF_DATASETS_OFFLINE", "1")
+    from datasets import load_dataset
+
+    export(home, out := tmp_path / "out", "--format", "jsonl", *options)
+    lines = [json.loads(line) for file in sorted(out.glob("*.jsonl")) for line in file.read_bytes().splitlines()]
+    assert {line["headline"] is None for line in lines} == {True, False}
+    assert not any(value == "" for line in lines for key, value in line.items() if key != "text")
+    loaded = load_dataset(str(out), split="train", cache_dir=tmp_path / "cache").to_list()
+    assert [row | {"date": row["date"] and str(row["date"])} for row in loaded] == lines
+
+
 def test_the_cards_state_models_rights_and_harm_and_show_a_title_as_text(scans, articles):
     for card in map(card_of, (scans, articles)):
         assert yaml.safe_load(card.split("---\n")[1])["language"] == ["eng", "deu"]
