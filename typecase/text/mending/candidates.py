@@ -6,7 +6,7 @@ import numpy as np
 
 from typecase.text.mending.confusions import ErrorRates, edit
 from typecase.text.mending.letters import Reals, WordList, keys_of
-from typecase.text.mending.places import Places
+from typecase.text.mending.places import WITH_INNER_CAPITAL, Places
 from typecase.text.mending.running_text import Gap, RunningText, distinct
 from typecase.text.mending.search import MAX_EDITS, PLACE, PRINTED, Channel, Edits, search
 from typecase.text.mending.trie import Trie, build_trie, halves
@@ -17,11 +17,14 @@ _LEAST_ODDS = 0.002
 """A candidate must have these odds against the string as it stands, before its neighbours are weighed."""
 _LEAST_LISTED_ODDS = 0.2
 _LEAST_WEIGHT, _LEAST_PAIR_WEIGHT = 3e-7, 1e-8
+"""These bound the search for a string that is like no word at all."""
 _SUSPECT_USES, _SHORT_SUSPECT_USES, _SHORT_LETTERS = 0.02, 1.0, 3
 """A word that is expected less often than this is searched for with every edit."""
 _HABITUAL_RATE = 1.5e-4
 """Known words, and pairs, are searched for only with the confusions that are this frequent."""
 _OCCASIONAL_RATE = 5e-5
+"""The same, for unknown words that are looked up in the list."""
+_ONLY_MARKS = np.inf  # A channel always has the confusions that hold a space or a mark.
 _MIN_TARGET_USES, _MIN_HALF_USES = 1.0, 3
 _BROKEN_WEIGHT = 1e-6
 """A pair that is less likely than this as two words may have lost a letter where it broke."""
@@ -56,72 +59,78 @@ class Expectations:
     """Its weight as it stands."""
 
 
-def find_candidates(
-    text: RunningText,
-    places: Places,
-    priors: WordPriors,
-    words: Expectations,
-    rates: ErrorRates,
-    earlier: Candidates | None,
-) -> Candidates:
-    """Return the likely readings of each string.
+class Finder:
+    """Searches for the readings of a text's strings, each as far as its weight as it stands makes worth while."""
 
-    The first search is of unknown words, and guesses at edits. A later one keeps what that found, and takes the
-    confusions that have been learnt since to every string.
-    """
-    strings, forms = places.strings, len(text.word_of_form)
-    is_pair, is_used = (
-        np.arange(len(places.group)) >= forms,
-        np.bincount(places.string, minlength=len(places.group)) > 0,
-    )
-    stands = words.as_read[places.string_first] * np.where(
-        is_pair, words.as_read[places.string_last] / len(text.word), 1
-    )
-    stands *= places.gap_share
-    if rates.has_rule:
-        stands[:forms] = np.minimum(stands[:forms], words.prior[text.word_of_form])
-    stands[:forms] *= np.where(text.has_inner_capital, 0.1, 1)
-    most = np.where(strings.sizes <= _SHORT_LETTERS, _SHORT_SUSPECT_USES, _SUSPECT_USES)
-    is_suspect = words.prior[places.string_first] < most
-    is_suspect[:forms] |= text.has_inner_capital
-    is_suspect &= is_used & ~is_pair
-    is_target = (words.as_misread > _MIN_TARGET_USES) | priors.is_vouched_for
-    is_target &= ~(priors.is_lone_letter | priors.has_speck | priors.may_hide_long_s)
-    trie = build_trie(text.words, words.as_misread * is_target)
+    def __init__(
+        self, text: RunningText, places: Places, priors: WordPriors, words: Expectations, rates: ErrorRates
+    ) -> None:
+        self._text, self._places, self._priors, self._rates = text, places, priors, rates
+        forms, first = len(text.word_of_form), places.string_first
+        self._is_pair = is_pair = np.arange(len(first)) >= forms
+        self._is_used = np.bincount(places.string, minlength=len(first)) > 0
 
-    def found_in(trie: Trie, channel: Channel, chosen: Mask, floors: Reals) -> _Found:
-        which = np.flatnonzero(chosen)
-        owners, targets, edits = search(trie, channel, strings.chosen(which), text.lower, floors[which])
-        return which[owners], targets, edits
+        as_read = np.minimum(words.as_read, words.prior) if rates.has_rule else words.as_read
+        as_pair = words.as_read[first] * words.as_read[places.string_last] * places.gap_share / len(text.word)
+        self._stands = np.where(is_pair, as_pair, as_read[first])
+        self._stands[:forms] *= np.where(text.has_inner_capital, WITH_INNER_CAPITAL, 1)
+        least = np.where(is_pair, _LEAST_PAIR_WEIGHT, _LEAST_WEIGHT)
+        self._floors = np.maximum(_LEAST_ODDS * self._stands, least)
+        self._listed_floors = np.maximum(_LEAST_LISTED_ODDS * self._stands, least) / priors.list_weight
 
-    least = np.where(is_pair, _LEAST_PAIR_WEIGHT, _LEAST_WEIGHT)
-    floors = np.maximum(_LEAST_ODDS * stands, least)
-    listed_floors = np.maximum(_LEAST_LISTED_ODDS * stands, least) / priors.list_weight
-    own, listed = [], []
-    if earlier is None:
+        is_odd = words.prior[first] < np.where(
+            places.strings.sizes <= _SHORT_LETTERS, _SHORT_SUSPECT_USES, _SUSPECT_USES
+        )
+        is_odd[:forms] |= text.has_inner_capital
+        self._is_suspect = is_odd & self._is_used & ~is_pair
+
+        is_target = (words.as_misread > _MIN_TARGET_USES) | priors.is_vouched_for
+        is_target &= ~(priors.is_lone_letter | priors.has_speck | priors.may_hide_long_s)
+        self._trie = build_trie(text.words, words.as_misread * is_target)
+
+    def first(self) -> Candidates:
+        """Return readings of the unknown and broken words, with guesses at edits that no table has."""
+        places, rates = self._places, self._rates
         # A guess would take an apostrophe or a hyphen for a speck.
-        is_broken = is_pair & (stands < _BROKEN_WEIGHT)
-        is_broken[places.string[np.isin(text.gaps[places.last], (Gap.APOSTROPHE, Gap.HYPHEN))]] = False
-        own += [
-            found_in(trie, rates.channel(may_guess=True), is_suspect, floors),
-            found_in(trie, rates.channel(np.inf), places.is_whole_word, floors),
-            found_in(trie, rates.channel(np.inf, may_guess=True), is_broken, floors.clip(_LEAST_WEIGHT)),
+        is_broken = self._is_pair & (self._stands < _BROKEN_WEIGHT)
+        is_broken[places.string[np.isin(self._text.gaps[places.last], (Gap.APOSTROPHE, Gap.HYPHEN))]] = False
+        own = [
+            self._in(self._trie, rates.channel(may_guess=True), self._is_suspect, self._floors),
+            self._in(self._trie, rates.channel(_ONLY_MARKS), places.is_whole_word, self._floors),
+            self._in(
+                self._trie, rates.channel(_ONLY_MARKS, may_guess=True), is_broken, self._floors.clip(_LEAST_WEIGHT)
+            ),
         ]
-    else:
-        kept = ~earlier.is_two_words & (earlier.first < len(text.uses))
-        own += [
-            found_in(trie, rates.channel(_HABITUAL_RATE), is_used, floors),
+        return self._with_cuts(own, [self._in_list(_OCCASIONAL_RATE, self._is_suspect & rates.has_rule)])
+
+    def again(self, earlier: Candidates) -> Candidates:
+        """Return the earlier readings, and those that the confusions learnt since then give for any string."""
+        kept = ~earlier.is_two_words & (earlier.first < len(self._text.uses))
+        own = [
+            self._in(self._trie, self._rates.channel(_HABITUAL_RATE), self._is_used, self._floors),
             (earlier.string[kept], earlier.first[kept], earlier.edits[kept]),
         ]
-        habits = rates.channel(_HABITUAL_RATE, is_strict=True)
-        listed.append(found_in(priors.listed.trie, habits, is_used & ~is_suspect, listed_floors))
-    is_sought = is_suspect & (earlier is not None or rates.has_rule)
-    listed.append(
-        found_in(priors.listed.trie, rates.channel(_OCCASIONAL_RATE, is_strict=True), is_sought, listed_floors)
-    )
-    may_cut = is_suspect & (stands < _MAX_USES_TO_CUT)
-    may_cut[:forms] &= ~text.is_in_capitals
-    return _gathered(text, places, priors, _concatenated(own), _concatenated(listed), _cut(text, trie, may_cut))
+        is_known = self._is_used & ~self._is_suspect
+        return self._with_cuts(
+            own, [self._in_list(_HABITUAL_RATE, is_known), self._in_list(_OCCASIONAL_RATE, self._is_suspect)]
+        )
+
+    def _in(self, trie: Trie, channel: Channel, chosen: Mask, floors: Reals) -> _Found:
+        which = np.flatnonzero(chosen)
+        owners, targets, edits = search(
+            trie, channel, self._places.strings.chosen(which), self._text.lower, floors[which]
+        )
+        return which[owners], targets, edits
+
+    def _in_list(self, least_rate: float, chosen: Mask) -> _Found:
+        channel = self._rates.channel(least_rate, is_strict=True)
+        return self._in(self._priors.listed.trie, channel, chosen, self._listed_floors)
+
+    def _with_cuts(self, own: list[_Found], listed: list[_Found]) -> Candidates:
+        text, forms = self._text, len(self._text.word_of_form)
+        may_cut = (self._is_suspect & (self._stands < _MAX_USES_TO_CUT))[:forms] & ~text.is_in_capitals
+        cuts = _cut(text, self._trie, may_cut)
+        return _gathered(text, self._places, self._priors, _concatenated(own), _concatenated(listed), cuts)
 
 
 def _concatenated(found: list[_Found]) -> _Found:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import regex  # type: ignore[import-untyped]
 
-from typecase.text.mending.candidates import Candidates, Expectations, find_candidates
+from typecase.text.mending.candidates import Candidates, Expectations, Finder
 from typecase.text.mending.confusions import TALL_LETTERS, ErrorRates
 from typecase.text.mending.letters import Reals
 from typecase.text.mending.lexicon import Lexicon
@@ -55,12 +55,13 @@ def find_misreadings(texts: Sequence[str], lexicon: Lexicon) -> list[Mending]:
     priors = WordPriors(text, lexicon)
     places = places_in(text, priors)
     beliefs, mendings = _first_beliefs(text, places), iter(list[tuple[int, int, str, float]]())
-    candidates = None
+    candidates: Candidates | None = None
     for later in range(_ROUNDS):
         prior = priors.expected_uses(beliefs.rightly_read, trusts_single_uses=bool(later))
         weight = np.maximum(beliefs.rightly_read + beliefs.misread_from - DISCOUNT, 0) + prior
         words = Expectations(prior, weight, np.minimum(rising_mean(prior, text.uses), weight))
-        candidates = find_candidates(text, places, priors, words, beliefs.rates, candidates)
+        finder = Finder(text, places, priors, words, beliefs.rates)
+        candidates = finder.first() if candidates is None else finder.again(candidates)
         if len(candidates.string):
             around = surroundings_of(text, places, priors, candidates, beliefs.likeliest, beliefs.doubt)
             chances, beliefs = Scales(text, places, priors, prior, candidates, around).weighed(beliefs)

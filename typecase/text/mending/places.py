@@ -16,7 +16,8 @@ from typecase.text.tokens import SPACE, Codes, character_table, code_points
 _MIN_LETTERS, _MIN_LETTERS_AFTER_ELISION, _MIN_LETTERS_BEFORE_QUOTE, _MIN_LETTERS_WITH_FIGURE = 2, 4, 8, 4
 _MAX_ABBREVIATION_LETTERS, _MAX_GAP, _MIN_LETTERS_AROUND_MARK = 4, 3, 4
 # How many times likelier than usual an unknown word is to be right as it stands.
-_IN_COMPOUND, _AFTER_APOSTROPHE, _BEFORE_FULL_STOP, _WITH_INNER_CAPITAL = 5.0, 10.0, 10.0, 0.1
+_IN_COMPOUND, _AFTER_APOSTROPHE, _BEFORE_FULL_STOP = 5.0, 10.0, 10.0
+WITH_INNER_CAPITAL = 0.1
 _MAX_FAMILIAR_FRAGMENT, _MAX_BROKEN_LETTERS = 3, 13
 _APOSTROPHES, _DIGITS = code_points("'’ʼ᾽"), code_points("0123456789")
 
@@ -54,7 +55,7 @@ def places_in(text: RunningText, priors: WordPriors) -> Places:
     forms = len(text.word_of_form)
     first = np.append(singles, pairs)
 
-    caution = np.where(text.has_inner_capital, _WITH_INNER_CAPITAL, 1.0)[text.form]
+    caution = np.where(text.has_inner_capital, WITH_INNER_CAPITAL, 1.0)[text.form]
     caution[(text.gaps[:-1] == Gap.HYPHEN) | (after == ord("-")) & (codes[stops + 1] != ord("-"))] *= _IN_COMPOUND
     caution[after_apostrophe] *= _AFTER_APOSTROPHE
     caution[(after == ord(".")) & (stops - starts <= _MAX_ABBREVIATION_LETTERS)] *= _BEFORE_FULL_STOP
