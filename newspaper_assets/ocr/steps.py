@@ -1,5 +1,6 @@
 """The steps that read crops, and the check of their confidence."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
@@ -64,7 +65,7 @@ _BEST = from_rows(BEST_TEXT, 4, "newspaper_assets.review.corrected:text", CROPS,
 _CHECK = Check("reading_is_confident", "Tesseract's confidence reaches `checks.least_confidence`.", _confidence)
 
 
-def _with_nearby_pages(scope: Scope) -> list[Item]:
+def _with_nearby_pages(scope: Scope) -> Sequence[Item]:
     """Return each scan with its own rows, and then the first readings of the pages that lend it their words."""
     first = scope.input(TESSERACT_OCR)
     read = {key: record.digest for key, record in first.items.items() if not record.error}
