@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -46,6 +47,9 @@ _SMALL_WORDS = frozenset((
     "zum", "im", "ein", "eine", "einer", "del", "della", "dei", "di", "e", "el", "y", "il", "van", "het",
 ))  # fmt: skip
 _WORD, _NUMBERED = re.compile(r"[^\W\d_]+"), re.compile(r"^\d{1,3} .{8}|[^\Wo][.,]? \d{1,3}$")
+_BEFORE_HEAD, _UP_TO_LAST_LETTER = re.compile(r"^\W*\d*\W*"), re.compile(r".*[^\W\d]")
+_WELL_FORMED = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|\d+")
+_SPACED_WORD = re.compile(r"(?<!\S)(?:[^\W\d_] ){2,}[^\W\d_](?!\w)")
 _NOT_TITLE = re.compile(r"(?i)index|contents|appendix|introduction|preface|digiti[sz]ed|original from|google")
 
 # Which pages and lines may be a title page's.
@@ -160,7 +164,7 @@ def _running_title(pages: Sequence[str]) -> str | None:
     seen: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for number, page in enumerate(pages):
         for line in [line for line in page[:_PAGE_TOP_CHARS].split("\n") if line][:2]:
-            text = re.sub(r"^\W*\d*\W*|[\W\d]*(?:\[.*)?$", "", line)
+            text = _without_folio(line)
             if (
                 len(text) <= _MAX_LINE_CHARS
                 and len(key := letters_of(text)) >= _MIN_HEAD_LETTERS
@@ -174,6 +178,12 @@ def _running_title(pages: Sequence[str]) -> str | None:
             spellings = texts[:_SPELLINGS_COUNTED]
             return max(spellings, key=spellings.count) if not texts[0][0].islower() else None
     return None
+
+
+def _without_folio(line: str) -> str:
+    """Return a running head without the figures and marks at its ends, or anything from a bracket on."""
+    head = _BEFORE_HEAD.sub("", line, count=1).partition("[")[0]
+    return found[0] if (found := _UP_TO_LAST_LETTER.match(head)) else ""
 
 
 def _display_lines(page: str) -> list[str]:
@@ -195,9 +205,7 @@ def _display_lines(page: str) -> list[str]:
 def _is_legible(line: str) -> bool:
     """Tell whether most of a line's characters are in well-formed words."""
     words = [word.strip(".,;:!?\"'“”-—") for word in _unspaced(line).split()]
-    sound = [
-        word for word in words if re.fullmatch(r"[^\W\d_]+(?:['’-][^\W\d_]+)*|\d+", word) and _has_regular_case(word)
-    ]
+    sound = [word for word in words if (word.isalpha() or _WELL_FORMED.fullmatch(word)) and _has_regular_case(word)]
     is_short_word = len(words) == 1 and words[0].lower() in {*_SMALL_WORDS, "by"} and words[0][0].isupper()
     return sum(map(len, sound)) >= _MIN_LEGIBLE_SHARE * sum(map(len, words)) and (
         is_short_word or any(len(word) > 2 and not word.isdigit() for word in sound)
@@ -210,7 +218,7 @@ def _has_regular_case(word: str) -> bool:
 
 def _unspaced(line: str) -> str:
     """Close up a word that the printer spaced out, as in "T H E"."""
-    return re.sub(r"(?<!\S)(?:[^\W\d_] ){2,}[^\W\d_](?!\w)", lambda word: word[0].replace(" ", ""), line)
+    return _SPACED_WORD.sub(lambda word: word[0].replace(" ", ""), line)
 
 
 class _Candidate(NamedTuple):
@@ -301,8 +309,14 @@ def _score(lines: Sequence[str], head: str | None, pages: Sequence[Sequence[str]
 
 def _likeness(short: str, long: str) -> float:
     """Return how closely `long` holds the letters of `short`, from 0 to 100."""
-    one, other = letters_of(short), "".join(map(letters_of, long.split()))
+    one, other = letters_of(short), _all_letters(long)
     return fuzz.partial_ratio(one, other) if len(other) > _MIN_LENGTH_RATIO * len(one) else 0
+
+
+@lru_cache(maxsize=2 * _MAX_PAGES_TRIED)
+def _all_letters(text: str) -> str:
+    # It is cached, as each page's opening is compared with the title of every other page.
+    return "".join(map(letters_of, text.split()))
 
 
 def _title(lines: Sequence[str]) -> str | None:
@@ -367,10 +381,12 @@ def _year(lines: Sequence[str]) -> int | None:
         roman = (read_numeral(re.sub(r"\W", "", found)) for found in _ROMAN_YEAR.findall(line))
         years = [int(found.replace("I", "1")) for found in _ARABIC_YEAR.findall(line)]
         years += [numeral.value for numeral in roman if numeral]
+        if not years or not _EARLIEST_YEAR <= years[-1] <= date.today().year:
+            continue
         is_in_imprint = any(map(_IMPRINT.search, lines[max(1, place - _MAX_LINES_UNDER_IMPRINT) : place + 1]))
         is_at_foot = place >= len(lines) - _FOOT_LINES
         is_alone = is_at_foot and len(letters_of(_ROMAN_YEAR.sub("", line))) <= _MAX_LETTERS_BESIDE_YEAR
-        if years and (is_in_imprint or is_alone) and _EARLIEST_YEAR <= years[-1] <= date.today().year:
+        if is_in_imprint or is_alone:
             return years[-1]
     return None
 

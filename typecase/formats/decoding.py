@@ -1,12 +1,10 @@
 """Decodes a saved file's bytes as text, whatever their encoding."""
 
-import re
-
 from typecase.errors import BadInput
 
 # Below this the detector has seen only a few stray bytes, which fit any code page. They are read in the commonest.
 _MIN_CONFIDENCE = 0.05
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
+_CONTROLS = bytes([*range(0x09), *range(0x0E, 0x20)])
 # A file with more zero bytes or control characters than this is binary.
 _MIN_CHARS_PER_ZERO, _MIN_CHARS_PER_CONTROL = 500, 20
 _SAMPLED_CHARS = 65536
@@ -40,7 +38,9 @@ def read_string(data: bytes) -> tuple[str, list[str]]:
     """Decode a file that should hold text, and refuse one that holds binary data."""
     text, warnings = decode(data)
     start = text[:_SAMPLED_CHARS]
-    has_zeros = text.count("\x00") > len(text) / _MIN_CHARS_PER_ZERO + 2
-    if has_zeros or len(_CONTROL.findall(start)) > len(start) / _MIN_CHARS_PER_CONTROL + 2:
+    encoded = start.encode(errors="replace")  # Deleting bytes is far quicker than searching characters.
+    controls = len(encoded) - len(encoded.translate(None, _CONTROLS))
+    has_zeros = "\x00" in text and text.count("\x00") > len(text) / _MIN_CHARS_PER_ZERO + 2
+    if has_zeros or controls > len(start) / _MIN_CHARS_PER_CONTROL + 2:
         raise BadInput("it holds binary data, not text. Save it as UTF-8 text, or fetch it again")
     return text, warnings

@@ -26,6 +26,8 @@ def read_text(data: bytes) -> Document:
 
 
 def _split_at_marks(text: str) -> list[Page]:
+    if "<" not in text:
+        return [Page(text)]
     pages, start, label = [], 0, None
     for mark in _PAGE_BEGINNING.finditer(text):
         if start or text[: mark.start()].strip():

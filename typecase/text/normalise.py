@@ -28,7 +28,7 @@ def soft(text: str) -> str:
     """Compose accents, unify spaces and line ends, and trim each line. Ligatures, quotes and dashes stay."""
     if not text.isascii() or "\x00" in text:
         text = unicodedata.normalize("NFC", _replace(_replace(text, _INVISIBLE), _ODD_SPACES))
-    return "\n".join([line.strip() for line in _without_space_runs(text).splitlines()]).strip("\n")
+    return "\n".join(map(str.strip, _without_space_runs(text).splitlines())).strip("\n")
 
 
 def hard(text: str) -> str:

@@ -2,18 +2,19 @@
 
 import html
 import re
-from collections import Counter
 from collections.abc import Sequence
 from html.entities import html5
+from string import ascii_letters, digits
 
 # ftfy also "repairs" OCR debris and a Portuguese IRMÃ”, so it is shown only pages that have a sure sign of damage:
 # the start of a misread accent or dash, or two misread letters of another script in a row.
 _MISREAD = re.compile(r"[Â-Å][\x80-\xac\xae-\xba\xbc-\xbf€‚ƒ„†‡ˆ‰ŠŒŽ˜™šœžŸ]|â[€\x80]|(?:[Î-Ù][^\0-\x7fÀ-ÿ]){2}")
-_MAY_BE_MISREAD = re.compile("[Â-ÅâÎ-Ù]")  # This alone is many times quicker to look for.
+_MISREAD_INITIALS = "ÂÃÄÅâÎÏÐÑÒÓÔÕÖ×ØÙ"  # These alone are many times quicker to look for.
 # A byte order mark, also after a later step has put ASCII stand-ins for two of its three characters.
 _MISREAD_BOM = re.compile(r"ï(?:»¿|~~|\?\?)")
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _DEEPEST_ESCAPING = 3
+_NEVER_RESTORED = frozenset(ascii_letters + digits)
 
 
 def repair_pages(pages: Sequence[str]) -> tuple[list[str], dict[str, int]]:
@@ -26,7 +27,7 @@ def repair_pages(pages: Sequence[str]) -> tuple[list[str], dict[str, int]]:
         if not count:
             break
     for number, page in enumerate(repaired):
-        if not page.isascii() and (first := _MAY_BE_MISREAD.search(page)) and _MISREAD.search(page, first.start()):
+        if _is_misread(page):
             lines = [_repair_encoding(line) for line in page.split("\n")]
             repaired[number] = "\n".join(line for line, _ in lines)
             counts["double_encoding"] += sum(count for _, count in lines)
@@ -50,9 +51,19 @@ def _unescaped(entity: re.Match[str]) -> str:
     return " " if text in ("\n", "\r", "\f") else text
 
 
+def _is_misread(page: str) -> bool:
+    """Tell whether a page has a sure sign of UTF-8 that was read in a code page."""
+    starts = [] if page.isascii() else [page.index(initial) for initial in _MISREAD_INITIALS if initial in page]
+    return bool(starts and _MISREAD.search(page, min(starts)))
+
+
 def _repair_encoding(line: str) -> tuple[str, int]:
     """Return the line as it was written, and how many of its characters that restored."""
+    if line.isascii():
+        return line, 0
     from ftfy import fix_encoding
 
-    fixed = line if line.isascii() else fix_encoding(line)
-    return fixed, (Counter(fixed) - Counter(line)).total()
+    fixed = fix_encoding(line)
+    # A repair may turn a no-break space into a plain one, but it restores no letter or digit of ASCII.
+    restored = set(fixed).difference(_NEVER_RESTORED)
+    return fixed, sum(max(0, fixed.count(character) - line.count(character)) for character in restored)
