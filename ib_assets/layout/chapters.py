@@ -49,6 +49,7 @@ _MIN_TITLE_MATCH_PERCENT, _MIN_TITLE_LETTERS = 88, 6
 
 _MAX_SCRAP_LETTERS = 3  # A line with no more letters says nothing of how the text opens.
 _MAX_ENTRY_CHARACTERS = 200
+_MAX_CHARACTERS_PER_TITLE_LETTER = 2
 _MAX_TITLE_FILL = 0.75
 
 
@@ -142,8 +143,10 @@ def _listed_titles(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -
     for layout in layouts if listed else ():
         folio = folios.get(layout.page)
         titles = listed.get(folio.printed, ()) if folio and layout.kind == "body" else ()
+        longest = _MAX_CHARACTERS_PER_TITLE_LETTER * max(map(len, titles), default=0)
+        short = [line for line in layout.lines if len(line.text) <= longest] if titles else []
         for title in titles:
-            like = [line for line in layout.lines if _is_title(line, title) and folio and line.line != folio.line]
+            like = [line for line in short if _is_title(line, title) and folio and line.line != folio.line]
             # An index lists the subjects of running heads too, but those were on the pages before.
             if like and (like[-1].line > 1 or title not in seen) and _opens_text(layout, like[-1]):
                 above = layout.lines[like[-1].line - 1]
@@ -154,9 +157,12 @@ def _listed_titles(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -
 
 
 def _is_title(line: Line, title: str) -> bool:
-    if line.role != "body" or not len(title) <= len(line.text) <= 2 * len(title) or any(map(str.isdigit, line.text)):
+    if line.role != "body" or not len(title) <= len(line.text) <= _MAX_CHARACTERS_PER_TITLE_LETTER * len(title):
         return False
-    is_titled = in_capitals(line.text) or (
-        in_title_case(line.text) and line.fill < _MAX_TITLE_FILL and (line.gap or not line.line)
-    )
-    return bool(is_titled) and fuzz.ratio(letters_of(line.text), title) >= _MIN_TITLE_MATCH_PERCENT
+    return fuzz.ratio(letters_of(line.text), title) >= _MIN_TITLE_MATCH_PERCENT and _is_set_as_title(line)
+
+
+def _is_set_as_title(line: Line) -> bool:
+    """Tell whether a line has no figure, and is in capitals or else is short, apart and in title case."""
+    is_apart = line.fill < _MAX_TITLE_FILL and (line.gap > 0 or not line.line)
+    return (in_capitals(line.text) or (is_apart and in_title_case(line.text))) and not any(map(str.isdigit, line.text))

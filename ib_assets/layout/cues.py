@@ -23,7 +23,8 @@ _COUNT = (
     r"|last|one|two|three|four|five|six|seven|eight|nine|ten|premi[eè]re?|\w+i[eè]me|prim\w+|se[cg][uo]nd\w+))"
 )
 DIVISION = re.compile(
-    rf"(?=[^a-zа-я])(?:(?i:{_DIVISIONS})\.? ?(?<=[. ])(?:{_COUNT})(?!\w)"
+    # Looking ahead for a word spares figures and debris the slow trial of every name.
+    rf"(?=[^a-zа-я])(?:(?=[^\W\d]{{3,}}[. ])(?i:{_DIVISIONS})\.? ?(?<=[. ])(?:{_COUNT})(?!\w)"
     rf"|(?i:\w+te[sr] (?:{_DIVISIONS}))\W*$|第[〇一二三四五六七八九十百\d]+[章回卷節节篇])"
 )
 """Matches the opening of a numbered division, such as "CHAPTER IV." or "Erstes Kapitel"."""
@@ -33,7 +34,6 @@ CAPTION = re.compile(
 )
 """Matches the opening of a figure's caption."""
 _ROMAN_AS_READ = re.compile(r"[IVXL][IVXLl]{0,6}")
-_OPEN_RANGE = re.compile(r"\d[-–]$")
 _LETTER_RUN = re.compile(r"[^\W\d_]+")
 _INITIAL_OF_LONG_WORD = re.compile(r"([^\W\d_])[^\W\d_]{3,}")
 # Most lines are ASCII, and deleting bytes is ten times as quick as testing characters.
@@ -53,7 +53,7 @@ def ends_sentence(text: str) -> bool:
     last = text[-1]
     if last.isalpha():
         return False
-    if last.isdigit():
+    if last.isdigit() and not text.isdecimal():
         text = _NOTE_CALL.sub("", text[-8:])
     return text.rstrip(_CLOSERS).endswith(_STOPS)
 
@@ -65,7 +65,7 @@ def breaks_off(text: str) -> bool:
         last.isalpha()
         or last in ",;¬⸗\u00ad，、"
         or (last in "-=" and text[-2:-1].isalpha())
-        or bool(_OPEN_RANGE.search(text[-3:]))
+        or (last in "-–" and text[-2:-1].isdecimal())
     )
 
 

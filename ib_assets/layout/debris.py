@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import filterfalse, repeat
+from itertools import chain, filterfalse, repeat
 
 import numpy as np
 import polars as pl
@@ -29,6 +29,7 @@ _PUNCTUATION = ".,;:!?\"'“”‘’„«»()[]{}—–-*"
 _FIGURE = re.compile(r"[$£€§№+±−]?\d[\d.,:/'°′″%½¼¾⅓⅔⅛–—-]*(?:[a-z]{1,2}|°)?")
 _PARTS = re.compile(r"[-—–'’.,/]+")
 _FORMULA = re.compile(r"[\w)\]²³'] ?[=≡≤≥≠→] ?[-−]?[\w(\[√∫∑]|[\w)] [+×÷±] [\w(]|[\w)][+×][\w(].*[+×()]|[√∫∑∞∂]")
+_OPERATOR = re.compile("[=≡≤≥≠→+×÷±√∫∑∞∂]")  # Every formula has one, and this alone is far quicker to look for.
 _NEVER_IN_FORMULAS = re.compile(r"[■•«»\\^~]")
 _LEADERS = r"\. ?(?:\. ?){3,}"
 _SPEECH = re.compile(r"[\"“«„] ?[^\W\d_]+(?:[ ,'’-]{1,2}[^\W\d_]+)*[ .!?—…-]+[\"”»“]")
@@ -87,7 +88,7 @@ def mark_debris(layouts: Sequence[PageLayout], all_lines: Texts) -> None:
 def is_formula(text: str) -> bool:
     """Tell whether a line holds mathematical operators, and few of the marks that only specks give."""
     return (
-        bool(_FORMULA.search(text))
+        bool(_OPERATOR.search(text) and _FORMULA.search(text))
         and len(_NEVER_IN_FORMULAS.findall(text)) <= len(text) // _MIN_FORMULA_CHARACTERS_PER_STRAY
     )
 
@@ -96,7 +97,8 @@ def _soundness(texts: pl.Series, words: Vocabulary) -> list[float]:
     """Return, for each line, the share of its characters that lie in words or figures. A token is weighed once."""
     tokens = texts.str.head(_CHARACTERS_JUDGED).str.replace_all(_LEADERS, " ").str.replace_all("\t", " ").str.split(" ")
     distinct, numbers = distinct_texts(tokens.explode())
-    weights = np.array([_sound_characters(words, token) for token in distinct.to_list()]).reshape(-1, 2)[numbers]
+    weighed = chain.from_iterable([_sound_characters(words, token) for token in distinct.to_list()])
+    weights = np.fromiter(weighed, np.float64).reshape(-1, 2)[numbers]
     owners = np.repeat(np.arange(len(texts)), tokens.list.len())
     sound, whole = (np.bincount(owners, column, len(texts)) for column in weights.T)
     shares: list[float] = np.divide(sound, whole, out=np.zeros(len(texts)), where=whole > 0).tolist()
@@ -128,12 +130,12 @@ def _word_soundness(word: str, words: Vocabulary) -> float:
         is_common = count > words.total / _COMMON_WORD_ONCE_IN
         return _Soundness.COMMON_TWO_LETTERS if is_common else _Soundness.RARE_TWO_LETTERS
     formed = word.islower() or word.istitle() or word.isupper() or _is_headword(word)
-    varied = len(set(word.lower())) > min(_MAX_DISTINCT_LETTERS_IN_NOISE, len(word) / 2)
-    if count >= 2 and varied:
-        return 1 if formed or len(word) > _MAX_SHORT_MIXED_CASE_LETTERS else _Soundness.SHORT_IN_MIXED_CASE
-    if not varied:
+    distinct = len(set(word.lower()))
+    if distinct <= _MAX_DISTINCT_LETTERS_IN_NOISE and 2 * distinct <= len(word):
         return 0
-    letters = sum(map(str.isalpha, word))
+    if count >= 2:
+        return 1 if formed or len(word) > _MAX_SHORT_MIXED_CASE_LETTERS else _Soundness.SHORT_IN_MIXED_CASE
+    letters = len(word) if word.isalpha() else sum(map(str.isalpha, word))
     if letters == len(word) and formed:
         return 1 if len(word) > _MAX_SHORT_SEEN_ONCE_LETTERS else _Soundness.SHORT_AND_SEEN_ONCE
     # A long word with one misread character is still a word.
@@ -182,7 +184,7 @@ def _belongs_to_text(body: Sequence[Line], place: int, in_figure: bool) -> bool:
         return False
     if not place and line.text[0].islower() and ends_sentence(text) and alphanumeric > 1:
         return True
-    if sum(_is_figures(other.text) for other in (above, below) if other) and alphanumeric:
+    if alphanumeric and ((above and _is_figures(above.text)) or (below and _is_figures(below.text))):
         return True
     return bool(_SPEECH.fullmatch(text) or (below and numbers_a_section(text, below.text)))
 

@@ -262,14 +262,15 @@ def _possible_notes(
     starts = [place for place, line in enumerate(body[1:], 1) if line.gap or line in marked][-_MAX_CANDIDATES:]
     runs_on = opens_lower(opening)
     resumes = runs_on and ends_sentence(body[-1].text)
+    main_type = _MainType(body, measure)
     for start in starts:
         line, above = body[start], body[start - 1]
         mark = _mark_weight(line.text) if line in marked else 0
-        if line.text.startswith("* ") and not line.gap and (line.text[2].islower() or _is_quoting(body)):
+        if not line.gap and line.text.startswith("* ") and (line.text[2].islower() or _is_quoting(body)):
             continue
         if not mark and (ends_sentence(above.text) and not unfinished):
             continue
-        cuts_text = breaks_off(above.text) and above.fill > FULL_FILL
+        cuts_text = above.fill > FULL_FILL and breaks_off(above.text)
         # After a broken word a line in lower case is the word's other half, unless it lies apart.
         if cuts_text and not line.gap and ends_in_hyphen(above.text) and opens_lower(line.text) and not mark:
             continue
@@ -282,7 +283,7 @@ def _possible_notes(
         if score + _smaller_type_score(continues_note) + most_for_words < _MIN_SCORE or _cannot_open_note(line.text):
             continue
         notes, text = body[start:], body[:start]
-        type_score = _type_score(notes, text, _main_size(text, measure), continues_note)
+        type_score = _type_score(notes, text, main_type.size_above(start), continues_note)
         if score + type_score + most_for_words < _MIN_SCORE:
             continue
         cites, called = _cites(notes), _is_called(line.text, text)
@@ -351,14 +352,23 @@ def _characters_per_line(lines: Sequence[Line]) -> float | None:
     return median(lengths) if lengths else None
 
 
-def _main_size(text: Sequence[Line], measure: float) -> float:
-    """Return the characters in a full line of the text above the notes."""
-    above = _characters_per_line(text) if len(text) >= _MIN_TEXT_LINES_MEASURED else None
-    return (
-        min(above, measure * _MAX_TEXT_TO_MEASURE_RATIO)
-        if above and above > _MIN_TEXT_TO_MEASURE_RATIO * measure
-        else measure
-    )
+class _MainType:
+    """Measures a page's text from the top down, so that no line is measured again for each candidate below it."""
+
+    def __init__(self, body: Sequence[Line], measure: float) -> None:
+        self._body, self._measure = body, measure
+        self._lengths: list[int] = []
+        self._measured = 0
+
+    def size_above(self, start: int) -> float:
+        """Return the characters in a full line of the text above `start`, which must grow from call to call."""
+        if start < _MIN_TEXT_LINES_MEASURED:
+            return self._measure
+        self._lengths += [len(line.text) for line in full_lines(self._body[self._measured : start])]
+        self._measured = start - 1
+        if self._lengths and (size := median(self._lengths)) > _MIN_TEXT_TO_MEASURE_RATIO * self._measure:
+            return min(size, self._measure * _MAX_TEXT_TO_MEASURE_RATIO)
+        return self._measure
 
 
 def _size_against(notes: Sequence[Line], main: float) -> float | None:
@@ -417,7 +427,9 @@ def _is_called(note: str, text: Sequence[Line]) -> bool:
     mark = (numbered[1] or numbered[2]) if numbered else note.lstrip("(")[:1]
     if not numbered and not _SYMBOL.match(note):
         return False
-    above = _OPENING_STARS.sub("", "\n".join(line.text for line in text[-_LINES_TRIED_FOR_CALL:]))
+    above = "\n".join([line.text for line in text[-_LINES_TRIED_FOR_CALL:]])
+    if "*" in above:
+        above = _OPENING_STARS.sub("", above)
     at = above.find(mark)
     while at > 0:
         before, after = above[max(0, at - 2) : at], above[at + len(mark) : at + len(mark) + 1]

@@ -129,9 +129,9 @@ def _mark_headings(body: Sequence[Line], unfinished: bool) -> None:
         ):
             continue
         above = body[place - 1] if place else None
-        below = body[place + 1] if place + 1 < len(body) else None
-        if above and above.role == "body" and not line.gap and breaks_off(above.text) and above.fill > FULL_FILL:
+        if above and above.role == "body" and not line.gap and above.fill > FULL_FILL and breaks_off(above.text):
             continue
+        below = body[place + 1] if place + 1 < len(body) else None
         runs_on = bool(below and not below.gap and below.text[0].islower())
         if runs_on or (not above and unfinished and line.fill > FULL_FILL):
             continue

@@ -35,10 +35,9 @@ def assign_roles(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], cor
     Lines that are already set aside as a second scan stay so, unless they are `corrected`.
     """
     _claim_lines([layout for layout in layouts if not layout.is_rescan], folios)
-    lines = [line for layout in layouts for line in layout.lines]
     if corrected:
-        correct_roles(lines, corrected)
-    lines = [line for line in lines if line.role != "duplicate_page"]
+        correct_roles([line for layout in layouts for line in layout.lines], corrected)
+    lines = [line for layout in layouts for line in layout.lines if line.role != "duplicate_page"]
     mark_breaks(lines, bridge_interruptions(lines))
 
 
@@ -50,7 +49,7 @@ def _claim_lines(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> 
     stated = [line for line in all_lines.lines if line.stated]
     # A refrain or a signature repeats as a running head does, but marked-up text with no page numbers has no heads.
     is_reflowed = not folios and 2 * len(stated) > len(all_lines.lines) and not any(line.box for line in stated)
-    mark_stamps(layouts, folios, notices=not is_reflowed)
+    mark_stamps(layouts, all_lines, folios, notices=not is_reflowed)
     mark_stated(stated, OUTSIDE_TEXT)
     mark_chapters(layouts, all_lines, folios)
     inner_counts = Counter([line.text for layout in layouts for line in layout.lines[2:-1]])

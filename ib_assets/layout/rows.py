@@ -4,7 +4,7 @@ from ib_assets.layout.lines import page_layout
 from ib_assets.layout.roles import assign_roles
 from ib_assets.pages.page_numbers import Folio
 from ib_assets.review.corrections import corrected_roles
-from typecase.graph.tables import Columns, Rows, columns_of
+from typecase.graph.tables import Columns, Rows
 from typecase.home.settings import Settings
 
 
@@ -23,5 +23,9 @@ def lines(_: Settings, pages: Rows, duplicates: Rows, endmatter: Rows, numbers: 
     all_lines = [line for layout in layouts for line in layout.lines]
     return {
         "head_length": [len(line.head) for line in all_lines],
-        **columns_of(all_lines, "page", "line", "role", "reason", "opens_block"),
+        "page": [line.page for line in all_lines],
+        "line": [line.line for line in all_lines],
+        "role": [line.role for line in all_lines],
+        "reason": [line.reason for line in all_lines],
+        "opens_block": [line.opens_block for line in all_lines],
     }

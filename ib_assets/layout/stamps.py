@@ -22,6 +22,7 @@ _STAMP = (
     # The Google logo, and what OCR makes of it.
     r"|^\W*(?:G|[CLVK\\(][jJ^_])\s?[oO0]\s?[oO0]\s?[gQ]\s?[lIi1][eCc]?\W*$"
 )
+_OPENS_AS_MARKER = r"^[\[<{!]"
 _FIGURE_MARKER = re.compile(
     r"(?:[\[<{] ?(?:illustration|graphic|image|figure|picture|photo|table|ocr errors|merged small|subsumed"
     r"|blocks in formation|blank page) ?/?[\]>}] ?)+|!\[[^\]]*\]\([^)]*\)",
@@ -39,7 +40,7 @@ _MAX_OPENING_SPACES = 5
 _MIN_OPENING_MATCH_PERCENT = 80
 
 
-def mark_stamps(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], *, notices: bool) -> None:
+def mark_stamps(layouts: Sequence[PageLayout], all_lines: Texts, folios: Mapping[int, Folio], *, notices: bool) -> None:
     """Mark scanners' stamps and figure markers, and with `notices` also a library's own repeated notice."""
     edges = [line for layout in layouts for line in _edges(layout)]
     found = {line: opening for line in edges if (opening := _stamp_opening(line.text))}
@@ -51,8 +52,13 @@ def mark_stamps(layouts: Sequence[PageLayout], folios: Mapping[int, Folio], *, n
         if counts[opening] >= _MIN_STAMPED_PAGES or letters_of(line.text) == opening
     }
     stamps = {line for line in Texts(edges).matching(_STAMP) if len(line.text) < _MAX_STAMP_CHARACTERS}
+    stamped_pages = {line.page for line in (*stamps, *openings)}
     for layout in layouts:
-        _mark_page(layout, stamps, openings)
+        if layout.page in stamped_pages:
+            _mark_page(layout, stamps, openings)
+    for line in all_lines.matching(_OPENS_AS_MARKER):
+        if _FIGURE_MARKER.fullmatch(line.text):
+            line.mark("figure_marker", "stands for a figure that the OCR did not read")
     if notices:
         _mark_notices(layouts, folios)
 
@@ -118,9 +124,6 @@ def _mark_page(layout: PageLayout, stamps: set[Line], openings: dict[Line, str])
                 library = opening == "originalfrom" and in_capitals(below.text)
                 if (logo and len(letters_of(below.text)) >= _MIN_LOGO_LETTERS) or library:
                     below.mark("watermark", "the rest of a scanner's stamp")
-    for line in lines:
-        if line.text[0] in "[<{!" and _FIGURE_MARKER.fullmatch(line.text):
-            line.mark("figure_marker", "stands for a figure that the OCR did not read")
 
 
 def _stamp_opening(text: str) -> str | None:
@@ -133,9 +136,8 @@ def _stamp_opening(text: str) -> str | None:
     ):
         return None
     key = letters_of(text)
-    likeness = {opening: fuzz.ratio(opening, key[: len(opening)]) for opening in _STAMP_OPENINGS}
-    opening = next((each for each, percent in likeness.items() if percent >= _MIN_OPENING_MATCH_PERCENT), None)
+    alike = [each for each in _STAMP_OPENINGS if fuzz.ratio(each, key[: len(each)]) >= _MIN_OPENING_MATCH_PERCENT]
     # What follows the opening is a name.
-    if opening and sum(len(word) > 1 and word.isalpha() and word.islower() for word in text.split()[2:]) > 1:
+    if not alike or sum(len(word) > 1 and word.isalpha() and word.islower() for word in text.split()[2:]) > 1:
         return None
-    return opening
+    return alike[0]

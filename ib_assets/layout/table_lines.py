@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import groupby, pairwise
+from functools import partial
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from ib_assets.layout.cues import DIVISION, ends_sentence, opens_lower
@@ -45,24 +46,30 @@ def mark_tables(body: Sequence[Line], cues: TableCues) -> None:
     for start, stop in _runs_of_rows(body, cues.rows, entries):
         for line in body[start:stop]:
             line.mark("table", "among rows of figures")
-    for is_entry, own in groupby(body, entries.__contains__):
-        if is_entry and len(run := list(own)) >= _MIN_ENTRIES:
-            for line in (line for line in run if line.role == "body"):
-                line.mark("table", "in a list of items with figures")
-    _extend(body, entries.__contains__, "an item with a figure, next to a table")
-    if sum(line.role == "table" and " " not in line.text for line in body) >= _MIN_LONE_CELLS:
-        _extend(body, _cell_test(body), "a short line, next to a table that has a line for each cell")
+    if loose := {line for line in entries if line.role == "body"}:
+        for is_entry, own in groupby(body, entries.__contains__):
+            if is_entry and len(run := list(own)) >= _MIN_ENTRIES:
+                for line in loose.intersection(run):
+                    line.mark("table", "in a list of items with figures")
+        _extend(body, lambda place: body[place] in loose, "an item with a figure, next to a table")
+    if _has_lone_cells(body):
+        _extend(body, partial(_is_cell, body), "a short line, next to a table that has a line for each cell")
 
 
 def _entries(body: Sequence[Line], cues: TableCues) -> set[Line]:
     """Return the lines that pair words with a figure, and are not in the middle or at the end of a sentence."""
-    entries = {line for line in body if line in cues.entries and not _is_title(line)}
-    for above, line in pairwise(body if entries else ()):
-        if line not in cues.entries and line not in cues.rows and opens_lower(line.text):
-            entries.discard(above)
-        elif above not in cues.entries and above not in cues.rows and _goes_on(above) and not line.gap:
-            entries.discard(line)
-    return entries
+
+    def is_prose(place: int) -> bool:
+        return 0 <= place < len(body) and body[place] not in cues.entries and body[place] not in cues.rows
+
+    return {
+        line
+        for place, line in enumerate(body)
+        if line in cues.entries
+        and not (is_prose(place + 1) and opens_lower(body[place + 1].text))
+        and not (is_prose(place - 1) and not line.gap and _goes_on(body[place - 1]))
+        and not _is_title(line)
+    }
 
 
 def _is_title(line: Line) -> bool:
@@ -83,24 +90,36 @@ def _runs_of_rows(body: Sequence[Line], rows: set[Line], entries: set[Line]) -> 
     """Return where each run of rows starts and stops. Labels between rows belong to it, and prose ends it."""
     runs: list[list[int]] = []
     for place in [place for place, line in enumerate(body) if line in rows and not _is_title(line)]:
-        between = body[runs[-1][-1] + 1 : place] if runs else ()
-        are_labels = all(line.fill < _MAX_LABEL_FILL or line in entries for line in between)
-        if runs and len(between) <= _MAX_LABEL_LINES and are_labels:
+        if runs and (place == (end := runs[-1][-1] + 1) or _are_labels(body[end:place], entries)):
             runs[-1].append(place)
         else:
             runs.append([place])
     return [(run[0], run[-1] + 1) for run in runs if len(run) >= _MIN_ROWS or (len(run) == 2 and body[run[0]].gap)]
 
 
-def _cell_test(body: Sequence[Line]) -> Callable[[Line], bool]:
-    """Return a test of whether a line is short enough to be a cell, and is no title and no end of a paragraph."""
-    endings = {line for above, line in pairwise(body) if above.role == "body" and _goes_on(above) and not line.gap}
-    return lambda line: len(line.text) <= _MAX_CELL_CHARACTERS and line not in endings and not _is_title(line)
+def _are_labels(lines: Sequence[Line], entries: set[Line]) -> bool:
+    """Tell whether the lines between two rows are few, and none of them is prose."""
+    return len(lines) <= _MAX_LABEL_LINES and all(line.fill < _MAX_LABEL_FILL or line in entries for line in lines)
 
 
-def _extend(body: Sequence[Line], belongs: Callable[[Line], bool], reason: str) -> None:
-    """Let each table take in the lines that belong with it, downwards and then upwards."""
-    for lines in (body, body[::-1]):
-        for neighbour, line in pairwise(lines):
-            if neighbour.role == "table" and line.role == "body" and belongs(line):
-                line.mark("table", reason)
+def _has_lone_cells(body: Sequence[Line]) -> bool:
+    """Tell whether a page's tables were read a cell to a line."""
+    cells = (line for line in body if line.role == "table" and " " not in line.text)
+    return len(list(islice(cells, _MIN_LONE_CELLS))) == _MIN_LONE_CELLS
+
+
+def _is_cell(body: Sequence[Line], place: int) -> bool:
+    """Tell whether a line is short enough to be a cell, and is no title and no end of a paragraph."""
+    line, above = body[place], body[place - 1]
+    ends_paragraph = place > 0 and above.role == "body" and not line.gap and _goes_on(above)
+    return len(line.text) <= _MAX_CELL_CHARACTERS and not ends_paragraph and not _is_title(line)
+
+
+def _extend(body: Sequence[Line], belongs: Callable[[int], bool], reason: str) -> None:
+    """Let each table take in the lines that belong with it, downwards and then upwards. `belongs` tests a place."""
+    free = [place for place, line in enumerate(body) if line.role == "body"]
+    for places, step in ((free, 1), (free[::-1], -1)):
+        for place in places:
+            is_beside = 0 <= place - step < len(body) and body[place - step].role == "table"
+            if is_beside and body[place].role == "body" and belongs(place):
+                body[place].mark("table", reason)
