@@ -20,7 +20,7 @@ _MAX_CANDIDATES, _MAX_SHORTENING = 5, 2
 _RIVAL_SHARE = 0.005  # A candidate with less than this share of the best one's score cannot change the outcome.
 _LEAST_CHANCE = 1e-10
 _STATE = np.dtype(
-    [("chance", "f8"), *((name, "i4") for name in ("node", "at", "edits", "may_guess", "first", "second", "taken"))],
+    [("chance", "f8"), *((name, "i4") for name in ("node", "at", "edits", "first", "second", "taken"))],
     align=True,
 )
 """A place in the trie and in the string, just after an edit that read `first` and `second` as `taken` letters."""
@@ -36,7 +36,7 @@ class Channel(NamedTuple):
     first_read: Codes
     rates: Reals
     guess_rate: float
-    """The rate of any other edit of one letter, which may go with one known confusion. With 0, none is tried."""
+    """The rate of any other edit of one letter, which is tried only as a word's first. With 0, none is tried."""
     double_guess_rate: float
     """The same, for one letter read as two or two as one."""
 
@@ -59,17 +59,11 @@ def search(trie: Trie, channel: Channel, read: WordList, lower: Codes, floors: R
             continue
         long = length_class(size - _MAX_SHORTENING)
         _list_fitting(rules, channel.first_read, codes, start, size, fitting, ends)
-        top = _push(stack, 0, 1.0, 0, 0, 0, channel.guess_rate > 0, 0, 0, 0)
+        top = _push(stack, 0, 1.0, 0, 0, 0, 0, 0, 0)
         while top:
             top -= 1
             state = stack[top]
-            node, at, edits, chance, guesses = (
-                state["node"],
-                state["at"],
-                state["edits"],
-                state["chance"],
-                state["may_guess"],
-            )
+            node, at, edits, chance = state["node"], state["at"], state["edits"], state["chance"]
             path[edits] = state
             while nodes[node]["best"][long] * chance >= floor:
                 least_rate = max(floor / nodes[node]["best"][long], _LEAST_CHANCE) / chance
@@ -88,21 +82,10 @@ def search(trie: Trie, channel: Channel, read: WordList, lower: Codes, floors: R
                         if not _goes_on(nodes, under, lower, start, at + taken, size):
                             bound *= rates[fitting[ends[at + taken]]] * (ends[at + taken] < ends[at + taken + 1])
                         if bound >= floor:
-                            top = _push(
-                                stack,
-                                top,
-                                chance * rates[rule],
-                                under,
-                                at,
-                                edits + 1,
-                                guesses and not edits,
-                                one,
-                                two,
-                                taken,
-                            )
-                    if guesses and channel.guess_rate >= least_rate:
-                        single, double = chance * channel.guess_rate, chance * channel.double_guess_rate
-                        top = _guess(nodes, stack, top, node, at, edits + 1, single, double, floor, lower, start, size)
+                            top = _push(stack, top, chance * rates[rule], under, at, edits + 1, one, two, taken)
+                    if not edits and channel.guess_rate >= least_rate:
+                        single, double = channel.guess_rate, channel.double_guess_rate
+                        top = _guess(nodes, stack, top, node, at, single, double, floor, lower, start, size)
                 if at == size:
                     word = nodes[node]["word"]
                     score = weights[word] * chance if edits and word != ABSENT else 0.0
@@ -142,21 +125,12 @@ def _list_fitting(
 
 @njit(cache=True, nogil=True)
 def _push(
-    stack: _States,
-    top: int,
-    chance: float,
-    node: int,
-    at: int,
-    edits: int,
-    guesses: int,
-    one: int,
-    two: int,
-    taken: int,
+    stack: _States, top: int, chance: float, node: int, at: int, edits: int, one: int, two: int, taken: int
 ) -> int:
     """Put on the stack the state after an edit at `at`, and return the stack's new height."""
     state = stack[top]
     state["chance"], state["node"], state["at"], state["edits"] = chance, node, at + taken, edits
-    state["may_guess"], state["first"], state["second"], state["taken"] = guesses, one, two, taken
+    state["first"], state["second"], state["taken"] = one, two, taken
     return top + 1
 
 
@@ -167,7 +141,6 @@ def _guess(
     top: int,
     node: int,
     at: int,
-    edits: int,
     single: float,
     double: float,
     floor: float,
@@ -179,22 +152,22 @@ def _guess(
     long = length_class(size - _MAX_SHORTENING)
     here = lower[start + at] if at < size else 0
     if at < size and _goes_on(nodes, node, lower, start, at + 1, size):
-        top = _push(stack, top, single, node, at, edits, 0, 0, 0, 1)
+        top = _push(stack, top, single, node, at, 1, 0, 0, 1)
     for first in range(nodes[node]["first"], nodes[node]["stop"]):
         letter, best = nodes[first]["letter"], nodes[first]["best"][long]
         if letter == here or best * single < floor or top > _STATES - _HEADROOM:
             continue
         for taken in range(min(1, size - at) + 1):
             if _goes_on(nodes, first, lower, start, at + taken, size):
-                top = _push(stack, top, single, first, at, edits, 0, letter, 0, taken)
+                top = _push(stack, top, single, first, at, 1, letter, 0, taken)
         if at == size or best * double < floor:
             continue
         if at + 1 < size and letter != lower[start + at + 1] and _goes_on(nodes, first, lower, start, at + 2, size):
-            top = _push(stack, top, double, first, at, edits, 0, letter, 0, 2)
+            top = _push(stack, top, double, first, at, 1, letter, 0, 2)
         for second in range(nodes[first]["first"], min(nodes[first]["stop"], nodes[first]["first"] + _HEADROOM // 2)):
             is_likely = nodes[second]["letter"] != here and nodes[second]["best"][long] * double >= floor
             if is_likely and _goes_on(nodes, second, lower, start, at + 1, size):
-                top = _push(stack, top, double, second, at, edits, 0, letter, nodes[second]["letter"], 1)
+                top = _push(stack, top, double, second, at, 1, letter, nodes[second]["letter"], 1)
     return top
 
 
