@@ -53,12 +53,13 @@ def search(trie: Trie, channel: Channel, read: WordList, lower: Codes, floors: R
     paths = np.empty((room, MAX_EDITS, PLACE + 1), np.uint32)
     stack, path = np.zeros(_STATES, _STATE), np.zeros(MAX_EDITS + 1, _STATE)
     fitting, ends = np.zeros(MAX_LETTERS * len(rates) + 1, np.int64), np.zeros(MAX_LETTERS + 2, np.int64)
+    highest_rate = rates.max() if len(rates) else 0.0
     for owner in range(len(floors)):
         start, size, floor, first = read.starts[owner], read.stops[owner] - read.starts[owner], floors[owner], count
         if size > MAX_LETTERS:
             continue
         long = length_class(size - _MAX_SHORTENING)
-        _list_fitting(rules, channel.first_read, codes, start, size, fitting, ends)
+        _list_fitting(channel, floor / max(nodes[0]["best"][long], floor), codes, start, size, fitting, ends)
         top = _push(stack, 0, 1.0, 0, 0, 0, 0, 0, 0)
         while top:
             top -= 1
@@ -79,7 +80,11 @@ def search(trie: Trie, channel: Channel, read: WordList, lower: Codes, floors: R
                             continue
                         taken = 1 + (rules[rule, 3] > 0) + (rules[rule, 4] > 0)
                         bound = nodes[under]["best"][long] * chance * rates[rule]
-                        if not _goes_on(nodes, under, lower, start, at + taken, size):
+                        if bound < floor:
+                            continue
+                        if bound * highest_rate < floor:
+                            bound *= _completes(nodes, under, lower, start, at + taken, size)
+                        elif not _goes_on(nodes, under, lower, start, at + taken, size):
                             bound *= rates[fitting[ends[at + taken]]] * (ends[at + taken] < ends[at + taken + 1])
                         if bound >= floor:
                             top = _push(stack, top, chance * rates[rule], under, at, edits + 1, one, two, taken)
@@ -104,16 +109,16 @@ def search(trie: Trie, channel: Channel, read: WordList, lower: Codes, floors: R
 
 @njit(cache=True, nogil=True)
 def _list_fitting(
-    rules: Edits, first_read: Codes, codes: Codes, start: int, size: int, fitting: Keys, ends: Keys
+    channel: Channel, least_rate: float, codes: Codes, start: int, size: int, fitting: Keys, ends: Keys
 ) -> None:
     """List the known confusions that fit at each place of a string. `ends` says where each place's list ends."""
-    count = 0
+    rules, first_read, rates, count = channel.edits, channel.first_read, channel.rates, 0
     for at in range(size):
         letter = codes[start + at]
         second = codes[start + at + 1] if at + 1 < size else 0
         third = codes[start + at + 2] if at + 2 < size else 0
         rule = np.searchsorted(first_read, letter)
-        while rule < len(first_read) and first_read[rule] == letter:
+        while rule < len(first_read) and first_read[rule] == letter and rates[rule] >= least_rate:
             fitting[count] = rule
             count += ((rules[rule, 3] == 0) | (rules[rule, 3] == second)) & (
                 (rules[rule, 4] == 0) | (rules[rule, 4] == third)
@@ -148,27 +153,37 @@ def _guess(
     start: int,
     size: int,
 ) -> int:
-    """Push each edit that the letter after it bears out, known or not, and return the stack's new height."""
+    """Push each single edit that makes the string a word, and return the stack's new height."""
     long = length_class(size - _MAX_SHORTENING)
     here = lower[start + at] if at < size else 0
-    if at < size and _goes_on(nodes, node, lower, start, at + 1, size):
+    if at < size and _completes(nodes, node, lower, start, at + 1, size):
         top = _push(stack, top, single, node, at, 1, 0, 0, 1)
     for first in range(nodes[node]["first"], nodes[node]["stop"]):
         letter, best = nodes[first]["letter"], nodes[first]["best"][long]
         if letter == here or best * single < floor or top > _STATES - _HEADROOM:
             continue
         for taken in range(min(1, size - at) + 1):
-            if _goes_on(nodes, first, lower, start, at + taken, size):
+            if _completes(nodes, first, lower, start, at + taken, size):
                 top = _push(stack, top, single, first, at, 1, letter, 0, taken)
         if at == size or best * double < floor:
             continue
-        if at + 1 < size and letter != lower[start + at + 1] and _goes_on(nodes, first, lower, start, at + 2, size):
+        if at + 1 < size and letter != lower[start + at + 1] and _completes(nodes, first, lower, start, at + 2, size):
             top = _push(stack, top, double, first, at, 1, letter, 0, 2)
         for second in range(nodes[first]["first"], min(nodes[first]["stop"], nodes[first]["first"] + _HEADROOM // 2)):
             is_likely = nodes[second]["letter"] != here and nodes[second]["best"][long] * double >= floor
-            if is_likely and _goes_on(nodes, second, lower, start, at + 1, size):
+            if is_likely and _completes(nodes, second, lower, start, at + 1, size):
                 top = _push(stack, top, double, second, at, 1, letter, nodes[second]["letter"], 1)
     return top
+
+
+@njit(cache=True, nogil=True)
+def _completes(nodes: Nodes, node: int, lower: Codes, start: int, at: int, size: int) -> bool:
+    """Tell whether the rest of the string leads from the node to a word."""
+    for place in range(start + at, start + size):
+        node = descend(nodes, node, lower[place])
+        if not node:
+            return False
+    return bool(nodes[node]["word"] != ABSENT)
 
 
 @njit(cache=True, nogil=True)

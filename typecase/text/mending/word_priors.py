@@ -74,11 +74,10 @@ class WordPriors:
         text, rare = self._text, self._rare
         is_sound = (rightly_read >= 1 / 2) & (trusts_single_uses | (self._share > _VERY_RARE) | (text.uses > 1))
         is_sound &= ~self.has_speck & ~self.may_hide_long_s
-        spelling = likelihoods(text.words.chosen(rare), count_letters(text.words.chosen(is_sound)), is_sound[rare])
-        if self.has_list:
-            spelling = (spelling + self._by_listed_spelling) / 2
-        else:
-            spelling *= _WITHOUT_LIST
+        spelling = self._by_listed_spelling
+        if trusts_single_uses or not self.has_list:
+            own = likelihoods(text.words.chosen(rare), count_letters(text.words.chosen(is_sound)), is_sound[rare])
+            spelling = (own + spelling) / 2 if self.has_list else own * _WITHOUT_LIST
         new_words = (
             rightly_read[(text.uses == 1) & (self._by_lexicon < _UNEXPECTED) & ~self.may_hide_long_s].sum()
             + _LEAST_NEW_WORDS
