@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.typecase.text.invented import invented_texts
+from tests.typecase.text.invented import invented_texts, true_sentences
 from typecase.text.mending.letters import word_list
 from typecase.text.mending.lexicon import lexicon_of
 from typecase.text.mending.mender import MIN_CONFIDENCE, find_misreadings, mended_texts
@@ -83,6 +83,12 @@ def test_a_misreading_is_mended(read, printed):
 )
 def test_what_was_printed_stays(printed):
     assert in_noisy_story(printed) == printed
+
+
+@pytest.mark.parametrize("language", ["ara", "deu", "eng", "heb", "nld"])
+def test_typed_text_is_not_changed(corpus, language):
+    typed = true_sentences(corpus, language)
+    assert mended(typed, language) == typed
 
 
 def test_a_clean_text_is_not_changed():

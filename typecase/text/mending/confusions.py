@@ -220,9 +220,12 @@ def _usual_rates(edits: Edits) -> Reals:
     listed = numbering.find(_keys(edits))
     is_single = (edits[:, PRINTED] > 0).sum(axis=1) + (edits[:, READ] > 0).sum(axis=1) <= 2
     is_speck = is_single & (edits[:, 2] > 0) & ~_is_letter(edits[:, 2])
+    # Vowel points and their like are written or left out at will.
+    letter = np.maximum(edits[:, 0], edits[:, 2]) * ((edits[:, :PLACE] > 0).sum(axis=1) == 1)
+    is_pointing = character_table(r"[\p{M}\p{Lm}]").take(letter, mode="clip")
     return np.select(
-        [listed != ABSENT, _is_accent(edits), is_speck, is_single],
-        [rates[listed], _ACCENT_RATE, _SPECK_RATE, _OTHER_RATE],
+        [listed != ABSENT, is_pointing, _is_accent(edits), is_speck, is_single],
+        [rates[listed], _SPELLING_RATE, _ACCENT_RATE, _SPECK_RATE, _OTHER_RATE],
         _OTHER_DOUBLE_RATE,
     )
 
