@@ -20,7 +20,7 @@ import typecase
 from benchmarks.corpus import book_source, book_truth
 
 HELD_OUT = ("hathi-uiuo-t1hh76z12", "hathi-loc-t6b28cj7c")
-"""The volumes whose errors were never looked at while the mender was made."""
+"""The volumes whose missed words were never looked at while the mender was made."""
 RIGHT_WORDS_AROUND, MAX_WORDS = 2, 3
 
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.commands import typecase
 
-PARAGRAPHS, REPORTED_SEED = 60, 3
+PARAGRAPHS, REPORTED_SEED = 60, 11
 
 
 def main() -> None:
