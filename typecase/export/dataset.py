@@ -38,6 +38,11 @@ class Layout:
         return [path for pattern in self.data for path in sorted(out.glob(pattern))]
 
 
+def jsonl_layout(pipeline: str) -> Layout:
+    """Return the layout whose signature marks the card of a pipeline's JSON Lines."""
+    return Layout(f"{pipeline} --format jsonl", ("*.jsonl",))
+
+
 def check_folder(out: Path, layout: Layout) -> None:
     """Raise `BadSetting` if an export to `out` would replace a file that is not from an earlier export.
 
@@ -45,7 +50,14 @@ def check_folder(out: Path, layout: Layout) -> None:
     """
     at_risk = [] if layout.signed(out / SKILL) else [out / SKILL]
     if not layout.signed(out / CARD):
-        at_risk = [out / CARD, *at_risk, *(out / name for name in layout.others), *layout.data_files(out)]
+        # The card of JSON Lines only declares their types, and gives way to a dataset's.
+        is_minor = any(jsonl_layout(pipeline).signed(out / CARD) for pipeline in ("books", "newspapers"))
+        at_risk = [
+            *[out / CARD] * (not is_minor),
+            *at_risk,
+            *(out / name for name in layout.others),
+            *layout.data_files(out),
+        ]
     for path in at_risk:
         if path.exists():
             raise BadSetting(

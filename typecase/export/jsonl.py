@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 import yaml  # type: ignore[import-untyped]
 
-from typecase.export.dataset import Layout
+from typecase.export.dataset import Layout, jsonl_layout
 from typecase.export.documents import render
 from typecase.home.files import write_text
 
@@ -23,11 +23,6 @@ _DTYPES: dict[object, str] = {
     pl.Float64: "float64",
     pl.Date: "date32",
 }
-
-
-def jsonl_layout(pipeline: str) -> Layout:
-    """Return the layout whose signature marks the card of a pipeline's JSON Lines."""
-    return Layout(f"{pipeline} --format jsonl", ("*.jsonl",))
 
 
 def jsonl_card(pipeline: str, title: str, schema: Mapping[str, Any], account: str = "") -> str:

@@ -8,8 +8,8 @@ from typing import Any
 from orchestration.execution.progress import say
 from typecase.errors import BadSetting
 from typecase.export.amending import Amendment, amend_card, may_hold_withdrawn, needs_amending, write_amended
-from typecase.export.dataset import CARD, Layout, remove_unfinished
-from typecase.export.jsonl import jsonl_layout, write_card
+from typecase.export.dataset import CARD, Layout, jsonl_layout, remove_unfinished
+from typecase.export.jsonl import write_card
 from typecase.export.log import Export, export_to, log_export, logged_exports, mark
 from typecase.home import Home
 from typecase.home.file_names import possible_stems

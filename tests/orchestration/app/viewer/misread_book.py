@@ -4,7 +4,10 @@ from orchestration.app.demo import ferry_pages
 
 _CHANGES = {
     "the children of": "the cliildren of",
-    "quicker than others": "quicker than otliers",
+    "quicker than others": "quicker than scliolars",
+    "grandfather": "grandfatlier",
+    "livelihood": "liveliliood",
+    "weather": "weatlier",
     "He therefore established\na newspaper": "He established, tlie-\nrefore, a newspaper",
     "one room behind the saddler's\nshop": "one room and anotli-\ner shop",
     "distributed and washed\n": "distributed and washed toge-\n",

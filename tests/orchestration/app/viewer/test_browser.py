@@ -255,12 +255,12 @@ def test_a_mended_word_is_found_shown_and_rejected_and_a_line_is_typed(misread_p
     expect(phone.get_by_label("The right text")).to_have_value("the children of the village still repeat without")
     phone.close()
 
-    page.locator(".mending", has_text="otliers").focus()
-    expect(note).to_contain_text("otliers")
+    page.locator(".mending", has_text="scliolars").focus()
+    expect(note).to_contain_text("scliolars")
     page.keyboard.press("Tab")
     with page.expect_navigation():
         page.keyboard.press("Enter")
-    expect(page.locator("article .pending")).to_have_text("otliers")
+    expect(page.locator("article .pending")).to_have_text("scliolars")
     expect(page.get_by_role("status")).to_contain_text("waiting for the next run")
     page.locator("li", has_text="cliildren").get_by_title("Type this line").click()
     page.wait_for_load_state()
@@ -271,7 +271,7 @@ def test_a_mended_word_is_found_shown_and_rejected_and_a_line_is_typed(misread_p
     expect(page.locator("main script, main img, .mending")).to_have_count(0)
 
     typecase("run", "--until", "book_search_index", "--home", misread.home)
-    search(page, '"quicker than otliers"')
+    search(page, '"quicker than scliolars"')
     expect(page.locator(".hits li")).to_have_count(1)
     search(page, '"the young script"')
     page.locator(".hits a").first.click()
@@ -279,7 +279,7 @@ def test_a_mended_word_is_found_shown_and_rejected_and_a_line_is_typed(misread_p
     expect(page.locator("article .pending")).to_have_count(0)
 
     page.goto("/corrections")
-    for said in ("mending rejected, so otliers stays in", f"typed as the young {SCRIPT[:30]}"):
+    for said in ("mending rejected, so scliolars stays in", f"typed as the young {SCRIPT[:30]}"):
         with page.expect_navigation():
             page.locator("li", has_text=said).get_by_role("button", name="Undo").click()
     expect(page.get_by_text("There are none yet")).to_be_visible()
