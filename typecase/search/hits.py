@@ -9,7 +9,7 @@ import polars as pl
 
 from typecase.search.finding import Found
 from typecase.search.library import Holding, Library, Place, Row, lookup_for
-from typecase.search.query import Query, Span, spans_by_phrase
+from typecase.search.query import Query, Span, spans_of_hit
 
 _LEFT_CHARACTERS, _RIGHT_CHARACTERS = 90, 170
 _CONCORDANCE = pl.Schema(
@@ -82,11 +82,11 @@ def concordance(library: Library, query: Query, found: Found, width: int) -> pl.
 def _matches(library: Library, holding: Holding, units: list[int], query: Query) -> list[_Match]:
     """Return the texts that still hold the query, each with its focus on the first place of its rarest phrase."""
     rows = lookup_for(holding.kind).texts(library, holding, units)
-    found = ((unit, row, spans_by_phrase(row["text"], query)) for unit, row in rows.items())
+    found = ((unit, row, spans_of_hit(row["text"], query)) for unit, row in rows.items())
     return [
         _Match(unit, row, sorted(chain(*own)), min(own, key=lambda spans: (len(spans), spans[0][0] - spans[0][1]))[0])
         for unit, row, own in found
-        if all(own)
+        if own
     ]
 
 

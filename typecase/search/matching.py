@@ -17,18 +17,25 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str, Units]:
-    """Return the numbers of the blocks or crops that hold every phrase, for each of `items` that has any."""
-    words = {word for phrase in query for word in phrase}
+    """Return the numbers of the blocks or crops that satisfy the query, for each of `items` that has any."""
+    words = {word for clause in query for phrase in clause.phrases for word in phrase}
     found = pl.collect_all([index.every_row().filter(_is_spelling_of(word)) for word in words])
-    rows, item = dict(zip(words, found, strict=True)), found[0].columns[0]
-    if not (items := sorted(set(items).intersection(*(own[item] for own in found)))):
+    rows = dict(zip(words, found, strict=True))
+    holders = {word: set(own.to_series()) for word, own in rows.items()}
+    possible = (
+        {item for phrase in clause.phrases for item in set.intersection(*(holders[word] for word in phrase))}
+        for clause in query
+        if not clause.is_excluded
+    )
+    if not (items := sorted(set(items).intersection(*possible))):
         return {}
     places = {word: _places(own, items) for word, own in rows.items()}
     starts = _places(index.every_row().filter(pl.col("word") == UNIT_STARTS).collect(), items)
     holds_all = np.ones(len(starts), bool)
-    for phrase in query:
-        hits = _phrase_places(phrase, places)
-        holds_all &= np.diff(np.searchsorted(hits, starts), append=len(hits)) > 0
+    for clause in query:
+        hits = (_phrase_places(phrase, places) for phrase in clause.phrases)
+        holds = np.any([np.diff(np.searchsorted(own, starts), append=len(own)) for own in hits], axis=0)
+        holds_all &= holds != clause.is_excluded
     own = np.split(holds_all, np.searchsorted(starts, np.arange(1, len(items)) << 32))
     return {key: np.flatnonzero(units) for key, units in zip(items, own, strict=True) if units.any()}
 
@@ -44,6 +51,8 @@ def _places(rows: pl.DataFrame, items: list[str]) -> Places:
     """Return the positions that one word's rows of the index encode."""
     numbers = pl.DataFrame({rows.columns[0]: items}).with_row_index("number")
     rows = rows.join(numbers, rows.columns[0]).sort("number")
+    if rows.is_empty():
+        return np.empty(0, np.int64)
     places = np.frombuffer(b"".join(rows["gaps"]), "<u4").astype(np.int64)
     counts = rows["gaps"].bin.size().to_numpy().astype(np.int64) // 4
     firsts, bases = np.cumsum(counts) - counts, rows["number"].to_numpy().astype(np.int64) << 32
@@ -51,7 +60,7 @@ def _places(rows: pl.DataFrame, items: list[str]) -> Places:
     ends = bases + np.add.reduceat(places, firsts)
     places[firsts] += bases - np.concatenate([[0], ends[:-1]])
     np.cumsum(places, out=places)
-    return np.sort(places) if rows.height > len(items) else places
+    return np.sort(places) if rows["number"].is_duplicated().any() else places
 
 
 def _phrase_places(phrase: Phrase, places: dict[Word, Places]) -> Places:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, product
+from itertools import chain, islice, product
 
 from typecase.errors import BadSetting
 from typecase.search.words import words_in
@@ -11,7 +11,16 @@ from typecase.search.words import words_in
 MOST_WORDS = 32
 _SHORTEST_PREFIX, _MOST_LONG_S = 3, 4
 _QUOTES = '"“”„«»'
-_TERM = re.compile(rf"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[^\s{_QUOTES}]+")
+_TERM = re.compile(rf"(?:(?<!\S)-)?[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[^\s{_QUOTES}]+")
+_AS_A_WORD = "To find the word itself, write it in small letters."
+_MISPLACED_OR = f"OR needs a word or a phrase on each side, as in: ferry OR bridge. {_AS_A_WORD}"
+_OTHER_OPERATORS = {
+    **dict.fromkeys(("AND", "&&"), "A hit holds every word anyway, so write: ferry bridge."),
+    "NOT": "Put a minus before what a hit must not hold, as in: ferry -bridge.",
+    "NEAR": "The words of a hit are always in one block or crop, so write: ferry bridge.",
+    **dict.fromkeys(("|", "||"), "For either word, write: ferry OR bridge."),
+}
+_WILDCARD = re.compile(r"[*?](?<=\w.)\w|\*\w")
 
 
 @dataclass(frozen=True)
@@ -27,37 +36,85 @@ class Word:
 
 Span = tuple[int, int]
 Phrase = tuple[Word, ...]
-Query = tuple[Phrase, ...]
-"""The phrases that a hit must all hold. A lone word is a phrase of one."""
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Phrases of which a hit must hold at least one, or none if they are excluded. A lone word is a phrase of one."""
+
+    phrases: tuple[Phrase, ...]
+    is_excluded: bool = False
+
+
+Query = tuple[Clause, ...]
+"""The clauses that a hit must all satisfy."""
 
 
 def parse_query(typed: str, *, f_for_s: bool = False) -> Query:
-    """Return the query's phrases. With `f_for_s`, an s that could be a long one also matches the f that OCR reads."""
-    phrases = (tuple(_words(term, f_for_s)) for term in _TERM.findall(typed))
-    if not (query := tuple(dict.fromkeys(filter(None, phrases)))):
-        raise BadSetting("There is no word to search for. Punctuation alone is not indexed.")
-    if sum(map(len, query)) > MOST_WORDS:
+    """Return the query's clauses. With `f_for_s`, an s that could be a long one also matches the f that OCR reads."""
+    if len(list(islice(words_in(typed.replace(" OR ", " ")), MOST_WORDS + 1))) > MOST_WORDS:
         raise BadSetting(f"A search may have {MOST_WORDS} words. Leave some out.")
-    return query
+    terms, clauses, follows_or = _TERM.findall(typed), list[Clause](), False
+    for term in terms:
+        _check(term, has_or="OR" in terms)
+        if term == "OR":
+            if follows_or or not clauses:
+                raise BadSetting(_MISPLACED_OR)
+            follows_or = True
+        elif phrase := tuple(_words(term, f_for_s)):
+            clause = Clause((phrase,), term.startswith("-") and not term.startswith("--"))
+            clauses.append(_either(clauses.pop(), clause) if follows_or else clause)
+            follows_or = False
+    if follows_or:
+        raise BadSetting(_MISPLACED_OR)
+    if not clauses:
+        raise BadSetting("There is no word to search for. Punctuation alone is not indexed.")
+    if all(clause.is_excluded for clause in clauses):
+        raise BadSetting("A minus only leaves hits out. Add a word to find, as in: ferry -bridge.")
+    return tuple(dict.fromkeys(clauses))
 
 
-def spans_by_phrase(text: str, query: Query) -> list[list[Span]]:
-    """Return, for each phrase of the query, the start and stop of its occurrences in the text."""
-    words = list(words_in(text)) if query else []
-    return [
-        [
-            (words[first][1], words[first + len(phrase) - 1][2])
-            for first in range(len(words) - len(phrase) + 1)
-            if phrase[0].matches(words[first][0])
-            and all(word.matches(words[first + step][0]) for step, word in enumerate(phrase))
-        ]
-        for phrase in query
-    ]
+def spans_of_hit(text: str, query: Query) -> list[list[Span]]:
+    """Return the occurrences of each clause that is not excluded, or nothing if the text is not a hit."""
+    found = _spans_by_clause(text, query)
+    is_hit = all(bool(spans) != clause.is_excluded for clause, spans in zip(query, found, strict=True))
+    return [spans for spans in found if spans and is_hit]
 
 
 def spans_in(text: str, query: Query) -> list[Span]:
-    """Return the start and stop of every occurrence of any of the phrases, in order."""
-    return sorted(chain(*spans_by_phrase(text, query)))
+    """Return the start and stop of every occurrence of any phrase that is not excluded, in order."""
+    return sorted({*chain(*_spans_by_clause(text, tuple(clause for clause in query if not clause.is_excluded)))})
+
+
+def _spans_by_clause(text: str, query: Query) -> list[list[Span]]:
+    words = list(words_in(text)) if query else []
+    return [
+        sorted(
+            {
+                (words[first][1], words[first + len(phrase) - 1][2])
+                for phrase in clause.phrases
+                for first in range(len(words) - len(phrase) + 1)
+                if all(word.matches(words[first + step][0]) for step, word in enumerate(phrase))
+            }
+        )
+        for clause in query
+    ]
+
+
+def _check(term: str, *, has_or: bool) -> None:
+    """Refuse what other search engines would read as an operator, rather than search for something else."""
+    if advice := _OTHER_OPERATORS.get(term):
+        raise BadSetting(f"{term} is not understood. {advice}" + f" {_AS_A_WORD}" * term.isalpha())
+    if _WILDCARD.search(term):
+        raise BadSetting(f"{term} is not understood. The only wildcard is a * at the end of a word, as in: ferr*")
+    if term.lstrip("-").startswith("(") and (has_or or term.startswith("-")):
+        raise BadSetting("Brackets are not understood. OR joins its two neighbours, as in: flood ferry OR bridge -toll")
+
+
+def _either(one: Clause, other: Clause) -> Clause:
+    if one.is_excluded or other.is_excluded:
+        raise BadSetting("OR cannot join a word that has a minus. To leave out both, write: ferry -bridge -toll")
+    return Clause(one.phrases + other.phrases)
 
 
 def _words(term: str, f_for_s: bool) -> Iterator[Word]:

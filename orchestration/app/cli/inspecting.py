@@ -61,7 +61,8 @@ def search(
     """Find words and phrases in books and newspapers.
 
     It lists the blocks and crops that hold every word of QUERY, oldest first. Put a phrase in double quotes, as in
-    '"the old ferry" flood'. ferr* finds every word that begins so.
+    '"the old ferry" flood'. ferr* finds every word that begins so. 'ferry OR bridge' finds either, and 'ferry -toll'
+    leaves out the hits that hold toll.
     """
     from typecase.home import open_home
     from typecase.search.finding import find, read_filters

@@ -33,7 +33,7 @@ from typecase.formats.records import Box
 from typecase.graph.tables import Table
 from typecase.images.straight import Frame
 from typecase.search.library import Holding, Rows, as_holdings
-from typecase.search.query import Query, spans_by_phrase, spans_in
+from typecase.search.query import Query, spans_in, spans_of_hit
 
 routes = Blueprint("scan", __name__)
 
@@ -212,7 +212,7 @@ def _stretches(text: str, edits: Sequence[Edit], query: Query) -> Stretches:
 
 def _hit_boxes(scan: Holding, crops: Sequence[Crop], query: Query) -> list[Sequence[int]]:
     """Return the boxes of the query's hits. A hit that the first OCR reading lacks is drawn as its whole crop."""
-    matched = [(crop, chain(*own)) for crop in crops if (own := spans_by_phrase(crop.text, query)) and all(own)]
+    matched = [(crop, chain(*own)) for crop in crops if (own := spans_of_hit(crop.text, query))]
     first = dict(parameters.library().rows(TESSERACT_OCR, scan)["crop", "words"].rows()) if matched else {}
     boxes: list[Sequence[int]] = []
     for crop, spans in matched:

@@ -11,7 +11,7 @@ from typecase.graph.tables import rows_of
 from typecase.home.snapshots import Snapshot
 from typecase.search.index import index_rows
 from typecase.search.matching import matching_units
-from typecase.search.query import parse_query, spans_in
+from typecase.search.query import parse_query, spans_in, spans_of_hit
 
 
 def found(folder, items, typed, **options):
@@ -52,7 +52,42 @@ def test_a_phrase_stays_within_its_block_and_its_volume(tmp_path):
     assert found(tmp_path, {"a": ["the old", "ferry, old"], "b": ["ferry"]}, '"old ferry"') == {}
 
 
-@pytest.mark.parametrize(("typed", "said"), [("?!", "no word"), ("a*", "3 letters"), ('"' + "a " * 33, "32 words")])
+@pytest.mark.parametrize(
+    ("typed", "units"),
+    [
+        ("ferry OR bridge", {"a": [0, 1, 2], "b": [0]}),
+        ("old ferry OR bridge OR zeppelin", {"a": [0, 1]}),
+        ('"old bridge" OR toll', {"a": [1, 2]}),
+        ("ferry -toll -zeppelin", {"a": [0], "b": [0]}),
+        ('-"old ferry" ferry', {"a": [2], "b": [0]}),
+        ("ferry or bridge", {"a": [2]}),
+        ("ferry - toll", {"a": [2]}),
+    ],
+)
+def test_either_word_and_words_left_out(tmp_path, typed, units):
+    items = {"a": ["The old ferry", "The old bridge", "Ferry or bridge: a toll"], "b": ["A ferry"]}
+    assert found(tmp_path, items, typed) == units
+
+
+def test_what_is_left_out_is_not_marked():
+    assert spans_in("ferry toll", parse_query("ferry -toll")) == [(0, 5)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("?!", "no word"),
+        ("a*", "3 letters"),
+        ('"' + "a " * 33, "32 words"),
+        *((typed, "on each side") for typed in ("OR ferry", "ferry OR", "ferry OR OR bridge")),
+        ("ferry OR -toll", "cannot join"),
+        ("-toll", "Add a word"),
+        ("ferry NOT toll", "ferry -bridge"),
+        ("ferry AND toll", "every word anyway"),
+        ("(old ferry) OR bridge", "Brackets"),
+        *((typed, "only wildcard") for typed in ("wom?n", "*ferry", "fer*y")),
+    ],
+)
 def test_a_query_that_cannot_be_answered_says_why(typed, said):
     with pytest.raises(BadSetting, match=said):
         parse_query(typed)
@@ -61,13 +96,12 @@ def test_a_query_that_cannot_be_answered_says_why(typed, said):
 WORDS = st.sampled_from(["the", "The", "then", "thé", "ferry", "old", "京"])
 TEXTS = st.lists(st.lists(WORDS | st.just(","), max_size=8).map(" ".join), max_size=4)
 PHRASES = st.lists(WORDS | st.just("the*"), min_size=1, max_size=3).map(lambda words: f'"{" ".join(words)}"')
+CLAUSES = st.lists(PHRASES, min_size=1, max_size=2).map(" OR ".join)
+ITEMS = st.dictionaries(st.sampled_from("abc"), TEXTS, min_size=1)
 
 
-@given(st.dictionaries(st.sampled_from("abc"), TEXTS, min_size=1), st.lists(PHRASES, min_size=1, max_size=2))
-def test_the_index_agrees_with_the_texts(tmp_path_factory, items, phrases):
-    query = parse_query(typed := " ".join(phrases))
-    read = {
-        key: [unit for unit, text in enumerate(texts) if all(spans_in(text, (phrase,)) for phrase in query)]
-        for key, texts in items.items()
-    }
+@given(ITEMS, st.lists(CLAUSES, min_size=1, max_size=2), st.lists(PHRASES.map("-{}".format), max_size=1))
+def test_the_index_agrees_with_the_texts(tmp_path_factory, items, clauses, excluded):
+    query = parse_query(typed := " ".join(clauses + excluded))
+    read = {key: [unit for unit, text in enumerate(texts) if spans_of_hit(text, query)] for key, texts in items.items()}
     assert found(tmp_path_factory.getbasetemp(), items, typed) == {key: own for key, own in read.items() if own}
