@@ -17,7 +17,7 @@ STAGE = Stage(
         reading_corrections(
             per_volume(tables.CORRECTIONS, 2, "ib_assets.review.corrections:corrections", PAGES), "books"
         ),
-        per_volume(tables.SEARCH_INDEX, 1, "ib_assets.review.lookup:search_index", books.BLOCKS),
+        per_volume(tables.SEARCH_INDEX, 2, "ib_assets.review.lookup:search_index", books.BLOCKS),
         per_volume(
             tables.DOUBTS,
             2,

@@ -38,7 +38,7 @@ STAGE = Stage(
     "review",
     (
         reading_corrections(replace(_FITTING, items=_with_joined_scans), "newspapers"),
-        from_rows(tables.SEARCH_INDEX, 1, "newspaper_assets.review.rows:search_index", BEST_TEXT),
+        from_rows(tables.SEARCH_INDEX, 2, "newspaper_assets.review.rows:search_index", BEST_TEXT),
         from_rows(
             tables.DOUBTS,
             1,

@@ -1,11 +1,13 @@
 """Finds a query in one shard's index, without reading any text."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from typecase.home.snapshots import Snapshot
-from typecase.search.index import UNIT_STARTS
+from typecase.search.index import JOINED, UNIT_STARTS
 from typecase.search.query import Phrase, Query, Word
 
 Units = NDArray[np.intp]
@@ -14,6 +16,13 @@ Places = NDArray[np.int64]
 """Positions of words, sorted. The high half of each is the item's number, and the low half the word's place in it."""
 
 _LAST_CHARACTER = "\U0010ffff"
+
+
+class _Occurrences(NamedTuple):
+    """Where a word stands in one piece, and where in two with a hyphen."""
+
+    whole: Places
+    parted: Places
 
 
 def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str, Units]:
@@ -29,7 +38,7 @@ def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str,
     )
     if not (items := sorted(set(items).intersection(*possible))):
         return {}
-    places = {word: _places(own, items) for word, own in rows.items()}
+    places = {word: _occurrences(own, items) for word, own in rows.items()}
     starts = _places(index.every_row().filter(pl.col("word") == UNIT_STARTS).collect(), items)
     holds_all = np.ones(len(starts), bool)
     for clause in query:
@@ -42,9 +51,16 @@ def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str,
 
 def _is_spelling_of(word: Word) -> pl.Expr:
     """Return a filter for the word's spellings. It uses ranges, which Parquet's statistics can rule out."""
-    ends = ((pl.lit(each), pl.lit(each + _LAST_CHARACTER * word.is_prefix)) for each in word.spellings)
+    spellings = [mark + each for each in word.spellings for mark in ("", JOINED)]
+    ends = ((pl.lit(each), pl.lit(each + _LAST_CHARACTER * word.is_prefix)) for each in spellings)
     first, *others = (pl.col("word").is_between(*pair) for pair in ends)
-    return first.or_(*others) if others else first
+    return first.or_(*others)
+
+
+def _occurrences(rows: pl.DataFrame, items: list[str]) -> _Occurrences:
+    is_joined = rows["word"].str.starts_with(JOINED)
+    whole, parted = _places(rows.filter(~is_joined), items), _places(rows.filter(is_joined), items)
+    return _Occurrences(whole, parted[~_are_among(parted, whole)])
 
 
 def _places(rows: pl.DataFrame, items: list[str]) -> Places:
@@ -63,11 +79,23 @@ def _places(rows: pl.DataFrame, items: list[str]) -> Places:
     return np.sort(places) if rows["number"].is_duplicated().any() else places
 
 
-def _phrase_places(phrase: Phrase, places: dict[Word, Places]) -> Places:
-    """Return where the phrase begins. The rarest word goes first, so that the commonest is only looked up."""
-    (step, rarest), *others = sorted(enumerate(phrase), key=lambda pair: len(places[pair[1]]))
-    starts = places[rarest] - step
-    for step, word in others:
-        own = places[word]
-        starts = starts[own[np.searchsorted(own, starts + step).clip(max=len(own) - 1)] == starts + step]
-    return starts
+def _phrase_places(phrase: Phrase, places: dict[Word, _Occurrences]) -> Places:
+    """Return where the phrase stands. It grows from its rarest word, so that the commonest is only looked up."""
+    rarest = min(range(len(phrase)), key=lambda step: sum(map(len, places[phrase[step]])))
+    whole, parted = places[phrase[rarest]]
+    if len(phrase) == 1 and not len(parted):
+        return whole
+    starts, stops = np.append(whole, parted), np.append(whole + 1, parted + 2)
+    for word in phrase[rarest + 1 :]:
+        widths = _are_among(stops, places[word].whole) + 2 * _are_among(stops, places[word].parted)
+        starts, stops = starts[widths > 0], (stops + widths)[widths > 0]
+    for word in reversed(phrase[:rarest]):
+        whole, parted = places[word]
+        starts = np.append(starts[_are_among(starts - 1, whole)] - 1, starts[_are_among(starts - 2, parted)] - 2)
+    return np.sort(starts, kind="stable")
+
+
+def _are_among(wanted: Places, places: Places) -> NDArray[np.bool_]:
+    if not len(places):
+        return np.zeros(len(wanted), bool)
+    return np.asarray(places[np.searchsorted(places, wanted).clip(max=len(places) - 1)] == wanted)

@@ -1,15 +1,15 @@
 """Parses what the user typed into words and phrases, and finds where they stand in a text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, product
+from itertools import accumulate, chain, combinations, islice, pairwise, product
 
 from typecase.errors import BadSetting
-from typecase.search.words import words_in
+from typecase.search.words import LONGEST_WORD, joined_words, words_in
 
 MOST_WORDS = 32
-_SHORTEST_PREFIX, _MOST_LONG_S = 3, 4
+_SHORTEST_PREFIX, _MOST_LONG_S, _MOST_HYPHENS = 3, 4, 4
 _QUOTES = '"“”„«»'
 _TERM = re.compile(rf"(?:(?<!\S)-)?[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[^\s{_QUOTES}]+")
 _AS_A_WORD = "To find the word itself, write it in small letters."
@@ -61,8 +61,8 @@ def parse_query(typed: str, *, f_for_s: bool = False) -> Query:
             if follows_or or not clauses:
                 raise BadSetting(_MISPLACED_OR)
             follows_or = True
-        elif phrase := tuple(_words(term, f_for_s)):
-            clause = Clause((phrase,), term.startswith("-") and not term.startswith("--"))
+        elif phrases := _phrases(term, f_for_s):
+            clause = Clause(phrases, term.startswith("-") and not term.startswith("--"))
             clauses.append(_either(clauses.pop(), clause) if follows_or else clause)
             follows_or = False
     if follows_or:
@@ -86,19 +86,38 @@ def spans_in(text: str, query: Query) -> list[Span]:
     return sorted({*chain(*_spans_by_clause(text, tuple(clause for clause in query if not clause.is_excluded)))})
 
 
+def spans_by_line(lines: Sequence[str], query: Query) -> list[list[Span]]:
+    """Return each printed line's share of the occurrences, which may run over a line's end."""
+    spans = spans_in("\n".join(re.sub("\u00ad$", "-", line) for line in lines), query)
+    edges = pairwise(accumulate((len(line) + 1 for line in lines), initial=0))
+    return [
+        [
+            (max(start, first) - first, min(stop, end - 1) - first)
+            for start, stop in spans
+            if start < end and stop > first
+        ]
+        for first, end in edges
+    ]
+
+
 def _spans_by_clause(text: str, query: Query) -> list[list[Span]]:
     words = list(words_in(text)) if query else []
-    return [
-        sorted(
-            {
-                (words[first][1], words[first + len(phrase) - 1][2])
-                for phrase in clause.phrases
-                for first in range(len(words) - len(phrase) + 1)
-                if all(word.matches(words[first + step][0]) for step, word in enumerate(phrase))
-            }
-        )
-        for clause in query
-    ]
+    joined = joined_words(text, words)
+
+    def spans(phrase: Phrase) -> Iterator[Span]:
+        for first in range(len(words)):
+            at = first
+            for word in phrase:
+                if at < len(words) and word.matches(words[at][0]):
+                    at += 1
+                elif at in joined and word.matches(joined[at]):
+                    at += 2
+                else:
+                    break
+            else:
+                yield words[first][1], words[at - 1][2]
+
+    return [sorted({span for phrase in clause.phrases for span in spans(phrase)}) for clause in query]
 
 
 def _check(term: str, *, has_or: bool) -> None:
@@ -117,13 +136,27 @@ def _either(one: Clause, other: Clause) -> Clause:
     return Clause(one.phrases + other.phrases)
 
 
-def _words(term: str, f_for_s: bool) -> Iterator[Word]:
-    for word, _, stop in words_in(term):
-        is_prefix = term[stop : stop + 1] == "*"
-        if is_prefix and len(word) < _SHORTEST_PREFIX:
-            raise BadSetting(f"{word}* would match too many words. Put at least {_SHORTEST_PREFIX} letters before a *.")
-        if word:
-            yield Word(_with_f_for_s(word, is_prefix) if f_for_s else (word,), is_prefix)
+def _phrases(term: str, f_for_s: bool) -> tuple[Phrase, ...]:
+    """Return a word or a quoted phrase as it was typed, and with its hyphenated words joined in every way."""
+    words = [each for each in words_in(term) if each[0]]
+    hyphens, phrases = list(joined_words(term, words))[:_MOST_HYPHENS], []
+    for closed in chain(*(combinations(hyphens, count) for count in range(len(hyphens) + 1))):
+        phrase, letters = [], ""
+        for number, (word, _, stop) in enumerate(words):
+            letters += word
+            if number not in closed:
+                phrase.append(_word(letters[:LONGEST_WORD], term[stop : stop + 1], f_for_s))
+                letters = ""
+        phrases.append(tuple(phrase))
+    return tuple(filter(None, phrases))
+
+
+def _word(letters: str, mark: str, f_for_s: bool) -> Word:
+    """Return a word of the query, given the character that was typed after it."""
+    is_prefix = mark == "*"
+    if is_prefix and len(letters) < _SHORTEST_PREFIX:
+        raise BadSetting(f"{letters}* would match too many words. Put at least {_SHORTEST_PREFIX} letters before a *.")
+    return Word(_with_f_for_s(letters, is_prefix) if f_for_s else (letters,), is_prefix)
 
 
 def _with_f_for_s(word: str, is_prefix: bool) -> tuple[str, ...]:

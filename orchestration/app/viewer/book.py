@@ -25,7 +25,7 @@ from orchestration.app.viewer.corrections import entries
 from orchestration.app.viewer.marking import Mark, Piece, hit_marks, pieces
 from orchestration.app.viewer.pending_words import BlockWords
 from typecase.search.library import Holding, Rows
-from typecase.search.query import Query, spans_in
+from typecase.search.query import Query, spans_by_line
 
 routes = Blueprint("book", __name__)
 
@@ -152,15 +152,16 @@ def _source_lines(volume: Holding, page: int, text: str, corrections: Rows, quer
     )
     # In the middle of a run, the roles may still be those of the page as it was.
     roles = roles if len(roles) == len(lines) else [(None, "", 0)] * len(lines)
+    hits = spans_by_line([line.text for line in lines], query)
     return [
         SourceLine(
             line.line,
-            pieces(line.text, [Mark(0, head, "head"), *hit_marks(spans_in(line.text, query))]),
+            pieces(line.text, [Mark(0, head, "head"), *hit_marks(spans)]),
             bool(line.gap),
             corrected.get((page, line.line), role),
             CORRECTED if (page, line.line) in corrected else reason,
             (page, line.line) in corrected,
             typed.get((page, line.line), ""),
         )
-        for line, (role, reason, head) in zip(lines, roles, strict=True)
+        for line, (role, reason, head), spans in zip(lines, roles, hits, strict=True)
     ]

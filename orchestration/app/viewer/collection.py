@@ -21,6 +21,7 @@ from typecase.home.settings_file import load_settings
 from typecase.home.snapshots import version_of
 from typecase.search.finding import read_filters
 from typecase.search.library import KINDS, Rows
+from typecase.search.words import folded_texts
 
 routes = Blueprint("collection", __name__)
 
@@ -72,8 +73,8 @@ def _listing(kind: str, every: Rows) -> str:
     rows = read_filters(None, given.get("language"), given.get("years")).apply(every)
     if wanted := given.get("quality"):
         rows = rows.filter(grade=wanted)
-    described = pl.concat_str("title", "author", "item", separator=" ", ignore_nulls=True).str.to_lowercase()
-    for word in given.get("title", "").lower().split()[:_MAX_FILTER_WORDS]:
+    described = folded_texts(pl.concat_str("title", "author", "item", separator=" ", ignore_nulls=True))
+    for word in pl.select(folded_texts(pl.lit(given.get("title", "")))).item().split()[:_MAX_FILTER_WORDS]:
         rows = rows.filter(described.str.contains(word, literal=True))
     by, descending = given["sort"] if given.get("sort") in _SORTS else "title", "down" in given
     key = pl.col(by).str.to_lowercase() if rows.schema[by] == pl.String else pl.col(by)

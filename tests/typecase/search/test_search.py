@@ -11,7 +11,7 @@ from typecase.graph.tables import rows_of
 from typecase.home.snapshots import Snapshot
 from typecase.search.index import index_rows
 from typecase.search.matching import matching_units
-from typecase.search.query import parse_query, spans_in, spans_of_hit
+from typecase.search.query import parse_query, spans_by_line, spans_in, spans_of_hit
 
 
 def found(folder, items, typed, **options):
@@ -35,11 +35,28 @@ def found(folder, items, typed, **options):
         ("בְּרֵאשִׁית בָּרָא", "בראשית", "בְּרֵאשִׁית"),
         ("我在北京大学读书", "北京", "北京"),
         ("the ferrymen", "FERR*", "ferrymen"),
+        ("the ferry-men", "ferr*", "ferry"),
+        ("Come To-day.", "today", "To-day"),
+        ("Come today.", "to-day", "today"),
+        ("Come to-day.", "to-day", "to-day"),
+        ("an impression", "impres-sion", "impression"),
+        ("a good impres⸗\nsion to-day", '"good impression today"', "good impres⸗\nsion to-day"),
+        ("a well-known impression", '"well-known impres- sion"', "well-known impression"),
     ],
 )
 def test_spelling_makes_no_difference(tmp_path, text, typed, marked):
     assert found(tmp_path, {"a": ["Nothing.", "", text], "empty": []}, typed) == {"a": [2]}
     assert [text[slice(*span)] for span in spans_in(text, parse_query(typed))] == [marked]
+
+
+def test_only_a_hyphen_between_letters_joins_words(tmp_path):
+    items = {"a": ["to day", "to--day", "to—day", "to-", "day", "18-50"]}
+    assert found(tmp_path, items, "today OR 1850") == {}
+
+
+def test_a_phrase_is_marked_on_each_of_its_lines():
+    lines = ["to impress his cus-", "tomers, and his cus\u00ad", "tomers", "too"]
+    assert spans_by_line(lines, parse_query('"his customers"')) == [[(11, 19)], [(0, 6), (12, 20)], [(0, 6)], []]
 
 
 def test_f_stands_for_long_s_only_when_asked_and_never_last(tmp_path):
@@ -93,7 +110,7 @@ def test_a_query_that_cannot_be_answered_says_why(typed, said):
         parse_query(typed)
 
 
-WORDS = st.sampled_from(["the", "The", "then", "thé", "ferry", "old", "京"])
+WORDS = st.sampled_from(["the", "The", "then", "thé", "ferry", "old", "京", "the-n", "n", "old-", "oldthe"])
 TEXTS = st.lists(st.lists(WORDS | st.just(","), max_size=8).map(" ".join), max_size=4)
 PHRASES = st.lists(WORDS | st.just("the*"), min_size=1, max_size=3).map(lambda words: f'"{" ".join(words)}"')
 CLAUSES = st.lists(PHRASES, min_size=1, max_size=2).map(" OR ".join)
