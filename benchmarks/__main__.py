@@ -23,7 +23,7 @@ BENCHMARKS = {
     "kills": (SCRATCH,),
     **dict.fromkeys(("debris", "endmatter", "sentences", "topics", "paragraph_languages"), ()),
     **dict.fromkeys(("cleanup", "misreadings", "second_copies", "bits_per_byte", "reading_quality"), (BOOKS,)),
-    **dict.fromkeys(("paragraph_quality", "variants", "training_sample"), (BOOKS,)),
+    **dict.fromkeys(("paragraph_quality", "variants", "training_sample", "tolerant_search"), (BOOKS,)),
     "page_text": (SCRATCH,),
     "newspaper_mending": (TRANSCRIBED,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),

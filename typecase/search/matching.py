@@ -16,6 +16,7 @@ Places = NDArray[np.int64]
 """Positions of words, sorted. The high half of each is the item's number, and the low half the word's place in it."""
 
 _LAST_CHARACTER = "\U0010ffff"
+_MOST_RANGES = 32
 
 
 class _Occurrences(NamedTuple):
@@ -50,8 +51,10 @@ def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str,
 
 
 def _is_spelling_of(word: Word) -> pl.Expr:
-    """Return a filter for the word's spellings. It uses ranges, which Parquet's statistics can rule out."""
+    """Return a filter for the word's spellings. A few are given as ranges, which Parquet's statistics can rule out."""
     spellings = [mark + each for each in word.spellings for mark in ("", JOINED)]
+    if not word.is_prefix and len(spellings) > _MOST_RANGES:
+        return pl.col("word").is_in(spellings)
     ends = ((pl.lit(each), pl.lit(each + _LAST_CHARACTER * word.is_prefix)) for each in spellings)
     first, *others = (pl.col("word").is_between(*pair) for pair in ends)
     return first.or_(*others)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, combinations, islice, pairwise, product
 
 from typecase.errors import BadSetting
+from typecase.search.misreadings import misreadings_of
 from typecase.search.words import LONGEST_WORD, joined_words, words_in
 
 MOST_WORDS = 32
@@ -20,6 +21,7 @@ _OTHER_OPERATORS = {
     "NEAR": "The words of a hit are always in one block or crop, so write: ferry bridge.",
     **dict.fromkeys(("|", "||"), "For either word, write: ferry OR bridge."),
 }
+_MISPLACED_TILDE = re.compile(r"(?<![\w\u0300-\u036f])~|~[\w*]")
 _WILDCARD = re.compile(r"[*?](?<=\w.)\w|\*\w")
 
 
@@ -27,11 +29,11 @@ _WILDCARD = re.compile(r"[*?](?<=\w.)\w|\*\w")
 class Word:
     """One word of a query, with each spelling that counts as a match."""
 
-    spellings: tuple[str, ...]
+    spellings: frozenset[str]
     is_prefix: bool = False
 
     def matches(self, word: str) -> bool:
-        return word.startswith(self.spellings) if self.is_prefix else word in self.spellings
+        return any(map(word.startswith, self.spellings)) if self.is_prefix else word in self.spellings
 
 
 Span = tuple[int, int]
@@ -126,6 +128,8 @@ def _check(term: str, *, has_or: bool) -> None:
         raise BadSetting(f"{term} is not understood. {advice}" + f" {_AS_A_WORD}" * term.isalpha())
     if _WILDCARD.search(term):
         raise BadSetting(f"{term} is not understood. The only wildcard is a * at the end of a word, as in: ferr*")
+    if _MISPLACED_TILDE.search(term):
+        raise BadSetting(f'{term} is not understood. A ~ goes at the end of a whole word, as in: "Ward~ Beecher~"')
     if term.lstrip("-").startswith("(") and (has_or or term.startswith("-")):
         raise BadSetting("Brackets are not understood. OR joins its two neighbours, as in: flood ferry OR bridge -toll")
 
@@ -156,7 +160,8 @@ def _word(letters: str, mark: str, f_for_s: bool) -> Word:
     is_prefix = mark == "*"
     if is_prefix and len(letters) < _SHORTEST_PREFIX:
         raise BadSetting(f"{letters}* would match too many words. Put at least {_SHORTEST_PREFIX} letters before a *.")
-    return Word(_with_f_for_s(letters, is_prefix) if f_for_s else (letters,), is_prefix)
+    spellings = frozenset(_with_f_for_s(letters, is_prefix) if f_for_s else (letters,))
+    return Word(spellings | misreadings_of(letters) if mark == "~" else spellings, is_prefix)
 
 
 def _with_f_for_s(word: str, is_prefix: bool) -> tuple[str, ...]:

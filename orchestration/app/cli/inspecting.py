@@ -62,7 +62,7 @@ def search(
 
     It lists the blocks and crops that hold every word of QUERY, oldest first. Put a phrase in double quotes, as in
     '"the old ferry" flood'. ferr* finds every word that begins so. 'ferry OR bridge' finds either, and 'ferry -toll'
-    leaves out the hits that hold toll.
+    leaves out the hits that hold toll. Beecher~ also finds that word's misreadings.
     """
     from typecase.home import open_home
     from typecase.search.finding import find, read_filters

@@ -59,6 +59,20 @@ def test_a_phrase_is_marked_on_each_of_its_lines():
     assert spans_by_line(lines, parse_query('"his customers"')) == [[(11, 19)], [(0, 6), (12, 20)], [(0, 6)], []]
 
 
+@pytest.mark.parametrize(
+    ("typed", "right", "wrong"),
+    [
+        ("Beecher~", ["Beecher", "Beeclier", "Bcechcr", "Bee-cber"], ["Beechers", "Beech", "Teacher"]),
+        ('"ward Washington~"', ["Ward Wasington", "Ward VVashington"], ["Wasington", "Wnrd Washington"]),
+        ("horn~", ["horn", "liorn"], ["born"]),
+        ("Пушкинъ~", ["Пушкипъ"], ["Пушкина"]),
+    ],
+)
+def test_a_tilde_finds_misreadings_but_not_other_words(tmp_path, typed, right, wrong):
+    assert found(tmp_path, {"right": right, "wrong": wrong}, typed) == {"right": list(range(len(right)))}
+    assert [text for text in right + wrong if spans_in(text, parse_query(typed))] == right
+
+
 def test_f_stands_for_long_s_only_when_asked_and_never_last(tmp_path):
     items = {"a": ["Congrefs", "Congress", "Congreff"]}
     assert found(tmp_path, items, "congress") == {"a": [1]}
@@ -99,6 +113,7 @@ def test_what_is_left_out_is_not_marked():
         *((typed, "on each side") for typed in ("OR ferry", "ferry OR", "ferry OR OR bridge")),
         ("ferry OR -toll", "cannot join"),
         ("-toll", "Add a word"),
+        *((typed, "end of a whole word") for typed in ("~ferry", "ferry~2", '"old ferry"~', "ferr*~")),
         ("ferry NOT toll", "ferry -bridge"),
         ("ferry AND toll", "every word anyway"),
         ("(old ferry) OR bridge", "Brackets"),

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import gammaln  # type: ignore[import-untyped]
 
 from typecase.text.mending.letters import Reals, sums, unaccented
+from typecase.text.mending.look_alikes import OFTEN, SOMETIMES, readings_in
 from typecase.text.mending.running_text import RunningText, distinct
 from typecase.text.mending.search import MAX_EDITS, PLACE, PRINTED, READ, Channel, Edits
 from typecase.text.numbering import ABSENT, Keys, Mask, Numbering, numbered, ranges
@@ -17,28 +18,6 @@ from typecase.text.tokens import SPACE, Codes, character_table
 TALL_LETTERS = tuple(map(ord, "fhkltw"))
 """Small letters, mostly tall ones, that are often misread as capitals."""
 
-# Each entry is printed letters, then what they are read as.
-_OFTEN = """
-    e:c,o c:e h:b,li n:u,ii u:n,ii m:rn,in rn:m i:l l:i,I,1 s:f w:vv y:v d:cl li:h,H,U ll:U il:U f:t t:f b:h
-    R:E,K и:н,п н:и,п п:н,и с:е е:с ъ:ь ѣ:ь,ъ,б ш:щ щ:ш л:д д:л
-"""
-_SOMETIMES = """
-    a:n,s,d,ii,4 b:li,lj c:o,r d:tl,il,ci,ol,rl e:r,s,6,f f:l,j,i,r,J g:s,q,y,e h:il,n,k,ii,ti,Ii,l,lr
-    i:t,r,f,1,!,I j:f k:h,lc,lt,ic,Ic l:t,j,f,J,!,| m:ni,iu,ui,nn,iii,ra,ru,ir,tn,ur,ii,im,rri,ih,ro
-    n:ri,a,h,r,ti,o,tt,q,il,ir,li o:e,c,0,6,n,d,p,q p:j,n,y,ji,o q:g r:t,i,v,n,x,f,c,l s:a,e,5,8,l,t,g
-    t:l,i,r,c,j u:ti,li,it,ri,n,tt,h,ij v:y,r,b w:v,av,\\v,^v,Av,iv,vr,tv,xv,vi,m,Ay,vy x:z y:j,v,r æ:se,ce,ai,a
-    ß:st,B,ss,fs,h
-    tl:d it:h lt:h fe:k
-    in:m,ia,ui,iu ni:m un:im,tm,xm,mi,m,vm um:im,imi,un,mn ur:iu,m,tu,iur ul:id,td,xd,iil ri:n,h ii:u,n il:u,h,d
-    li:u,h,b,k ll:u,h,H,n,d,ii,B fi:h,n,ti,ii,B,S,d,u,f,li fl:ti,d,H,n,f,ii ae:se,ce,sc,ai,ie,ffi lf:K kn:lai
-    ff:fif,fl,fi,f,S ct:d,ft,cl,6t,dl,et,a ss:ff,fl st:ft,fl,ll,lt,d,f sh:fli,fti,lh,ih,fb,fh,m,Ih si:fi,li,h cl:d
-    rt:it,n th:tii,di,m,ih,Ui,Ih ti:u,d,h rm:nn,im,nm,mi nn:im,rm,mi,m rr:n,ir,m ra:m rs:is ch:di,d,h tt:u,n,ll tz:h
-    B:E,R,D,H,13 C:G,O,0,E D:O,B E:F,B,K,R F:P,E,T,K,I G:C,O,Gr,Q,Cr H:II,IT,Ii,Il,N,M,U,B,li,ll,Pi,Fl,R
-    I:l,1,T,J,L,f,i,Z J:T,I,Z K:R,E,X L:I,T,E,Ii M:H,N,Al,AI,IVI,Af,IM N:K,X,H,IN,M O:0,C,Q,G,D P:F,R,E,I Q:O
-    R:B,H,P,Il,It S:8,5,B,C,G T:I,Y,F,1,7 U:TJ,IT,II,IJ V:Y,B W:VV,AV,AY,V,\\V,TV,YV Y:V,T
-    б:о,6,ѣ в:и,н,к,з г:т,ь,і т:г,ш к:н,х,в о:с,е,а а:я,о,л ь:ъ,ѣ ы:ьі,ьг і:1,i ц:п,и ч:н з:э я:л ш:ін,пі м:н,и ν:υ,v
-    υ:ν,ο σ:ο,α ο:σ,α α:σ,ο ι:τ,ν γ:ν,τ τ:γ,ι
-"""
 GAPS_IN_WORDS = (*'.,;:/&"', '" ', "- ", *(f"-{quote}{space}" for quote in "'\"‘“«" for space in ("", " ")))
 """Marks that may stand inside a word: a speck, or a line's hyphen with the quotation mark that opens the next line."""
 BROKEN_LETTERS = {"i'": "r", "i’": "r", "i-": "r", "j'": "y", "v'": "w", "u'": "w", "w'": "w"}
@@ -243,11 +222,9 @@ def _tables() -> tuple[Numbering, Edits, Reals]:
     for printed, read in product(runs[1] + runs[2], runs[1] + runs[2] + runs[3]):
         if _minims(printed) == _minims(read) and printed[0] != read[0] and printed[-1] != read[-1]:
             rates[printed, read] = _MINIM_RATE
-    for table, rate in ((_SOMETIMES, _SOMETIMES_RATE), (_OFTEN, _OFTEN_RATE)):
-        for entry in table.split():
-            printed, readings = entry.split(":")
-            for read in readings.split(","):
-                rates[printed.lower(), read] = rate
+    for table, rate in ((SOMETIMES, _SOMETIMES_RATE), (OFTEN, _OFTEN_RATE)):
+        for printed, read in readings_in(table):
+            rates[printed.lower(), read] = rate
     rates |= {("", gap): _SPACE_RATE if len(gap) > 1 else _SPECK_RATE for gap in GAPS_IN_WORDS}
     rates |= {(letter, read): _SOMETIMES_RATE for read, letter in (BROKEN_LETTERS | _BROKEN_LETTERS).items()}
     rates["", " "] = rates[" ", ""] = _SPACE_RATE
