@@ -9,7 +9,7 @@ from ib_assets.intake.tables import PAGES, VOLUMES
 from ib_assets.pages.tables import PAGE_NUMBERS
 from ib_assets.review.citations import book_citation, book_link
 from ib_assets.review.tables import CORRECTIONS, SEARCH_INDEX
-from ib_assets.text.tables import BLOCKS
+from ib_assets.text.tables import BLOCKS, PARAGRAPHS
 from typecase.graph.tables import Columns, Table, rows_of
 from typecase.home.settings import Settings
 from typecase.search.index import index_rows
@@ -26,18 +26,26 @@ def _texts(library: Library, volume: Holding, blocks: list[int]) -> dict[int, Ro
 
 
 def _places(library: Library, volume: Holding, offsets: list[tuple[Row, int]], anchored: bool) -> list[Place | None]:
-    """Return the page, citation and link for each offset in a block. If `anchored`, links carry their line's hash."""
+    """Return the page, paragraph, citation and link of each offset in a block. `anchored` links carry a line's hash."""
     lines = [
         block["lines"][bisect_right(block["lines"], at, key=lambda line: line["start"]) - 1] for block, at in offsets
     ]
     printed = dict(library.rows(PAGE_NUMBERS, volume)["page", "printed"].rows())
     pages = _numbered(library, PAGES, volume, [each["page"] for each in lines if anchored])
 
-    def place(page: int, line: int) -> Place:
-        link = book_link(volume, page, line, pages[page]["text"] if page in pages else "")
-        return Place(page, printed.get(page), book_citation(volume, page, line, printed.get(page)), link)
+    spans = library.rows(PARAGRAPHS, volume).select("paragraph", "spans").explode("spans").unnest("spans")
+    spans = spans.filter(pl.col("block").is_in([block["block"] for block, _ in offsets]))
+    by_block = spans.select("block", "start", "stop", "paragraph").rows_by_key("block")
+    paragraphs = (
+        next((number for start, stop, number in by_block.get(block["block"], ()) if start <= at < stop), None)
+        for block, at in offsets
+    )
 
-    return [place(each["page"], each["line"]) for each in lines]
+    def place(page: int, line: int, paragraph: int | None) -> Place:
+        link = book_link(volume, page, line, pages[page]["text"] if page in pages else "")
+        return Place(page, printed.get(page), book_citation(volume, page, line, printed.get(page)), link, paragraph)
+
+    return [place(each["page"], each["line"], paragraph) for each, paragraph in zip(lines, paragraphs, strict=True)]
 
 
 def _corrections(library: Library, volume: Holding) -> Rows:

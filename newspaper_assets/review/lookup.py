@@ -57,7 +57,8 @@ def _places(library: Library, scan: Holding, offsets: list[tuple[Row, int]], anc
         before = [(line, story) for start, line, story in by_crop.get(row["crop"], ()) if start <= offset]
         line, story = before[-1] if before else (0, None)
         link = crop_link(scan, box, line if before and story != before[0][1] else 0)
-        return Place(None, scan.page_number, crop_citation(scan, box, headlines.get(story)), link)
+        headline = headlines.get(story)
+        return Place(None, scan.page_number, crop_citation(scan, box, headline), link, None, story, headline)
 
     return [place(row, offset, box) if (box := boxes.get(row["crop"])) else None for row, offset in offsets]
 

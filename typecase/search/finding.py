@@ -1,18 +1,25 @@
 """Finds the blocks and crops that hold a query, in every shard's index."""
 
-from collections import Counter
+import heapq
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import repeat
+from typing import Literal
 
+import numpy as np
 import polars as pl
 
 from typecase.errors import BadSetting
 from typecase.home.snapshots import snapshot
 from typecase.home.storage import partition_path
 from typecase.search.library import KINDS, Holding, Kind, Library, Rows, as_holdings, lookup_for
-from typecase.search.matching import Units, matching_units
+from typecase.search.matching import Matches, Units, matching_units
 from typecase.search.query import Query
 from typecase.text.ranges import Bounds, read_years
+
+Order = Literal["oldest", "newest", "relevance"]
+_Shards = Iterator[list[tuple[Holding, Matches]]]
 
 _MAX_TOP_ITEMS = 8
 
@@ -49,6 +56,10 @@ class Found:
     """The hits within `skip` and `limit`, as each item with the numbers of its blocks or crops."""
     top_items: list[tuple[Holding, int]] = field(default_factory=list)
     """The items that have most hits, each with its count."""
+    years: Counter[int | None] = field(default_factory=Counter)
+    """How many hits each year has. None stands for the undated."""
+    ranks: dict[tuple[Holding, int], int] = field(default_factory=dict)
+    """Each selected hit's place in the order of relevance, if that order was asked for."""
 
 
 def read_filters(kind: Kind | None, language: str | None, years: str | None, item: str | None = None) -> Filters:
@@ -60,27 +71,72 @@ def read_filters(kind: Kind | None, language: str | None, years: str | None, ite
     return Filters(kind, language, read_years("Years", years or None), item)
 
 
-def find(library: Library, query: Query, filters: Filters, *, skip: int = 0, limit: int | None = None) -> Found:
-    """Count every hit, and keep the `limit` hits that follow the first `skip`, oldest first."""
+def find(
+    library: Library,
+    query: Query,
+    filters: Filters,
+    *,
+    order: Order = "oldest",
+    skip: int = 0,
+    limit: int | None = None,
+) -> Found:
+    """Count every hit, and keep the `limit` hits that follow the first `skip` in the given order."""
     if filters.item and not any(library.holding(kind, filters.item) for kind in KINDS):
         raise BadSetting(f"No volume or scan has the id {filters.item!r}.")
-    found, end = Found(), None if limit is None else skip + limit
+    shards, end = _counted(library, query, filters, found := Found()), None if limit is None else skip + limit
+    if order == "relevance":
+        _select_by_relevance(found, shards, skip, end)
+    else:
+        _select_by_date(found, shards, skip, end, is_newest_first=order == "newest")
+    return found
+
+
+def _counted(library: Library, query: Query, filters: Filters, found: Found) -> _Shards:
+    """Yield each shard's matches, and add them to the counts in `found`."""
     for matches in _by_shard(library, query, filters, found):
-        counts = [(holding, len(units)) for holding, units in matches]
-        found.total += sum(count for _, count in counts)
-        found.items.update(holding.kind for holding, _ in counts)
+        counts = [(holding, len(own.units)) for holding, own in matches]
+        for holding, count in counts:
+            found.total += count
+            found.items[holding.kind] += 1
+            found.years[holding.year] += count
         found.top_items = sorted(found.top_items + counts, key=lambda pair: -pair[1])[:_MAX_TOP_ITEMS]
-        found.selected = sorted(found.selected + matches, key=lambda pair: _date_order(pair[0]))[:end]
+        yield matches
+
+
+def _select_by_relevance(found: Found, shards: _Shards, skip: int, end: int | None) -> None:
+    def candidates() -> Iterator[tuple[float, Holding, int]]:
+        for matches in shards:
+            for holding, (units, scores) in matches:
+                best = np.argsort(-scores, kind="stable")[:end]
+                yield from zip(scores[best].tolist(), repeat(holding), units[best].tolist())
+
+    def key(hit: tuple[float, Holding, int]) -> tuple[float, tuple[int, str, str], int]:
+        return -hit[0], _date_order(hit[1]), hit[2]
+
+    ranked = sorted(candidates(), key=key) if end is None else heapq.nsmallest(end, candidates(), key=key)
+    by_item = defaultdict(list)
+    for rank, (_, holding, unit) in enumerate(ranked[skip:]):
+        found.ranks[holding, unit] = rank
+        by_item[holding].append(unit)
+    found.selected = [(holding, np.sort(units)) for holding, units in by_item.items()]
+
+
+def _select_by_date(found: Found, shards: _Shards, skip: int, end: int | None, *, is_newest_first: bool) -> None:
+    for matches in shards:
+        every = found.selected + [(holding, own.units) for holding, own in matches]
+        every.sort(key=lambda pair: _date_order(pair[0]))
+        if is_newest_first:
+            every.sort(key=lambda pair: (pair[0].year or 0, pair[0].date or ""), reverse=True)
+        found.selected = every[:end]
     kept, before = [], 0
     for holding, units in found.selected:
         if len(own := units[max(skip - before, 0) : None if end is None else max(end - before, 0)]):
             kept.append((holding, own))
         before += len(units)
     found.selected = kept
-    return found
 
 
-def _by_shard(library: Library, query: Query, filters: Filters, found: Found) -> Iterator[list[tuple[Holding, Units]]]:
+def _by_shard(library: Library, query: Query, filters: Filters, found: Found) -> _Shards:
     """Yield each shard's matches, and count in `found` the items that are undated or not indexed."""
     for kind in [filters.kind] if filters.kind else KINDS:
         every = library.holdings(kind)

@@ -1,6 +1,6 @@
 """Each hit's snippet and citation, from the text of its block or crop."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -11,6 +11,9 @@ from typecase.search.finding import Found
 from typecase.search.library import Holding, Library, Place, Row, lookup_for
 from typecase.search.query import Query, Span, spans_of_hit
 
+CONTEXT_WIDTH = 60
+"""The characters on either side of a keyword in context."""
+
 _LEFT_CHARACTERS, _RIGHT_CHARACTERS = 90, 170
 _CONCORDANCE = pl.Schema(
     {
@@ -19,6 +22,8 @@ _CONCORDANCE = pl.Schema(
         "printed_page": pl.String(),
         **dict.fromkeys(("page", "block", "crop"), pl.Int32()),
         "citation": pl.String(),
+        "paragraph": pl.Int32(),
+        **dict.fromkeys(("story_id", "headline", "link"), pl.String()),
     }
 )
 
@@ -50,33 +55,46 @@ class _Match(NamedTuple):
 
 def hits_of(library: Library, query: Query, found: Found, *, cited: bool = False) -> Iterator[Hit]:
     """Yield a hit for each block or crop. With `cited`, a book's link carries the hash of its line."""
-    for holding, units in found.selected:
-        for match, place in _placed(library, holding, _matches(library, holding, units.tolist(), query), cited):
-            yield Hit(holding, match.unit, place.page, place.printed_page, *_snippet(match), place.citation, place.link)
+    for holding, match, place in _in_order(library, query, found, cited=cited, each_occurrence=False):
+        yield Hit(holding, match.unit, place.page, place.printed_page, *_snippet(match), place.citation, place.link)
 
 
-def concordance(library: Library, query: Query, found: Found, width: int) -> pl.DataFrame:
+def concordance(
+    library: Library, query: Query, found: Found, width: int = CONTEXT_WIDTH, *, cited: bool = False
+) -> pl.DataFrame:
     """Return a row for each occurrence of each word or phrase, with up to `width` characters on either side."""
     rows = []
-    for holding, units in found.selected:
-        matches = _matches(library, holding, units.tolist(), query)
-        occurrences = [match._replace(focus=span) for match in matches for span in dict.fromkeys(match.spans)]
-        for match, place in _placed(library, holding, occurrences, cited=False):
-            text, (first, last) = match.row["text"], match.focus
-            context = (text[max(first - width, 0) : first], text[first:last], text[last : last + width])
-            described = (holding.kind, holding.item, holding.title, holding.author, holding.date, holding.year)
-            unit = (match.unit, None) if holding.kind == "books" else (None, match.unit)
-            rows.append(
-                (
-                    *(part.replace("\n", " ") for part in context),
-                    *described,
-                    place.printed_page,
-                    place.page,
-                    *unit,
-                    place.citation,
-                )
+    for holding, match, place in _in_order(library, query, found, cited=cited, each_occurrence=True):
+        text, (first, last) = match.row["text"], match.focus
+        context = (text[max(first - width, 0) : first], text[first:last], text[last : last + width])
+        described = (holding.kind, holding.item, holding.title, holding.author, holding.date, holding.year)
+        unit = (match.unit, None) if holding.kind == "books" else (None, match.unit)
+        rows.append(
+            (
+                *(part.replace("\n", " ") for part in context),
+                *described,
+                place.printed_page,
+                place.page,
+                *unit,
+                *(place.citation, place.paragraph, place.story_id, place.headline, place.link),
             )
+        )
     return pl.DataFrame(rows, _CONCORDANCE, orient="row")
+
+
+def _in_order(
+    library: Library, query: Query, found: Found, *, cited: bool, each_occurrence: bool
+) -> Iterable[tuple[Holding, _Match, Place]]:
+    """Return the selected hits or their occurrences. Each item is read once, whatever the order."""
+
+    def by_item() -> Iterator[tuple[Holding, _Match, Place]]:
+        for holding, units in found.selected:
+            matches = _matches(library, holding, units.tolist(), query)
+            if each_occurrence:
+                matches = [match._replace(focus=span) for match in matches for span in dict.fromkeys(match.spans)]
+            yield from ((holding, *placed) for placed in _placed(library, holding, matches, cited))
+
+    return sorted(by_item(), key=lambda each: found.ranks[each[0], each[1].unit]) if found.ranks else by_item()
 
 
 def _matches(library: Library, holding: Holding, units: list[int], query: Query) -> list[_Match]:

@@ -46,6 +46,10 @@ class Place(NamedTuple):
     citation: str
     link: str
     """The viewer's address for it, without the host."""
+    paragraph: int | None = None
+    """Its paragraph in a book's body."""
+    story_id: str | None = None
+    headline: str | None = None
 
 
 class Library:

@@ -17,6 +17,15 @@ Places = NDArray[np.int64]
 
 _LAST_CHARACTER = "\U0010ffff"
 _MOST_RANGES = 32
+_SATURATION, _LENGTH_WEIGHT, _USUAL_WORDS = 1.2, 0.5, 100
+"""BM25's k1, b and usual length. They are fixed, so that scores from different shards can be compared."""
+
+
+class Matches(NamedTuple):
+    """The hits in one item, and how relevant each is."""
+
+    units: Units
+    scores: NDArray[np.float64]
 
 
 class _Occurrences(NamedTuple):
@@ -26,8 +35,8 @@ class _Occurrences(NamedTuple):
     parted: Places
 
 
-def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str, Units]:
-    """Return the numbers of the blocks or crops that satisfy the query, for each of `items` that has any."""
+def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str, Matches]:
+    """Return the blocks or crops that satisfy the query, for each of `items` that has any."""
     words = {word for clause in query for phrase in clause.phrases for word in phrase}
     found = pl.collect_all([index.every_row().filter(_is_spelling_of(word)) for word in words])
     rows = dict(zip(words, found, strict=True))
@@ -41,13 +50,18 @@ def matching_units(index: Snapshot, query: Query, items: list[str]) -> dict[str,
         return {}
     places = {word: _occurrences(own, items) for word, own in rows.items()}
     starts = _places(index.every_row().filter(pl.col("word") == UNIT_STARTS).collect(), items)
-    holds_all = np.ones(len(starts), bool)
+    holds_all, counts = np.ones(len(starts), bool), []
     for clause in query:
         hits = (_phrase_places(phrase, places) for phrase in clause.phrases)
-        holds = np.any([np.diff(np.searchsorted(own, starts), append=len(own)) for own in hits], axis=0)
-        holds_all &= holds != clause.is_excluded
-    own = np.split(holds_all, np.searchsorted(starts, np.arange(1, len(items)) << 32))
-    return {key: np.flatnonzero(units) for key, units in zip(items, own, strict=True) if units.any()}
+        counts.append(np.sum([np.diff(np.searchsorted(own, starts), append=len(own)) for own in hits], axis=0))
+        holds_all &= (counts[-1] > 0) != clause.is_excluded
+    # The index does not say where an item ends, so its last block or crop is given the usual length.
+    lengths = np.where(np.diff(starts >> 32, append=-1), _USUAL_WORDS, np.diff(starts, append=0) - 1)
+    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths / _USUAL_WORDS)
+    scores = np.sum([count / (count + damping) for count in counts], axis=0)
+    edges = np.searchsorted(starts, np.arange(1, len(items)) << 32)
+    by_item = zip(items, np.split(holds_all, edges), np.split(scores, edges), strict=True)
+    return {key: Matches(np.flatnonzero(is_hit), own[is_hit]) for key, is_hit, own in by_item if is_hit.any()}
 
 
 def _is_spelling_of(word: Word) -> pl.Expr:

@@ -5,8 +5,10 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 
+import polars as pl
+
 from typecase.search.finding import Found
-from typecase.search.hits import Hit
+from typecase.search.hits import CONTEXT_WIDTH, Hit
 from typecase.wording import as_cell, counted, printable
 
 _ITEMS = {"books": "volume", "newspapers": "newspaper page"}
@@ -30,6 +32,22 @@ def as_csv(hits: Iterable[Hit], viewer: str) -> Iterator[str]:
     # Without the byte-order mark, Excel would misread every accent.
     yield "\ufeff" + _csv_line(_FIELDS)
     yield from (_csv_line(_values(hit, viewer)) for hit in hits)
+
+
+def in_context(occurrences: pl.DataFrame, style: str, viewer: str) -> Iterator[str]:
+    """Yield the lines of a concordance as `text`, `csv` or `jsonl`."""
+    occurrences = occurrences.with_columns(link=viewer + pl.col("link"))
+    if style == "csv":
+        yield "\ufeff" + _csv_line(occurrences.columns)
+        yield from map(_csv_line, occurrences.iter_rows())
+        return
+    for row in occurrences.iter_rows(named=True):
+        if style == "jsonl":
+            yield json.dumps(row, ensure_ascii=False) + "\n"
+        else:
+            keyword = f"{row['left']:>{CONTEXT_WIDTH}}[{row['match']}]{row['right']:<{CONTEXT_WIDTH}}"
+            paragraph = "" if row["paragraph"] is None else f" Paragraph {row['paragraph'] + 1}."
+            yield printable(f"{keyword}  {row['citation']}{paragraph}") + "\n"
 
 
 def summary(found: Found) -> str:

@@ -44,7 +44,9 @@ def sql(query: str, style: str, home: str | None) -> None:
 @click.option("--years", metavar="FIRST-LAST", help="Only those of these years, such as 1850-1899 or -1930.")
 @click.option("--item", metavar="ID", help="Only this volume or scan.")
 @click.option("--f-for-s", is_flag=True, help="Also find a long s that was read as f, as in Congrefs.")
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="[default: 20 as text, else all]")
+@click.option("--sort", "order", type=click.Choice(["oldest", "newest", "relevance"]), default="oldest")
+@click.option("--context", is_flag=True, help="List every occurrence in the hits as a keyword in context.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="[default: 20 as text without --context, else all]")
 @click.option("--format", "style", type=click.Choice(["text", "csv", "jsonl"]), default="text")
 @home_option
 def search(
@@ -54,6 +56,8 @@ def search(
     years: str | None,
     item: str | None,
     f_for_s: bool,
+    order: Literal["oldest", "newest", "relevance"],
+    context: bool,
     limit: int | None,
     style: str,
     home: str | None,
@@ -66,18 +70,21 @@ def search(
     """
     from typecase.home import open_home
     from typecase.search.finding import find, read_filters
-    from typecase.search.hits import hits_of
+    from typecase.search.hits import concordance, hits_of
     from typecase.search.library import Library
-    from typecase.search.output import as_csv, as_jsonl, as_text, summary
+    from typecase.search.output import as_csv, as_jsonl, as_text, in_context, summary
     from typecase.search.query import parse_query
 
     query, filters = parse_query(" ".join(words), f_for_s=f_for_s), read_filters(kind, language, years, item)
     library = Library(open_home(home))
-    found = find(library, query, filters, limit=limit or (_DEFAULT_TEXT_HITS if style == "text" else None))
-    hits = hits_of(library, query, found, cited=True)
+    limit = limit or (_DEFAULT_TEXT_HITS if style == "text" and not context else None)
+    found, viewer = find(library, query, filters, order=order, limit=limit), f"http://127.0.0.1:{VIEWER_PORT}"
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    write = {"text": as_text, "csv": as_csv, "jsonl": as_jsonl}[style]
-    sys.stdout.writelines(write(hits, f"http://127.0.0.1:{VIEWER_PORT}"))
+    if context:
+        sys.stdout.writelines(in_context(concordance(library, query, found, cited=True), style, viewer))
+    else:
+        write = {"text": as_text, "csv": as_csv, "jsonl": as_jsonl}[style]
+        sys.stdout.writelines(write(hits_of(library, query, found, cited=True), viewer))
     click.echo(summary(found), err=True)
 
 

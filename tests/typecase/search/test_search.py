@@ -14,12 +14,15 @@ from typecase.search.matching import matching_units
 from typecase.search.query import parse_query, spans_by_line, spans_in, spans_of_hit
 
 
-def found(folder, items, typed, **options):
+def matched(folder, items, typed, **options):
     rows = [rows_of(SEARCH_INDEX, key, index_rows(pl.Series(texts, dtype=pl.String))) for key, texts in items.items()]
     pl.concat(rows).sort("word").write_parquet(folder / "index.parquet", row_group_size=5)
     with (folder / "index.parquet").open("rb") as file:
-        units = matching_units(Snapshot(file, {}, {}), parse_query(typed, **options), list(items))
-    return {key: own.tolist() for key, own in units.items()}
+        return matching_units(Snapshot(file, {}, {}), parse_query(typed, **options), list(items))
+
+
+def found(folder, items, typed, **options):
+    return {key: own.units.tolist() for key, own in matched(folder, items, typed, **options).items()}
 
 
 @pytest.mark.parametrize(
@@ -98,6 +101,11 @@ def test_a_phrase_stays_within_its_block_and_its_volume(tmp_path):
 def test_either_word_and_words_left_out(tmp_path, typed, units):
     items = {"a": ["The old ferry", "The old bridge", "Ferry or bridge: a toll"], "b": ["A ferry"]}
     assert found(tmp_path, items, typed) == units
+
+
+def test_more_uses_in_fewer_words_are_more_relevant(tmp_path):
+    texts = ["ferry " + "word " * 300, "ferry word word", "ferry ferry word", "end"]
+    assert matched(tmp_path, {"a": texts}, "ferry")["a"].scores.argsort().tolist() == [0, 1, 2]
 
 
 def test_what_is_left_out_is_not_marked():
