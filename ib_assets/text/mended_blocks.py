@@ -12,6 +12,8 @@ from typecase.text.mending.mender import Mending, find_misreadings, mended_texts
 
 _MENDINGS = pl.Schema({"block": INTEGER, "start": INTEGER, "stop": INTEGER, "added": TEXT, "confidence": REAL})
 _block, _start = pl.col("block"), pl.col("start")
+# Finer figures would change with every volume added to the language's sample, and make all later steps stale.
+_ROUNDED_CONFIDENCE = pl.col("confidence").round(2).clip(upper_bound=0.99)
 _PLACE = _block.cast(pl.Int64) * 2**32 + _start
 
 
@@ -34,7 +36,9 @@ def mend_blocks(
     if not found:
         return blocks
     removed = pl.Series([texts[each.text][each.start : each.stop] for each in found])
-    mendings = pl.DataFrame(found, _MENDINGS, orient="row").with_columns(kind=pl.lit("misreading"), removed=removed)
+    mendings = pl.DataFrame(found, _MENDINGS, orient="row").with_columns(
+        kind=pl.lit("misreading"), removed=removed, confidence=_ROUNDED_CONFIDENCE
+    )
     edits = pl.concat([_flat(blocks, "edits"), mendings.select("block", *EDIT)])
     return blocks.with_columns(
         text=pl.Series(mended_texts(texts, found), dtype=TEXT),
