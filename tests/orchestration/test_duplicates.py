@@ -33,8 +33,8 @@ def three_copies(tmp_path_factory, warm_workers):
     folder = tmp_path_factory.mktemp("copies")
     copies = [write_copy(folder, *copy) for copy in (("poor", 0.03), ("fair", 0.015), ("good", 0.005))]
     settings = ("--set", "books.shard_size=2", "--set", "duplicates.buckets=2", "--set", "duplicates.copies_compared=2")
-    # With its language's model fixed, a further copy cannot change how these are mended.
-    settings += ("--set", "books.model_volumes=3")
+    # Mending would take away the differences between the copies that these tests are about.
+    settings += ("--set", "books.mend_misreadings=false")
     typecase("books", *copies, *settings, "--home", folder / "home")
     return folder / "home"
 
