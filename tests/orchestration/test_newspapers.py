@@ -133,7 +133,9 @@ def test_an_export_writes_a_file_for_each_scan(whole_demo, tmp_path, style, endi
     home = shutil.copytree(whole_demo, tmp_path / "home")
     assert "Wrote 3 scans" in typecase("export", "newspapers", tmp_path / "out", "--format", style, "--home", home).out
     expected = {f"{scan_id}{ending}" for (scan_id,) in sql(home, "select scan_id from newspaper_scans")}
-    assert {path.name for path in (tmp_path / "out").iterdir()} == expected
+    assert {path.name for path in (tmp_path / "out").iterdir()} == expected | (
+        {"README.md"} if style == "jsonl" else set()
+    )
 
 
 def test_scanned_books_are_read_and_each_page_only_once(tmp_path, warm_workers):
