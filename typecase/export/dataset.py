@@ -51,13 +51,9 @@ def check_folder(out: Path, layout: Layout) -> None:
     at_risk = [] if layout.signed(out / SKILL) else [out / SKILL]
     if not layout.signed(out / CARD):
         # The card of JSON Lines only declares their types, and gives way to a dataset's.
-        is_minor = any(jsonl_layout(pipeline).signed(out / CARD) for pipeline in ("books", "newspapers"))
-        at_risk = [
-            *[out / CARD] * (not is_minor),
-            *at_risk,
-            *(out / name for name in layout.others),
-            *layout.data_files(out),
-        ]
+        is_of_jsonl = any(jsonl_layout(pipeline).signed(out / CARD) for pipeline in ("books", "newspapers"))
+        card = [] if is_of_jsonl else [out / CARD]
+        at_risk = [*card, *at_risk, *(out / name for name in layout.others), *layout.data_files(out)]
     for path in at_risk:
         if path.exists():
             raise BadSetting(

@@ -44,11 +44,17 @@ def is_in(keys: Keys, others: Keys) -> Mask:
     return np.asarray(numbered(others)[0].find(keys) != ABSENT)
 
 
+def distinct(keys: Keys) -> tuple[Keys, Keys]:
+    """Return a number for each key, the same for equal keys, and where each number first occurs."""
+    numbers = numbered(keys)[1].astype(np.int64)
+    return numbers, np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=ABSENT) > 0)
+
+
 def distinct_texts(texts: pl.Series) -> tuple[pl.Series, Keys]:
     """Return the distinct texts in the order of first sight, and the index there of each of `texts`."""
     # Among a million distinct texts, two share their 64 bits less than once in ten million times.
-    numbers = numbered(texts.hash().to_numpy(writable=True).view(np.int64))[1].astype(np.int64)
-    return texts.filter(np.diff(np.maximum.accumulate(numbers), prepend=ABSENT) > 0), numbers
+    numbers, firsts = distinct(texts.hash().to_numpy(writable=True).view(np.int64))
+    return texts.gather(firsts), numbers
 
 
 @njit(cache=True, nogil=True)

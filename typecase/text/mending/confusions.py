@@ -10,9 +10,9 @@ from scipy.special import gammaln  # type: ignore[import-untyped]
 
 from typecase.text.mending.letters import Reals, sums, unaccented
 from typecase.text.mending.look_alikes import OFTEN, SOMETIMES, readings_in
-from typecase.text.mending.running_text import RunningText, distinct
+from typecase.text.mending.running_text import RunningText
 from typecase.text.mending.search import MAX_EDITS, PLACE, PRINTED, READ, Channel, Edits
-from typecase.text.numbering import ABSENT, Keys, Mask, Numbering, numbered, ranges
+from typecase.text.numbering import ABSENT, Keys, Mask, Numbering, distinct, numbered, ranges
 from typecase.text.tokens import SPACE, Codes, character_table
 
 TALL_LETTERS = tuple(map(ord, "fhkltw"))

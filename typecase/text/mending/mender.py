@@ -18,10 +18,11 @@ from typecase.text.mending.confusions import TALL_LETTERS, ErrorRates
 from typecase.text.mending.letters import Reals
 from typecase.text.mending.lexicon import Lexicon
 from typecase.text.mending.places import Places, places_in
-from typecase.text.mending.running_text import RunningText, distinct, running_text
+from typecase.text.mending.running_text import RunningText, running_text
 from typecase.text.mending.surroundings import Surroundings, surroundings_of
 from typecase.text.mending.weighing import DISCOUNT, Beliefs, Scales, rising_mean
 from typecase.text.mending.word_priors import WordPriors
+from typecase.text.numbering import distinct
 
 MIN_CONFIDENCE = 0.85
 MIN_WORDS, MIN_WORDS_WITHOUT_LIST = 200, 5000

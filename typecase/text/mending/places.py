@@ -7,9 +7,9 @@ import numpy as np
 
 from typecase.text.mending.confusions import BROKEN_LETTERS, GAPS_IN_WORDS
 from typecase.text.mending.letters import Reals, WordList, joined, keys_of, word_list
-from typecase.text.mending.running_text import Gap, RunningText, distinct
+from typecase.text.mending.running_text import Gap, RunningText
 from typecase.text.mending.word_priors import WordPriors
-from typecase.text.numbering import Keys, Mask, is_in
+from typecase.text.numbering import Keys, Mask, distinct, is_in
 from typecase.text.spellings import Spellings
 from typecase.text.tokens import SPACE, Codes, character_table, code_points
 

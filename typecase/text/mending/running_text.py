@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from typecase.text.mending.letters import Reals, WordList, folded, keys_of, sums
-from typecase.text.numbering import Keys, Mask, numbered, ranges
+from typecase.text.numbering import Keys, Mask, distinct, ranges
 from typecase.text.tokens import Codes, character_table, code_points
 
 Bytes = NDArray[np.uint8]
@@ -125,12 +125,6 @@ def running_text(given: str) -> RunningText:
     return RunningText(
         text, len(_MARGIN), lower, tokens, gaps, form, forms, capitals, specks, word_of_form, words, keys[firsts]
     )
-
-
-def distinct(keys: Keys) -> tuple[Keys, Keys]:
-    """Return a number for each key, the same for equal keys, and where each number first occurs."""
-    numbers = numbered(keys)[1].astype(np.int64)
-    return numbers, np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1) > 0)
 
 
 @cache

@@ -13,11 +13,11 @@ from typecase.text.mending.candidates import Candidates
 from typecase.text.mending.confusions import ErrorRates, is_long_s
 from typecase.text.mending.letters import Reals, sums
 from typecase.text.mending.places import Places
-from typecase.text.mending.running_text import RunningText, distinct
+from typecase.text.mending.running_text import RunningText
 from typecase.text.mending.search import MAX_EDITS, PLACE, PRINTED, READ
 from typecase.text.mending.surroundings import Surroundings
 from typecase.text.mending.word_priors import WordPriors
-from typecase.text.numbering import Keys
+from typecase.text.numbering import Keys, distinct
 
 DISCOUNT = 0.7
 """What is taken off a word's uses to predict a further one, since so many words come only once."""
