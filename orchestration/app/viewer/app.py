@@ -18,6 +18,7 @@ from orchestration.app.viewer import (
     book,
     collection,
     corrections,
+    doubts,
     duplicate,
     images,
     scan,
@@ -37,7 +38,8 @@ def create_app(home: Home) -> Flask:
     app = Flask(__name__)
     app.extensions[LIBRARY] = Library(home)
     guard(app)
-    for module in (collection, book, duplicate, scan, images, search, corrections, story_corrections, word_corrections):
+    pages = (collection, book, doubts, duplicate, scan, images, search)
+    for module in (*pages, corrections, story_corrections, word_corrections):
         app.register_blueprint(module.routes)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= FILTERS

@@ -1,4 +1,4 @@
-"""The lists of volumes, issues, doubtful pages and rejects, and the two reports."""
+"""The lists of volumes, issues and rejects, and the two reports."""
 
 import threading
 from functools import lru_cache
@@ -9,9 +9,7 @@ import polars as pl
 from flask import Blueprint, Response, abort, redirect, render_template, request
 from werkzeug.wrappers import Response as Redirect
 
-from ib_assets.review.tables import DOUBTS as BOOK_DOUBTS
 from newspaper_assets.ocr.tables import TESSERACT_OCR
-from newspaper_assets.review.tables import DOUBTS as SCAN_DOUBTS
 from orchestration.app.viewer import parameters
 from orchestration.execution.freshness import Freshness
 from orchestration.pipelines import PIPELINES
@@ -20,12 +18,12 @@ from typecase.home import Home
 from typecase.home.settings_file import load_settings
 from typecase.home.snapshots import version_of
 from typecase.search.finding import read_filters
-from typecase.search.library import KINDS, Rows
+from typecase.search.library import Rows
 from typecase.search.words import folded_texts
 
 routes = Blueprint("collection", __name__)
 
-_PAGE_SIZE, _MAX_DOUBTS_OF_KIND_IN_SHARD = 50, 200
+_PAGE_SIZE = 50
 _MAX_FILTER_WORDS = 10
 _SORTS = ("title", "author", "date", "language", "pages", "quality")
 _GRADES = {"books": (0.95, 0.98), "newspapers": (0.8, 0.9)}
@@ -90,29 +88,6 @@ def _listing(kind: str, every: Rows) -> str:
         sorted_by=by,
         descending=descending,
     )
-
-
-@routes.get("/check")
-def doubts() -> str:
-    library, found = parameters.library(), []
-    for kind, table in zip(KINDS, (BOOK_DOUBTS, SCAN_DOUBTS), strict=True):
-        described = library.holdings(kind).select("kind", "item", "title", "date", "page_number")
-        found.append(library.gathered(_worst, table).join(described, "item"))
-    every = pl.concat(found)
-    rows = every.filter(kind=wanted) if (wanted := parameters.kind()) else every
-    rows = rows.filter(doubt=doubt) if (doubt := request.args.get("doubt")) else rows
-    rows = rows.sort("score", "item", "page", descending=[True, False, False])
-    paging = parameters.Paging(parameters.number("skip", 0), _PAGE_SIZE, rows.height)
-    listed = rows.slice(paging.skip, paging.size).to_dicts()
-    return render_template("doubts.html", rows=listed, paging=paging, doubts=sorted(set(every["doubt"])))
-
-
-def _worst(doubts: pl.LazyFrame) -> pl.LazyFrame:
-    """Return a shard's worst doubts of each kind, in columns that books and newspapers share."""
-    names = doubts.collect_schema().names()
-    page = pl.col("page") if "page" in names else pl.lit(None, pl.Int32)
-    worst = doubts.filter(pl.col("score").rank("ordinal", descending=True).over("kind") <= _MAX_DOUBTS_OF_KIND_IN_SHARD)
-    return worst.select("score", "reason", item=names[0], page=page, doubt="kind")
 
 
 @routes.get("/rejects")
