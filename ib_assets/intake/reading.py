@@ -7,9 +7,9 @@ from itertools import islice, zip_longest
 from ib_assets.intake.entry import RECORD, Entry
 from ib_assets.intake.identity import Sketches
 from ib_assets.intake.institutional import RowPlace, read_row
-from ib_assets.intake.page_files import TypedFile, choose_pages, in_mets_order
+from ib_assets.intake.page_files import TypedFile, in_mets_order
 from ib_assets.intake.pagination import infer_pages
-from ib_assets.intake.routes import file_at, follow, sidecar_files
+from ib_assets.intake.routes import file_at, follow, page_files_of, sidecar_files
 from ib_assets.intake.scans import BY_TESSERACT, PageReader, frames_of, is_page_image, page_images, read_or_blank
 from ib_assets.intake.sidecars import read_sidecars
 from ib_assets.intake.text_layers import lacks_text_layer, with_layers_checked
@@ -189,9 +189,7 @@ def _read_scans(entry: Entry, mets_pages: list[MetsPage], limits: Limits, reader
 
 
 def _read_page_files(entry: Entry, mets_pages: list[MetsPage], limits: Limits, reader: PageReader) -> Document:
-    places = [follow(entry, route, limits) for route in entry.routes]
-    folders = [open_zip(place, limits) if isinstance(place, File) else place for place in places]
-    files = choose_pages([folder.files.values() for folder in folders], entry.shapes, entry.prefix)
+    files = page_files_of(entry, limits)
     if not files:
         raise BadInput("its page files are gone. Put them back, or add it again")
     if (size := sum(page[0][0].size for page in files)) > limits.expanded_mb * MB:

@@ -1,7 +1,7 @@
 """Follows a registered volume's routes to its files, on disk and inside zips."""
 
 from ib_assets.intake.entry import Entry, Route, sidecar_routes
-from ib_assets.intake.page_files import choose_pages
+from ib_assets.intake.page_files import TypedFile, choose_pages
 from ib_assets.intake.scans import is_page_image, page_images
 from typecase.errors import BadInput
 from typecase.formats.files import MB, File, Folder, disk_file, list_folder, open_zip, over_limit
@@ -33,6 +33,18 @@ def file_at(entry: Entry, route: Route, limits: Limits) -> File:
     if isinstance(file.place, tuple) and file.size > limits.expanded_mb * MB:
         raise over_limit(f"it expands to {file.size / MB:,.0f} MB", "expanded_mb", limits)
     return file
+
+
+def folder_at(entry: Entry, route: Route, limits: Limits) -> Folder:
+    """Return the listing of the folder or zip that a route leads to."""
+    place = follow(entry, route, limits)
+    return open_zip(place, limits) if isinstance(place, File) else place
+
+
+def page_files_of(entry: Entry, limits: Limits) -> list[list[TypedFile]]:
+    """Return the pages of a volume whose pages are files, in the order of their names, each in all its formats."""
+    folders = [folder_at(entry, route, limits) for route in entry.routes]
+    return choose_pages([folder.files.values() for folder in folders], entry.shapes, entry.prefix)
 
 
 def sidecar_files(entry: Entry, limits: Limits) -> list[File]:

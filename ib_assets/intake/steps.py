@@ -1,5 +1,6 @@
 """The steps that read volumes from their files."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -12,13 +13,34 @@ from ib_assets.intake.scans import PageReader
 from ib_assets.intake.tables import PAGES, VOLUMES
 from typecase.graph.checks import few_rejects
 from typecase.graph.pipelines import Stage
+from typecase.graph.plans import fingerprint_of
 from typecase.graph.steps import Item, Scope, Step
 from typecase.graph.tables import Table
-from typecase.home.settings import LIMIT_NAMES
-from typecase.home.storage import Partition, digest_of
+from typecase.home.settings import LIMIT_NAMES, Settings
+from typecase.home.storage import Manifest, Partition, digest_of
 from typecase.ocr.tessdata import languages
 
 _PAGES_VERSION = 7
+
+
+def _made_from(
+    entry: Entry, stamp: str | None, tessdata: str, installed: Callable[[], Iterable[str]], *, described: bool
+) -> list[str | None] | None:
+    """Return all that a volume's reading depends on, or None if its source is gone."""
+    if not stamp:
+        return None
+    made_from = [stamp, description(entry) if described else None]
+    if entry.may_need_ocr:
+        made_from += [tessdata, entry.language, dict(entry.record + entry.catalogue).get("language"), *installed()]
+    return made_from
+
+
+def is_as_read(entry: Entry, pages: Manifest, settings: Settings) -> bool:
+    """Tell whether a volume's files are still those from which its rows of `book_pages` were made."""
+    tessdata, stored = settings.ocr.tessdata, pages.items.get(entry.volume_id)
+    made_from = _made_from(entry, entry_stamp(entry), tessdata, partial(languages, tessdata), described=False)
+    now = fingerprint_of(pages.recipe, Item(entry.volume_id, entry.source, made_from, tuple))
+    return stored is not None and stored.fingerprint == now
 
 
 def _source_items(scope: Scope, *, described: bool) -> list[Item]:
@@ -48,16 +70,9 @@ def _source_items(scope: Scope, *, described: bool) -> list[Item]:
     for entry in load_shard(scope.home.registry("books"), scope.partition):
         if readable is None or (entry.volume_id in readable and not readable[entry.volume_id].error):
             stamp = entry_stamp(entry)
-            made_from = [stamp, description(entry) if described else None] if stamp else None
             folder = scope.home.page_readings / digest_of(entry.volume_id)
             reader = PageReader(scope.settings.ocr.tessdata, folder)
-            if made_from and entry.may_need_ocr:
-                made_from += [
-                    reader.tessdata,
-                    entry.language,
-                    dict(entry.record + entry.catalogue).get("language"),
-                    *installed(),
-                ]
+            made_from = _made_from(entry, stamp, reader.tessdata, installed, described=described)
             items.append(
                 Item(entry.volume_id, entry.source, made_from, partial(arguments, entry, reader, folder, stamp))
             )
