@@ -10,12 +10,13 @@ from ib_assets.endmatter.tables import MATTERS
 from ib_assets.layout.tables import KEPT_ROLES, SET_ASIDE_ROLES
 from ib_assets.review.citations import line_anchor, lines_of, page_anchor
 from typecase.graph.tables import Columns
-from typecase.home.corrections import Correction, Saved, Unreadable
+from typecase.home.corrections import CONFIRMED, Correction, Saved, Unreadable
 from typecase.home.settings import Settings
 
 _VALUES = {"role": KEPT_ROLES + SET_ASIDE_ROLES, "matter": MATTERS}
-_KINDS = (*_VALUES, "text", "misreading")
+_KINDS = (*_VALUES, "text", "misreading", CONFIRMED)
 """A `text` is a line as it should read. A `misreading` rejects a mending, and its value is the word to leave."""
+_PAGE_KINDS = ("matter", CONFIRMED)
 _REMEDY = "Undo it, and correct the page as it is now."
 
 
@@ -44,7 +45,7 @@ class _Places:
         found = [
             each
             for each in self._by_anchor.get(correction.anchor, ())
-            if (each[1] is None) == (correction.kind == "matter")
+            if (each[1] is None) == (correction.kind in _PAGE_KINDS)
         ]
         return (
             correction.model_copy(update={"page": found[0][0], "line": found[0][1]}) if len(found) == 1 else correction
@@ -71,11 +72,11 @@ def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str |
         return f"{correction.value!r} is no {correction.kind}. Write one of: {', '.join(values)}."
     if correction.kind == "text" and (fault := text_fault(correction.value)):
         return fault
-    if not correction.value:
+    if correction.kind == "misreading" and not correction.value:
         return "It names no word. Undo it, and reject the mending again."
     if page is None or page >= len(pages):
         return f"The volume no longer has that page. {_REMEDY}"
-    if correction.kind == "matter":
+    if correction.kind in _PAGE_KINDS:
         return None if page_anchor(pages, page) == correction.anchor else f"The page has changed. {_REMEDY}"
     lines = lines_of(pages[page])
     if line is None or line >= len(lines) or line_anchor(lines, line) != correction.anchor:

@@ -10,7 +10,7 @@ from newspaper_assets.review.printed_lines import ReadScan, join_target
 from newspaper_assets.review.tables import STORY_KINDS
 from typecase.formats.records import Box
 from typecase.graph.tables import Columns
-from typecase.home.corrections import Correction, Saved, Unreadable
+from typecase.home.corrections import CONFIRMED, Correction, Saved, Unreadable
 
 _REMEDY = "Undo it, and correct the page as it is now."
 _PLACE_COLUMNS = ("line", "to_scan_id", "to_crop", "to_line")
@@ -76,12 +76,14 @@ def _fitted(each: Correction | Unreadable, checksum: str, boxes: Mapping[int, Bo
     """Return the crops that a correction names now, or why it is not applied."""
     if isinstance(each, Unreadable):
         return [], each.fault
-    if each.kind not in ("type", "text", "order"):
+    if each.kind not in ("type", "text", "order", CONFIRMED):
         return [], f"A scan has no {each.kind} to correct. Undo it."
     if each.kind == "type" and each.value not in TYPES:
         return [], f"{each.value!r} is no crop type. Write one of: {'; '.join(TYPES)}."
     if each.anchor != checksum:
         return [], f"The scan's image has changed. {_REMEDY}"
+    if each.kind == CONFIRMED:
+        return [], None
     at: dict[Box, list[int]] = {}
     for crop, box in boxes.items():
         at.setdefault(box, []).append(crop)

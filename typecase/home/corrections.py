@@ -15,6 +15,9 @@ from typecase.home.files import write_text
 
 Position = Annotated[int, Field(ge=0, lt=2**31)]
 
+CONFIRMED = "confirmed"
+"""The kind of correction by which a person says that a page to check is right. Its value is the kind of doubt."""
+
 
 class Correction(BaseModel):
     """One correction that a person has made: one line of an item's file."""
@@ -22,7 +25,7 @@ class Correction(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     item: str
-    kind: Literal["role", "matter", "type", "text", "order", "split", "join", "headline", "misreading"]
+    kind: Literal["role", "matter", "type", "text", "order", "split", "join", "headline", "misreading", "confirmed"]
     page: Position | None = None
     line: Position | None = None
     boxes: tuple[tuple[int, int, int, int], ...] = ()

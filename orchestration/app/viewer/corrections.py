@@ -212,9 +212,9 @@ def _choice(name: str, choices: tuple[str, ...]) -> str:
     return value
 
 
-def save(holding: Holding, stated: list[dict[str, Any]]) -> None:
+def save(holding: Holding, stated: list[dict[str, Any]], now: str | None = None) -> None:
     """Save corrections together, given the fields of each but its item and time."""
-    now = datetime.now(UTC).isoformat()
+    now = now or datetime.now(UTC).isoformat()
     new = [Correction(item=holding.item, saved=now, **each) for each in stated]
     save_corrections(parameters.library().home, holding.kind, holding.item, new)
 
