@@ -52,14 +52,14 @@ def _issues_version(home: Home, shard: str) -> str:
     return digest_of([load_records(registry, shard), list(map(stamp, load_scans(registry, shard)))])
 
 
-def _corrections(item: str, pipeline: str) -> Observed:
+def _corrections(item: str, pipeline: str, *readers: str) -> Observed:
     def version(home: Home, shard: str) -> str:
         items = sorted(ids_in(load_records(home.registry(pipeline), shard)))
         files = (corrections_file(home, pipeline, each) for each in items)
         return digest_of([file.read_bytes().hex() for file in files if file.exists()])
 
     about = "What people have corrected in the shard, as the viewer saves it."
-    return Observed(f"{item}_saved_corrections", pipeline, "review", about, (f"{item}_corrections",), version)
+    return Observed(f"{item}_saved_corrections", pipeline, "review", about, readers, version)
 
 
 OBSERVED = (
@@ -71,7 +71,7 @@ OBSERVED = (
         ("book_volumes", "book_pages"),
         _volumes_version,
     ),
-    _corrections("book", "books"),
+    _corrections("book", "books", "book_volumes", "book_corrections"),
     Observed(
         "newspaper_sources",
         "newspapers",
@@ -80,7 +80,7 @@ OBSERVED = (
         ("newspaper_issues", "newspaper_scans"),
         _issues_version,
     ),
-    _corrections("newspaper", "newspapers"),
+    _corrections("newspaper", "newspapers", "newspaper_corrections"),
 )
 
 

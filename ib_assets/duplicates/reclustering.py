@@ -7,7 +7,7 @@ import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
 from ib_assets.duplicates.passages import shared_passages
-from ib_assets.duplicates.relations import add_items, add_views, in_book_names
+from ib_assets.duplicates.relations import DISTINCT_PARTS, add_items, add_views, in_book_names
 from typecase.duplicates import published
 from typecase.duplicates.clusters import Mark, covered_parts, members_query
 from typecase.duplicates.database import BATCH_ROWS, capped_database
@@ -66,7 +66,7 @@ def _by_simhash(database: Database, home: Home, settings: Settings) -> Iterator[
     chosen = "item in (select item from kept) and (item, part) not in (select (item, part) from withheld)"
     add_views(database, home, settings, "simhashes", where=chosen)
     published.join_pairs(database, range(BUCKETS))
-    return published.joined_parts(database)
+    return published.joined_parts(database, distinct=DISTINCT_PARTS)
 
 
 def _by_fingerprints(database: Database, home: Home, settings: Settings) -> Iterator[Mark]:
@@ -84,4 +84,4 @@ def _by_fingerprints(database: Database, home: Home, settings: Settings) -> Iter
     database.from_arrow(pl.DataFrame(schema=SCHEMA).to_arrow()).create("passages")
     for rows in shared_passages(database, home, settings.duplicates):
         database.from_arrow(rows.to_arrow()).insert_into("passages")
-    return covered_parts(database, withheld="withheld")
+    return covered_parts(database, withheld="withheld", distinct=DISTINCT_PARTS)

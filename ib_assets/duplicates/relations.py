@@ -26,6 +26,14 @@ _ITEMS = """
            (row_number() over (order by misread + cut_off, shard, file_row_number) - 1)::integer as place
     from {volumes}"""
 
+DISTINCT_PARTS = "(select item, part, unnest(distinct_from) as of_item from parts)"
+"""The SQL for each paragraph and each volume that a reader has said it is no duplicate of."""
+DISTINCT_VOLUMES = f"""(
+    select unnest([item, of_item]) as item, unnest([of_item, item]) as of_item
+    from (select item, of_item, count(*) as size from {DISTINCT_PARTS} group by all)
+    semi join (select item, count(*) as size from parts group by item) using (item, size))"""
+"""The SQL for each two volumes, both ways round, of which that is so for every paragraph of one."""
+
 
 def in_book_names(rows: pl.DataFrame) -> pl.DataFrame:
     """Return the rows with `item` and `part` renamed to `volume_id` and `paragraph`, and likewise the `of_` columns."""

@@ -8,7 +8,15 @@ from duckdb import DuckDBPyConnection as Database
 
 from ib_assets.duplicates import tables
 from ib_assets.duplicates.passages import shared_passages
-from ib_assets.duplicates.relations import add_items, add_views, in_book_names, stored_rows_sql
+from ib_assets.duplicates.relations import (
+    DISTINCT_PARTS,
+    DISTINCT_VOLUMES,
+    add_items,
+    add_views,
+    in_book_names,
+    stored_rows_sql,
+)
+from ib_assets.review.volume_corrections import distinct_from
 from ib_assets.text.stored_text import paragraph_texts
 from typecase.duplicates import published
 from typecase.duplicates.clusters import covered_parts, members_query
@@ -25,7 +33,7 @@ from typecase.home.storage import digest_of
 from typecase.text.simhash import hex_simhashes
 
 
-def letters(_: Settings, volume: Rows, blocks: Rows, paragraphs: Rows) -> Columns:
+def letters(_: Settings, volume: Rows, blocks: Rows, paragraphs: Rows, corrections: Rows) -> Columns:
     """Return where each paragraph lies among the body's letters, with the anchor that may name its cluster."""
     texts, anchors = paragraph_texts(blocks, paragraphs), []
     seen: Counter[str] = Counter()
@@ -34,7 +42,12 @@ def letters(_: Settings, volume: Rows, blocks: Rows, paragraphs: Rows) -> Column
         digest = digest_of([volume_id, *place])
         anchors.append(digest_of([digest, seen[digest]]))
         seen[digest] += 1
-    return {"paragraph": paragraphs["paragraph"], **sample_of(texts).parts.to_dict(), "anchor": anchors}
+    return {
+        "paragraph": paragraphs["paragraph"],
+        **sample_of(texts).parts.to_dict(),
+        "anchor": anchors,
+        "distinct_from": distinct_from(corrections, paragraphs),
+    }
 
 
 def fingerprints(_: Settings, blocks: Rows, paragraphs: Rows) -> Columns:
@@ -83,7 +96,7 @@ def clusters(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
         add_items(database, scope.home)
         add_views(database, scope.home, scope.settings, "parts", "pairs", "passages")
         find = published.joined_parts if scope.settings.duplicates.method == "simhash" else covered_parts
-        yield from _book_rows(database, members_query(database, find(database)))
+        yield from _book_rows(database, members_query(database, find(database, distinct=DISTINCT_PARTS)))
 
 
 def related_volumes(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
@@ -98,7 +111,8 @@ def related_volumes(scope: Scope, _: Sequence[str]) -> Iterator[Rows]:
             f"""select own.shard, own.item, of_item as better_volume_id, shared_letters, overlap,
                        of_overlap as better_overlap, own.misread, own.cut_off,
                        better.misread as better_misread, better.cut_off as better_cut_off
-                from ({RELATED}) join items own using (item) join items better on better.item = of_item
+                from ({RELATED}) anti join {DISTINCT_VOLUMES} using (item, of_item)
+                join items own using (item) join items better on better.item = of_item
                 order by own.shard, own.arrival, better.place""",
         )
 

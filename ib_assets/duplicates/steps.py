@@ -7,6 +7,7 @@ from ib_assets.duplicates import tables
 from ib_assets.duplicates.tables import PARAGRAPH_SIMHASHES
 from ib_assets.intake.tables import VOLUMES
 from ib_assets.intake.volume_steps import per_volume
+from ib_assets.review.tables import CORRECTIONS
 from ib_assets.text import tables as books
 from typecase.duplicates.steps import join_step
 from typecase.graph.pipelines import Stage
@@ -32,7 +33,9 @@ STAGE = Stage(
             books.BLOCKS,
             books.PARAGRAPHS,
         ),
-        per_volume(tables.LETTERS, 1, "ib_assets.duplicates.rows:letters", VOLUMES, books.BLOCKS, books.PARAGRAPHS),
+        per_volume(
+            tables.LETTERS, 2, "ib_assets.duplicates.rows:letters", VOLUMES, books.BLOCKS, books.PARAGRAPHS, CORRECTIONS
+        ),
         per_volume(tables.FINGERPRINTS, 1, "ib_assets.duplicates.rows:fingerprints", books.BLOCKS, books.PARAGRAPHS),
         replace(
             _join(

@@ -1,9 +1,14 @@
 """The tables that lead from each paragraph's text to its duplicates."""
 
+import polars as pl
+
 from ib_assets.intake.tables import VOLUME
 from ib_assets.pages.tables import SIMHASH_DESCRIPTION
 from ib_assets.text.tables import PARAGRAPH
 from typecase.graph.tables import BOOLEAN, INTEGER, REAL, TEXT, Column, Table
+
+MIN_SECOND_COPY_SHARE = 0.8
+"""A volume is a second copy if kept text holds this share of its body."""
 
 _TEXT = ("book_paragraphs.text",)
 _SHARD = Column("shard", TEXT, "The shard that holds `volume_id`.")
@@ -30,6 +35,14 @@ LETTERS = Table(
         Column("fingerprints", INTEGER, "How many fingerprints it has.", made_from=_TEXT),
         Column("figures", INTEGER, "How many of its fingerprints hold a number.", made_from=_TEXT),
         Column("anchor", TEXT, "A hash of its volume, page, line and text, which may name a cluster.", made_from=_TEXT),
+        Column(
+            "distinct_from",
+            pl.List(TEXT),
+            "The volumes that a reader has said it is no duplicate of.",
+            made_from=("book_corrections.value",),
+            nullable=True,
+            added=True,
+        ),
     ),
 )
 
@@ -99,7 +112,7 @@ CLUSTERS = Table(
 
 RELATED_VOLUMES = Table(
     "book_related_volumes",
-    "Each pair of volumes that share a passage.",
+    "Each pair of volumes that share a passage, unless a reader has said that neither is a duplicate of the other.",
     ("shard", "volume_id", "better_volume_id"),
     (
         _SHARD,

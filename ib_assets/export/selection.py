@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from ib_assets.duplicates.reclustering import clusters_within
-from ib_assets.duplicates.tables import DUPLICATES
+from ib_assets.duplicates.tables import DUPLICATES, MIN_SECOND_COPY_SHARE
 from ib_assets.export.account import KEPT, Account
 from ib_assets.export.copies import Passages
 from ib_assets.export.criteria import NOTHING_PASSES, Criteria, has_rights
@@ -29,8 +29,6 @@ from typecase.errors import BadSetting
 from typecase.home.settings import Settings
 from typecase.home.storage import WHOLE_COLLECTION, Partition
 from typecase.wording import counted, listed
-
-_MIN_DUPLICATE_VOLUME_SHARE = 0.8
 
 WRITTEN = "written"
 
@@ -251,12 +249,12 @@ def _duplicate_volumes(selection: Selection) -> list[str]:
     covered = {
         volume.volume_id: shares
         for volume in selection.stored()
-        if sum((shares := _shares_kept_elsewhere(selection, volume)).values()) >= _MIN_DUPLICATE_VOLUME_SHARE
+        if sum((shares := _shares_kept_elsewhere(selection, volume)).values()) >= MIN_SECOND_COPY_SHARE
     }
     return [
         volume_id
         for volume_id, shares in covered.items()
-        if sum(share for other, share in shares.items() if other not in covered) >= _MIN_DUPLICATE_VOLUME_SHARE
+        if sum(share for other, share in shares.items() if other not in covered) >= MIN_SECOND_COPY_SHARE
     ]
 
 

@@ -12,8 +12,10 @@ from ib_assets.intake.reading import read_volume
 from ib_assets.intake.scans import PageReader
 from ib_assets.intake.tables import PAGES
 from ib_assets.intake.title_page import guess_title
+from ib_assets.review.volume_corrections import typed_description
 from typecase.formats.records import Page
 from typecase.graph.tables import BIGINT, INTEGER, Columns, Rows, columns_of
+from typecase.home.corrections import Correction
 from typecase.home.settings import Settings
 from typecase.text.language import volume_language
 from typecase.wording import storable
@@ -25,6 +27,7 @@ def volumes(
     reader: PageReader,
     handover: Handover | None = None,
     sketches: Sketches | None = None,
+    typed: Sequence[Correction] = (),
 ) -> Columns:
     """Return a volume's row of `book_volumes`, and leave its pages with `handover`."""
     volume = read_volume(entry, settings.limits, reader, sketches)
@@ -35,6 +38,7 @@ def volumes(
         "language": stated.language or volume_language(texts),
         "language_detected": not stated.language,
         **{name: getattr(stated, name) for name in ("title", "author", "year", "rights", "ocr_engine")},
+        **typed_description(typed, texts),
         **{f"{name}_guess": value for name, value in guess_title(texts)._asdict().items()},
         "identifiers": [{"scheme": scheme, "value": value} for scheme, value in sorted(stated.identifiers.items())],
         "page_count": len(volume.pages),

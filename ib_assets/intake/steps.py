@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 from ib_assets.intake.entry import Entry, description, entry_stamp, load_shard
@@ -11,11 +10,13 @@ from ib_assets.intake.handover import Handover
 from ib_assets.intake.identity import Sketches
 from ib_assets.intake.scans import PageReader
 from ib_assets.intake.tables import PAGES, VOLUMES
+from ib_assets.review.volume_corrections import describing
 from typecase.graph.checks import few_rejects
 from typecase.graph.pipelines import Stage
 from typecase.graph.plans import fingerprint_of
 from typecase.graph.steps import Item, Scope, Step
 from typecase.graph.tables import Table
+from typecase.home.corrections import Correction, load_corrections
 from typecase.home.settings import LIMIT_NAMES, Settings
 from typecase.home.storage import Manifest, Partition, digest_of
 from typecase.ocr.tessdata import languages
@@ -53,7 +54,7 @@ def _source_items(scope: Scope, *, described: bool) -> list[Item]:
     # Pages that lacked their language's data are read once it is installed.
     installed = cache(partial(languages, scope.settings.ocr.tessdata))
 
-    def arguments(entry: Entry, reader: PageReader, folder: Path, stamp: str | None) -> tuple[Any, ...]:
+    def arguments(entry: Entry, reader: PageReader, stamp: str | None, typed: list[Correction]) -> tuple[Any, ...]:
         # A volume that has pages already may not be asked for them again, and they would be left lying.
         wanted = not described or entry.volume_id not in stored()
         made_from = [_PAGES_VERSION, stamp, ascii([entry, scope.settings.limits, reader.tessdata])]
@@ -63,18 +64,22 @@ def _source_items(scope: Scope, *, described: bool) -> list[Item]:
         earlier = Partition(scope.home, PAGES, scope.partition) if is_of_format_1 and entry.catalogue else None
         file = scope.home.registry("books") / "described" / f"{digest_of(entry.volume_id)}.json"
         sketches = Sketches(file, earlier.rows(entry.volume_id)["text"].to_list() if earlier else ())
-        handover = Handover(folder, digest_of(made_from)) if wanted else None
-        return scope.settings, entry, reader, handover, *[sketches] * described
+        handover = (
+            Handover(scope.home.page_readings / digest_of(entry.volume_id), digest_of(made_from)) if wanted else None
+        )
+        return scope.settings, entry, reader, handover, *[sketches, typed] * described
 
     items = []
     for entry in load_shard(scope.home.registry("books"), scope.partition):
         if readable is None or (entry.volume_id in readable and not readable[entry.volume_id].error):
             stamp = entry_stamp(entry)
+            typed = describing(load_corrections(scope.home, "books", entry.volume_id)) if described else []
             folder = scope.home.page_readings / digest_of(entry.volume_id)
             reader = PageReader(scope.settings.ocr.tessdata, folder)
             made_from = _made_from(entry, stamp, reader.tessdata, installed, described=described)
+            made_from = made_from and [*made_from, *map(repr, typed)]
             items.append(
-                Item(entry.volume_id, entry.source, made_from, partial(arguments, entry, reader, folder, stamp))
+                Item(entry.volume_id, entry.source, made_from, partial(arguments, entry, reader, stamp, typed))
             )
     return items
 

@@ -18,8 +18,8 @@ VOLUMES = Table(
         Column("format", TEXT, "The format that was read.", "source"),
         Column("language", TEXT, "The language as an ISO 639-3 code, or `und` if unknown."),
         Column("language_detected", BOOLEAN, "Whether the language was detected from the text, as none was stated."),
-        Column("title", TEXT, "The title, from the catalogue or the source.", "looked up", nullable=True),
-        Column("author", TEXT, "The author, from the catalogue or the source.", "looked up", nullable=True),
+        Column("title", TEXT, "The title: typed, or from the catalogue or the source.", "looked up", nullable=True),
+        Column("author", TEXT, "The author, found like the title.", "looked up", nullable=True),
         Column("year", INTEGER, "Year of publication.", "looked up", nullable=True),
         *(
             Column(f"{name}_guess", kind, description, "experimental", nullable=True, added=True)

@@ -9,12 +9,13 @@ import polars as pl
 from ib_assets.endmatter.tables import MATTERS
 from ib_assets.layout.tables import KEPT_ROLES, SET_ASIDE_ROLES
 from ib_assets.review.citations import line_anchor, lines_of, page_anchor
+from ib_assets.review.volume_corrections import DISTINCT, is_about_volume, volume_fault
 from typecase.graph.tables import Columns
 from typecase.home.corrections import CONFIRMED, Correction, Saved, Unreadable
 from typecase.home.settings import Settings
 
 _VALUES = {"role": KEPT_ROLES + SET_ASIDE_ROLES, "matter": MATTERS}
-_KINDS = (*_VALUES, "text", "misreading", CONFIRMED)
+_KINDS = (*_VALUES, "text", "misreading", CONFIRMED, DISTINCT)
 """A `text` is a line as it should read. A `misreading` rejects a mending, and its value is the word to leave."""
 _PAGE_KINDS = ("matter", CONFIRMED)
 _REMEDY = "Undo it, and correct the page as it is now."
@@ -40,7 +41,7 @@ class _Places:
 
     def relocated(self, correction: Correction) -> Correction:
         """Return the correction at the one place that has its anchor. With none, or several, it stays."""
-        if correction.kind not in _KINDS or not fault_of(correction, self._pages):
+        if correction.kind not in _KINDS or is_about_volume(correction) or not fault_of(correction, self._pages):
             return correction
         found = [
             each
@@ -65,6 +66,8 @@ def fault_of(correction: Correction | Unreadable, pages: Sequence[str]) -> str |
     """Return why a correction cannot be applied to these pages, or None if it can."""
     if isinstance(correction, Unreadable):
         return correction.fault
+    if is_about_volume(correction):
+        return volume_fault(correction, pages)
     page, line = correction.page, correction.line
     if correction.kind not in _KINDS:
         return f"A book has no {correction.kind} to correct. Undo it."

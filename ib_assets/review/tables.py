@@ -18,7 +18,8 @@ CORRECTIONS = Table(
         Column(
             "kind",
             TEXT,
-            "What it corrects: a `role`, a `matter`, a line's `text`, or a mended `misreading`. Null if unreadable.",
+            "What it corrects: a `role`, a `matter`, a line's `text`, a mended `misreading`, or the volume's `title`, "
+            "`author` or `year`. `distinct` says that something is not a duplicate. Null if unreadable.",
             "source",
             nullable=True,
         ),

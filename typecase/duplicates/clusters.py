@@ -33,7 +33,7 @@ _PIECES = """
            round(scaled.start + scale * (least(of_stop, other.stop) - of_start))::integer as ends
     from scaled join numbered own using (item, part)
     join numbered other on of_item = other.item and of_part = other.part
-    where other.number < own.number and ends > begins
+    where other.number < own.number and ends > begins and {may_repeat}
     order by own.number, begins, ends, of_number"""
 
 _MEMBERS = """
@@ -72,14 +72,28 @@ class Groups:
             self.parents[highest] = lowest
 
 
-def covered_parts(database: Database, *, withheld: str | None = None) -> Iterator[Mark]:
+def may_repeat(distinct: str | None) -> str:
+    """Return the SQL condition that neither of the parts `own` and `other` is said to differ from the other's item.
+
+    `distinct` is a relation (item, part, of_item).
+    """
+    conditions = (
+        f"""not exists (from {distinct} said
+                        where said.item = {one}.item and said.part = {one}.part and said.of_item = {other}.item)"""
+        for one, other in (("own", "other"), ("other", "own"))
+    )
+    return " and ".join(conditions) if distinct else "true"
+
+
+def covered_parts(database: Database, *, withheld: str | None = None, distinct: str | None = None) -> Iterator[Mark]:
     """Yield a mark for each part that kept text covers. `withheld` names a relation (item, part) to take as absent."""
     gone = number_parts(database)
     database.execute("create or replace view lettered as from parts where stop > start")
     if withheld:
         for (number,) in rows_of(database, f"select number from numbered semi join {withheld} using (item, part)"):
             gone[number] = True
-    for (number, start, stop), pieces in groupby(rows_of(database, _PIECES), itemgetter(0, 1, 2)):
+    every_piece = rows_of(database, _PIECES.format(may_repeat=may_repeat(distinct)))
+    for (number, start, stop), pieces in groupby(every_piece, itemgetter(0, 1, 2)):
         if not gone[number] and (cover := _cover(start, stop, (piece[3:] for piece in pieces if not gone[piece[3]]))):
             gone[number] = True
             yield number, *cover

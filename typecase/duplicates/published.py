@@ -5,10 +5,11 @@ It reads `simhashes` (item, part, simhash in hex). In its pairs, a position is a
 
 from collections.abc import Iterator
 
+import polars as pl
 from duckdb import DuckDBPyConnection as Database
 
-from typecase.duplicates.clusters import Groups, Mark
-from typecase.duplicates.database import number_parts, rows_of
+from typecase.duplicates.clusters import Groups, Mark, may_repeat
+from typecase.duplicates.database import number_parts, rows_of, store_rows
 
 _MAX_DIFFERING_BITS = 5
 # Five differing bits cannot touch all six bands, so every near pair agrees in one.
@@ -51,9 +52,14 @@ def join_pairs(database: Database, buckets: range) -> None:
     database.execute(f"create or replace table pairs as {query}")
 
 
-def joined_parts(database: Database) -> Iterator[Mark]:
+def joined_parts(database: Database, *, distinct: str | None = None) -> Iterator[Mark]:
     """Yield a mark for every part of a connected group but its best-placed one. It reads `pairs`."""
     groups = Groups(number_parts(database))
     for pair in rows_of(database, _NUMBERED_PAIRS):
         groups.join(*pair)
-    return ((number, groups.root(number), None) for number, parent in enumerate(groups.parents) if parent)
+    joined = ((number, groups.root(number)) for number, parent in enumerate(groups.parents) if parent)
+    store_rows(database, "joined", pl.Schema({"number": pl.Int64, "root": pl.Int64}), joined)
+    # Two parts may be joined through a third, so what a reader has said is applied to the groups and not to the pairs.
+    marks = f"""select own.number, root from joined join numbered own using (number)
+                join numbered other on other.number = root where {may_repeat(distinct)} order by own.number"""
+    return ((number, root, None) for number, root in rows_of(database, marks))

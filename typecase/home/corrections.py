@@ -13,6 +13,8 @@ from typecase.home import Home
 from typecase.home.file_names import possible_stems
 from typecase.home.files import write_text
 
+_PageKind = Literal["role", "matter", "type", "text", "order", "split", "join", "headline", "misreading", "confirmed"]
+_Kind = Literal[_PageKind, "distinct", "title", "author", "year"]
 Position = Annotated[int, Field(ge=0, lt=2**31)]
 
 CONFIRMED = "confirmed"
@@ -25,7 +27,7 @@ class Correction(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     item: str
-    kind: Literal["role", "matter", "type", "text", "order", "split", "join", "headline", "misreading", "confirmed"]
+    kind: _Kind
     page: Position | None = None
     line: Position | None = None
     boxes: tuple[tuple[int, int, int, int], ...] = ()

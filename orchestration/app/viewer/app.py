@@ -24,8 +24,10 @@ from orchestration.app.viewer import (
     scan,
     search,
     story_corrections,
+    volume,
     word_corrections,
 )
+from orchestration.app.viewer.copies import copies_of
 from orchestration.app.viewer.guard import LOOPBACK, guard
 from orchestration.app.viewer.parameters import LIBRARY, changed_link
 from typecase.errors import BadSetting, TypecaseError
@@ -39,12 +41,13 @@ def create_app(home: Home) -> Flask:
     app.extensions[LIBRARY] = Library(home)
     guard(app)
     pages = (collection, book, doubts, duplicate, scan, images, search)
-    for module in (*pages, corrections, story_corrections, word_corrections):
+    for module in (*pages, corrections, story_corrections, word_corrections, volume):
         app.register_blueprint(module.routes)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters |= FILTERS
     app.jinja_env.globals |= {
         "changed_link": changed_link,
+        "copies_of": copies_of,
         "home": home.path,
         "home_option": f"--home {shlex.quote(str(home.path))}",
     }

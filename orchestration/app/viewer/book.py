@@ -98,7 +98,9 @@ def page() -> str | Response:
         contents=contents(blocks),
         notes=next(iter(library.rows(NOTES, volume)["text"]), "").splitlines(),
         doubts=library.rows(DOUBTS, volume).filter(page=number)["reason"].to_list(),
-        corrections=[each for each in entries(volume, corrections) if number in each.pages or not each.pages],
+        corrections=[
+            each for each in entries(volume, corrections) if number in each.pages or (not each.pages and each.fault)
+        ],
         roles={"Kept": KEPT_ROLES, "Set aside": SET_ASIDE_ROLES},
         matters=MATTERS,
     )

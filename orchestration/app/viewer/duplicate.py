@@ -6,16 +6,19 @@ from itertools import accumulate
 from typing import Any
 
 import polars as pl
-from flask import Blueprint, abort, render_template
+from flask import Blueprint, abort, render_template, request
 from rapidfuzz.distance import Indel
+from werkzeug.wrappers import Response
 
 from ib_assets.duplicates.tables import DUPLICATES
 from ib_assets.intake.tables import PAGES
 from ib_assets.pages.tables import PAGE_NUMBERS
-from ib_assets.review.citations import book_citation, book_link
+from ib_assets.review.citations import book_citation, book_link, lines_of, page_anchor
+from ib_assets.review.volume_corrections import DISTINCT
 from ib_assets.text import tables
 from ib_assets.text.stored_text import paragraph_texts
 from orchestration.app.viewer import parameters
+from orchestration.app.viewer.corrections import CHANGED, back, line_place, page_seen, save
 from orchestration.app.viewer.marking import Mark, Piece, pieces
 from typecase.search.library import Holding
 
@@ -40,7 +43,19 @@ def compare() -> str:
     )
     edges = list(accumulate((len(each) + 1 for each in around), initial=0))
     own["pieces"], other["pieces"] = differences(text, "\n".join(around), edges[place], edges[place + 1] - 1)
-    return render_template("duplicate.html", sides=(own, other), overlap=marked[0]["overlap"])
+    anchor = page_anchor(parameters.library().rows(PAGES, volume)["text"].to_list(), own["page"])
+    return render_template("duplicate.html", sides=(own, other), overlap=marked[0]["overlap"], anchor=anchor)
+
+
+@routes.post("/duplicate/distinct")
+def distinguish() -> Response:
+    """Save that the paragraph which begins on this line is not a duplicate of the other volume's text."""
+    (volume, pages, page), line = page_seen(), parameters.number("line")
+    lines, other = lines_of(pages[page]), request.form.get("other", "")
+    if line >= len(lines) or not parameters.library().holding("books", other):
+        abort(HTTPStatus.CONFLICT, CHANGED)
+    save(volume, [{"kind": DISTINCT, "page": page, "value": other, **line_place(lines, line)}])
+    return back("/book", volume, page=page, line=line)
 
 
 def differences(text: str, other: str, start: int, stop: int) -> tuple[list[Piece], list[Piece]]:
@@ -83,5 +98,5 @@ def _side(
     page, line = paragraphs["first_page", "first_line"].row(place)
     printed = dict(library.rows(PAGE_NUMBERS, volume)["page", "printed"].rows()).get(page)
     link = book_link(volume, page, line, "".join(library.rows(PAGES, volume, page, 1)["text"]))
-    cited = {"citation": book_citation(volume, page, line, printed), "link": link}
+    cited = {"citation": book_citation(volume, page, line, printed), "link": link, "page": page, "line": line}
     return {"volume": volume, **cited}, paragraph_texts(library.rows(tables.BLOCKS, volume), paragraphs), place
