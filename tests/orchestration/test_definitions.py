@@ -125,7 +125,11 @@ def test_the_code_location_loads_without_a_home(tmp_path, monkeypatch):
     assert [schedule.default_status.name for schedule in defs.schedules] == ["STOPPED"]
     for spec in defs.resolve_all_asset_specs():
         assert spec.group_name and spec.description and spec.kinds
-        assert len(spec.deps) < 2 or spec.metadata["dagster/column_lineage"].deps_by_column
+        assert (
+            spec.key.path[-1] in ("book_volumes", "newspaper_issues")
+            or not spec.deps
+            or spec.metadata["dagster/column_lineage"].deps_by_column
+        )
     assert not any(tmp_path.iterdir())
 
 

@@ -44,7 +44,7 @@ def test_what_a_reader_says_of_a_volume_reaches_the_tables_and_the_export(page, 
     page.goto("/books")
     expect(page.get_by_role("link", name="second copy")).to_have_count(2)
     page.locator("tr", has_text="kept copy").get_by_role("link").first.click()
-    expect(page.locator(".notice", has_text="kept copy of").get_by_role("link")).to_have_count(3)
+    expect(page.locator(".notice", has_text="This is the kept copy").get_by_role("link")).to_have_count(3)
 
     page.goto("/volume?id=b")
     page.get_by_label("Title").fill(TITLE)
