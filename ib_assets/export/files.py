@@ -1,4 +1,4 @@
-"""Writes the exports that give each volume a file of its own, and renders those in plain text and JSON Lines."""
+"""Writes the exports that give each volume its own file or folder, and renders those in plain text and JSON Lines."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,14 +8,16 @@ from typing import Any
 import polars as pl
 
 from ib_assets.annotations.tables import PARAGRAPH_QUALITY
+from ib_assets.export.alto import as_alto
 from ib_assets.export.markdown import as_markdown
 from ib_assets.export.markup import published_id
 from ib_assets.export.remaining import remaining_blocks
+from ib_assets.export.tei import as_tei
 from ib_assets.export.volume import GUESSES, QUALITY, CleanVolume
 from ib_assets.intake.tables import VOLUMES
+from typecase.export.folders import Content, is_written, write_item
 from typecase.graph.tables import DOUBLE, INTEGER, TEXT
 from typecase.home.file_names import file_stem
-from typecase.home.files import write_text
 
 _VOLUME_FIELDS = ("volume_id", "title", "author", "year", "language", "rights", "source", *GUESSES)
 _PLACE_FIELDS = ("paragraph", "section", "first_page", "first_line", "last_page", "last_line")
@@ -82,11 +84,14 @@ def _block_rows(volume: CleanVolume, matter: str) -> Iterator[dict[str, Any]]:
         yield block | lines | {"id": f"{volume.record['volume_id']}:block-{block['block']}", "kinds": [block["kind"]]}
 
 
-RENDERERS: dict[str, tuple[str, Callable[[CleanVolume], str]]] = {
+RENDERERS: dict[str, tuple[str, Callable[[CleanVolume], Content]]] = {
     "text": (".txt", as_text),
     "markdown": (".md", as_markdown),
     "jsonl": (".jsonl", as_jsonl),
+    "tei": (".xml", as_tei),
+    "alto": (".alto", as_alto),
 }
+"""The suffix of each format's files or folders, and the function that gives their content."""
 
 
 def file_names(out: Path, style: str, every_id: Sequence[str]) -> dict[str, Path]:
@@ -99,5 +104,5 @@ def write_files(out: Path, style: str, volumes: Iterable[CleanVolume], every_id:
     """Write a file for each volume, and return the files in `out` that are named for one but were not written now."""
     render, unwritten = RENDERERS[style][1], file_names(out, style, every_id)
     for volume in volumes:
-        write_text(unwritten.pop(volume.record["volume_id"]), render(volume))
-    return [path for path in unwritten.values() if path.is_file()]
+        write_item(unwritten.pop(volume.record["volume_id"]), render(volume))
+    return [path for path in unwritten.values() if is_written(path)]

@@ -1,18 +1,17 @@
 """The Markdown export: headings, footnotes and printed page numbers, with the book's own text kept as text."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from ib_assets.export.markdown_tables import as_table
+from ib_assets.export.note_calls import call_pattern
 from ib_assets.export.remaining import Block, remaining_blocks
 from ib_assets.export.volume import GUESSES, CleanVolume
 from ib_assets.layout.cues import DIVISION
 from typecase.export.markdown import as_literal, escape_inline, escape_openings
 
 _HEADER_FIELDS = ("title", "author", "year", "language", "rights", "volume_id", "source")
-_NOTE_MARK = re.compile(r"[(\[]?(\*{1,3}|[†‡‖¶§]{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|\d{1,3}(?!\d))")
 
 Insert = tuple[int, int, str]
 """Markup that takes the place of the text from one offset to another."""
@@ -101,11 +100,8 @@ def _call_of(
     note: Block, spans: list[tuple[Block, int, int]], inserts: dict[int, list[Insert]]
 ) -> tuple[Block, int, int] | None:
     """Return the block and the offsets at which a note's mark stands in the text, unless it is lacking or taken."""
-    mark = _NOTE_MARK.match(note["text"])
-    if not mark:
+    if not (call := call_pattern(note["text"])):
         return None
-    attached = r"(?<=[^\W\d]{2}|[^\W\d][.,;:!?\"”’')]|[.,;!?][\"”’')])" if mark[1].isdecimal() else r"(?<=[^\s*]) ?"
-    call = re.compile(rf"{attached}{re.escape(mark[1])}(?![\w*]|[.,]\d)")
     for block, start, stop in spans:
         for found in call.finditer(block["text"], start, stop):
             if not any(found.start() < end and begin < found.end() for begin, end, _ in inserts[block["block"]]):

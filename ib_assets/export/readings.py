@@ -30,7 +30,7 @@ def usable_readings(variants: pl.DataFrame, lenders: Collection[str], withheld: 
 
 
 def with_readings(rows: Rows, readings: pl.DataFrame) -> Rows:
-    """Return the volume's tables with the readings in its blocks, and its lines and paragraphs moved to fit."""
+    """Return the volume's tables with the readings in its blocks, and its lines, edits and paragraphs moved to fit."""
     if readings.is_empty():
         return rows
     changes = {
@@ -39,7 +39,9 @@ def with_readings(rows: Rows, readings: pl.DataFrame) -> Rows:
     }
     blocks, paragraphs = rows(tables.BLOCKS), rows(tables.PARAGRAPHS)
     texts, lines, spans = blocks["text"].to_list(), blocks["lines"].to_list(), paragraphs["spans"].to_list()
+    edits = blocks["edits"].to_list()
     for block, change in changes.items():
+        edits[block] = change.among(edits[block] or [], texts[block])
         texts[block] = change.applied(texts[block])
         lines[block] = [change.moved(line, "start") for line in lines[block]]
     spans = [
@@ -48,7 +50,9 @@ def with_readings(rows: Rows, readings: pl.DataFrame) -> Rows:
     ]
     changed = {
         tables.BLOCKS.name: blocks.with_columns(
-            text=pl.Series(texts), lines=pl.Series(lines, dtype=blocks["lines"].dtype)
+            text=pl.Series(texts),
+            lines=pl.Series(lines, dtype=blocks["lines"].dtype),
+            edits=pl.Series(edits, dtype=blocks["edits"].dtype),
         ),
         tables.PARAGRAPHS.name: paragraphs.with_columns(spans=pl.Series(spans, dtype=paragraphs["spans"].dtype)),
     }
@@ -71,6 +75,18 @@ class _Change:
         kept_from = [0, *self._stops]
         parts = (text[after:start] + new for after, (start, _, new) in zip(kept_from, self._readings, strict=False))
         return "".join(parts) + text[kept_from[-1] :]
+
+    def among(self, edits: list[dict[str, Any]], text: str) -> list[dict[str, Any]]:
+        """Return a block's edits, moved, with one of the kind `variant` in place of any that each reading covers."""
+        added = []
+        for (start, stop, reading), growth in zip(self._readings, self._growth, strict=False):
+            covered = [each for each in edits if each["added"] and start <= each["start"] < stop]
+            edits, read = [each for each in edits if each not in covered], text[start:stop]
+            for each in reversed(covered):
+                at = each["start"] - start
+                read = read[:at] + each["removed"] + read[at + len(each["added"]) :]
+            added.append({"start": start + growth, "kind": "variant", "removed": read, "added": reading})
+        return [self.moved(each, "start") for each in edits] + [each | {"confidence": None} for each in added]
 
     def moved(self, record: dict[str, Any], *names: str) -> dict[str, Any]:
         """Return the record with these offsets as they are in the changed text."""

@@ -9,6 +9,7 @@ import polars as pl
 
 from ib_assets.export.copies import Passages
 from ib_assets.export.volume import CleanVolume
+from ib_assets.intake.tables import PAGES
 
 Block = dict[str, Any]
 
@@ -25,7 +26,8 @@ def without_copies(volume: CleanVolume, passages: Passages) -> CleanVolume:
     for page, line in (each for place, each in enumerate(lines) if place not in copied):
         left[page].append(line)
     pages = [replace(page, text="\n".join(left[page.page])) for page in volume.end_pages if left[page.page]]
-    return replace(volume, withheld_blocks=blocks, end_pages=pages)
+    in_source = bool(passages.found_in(volume.rows(PAGES)["text"].to_list()))
+    return replace(volume, withheld_blocks=blocks, end_pages=pages, source_is_withheld=in_source)
 
 
 def of_kinds(volume: CleanVolume, kinds: Collection[str]) -> CleanVolume:
@@ -39,7 +41,8 @@ def of_kinds(volume: CleanVolume, kinds: Collection[str]) -> CleanVolume:
 def remaining_blocks(volume: CleanVolume) -> list[Block]:
     """Return the blocks that are exported, numbered afresh.
 
-    A block that loses its middle becomes two, so that no sentence seems to follow one that it did not.
+    A block that loses its middle becomes two, so that no sentence seems to follow one that it did not. Each has the
+    number of the `whole` that it was, and the `offset` at which it began in that.
     """
     cuts: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for paragraph in volume.paragraphs:
@@ -56,7 +59,7 @@ def remaining_blocks(volume: CleanVolume) -> list[Block]:
         and (block["kind"] != "footnote" or block["matter"] != "body" or block["block"] in notes)
         for part in (_parts_between(block, cuts[block["block"]]) if block["block"] in cuts else [block])
     ]
-    return [block | {"block": number} for number, block in enumerate(blocks)]
+    return [{"offset": 0} | block | {"block": number, "whole": block["block"]} for number, block in enumerate(blocks)]
 
 
 def _parts_between(block: Block, cuts: list[tuple[int, int]]) -> Iterator[Block]:
@@ -69,4 +72,5 @@ def _parts_between(block: Block, cuts: list[tuple[int, int]]) -> Iterator[Block]
             begun = [line for line in block["lines"] if line["start"] <= start]
             inside = [line for line in block["lines"] if start < line["start"] < start + len(text)]
             lines = [line | {"start": max(line["start"] - start, 0)} for line in begun[-1:] + inside]
-            yield block | {"text": text, "lines": lines, "first_page": lines[0]["page"], "last_page": lines[-1]["page"]}
+            pages = {"first_page": lines[0]["page"], "last_page": lines[-1]["page"]}
+            yield block | pages | {"text": text, "lines": lines, "offset": start}

@@ -1,6 +1,6 @@
 """Selects the volumes and paragraphs that an export holds, and the copy of each passage that stands for the rest."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,7 @@ from ib_assets.export.account import KEPT, Account
 from ib_assets.export.copies import Passages
 from ib_assets.export.criteria import NOTHING_PASSES, Criteria, has_rights
 from ib_assets.export.filters import Filters
+from ib_assets.export.formats import Format
 from ib_assets.export.lists import VOLUME_HEADINGS, Names, read_list
 from ib_assets.export.readings import usable_readings, with_readings
 from ib_assets.export.remaining import of_kinds, without_copies
@@ -55,11 +56,14 @@ class Selection:
     """The volumes that passed the filters, before any was dropped as a duplicate. Only these may lend a reading."""
     lenders: set[str] = field(default_factory=set)
     """The volumes whose readings the export takes."""
+    unfit: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The volumes that passed the filters and that the format cannot hold, by the reason."""
     account: Account = field(default_factory=Account)
 
     @property
     def pages_left_out(self) -> int:
-        return sum(count for volume_id, count in self.pages.items() if volume_id not in self.ids)
+        passed = self.ids.union(*self.unfit.values())
+        return sum(count for volume_id, count in self.pages.items() if volume_id not in passed)
 
     def stored(self) -> Iterator[StoredVolume]:
         """Yield the chosen volumes."""
@@ -127,6 +131,7 @@ def select(
     filters: Filters,
     settings: Settings,
     say: Callable[..., None],
+    chosen: Format,
     held: Collection[str] | None = None,
 ) -> Iterator[Selection]:
     """Yield the selection that the filters make. Its duplicates are marked afresh if any text is left out.
@@ -135,7 +140,7 @@ def select(
     """
     every_id = store.every_id()
     selection = Selection(store, replace(_criteria(store, filters, Names(every_id), say), held=held))
-    whole = _admit_volumes(selection, say) and len(selection.ids) == len(every_id)
+    whole = _admit_volumes(selection, chosen, say) and len(selection.ids) == len(every_id)
     selection.admitted = set(selection.ids)
     with ExitStack() as database:
         if selection.ids and DUPLICATES in store.reads and not whole:
@@ -212,7 +217,7 @@ def _withholding(criteria: Criteria, store: StoredVolumes, names: Names, say: Ca
     return replace(criteria, withheld=withheld.paragraphs, passages=passages)
 
 
-def _admit_volumes(selection: Selection, say: Callable[..., None]) -> bool:
+def _admit_volumes(selection: Selection, chosen: Format, say: Callable[..., None]) -> bool:
     """Add the volumes that pass to the selection, and tell whether they keep every paragraph."""
     filters, whole = selection.criteria.filters, True
     unseen, stated = set(filters.rights), set()
@@ -225,6 +230,8 @@ def _admit_volumes(selection: Selection, say: Callable[..., None]) -> bool:
             selection.left_out[reason] += 1
             if reason == NOTHING_PASSES:
                 _count_paragraphs(selection, volume, set())
+        elif reason := chosen.unfit(volume.rows):
+            selection.unfit[reason].append(volume.volume_id)
         else:
             selection.ids.add(volume.volume_id)
             whole = whole and selection.criteria.passing(volume) is None

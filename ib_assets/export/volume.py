@@ -97,6 +97,15 @@ class CleanVolume:
     """Footnotes, and blocks of the front and back matter, that are left out, as when they repeat a withheld passage."""
     cells: pl.DataFrame = field(default_factory=CELLS.schema.to_frame)
     """Its rows of `book_table_cells`."""
+    rows: Rows = field(default=lambda table: table.schema.to_frame())
+    """Its rows in the tables that the export reads, to which no filter has been applied."""
+    source_is_withheld: bool = False
+    """Whether its pages, as they were read, hold a withheld passage."""
+
+    @cached_property
+    def is_abridged(self) -> bool:
+        """Tell whether a filter has taken any text out of it, other than by leaving out whole parts of the book."""
+        return self.source_is_withheld or bool(self.withheld_blocks) or not all(each.kept for each in self.paragraphs)
 
     def folded(self, text: str) -> str:
         """Return the text, folded if the export asks for that. It changes lengths, so use it after every offset."""
@@ -158,6 +167,7 @@ def gather(
         matters=matters,
         fold=fold,
         cells=rows(CELLS),
+        rows=rows,
     )
 
 

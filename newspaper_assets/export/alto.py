@@ -3,11 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.metadata import version
 from itertools import count, groupby, pairwise
 from pathlib import PurePath
 
-from lxml import etree  # type: ignore[import-untyped]
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
@@ -19,6 +17,7 @@ from newspaper_assets.ocr.readings import FirstWord, word_owners
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.review.tables import CORRECTED
+from typecase.export.alto import add, add_line, mark_first_part, mark_second_part, new_alto, serialised
 from typecase.formats.alto import CROP_TYPES, HEADED
 from typecase.formats.layout import enclosing
 from typecase.formats.markup import Element
@@ -30,10 +29,6 @@ from typecase.text.hyphens import Usage, join_lines, learn_usage
 from typecase.text.language import UNDETERMINED
 from typecase.text.normalise import HYPHENS
 
-_NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
-_INSTANCE = "http://www.w3.org/2001/XMLSchema-instance"
-_SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-4.xsd"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _HEADED_ID, _FRAKTUR_ID = "headed", "fraktur"
 
 _Paragraphs = list[list[tuple[int, TextLine]]]
@@ -43,12 +38,11 @@ _Paragraphs = list[list[tuple[int, TextLine]]]
 def as_alto(page: ReadPage) -> bytes:
     record, articles = page.record, page.articles
     crops, first, second = map(page.by_crop, (tables.CROPS, TESSERACT_OCR, NEURAL_OCR))
-    root = etree.Element(f"{{{_NAMESPACE}}}alto", SCHEMAVERSION="4.4", nsmap={None: _NAMESPACE, "xsi": _INSTANCE})
-    root.set(f"{{{_INSTANCE}}}schemaLocation", f"{_NAMESPACE} {_SCHEMA}")
-    _describe(root, record, sorted({row["model"] for row in first.values()}))
-    _add(_add(root, "Styles"), "TextStyle", ID=_FRAKTUR_ID, FONTFAMILY="Fraktur")
-    tags = _add(root, "Tags")
-    _add(tags, "LayoutTag", ID=_HEADED_ID, LABEL=HEADED)
+    source, models = PurePath(record["image"] or record["source"]).name, {row["model"] for row in first.values()}
+    root = new_alto(source, record["scan_id"], sorted(models))
+    add(add(root, "Styles"), "TextStyle", ID=_FRAKTUR_ID, FONTFAMILY="Fraktur")
+    tags = add(root, "Tags")
+    add(tags, "LayoutTag", ID=_HEADED_ID, LABEL=HEADED)
     order = page.rows[READING_ORDER.name].sort("position")["crop"].to_list()
     texts = page.by_crop(BEST_TEXT)
     readings = {crop: _paragraphs(row, second.get(crop), edited_text(texts[crop])) for crop, row in first.items()}
@@ -61,8 +55,8 @@ def as_alto(page: ReadPage) -> bytes:
     language = next((row["language"] for row in first.values()), UNDETERMINED)
     size = {"WIDTH": record["width"], "HEIGHT": record["height"]}
     numbers = {"PHYSICAL_IMG_NR": record["page"] + 1, "PRINTED_IMG_NR": record["page_number"]}
-    page_element = _add(_add(root, "Layout"), "Page", ID="page", **size, **numbers, LANG=language)
-    space = _add(page_element, "PrintSpace", (0, 0, record["width"], record["height"]))
+    page_element = add(add(root, "Layout"), "Page", ID="page", **size, **numbers, LANG=language)
+    space = add(page_element, "PrintSpace", (0, 0, record["width"], record["height"]))
     usage = learn_usage([line.text for own in readings.values() for lines in own for _, line in lines], language)
     rules: dict[Box, None] = {}
     for crop in map(crops.__getitem__, order):
@@ -73,25 +67,12 @@ def as_alto(page: ReadPage) -> bytes:
         if crop["rule_above"]:
             rules[frame.to_original(crop["rule_above"])] = None
     for i, rule in enumerate(rules):
-        _add(space, "GraphicalElement", rule, ID=f"rule{i}")
-    return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
-
-
-def _describe(root: Element, record: Row, models: Sequence[str]) -> None:
-    description = _add(root, "Description")
-    _add(description, "MeasurementUnit").text = "pixel"
-    source = _add(description, "sourceImageInformation")
-    _add(source, "fileName").text = _legal(PurePath(record["image"] or record["source"]).name)
-    _add(source, "fileIdentifier").text = _legal(record["scan_id"])
-    processing = _add(description, "Processing", ID="processing")
-    _add(processing, "processingStepSettings").text = _legal("; ".join(models))
-    software = _add(processing, "processingSoftware")
-    _add(software, "softwareName").text = "Typecase"
-    _add(software, "softwareVersion").text = version("typecase")
+        add(space, "GraphicalElement", rule, ID=f"rule{i}")
+    return serialised(root)
 
 
 def _add_articles(root: Element, tags: Element, articles: Sequence[Row], readings: Mapping[int, _Paragraphs]) -> None:
-    whole = _add(_add(root, "ReadingOrder"), "OrderedGroup", ID="order")
+    whole = add(add(root, "ReadingOrder"), "OrderedGroup", ID="order")
     shared = {crop: _line_ids(crop, own, readings.get(crop, [])) for crop, own in shared_crops(articles).items()}
     for article in articles:
         held = [
@@ -102,10 +83,10 @@ def _add_articles(root: Element, tags: Element, articles: Sequence[Row], reading
         if not held:
             continue
         name = f"article{article['article']}"
-        _add(tags, "StructureTag", ID=f"{name}_tag", LABEL="Article", DESCRIPTION=article["headline"])
-        group = _add(whole, "OrderedGroup", ID=name, TAGREFS=f"{name}_tag")
+        add(tags, "StructureTag", ID=f"{name}_tag", LABEL="Article", DESCRIPTION=article["headline"])
+        group = add(whole, "OrderedGroup", ID=name, TAGREFS=f"{name}_tag")
         for target in held:
-            _add(group, "ElementRef", ID=f"{target}_ref", REF=target)
+            add(group, "ElementRef", ID=f"{target}_ref", REF=target)
 
 
 def _line_ids(crop: int, shares: Mapping[int, Share], paragraphs: _Paragraphs) -> defaultdict[int, list[str]]:
@@ -122,12 +103,12 @@ def _line_ids(crop: int, shares: Mapping[int, Share], paragraphs: _Paragraphs) -
 def _add_crop(space: Element, crop: Row, frame: Frame, *, fraktur: bool) -> Element:
     box, name = (crop["x0"], crop["y0"], crop["x1"], crop["y1"]), f"crop{crop['crop']}"
     marks = {"TAGREFS": _HEADED_ID if crop["headed"] else None, "STYLEREFS": _FRAKTUR_ID if fraktur else None}
-    block = _add(space, "ComposedBlock", box, ID=name, TYPE=CROP_TYPES[crop["shape"]], **marks)
+    block = add(space, "ComposedBlock", box, ID=name, TYPE=CROP_TYPES[crop["shape"]], **marks)
     if frame.skew:
         corners = frame.corners(crop["straight_box"]).clip(0, (frame.width, frame.height))
-        _add(_add(block, "Shape"), "Polygon", POINTS=" ".join(f"{x:.0f},{y:.0f}" for x, y in corners))
+        add(add(block, "Shape"), "Polygon", POINTS=" ".join(f"{x:.0f},{y:.0f}" for x, y in corners))
     if crop["shape"] == "picture":
-        _add(block, "Illustration", box, ID=f"{name}_picture")
+        add(block, "Illustration", box, ID=f"{name}_picture")
     return block
 
 
@@ -199,37 +180,12 @@ def _surviving(before: Sequence[str], after: Sequence[str]) -> Iterator[int]:
 
 
 def _add_paragraph(block: Element, name: str, lines: Sequence[TextLine], usage: Usage) -> None:
-    paragraph = _add(block, "TextBlock", enclosing(line.box for line in lines), ID=name)
-    written = [_add_line(paragraph, f"{name}_{i}", line) for i, line in enumerate(lines)]
+    paragraph = add(block, "TextBlock", enclosing(line.box for line in lines), ID=name)
+    written = [add_line(paragraph, f"{name}_{i}", line) for i, line in enumerate(lines)]
     for upper, lower in pairwise(written):
         first, second = upper[-1].get("CONTENT"), lower[0].get("CONTENT")
         if not (first.endswith(tuple(HYPHENS)) and first[-2:-1].isalpha() and second[0].islower()):
             continue
-        # A search of the ALTO finds a broken word by its SUBS_CONTENT.
         if " " not in (whole := join_lines([first, second], usage)):
-            upper[-1].attrib.update({"CONTENT": first[:-1], "SUBS_TYPE": "HypPart1", "SUBS_CONTENT": whole})
-            lower[0].attrib.update({"SUBS_TYPE": "HypPart2", "SUBS_CONTENT": whole})
-            _add(upper, "HYP", CONTENT=first[-1])
-
-
-def _add_line(paragraph: Element, name: str, line: TextLine) -> Element:
-    element = _add(paragraph, "TextLine", line.box, ID=name)
-    for i, word in enumerate(line.words):
-        if i:
-            _add(element, "SP")
-        sure = None if word.confidence is None else round(word.confidence, 4)
-        _add(element, "String", word.box, CONTENT=word.text, WC=sure)
-    return element
-
-
-def _add(parent: Element, name: str, box: Box | None = None, /, **attributes: object) -> Element:
-    """Append and return a child element, with its box and those attributes that are not None."""
-    if box:
-        attributes |= {"HPOS": box[0], "VPOS": box[1], "WIDTH": box[2] - box[0], "HEIGHT": box[3] - box[1]}
-    stated = {key: _legal(str(value)) for key, value in attributes.items() if value is not None}
-    return etree.SubElement(parent, f"{{{_NAMESPACE}}}{name}", stated)
-
-
-def _legal(text: str) -> str:
-    """Replace the characters that XML has no way to write, such as most control characters."""
-    return _NOT_IN_XML.sub("\ufffd", text)
+            mark_first_part(upper, whole, first[-1])
+            mark_second_part(lower, whole)

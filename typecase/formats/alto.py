@@ -23,6 +23,8 @@ CROP_TYPES: dict[Kind, str] = {
 """The TYPE of the ComposedBlock that Typecase writes for each kind of crop."""
 HEADED = "Headed"
 """The label of the tag on a crop that opens with a heading."""
+LINE_ROLE = "book_lines.role"
+"""The TYPE of a tag whose label is the role that Typecase gave to a block's lines."""
 
 _READ_WHOLE: dict[str, Kind] = {
     **{name.lower(): kind for kind, name in CROP_TYPES.items()},
@@ -44,6 +46,7 @@ class _Header:
     """What a file says before its pages."""
 
     labels: dict[str, str]
+    roles: dict[str, str]
     fonts: dict[str, str]
     order: dict[str, int]
     unit: str
@@ -72,6 +75,7 @@ def _header(root: Element) -> _Header:
     names = (name for ref in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in ref.get("REF", "").split())
     return _Header(
         labels={tag.get("ID"): tag.get("LABEL", "").lower() for tag in root.iterfind("{*}Tags/{*}*")},
+        roles={tag.get("ID"): tag.get("LABEL") for tag in root.iterfind(f"{{*}}Tags/{{*}}*[@TYPE='{LINE_ROLE}']")},
         fonts={style.get("ID"): style.get("FONTFAMILY", "").lower() for style in root.iter("{*}TextStyle")},
         order={name: place for place, name in enumerate(dict.fromkeys(names))},
         # Tenths of a millimetre were the default while the unit could be left out.
@@ -187,13 +191,14 @@ def _region(block: Element, lines: list[Element], header: _Header) -> Region:
     paragraphs = tuple(filter(None, (tuple(line for line in map(_line, own) if line.words) for _, own in grouped)))
     around = (each.get("TYPE") for each in (block, *block.iterancestors("{*}ComposedBlock")))
     role = role_named(*tags, *around) or _role_in_margin(_margin(block), [line for own in paragraphs for line in own])
+    given = header.roles.get(block.get("TAGREFS"))
     return Region(
         _box(block) if local_name(block) in ("ComposedBlock", "TextBlock", "Illustration") else None,
-        rows_across(paragraphs) if role == "table" else paragraphs,
+        rows_across(paragraphs) if role == "table" and not given else paragraphs,
         _kind(block) or ("heading" if role_named(*tags) == "heading" else None),
         headed=HEADED.lower() in tags,
         fraktur=any("fraktur" in header.fonts.get(name, "") for name in block.get("STYLEREFS", "").split()),
-        role=role,
+        role=given or role,
     )
 
 

@@ -11,6 +11,11 @@ from typecase.formats.records import Document, EndmatterKind, Metadata
 from typecase.formats.regions import role_named
 from typecase.text.language import stated_language
 
+OF_OCR = "ocr"
+"""The type of a `corr` that mends the OCR and not the printer, so that it is what the page has."""
+GUESSED = "low"
+"""The `cert` of a title, an author or a date that no catalogue gave."""
+
 _LINES = frozenset(("lb", "br", "l", "item", "row", "addrLine"))
 _BLOCKS = frozenset((
     "ab", "argument", "byline", "castItem", "closer", "dateline", "div", "docImprint", "epigraph", "figure",
@@ -26,7 +31,9 @@ _KEPT_THROUGHOUT = ("footnote", "marginal_note", "caption", "table")
 _ENDMATTER: dict[str, EndmatterKind] = {
     **dict.fromkeys(("contents", "toc", "index"), "toc_index"),
     **dict.fromkeys(("bibliogr", "bibliography"), "biblio"),
-    **dict.fromkeys(("titlepage", "title_page", "advertisement", "advertisements", "colophon"), "otherendmatter"),
+    **dict.fromkeys(
+        ("titlepage", "title_page", "advertisement", "advertisements", "colophon", "endmatter"), "otherendmatter"
+    ),
 }
 _NOT_TEXT = frozenset(
     ("", "teiHeader", "facsimile", "standOff", "listWit", "listApp", "witDetail", "wit", "rt", "index")
@@ -180,7 +187,8 @@ def _one_reading(element: Element) -> list[Element] | None:
     children: list[Element] = list(element)
     match local_name(element):
         case "choice":
-            return sorted(children, key=lambda child: local_name(child) not in _AS_PRINTED)[:1]
+            mended: list[Element] = element.findall(f"{{*}}corr[@type='{OF_OCR}']")
+            return mended[:1] or sorted(children, key=lambda child: local_name(child) not in _AS_PRINTED)[:1]
         case "app":
             notes: list[Element] = element.findall("{*}note")
             readings = [*element.iterfind("{*}lem"), *element.iterfind("{*}rdgGrp/{*}lem")]
@@ -216,10 +224,13 @@ def _header(root: Element) -> Metadata:
     header = root.find(".//{*}teiHeader")
     if header is None:
         return Metadata()
-    date, language = header.find(".//{*}sourceDesc//{*}date"), header.find(".//{*}language")
+    title, author, date, language = (
+        next((each for each in header.iterfind(f".//{{*}}{path}") if each.get("cert") != GUESSED), None)
+        for path in ("title", "author", "sourceDesc//{*}date", "language")
+    )
     return Metadata(
-        title=text_of(header.find(".//{*}title")),
-        author=text_of(header.find(".//{*}author")),
+        title=text_of(title),
+        author=text_of(author),
         year=None if date is None else year_of(date.get("when") or text_of(date)),
         language=None if language is None else stated_language(language.get("ident")),
         rights=text_of(header.find(".//{*}availability")),

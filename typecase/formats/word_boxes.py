@@ -50,6 +50,14 @@ def carried_over(edges: WordBoxes, old: str, new: str) -> WordBoxes:
     return word_boxes(new, boxed_words(old, edges)) if edges and old != new else edges
 
 
+def source_words(words: Sequence[str], known: Sequence[Word]) -> list[Sequence[Word]]:
+    """Return, for each word of a line, the run of words that it comes from in another reading of that line."""
+    # A word's place in the line is aligned as if it were a box, one unit wide.
+    places = [(place, 0, place + 1, 1) for place in range(len(known))]
+    runs = _aligned(tuple(words), [word.text for word in known], places) or [None] * len(words)
+    return [known[run[0] : run[2]] if run else () for run in runs]
+
+
 def _aligned(words: Sequence[str], texts: Sequence[str], boxes: Sequence[Box | None]) -> tuple[Box | None, ...]:
     """Give each word the box around the known words from which its characters come."""
     texts = ["".join(text.split()) for text in texts]

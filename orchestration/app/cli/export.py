@@ -20,9 +20,9 @@ def export() -> None:
 @click.option(
     "--format",
     "style",
-    type=click.Choice(["institutional", "text", "markdown", "jsonl"]),
+    type=click.Choice(["institutional", "text", "markdown", "jsonl", "tei", "alto"]),
     default="institutional",
-    help="A Parquet dataset, or one file a volume. [default: institutional]",
+    help="A Parquet dataset, or a file or folder for each volume. [default: institutional]",
 )
 @click.option(
     "--preset", type=click.Choice(["training"]), help="Deduplicated, legible prose. Other options override its own."

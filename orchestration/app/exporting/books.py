@@ -19,6 +19,7 @@ from orchestration.pipelines import BOOKS
 from typecase.errors import BadSetting
 from typecase.export.dataset import Layout, check_folder
 from typecase.export.destinations import claim_folder
+from typecase.export.folders import remove_item
 from typecase.export.jsonl import jsonl_card, write_card
 from typecase.export.log import Export, export_to, mark
 from typecase.graph.steps import Step
@@ -27,7 +28,7 @@ from typecase.home import Home
 from typecase.home.settings_file import load_settings
 from typecase.home.storage import Partition
 from typecase.home.views import connect
-from typecase.wording import counted
+from typecase.wording import counted, listed
 
 if TYPE_CHECKING:
     from ib_assets.export.selection import Selection
@@ -90,9 +91,12 @@ def _write(
 
     home, is_dataset = store.home, style == "institutional"
     recipes = list(_recipes(home, store.reads))
-    with select(store, filters, load_settings(home.settings_file), say, held) as selection:
+    with select(store, filters, load_settings(home.settings_file), say, FORMATS[style], held) as selection:
+        for reason, own in selection.unfit.items():
+            say(*listed(f"The format {style} cannot hold {counted(len(own), 'volume')} {reason}", own, len(own)))
         if not selection.ids:
             remedy = "Loosen the filters." if selection.left_out else "`typecase status` says why."
+            remedy = "Choose another --format." if selection.unfit else remedy
             raise BadSetting(f"There is no volume to export, so {out} is unchanged. {_left_out(selection)}{remedy}")
         claim_folder(home, out, store.sources())
         volumes = selection.volumes(filters.matters or FORMATS[style].matters, fold=fold)
@@ -151,7 +155,7 @@ def _remove_left_out_files(old: Collection[Path], names: Mapping[str, Path], wri
     """Remove the files that this home wrote for volumes now left out, which may hold what has since been withheld."""
     own = {file for volume_id, file in names.items() if mark(file, volume_id) in written}.intersection(old)
     for path in own:
-        path.unlink()
+        remove_item(path)
     if own:
         say(f"Removed {counted(len(own), 'file')} of volumes that this export leaves out.")
     if others := len(old) - len(own):

@@ -9,6 +9,7 @@ from orchestration.execution.progress import say
 from typecase.errors import BadSetting
 from typecase.export.amending import Amendment, amend_card, may_hold_withdrawn, needs_amending, write_amended
 from typecase.export.dataset import CARD, Layout, jsonl_layout, remove_unfinished
+from typecase.export.folders import is_written, remove_item, size_of
 from typecase.export.jsonl import write_card
 from typecase.export.log import Export, export_to, log_export, logged_exports, mark
 from typecase.home import Home
@@ -82,11 +83,11 @@ def remove_withdrawn_files(home: Home, export: Export) -> int:
     for item, file in _named_for_withdrawn(home, export):
         if mark(file, item) not in written:
             continue
-        if export.writer and export.is_whole and file.exists() and sized_mark(file) not in written:
+        if export.writer and export.is_whole and is_written(file) and sized_mark(file) not in written:
             changed.append(file)
         else:
-            removed += file.exists()
-            file.unlink(missing_ok=True)
+            removed += is_written(file)
+            remove_item(file)
             # Another item may come to have that name.
             written.remove(mark(file, item))
     if len(written) < len(export.written):
@@ -159,7 +160,7 @@ def _clear_withdrawn(home: Home, own: Export, replaced: Collection[str]) -> None
         elif earlier.is_outdated and earlier.style != own.style:
             amend_dataset(home, earlier, layout)
     for _, file in () if layout_of(own) else _named_for_withdrawn(home, own):
-        if file.exists() and file.name not in replaced:
+        if is_written(file) and file.name not in replaced:
             raise BadSetting(
                 f"{file} is named for a withdrawn item, and this home has no record of writing it there. "
                 "Remove it, or name another folder."
@@ -185,4 +186,4 @@ def _suffix_of(export: Export) -> str:
 
 def sized_mark(file: Path) -> str:
     """Return the export log's hash of the file's name and present size."""
-    return mark(file, file.stat().st_size)
+    return mark(file, size_of(file))
