@@ -10,7 +10,7 @@ from http import HTTPStatus
 from typing import Any
 
 import pycountry
-from flask import Flask, render_template
+from flask import Flask, Response, render_template
 from waitress import create_server  # type: ignore[import-untyped]
 from werkzeug.exceptions import HTTPException
 
@@ -29,7 +29,7 @@ from orchestration.app.viewer import (
 )
 from orchestration.app.viewer.copies import copies_of
 from orchestration.app.viewer.guard import LOOPBACK, guard
-from orchestration.app.viewer.parameters import LIBRARY, changed_link
+from orchestration.app.viewer.parameters import LIBRARY, changed_link, mistakes
 from typecase.errors import BadSetting, TypecaseError
 from typecase.home import Home
 from typecase.search.library import Library
@@ -48,9 +48,11 @@ def create_app(home: Home) -> Flask:
     app.jinja_env.globals |= {
         "changed_link": changed_link,
         "copies_of": copies_of,
+        "mistakes": mistakes,
         "home": home.path,
         "home_option": f"--home {shlex.quote(str(home.path))}",
     }
+    app.after_request(_with_status_of_mistakes)
     app.register_error_handler(HTTPException, _refusal)
     app.register_error_handler(TypecaseError, _fault)
     app.register_error_handler(OSError, _fault)
@@ -66,6 +68,13 @@ def serve(home: Home, port: int) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     print(f"The viewer is at http://{LOOPBACK}:{port}. Ctrl-C stops it.", file=sys.stderr, flush=True)
     server.run()
+
+
+def _with_status_of_mistakes(response: Response) -> Response:
+    """Give a screen that has passed over a wrong parameter the status of a refusal."""
+    if response.status_code == HTTPStatus.OK and mistakes():
+        response.status_code = min(mistake.status for mistake in mistakes().values())
+    return response
 
 
 def _refusal(error: HTTPException) -> tuple[str, int]:

@@ -1,4 +1,4 @@
-"""Shows a page of a book: its source lines beside its clean text."""
+"""Shows a page of a book: its image, its source lines and its clean text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,12 +20,15 @@ from ib_assets.review.corrections import corrected_matters, corrected_roles, typ
 from ib_assets.review.tables import CORRECTIONS, DOUBTS
 from ib_assets.text import tables
 from orchestration.app.viewer import parameters
+from orchestration.app.viewer.book_image import shown_image
 from orchestration.app.viewer.clean_page import contents, on_page, passages
 from orchestration.app.viewer.corrections import entries
 from orchestration.app.viewer.marking import Mark, Piece, hit_marks, pieces
 from orchestration.app.viewer.pending_words import BlockWords
+from orchestration.app.viewer.printed_pages import Sought, pages_numbered
 from typecase.search.library import Holding, Rows
 from typecase.search.query import Query, spans_by_line
+from typecase.wording import counted
 
 routes = Blueprint("book", __name__)
 
@@ -59,14 +62,14 @@ def page() -> str | Response:
     matters = library.rows(ENDMATTER, volume)["matter"].to_list()
     if not pages:
         abort(HTTPStatus.NOT_FOUND, f"{volume.title} has not been read yet. `typecase run` reads it.")
-    if (number := _page_asked(pages, printed, matters)) is None:
-        abort(HTTPStatus.NOT_FOUND, f"{volume.title} has no such page. It has {len(pages):,} scans.")
+    number, sought = _page_asked(pages, printed, matters)
     line, anchor = parameters.number("line", -1), request.args.get("text")
     is_lost = bool(anchor) and not _stands_at(pages, number, line, anchor)
     if is_lost and (place := _moved_to(pages, anchor)):
         return redirect(parameters.changed_link(page=place[0], line=place[1], moved=1))
     if number >= len(pages):
-        abort(HTTPStatus.NOT_FOUND, f"{volume.title} has no such page. It has {len(pages):,} scans.")
+        _no_such_scan("page", number + 1, len(pages))
+        number = len(pages) - 1
 
     lagging, corrections, query = (
         parameters.lagging(volume, *_TABLES_READ),
@@ -85,10 +88,12 @@ def page() -> str | Response:
         page=number,
         page_count=len(pages),
         printed=printed,
+        sought=sought,
+        image=shown_image(volume, number, query),
         anchor=page_anchor(pages, number),
         matter=corrected_matters(corrections).get(number) or next(iter(matters[number:]), None),
         rescan_of=next(iter(rescan), None),
-        cited_line=-1 if is_lost else line,
+        cited_line=-1 if is_lost or "page" in parameters.mistakes() else line,
         is_lost=is_lost,
         is_lagging=bool(lagging),
         lines=lines,
@@ -106,17 +111,27 @@ def page() -> str | Response:
     )
 
 
-def _page_asked(pages: Sequence[str], printed: dict[int, str], matters: Sequence[str]) -> int | None:
-    """Return the page that the request names by its printed number, its scan from 1 or its position.
+def _page_asked(pages: Sequence[str], printed: dict[int, str], matters: Sequence[str]) -> tuple[int, Sought | None]:
+    """Return the page that the request names by printed number, scan from 1 or position, and how a number was found.
 
-    A book opens at the first page of its body. The result is None for a printed number that no page has.
+    A book opens at the first page of its body. A wrong number or scan leaves the reader at the position.
     """
-    if wanted := request.args.get("printed", "").strip().lower():
-        return next((page for page, label in printed.items() if label.lower() == wanted), None)
-    if request.args.get("scan"):
-        return max(parameters.number("scan"), 1) - 1
     body = (page for page, (text, matter) in enumerate(zip(pages, matters, strict=False)) if text and matter == "body")
-    return parameters.number("page", next(body, 0))
+    position = parameters.number("page", next(body, 0))
+    if typed := request.args.get("printed", "").strip():
+        if (sought := pages_numbered(typed, printed, pages)).pages:
+            return min(sought.pages, key=lambda page: abs(page - position)), sought
+        parameters.pass_over("printed", f"No page is known to be numbered {typed!r}. Go by scan.", HTTPStatus.NOT_FOUND)
+    elif request.args.get("scan"):
+        if 1 <= (scan := parameters.number("scan", position + 1)) <= len(pages):
+            return scan - 1, None
+        _no_such_scan("scan", scan, len(pages))
+    return position, None
+
+
+def _no_such_scan(parameter: str, scan: int, count: int) -> None:
+    said = f"This book has no scan {scan:,}. It has {counted(count, 'scan')}."
+    parameters.pass_over(parameter, said, HTTPStatus.NOT_FOUND)
 
 
 def _stands_at(pages: Sequence[str], page: int, line: int, anchor: str | None) -> bool:

@@ -17,7 +17,6 @@ from typecase.graph.pipelines import Pipeline
 from typecase.home import Home
 from typecase.home.settings_file import load_settings
 from typecase.home.snapshots import version_of
-from typecase.search.finding import read_filters
 from typecase.search.library import Rows
 from typecase.search.words import folded_texts
 
@@ -68,8 +67,8 @@ def _listing(kind: str, every: Rows) -> str:
     given, (fair, good) = request.args, _GRADES[kind]
     grade = pl.when(pl.col("quality") >= good).then(pl.lit("good")).when(pl.col("quality") >= fair).then(pl.lit("fair"))
     every = every.with_columns(grade=grade.when(pl.col("quality") < fair).then(pl.lit("poor")))
-    rows = read_filters(None, given.get("language"), given.get("years")).apply(every)
-    if wanted := given.get("quality"):
+    rows = parameters.filters().apply(every)
+    if wanted := parameters.choice("quality", ("good", "fair", "poor")):
         rows = rows.filter(grade=wanted)
     described = folded_texts(pl.concat_str("title", "author", "item", separator=" ", ignore_nulls=True))
     for word in pl.select(folded_texts(pl.lit(given.get("title", "")))).item().split()[:_MAX_FILTER_WORDS]:

@@ -1,17 +1,19 @@
-"""Serves scans as JPEG. Only a registered scan's pixels are sent, never a file."""
+"""Serves scans and books' pages as JPEG. Only the pixels of a registered item are sent, never a file."""
 
 import io
-import threading
 from functools import lru_cache
 from http import HTTPStatus
 
 from flask import Blueprint, Response, abort, request
 from PIL import Image
 
+from ib_assets.intake.tables import PAGES
+from ib_assets.review.citations import page_anchor
 from newspaper_assets.intake.reading import load_image, stamp
 from newspaper_assets.intake.records import Scan
 from newspaper_assets.review.pictures import upright_scan
 from orchestration.app.viewer import parameters
+from orchestration.app.viewer.book_image import decoding, images_of_volume
 from typecase.errors import BadInput
 from typecase.home.settings import Limits
 from typecase.home.settings_file import load_settings
@@ -21,8 +23,6 @@ routes = Blueprint("images", __name__)
 
 _PAGE_SIDE, _FULL_SIDE, _THUMBNAIL_SIDE = 2200, 12_000, 260
 _SCANS_CACHED = 24
-# PDFium cannot work in two threads, and a large page takes hundreds of megabytes.
-_decoding = threading.Lock()
 
 
 @routes.get("/scan/image")
@@ -36,7 +36,7 @@ def image() -> Response:
     if version in request.if_none_match:
         return Response(status=HTTPStatus.NOT_MODIFIED)
     try:
-        with _decoding:
+        with decoding:
             width, page, full = _jpegs(scan, load_settings(home.settings_file).limits, version)
     except BadInput as error:
         abort(HTTPStatus.NOT_FOUND, str(error))
@@ -44,6 +44,24 @@ def image() -> Response:
     response = Response(jpeg, mimetype="image/jpeg", headers={"Cache-Control": "private, no-cache"})
     response.set_etag(version)
     return response
+
+
+@routes.get("/book/image")
+def book_page() -> Response:
+    """Send a page's image, unless a run has put another page in its place since the browser was given its text."""
+    volume, library, page = parameters.holding("books"), parameters.library(), parameters.number("page")
+    pages = library.rows(PAGES, volume)["text"].to_list()
+    if page >= len(pages) or page_anchor(pages, page) != request.args.get("anchor"):
+        abort(HTTPStatus.NOT_FOUND, "The page has changed since you opened it. Go back, and reload it.")
+    try:
+        with decoding:
+            if not (found := next(iter(images_of_volume(volume)[page:]), None)):
+                abort(HTTPStatus.NOT_FOUND, "That page has no image.")
+            picture = Image.fromarray(found.upright(load_settings(library.home.settings_file).limits))
+            jpeg = _jpeg(picture, _FULL_SIDE if "full" in request.args else _PAGE_SIDE)
+    except BadInput as error:
+        abort(HTTPStatus.NOT_FOUND, str(error))
+    return Response(jpeg, mimetype="image/jpeg", headers={"Cache-Control": "private, no-cache"})
 
 
 @lru_cache(_SCANS_CACHED)

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 from itertools import chain, groupby
 from typing import Any
 
 import polars as pl
 from flask import Blueprint, render_template, request
 
-from newspaper_assets.crop_types.tables import CROP_TYPES, TYPES
+from newspaper_assets.crop_types.tables import CROP_TYPES, MASTHEAD, SECTION_HEADING, TYPES
 from newspaper_assets.crops import tables
 from newspaper_assets.enrichment.entities import printed_boxes
 from newspaper_assets.enrichment.tables import ENTITIES, IMAGE_EMBEDDINGS, LANGUAGES, TEXT_EMBEDDINGS
@@ -21,7 +22,7 @@ from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.review.citations import boxes_of, crop_citation, crop_link, spelt_box
 from newspaper_assets.review.tables import CORRECTIONS, DOUBTS
-from newspaper_assets.stories.tables import ARTICLES
+from newspaper_assets.stories.tables import ARTICLES, HEADING_ROLES
 from orchestration.app.viewer import parameters
 from orchestration.app.viewer.corrections import entries
 from orchestration.app.viewer.marking import Mark, Piece, hit_marks, pieces
@@ -72,6 +73,8 @@ def page() -> str:
     context |= {"corrections": entries(scan, corrections), "doubts": library.rows(DOUBTS, scan)["reason"].to_list()}
     if chosen:
         context |= _panel_context(scan, chosen, crops, query)
+    elif request.args.get("at"):
+        parameters.pass_over("at", "No crop lies where this link points. Choose one on the scan.", HTTPStatus.NOT_FOUND)
     if "panel" in request.args:
         return render_template("crop.html", **context)
     return render_template(
@@ -79,6 +82,7 @@ def page() -> str:
         **context,
         pages=as_holdings(library.holdings("newspapers").filter(issue_id=record["issue_id"])),
         hits=_hit_boxes(scan, crops, query),
+        headlines=_headline_boxes(scan, crops),
         is_lagging=bool(parameters.lagging(scan, *_TABLES_READ)) or issue_stories(library, scan).is_waiting,
     )
 
@@ -208,6 +212,17 @@ def _stretches(text: str, edits: Sequence[Edit], query: Query) -> Stretches:
     mended = (Mark(edit.start, edit.stop, "mended", key) for key, edit in by_start.items())
     cut = pieces(text, [*heading, *mended, *hit_marks(spans_in(text, query))], 2 if heading else 0)
     return [(by_start.get(key), list(own)) for key, own in groupby(cut, lambda piece: piece.marks.get("mended", ""))]
+
+
+def _headline_boxes(scan: Holding, crops: Sequence[Crop]) -> list[Sequence[int]]:
+    """Return the boxes that no crop's number may cover."""
+    parts = issue_stories(parameters.library(), scan).parts.filter(
+        pl.col("role").is_in(HEADING_ROLES), scan_id=scan.item
+    )
+    return [
+        *parts["box"].drop_nulls().to_list(),
+        *(crop.box for crop in crops if crop.type in (MASTHEAD, SECTION_HEADING)),
+    ]
 
 
 def _hit_boxes(scan: Holding, crops: Sequence[Crop], query: Query) -> list[Sequence[int]]:

@@ -1,6 +1,6 @@
 """The search page, and its hits as CSV."""
 
-from http import HTTPStatus
+from dataclasses import replace
 from urllib.parse import urlencode
 
 from flask import Blueprint, Response, render_template, request
@@ -8,8 +8,7 @@ from flask import Blueprint, Response, render_template, request
 from orchestration.app.viewer import parameters
 from orchestration.app.viewer.marking import hit_marks, pieces
 from orchestration.app.viewer.year_plot import bars_of
-from typecase.errors import BadSetting
-from typecase.search.finding import Filters, Order, find, read_filters
+from typecase.search.finding import Filters, Order, find
 from typecase.search.hits import concordance, hits_of
 from typecase.search.library import KINDS
 from typecase.search.output import as_csv, in_context, summary
@@ -22,19 +21,17 @@ _ORDERS: dict[Order, str] = {"oldest": "Oldest first", "newest": "Newest first",
 
 
 @routes.get("/search")
-def results() -> tuple[str, int]:
+def results() -> str:
     library = parameters.library()
     languages = {code for kind in KINDS for code in library.holdings(kind)["language"].drop_nulls().unique()}
-    try:
-        query, filters, skip = parameters.query(), _filters(), parameters.number("skip", 0)
-    except BadSetting as error:
-        return render_template("search.html", languages=languages, fault=str(error)), HTTPStatus.BAD_REQUEST
-    if not query:
-        return render_template("search.html", languages=languages), HTTPStatus.OK
+    query, filters, skip = parameters.query(), _filters(), parameters.number("skip", 0)
+    # Hits that a wrong filter has let through would be taken for the answer.
+    if not query or parameters.mistakes().keys() - {"skip"}:
+        return render_template("search.html", languages=languages)
     found = find(library, query, filters, order=_order(), skip=skip, limit=_PAGE_SIZE)
     is_concordance = "context" in request.args
     hits = () if is_concordance else hits_of(library, query, found)
-    page = render_template(
+    return render_template(
         "search.html",
         languages=languages,
         found=found,
@@ -47,7 +44,6 @@ def results() -> tuple[str, int]:
         paging=parameters.Paging(skip, _PAGE_SIZE, found.total),
         marking=urlencode({name: request.args[name] for name in ("q", "f_for_s") if name in request.args}),
     )
-    return page, HTTPStatus.OK
 
 
 @routes.get("/search.csv")
@@ -63,8 +59,11 @@ def download() -> Response:
 
 
 def _filters() -> Filters:
-    return read_filters(parameters.kind(), *map(request.args.get, ("language", "years", "item")))
+    item = request.args.get("item")
+    if item and not any(parameters.library().holding(kind, item) for kind in KINDS):
+        parameters.pass_over("item", f"No volume or scan has the id {item!r}. Untick it to search them all.")
+    return replace(parameters.filters(), kind=parameters.kind(), item=item)
 
 
 def _order() -> Order:
-    return next((order for order in _ORDERS if order == request.args.get("sort")), "oldest")
+    return parameters.choice("sort", _ORDERS) or "oldest"

@@ -1,4 +1,4 @@
-// Every page works without this script. It adds keys, zooming, and the link between a line and its clean text.
+// Every page works without this script. It adds keys, zooming, and the link between a line, its image and its clean text.
 "use strict";
 
 const one = (selector) => document.querySelector(selector);
@@ -63,20 +63,49 @@ function linkLines(sides) {
     event.target.form.requestSubmit();
   });
   mark("cited", sides.dataset.cited);
-  one(".cited")?.scrollIntoView({ block: "nearest" });
+  // Of a line's places in the two texts, a phone shows the clean one first.
+  const inText = (name) => all(`:is(.source, .clean) .${name}`).sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top);
+  const isOneColumn = () => getComputedStyle(one(".clean")).order !== "0" || getComputedStyle(one(".source")).order !== "0";
+  const show = (name) => (isOneColumn() ? inText(name)[0] : one(`.source .${name}`))?.scrollIntoView({ block: "nearest" });
+  if (!one(".typing textarea")) show("cited");
+  one(".leaf svg")?.addEventListener("click", () => show("pointed"));
+  one(".leaf image")?.addEventListener("error", () => (one(".leaf .fault").hidden = false));
+  one("[name=first]")?.addEventListener("input", ({ target }) => (target.form.elements.last.min = target.value || 1));
+  one("[name=last]")?.addEventListener("input", ({ target }) => (target.min = target.form.elements.first.value || 1));
 }
 
 function workDesk(frame) {
   const svg = frame.querySelector("svg"), image = svg.querySelector("image"), panel = one(".panel");
   const { width, height } = svg.viewBox.baseVal;
   const whole = () => Math.min(frame.clientWidth / width, frame.clientHeight / height) * 0.995;
-  let scale = whole(), hasDetail = false, dragged = 0, asking = null;
+  const headlines = JSON.parse(svg.dataset.headlines), address = () => location.pathname + location.search;
+  let scale = whole(), hasDetail = false, dragged = 0, asking = null, shown = address();
+
+  // Each number takes the first place at its crop's corners where it covers no headline and no other number.
+  function placeNumbers(size) {
+    const taken = [...headlines];
+    for (const label of all("svg .crop text")) {
+      const [topLeft, topRight, bottomRight, bottomLeft] = label.previousElementSibling.points;
+      const wide = (0.72 * label.textContent.length + 0.4) * size, high = 1.2 * size;
+      const places = [
+        [bottomRight.x, bottomRight.y], [bottomLeft.x + wide, bottomLeft.y], [topRight.x, topRight.y + high], [topLeft.x, topLeft.y + high],
+        [topRight.x + wide, topRight.y + high], [topLeft.x + wide, topLeft.y], [bottomRight.x, bottomRight.y + high],
+      ].map(([x, y]) => [x - wide, y - high, x, y]);
+      const free = places.find(([left, top, right, bottom]) => left >= 0 && top >= 0 && right <= width && bottom <= height
+        && !taken.some((other) => left < other[2] && other[0] < right && top < other[3] && other[1] < bottom));
+      label.classList.toggle("covering", !free);
+      label.setAttribute("x", (free ?? places[0])[2]);
+      label.setAttribute("y", (free ?? places[0])[3]);
+      if (free) taken.push(free);
+    }
+  }
 
   function zoom(to, x = frame.clientWidth / 2, y = frame.clientHeight / 2) {
     const before = svg.getBoundingClientRect(), corner = frame.getBoundingClientRect();
     const across = (corner.left + x - before.left) / before.width, down = (corner.top + y - before.top) / before.height;
     scale = Math.min(Math.max(to, whole()), 2);
     Object.assign(svg.style, { width: `${width * scale}px`, height: `${height * scale}px`, fontSize: `${12 / scale}px` });
+    placeNumbers(12 / scale);
     frame.scrollTo(across * width * scale - x, down * height * scale - y);
     if (!hasDetail && scale * devicePixelRatio * Math.max(width, height) > 2200) {
       hasDetail = true;
@@ -100,20 +129,28 @@ function workDesk(frame) {
     one(".crop.chosen")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
-  async function choose(address) {
-    if (unsavedForms().length && !confirm("Leave this crop without saving your change?")) return;
-    const request = (asking = fetch(`${address}&panel=1`)), reply = await request;
-    if (!reply.ok) return location.assign(address);
+  async function choose(wanted, isFromHistory = false) {
+    if (unsavedForms().length && !confirm("Leave this crop without saving your change?")) {
+      if (isFromHistory) history.pushState(null, "", shown);
+      return;
+    }
+    const request = (asking = fetch(`${wanted}&panel=1`)), reply = await request;
+    if (!reply.ok) return location.assign(wanted);
     const fragment = await reply.text(), sections = all(".panel > details").map((each) => each.open);
     if (request !== asking) return;
     panel.innerHTML = fragment;
     all(".panel > details").forEach((each, place) => (each.open ||= Boolean(sections[place])));
     panel.scrollTo(0, 0);
-    history.replaceState(null, "", address);
+    if (wanted !== address()) history.pushState(null, "", wanted);
+    shown = address();
     showChosen();
     panel.focus();
   }
 
+  window.addEventListener("popstate", () => {
+    asking = null;
+    if (address() !== shown) choose(address(), true);
+  });
   panel.addEventListener("toggle", ({ target }) => {
     const line = target.querySelector(".in-crop");
     line?.parentElement.scrollTo(0, line.offsetTop);

@@ -7,6 +7,7 @@ import pytest
 from orchestration.app.viewer.app import create_app
 from tests.orchestration.app.viewer.misread_book import misread_book
 from tests.orchestration.app.viewer.odd_book import ODD_BOOK
+from tests.orchestration.app.viewer.pictured_book import write_pictured_book
 from tests.orchestration.conftest import made_once
 from tests.orchestration.running import typecase
 from typecase.home import Home
@@ -42,7 +43,8 @@ def viewed(viewed_demo, tmp_path):
 def misread_home(tmp_path_factory):
     def make(home):
         (rows := home.parent / "misread.jsonl").write_text(json.dumps(misread_book()))
-        typecase("books", rows, "--until", "book_search_index", "--home", home)
+        pictured = write_pictured_book(home.parent / "lighthouse")
+        typecase("books", rows, pictured, "--until", "book_search_index", "--home", home)
 
     return made_once(tmp_path_factory, "misread", make)
 
