@@ -81,9 +81,9 @@ function workDesk(frame) {
   const headlines = JSON.parse(svg.dataset.headlines), address = () => location.pathname + location.search;
   let scale = whole(), hasDetail = false, dragged = 0, asking = null, shown = address();
 
-  // Each number takes the first place at its crop's corners where it covers no headline and no other number.
+  // Each number takes the first place at its crop's corners where it covers no headline, number or other crop.
   function placeNumbers(size) {
-    const taken = [...headlines];
+    const taken = [...headlines], outlines = all("svg .crop polygon");
     for (const label of all("svg .crop text")) {
       const [topLeft, topRight, bottomRight, bottomLeft] = label.previousElementSibling.points;
       const wide = (0.72 * label.textContent.length + 0.4) * size, high = 1.2 * size;
@@ -91,8 +91,11 @@ function workDesk(frame) {
         [bottomRight.x, bottomRight.y], [bottomLeft.x + wide, bottomLeft.y], [topRight.x, topRight.y + high], [topLeft.x, topLeft.y + high],
         [topRight.x + wide, topRight.y + high], [topLeft.x + wide, topLeft.y], [bottomRight.x, bottomRight.y + high],
       ].map(([x, y]) => [x - wide, y - high, x, y]);
-      const free = places.find(([left, top, right, bottom]) => left >= 0 && top >= 0 && right <= width && bottom <= height
-        && !taken.some((other) => left < other[2] && other[0] < right && top < other[3] && other[1] < bottom));
+      const holds = (outline, [left, top, right, bottom]) => outline.isPointInFill(new DOMPoint((left + right) / 2, (top + bottom) / 2));
+      const isOwn = (place) => holds(label.previousElementSibling, place) || !outlines.some((outline) => holds(outline, place));
+      const isFree = ([left, top, right, bottom]) => left >= 0 && top >= 0 && right <= width && bottom <= height
+        && !taken.some((other) => left < other[2] && other[0] < right && top < other[3] && other[1] < bottom);
+      const free = places.find((place) => isFree(place) && isOwn(place));
       label.classList.toggle("covering", !free);
       label.setAttribute("x", (free ?? places[0])[2]);
       label.setAttribute("y", (free ?? places[0])[3]);

@@ -177,7 +177,7 @@ def test_a_search_joins_hyphens_and_takes_or_and_minus(browser, misread_home):
         "keeper today": ["keeper", "to-day"],
         "impres-sion": ["impression"],
         "lanip OR dusk": ["dusk"],
-        "bettered OR tide -morning": ["bettered"],
+        "sister OR tide -morning": ["sister"],
     }.items():
         enter(page.get_by_label("Words"), typed)
         assert page.locator(".hits mark").all_inner_texts() == marked
