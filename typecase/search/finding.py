@@ -151,4 +151,5 @@ def _by_shard(library: Library, query: Query, filters: Filters, found: Found) ->
 
 
 def _date_order(holding: Holding) -> tuple[int, str, str]:
-    return holding.year or 10_000, holding.date or "", holding.item
+    """Return a key that puts stated dates first, then guessed years, and then items that have neither."""
+    return holding.year or (10_000 if holding.date else 10_001), holding.date or "", holding.item

@@ -7,7 +7,7 @@ from itertools import accumulate, chain, combinations, islice, pairwise, product
 
 from typecase.errors import BadSetting
 from typecase.search.misreadings import misreadings_of
-from typecase.search.words import LONGEST_WORD, joined_words, words_in
+from typecase.search.words import HYPHENS, LONGEST_WORD, joined_words, words_in
 
 MOST_WORDS = 32
 _SHORTEST_PREFIX, _MOST_LONG_S, _MOST_HYPHENS = 3, 4, 4
@@ -21,6 +21,16 @@ _OTHER_OPERATORS = {
     "NEAR": "The words of a hit are always in one block or crop, so write: ferry bridge.",
     **dict.fromkeys(("|", "||"), "For either word, write: ferry OR bridge."),
 }
+_OPERATORS_IN_TERMS = {
+    re.compile(r"^(?:NEAR|W|ADJ)/?\d+$"): _OTHER_OPERATORS["NEAR"],
+    re.compile(r"\w\|+\w"): _OTHER_OPERATORS["|"],
+    re.compile(r"^[!\u2013\u2212][^\W\d]"): _OTHER_OPERATORS["NOT"],
+    re.compile(r"\w\^[\d.]+$"): "Words cannot be weighted, so leave out the ^ and its number.",
+    re.compile(r"(?i)^-?(?:title|author|year|date|language|text):\w"): "Only the text is searched. Use the filters.",
+}
+"""Other engines' operators, which would otherwise be dropped as punctuation. In quotes, they are only text."""
+_BROKEN_AT_LINE_END = re.compile(rf"(?<=\w[{HYPHENS}])\s+(?=\w)(?!OR\b)")
+_TILDE_AHEAD = re.compile(r"[^\s~*]*~")
 _MISPLACED_TILDE = re.compile(r"(?<![\w\u0300-\u036f])~|~[\w*]")
 _WILDCARD = re.compile(r"[*?](?<=\w.)\w|\*\w")
 
@@ -56,7 +66,7 @@ def parse_query(typed: str, *, f_for_s: bool = False) -> Query:
     """Return the query's clauses. With `f_for_s`, an s that could be a long one also matches the f that OCR reads."""
     if len(list(islice(words_in(typed.replace(" OR ", " ")), MOST_WORDS + 1))) > MOST_WORDS:
         raise BadSetting(f"A search may have {MOST_WORDS} words. Leave some out.")
-    terms, clauses, follows_or = _TERM.findall(typed), list[Clause](), False
+    terms, clauses, follows_or = _TERM.findall(_BROKEN_AT_LINE_END.sub("", typed)), list[Clause](), False
     for term in terms:
         _check(term, has_or="OR" in terms)
         if term == "OR":
@@ -126,6 +136,9 @@ def _check(term: str, *, has_or: bool) -> None:
     """Refuse what other search engines would read as an operator, rather than search for something else."""
     if advice := _OTHER_OPERATORS.get(term):
         raise BadSetting(f"{term} is not understood. {advice}" + f" {_AS_A_WORD}" * term.isalpha())
+    for operator, advice in _OPERATORS_IN_TERMS.items():
+        if operator.search(term) and term.lstrip("-")[:1] not in _QUOTES:
+            raise BadSetting(f"{term} is not understood. {advice}")
     if _WILDCARD.search(term):
         raise BadSetting(f"{term} is not understood. The only wildcard is a * at the end of a word, as in: ferr*")
     if _MISPLACED_TILDE.search(term):
@@ -149,7 +162,9 @@ def _phrases(term: str, f_for_s: bool) -> tuple[Phrase, ...]:
         for number, (word, _, stop) in enumerate(words):
             letters += word
             if number not in closed:
-                phrase.append(_word(letters[:LONGEST_WORD], term[stop : stop + 1], f_for_s))
+                # The tilde of `Beecher's~` is meant for the name too.
+                mark = "~" if _TILDE_AHEAD.match(term, stop) else term[stop : stop + 1]
+                phrase.append(_word(letters[:LONGEST_WORD], mark, f_for_s))
                 letters = ""
         phrases.append(tuple(phrase))
     return tuple(filter(None, phrases))

@@ -10,7 +10,7 @@ from typecase.text.numerals import Numeral, read_numeral, spell
 _AROUND_NUMBER = re.compile(r"^\W*(?:pp?\.|page\b|p\b)?\W*|\W+$", re.IGNORECASE)
 _MAX_PAGES_COUNTED = 12
 """Further than this from a numbered page, plates and blank leaves make a count too unsure."""
-_MAX_LEAVES_BEFORE_NUMBERING = 20
+_MAX_LEAVES_BEFORE_NUMBERING = 12
 """A preface's page lies at most this many scans later than its number says."""
 
 
