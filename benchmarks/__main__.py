@@ -14,7 +14,7 @@ from typecase.network import disable_telemetry
 
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
 FULL_SHARD, LABELLED = "the home of a full shard", "a home of the pages whose stories are labelled"
-TRANSCRIBED = "the folder that `page_text` leaves"
+TRANSCRIBED, WHOLE = "the folder that `page_text` leaves", "a home of the sample volumes and issues"
 BENCHMARKS = {
     **dict.fromkeys(("books", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
     "scale": (SCRATCH,),
@@ -24,6 +24,7 @@ BENCHMARKS = {
     **dict.fromkeys(("debris", "endmatter", "sentences", "topics", "paragraph_languages"), ()),
     **dict.fromkeys(("cleanup", "misreadings", "second_copies", "bits_per_byte", "reading_quality"), (BOOKS,)),
     **dict.fromkeys(("paragraph_quality", "variants", "training_sample", "tolerant_search"), (BOOKS,)),
+    "pages_to_check": (WHOLE,),
     "page_text": (SCRATCH,),
     "newspaper_mending": (TRANSCRIBED,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
@@ -38,6 +39,10 @@ def made(need: str, folder: Path, name: str) -> Path:
     if need == BOOKS:
         typecase(folder / "books", "books", corpus / "books/volumes")
         return folder / "books"
+    if need == WHOLE:
+        typecase(folder / "whole", "books", corpus / "books/volumes", "--until", "book_doubtful_pages")
+        typecase(folder / "whole", "newspapers", corpus / "newspapers/issues", "--until", "newspaper_doubtful_pages")
+        return folder / "whole"
     if need == NEWSPAPERS:
         sources = corpus / "newspapers/pages", corpus / "newspapers/packages"
         typecase(folder / "newspapers", "newspapers", *sources, "--until", "newspaper_articles")

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _FORMULA_OPENINGS = ("=", "+", "-", "@", "\t", "\r")
 
+_QUOTED_CHARACTERS = 60
+
 
 def counted(count: int, noun: str) -> str:
     """Return the count with its noun, as in "1 volume" or "1,200 volumes"."""
@@ -31,3 +33,13 @@ def storable(text: str) -> str:
 def as_cell(text: str | None) -> str | None:
     """Return the text as a spreadsheet cell, with a quote before any opening that would be run as a formula."""
     return f"'{text}" if text and text.startswith(_FORMULA_OPENINGS) else text
+
+
+def quoted(text: str, *, end: bool = False) -> str:
+    """Return the first words of a text in quotation marks, or its last."""
+    text = " ".join(text.split())
+    if len(text) <= _QUOTED_CHARACTERS:
+        return f"“{text}”"
+    if end:
+        return f"“…{text[-_QUOTED_CHARACTERS:].split(' ', 1)[-1]}”"
+    return f"“{text[:_QUOTED_CHARACTERS].rsplit(' ', 1)[0]}…”"

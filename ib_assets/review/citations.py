@@ -13,7 +13,7 @@ _ANCHOR_DIGITS = 10
 
 def lines_of(page: str) -> list[str]:
     """Return a page's non-blank lines."""
-    return [line for line in page.split("\n") if line]
+    return list(filter(None, page.split("\n")))
 
 
 def line_anchor(lines: Sequence[str], line: int) -> str:

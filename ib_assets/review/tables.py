@@ -1,12 +1,20 @@
 """The tables of corrections, doubtful pages and the search index."""
 
+import polars as pl
+
 from ib_assets.intake.tables import VOLUME
 from typecase.graph.review import FAULT, NUMBER, VALUE
 from typecase.graph.tables import INTEGER, REAL, TEXT, Column, Table
 from typecase.search.index import index_table
 
 _PAGE = ("book_pages.page",)
-_EVIDENCE = ("book_endmatter.confidence", "book_lines.role", "book_blocks.text", "book_bpb.bpb")
+_EVIDENCE = (
+    "book_endmatter.confidence",
+    "book_lines.role",
+    "book_page_numbers.printed",
+    "book_paragraph_quality.misread",
+)
+_MARKS = pl.List(pl.Struct({"line": INTEGER, "reason": TEXT}))
 
 CORRECTIONS = Table(
     "book_corrections",
@@ -19,7 +27,8 @@ CORRECTIONS = Table(
             "kind",
             TEXT,
             "What it corrects: a `role`, a `matter`, a line's `text`, a mended `misreading`, or the volume's `title`, "
-            "`author` or `year`. `distinct` says that something is not a duplicate. Null if unreadable.",
+            "`author` or `year`. `distinct` says that something is not a duplicate, and `confirmed` that a page to "
+            "check is right. Null if unreadable.",
             "source",
             nullable=True,
         ),
@@ -43,12 +52,32 @@ DOUBTS = Table(
             "What is in doubt.",
             "experimental",
             _EVIDENCE,
-            choices=("matter", "set_aside", "page_turn", "rescan", "reading"),
+            choices=(
+                *("matter", "rescan", "missing_pages", "running_head", "footnote"),
+                *("set_aside", "debris", "reading", "page_turn"),
+            ),
         ),
         Column(
             "score", REAL, "A score from 0 to 1 that ranks pages. It is not a probability.", "experimental", _EVIDENCE
         ),
-        Column("reason", TEXT, "Why the page is doubtful, in plain words.", "experimental", _EVIDENCE),
+        Column("reason", TEXT, "What looks wrong, in plain words that quote the page.", "experimental", _EVIDENCE),
+        *(
+            Column(name, kind, description, "experimental", _EVIDENCE, nullable=True, added=True)
+            for name, kind, description in (
+                (
+                    "entry",
+                    INTEGER,
+                    "The first page with the same fault. Pages that share it are listed as one.",
+                ),
+                (
+                    "marks",
+                    _MARKS,
+                    "Each line that looks wrong, and why.",
+                ),
+                ("remedy", TEXT, "The matter that the page should have, or else the role for its marked lines."),
+                ("anchor", TEXT, "A hash of the page, so that no remedy is applied to one that has changed."),
+            )
+        ),
     ),
 )
 

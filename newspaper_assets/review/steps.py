@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from newspaper_assets.crop_types.tables import CROP_TYPES
+from newspaper_assets.crop_types.tables import CROP_TYPES, TEXT_TYPES
 from newspaper_assets.crops import tables as papers
 from newspaper_assets.intake.scan_steps import from_rows
 from newspaper_assets.intake.tables import SCANS
@@ -41,9 +41,9 @@ STAGE = Stage(
         from_rows(tables.SEARCH_INDEX, 2, "newspaper_assets.review.rows:search_index", BEST_TEXT),
         from_rows(
             tables.DOUBTS,
-            1,
-            "newspaper_assets.review.rows:doubtful_page",
-            *(SCANS, papers.CROPS, TESSERACT_OCR, CROP_TYPES, tables.CORRECTIONS),
+            2,
+            "newspaper_assets.review.doubts:doubtful_page",
+            *(SCANS, papers.CROPS, TESSERACT_OCR, BEST_TEXT, TEXT_TYPES, CROP_TYPES, tables.CORRECTIONS),
         ),
     ),
 )

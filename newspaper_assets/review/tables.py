@@ -15,6 +15,7 @@ CORRECTED = "correction"
 STORY_KINDS = ("split", "join", "headline")
 """The kinds of correction that name a printed line, and change its story."""
 
+_MARKS = pl.List(pl.Struct({"box": pl.List(INTEGER), "reason": TEXT}))
 _WORDS = ("newspaper_tesseract_ocr.words",)
 
 CORRECTIONS = Table(
@@ -27,7 +28,7 @@ CORRECTIONS = Table(
         Column(
             "kind",
             TEXT,
-            "`type`, `text`, `order`, `split`, `join` or `headline`. Null if it cannot be read.",
+            "`type`, `text`, `order`, `split`, `join`, `headline` or `confirmed`. Null if it cannot be read.",
             "source",
             nullable=True,
         ),
@@ -49,7 +50,7 @@ CORRECTIONS = Table(
 
 DOUBTS = Table(
     "newspaper_doubtful_pages",
-    "The scans that are most likely to be wrong. One that has a correction is left out.",
+    "The scans that are most likely to be wrong. A doubt that a correction answers is left out.",
     ("scan_id",),
     (
         SCAN,
@@ -61,7 +62,14 @@ DOUBTS = Table(
             "experimental",
             _EVIDENCE,
         ),
-        Column("reason", TEXT, "The doubt, in plain words.", "experimental", _EVIDENCE),
+        Column("reason", TEXT, "What looks wrong, in plain words that quote the page.", "experimental", _EVIDENCE),
+        *(
+            Column(name, kind, description, "experimental", _EVIDENCE, nullable=True, added=True)
+            for name, kind, description in (
+                ("marks", _MARKS, "The box of each crop that looks wrong, and why."),
+                ("remedy", TEXT, "The type that those crops should have."),
+            )
+        ),
     ),
 )
 

@@ -40,7 +40,7 @@ ASSETS = {
     "book_search_index": (BY_SHARD, "blocks volumes"),
     "book_doubtful_pages": (
         BY_SHARD,
-        "blocks bpb corrections duplicate_pages endmatter lines pages paragraphs volumes",
+        "corrections duplicate_pages endmatter lines page_numbers pages paragraph_quality paragraphs volumes",
     ),
     "book_paragraph_letters": (BY_SHARD, "blocks corrections paragraphs volumes"),
     "book_fingerprints": (BY_SHARD, "blocks paragraphs volumes"),
@@ -76,7 +76,7 @@ ASSETS = {
     "newspaper_articles": (NEWS, "scans story_parts"),
     "newspaper_stories": (NEWS, "issues scans story_parts"),
     "newspaper_search_index": (NEWS, "scans text"),
-    "newspaper_doubtful_pages": (NEWS, "corrections crop_types crops scans tesseract_ocr"),
+    "newspaper_doubtful_pages": (NEWS, "corrections crop_types crops scans tesseract_ocr text text_types"),
     "newspaper_places": (NEWS, "issues"),
     "newspaper_languages": (NEWS, "scans tesseract_ocr text"),
     "newspaper_text_stats": (NEWS, "neural_ocr scans tesseract_ocr text"),

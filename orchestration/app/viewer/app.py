@@ -18,7 +18,6 @@ from orchestration.app.viewer import (
     book,
     collection,
     corrections,
-    doubts,
     duplicate,
     images,
     scan,
@@ -28,6 +27,7 @@ from orchestration.app.viewer import (
     word_corrections,
 )
 from orchestration.app.viewer.copies import copies_of
+from orchestration.app.viewer.doubts import pages as doubts
 from orchestration.app.viewer.guard import LOOPBACK, guard
 from orchestration.app.viewer.parameters import LIBRARY, changed_link, mistakes
 from typecase.errors import BadSetting, TypecaseError

@@ -17,7 +17,7 @@ from ib_assets.layout.tables import KEPT_ROLES, LINES, SET_ASIDE_ROLES
 from ib_assets.pages.tables import DUPLICATE_PAGES, PAGE_NUMBERS
 from ib_assets.review.citations import line_anchor, lines_of, page_anchor
 from ib_assets.review.corrections import corrected_matters, corrected_roles, typed_lines
-from ib_assets.review.tables import CORRECTIONS, DOUBTS
+from ib_assets.review.tables import CORRECTIONS
 from ib_assets.text import tables
 from orchestration.app.viewer import parameters
 from orchestration.app.viewer.book_image import shown_image
@@ -102,7 +102,6 @@ def page() -> str | Response:
         passages=passages(library, volume, number, pages, printed, blocks, corrections, query, lagging),
         contents=contents(blocks),
         notes=next(iter(library.rows(NOTES, volume)["text"]), "").splitlines(),
-        doubts=library.rows(DOUBTS, volume).filter(page=number)["reason"].to_list(),
         corrections=[
             each for each in entries(volume, corrections) if number in each.pages or (not each.pages and each.fault)
         ],

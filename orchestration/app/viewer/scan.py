@@ -21,7 +21,7 @@ from newspaper_assets.ocr.readings import FirstWord, word_owners
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from newspaper_assets.reading_order.tables import READING_ORDER
 from newspaper_assets.review.citations import boxes_of, crop_citation, crop_link, spelt_box
-from newspaper_assets.review.tables import CORRECTIONS, DOUBTS
+from newspaper_assets.review.tables import CORRECTIONS
 from newspaper_assets.stories.tables import ARTICLES, HEADING_ROLES
 from orchestration.app.viewer import parameters
 from orchestration.app.viewer.corrections import entries
@@ -70,7 +70,7 @@ def page() -> str:
     crops = _crops(scan, record, corrections)
     chosen = _chosen(crops)
     context: dict[str, Any] = {"scan": scan, "record": record, "crops": crops, "chosen": chosen, "types": TYPES}
-    context |= {"corrections": entries(scan, corrections), "doubts": library.rows(DOUBTS, scan)["reason"].to_list()}
+    context |= {"corrections": entries(scan, corrections)}
     if chosen:
         context |= _panel_context(scan, chosen, crops, query)
     elif request.args.get("at"):

@@ -14,11 +14,12 @@ UNTIL = ("--until", "newspaper_articles")
 EDITS = "select removed, added from (select unnest(edits, recursive := true) from newspaper_text) order by start"
 
 
-def write_page(folder, number, text):
+def write_page(folder, number, text, confidence=None):
+    stated = "" if confidence is None else f' WC="{confidence}"'
     lines = (
         f'<TextLine HPOS="50" VPOS="{50 + 20 * row}" WIDTH="800" HEIGHT="16">'
         + "".join(
-            f'<String CONTENT="{word}" HPOS="{50 + 45 * i}" VPOS="{50 + 20 * row}" WIDTH="40" HEIGHT="16"/>'
+            f'<String CONTENT="{word}" HPOS="{50 + 45 * i}" VPOS="{50 + 20 * row}" WIDTH="40" HEIGHT="16"{stated}/>'
             for i, word in enumerate(line.split())
         )
         + "</TextLine>"

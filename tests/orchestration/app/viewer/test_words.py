@@ -1,16 +1,7 @@
 """Mended words and typed lines in the viewer, without a browser."""
 
-import polars as pl
 import pytest
 
-from ib_assets.annotations.tables import BPB
-from ib_assets.endmatter.tables import ENDMATTER
-from ib_assets.intake.tables import PAGES
-from ib_assets.layout.tables import LINES
-from ib_assets.pages.tables import DUPLICATE_PAGES
-from ib_assets.review.doubts import doubtful_pages
-from ib_assets.text.tables import BLOCKS, PARAGRAPHS
-from orchestration.app.viewer.parameters import LIBRARY
 from tests.orchestration.app.viewer.test_pages import shown, submit, words
 from tests.orchestration.running import typecase
 from typecase.home import Home
@@ -108,13 +99,3 @@ def test_a_line_that_is_set_aside_is_typed_only_once_it_is_kept(misread):
     submit(misread, form_for(misread, 5, "THE FERRY AT WEND"), "/book/text", typed="A HEADING")
     submit(misread, head, "/book/role", line=0, role="debris")
     assert "typed, but not used while the line is set aside A HEADING" in words(opened(misread, 5))
-
-
-@pytest.mark.parametrize(("kind", "is_listed"), [("misreading", True), ("text", True), ("role", False)])
-def test_a_corrected_word_leaves_a_doubt_about_the_page_standing(misread, kind, is_listed):
-    library = misread.client.application.extensions[LIBRARY]
-    tables = (PAGES, DUPLICATE_PAGES, ENDMATTER, LINES, BLOCKS, PARAGRAPHS, BPB)
-    pages, _, *rest = (library.rows(table, library.holding("books", "misread")) for table in tables)
-    rescans = pl.DataFrame({"page": [5], "similarity": [0.7]})
-    corrections = pl.DataFrame({"page": [5], "kind": [kind], "fault": [None]})
-    assert (5 in doubtful_pages(None, pages, rescans, *rest, corrections)["page"]) == is_listed
