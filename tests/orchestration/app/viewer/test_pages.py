@@ -33,7 +33,7 @@ def submit(viewed, page, action, status=303, headers=None, **values):
 
 
 def titles(viewed, path="/books", **values):
-    return [words(link)[:9] for link in shown(viewed, path, **values).xpath("//tbody//a")]
+    return [words(link)[:9] for link in shown(viewed, path, **values).xpath("//tbody//td[1]/a[1]")]
 
 
 def test_lists_are_sorted_and_filtered(viewed):
