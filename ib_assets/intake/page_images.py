@@ -151,9 +151,11 @@ def _scans(entry: Entry, listed: list[MetsPage], count: int, limits: Limits) -> 
 
 def _pdf_pages(entry: Entry, form: str, texts: Sequence[str], limits: Limits) -> list[Frame | None]:
     """Return the pages of the PDF that was read, or of one of the same name that has the same pages."""
+    from pypdfium2 import PdfiumError  # type: ignore[import-untyped]
+
     routes = [route for route in entry.routes if extension(route[-1]) == "pdf"]
     for route in routes:
-        with suppress(BadInput):
+        with suppress(BadInput, PdfiumError):
             file = file_at(entry, route, limits)
             if (form == "pdf" and len(routes) == 1) or _has_pages(file, texts, limits):
                 return [Frame(file, frame) for frame in range(len(texts))]
