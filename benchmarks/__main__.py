@@ -25,6 +25,7 @@ BENCHMARKS = {
     **dict.fromkeys(("cleanup", "misreadings", "second_copies", "bits_per_byte", "reading_quality"), (BOOKS,)),
     **dict.fromkeys(("paragraph_quality", "variants", "training_sample", "tolerant_search"), (BOOKS,)),
     "pages_to_check": (WHOLE,),
+    "read_back": (BOOKS, SCRATCH),
     "page_text": (SCRATCH,),
     "newspaper_mending": (TRANSCRIBED,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),

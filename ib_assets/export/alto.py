@@ -1,6 +1,7 @@
 """The ALTO export: a file for each page, with the cleaned words in their boxes, and a METS for the volume."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import groupby
 
 from ib_assets.export.boxed_pages import BoxedLine, BoxedPage, boxed_pages
@@ -13,8 +14,11 @@ from typecase.export.xml import language_tag, legal
 from typecase.formats.alto import LINE_ROLE
 from typecase.formats.layout import enclosing
 from typecase.formats.markup import Element
+from typecase.formats.records import CONTINUED, Box
 from typecase.formats.regions import TextLine
 from typecase.text.normalise import HYPHENS
+
+_INCH1200_PER_POINT = 1200 / 72
 
 
 def as_alto(volume: CleanVolume) -> Iterator[tuple[str, bytes]]:
@@ -42,24 +46,46 @@ def _division(section: Section, places: Mapping[int, int]) -> Division:
 
 
 def _page(page: BoxedPage, volume: CleanVolume) -> bytes:
+    if page.record["unit"] == "point":
+        page = _in_inches(page)
     record, number = volume.record, page.record["page"]
     engines = list(filter(None, [record["ocr_engine"]]))
-    root = new_alto(record["source"], f"{record['volume_id']}/{number}", engines)
-    if roles := dict.fromkeys(line.role for line in page.lines):
+    root = new_alto(record["source"], f"{record['volume_id']}/{number}", engines, page.record["unit"] or "pixel")
+    blocks = [list(own) for _, own in groupby(page.lines, lambda line: (line.role, line.block))]
+    labels = [lines[0].role + CONTINUED * (not lines[0].opens_block) for lines in blocks]
+    ids = {label: label.replace(" ", "_") for label in labels}
+    if ids:
         tags = add(root, "Tags")
-        for role in roles:
-            add(tags, "StructureTag", ID=role, TYPE=LINE_ROLE, LABEL=role)
+        for label, name in ids.items():
+            add(tags, "StructureTag", ID=name, TYPE=LINE_ROLE, LABEL=label)
     size = {"WIDTH": page.record["width"], "HEIGHT": page.record["height"]}
     numbers = {"PHYSICAL_IMG_NR": number + 1, "PRINTED_IMG_NR": volume.printed.get(number)}
     element = add(add(root, "Layout"), "Page", ID="page", **size, **numbers)
     space = add(element, "PrintSpace", enclosing(line.box for line in page.lines))
     language = language_tag(record["language"])
-    for place, ((role, _), own) in enumerate(groupby(page.lines, lambda line: (line.role, line.block))):
-        lines, name = list(own), f"block{place}"
-        block = add(space, "TextBlock", enclosing(line.box for line in lines), ID=name, TAGREFS=role, LANG=language)
+    for place, (label, lines) in enumerate(zip(labels, blocks, strict=True)):
+        name, box = f"block{place}", enclosing(line.box for line in lines)
+        block = add(space, "TextBlock", box, ID=name, TAGREFS=ids[label], LANG=language)
         for line in lines:
             _add_line(block, f"{name}_line{line.line}", line)
     return serialised(root)
+
+
+def _in_inches(page: BoxedPage) -> BoxedPage:
+    """Return a page that is measured in points in 1200ths of an inch, since ALTO has no points."""
+
+    def scaled(box: Box | None) -> Box | None:
+        if not box:
+            return None
+        left, top, right, bottom = (round(edge * _INCH1200_PER_POINT) for edge in box)
+        return left, top, right, bottom
+
+    lines = [
+        replace(line, box=scaled(line.box), words=[word._replace(box=scaled(word.box)) for word in line.words])
+        for line in page.lines
+    ]
+    size = {name: round(page.record[name] * _INCH1200_PER_POINT) for name in ("width", "height")}
+    return BoxedPage(page.record | size | {"unit": "inch1200"}, lines)
 
 
 def _add_line(block: Element, name: str, line: BoxedLine) -> None:

@@ -44,6 +44,7 @@ class BoxedLine:
     """The whole of a broken word whose second part opens the line."""
     begins: str | None = None
     """The whole of a broken word whose first part closes the line."""
+    opens_block: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +114,7 @@ def _boxed(
         words.append(Word(text, enclosing(word.box for word in own)))
     finishes = _broken_word(block, place - 1) if place else None
     key, box = (block.block, block.offset), source.box(line.line, words)
-    return BoxedLine(line.line, block.role, key, words, box, read_as, finishes, _broken_word(block, place))
+    return BoxedLine(line.line, block.role, key, words, box, read_as, finishes, _broken_word(block, place), not place)
 
 
 def _whole_line(line: KeptLine, offset: int, text: str, lines: list[dict[str, int]]) -> tuple[int, int]:

@@ -15,9 +15,10 @@ from ib_assets.layout.chapters import OPENS_CHAPTER
 from ib_assets.layout.cues import DIVISION
 from ib_assets.layout.tables import LINES, SET_ASIDE_ROLES
 from ib_assets.text.stored_text import with_text
+from typecase.text.normalise import HYPHENS
 
 TYPED = "typed_line"
-_JOINS = ("hyphen_removed", "hyphen_kept", "word_rejoined")
+_JOINS = ("hyphen_removed", "word_rejoined")
 
 
 class Mended(NamedTuple):
@@ -123,15 +124,16 @@ def mended_by_line(block: KeptBlock) -> defaultdict[int, list[Mended]]:
 def _lines(part: Block, edits: list[dict[str, Any]]) -> Iterator[KeptLine]:
     text, starts = part["text"], [line["start"] for line in part["lines"]]
     joins = {edit["start"] for edit in edits if edit["kind"] in _JOINS}
+    # A mending may have made one word of two lines' ends.
+    mendings = (edit for edit in edits if edit["added"] and edit["kind"] != TYPED)
+    joins.update(edit["start"] + at for edit in mendings for at in range(1, len(edit["added"])))
     for line, start, end in zip(part["lines"], starts, [*starts[1:], len(text)], strict=True):
         if own := text[start:end].strip():
             start += text[start:end].index(own)
             stop = start + len(own)
             is_joined = stop < len(text) and not text[stop].isspace()
-            # A hyphen that was kept stands after its edit.
-            yield KeptLine(
-                line["page"], line["line"], start, stop, is_joined, is_joined and not joins.isdisjoint((stop, stop - 1))
-            )
+            is_broken = is_joined and (stop in joins or own[-1] in HYPHENS)
+            yield KeptLine(line["page"], line["line"], start, stop, is_joined, is_broken)
 
 
 def _mended(text: str, edits: list[dict[str, Any]], lines: list[KeptLine], *, with_typed: bool) -> Iterator[Mended]:

@@ -65,7 +65,7 @@ def _page_rows(read: Sequence[Page]) -> Rows:
         "line_roles": [list(page.roles) if any(page.roles) else None for page in read],
         "read_because": [page.layer_doubt if page.read_by == "ocr" else None for page in read],
         "fault": [page.fault and storable(page.fault) for page in read],
-        **columns_of(read, "text", "label", "width", "height", "endmatter", "read_by", "turn"),
+        **columns_of(read, "text", "label", "width", "height", "endmatter", "read_by", "turn", "unit"),
     }
     return pl.DataFrame(columns, {name: PAGES.schema[name] for name in columns})
 

@@ -21,7 +21,7 @@ from typecase.home.settings import LIMIT_NAMES, Settings
 from typecase.home.storage import Manifest, Partition, digest_of
 from typecase.ocr.tessdata import languages
 
-_PAGES_VERSION = 7
+_PAGES_VERSION = 8
 
 
 def _made_from(

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from typecase.formats.records import UNITS
 from typecase.graph.tables import BOOLEAN, INTEGER, TEXT, Column, Table, records
 
 ENDMATTER_KINDS = ("toc_index", "biblio", "otherendmatter")
@@ -68,7 +69,8 @@ PAGES = Table(
         Column(
             "line_roles",
             pl.List(TEXT),
-            "The role of each non-blank line, where the source's markup or layout states it.",
+            "The role of each non-blank line, where the source's markup or layout states it. In Typecase's own "
+            "export, ` continued` follows it where a block goes on after an interruption.",
             "source",
             nullable=True,
             added=True,
@@ -85,13 +87,28 @@ PAGES = Table(
         Column(
             "read_by",
             TEXT,
-            "Whether the text is a file's own, a PDF's text layer, or Tesseract's reading of the image.",
+            "Whether the text is a file's own, a PDF's text layer, Tesseract's reading of the image, or "
+            "Typecase's own export of TEI or ALTO.",
             nullable=True,
-            choices=("source", "text_layer", "ocr"),
+            choices=("source", "text_layer", "ocr", "export"),
             added=True,
         ),
         Column("read_because", TEXT, "Why a PDF's page was read by OCR.", nullable=True, added=True),
         Column("turn", INTEGER, "Degrees clockwise by which the page was turned upright.", nullable=True, added=True),
         Column("fault", TEXT, "Why the page gave no credible text, if it gave none.", nullable=True, added=True),
+        Column(
+            "unit",
+            TEXT,
+            "The unit of the page's size and boxes, where that is not the pixel.",
+            "source",
+            nullable=True,
+            choices=UNITS,
+            added=True,
+        ),
     ),
 )
+
+
+def is_export(pages: pl.DataFrame) -> bool:
+    """Tell whether these rows of `book_pages` are of Typecase's own export, and so have been cleaned once."""
+    return bool((pages.filter(pl.col("text") != "")["read_by"] == "export").all(ignore_nulls=False))

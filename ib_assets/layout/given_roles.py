@@ -7,6 +7,7 @@ from ib_assets.layout.footnotes import opens_note
 from ib_assets.layout.lines import Line
 from ib_assets.layout.tables import KEPT_ROLES, SET_ASIDE_ROLES
 from ib_assets.pages.page_numbers import stands_alone
+from typecase.formats.records import CONTINUED
 
 STATED = "the source says so"
 KINDS_OF_TEXT = frozenset(("heading", "verse", "table"))
@@ -32,6 +33,20 @@ def mark_stated(lines: Sequence[Line], roles: Collection[str]) -> None:
             else:
                 line.opens_block = not (note and breaks_off(note.text) and opens_lower(line.text))
             note = line
+
+
+def mark_exported(lines: Sequence[Line]) -> None:
+    """Give the lines of Typecase's own export the roles and the blocks that they had.
+
+    The rules have seen these lines once. On what they left, they would take more for running heads and debris.
+    """
+    above: Line | None = None
+    for line in lines:
+        stated = line.stated or "body"
+        if (role := stated.removesuffix(CONTINUED)) in (*KEPT_ROLES, *SET_ASIDE_ROLES):
+            line.mark(role, STATED)
+        is_first = bool(line.gap) or not above or above.page != line.page
+        line.opens_block, above = is_first and role == stated and line.role in KEPT_ROLES, line
 
 
 def correct_roles(lines: Sequence[Line], roles: Roles) -> None:

@@ -43,13 +43,19 @@ _MIN_CHARACTERS_TO_TRIM = 12  # Stray marks are not sought on a shorter line.
 
 
 def make_blocks(
-    lines: pl.DataFrame, matter: Sequence[str], language: str, model: Vocabulary, typed: Mapping[tuple[int, int], str]
+    lines: pl.DataFrame,
+    matter: Sequence[str],
+    language: str,
+    model: Vocabulary,
+    typed: Mapping[tuple[int, int], str],
+    *,
+    is_export: bool = False,
 ) -> pl.DataFrame:
     """Return a volume's blocks, in the order in which they open, so a footnote follows the paragraph it interrupts.
 
     `lines` has each line's `page`, `line`, `role`, `opens_block`, `text`, and any `head` that stood before that.
     `matter` says for each page whether it is front matter, body or back matter. `typed` has the text that readers
-    have typed for some lines, by page and line.
+    have typed for some lines, by page and line. The lines of Typecase's own export are trimmed and judged already.
     """
     kept = _in_blocks(lines.filter(_role.is_in(list(KIND_OF_ROLE))), matter)
     kept, retyped = _with_typed_lines(kept, typed)
@@ -57,9 +63,9 @@ def make_blocks(
     usage = learn_usage(texts, language, model)
     heads = [(row, 0, "running_head", head) for row, head in _where(kept, pl.col("head") != "", "head")]
     # Each of these changes `texts` in place.
-    inner = list(_trim_edges(kept, texts))
+    inner = [] if is_export else list(_trim_edges(kept, texts))
     kept = _with_texts(kept, texts, inner)
-    separator, joins = _join_ends(kept, texts, usage)
+    separator, joins = _join_ends(kept, texts, usage, is_export=is_export)
     inner += _drop_soft_hyphens(kept, texts)
     kept = _with_texts(kept, texts, inner + joins).with_columns(separator=separator)
     inner = sorted((row, min(start, len(texts[row])), kind, removed) for row, start, kind, removed in inner)
@@ -133,7 +139,7 @@ def _trim_edges(kept: pl.DataFrame, texts: list[str]) -> Iterator[_Edit]:
         texts[row] = text
 
 
-def _join_ends(kept: pl.DataFrame, texts: list[str], usage: Usage) -> tuple[pl.Series, list[_Edit]]:
+def _join_ends(kept: pl.DataFrame, texts: list[str], usage: Usage, *, is_export: bool) -> tuple[pl.Series, list[_Edit]]:
     """Resolve the hyphens at the ends of `texts`, and return the separator after each line, and the edits."""
     lined, goes_on = pl.col("lined"), pl.col("block").eq_missing(pl.col("block").shift(-1))
     kept = kept.with_columns(lined=_role.is_in(["verse", "table"]), doubtful=doubtful_joins(kept["text"], usage))
@@ -143,8 +149,9 @@ def _join_ends(kept: pl.DataFrame, texts: list[str], usage: Usage) -> tuple[pl.S
     for row, is_lined in _where(kept, goes_on & pl.col("doubtful"), "lined"):
         text, following = texts[row], texts[row + 1]
         cut, separator, kind = line_join(text, following, usage)
-        # Verse and tables keep their line breaks, but for one inside a word.
-        if is_lined and not (kind == "hyphen_removed" and following[0].islower()):
+        if is_export and text.endswith(SOFT_HYPHEN):
+            cut, separator, kind = 1, "", "hyphen_removed"
+        elif (is_export and kind) or (is_lined and not (kind == "hyphen_removed" and following[0].islower())):
             continue
         separators[row] = separator
         if kind:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 
 import polars as pl
 
+from ib_assets.intake.tables import is_export
 from ib_assets.review.corrections import rejected_mendings, typed_lines
 from ib_assets.text import tables
 from ib_assets.text.blocks import make_blocks
@@ -22,7 +23,9 @@ def blocks(settings: Settings, pages: Rows, lines: Rows, endmatter: Rows, model:
     """Return a volume's printed blocks, with their cleaned text."""
     matter, language = endmatter["matter"].to_list(), model["language"][0]
     typed = typed_lines(corrections)
-    made = make_blocks(with_text(lines, pages), matter, language, vocabulary_of(model), typed)
+    made = make_blocks(
+        with_text(lines, pages), matter, language, vocabulary_of(model), typed, is_export=is_export(pages)
+    )
     if settings.books.mend_misreadings:
         lexicon = lexicon_of(language, model["words"][0], model["counts"][0])
         made = mend_blocks(made, lexicon, rejected_mendings(corrections), typed)

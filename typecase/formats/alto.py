@@ -2,17 +2,18 @@
 
 from bisect import bisect
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby, pairwise
 from operator import itemgetter
 
 from typecase.formats.layout import Mark, enclosing, number
 from typecase.formats.markup import Element, local_name, parse_pages, text_of
-from typecase.formats.records import Box, Document, Metadata
+from typecase.formats.records import Box, Document, Metadata, Page
 from typecase.formats.regions import Kind, PageLayout, Region, TextLine, confidence, marks_of, role_named, text_line
 from typecase.formats.table_rows import rows_across
 from typecase.formats.words import Word
-from typecase.text.normalise import HYPHENS
+from typecase.text.normalise import HYPHENS, SOFT_HYPHEN
 
 CROP_TYPES: dict[Kind, str] = {
     "text": "TextCrop",
@@ -60,7 +61,9 @@ def read_alto(data: bytes) -> Document:
         root = tree.getroottree().getroot()
         if root not in headers:
             headers[root] = _header(root)
-        return marks_of(_layouts(tree, headers[root]))
+        own = marks_of(_layouts(tree, headers[root]))
+        is_export = bool(headers[root].roles)
+        return (replace(mark, read_by="export") if is_export and isinstance(mark, Page) else mark for mark in own)
 
     pages, root, warnings = parse_pages(data, "Page", marks)
     return Document("alto", pages, Metadata(ocr_engine=_software(root)), warnings)
@@ -187,8 +190,9 @@ def _chained(blocks: list[Element]) -> dict[str, int]:
 
 def _region(block: Element, lines: list[Element], header: _Header) -> Region:
     tags = [header.labels.get(name, "") for name in block.get("TAGREFS", "").split()]
+    read_line = partial(_line, is_export=bool(header.roles))
     grouped = groupby(lines, lambda line: line.getparent())
-    paragraphs = tuple(filter(None, (tuple(line for line in map(_line, own) if line.words) for _, own in grouped)))
+    paragraphs = tuple(filter(None, (tuple(line for line in map(read_line, own) if line.words) for _, own in grouped)))
     around = (each.get("TYPE") for each in (block, *block.iterancestors("{*}ComposedBlock")))
     role = role_named(*tags, *around) or _role_in_margin(_margin(block), [line for own in paragraphs for line in own])
     given = header.roles.get(block.get("TAGREFS"))
@@ -213,7 +217,7 @@ def _role_in_margin(margin: str | None, lines: list[TextLine]) -> str | None:
     return "running_head" if margin and is_label else None
 
 
-def _line(line: Element) -> TextLine:
+def _line(line: Element, *, is_export: bool) -> TextLine:
     """Read a line from CONTENT, which is what was printed. SUBS_CONTENT repeats a broken word whole on both lines."""
     strings = list(line.iterchildren("{*}String"))
     has_spaces = 2 * len(line.findall("{*}SP")) >= len(strings) - 1 > 1
@@ -226,9 +230,10 @@ def _line(line: Element) -> TextLine:
             last, first = words.pop(), own.pop(0)
             words.append(Word(last.text + first.text, enclosing((last.box, first.box)), last.confidence))
         words += own
-    read = text_line(words, _box(line))
-    if not words or not (hyphen := _hyphen(line, strings, read.words[-1].text)):
+    read = TextLine(tuple(words), _box(line)) if is_export else text_line(words, _box(line))
+    if not words:
         return read
+    hyphen = _settled_hyphen(line, strings[-1]) if is_export else _hyphen(line, strings, read.words[-1].text)
     return TextLine((*read.words[:-1], read.words[-1]._replace(text=read.words[-1].text + hyphen)), read.box)
 
 
@@ -236,6 +241,15 @@ def _touch(one: Box | None, other: Box | None) -> bool:
     if not one or not other:
         return not one and not other
     return abs(other[0] - one[2]) < _MIN_SPACE_IN_HEIGHTS * (one[3] - one[1])
+
+
+def _settled_hyphen(line: Element, last: Element) -> str:
+    """Return a soft hyphen where Typecase's own export breaks a word, after the printed one if the word has that."""
+    if (hyphen := line.find("{*}HYP")) is None:
+        return ""
+    printed: str = hyphen.get("CONTENT", "")
+    is_kept = last.get("SUBS_CONTENT", "").startswith(last.get("CONTENT", "") + printed)
+    return printed + SOFT_HYPHEN if is_kept else SOFT_HYPHEN
 
 
 def _hyphen(line: Element, strings: list[Element], last_word: str) -> str:

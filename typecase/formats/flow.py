@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from typecase.formats.layout import Line, Mark, NewBlock, assemble
-from typecase.formats.records import EndmatterKind, Page
+from typecase.formats.records import CONTINUED, EndmatterKind, Page
 from typecase.formats.words import raised
 from typecase.text.normalise import SOFT_HYPHEN
 
@@ -16,6 +16,7 @@ class _Block:
     role: str | None
     pieces: list[str] = field(default_factory=list)
     notes: list["_Block"] = field(default_factory=list)
+    resumes: bool = False
 
 
 @dataclass(slots=True)
@@ -59,11 +60,12 @@ class Flow:
         own = (block for block in reversed(self._stretches[-1].blocks) if block.role == self.role)
         next((block for block in own if "".join(block.pieces).strip()), self._block).pieces.append(_WORD_GOES_ON)
 
-    def open_block(self, role: str | None) -> None:
-        self._stretches[-1].blocks.append(_Block(role))
+    def open_block(self, role: str | None, *, resumes: bool = False) -> None:
+        """Begin a block, or one that `resumes` the last of its role."""
+        self._stretches[-1].blocks.append(_Block(role, resumes=resumes))
 
     def open_page(self, label: str | None) -> None:
-        self._stretches.append(_Stretch([_Block(self.role)], label, self.endmatter, opens_page=True))
+        self._stretches.append(_Stretch([_Block(self.role, resumes=True)], label, self.endmatter, opens_page=True))
 
     def open_part(self, endmatter: EndmatterKind | None) -> None:
         """Begin a part of the book, which is endmatter of the given kind or else body."""
@@ -75,8 +77,11 @@ class Flow:
         text = "\n".join("".join(block.pieces).strip() for block in blocks)
         self._block.notes += [_Block(blocks[0].role, [text]), *(inner for block in blocks for inner in block.notes)]
 
-    def pages(self) -> list[Page]:
-        """Return the marked pages, with their notes at the foot. Without marks, a note follows its paragraph."""
+    def pages(self, *, is_export: bool = False) -> list[Page]:
+        """Return the marked pages, with their notes at the foot. Without marks, a note follows its paragraph.
+
+        `is_export` says that Typecase wrote the file.
+        """
         paged = self.has_page_marks
         groups: list[list[_Stretch]] = []
         for stretch in self._stretches:
@@ -84,7 +89,7 @@ class Flow:
                 groups[-1].append(stretch)
             elif stretch.opens_page or _has_text(stretch):
                 groups.append([stretch])
-        return assemble(mark for group in groups for mark in _marks(group, notes_at_foot=paged))
+        return assemble(mark for group in groups for mark in _marks(group, notes_at_foot=paged, is_export=is_export))
 
     @property
     def _block(self) -> _Block:
@@ -95,10 +100,11 @@ def _has_text(stretch: _Stretch) -> bool:
     return any(block.notes or "".join(block.pieces).strip() for block in stretch.blocks)
 
 
-def _marks(stretches: list[_Stretch], *, notes_at_foot: bool) -> Iterator[Mark]:
+def _marks(stretches: list[_Stretch], *, notes_at_foot: bool, is_export: bool) -> Iterator[Mark]:
     """Yield the marks of one page."""
     kinds = [stretch.endmatter for stretch in stretches if _has_text(stretch)]
-    yield Page("", label=stretches[0].label, endmatter=kinds[0] if kinds and all(kinds) else None)
+    endmatter = kinds[0] if kinds and all(kinds) else None
+    yield Page("", label=stretches[0].label, endmatter=endmatter, read_by="export" if is_export else "source")
     blocks = [block for stretch in stretches for block in stretch.blocks]
     if notes_at_foot:
         blocks += [note for block in blocks for note in block.notes]
@@ -107,6 +113,10 @@ def _marks(stretches: list[_Stretch], *, notes_at_foot: bool) -> Iterator[Mark]:
     for block in blocks:
         *halves, rest = "".join(block.pieces).split(_WORD_GOES_ON)
         broken = (half.rstrip() for half in halves)
-        text = "".join(half + SOFT_HYPHEN if half[-1:].isalpha() else half for half in broken) + rest
+        text = (
+            "".join(half + SOFT_HYPHEN if half[-1:].isalpha() or (is_export and half) else half for half in broken)
+            + rest
+        )
         yield NewBlock()
-        yield from (Line(line, role=block.role) for line in text.split("\n"))
+        role = block.role and block.role + CONTINUED * (is_export and block.resumes)
+        yield from (Line(line, role=role) for line in text.split("\n"))

@@ -9,7 +9,10 @@ Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the unit of the page's `width` and `height`."""
 WordBoxes = tuple[int | None, ...]
 """The four edges of each word of a line's `text.split()`, or four Nones. It is empty where no word has a box."""
-ReadBy = Literal["source", "text_layer", "ocr"]
+ReadBy = Literal["source", "text_layer", "ocr", "export"]
+UNITS = ("mm10", "inch1200", "point")
+CONTINUED = " continued"
+"""On a page of Typecase's own export, this follows the role of lines that go on with an interrupted block."""
 EndmatterKind = Literal["toc_index", "biblio", "otherendmatter"]
 
 
@@ -37,6 +40,8 @@ class Page:
     """Why the page gave no credible text."""
     word_boxes: tuple[WordBoxes, ...] = ()
     """The boxes of the words of each non-blank line. It is empty where the source has none."""
+    unit: str | None = None
+    """The unit of its size and boxes, one of `UNITS`, where that is not the pixel."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from typecase.errors import BadInput
 from typecase.formats.initials import JOINER, is_drop_capital
 from typecase.formats.layout import Line, Mark, NewBlock, enclosing
-from typecase.formats.records import Box, Page
+from typecase.formats.records import UNITS, Box, Page
 from typecase.formats.words import Word, in_reading_direction, line_text
 
 Kind = Literal["text", "heading", "boxed", "picture"]
@@ -97,7 +97,8 @@ def text_line(words: Sequence[Word], box: Box | None) -> TextLine:
 def marks_of(layouts: Iterable[PageLayout]) -> Iterator[Mark]:
     """Yield the pages, blocks and lines of a book. A drop capital joins the line that it opens."""
     for layout in layouts:
-        yield Page("", width=layout.width, height=layout.height, label=layout.label)
+        unit = layout.unit.lower() if layout.unit.lower() in UNITS else None
+        yield Page("", width=layout.width, height=layout.height, label=layout.label, unit=unit)
         initial: TextLine | None = None
         blocks = [(own, region.role) for region in layout.regions for own in region.paragraphs]
         following = iter([line for own, _ in blocks for line in own][1:])

@@ -51,7 +51,8 @@ def read_tei(data: bytes) -> Document:
     root, warnings = parse(data)
     flow = Flow()
     _Reader(root).read(root, flow, in_phrase=False)
-    return Document("tei", flow.pages(), _header(root), warnings, flow.has_page_marks)
+    is_export = root.find("{*}teiHeader//{*}application[@ident='Typecase']") is not None
+    return Document("tei", flow.pages(is_export=is_export), _header(root), warnings, flow.has_page_marks)
 
 
 class _Reader:
@@ -114,9 +115,9 @@ class _Reader:
         kind = _ENDMATTER.get(element.get("type", "").lower() if name.startswith("div") else name.lower())
         if kind:
             flow.open_part(kind)
-        flow.open_block(role)
+        flow.open_block(role, resumes=bool(element.get("prev")))
         self._content(element, flow, in_phrase=name in _HOLD_PHRASES or _has_own_text(element))
-        flow.open_block(outer_role)
+        flow.open_block(outer_role, resumes=True)
         if kind:
             flow.open_part(outer_part)
 
@@ -179,6 +180,8 @@ def _role(element: Element, outer: str | None) -> str | None:
     name = local_name(element)
     if name == "fw":
         return role_named(element.get("type")) or _ROLES[name]
+    if (name, outer) == ("figure", "table"):
+        return _ROLES[name]
     return outer if outer in _KEPT_THROUGHOUT else _ROLES.get(name, outer)
 
 
@@ -197,7 +200,9 @@ def _one_reading(element: Element) -> list[Element] | None:
             return [child for child in children if local_name(child) != "del"]
         case "del" if not (element.tail or "").strip() and element.getnext() is not None:
             return [] if local_name(element.getnext()) == "add" else None
-        case "reg" | "corr" | "expan" if (before := element.getprevious()) is not None:
+        case "reg" | "corr" | "expan" if (
+            element.get("type") != OF_OCR and (before := element.getprevious()) is not None
+        ):
             return [] if local_name(before) in _AS_PRINTED and not (before.tail or "").strip() else None
     return None
 

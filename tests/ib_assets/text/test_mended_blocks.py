@@ -27,7 +27,8 @@ def blocks(*corrections, **settings):
     model = pl.DataFrame({"language": ["eng"], "words": [["the"]], "counts": [[2]]})
     saved = pl.DataFrame(corrections, ["kind", "page", "line", "value"], orient="row").with_columns(fault=None)
     endmatter = pl.DataFrame({"matter": ["body"] * 2})
-    made = rows.blocks(Settings(books=Books(**settings)), pl.DataFrame({"text": pages}), lines, endmatter, model, saved)
+    read = pl.DataFrame({"text": pages, "read_by": "source"})
+    made = rows.blocks(Settings(books=Books(**settings)), read, lines, endmatter, model, saved)
     return rows_of(BLOCKS, "story", made).row(-1, named=True)
 
 

@@ -53,7 +53,8 @@ def page_marks(page: Any) -> Iterator[Mark]:
     turn = -main % 360 if main % 90 == 0 else 0
     frame = _TurnedPage(display.width, display.height, turn)
     width, height = frame.size
-    yield Page("", (), width, height, read_by="text_layer", turn=turn, layer_doubt=layer_doubt(page, display, glyphs))
+    doubt = layer_doubt(page, display, glyphs)
+    yield Page("", (), width, height, read_by="text_layer", turn=turn, layer_doubt=doubt, unit="point")
     for angle in sorted(by_angle, key=lambda angle: angle != main):
         own = by_angle[angle]
         words = level_words(own, angle + 90 * runs_downwards(own))
