@@ -21,22 +21,23 @@ def may_hold_pages(file: File) -> bool:
 
 def count_pages(file: File, limits: Limits) -> int:
     with file.seekable(limits) as stream:
-        return pdf.count_pages(stream) if _is_pdf(stream) else raster.count_pages(stream)
+        return pdf.count_pages(stream) if is_pdf(stream) else raster.count_pages(stream)
 
 
 def checked_size(file: File, index: int, limits: Limits) -> tuple[int, int]:
     """Return the width and height that `decode_page` would give. Damage is found as cheaply as the format allows."""
     with file.seekable(limits) as stream:
-        return (pdf_pages.checked_size if _is_pdf(stream) else raster.checked_size)(stream, index, limits)
+        return (pdf_pages.checked_size if is_pdf(stream) else raster.checked_size)(stream, index, limits)
 
 
 def decode_page(file: File, index: int, limits: Limits) -> Grey:
     """Return the page at `index`, from 0, as dark print on light paper."""
     with file.seekable(limits) as stream:
-        return positive((pdf_pages.decode_page if _is_pdf(stream) else raster.decode_page)(stream, index, limits))
+        return positive((pdf_pages.decode_page if is_pdf(stream) else raster.decode_page)(stream, index, limits))
 
 
-def _is_pdf(stream: IO[bytes]) -> bool:
+def is_pdf(stream: IO[bytes]) -> bool:
+    """Tell whether a stream that is at its start holds a PDF, and leave it there."""
     head = stream.read(_HEAD_BYTES)
     if not head:
         raise BadInput("the file is empty. Fetch it again")

@@ -60,25 +60,25 @@ def count_pages(stream: IO[bytes]) -> int:
 def checked_size(stream: IO[bytes], index: int, limits: Limits) -> tuple[int, int]:
     """Return the width and height that `decode_page` would give, or raise `BadInput` if the page is damaged."""
     # JPEG and JPEG 2000 can be read through at a fraction of their size.
-    with suppress(BadInput), _page(stream, index, limits) as image:
+    with suppress(BadInput), opened_page(stream, index, limits) as image:
         width, height = image.size
         if image.format in ("JPEG", "MPO", "JPEG2000"):
             image.draft("L", (1, 1))
             if image.format == "JPEG2000":
                 image.reduce = 4  # type: ignore[method-assign, assignment]
             image.load()
-            return (height, width) if _turn(image)[0] else (width, height)
+            return (height, width) if orientation_of(image)[0] else (width, height)
     # A JPEG 2000 of few levels cannot be reduced, so only the whole image can be called damaged.
-    with _page(stream, index, limits) as image:
+    with opened_page(stream, index, limits) as image:
         image.load()
-        return (image.height, image.width) if _turn(image)[0] else image.size
+        return (image.height, image.width) if orientation_of(image)[0] else image.size
 
 
 def decode_page(stream: IO[bytes], index: int, limits: Limits) -> Grey:
-    with _page(stream, index, limits) as image:
+    with opened_page(stream, index, limits) as image:
         image.draft("L", None)
         image.load()
-        grey, (swap, down, along) = _grey(image), _turn(image)
+        grey, (swap, down, along) = _grey(image), orientation_of(image)
     return np.ascontiguousarray((grey.T if swap else grey)[::down, ::along])
 
 
@@ -97,7 +97,8 @@ def _opened(stream: IO[bytes]) -> Iterator[Image.Image]:
 
 
 @contextmanager
-def _page(stream: IO[bytes], index: int, limits: Limits) -> Iterator[Image.Image]:
+def opened_page(stream: IO[bytes], index: int, limits: Limits) -> Iterator[Image.Image]:
+    """Open a page without decoding it. Damage that is met inside the block raises `BadInput`."""
     with _opened(stream) as image:
         frames = _frames(image)
         if index >= len(frames):
@@ -158,7 +159,7 @@ def _is_preview(image: Image.Image, small: int, large: int, sizes: dict[int, tup
     return all(map(np.ptp, reduced)) and bool(np.corrcoef(np.stack(reduced))[0, 1] > _MIN_PREVIEW_CORRELATION)
 
 
-def _turn(loaded: Image.Image) -> tuple[bool, int, int]:
+def orientation_of(loaded: Image.Image) -> tuple[bool, int, int]:
     """Return the entry of `_TURNS` that sets a loaded image upright.
 
     Pillow turns a TIFF as it loads it, and then drops the tag.
@@ -181,7 +182,7 @@ def _grey(image: Image.Image) -> Grey:
         for top in rows:
             grey[top : top + _STRIP_ROWS] = np.asarray(_on_white(strip(top)))
         return grey
-    white = _white(max(float(np.asarray(strip(top)).max()) for top in rows), image.mode)
+    white = white_level(max(float(np.asarray(strip(top)).max()) for top in rows), image.mode)
     for top in rows:
         grey[top : top + _STRIP_ROWS] = (np.asarray(strip(top), np.float32) * (255 / white)).round().clip(0, 255)
     tags: Any = getattr(image, "tag_v2", {})
@@ -189,7 +190,7 @@ def _grey(image: Image.Image) -> Grey:
     return np.invert(grey, out=grey) if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else grey
 
 
-def _white(brightest: float, mode: str) -> float:
+def white_level(brightest: float, mode: str) -> float:
     """Return the value that stands for white. Scanners put 10, 12 or 14 bits into 16 without saying so."""
     if mode == "F" and brightest <= 1:
         return 1
