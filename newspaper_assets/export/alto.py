@@ -37,18 +37,14 @@ _Paragraphs = list[list[tuple[int, TextLine]]]
 
 def as_alto(page: ReadPage) -> bytes:
     record, articles = page.record, page.articles
-    crops, first, second = map(page.by_crop, (tables.CROPS, TESSERACT_OCR, NEURAL_OCR))
+    crops, first = map(page.by_crop, (tables.CROPS, TESSERACT_OCR))
     source, models = PurePath(record["image"] or record["source"]).name, {row["model"] for row in first.values()}
     root = new_alto(source, record["scan_id"], sorted(models))
     add(add(root, "Styles"), "TextStyle", ID=_FRAKTUR_ID, FONTFAMILY="Fraktur")
     tags = add(root, "Tags")
     add(tags, "LayoutTag", ID=_HEADED_ID, LABEL=HEADED)
     order = page.rows[READING_ORDER.name].sort("position")["crop"].to_list()
-    texts = page.by_crop(BEST_TEXT)
-    readings = {crop: _paragraphs(row, second.get(crop), edited_text(texts[crop])) for crop, row in first.items()}
-    for number, best in texts.items():
-        if best["engine"] == CORRECTED:
-            readings[number] = _corrected_paragraphs(best["text"], first.get(number, {}).get("words", []))
+    readings = crop_readings(page)
     if articles:
         _add_articles(root, tags, articles, readings)
 
@@ -110,6 +106,16 @@ def _add_crop(space: Element, crop: Row, frame: Frame, *, fraktur: bool) -> Elem
     if crop["shape"] == "picture":
         add(block, "Illustration", box, ID=f"{name}_picture")
     return block
+
+
+def crop_readings(page: ReadPage) -> dict[int, _Paragraphs]:
+    """Return the paragraphs of each crop that was read, as the ALTO holds them."""
+    first, second, texts = map(page.by_crop, (TESSERACT_OCR, NEURAL_OCR, BEST_TEXT))
+    readings = {crop: _paragraphs(row, second.get(crop), edited_text(texts[crop])) for crop, row in first.items()}
+    for number, best in texts.items():
+        if best["engine"] == CORRECTED:
+            readings[number] = _corrected_paragraphs(best["text"], first.get(number, {}).get("words", []))
+    return readings
 
 
 def _paragraphs(first: Row, second: Row | None, best: EditedText) -> _Paragraphs:

@@ -44,6 +44,11 @@ def export(metadata_source: str | None, settings: Settings, scan: Scan, *read: p
     return {name: nested_series([values[name]], kind) for name, kind in EXPORT.schema.items() if name != "scan_id"}
 
 
+def id_type(title_id: str) -> str:
+    """Return the scheme of a newspaper's id."""
+    return "lccn" if _LCCN.fullmatch(title_id) else "local"
+
+
 def file_name(scan: Scan) -> str:
     """Return a scan's path within its archive, or else its file's name, with none of the library's folders."""
     return storable("/".join(scan.file.inside) or scan.file.name) if scan.file else ""
@@ -63,7 +68,7 @@ def _facts(scan: Scan, rows: _Rows) -> Row:
     return {
         "issue_id_src": scan.issue_id,
         "newspaper_id_src": issue["title_id"],
-        "newspaper_id_type_gen": issue["title_id"] and ("lccn" if _LCCN.fullmatch(issue["title_id"]) else "local"),
+        "newspaper_id_type_gen": issue["title_id"] and id_type(issue["title_id"]),
         "page_number_gen": _page_number(record, issue["page_count"]),
         "scan_filename_src": file_name(scan),
         "scan_width_src": record["width"],

@@ -1,6 +1,6 @@
 """Chooses which of a home's scans an export holds, and reads their stored rows one scan at a time."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -38,6 +38,11 @@ class ReadPage:
     def record(self) -> Row:
         """The scan's row of `newspaper_scans`."""
         return self.rows[SCANS.name].row(0, named=True)
+
+    @property
+    def number(self) -> str:
+        """The page's stated number, or else its place in the issue, from 1."""
+        return self.record["page_number"] or str(self.record["page"] + 1)
 
     @property
     def articles(self) -> list[Row]:
@@ -101,12 +106,13 @@ class StoredScans:
     def exported(self) -> Iterator[Issue]:
         return (issue for shard in self.shards for issue in self.issues(shard))
 
-    def pages(self) -> Iterator[ReadPage]:
-        """Yield each scan of `exported` with its rows, in the same order."""
+    def pages(self, of_issues: Collection[str] | None = None) -> Iterator[ReadPage]:
+        """Yield each scan of `exported`, or of some of its issues, with its rows, in the same order."""
         for shard in self.shards:
             parts = [Partition(self.home, table, shard) for table in self.reads]
             for issue in self.issues(shard):
-                yield from self._pages_of(issue, parts)
+                if of_issues is None or issue.issue_id in of_issues:
+                    yield from self._pages_of(issue, parts)
 
     def _pages_of(self, issue: Issue, parts: Sequence[Partition]) -> Iterator[ReadPage]:
         shared = {part.table.name: part.rows(issue.issue_id) for part in parts if not _by_scan(part.table)}

@@ -4,7 +4,7 @@ import io
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from newspaper_assets.intake.reading import checksum, load_image
+from newspaper_assets.intake.reading import load_image, unchanged_image
 from newspaper_assets.intake.records import Scan
 from typecase.errors import BadInput
 from typecase.home.settings import Limits
@@ -37,8 +37,7 @@ def encoded(job: ImageJob) -> Encoded:
     if not job.scan.image:
         return Encoded()
     try:
-        if not any(checksum(job.scan, job.limits, with_xml=each) == job.checksum for each in (False, True)):
-            raise BadInput(f"{job.scan.image.short}: it has changed since it was read. Run `typecase run` first.")
+        unchanged_image(job.scan, job.checksum, job.limits)
         return Encoded(as_webp(load_image(job.scan, job.limits)))
     except BadInput as error:
         return Encoded(fault=f"{job.scan.source}: {error}")

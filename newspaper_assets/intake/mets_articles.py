@@ -9,7 +9,7 @@ from typing import Literal
 from typecase.formats.fields import composed
 from typecase.formats.layout import box_of
 from typecase.formats.markup import Element, local_name, text_of
-from typecase.formats.mets import file_ids, page_divisions
+from typecase.formats.mets import OWN_AUTHORITY, file_ids, page_divisions
 from typecase.formats.records import Box
 
 Kind = Literal["article", "advert", "masthead", "section heading"]
@@ -47,6 +47,8 @@ class MetsArticle:
     kind: Kind
     headline: str | None
     blocks: list[Block]
+    own_type: str | None = None
+    """Its type, where Typecase's own export states one."""
 
 
 def read_articles(root: Element) -> list[MetsArticle]:
@@ -59,12 +61,14 @@ def read_articles(root: Element) -> list[MetsArticle]:
     for division in listed:
         own = [records[name] for name in division.get("DMDID", "").split() if records.get(name) is not None]
         kind = _kind(division) or "article"
-        if any(_ADVERT.search(text_of(genre) or "") for mods in own for genre in mods.iterfind("{*}genre")):
+        genres = [genre for mods in own for genre in mods.iterfind("{*}genre")]
+        if any(_ADVERT.search(text_of(genre) or "") for genre in genres):
             kind = "advert"
+        own_type = next((text_of(genre) for genre in genres if genre.get("authority") == OWN_AUTHORITY), None)
         # An advert's label only counts it, as in "Publicité 1 Page 4".
-        headline = _headline(own, division.get("LABEL", "")) if kind == "article" else None
+        headline = _headline(own, division.get("LABEL", "")) if kind == "article" or own_type else None
         if blocks := list(physical.blocks(division)):
-            articles.append(MetsArticle(kind, headline, blocks))
+            articles.append(MetsArticle(kind, headline, blocks, own_type))
     return articles if any(each.kind in ("article", "advert") for each in articles) else []
 
 

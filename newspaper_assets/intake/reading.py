@@ -86,6 +86,15 @@ def checksum(scan: Scan, limits: Limits, *, with_xml: bool = False) -> str:
     return digest.hexdigest()
 
 
+def unchanged_image(scan: Scan, as_read: str | None, limits: Limits) -> File:
+    """Return the file of a scan's image, or raise `BadInput` unless it still has the checksum that it was read with."""
+    is_same = any(checksum(scan, limits, with_xml=each) == as_read for each in (False, True))
+    with _image_file(scan, limits) as file:
+        if not is_same:
+            raise BadInput("it has changed since it was read. Run `typecase run` first")
+        return file
+
+
 def stamp(scan: Scan) -> list[tuple[int, ...]] | None:
     """Return the sizes and times of the scan's files, or None when its source is gone. No file is opened."""
     states = []

@@ -27,6 +27,11 @@ class Facts:
     def year(self) -> int | None:
         return int(self.date[:4]) if self.date else None
 
+    @property
+    def caption(self) -> str | None:
+        """Return the title and the date, as far as they are known."""
+        return ", ".join(filter(None, (self.title, self.date))) or None
+
     def over(self, other: "Facts") -> "Facts":
         """Return these values, with the gaps filled from `other`."""
         return Facts(*(getattr(self, each.name) or getattr(other, each.name) for each in fields(self)))

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from newspaper_assets.crop_types.tables import ADVERT, CONTENT, MASTHEAD, SECTION_HEADING
+from newspaper_assets.crop_types.tables import ADVERT, CONTENT, MASTHEAD, SECTION_HEADING, TYPES
 from newspaper_assets.intake.mets_articles import Area, Kind, read_articles
 from newspaper_assets.intake.mets_file import issue_mets
 from newspaper_assets.intake.reading import delivered_xml
@@ -60,7 +60,7 @@ def _rows(issue: Issue, scans: Sequence[pl.DataFrame], limits: Limits) -> Iterat
             yield {
                 "regions": regions,
                 "headline": headline,
-                "type": _TYPES.get(article.kind, usual),
+                "type": article.own_type if article.own_type in TYPES else _TYPES.get(article.kind, usual),
                 "warning": warning,
             }
 

@@ -12,6 +12,7 @@ import pycountry
 from lxml import etree  # type: ignore[import-untyped]
 
 from typecase.formats.markup import Element
+from typecase.formats.mets import OWN_AUTHORITY
 from typecase.formats.records import Box
 
 _NAMESPACES = {
@@ -47,6 +48,8 @@ class Description:
     """The ids of the newspaper that an issue belongs to."""
     edition: int | None = None
     """An issue's place among the day's editions."""
+    genre: str | None = None
+    """What it is in Typecase's own terms, such as a story's type."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +100,8 @@ class Division:
     children: Sequence["Division"] = ()
     identifier: str | None = None
     """What Typecase's tables call it."""
+    description: Description | None = None
+    """A record of its own, for one that has an `identifier`."""
 
 
 def as_mets(item_id: str, description: Description, pages: Sequence[PhysicalPage], whole: Division) -> bytes:
@@ -106,8 +111,10 @@ def as_mets(item_id: str, description: Description, pages: Sequence[PhysicalPage
     _set(root, {"OBJID": item_id, "TYPE": whole.type, "LABEL": whole.label, "xsi:schemaLocation": locations})
     agent = _add(_add(root, "mets:metsHdr"), "mets:agent", ROLE="CREATOR", TYPE="OTHER", OTHERTYPE="SOFTWARE")
     _add(agent, "mets:name", f"Typecase {version('typecase')}")
-    wrap = _add(_add(root, "mets:dmdSec", ID="description"), "mets:mdWrap", MDTYPE="MODS")
-    _describe(_add(_add(wrap, "mets:xmlData"), "mods:mods", version="3.4"), item_id, description)
+    _describe(root, "description", item_id, description)
+    for number, division in enumerate(_divisions(whole)):
+        if division.description and division.identifier:
+            _describe(root, f"division{number}_description", division.identifier, division.description)
     _list_files(root, pages)
     _list_pages(root, pages)
     links: list[tuple[str, int]] = []
@@ -120,14 +127,18 @@ def as_mets(item_id: str, description: Description, pages: Sequence[PhysicalPage
     return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
 
 
-def _describe(mods: Element, item_id: str, described: Description) -> None:
+def _describe(root: Element, name: str, item_id: str, described: Description) -> None:
+    wrap = _add(_add(root, "mets:dmdSec", ID=name), "mets:mdWrap", MDTYPE="MODS")
+    mods = _add(_add(wrap, "mets:xmlData"), "mods:mods", version="3.4")
     if described.title:
         _add(_add(mods, "mods:titleInfo"), "mods:title", described.title)
     if described.author:
-        name = _add(mods, "mods:name")
-        _add(name, "mods:namePart", described.author)
-        _add(_add(name, "mods:role"), "mods:roleTerm", "aut", type="code", authority="marcrelator")
+        author = _add(mods, "mods:name")
+        _add(author, "mods:namePart", described.author)
+        _add(_add(author, "mods:role"), "mods:roleTerm", "aut", type="code", authority="marcrelator")
     _add(mods, "mods:typeOfResource", "text")
+    if described.genre:
+        _add(mods, "mods:genre", described.genre, authority=OWN_AUTHORITY)
     if described.place or described.date:
         origin = _add(mods, "mods:originInfo")
         if described.place:
@@ -185,20 +196,25 @@ def _add_division(
     name = f"division{next(numbers)}"
     identifier = division.identifier and quote(division.identifier)
     element = _add(parent, "mets:div", ID=name, TYPE=division.type, LABEL=division.label, CONTENTIDS=identifier)
+    if division.description and identifier:
+        element.set("DMDID", f"{name}_description")
     for area in division.areas:
         if area.box or area.begin:
             _add_area(element, area, pages[area.page])
     if division.identifier or any(not (area.box or area.begin) for area in division.areas):
-        links += [(name, page) for page in dict.fromkeys(_pages_of(division))]
+        links += [
+            (name, page) for page in dict.fromkeys(area.page for each in _divisions(division) for area in each.areas)
+        ]
     for child in division.children:
         _add_division(element, child, pages, numbers, links)
     return element
 
 
-def _pages_of(division: Division) -> Iterator[int]:
-    yield from (area.page for area in division.areas)
+def _divisions(division: Division) -> Iterator[Division]:
+    """Yield a division and all within it, in the order in which they are numbered."""
+    yield division
     for child in division.children:
-        yield from _pages_of(child)
+        yield from _divisions(child)
 
 
 def _add_area(division: Element, area: Area, page: PhysicalPage) -> None:

@@ -10,6 +10,8 @@ from typecase.formats.markup import Element, local_name, parse, text_of
 from typecase.formats.records import Metadata
 from typecase.text.language import stated_language
 
+OWN_AUTHORITY = "typecase"
+"""The `authority` of a MODS genre that is one of Typecase's own types."""
 _PAGE = re.compile(r"page(?!s|[-_ ]?(?:area|seq))", re.IGNORECASE)
 _AUTHOR_ROLES = {"aut", "author", "cre", "creator"}
 

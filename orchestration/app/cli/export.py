@@ -63,9 +63,9 @@ def export_books(out: Path, style: str, fold: bool, home: str | None, **filters:
 @click.option(
     "--format",
     "style",
-    type=click.Choice(["institutional", "articles", "text", "jsonl", "alto", "overlay"]),
+    type=click.Choice(["institutional", "articles", "text", "jsonl", "alto", "mets", "pdf", "overlay"]),
     default="institutional",
-    help="A Parquet dataset of scans or of articles, or one file a scan. [default: institutional]",
+    help="A Parquet dataset of scans or of articles, or a file for each scan or issue. [default: institutional]",
 )
 @click.option(
     "--published-before", type=click.IntRange(1, 9999), metavar="YEAR", help="Withhold later and undated issues."

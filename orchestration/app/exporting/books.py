@@ -105,7 +105,7 @@ def _write(
         files = {volume_id: file for volume_id, file in names.items() if volume_id in selection.ids}
         account, options = selection.account, {"fold": fold, "filters": filters.to_record()}
         account.options = filters.as_options() + ["--fold"] * fold
-        with logged(home, BOOKS.name, out, style, options, files, selection.lenders):
+        with logged(home, BOOKS.name, out, style, options, files.items(), selection.lenders):
             if is_dataset:
                 write_dataset(out, volumes, provenance_of(store, recipes, account))
             else:

@@ -2,32 +2,37 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 from newspaper_assets.export import webp
 from newspaper_assets.export.card import Contents
 from newspaper_assets.export.datasets import DATASET_READS, LAYOUTS, dataset_holding, write_articles, write_scans
 from newspaper_assets.export.files import FILE_FORMATS, card_of, file_names, withheld_files, write_files
+from newspaper_assets.export.issue_files import ISSUE_READS, ISSUE_SUFFIXES, IssueFiles, Written, withheld_issue_files
 from newspaper_assets.export.stored_scans import PUBLIC_DOMAIN_BEFORE, StoredScans
 from newspaper_assets.intake.records import Issue
 from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.stories.tables import STORIES
 from orchestration.app.exporting.readiness import up_to_date
-from orchestration.app.exporting.written import logged, write_jsonl_card
+from orchestration.app.exporting.written import logged, sized_mark, write_jsonl_card
 from orchestration.execution.progress import say, with_progress
 from orchestration.execution.workers import Workers, core_count, shared_workers
 from orchestration.pipelines import NEWSPAPERS
 from typecase.errors import BadSetting
 from typecase.export.dataset import check_folder, remove_unfinished
 from typecase.export.destinations import claim_folder, holds_exports
+from typecase.export.log import Export, mark
 from typecase.home import Home
 from typecase.home.settings_file import load_settings
 from typecase.home.storage import held_items
-from typecase.wording import counted
+from typecase.wording import counted, listed, printable
 
 _CORPUS = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+_NONE_LEFT_OUT = "No scan's text is left out."
 
 
 def export_newspapers(
@@ -44,7 +49,8 @@ def export_newspapers(
         raise BadSetting(f"--corpus names the files, and {corpus!r} cannot. Use up to 64 of A-Z, a-z, 0-9, - and _.")
     if style in LAYOUTS:
         check_folder(out, LAYOUTS[style])
-    reads, limits = DATASET_READS.get(style) or FILE_FORMATS[style].reads, load_settings(home.settings_file).limits
+    reads = ISSUE_READS if style in ISSUE_SUFFIXES else DATASET_READS.get(style) or FILE_FORMATS[style].reads
+    limits = load_settings(home.settings_file).limits
     # An earlier release's home has articles and no stories.
     with shared_workers(workers or core_count()) as pool, up_to_date(NEWSPAPERS, home, reads, [STORIES]) as rejected:
         lacks_images = _write(StoredScans(home, reads, limits, published_before), out, style, corpus, pool)
@@ -58,8 +64,21 @@ def _write(store: StoredScans, out: Path, style: str, corpus: str, pool: Workers
     claim_folder(home, out, store.sources())
     _remove(left_behind, out)
     pages, contents = with_progress(store.pages(), "export", total), Contents(corpus, published_before)
+    options = {"corpus": corpus, "published_before": published_before}
+    if style in ISSUE_SUFFIXES:
+        issues = IssueFiles(out, style, store)
+        with logged(home, NEWSPAPERS.name, out, style, options, list(issues.holding(store.exported()))):
+            written = issues.write(pages)
+        _tell(written)
+        if not written.issues:
+            remedy = "Put the scans back." if written.faults else "Use --format mets, which needs no images."
+            raise BadSetting(f"No issue has a scan that can be read, so no PDF was written. {remedy}")
+        print(f"Wrote {counted(written.scans, 'scan')} of {counted(written.issues, 'issue')} to {out.resolve()}.")
+        if written.scans == total or left_out != _NONE_LEFT_OUT:
+            print(left_out)
+        return bool(written.faults)
     files = {} if style in LAYOUTS else file_names(out, FILE_FORMATS[style], store)
-    with logged(home, NEWSPAPERS.name, out, style, {"corpus": corpus, "published_before": published_before}, files):
+    with logged(home, NEWSPAPERS.name, out, style, options, files.items()):
         if style == "institutional":
             write_scans(out, contents, pages, partial(pool.map, webp.encoded, crashed=webp.crashed))
             _warn(contents)
@@ -73,6 +92,46 @@ def _write(store: StoredScans, out: Path, style: str, corpus: str, pool: Workers
     print(f"Wrote {articles}{counted(total, 'scan')} to {out.resolve()}.")
     print(left_out)
     return bool(contents.image_faults)
+
+
+@contextmanager
+def remaking_issues(home: Home, export: Export) -> Iterator[None]:
+    """Write again, from the pages that are left, each issue's file that is removed inside this block.
+
+    The caller holds the lock, and has brought the tables up to date.
+    """
+    if export.pipeline != NEWSPAPERS.name or export.style not in ISSUE_SUFFIXES or not export.is_whole:
+        yield
+        return
+    limits, out = load_settings(home.settings_file).limits, export.out(home)
+    store = StoredScans(home, ISSUE_READS, limits, export.options["published_before"])
+    files = IssueFiles(out, export.style, store)
+    present = {issue for issue, file in files.of_issue.items() if file.exists()}
+    yield
+    removed, marks = {issue for issue in present if not files.of_issue[issue].exists()}, set(export.written)
+
+    def is_as_written(scan: str, file: Path) -> bool:
+        return mark(file, scan) in marks and (not file.exists() or sized_mark(file) in marks)
+
+    # No page that the export did not hold is let in, and no ALTO that has been edited is overwritten.
+    issues = [each for each in store.exported() if each.issue_id in removed]
+    issues = [each for each in issues if all(starmap(is_as_written, files.holding([each])))]
+    if lost := removed - {each.issue_id for each in issues}:
+        say(*listed(f"Export again to restore the other pages of these issues in {out}", sorted(lost)))
+    if issues:
+        with logged(home, NEWSPAPERS.name, out, export.style, export.options, list(files.holding(issues))):
+            written = files.write(store.pages({each.issue_id for each in issues}))
+        _tell(written)
+        print(printable(f"Wrote {counted(written.issues, 'issue')} to {out} again, without what is withdrawn."))
+
+
+def _tell(written: Written) -> None:
+    if unfit := written.without_images:
+        say(
+            *listed(f"The format pdf cannot hold {counted(len(unfit), 'issue')} with no page images", unfit, len(unfit))
+        )
+    for fault in written.faults:
+        say(fault)
 
 
 def _announce(store: StoredScans, out: Path) -> tuple[int, str]:
@@ -95,7 +154,7 @@ def _announce(store: StoredScans, out: Path) -> tuple[int, str]:
             f"Warning: some scans may be in copyright: {_breakdown(exported, PUBLIC_DOMAIN_BEFORE)}. "
             f"`--published-before {PUBLIC_DOMAIN_BEFORE}` withholds them."
         )
-    return exported.total(), " ".join(sentences) or "No scan's text is left out."
+    return exported.total(), " ".join(sentences) or _NONE_LEFT_OUT
 
 
 def _by_year(issues: Iterable[Issue], readable: Collection[str]) -> Counter[int | None]:
@@ -112,7 +171,7 @@ def _left_behind(out: Path, style: str, store: StoredScans) -> list[Path]:
     """Return the files of withheld scans that an earlier export wrote. Fail if any is not this export's to remove."""
     if not (withheld := store.withheld()):
         return []
-    files = list(withheld_files(out, store))
+    files = [*withheld_files(out, store), *withheld_issue_files(out, store)]
     # A dataset replaces all its own files.
     others = [other for other in LAYOUTS if other != style]
     in_the_way = dataset_holding(out, others, withheld)

@@ -1,7 +1,8 @@
 """Logs the files that a home's exports write, and takes withdrawn items out of them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -27,14 +28,15 @@ def logged(
     out: Path,
     style: str,
     options: dict[str, Any],
-    files: Mapping[str, Path],
+    files: Collection[tuple[str, Path]],
     lenders: Collection[str] = (),
 ) -> Iterator[None]:
     """Log the export that is written inside this block, so that a withdrawal can reach it.
 
-    `files` gives each item's file, and is empty for a dataset. `lenders` are the items whose readings others take.
+    `files` pairs each item with each file that holds it, and is empty for a dataset. `lenders` are the items whose
+    readings others take.
     """
-    _clear_withdrawn(home, export_to(home, pipeline, out, style), {file.name for file in files.values()})
+    _clear_withdrawn(home, export_to(home, pipeline, out, style), {file.name for _, file in files})
     export = export_to(home, pipeline, out, style)
     export.options, export.is_whole = options, False
     if export.written and not export.writer and not layout_of(export):
@@ -43,7 +45,7 @@ def logged(
     # Until the end, the folder may hold files of the export before this one.
     export.lenders = sorted({*export.lenders, *lent})
     try:
-        log_export(home, export, [*export.written, *(mark(file, item) for item, file in files.items())])
+        log_export(home, export, [*export.written, *(mark(file, item) for item, file in files)])
     except OSError:
         say(f"{home.path} cannot be written, so a withdrawal will not reach this export.")
         yield
@@ -53,7 +55,7 @@ def logged(
     if layout := layout_of(export):
         log_export(home, export, map(sized_mark, layout.data_files(out)))
     else:
-        log_export(home, export, [*export.written, *map(sized_mark, filter(Path.exists, files.values()))])
+        log_export(home, export, [*export.written, *map(sized_mark, filter(Path.exists, {file for _, file in files}))])
 
 
 def write_jsonl_card(out: Path, pipeline: str, card: str) -> None:
@@ -169,19 +171,30 @@ def _clear_withdrawn(home: Home, own: Export, replaced: Collection[str]) -> None
 
 def _named_for_withdrawn(home: Home, export: Export) -> Iterator[tuple[str, Path]]:
     """Yield each withdrawn item with each path that its file could have in the export."""
-    suffix = _suffix_of(export)
-    for item in sorted(ids_of(load_withdrawals(home.registry(export.pipeline)))):
-        yield from ((item, export.out(home) / (stem + suffix)) for stem in possible_stems(item))
+    out, withdrawals = export.out(home), load_withdrawals(home.registry(export.pipeline))
+    if export.pipeline == "newspapers":
+        from newspaper_assets.export.issue_files import ISSUE_SUFFIXES
+
+        # An issue's file holds each of its scans, and so goes with any of them.
+        for each in withdrawals if export.style in ISSUE_SUFFIXES else ():
+            files = [out / (stem + ISSUE_SUFFIXES[export.style]) for stem in possible_stems(each.record["issue_id"])]
+            yield from product(sorted(each.ids), files)
+    if suffix := _suffix_of(export):
+        for item in sorted(ids_of(withdrawals)):
+            yield from ((item, out / (stem + suffix)) for stem in possible_stems(item))
 
 
-def _suffix_of(export: Export) -> str:
+def _suffix_of(export: Export) -> str | None:
+    """Return the suffix of the file that each volume or scan has, or None if only issues have files."""
     if export.pipeline == "books":
         from ib_assets.export.files import RENDERERS
 
         return RENDERERS[export.style][0]
     from newspaper_assets.export.files import FILE_FORMATS
+    from newspaper_assets.export.issue_files import SCAN_FORMATS
 
-    return FILE_FORMATS[export.style].suffix
+    chosen = (FILE_FORMATS | SCAN_FORMATS).get(export.style)
+    return chosen.suffix if chosen else None
 
 
 def sized_mark(file: Path) -> str:

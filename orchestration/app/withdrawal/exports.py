@@ -7,6 +7,7 @@ from pathlib import Path
 from ib_assets.export.amending import KeptCopies
 from orchestration.app.commands.report import write_report, written_reports
 from orchestration.app.exporting.books import export_again
+from orchestration.app.exporting.newspapers import remaking_issues
 from orchestration.app.exporting.written import amend_dataset, layout_of, remove_withdrawn_files, sized_mark
 from typecase.errors import TypecaseError
 from typecase.export.log import Export, log_export, logged_exports, mark
@@ -50,7 +51,8 @@ def update_exports(home: Home) -> Unreached:
             if layout := layout_of(export):
                 amend_dataset(home, export, layout)
             else:
-                _update_files(home, export)
+                with remaking_issues(home, export):
+                    _update_files(home, export)
             # A withdrawn scan's readings lie within other volumes' words, where no amendment can tell them apart.
             if export.borrows_from(volumes):
                 export_again(home, export)

@@ -19,7 +19,7 @@ from typecase.formats.records import Box
 from typecase.formats.regions import TextLine
 from typecase.home.files import replacing
 from typecase.home.settings import Limits
-from typecase.wording import storable
+from typecase.wording import counted, storable
 
 NO_SCAN = "There is no scan of this page."
 _MIN_SIDE_IN_POINTS, _MAX_SIDE_IN_POINTS = 72, 14_400
@@ -32,8 +32,8 @@ _MAX_BOOKMARK_CHARS = 200
 class PdfPage:
     """One page to be written."""
 
-    scan: ScanFile | str
-    """Its scan, or else a sentence in ASCII that is printed in its place."""
+    scan: ScanFile | BadInput | str
+    """Its scan, or the fault that keeps that out, or a sentence in ASCII that is printed in its place."""
     blocks: Sequence[Sequence[TextLine]]
     """Its paragraphs in reading order."""
     size: tuple[int, int] | None
@@ -74,6 +74,12 @@ class Outcome:
     faults: list[str] = field(default_factory=list)
     """Why each page that should have had a scan has none."""
 
+    def complaint(self, item_id: str) -> str:
+        """Return what to tell the user of the faults."""
+        if not self.is_written:
+            return f"Left out {item_id}, as none of its scans can be read. {self.faults[0]}"
+        return f"The PDF of {item_id} lacks the scans of {counted(len(self.faults), 'page')}. {self.faults[0]}"
+
 
 def write_pdf(path: Path, document: PdfDocument, limits: Limits) -> Outcome:
     """Write the file. A page whose scan cannot be read keeps its text, but if none can be, nothing is written."""
@@ -83,6 +89,8 @@ def write_pdf(path: Path, document: PdfDocument, limits: Limits) -> Outcome:
         shown: list[Picture | str] = []
         for page in document.pages:
             try:
+                if isinstance(page.scan, BadInput):
+                    raise page.scan
                 shown.append(page.scan if isinstance(page.scan, str) else pictures.of(page.scan))
             except BadInput as error:
                 outcome.faults.append(str(error))
@@ -98,7 +106,9 @@ def write_pdf(path: Path, document: PdfDocument, limits: Limits) -> Outcome:
             outline.root.extend(_outline_items(document.bookmarks, frames))
         with replacing(path) as scratch, scratch.open("wb") as stream:
             # The scans' streams are copied as they are.
-            pdf.save(stream, min_version="1.7", deterministic_id=True, stream_decode_level=pikepdf.StreamDecodeLevel.none)
+            pdf.save(
+                stream, min_version="1.7", deterministic_id=True, stream_decode_level=pikepdf.StreamDecodeLevel.none
+            )
     outcome.is_written = True
     return outcome
 

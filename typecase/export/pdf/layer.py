@@ -41,7 +41,9 @@ class Layer:
     def __init__(self, pdf: pikepdf.Pdf) -> None:
         self._pdf, self._codes = pdf, {"\ufffd": 1}
         self.font = pdf.make_indirect(
-            Dictionary(Type=Name.Font, Subtype=Name.Type0, BaseFont=Name(f"/{_FONT_NAME}"), Encoding=Name("/Identity-H"))
+            Dictionary(
+                Type=Name.Font, Subtype=Name.Type0, BaseFont=Name(f"/{_FONT_NAME}"), Encoding=Name("/Identity-H")
+            )
         )
 
     def content(self, blocks: Sequence[Sequence[TextLine]], frame: Matrix | None, width: float, height: float) -> bytes:

@@ -58,7 +58,9 @@ def in_rows(lines: Sequence[TextLine], frame: Matrix | None, width: float, heigh
         (left, top), (right, bottom) = frame.transform((box[0], box[1])), frame.transform((box[2], box[3]))
         # Readers drop text that lies off the page.
         left, bottom = min(max(left, 0), width - _MIN_EXTENT), min(max(bottom, 0), height - _MIN_EXTENT)
-        return Rect(left, bottom, max(min(right, width), left + _MIN_EXTENT), max(min(top, height), bottom + _MIN_EXTENT))
+        return Rect(
+            left, bottom, max(min(right, width), left + _MIN_EXTENT), max(min(top, height), bottom + _MIN_EXTENT)
+        )
 
     inner = 1 - 2 * _MARGIN_SHARE
     pitch, longest = inner * height / max(len(lines), _MIN_ROWS), max((len(line.text) for line in lines), default=1)

@@ -104,9 +104,7 @@ class _Copier:
         for form, kept in self._forms:
             form.write(pikepdf.unparse_content_stream([each for each in kept if each is not None]))
 
-    def _with_resource(
-        self, instruction: Any, kind: str, resources: Any, form: Any, state: _State, depth: int
-    ) -> Any:
+    def _with_resource(self, instruction: Any, kind: str, resources: Any, form: Any, state: _State, depth: int) -> Any:
         """Copy the resource that an instruction names, and return the instruction as the copy has it."""
         name = next((each for each in instruction.operands if isinstance(each, Name)), None)
         if name is None or (used := resources.get(kind, {}).get(name)) is None:
