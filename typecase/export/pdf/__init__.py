@@ -160,7 +160,7 @@ def _outline_items(bookmarks: Iterable[Bookmark], frames: Sequence[Matrix | None
     for mark in bookmarks:
         title = storable(" ".join(mark.title.split()))
         title = title if len(title) <= _MAX_BOOKMARK_CHARS else title[: _MAX_BOOKMARK_CHARS - 1] + "…"
-        if mark.box and (frame := frames[mark.page]):
+        if mark.box and (frame := frames[mark.page]) is not None:
             left, top = frame.transform((mark.box[0], mark.box[1]))
             item = pikepdf.OutlineItem(title, mark.page, "XYZ", left=round(left, 1), top=round(top, 1))
         else:

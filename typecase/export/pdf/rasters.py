@@ -58,7 +58,7 @@ def raster_picture(pdf: pikepdf.Pdf, stream: IO[bytes], index: int, limits: Limi
     """Return a page of an image file, turned as its EXIF orientation says."""
     with opened_page(stream, index, limits) as image:
         dpi, profile = _resolution(image), image.info.get("icc_profile")
-        if not (stored := _copied(pdf, image, stream)):
+        if (stored := _copied(pdf, image, stream)) is None:
             deep = _deep_colour(image, stream)
             image.load()
             stored = _decoded(pdf, image) if deep is None else _deflated(pdf, deep)

@@ -53,7 +53,7 @@ def in_rows(lines: Sequence[TextLine], frame: Matrix | None, width: float, heigh
     """Yield the lines at their boxes. One that has none lies where it would if all were spread down the page."""
 
     def rect(box: Box | None) -> Rect | None:
-        if not box or not frame:
+        if not box or frame is None:
             return None
         (left, top), (right, bottom) = frame.transform((box[0], box[1])), frame.transform((box[2], box[3]))
         # Readers drop text that lies off the page.
