@@ -164,6 +164,13 @@ def test_words_lie_at_their_boxes(tmp_path, slope):
     assert placed == {word.text: pytest.approx(word.box, abs=2) for word in own.words}
 
 
+@needs_poppler
+def test_words_whose_boxes_touch_or_overlap_stay_apart(tmp_path):
+    boxes = [(100, 100, 200, 130), (200, 100, 400, 130), (300, 100, 380, 130)]
+    path = with_text(tmp_path, [[TextLine(tuple(map(Word, ["one", "two", "six"], boxes)))]])
+    assert pdftotext(path, "-raw").strip() == pdftotext(path).strip() == "one two six"
+
+
 def test_words_without_a_box_of_their_own_keep_their_order(tmp_path):
     shared, later = (100, 100, 200, 130), (400, 100, 500, 130)
     boxes = [None, shared, shared, None, later, None]

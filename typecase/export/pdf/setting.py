@@ -18,6 +18,8 @@ _MIN_EXTENT = 0.2
 _MAX_SLOPE, _MIN_SLOPED_WORDS = 0.2, 4
 _MAX_HEIGHT_IN_LINES = 1.8
 _MIN_UPRIGHT_RATIO = 1.5
+_MIN_GAP, _MAX_TRIMMED_SHARE = 0.18, 0.75
+"""Words stand this many heights of the type apart, where that takes no more than this share of either."""
 _MIN_ROOM_PER_LETTER = 0.15
 """A word that has no box takes the gap where it stands, if that gives each letter this share of the line's height."""
 
@@ -137,6 +139,21 @@ def _set_level(texts: Sequence[str], rects: Sequence[Rect]) -> list[SetWord]:
         if not y <= (rect.bottom + rect.top) / 2 <= y + size or rect.top - rect.bottom > _MAX_HEIGHT_IN_LINES * size:
             y, size = rect.bottom, rect.top - rect.bottom
         words.append(SetWord(text, rect.left, y, max(rect.right - rect.left, _MIN_EXTENT), size))
+    return _parted(words)
+
+
+def _parted(words: list[SetWord]) -> list[SetWord]:
+    """Shorten neighbours whose boxes touch or overlap, since some programs see a space only where there is a gap."""
+    for place in range(len(words) - 1):
+        left, right = sorted((place, place + 1), key=lambda each: words[each].x)
+        one, other = words[left], words[right]
+        if (lacking := _MIN_GAP * max(one.size, other.size) - (other.x - one.x - one.length)) > 0:
+            # Where a box runs on over the next word, it is that box which is too long.
+            overlap = max(one.x + one.length - other.x, 0)
+            end = min((lacking + overlap) / 2, _MAX_TRIMMED_SHARE * one.length)
+            start = min(lacking - end, _MAX_TRIMMED_SHARE * other.length)
+            words[left] = one._replace(length=one.length - end)
+            words[right] = other._replace(x=other.x + start, length=other.length - start)
     return words
 
 
