@@ -11,8 +11,8 @@ from benchmarks.commands import typecase
 from typecase.formats.detect import read_document
 
 _STORIES = """select date, pages, headline, type, text, (
-        select list([page, crop_box[1], crop_box[2], first_line + line] order by page, crop_box, first_line, line) from (
-            select page, [x0, y0] as crop_box, first_line, unnest(range(greatest(lines, 1))) as line
+        select list([page, x0, y0, first_line + line] order by page, x0, y0, first_line, line) from (
+            select page, x0, y0, first_line, unnest(range(greatest(lines, 1))) as line
             from newspaper_story_parts p join newspaper_scans using (scan_id) join newspaper_crops using (scan_id, crop)
             where p.story_id = s.story_id)
     ) as lines from newspaper_stories s"""

@@ -92,12 +92,14 @@ RENDERERS: dict[str, tuple[str, Callable[[CleanVolume], Content]]] = {
     "alto": (".alto", as_alto),
 }
 """The suffix of each format's files or folders, and the function that gives their content."""
+SUFFIXES = {style: suffix for style, (suffix, _) in RENDERERS.items()} | {"pdf": ".pdf"}
+"""A PDF has no renderer, as it is made from the source's scans too."""
 
 
 def file_names(out: Path, style: str, every_id: Sequence[str]) -> dict[str, Path]:
     """Return each volume's file. Volumes that are left out take their names too, so that no filter renames a file."""
     taken: set[str] = set()
-    return {volume_id: out / (file_stem(volume_id, taken) + RENDERERS[style][0]) for volume_id in every_id}
+    return {volume_id: out / (file_stem(volume_id, taken) + SUFFIXES[style]) for volume_id in every_id}
 
 
 def write_files(out: Path, style: str, volumes: Iterable[CleanVolume], every_id: Sequence[str]) -> list[Path]:

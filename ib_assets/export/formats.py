@@ -44,4 +44,5 @@ FORMATS = {
     "jsonl": Format((*_TEXT, *_PARAGRAPHS), ((PARAGRAPH_LANGUAGES,), (BPB,), MARK_TABLES), ("body",)),
     "tei": Format(_PRINTED_LINES, ((CELLS,),)),
     "alto": Format(_PRINTED_LINES, unfit=_lacks_boxes),
+    "pdf": Format(_PRINTED_LINES),
 }

@@ -26,8 +26,8 @@ def without_copies(volume: CleanVolume, passages: Passages) -> CleanVolume:
     for page, line in (each for place, each in enumerate(lines) if place not in copied):
         left[page].append(line)
     pages = [replace(page, text="\n".join(left[page.page])) for page in volume.end_pages if left[page.page]]
-    in_source = bool(passages.found_in(volume.rows(PAGES)["text"].to_list()))
-    return replace(volume, withheld_blocks=blocks, end_pages=pages, source_is_withheld=in_source)
+    in_source = frozenset(passages.found_in(volume.rows(PAGES)["text"].to_list()))
+    return replace(volume, withheld_blocks=blocks, end_pages=pages, withheld_pages=in_source)
 
 
 def of_kinds(volume: CleanVolume, kinds: Collection[str]) -> CleanVolume:

@@ -99,13 +99,13 @@ class CleanVolume:
     """Its rows of `book_table_cells`."""
     rows: Rows = field(default=lambda table: table.schema.to_frame())
     """Its rows in the tables that the export reads, to which no filter has been applied."""
-    source_is_withheld: bool = False
-    """Whether its pages, as they were read, hold a withheld passage."""
+    withheld_pages: frozenset[int] = frozenset()
+    """The pages that, as they were read, hold some of a withheld passage."""
 
     @cached_property
     def is_abridged(self) -> bool:
         """Tell whether a filter has taken any text out of it, other than by leaving out whole parts of the book."""
-        return self.source_is_withheld or bool(self.withheld_blocks) or not all(each.kept for each in self.paragraphs)
+        return bool(self.withheld_pages or self.withheld_blocks) or not all(each.kept for each in self.paragraphs)
 
     def folded(self, text: str) -> str:
         """Return the text, folded if the export asks for that. It changes lengths, so use it after every offset."""

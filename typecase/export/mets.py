@@ -1,7 +1,6 @@
 """Writes METS 1.12: a MODS description, the files with their checksums, and the physical and logical structure."""
 
 import hashlib
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -11,6 +10,7 @@ from urllib.parse import quote
 import pycountry
 from lxml import etree  # type: ignore[import-untyped]
 
+from typecase.export.xml import legal
 from typecase.formats.markup import Element
 from typecase.formats.mets import OWN_AUTHORITY
 from typecase.formats.records import Box
@@ -25,7 +25,6 @@ _SCHEMAS = {
     "mets": "http://www.loc.gov/standards/mets/version1121/mets.xsd",
     "mods": "http://www.loc.gov/standards/mods/v3/mods-3-4.xsd",
 }
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 FULL_TEXT, MASTER = "FULLTEXT", "MASTER"
 """The uses of a page's ALTO and of its image."""
 
@@ -248,7 +247,7 @@ def _qualified(name: str) -> str:
 
 def _add(parent: Element, name: str, text: str | None = None, /, **attributes: object) -> Element:
     element = etree.SubElement(parent, _qualified(name))
-    element.text = text and _NOT_IN_XML.sub("\ufffd", text)
+    element.text = text and legal(text)
     _set(element, attributes)
     return element
 
@@ -257,4 +256,4 @@ def _set(element: Element, attributes: Mapping[str, object]) -> None:
     """Give an element those attributes that are not None."""
     for name, value in attributes.items():
         if value is not None:
-            element.set(_qualified(name), _NOT_IN_XML.sub("\ufffd", str(value)))
+            element.set(_qualified(name), legal(str(value)))

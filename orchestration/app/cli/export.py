@@ -20,7 +20,7 @@ def export() -> None:
 @click.option(
     "--format",
     "style",
-    type=click.Choice(["institutional", "text", "markdown", "jsonl", "tei", "alto"]),
+    type=click.Choice(["institutional", "text", "markdown", "jsonl", "tei", "alto", "pdf"]),
     default="institutional",
     help="A Parquet dataset, or a file or folder for each volume. [default: institutional]",
 )

@@ -1,6 +1,7 @@
 """Carries out `typecase export books`, and prints what it wrote and left out."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,8 +58,8 @@ def export_books(home: Home, out: Path, style: str, *, fold: bool = False, filte
     # An earlier release's home has paragraphs and duplicates, and neither of the tables that may be begun.
     needed = [*reads, *[VARIANTS] * filters.uses_variants]
     with up_to_date(BOOKS, home, needed, [PARAGRAPH_QUALITY, VARIANTS]) as rejected:
-        _write(store, out, style, fold, filters)
-    return rejected.report()
+        lacks_scans = _write(store, out, style, fold, filters)
+    return rejected.report() or lacks_scans
 
 
 def export_again(home: Home, export: Export) -> None:
@@ -83,15 +84,20 @@ def export_again(home: Home, export: Export) -> None:
 
 def _write(
     store: StoredVolumes, out: Path, style: str, fold: bool, filters: Filters, held: Collection[str] | None = None
-) -> None:
+) -> bool:
+    """Write the export, and return whether a fault kept out some scans."""
     from ib_assets.export.card import provenance_of
     from ib_assets.export.dataset import write_dataset
     from ib_assets.export.files import JSONL_SCHEMA, file_names, write_files
+    from ib_assets.export.pdf import VolumePdfs
     from ib_assets.export.selection import select
 
     home, is_dataset = store.home, style == "institutional"
     recipes = list(_recipes(home, store.reads))
-    with select(store, filters, load_settings(home.settings_file), say, FORMATS[style], held) as selection:
+    settings, chosen = load_settings(home.settings_file), FORMATS[style]
+    if pdfs := VolumePdfs(store, settings, say) if style == "pdf" else None:
+        chosen = replace(chosen, unfit=pdfs.unfit)
+    with select(store, filters, settings, say, chosen, held) as selection:
         for reason, own in selection.unfit.items():
             say(*listed(f"The format {style} cannot hold {counted(len(own), 'volume')} {reason}", own, len(own)))
         if not selection.ids:
@@ -109,7 +115,11 @@ def _write(
             if is_dataset:
                 write_dataset(out, volumes, provenance_of(store, recipes, account))
             else:
-                old = write_files(out, style, (volume for _, volume in volumes), list(names))
+                if pdfs:
+                    selection.ids = pdfs.write((volume for _, volume in volumes), names)
+                    old = [file for name, file in names.items() if name not in selection.ids and file.exists()]
+                else:
+                    old = write_files(out, style, (volume for _, volume in volumes), list(names))
                 _remove_left_out_files(old, names, set(export_to(home, BOOKS.name, out, style).written))
                 if style == "jsonl":
                     told = account.as_markdown() if filters.judges_quality else ""
@@ -123,6 +133,9 @@ def _write(
         print(*account.as_sentences(), sep="\n")
     if account.readings:
         print(account.readings_sentence(), "`--no-variants` keeps each copy's own.")
+    if pdfs and pdfs.withheld_scans:
+        print(f"Left out the scans of {counted(pdfs.withheld_scans, 'page')} that may show text which is left out.")
+    return bool(pdfs and pdfs.has_faults)
 
 
 def _write_report(out: Path, account: Account) -> None:

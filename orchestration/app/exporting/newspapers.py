@@ -1,9 +1,9 @@
 """Carries out `typecase export newspapers`, and prints what it wrote and left out."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import starmap
 from pathlib import Path
@@ -94,21 +94,25 @@ def _write(store: StoredScans, out: Path, style: str, corpus: str, pool: Workers
     return bool(contents.image_faults)
 
 
-@contextmanager
-def remaking_issues(home: Home, export: Export) -> Iterator[None]:
-    """Write again, from the pages that are left, each issue's file that is removed inside this block.
+def issues_in(home: Home, export: Export) -> set[str]:
+    """Return the issues that have a file of their own in a finished export."""
+    if export.pipeline != NEWSPAPERS.name or export.style not in ISSUE_SUFFIXES or not export.is_whole:
+        return set()
+    files = IssueFiles(export.out(home), export.style, _store_of(home, export))
+    return {issue for issue, file in files.of_issue.items() if os.path.exists(file)}  # noqa: PTH110  It never raises.
+
+
+def _store_of(home: Home, export: Export) -> StoredScans:
+    return StoredScans(home, ISSUE_READS, load_settings(home.settings_file).limits, export.options["published_before"])
+
+
+def restore_issues(home: Home, export: Export, removed: Collection[str]) -> None:
+    """Write again, from the pages that are left, the files of issues that went with a withdrawn scan.
 
     The caller holds the lock, and has brought the tables up to date.
     """
-    if export.pipeline != NEWSPAPERS.name or export.style not in ISSUE_SUFFIXES or not export.is_whole:
-        yield
-        return
-    limits, out = load_settings(home.settings_file).limits, export.out(home)
-    store = StoredScans(home, ISSUE_READS, limits, export.options["published_before"])
+    store, out, marks = _store_of(home, export), export.out(home), set(export.written)
     files = IssueFiles(out, export.style, store)
-    present = {issue for issue, file in files.of_issue.items() if file.exists()}
-    yield
-    removed, marks = {issue for issue in present if not files.of_issue[issue].exists()}, set(export.written)
 
     def is_as_written(scan: str, file: Path) -> bool:
         return mark(file, scan) in marks and (not file.exists() or sized_mark(file) in marks)
@@ -116,7 +120,7 @@ def remaking_issues(home: Home, export: Export) -> Iterator[None]:
     # No page that the export did not hold is let in, and no ALTO that has been edited is overwritten.
     issues = [each for each in store.exported() if each.issue_id in removed]
     issues = [each for each in issues if all(starmap(is_as_written, files.holding([each])))]
-    if lost := removed - {each.issue_id for each in issues}:
+    if lost := set(removed) - {each.issue_id for each in issues}:
         say(*listed(f"Export again to restore the other pages of these issues in {out}", sorted(lost)))
     if issues:
         with logged(home, NEWSPAPERS.name, out, export.style, export.options, list(files.holding(issues))):

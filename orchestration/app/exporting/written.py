@@ -187,9 +187,9 @@ def _named_for_withdrawn(home: Home, export: Export) -> Iterator[tuple[str, Path
 def _suffix_of(export: Export) -> str | None:
     """Return the suffix of the file that each volume or scan has, or None if only issues have files."""
     if export.pipeline == "books":
-        from ib_assets.export.files import RENDERERS
+        from ib_assets.export.files import SUFFIXES
 
-        return RENDERERS[export.style][0]
+        return SUFFIXES[export.style]
     from newspaper_assets.export.files import FILE_FORMATS
     from newspaper_assets.export.issue_files import SCAN_FORMATS
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from ib_assets.export.amending import KeptCopies
 from orchestration.app.commands.report import write_report, written_reports
 from orchestration.app.exporting.books import export_again
-from orchestration.app.exporting.newspapers import remaking_issues
+from orchestration.app.exporting.newspapers import issues_in, restore_issues
 from orchestration.app.exporting.written import amend_dataset, layout_of, remove_withdrawn_files, sized_mark
+from orchestration.execution.progress import say
 from typecase.errors import TypecaseError
 from typecase.export.log import Export, log_export, logged_exports, mark
 from typecase.home import Home
@@ -42,8 +43,9 @@ def update_report(home: Home, pipeline: str) -> None:
 def update_exports(home: Home) -> Unreached:
     """Take the withdrawn items out of each outdated export, and return those where that could not be done."""
     unreached, volumes = Unreached(), ids_of(load_withdrawals(home.registry("books")))
+    held = {_name(home, each): issues_in(home, each) for each in logged_exports(home) if each.is_outdated}
     for export in (each for each in logged_exports(home) if each.is_outdated or each.borrows_from(volumes)):
-        name = printable(f"{export.out(home)} ({export.pipeline}, {export.style})")
+        name = _name(home, export)
         try:
             if not export.out(home).is_dir():
                 unreached.missing.append(name)
@@ -51,14 +53,25 @@ def update_exports(home: Home) -> Unreached:
             if layout := layout_of(export):
                 amend_dataset(home, export, layout)
             else:
-                with remaking_issues(home, export):
-                    _update_files(home, export)
+                _update_files(home, export)
             # A withdrawn scan's readings lie within other volumes' words, where no amendment can tell them apart.
             if export.borrows_from(volumes):
                 export_again(home, export)
         except (TypecaseError, OSError, ValueError) as error:
             unreached.failed.append(f"{name}: {printable(str(error))}")
+    # Writing into a folder clears all its exports of what is withdrawn, so this waits until each has been seen to.
+    for export in logged_exports(home):
+        name = _name(home, export)
+        try:
+            if held.get(name) and (removed := held[name] - issues_in(home, export)):
+                restore_issues(home, export, removed)
+        except (TypecaseError, OSError) as error:
+            say(f"Export {name} again to restore its issues' other pages: {printable(str(error))}")
     return unreached
+
+
+def _name(home: Home, export: Export) -> str:
+    return printable(f"{export.out(home)} ({export.pipeline}, {export.style})")
 
 
 def _update_files(home: Home, export: Export) -> None:

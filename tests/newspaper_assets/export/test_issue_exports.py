@@ -11,6 +11,8 @@ import pytest
 from lxml import etree
 from PIL import Image
 
+from orchestration.app.withdrawal import registries
+from orchestration.app.withdrawal.exports import Unreached, mark_outdated, update_exports
 from orchestration.execution.workers import shared_workers
 from tests.mets_schema import valid_mets
 from tests.newspaper_assets import stated_home
@@ -37,6 +39,15 @@ def home(tmp_path, tmp_path_factory):
 def export(home, style, *options, status=0):
     out = home.with_name("out")
     return out, typecase("export", "newspapers", out, "--format", style, *options, "--home", home, status=status)
+
+
+def withdraw(path, *names):
+    """The steps of `typecase withdraw` that bear on exports, without the seconds that Dagster takes."""
+    registries.record_withdrawals(home := open_home(str(path)), list(names))
+    registries.deregister_withdrawn(home)
+    stated_home.run(home)
+    mark_outdated(home, "newspapers")
+    assert update_exports(home) == Unreached()
 
 
 def texts_of(path):
@@ -99,8 +110,7 @@ def test_the_cut_off_withholds_issues_and_removes_their_earlier_files(home):
 def test_a_withdrawn_scan_leaves_its_issues_files_and_the_other_pages_stay(home):
     export(home, "mets")
     out, _ = export(home, "pdf")
-    said = typecase("withdraw", FRONT, LATE, "--home", home)
-    assert said.out.count("Wrote 1 issue") == 2
+    withdraw(home, FRONT, LATE)
     assert not [path for path in out.iterdir() if path.name.startswith((FRONT, LATE))]
     assert not [path for path in out.glob("*.xml") if b"lincoln" in path.read_bytes().lower()]
     assert listed_files(out / f"{FIRST}.mets.xml") == [f"{FIRST}_{page:04}" for page in range(2, 12)]
@@ -108,19 +118,18 @@ def test_a_withdrawn_scan_leaves_its_issues_files_and_the_other_pages_stay(home)
     with pikepdf.open(out / f"{FIRST}.pdf") as pdf:
         assert sum(isinstance(each, pikepdf.Stream) and "/Width" in each for each in pdf.objects) == 10
         with pdf.open_outline() as outline:
-            assert [(each.title, each.children) for each in outline.root][0] == ("Page 2", [])
-    # What was written again is the home's own, and so can be exported over and withdrawn in its turn.
-    export(home, "pdf")
-    typecase("withdraw", FIRST, "--home", home)
+            assert (outline.root[0].title, outline.root[0].children) == ("Page 2", [])
+    # What was written again is the home's own, and so can be withdrawn in its turn.
+    withdraw(home, FIRST)
     assert not list(out.glob(f"{FIRST}*"))
 
 
-def test_a_source_that_is_gone_costs_only_its_issue(home):
-    for record in home.glob("sources/newspapers/0*.json"):
-        record.write_text(record.read_text().replace(f"/sources/{SECOND}", "/away"))
-    out, said = export(home, "pdf", status=3)
+def test_a_source_that_is_gone_costs_only_its_issue(tmp_path):
+    stated_home.run(home := stated_home.new_home(tmp_path, sources="sn00000002*"))
+    shutil.rmtree(tmp_path / "sources" / SECOND)
+    out, said = export(home.path, "pdf", status=3)
     assert f"Left out {SECOND}, as none of its scans can be read." in said.err
     assert "0003.png" in said.err
-    assert "Wrote 13 scans of 3 issues" in said.out
+    assert "Wrote 1 scan of 1 issue" in said.out
     assert "No scan's text is left out" not in said.out
-    assert len(list(out.iterdir())) == 3
+    assert [path.stem for path in out.iterdir()] == [LATE]

@@ -7,13 +7,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pikepdf
-import pycountry
 from pikepdf import Dictionary, Matrix, Name
 
 from typecase.errors import BadInput
 from typecase.export.pdf.layer import Layer
 from typecase.export.pdf.pictures import Pictures, ScanFile, notice
 from typecase.export.pdf.rasters import Picture
+from typecase.export.xml import language_tag
 from typecase.formats.pdf.own_layer import FONT, PRODUCER, SCAN
 from typecase.formats.records import Box
 from typecase.formats.regions import TextLine
@@ -144,8 +144,8 @@ def _describe(pdf: pikepdf.Pdf, document: PdfDocument) -> None:
     for name, value in stated.items():
         if value:
             pdf.docinfo[name] = storable(value)
-    if document.language and (language := pycountry.languages.get(alpha_3=document.language)):
-        pdf.Root.Lang = getattr(language, "alpha_2", document.language)
+    if document.language:
+        pdf.Root.Lang = language_tag(document.language)
     if document.bookmarks:
         pdf.Root.PageMode = Name.UseOutlines
     if any(page.label for page in document.pages):

@@ -56,7 +56,8 @@ class OwnLayer:
             is_unmoved = not (left or bottom or page.obj.get("/Rotate")) and page.cropbox == page.mediabox
             if is_unmoved and [str(each.operator) for each in instructions[: len(_OPENING)]] == _OPENING:
                 lines = list(_lines(instructions[len(_OPENING) :], self._characters_of(font), height))
-                is_notice = NOTICE in page.Resources.XObject[SCAN].get("/Resources", {}).get("/Font", {})
+                scan: Any = page.Resources.XObject[SCAN]
+                is_notice = NOTICE in scan.get("/Resources", {}).get("/Font", {})
                 # A scan with no text may have failed to be read, so it is tried again as in any other PDF.
                 if lines or is_notice:
                     return [Page("", (), round(width), round(height), read_by="text_layer"), *lines]
