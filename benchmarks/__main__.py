@@ -29,7 +29,7 @@ BENCHMARKS = {
     "page_text": (SCRATCH,),
     "newspaper_mending": (TRANSCRIBED,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
-    **dict.fromkeys(("crop_types", "subjects", "reprints"), (NEWSPAPERS,)),
+    **dict.fromkeys(("crop_types", "subjects", "reprints", "issue_exports"), (NEWSPAPERS,)),
     "stories": (LABELLED,),
 }
 

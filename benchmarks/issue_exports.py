@@ -6,35 +6,29 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from rapidfuzz.distance import Levenshtein
+
 import typecase as library
 from benchmarks.commands import typecase
 from typecase.formats.detect import read_document
 
-_STORIES = """select date, pages, headline, type, text, (
-        select list([page, x0, y0, first_line + line] order by page, x0, y0, first_line, line) from (
-            select page, x0, y0, first_line, unnest(range(greatest(lines, 1))) as line
-            from newspaper_story_parts p join newspaper_scans using (scan_id) join newspaper_crops using (scan_id, crop)
-            where p.story_id = s.story_id)
-    ) as lines from newspaper_stories s"""
+_COMPARED = ("pages", "type", "headline", "decks", "byline", "text")
 
 
 def stories(home):
-    """Return each story by its date and the printed lines that it is made of."""
-    return {(row["date"], str(row["lines"])): row for row in library.open(home).sql(_STORIES).to_dicts()}
-
-
-def words(text):
-    return [word for word in (text or "").split() if word != "#"]
+    """Return each story by its issue's date and its place in the issue."""
+    return {(row["date"], row["story"]): row for row in library.open(home).sql("from newspaper_stories").to_dicts()}
 
 
 def compare_stories(home, back):
     first, again = stories(home), stories(back)
-    same = [(row, again[key]) for key, row in first.items() if key in again]
-    print(f"METS: {len(first)} stories, {len(again)} read back, {len(same)} with the same lines. Of those:")
-    for name in ("type", "headline", "text"):
-        print(f"  the same {name}: {sum(words(one[name]) == words(other[name]) for one, other in same)}")
-    before, after = (Counter(word for row in own.values() for word in words(row["text"])) for own in (first, again))
-    print(f"  words: {before.total()}, of which {(before - after).total()} differ")
+    pairs = [(row, again[key]) for key, row in first.items() if key in again]
+    print(f"METS: {len(first)} stories, and {len(again)} read back")
+    for name in _COMPARED:
+        print(f"  with the same {name}: {sum(one[name] == other[name] for one, other in pairs)}")
+    print(f"  with the same words: {sum(one['text'].split() == other['text'].split() for one, other in pairs)}")
+    differing = sum(Levenshtein.distance(one["text"].split(), other["text"].split()) for one, other in pairs)
+    print(f"  words: {sum(len(row['text'].split()) for row in first.values())}, of which {differing} differ")
 
 
 def compare_pdfs(folder):

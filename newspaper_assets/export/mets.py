@@ -6,18 +6,11 @@ from newspaper_assets.crop_types.tables import ADVERT, MASTHEAD
 from newspaper_assets.export.scan_row import id_type
 from newspaper_assets.export.stored_scans import ReadPage
 from newspaper_assets.export.story_lines import Part, PlacedStory, placed_stories
+from newspaper_assets.intake.mets_articles import PART_TYPES
+from newspaper_assets.stories.tables import HEADING_ROLES
 from typecase.export.mets import Area, Description, Division, PageFile, PhysicalPage, as_mets
 
 _STORY_TYPES = {ADVERT: "ADVERTISEMENT", MASTHEAD: "TITLE_SECTION"}
-_PART_TYPES = {
-    "headline": "TITLE",
-    "deck": "SUBTITLE",
-    "crosshead": "SUBHEADLINE",
-    "byline": "AUTHOR",
-    "text": "TEXT",
-    "jump": "CONTINUATION",
-    "ornament": "ORNAMENT",
-}
 
 
 def issue_mets(pages: Sequence[ReadPage], files: Sequence[PageFile]) -> bytes:
@@ -38,10 +31,16 @@ def issue_mets(pages: Sequence[ReadPage], files: Sequence[PageFile]) -> bytes:
 
 def _story(story: PlacedStory) -> Division:
     row = story.row
-    parts = [Division(_PART_TYPES[part.row["role"]], areas=[_area(part)]) for part in story.parts]
+    parts = list(map(_part, story.parts))
     described = Description(title=row["headline"], author=row["byline"], genre=row["type"])
     kind = _STORY_TYPES.get(row["type"], "ARTICLE")
     return Division(kind, row["headline"], children=parts, identifier=row["story_id"], description=described)
+
+
+def _part(part: Part) -> Division:
+    """Return a part's division. A heading has its text as its label, which may be a better reading than the ALTO's."""
+    role = part.row["role"]
+    return Division(PART_TYPES[role], part.row["text"] if role in HEADING_ROLES else None, [_area(part)])
 
 
 def _area(part: Part) -> Area:

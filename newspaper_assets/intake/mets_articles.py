@@ -3,17 +3,29 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from typecase.formats.fields import composed
 from typecase.formats.layout import box_of
 from typecase.formats.markup import Element, local_name, text_of
-from typecase.formats.mets import OWN_AUTHORITY, file_ids, page_divisions
+from typecase.formats.mets import OWN_AUTHORITY, file_ids, is_own, page_divisions
 from typecase.formats.records import Box
 
 Kind = Literal["article", "advert", "masthead", "section heading"]
 
+PART_TYPES = {
+    "headline": "TITLE",
+    "deck": "SUBTITLE",
+    "crosshead": "SUBHEADLINE",
+    "byline": "AUTHOR",
+    "text": "TEXT",
+    "jump": "CONTINUATION",
+    "ornament": "ORNAMENT",
+}
+"""The type of division that Typecase's own export gives to each role in a story."""
+
+_ROLES = {name: role for role, name in PART_TYPES.items()}
 _ADVERT = re.compile(r"advert|^ad$|publicit|annonce|anzeige|inserat", re.IGNORECASE)
 _ARTICLE_TYPES = ("article", "death_notice", "obituary")
 _HEADLINE_TYPES = ("title", "headline", "overline")
@@ -40,6 +52,10 @@ class Block:
 
     areas: list[Area]
     is_headline: bool
+    role: str | None = None
+    """Its role in its story, where Typecase's own export states one."""
+    heading: str | None = None
+    """A heading's text, where that export states one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +82,7 @@ def read_articles(root: Element) -> list[MetsArticle]:
             kind = "advert"
         own_type = next((text_of(genre) for genre in genres if genre.get("authority") == OWN_AUTHORITY), None)
         # An advert's label only counts it, as in "Publicité 1 Page 4".
-        headline = _headline(own, division.get("LABEL", "")) if kind == "article" or own_type else None
+        headline = _headline(own, division.get("LABEL", "")) if kind == "article" or is_own(root) else None
         if blocks := list(physical.blocks(division)):
             articles.append(MetsArticle(kind, headline, blocks, own_type))
     return articles if any(each.kind in ("article", "advert") for each in articles) else []
@@ -102,6 +118,7 @@ class _Physical:
 
     def __init__(self, root: Element) -> None:
         pages = page_divisions(root, without_files=True)
+        self._is_own = is_own(root)
         self._pages = {name: place for place, page in enumerate(pages) for name in file_ids(page)}
         self._names = {
             place.getparent().get("ID"): re.split(r"[/\\]", _attribute(place, "href"))[-1].lower()
@@ -121,7 +138,9 @@ class _Physical:
         """Yield a division's blocks in reading order, without those of any article inside it."""
         for part in (division, *self._linked.get(division.get("ID"), ())):
             if areas := list(self._areas(part)):
-                yield Block(areas, is_headline or (part is not division and _is_labelled_headline(part)))
+                block = Block(areas, is_headline or (part is not division and _is_labelled_headline(part)))
+                role = _ROLES.get(part.get("TYPE")) if self._is_own else None
+                yield replace(block, role=role, heading=part.get("LABEL")) if role else block
         for child in division:
             if local_name(child) == "div" and not _kind(child):
                 # A table or a picture may have a title of its own.

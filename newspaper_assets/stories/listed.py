@@ -41,7 +41,7 @@ def _rows(issue: Issue, scans: Sequence[pl.DataFrame], limits: Limits) -> Iterat
     # A delivery that marks no adverts calls them articles too.
     usual = CONTENT if any(article.kind == "advert" for article in articles) else None
     for article in articles:
-        regions, faults = [], []
+        regions, parts, faults = [], [], []
         for block in article.blocks:
             for place, areas in groupby(block.areas, lambda area: area.page):
                 if not (page := pages.get(place)):
@@ -53,6 +53,7 @@ def _rows(issue: Issue, scans: Sequence[pl.DataFrame], limits: Limits) -> Iterat
                 else:
                     shared = {"scan_id": page.scan.scan_id, "is_headline": block.is_headline}
                     regions += [shared | {"box": list(box)} for box in boxes]
+                    parts += [{"role": block.role, "heading": block.heading}] * len(boxes)
         if regions or faults:
             # A page that is withdrawn or rejected takes its headlines with it.
             headline = article.headline if article.blocks[0].areas[0].page in pages else None
@@ -62,6 +63,7 @@ def _rows(issue: Issue, scans: Sequence[pl.DataFrame], limits: Limits) -> Iterat
                 "headline": headline,
                 "type": article.own_type if article.own_type in TYPES else _TYPES.get(article.kind, usual),
                 "warning": warning,
+                "parts": parts if any(part["role"] for part in parts) else None,
             }
 
 

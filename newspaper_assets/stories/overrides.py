@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from newspaper_assets.crop_types.tables import CONTENT
-from newspaper_assets.stories.pages import Placed, ScanRows, Story
+from newspaper_assets.stories.pages import Placed, ScanRows, Stated, Story
 from newspaper_assets.stories.pieces import Piece
 from newspaper_assets.stories.story_types import corrected_type
 from typecase.formats.records import Box
@@ -52,6 +52,8 @@ class ListedArticle:
     type: str | None = None
     headline_regions: Collection[int] = ()
     """The places in `regions` of the blocks that print its headline."""
+    stated: Sequence[Stated] = ()
+    """What is said of each region, if anything is."""
 
 
 def as_listed(rows: pl.DataFrame | None) -> list[ListedArticle]:
@@ -62,6 +64,7 @@ def as_listed(rows: pl.DataFrame | None) -> list[ListedArticle]:
             row["headline"],
             row["type"],
             {place for place, region in enumerate(row["regions"]) if region["is_headline"]},
+            [Stated(**part) for part in row.get("parts") or ()],
         )
         for row in (() if rows is None else rows.to_dicts())
         if row["regions"]
@@ -92,8 +95,18 @@ def with_listed(stories: Sequence[Story], scans: Sequence[ScanRows], listed: Seq
         marked = [each for place, each in own if place in article.headline_regions and each.piece.text]
         marked = [each for each in marked if each.scan == pieces[0].scan]
         kind = corrected_type(pieces) or article.type or types[number].most_common(1)[0][0]
-        left.append(Story(pieces, kind, "mets", marked, article.headline))
+        left.append(Story(pieces, kind, "mets", marked, article.headline, _stated(article, own)))
     return left
+
+
+def _stated(article: ListedArticle, pieces: Sequence[tuple[int, Placed]]) -> dict[tuple[int, ...], Stated]:
+    """Return what is said of each piece, given its region. A heading's text goes to the first piece of its region."""
+    stated = {}
+    for region, own in groupby(pieces if article.stated else (), lambda pair: pair[0]):
+        said = article.stated[region]
+        for place, (_, each) in enumerate(own):
+            stated[each.extent] = said._replace(heading="") if place and said.heading else said
+    return stated
 
 
 class _Block(NamedTuple):

@@ -1,6 +1,6 @@
 """One scan's rows, as the stage works on them, and a story as a list of pieces."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -82,6 +82,11 @@ class Placed(NamedTuple):
         """Its place in the issue's reading order."""
         return self.scan, self.page.positions[self.number]
 
+    @property
+    def extent(self) -> tuple[int, ...]:
+        """The lines that it holds, which tell it again once its page has been cut up afresh."""
+        return self.scan, self.piece.crop.crop, self.piece.first_line, len(self.piece.lines)
+
 
 @dataclass(eq=False)
 class Story:
@@ -93,3 +98,12 @@ class Story:
     """The pieces that a person or the delivery says are its headline."""
     given_headline: str | None = None
     """The headline as a person or the delivery wrote it."""
+    stated: Mapping[tuple[int, ...], "Stated"] = field(default_factory=dict)
+    """What the delivery says of its pieces, by their `extent`."""
+
+
+class Stated(NamedTuple):
+    """A piece's role as a delivery states it, and its text if it is a heading."""
+
+    role: str | None
+    heading: str | None

@@ -44,6 +44,10 @@ def _roles(pieces: Sequence[Placed], story: Story) -> list[str]:
     headline = marked or _headline([n for n in opening if roles[n] == "crosshead"], pieces)
     for n in (*opening, *headline):
         roles[n] = "headline" if n in headline else "deck" if roles[n] == "crosshead" else roles[n]
+    for n, each in enumerate(pieces):
+        # A line that a person marks as the headline takes that role from the one that the delivery names.
+        if (said := story.stated.get(each.extent)) and said.role and n not in marked:
+            roles[n] = "deck" if said.role == "headline" and marked else said.role
     return roles
 
 

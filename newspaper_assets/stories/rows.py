@@ -10,6 +10,7 @@ import polars as pl
 from newspaper_assets.intake.records import Scan
 from newspaper_assets.reading_order.continuation import ends_open, opens_midway
 from newspaper_assets.review.story_edits import story_edits
+from newspaper_assets.review.tables import CORRECTED
 from newspaper_assets.stories.assembling import assemble
 from newspaper_assets.stories.conventions import byline_of, dateline_of, jump_of
 from newspaper_assets.stories.linking import is_same_headline
@@ -85,7 +86,8 @@ def _parts(story: Story, scans: Sequence[ScanRows], usage: Usage) -> Iterator[tu
         scan, first, last = scans[run[0].scan], run[0].piece, run[-1].piece
         text = first.crop.text[first.span[0] : last.span[1]].removeprefix(HEADING_MARK).strip()
         if role in HEADING_ROLES:
-            text = reader.text_of(first)
+            said = story.stated.get(run[0].extent) if first.crop.engine != CORRECTED else None
+            text = said.heading if said and said.heading is not None else reader.text_of(first)
         if (
             role == "headline"
             and story.given_headline
@@ -145,7 +147,7 @@ def stories(_: Settings, issue: pl.DataFrame, scans: Sequence[Sequence[pl.DataFr
                 "article_ids": [f"{scan}_a{article}" for scan, article in shares],
                 "headline": " ".join(part["text"] for part in opening if part["role"] == "headline" and part["text"])
                 or None,
-                "decks": [part["text"] for part in opening if part["role"] == "deck"],
+                "decks": [part["text"] for part in opening if part["role"] == "deck" and part["text"]],
                 "byline": next(bylines, None),
                 "dateline": dateline_of(
                     next((part["text"] for part in own if part["role"] == "text" and part["text"]), "")

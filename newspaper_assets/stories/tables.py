@@ -44,6 +44,14 @@ LISTED_ARTICLES = Table(
         Column("headline", TEXT, "Its title in MODS, or else its label.", "source", nullable=True),
         Column("type", TEXT, "Its type, as for crops. Null where METS does not mark adverts.", "source", nullable=True),
         Column("warning", TEXT, "Why some or all of its regions are missing.", nullable=True),
+        Column(
+            "parts",
+            records(role=TEXT, heading=TEXT),
+            "The role of each region, and a heading's text. Only a METS that Typecase exported states these.",
+            "source",
+            nullable=True,
+            added=True,
+        ),
     ),
 )
 

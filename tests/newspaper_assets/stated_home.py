@@ -51,7 +51,7 @@ _FRONT_CROPS = [
     (Crop((20, 240, 280, 300), "picture"), ""),
 ]
 _WHOLE = Crop((30, 50, 270, 350))
-_NO_MODELS = ("text_types", "image_types", "languages", "entities", "subjects", "text_embeddings", "image_embeddings")
+NO_MODELS = ("text_types", "image_types", "languages", "entities", "subjects", "text_embeddings", "image_embeddings")
 
 
 def _printed(scan):
@@ -236,7 +236,7 @@ def _write_sources(folder):
     return catalogue
 
 
-def new_home(folder, switched_off=_NO_MODELS, sources="*"):
+def new_home(folder, switched_off=NO_MODELS, sources="*"):
     """Two shards: an issue of eleven pages, then three of one page, which reprint its story."""
     home, catalogue = open_home(folder / "home", create=True), _write_sources(folder / "sources")
     switches = "".join(f"enrichment.{name} = false\n" for name in switched_off)

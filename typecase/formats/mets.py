@@ -75,6 +75,11 @@ def page_divisions(root: Element, *, without_files: bool = False) -> list[Elemen
     return pages
 
 
+def is_own(root: Element) -> bool:
+    """Tell whether Typecase wrote a METS file."""
+    return (text_of(root.find("{*}metsHdr/{*}agent/{*}name")) or "").startswith("Typecase ")
+
+
 def file_ids(page: Element) -> list[str]:
     """Return the ids of the files that a page's division points to."""
     return [

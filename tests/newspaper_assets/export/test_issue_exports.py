@@ -11,13 +11,15 @@ import pytest
 from lxml import etree
 from PIL import Image
 
+from newspaper_assets.intake.registry import add_issues
 from orchestration.app.withdrawal import registries
 from orchestration.app.withdrawal.exports import Unreached, mark_outdated, update_exports
 from orchestration.execution.workers import shared_workers
 from tests.mets_schema import valid_mets
 from tests.newspaper_assets import stated_home
 from tests.newspaper_assets.stated_home import ADVERT, FIRST, FRONT, GERMAN, LATE, SECOND, STORY, TITLE
-from tests.orchestration.running import typecase
+from tests.newspaper_assets.stories.test_listed import delivery
+from tests.orchestration.running import sql, typecase
 from typecase.formats.files import disk_file
 from typecase.formats.pdf import read_pdf
 from typecase.home import open_home
@@ -133,3 +135,27 @@ def test_a_source_that_is_gone_costs_only_its_issue(tmp_path):
     assert "Wrote 1 scan of 1 issue" in said.out
     assert "No scan's text is left out" not in said.out
     assert [path.stem for path in out.iterdir()] == [LATE]
+
+
+def test_mets_reads_back_with_the_same_issue_stories_and_text(tmp_path):
+    def read(name, source):
+        home = open_home(tmp_path / name / "home", create=True)
+        switches = "".join(f"enrichment.{each} = false\n" for each in stated_home.NO_MODELS)
+        home.settings_file.write_text(f"newspapers.delivered_ocr = true\nduplicates.buckets = 1\n{switches}")
+        add_issues(home.registry("newspapers"), [source], shard_size=11, limits=Limits())
+        stated_home.run(home, {})
+        queries = (
+            "select * exclude (source) from newspaper_issues",
+            "select * exclude (joined_by) from newspaper_stories",
+        )
+        return home.path, [sql(home.path, query) for query in queries]
+
+    (source := tmp_path / "sn00000003_1871052002").mkdir()
+    for name, content in delivery(size=None).items():
+        (source / name).write_text(content)
+    home, first = read("first", source)
+    out, _ = export(home, "mets")
+    assert read("again", out)[1] == first
+    assert len(first[1]) == 4
+    assert "# The Ferry\n\nThe ferry was" in str(first[1]).replace("\\n", "\n")
+    assert "no page images: sn00000003_1871052002" in export(home, "pdf", status=2)[1].err
