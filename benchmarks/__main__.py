@@ -15,6 +15,7 @@ from typecase.network import disable_telemetry
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
 FULL_SHARD, LABELLED = "the home of a full shard", "a home of the pages whose stories are labelled"
 TRANSCRIBED, WHOLE = "the folder that `page_text` leaves", "a home of the sample volumes and issues"
+ISSUES = "a home of the sample issues"
 BENCHMARKS = {
     **dict.fromkeys(("books", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
     "scale": (SCRATCH,),
@@ -29,7 +30,8 @@ BENCHMARKS = {
     "page_text": (SCRATCH,),
     "newspaper_mending": (TRANSCRIBED,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
-    **dict.fromkeys(("crop_types", "subjects", "reprints", "issue_exports"), (NEWSPAPERS,)),
+    **dict.fromkeys(("crop_types", "subjects", "reprints"), (NEWSPAPERS,)),
+    "issue_exports": (ISSUES,),
     "stories": (LABELLED,),
 }
 
@@ -48,6 +50,9 @@ def made(need: str, folder: Path, name: str) -> Path:
         sources = corpus / "newspapers/pages", corpus / "newspapers/packages"
         typecase(folder / "newspapers", "newspapers", *sources, "--until", "newspaper_articles")
         return folder / "newspapers"
+    if need == ISSUES:
+        typecase(folder / "issues", "newspapers", corpus / "newspapers/issues", "--until", "newspaper_stories")
+        return folder / "issues"
     if need == LABELLED:
         pages = json.loads(OWN_LABELS.read_bytes())
         for language in ("eng", "deu"):

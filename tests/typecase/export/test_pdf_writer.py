@@ -138,6 +138,17 @@ def test_a_scan_is_shown_upright(tmp_path, name, orientation, turn):
     assert np.array_equal(pixels_of(path), quarter_turned(pixels_of(source), turn))
 
 
+def test_a_scan_whose_size_in_points_is_rounded_is_not_blurred(tmp_path):
+    picture().convert("1").resize((1959, 2167)).save(source := tmp_path / "a.png", dpi=(300, 300))
+    assert np.array_equal(pixels_of(written(tmp_path, [page_of(source)])), pixels_of(source))
+
+
+def test_a_fax_has_the_shape_of_its_paper_and_its_words_at_their_boxes(tmp_path):
+    picture().save(source := tmp_path / "fax.tif", dpi=(200, 100))
+    (page,) = read_pdf(written(tmp_path, [page_of(source, [[line("Fax")]])]).read_bytes()).pages
+    assert (page.width, page.height, page.boxes) == (216, 648, ((14, 144, 27, 161),))
+
+
 def test_text_in_any_script_reads_back_exactly(tmp_path):
     texts = [*SCRIPTS, "שנת 1948, (ה׳תש״ח) Berlin ו-20", "e\u0301 ^ ~ ll 𝔄"]
     lines = [line(text, 100 + 40 * place) for place, text in enumerate(texts)]

@@ -24,6 +24,8 @@ from typecase.wording import counted, storable
 NO_SCAN = "There is no scan of this page."
 _MIN_SIDE_IN_POINTS, _MAX_SIDE_IN_POINTS = 72, 14_400
 _A4_IN_POINTS = 595, 842
+_INSET_IN_POINTS = 0.002
+"""An image that rounding takes past the page's edge is drawn a pixel too large, and so blurred."""
 _MAX_SHAPE_MISFIT = 0.03
 _MAX_BOOKMARK_CHARS = 200
 
@@ -124,9 +126,11 @@ def _add_page(pdf: pikepdf.Pdf, layer: Layer, page: PdfPage, picture: Picture) -
     scale = min(max(longer, _MIN_SIDE_IN_POINTS), _MAX_SIDE_IN_POINTS) / longer
     width, height = (round(side * scale, 3) for side in picture.size)
     size = page.size if page.size and min(page.size) > 0 else None
-    fits = size and abs(width * size[1] / (height * size[0]) - 1) <= _MAX_SHAPE_MISFIT
+    shapes = (across / down for across, down in (picture.size, picture.pixels or picture.size))
+    fits = size and any(abs(shape * size[1] / size[0] - 1) <= _MAX_SHAPE_MISFIT for shape in shapes)
     frame = Matrix(width / size[0], 0, 0, -height / size[1], 0, height) if size and fits else None
-    placed = (picture.to_unit_square @ Matrix(width, 0, 0, height, 0, 0)).encode()
+    inset = _INSET_IN_POINTS if picture.pixels else 0
+    placed = (picture.to_unit_square @ Matrix(width - 2 * inset, 0, 0, height - 2 * inset, inset, inset)).encode()
     # An empty ActualText keeps any print that is text, such as a library's stamp, from being found twice.
     content = b"/Span <</ActualText ()>> BDC q %b cm %b Do Q EMC\n" % (placed, SCAN.encode())
     leaf = Dictionary(

@@ -22,6 +22,7 @@ from typecase.images.raster import opened_page, orientation_of, white_level
 
 _POINTS_PER_INCH, _USUAL_DPI, _MIN_STATED_DPI = 72, 300, 100
 """A lower resolution than the least is a screen's, which programs write when they know none."""
+_MAX_STRETCH = 5
 _SPACES = {1: Name.DeviceGray, 3: Name.DeviceRGB, 4: Name.DeviceCMYK}
 _PROFILE_CHANNELS = {b"GRAY": 1, b"RGB ": 3, b"CMYK": 4}
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
@@ -40,13 +41,15 @@ class Picture(NamedTuple):
     """The transform under which the form fills the unit square."""
     size: tuple[float, float]
     """Its width and height in points."""
+    pixels: tuple[int, int] | None = None
+    """An image's width and height in pixels, which need not be square, as a fax's are not."""
 
     def turned(self, degrees: int) -> "Picture":
         """Return it turned clockwise by a multiple of 90 degrees."""
-        matrix, size = self.to_unit_square, self.size
+        matrix, size, pixels = self.to_unit_square, self.size, self.pixels
         for _ in range(degrees // 90 % 4):
-            matrix, size = matrix @ _QUARTER_TURN, size[::-1]
-        return Picture(self.form, matrix, size)
+            matrix, size, pixels = matrix @ _QUARTER_TURN, size[::-1], pixels and pixels[::-1]
+        return Picture(self.form, matrix, size, pixels)
 
 
 def form_of(pdf: pikepdf.Pdf, content: bytes, box: tuple[float, ...], resources: pikepdf.Object) -> pikepdf.Object:
@@ -65,9 +68,11 @@ def raster_picture(pdf: pikepdf.Pdf, stream: IO[bytes], index: int, limits: Limi
         swap, down, along = orientation_of(image)
     if profile and _SPACES.get(channels := _PROFILE_CHANNELS.get(profile[16:20], 0), "") == stored.get("/ColorSpace"):
         stored.ColorSpace = [Name.ICCBased, pdf.make_stream(profile, N=channels)]
-    size = int(stored.Width) * _POINTS_PER_INCH / dpi, int(stored.Height) * _POINTS_PER_INCH / dpi
+    pixels = int(stored.Width), int(stored.Height)
+    size = pixels[0] * _POINTS_PER_INCH / dpi[0], pixels[1] * _POINTS_PER_INCH / dpi[1]
+    size, pixels = (size[::-1], pixels[::-1]) if swap else (size, pixels)
     transposed = Matrix(0, -1, -1, 0, 1, 1) if swap else Matrix()
-    return Picture(stored, transposed @ Matrix(along, 0, 0, down, along < 0, down < 0), size[::-1] if swap else size)
+    return Picture(stored, transposed @ Matrix(along, 0, 0, down, along < 0, down < 0), size, pixels)
 
 
 def drawn_page(pdf: pikepdf.Pdf, stream: IO[bytes], index: int, limits: Limits) -> Picture:
@@ -86,9 +91,10 @@ def drawn_page(pdf: pikepdf.Pdf, stream: IO[bytes], index: int, limits: Limits) 
         return Picture(_deflated(pdf, pixels[..., 0] if is_grey else pixels), Matrix(), page.get_size())
 
 
-def _resolution(image: Image.Image) -> float:
-    stated = float(image.info.get("dpi", (0,))[0])
-    return stated if _MIN_STATED_DPI <= stated < float("inf") else _USUAL_DPI
+def _resolution(image: Image.Image) -> tuple[float, float]:
+    across, down = map(float, image.info.get("dpi", (0, 0)))
+    is_credible = max(across, down) >= _MIN_STATED_DPI and 0 < across <= _MAX_STRETCH * down <= _MAX_STRETCH**2 * across
+    return (across, down) if is_credible else (_USUAL_DPI, _USUAL_DPI)
 
 
 def _image(pdf: pikepdf.Pdf, data: bytes, size: tuple[int, int], **entries: Any) -> pikepdf.Object:
