@@ -16,6 +16,7 @@ from newspaper_assets.stories.tables import LISTED_ARTICLES
 from typecase.errors import BadInput
 from typecase.formats.layout import enclosing, number
 from typecase.formats.markup import Element, local_name, parse, text_of
+from typecase.formats.mets import is_own
 from typecase.formats.records import Box
 from typecase.graph.tables import Columns
 from typecase.home.settings import Limits, Settings
@@ -36,10 +37,11 @@ def listed_articles(settings: Settings, issue: Issue, scans: Sequence[pl.DataFra
 
 
 def _rows(issue: Issue, scans: Sequence[pl.DataFrame], limits: Limits) -> Iterator[dict[str, Any]]:
-    articles, records = read_articles(issue_mets(issue, limits)), {each["scan_id"].item(): each for each in scans}
+    root = issue_mets(issue, limits)
+    articles, records = read_articles(root), {each["scan_id"].item(): each for each in scans}
     pages = {scan.page: _Page(scan, records[scan.scan_id], limits) for scan in issue.scans if scan.scan_id in records}
-    # A delivery that marks no adverts calls them articles too.
-    usual = CONTENT if any(article.kind == "advert" for article in articles) else None
+    # A delivery that marks no adverts calls them articles too, as Typecase does a story that has no type.
+    usual = CONTENT if any(article.kind == "advert" for article in articles) and not is_own(root) else None
     for article in articles:
         regions, parts, faults = [], [], []
         for block in article.blocks:
