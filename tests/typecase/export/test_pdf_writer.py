@@ -256,6 +256,17 @@ def test_half_a_spread_brings_none_of_the_other_half_if_anything_is_withheld(tmp
     assert widths == [300 if is_partial else 600]
 
 
+def test_half_a_spread_in_type_brings_none_of_the_other_half_if_anything_is_withheld(tmp_path):
+    canvas = Canvas(str(source := tmp_path / "spread.pdf"), (144, 216))
+    canvas.drawString(10, 100, "Shown")
+    canvas.drawString(200, 100, "Secret")
+    canvas.save()
+    for is_partial in (False, True):
+        with pikepdf.open(written(tmp_path, [page_of(source)], is_partial=is_partial)) as pdf:
+            content = b"".join(each.read_bytes() for each in pdf.objects if isinstance(each, pikepdf.Stream))
+        assert (b"Secret" in content) != is_partial
+
+
 def test_a_damaged_scan_costs_only_its_own_image(tmp_path):
     picture().save(sound := tmp_path / "sound.jpg")
     (cut := tmp_path / "cut.jpg").write_bytes(sound.read_bytes()[:2000])

@@ -1,6 +1,6 @@
 """Brings a page's scan into a PDF, upright, from an image or from another PDF."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
 import pikepdf
@@ -10,6 +10,7 @@ from typecase.errors import BadInput
 from typecase.export.pdf.rasters import Picture, drawn_page, form_of, raster_picture
 from typecase.export.pdf.source_pages import imported_page
 from typecase.formats.files import File, reading
+from typecase.formats.pdf import open_pdf
 from typecase.formats.pdf.own_layer import NOTICE
 from typecase.home.settings import Limits
 from typecase.images.decode import checked_size, is_pdf
@@ -53,14 +54,29 @@ class Pictures:
             with scan.file.seekable(self._limits) as stream:
                 if not is_pdf(stream):
                     return raster_picture(self._pdf, stream, scan.frame, self._limits)
+        if self._is_partial and self._hides_text(scan):
+            return self._drawn(scan)
         try:
             with reading():
                 picture = imported_page(self._pdf, self._source(scan.file).pages[scan.frame], self._is_partial)
         except (pikepdf.PikepdfError, IndexError, ValueError, TypeError):
             # PDFium has read this page, and forgives more than qpdf does.
             picture = None
-        if picture:
-            return picture
+        return picture or self._drawn(scan)
+
+    def _hides_text(self, scan: ScanFile) -> bool:
+        """Tell whether a PDF's page has text beyond its edges, as one side of a spread that is set in type has."""
+        with (
+            scan.file.seekable(self._limits) as stream,
+            closing(open_pdf(stream)) as source,
+            closing(source[scan.frame]) as page,
+            closing(page.get_textpage()) as text,
+        ):
+            left, bottom, right, top = page.get_bbox()
+            rects = map(text.get_rect, range(text.count_rects()))
+            return any(x0 < left - 1 or y0 < bottom - 1 or x1 > right + 1 or y1 > top + 1 for x0, y0, x1, y1 in rects)
+
+    def _drawn(self, scan: ScanFile) -> Picture:
         with scan.file.seekable(self._limits) as stream:
             return drawn_page(self._pdf, stream, scan.frame, self._limits)
 
