@@ -45,7 +45,9 @@ def misplaced(texts: Sequence[str], endmatter: Rows, corrected: Mapping[int, str
                 yield Doubt("matter", growing(0.2, 1, len(pages) + doubted, 30), run, "body")
     body = [row for row in full if row[1] == "body"]
     half = len(body) // 2
-    for matter, inwards in (("front", body[:half]), ("back", body[half:][::-1])):
+    # A first chapter's opening looks much like a preface, so prose there is left alone.
+    opening = list(takewhile(lambda row: not _is_prose(texts[row[0]]), body[:half]))
+    for matter, inwards in (("front", opening), ("back", body[half:][::-1])):
         wording = f"{{}} is in the book's text, but looks like {matter} matter."
         if run := sorted(_quoting(texts, row[0], wording) for row in takewhile(lambda row: row[2], inwards)):
             yield Doubt("matter", growing(0.2, 0.6, len(run), 3), run, matter)

@@ -50,6 +50,12 @@ def test_a_run_left_out_of_the_body_is_one_entry_until_its_last_page_is_mended(c
     assert (left.height, set(left["entry"])) == (59, {20})
 
 
+def test_unsure_pages_at_the_front_of_the_body_are_listed_unless_they_are_prose():
+    contents, matters = "\n".join(["The Crossing and the Carriers . . . 12"] * 20), {0: ("body", 0.1)}
+    assert doubts([contents, *[PROSE] * 3], matters)["page", "remedy"].rows() == [(0, "front")]
+    assert doubts([PROSE] * 4, matters).is_empty()
+
+
 def test_a_short_run_needs_an_unsure_page_and_outlasts_its_mending():
     texts, matters = [PROSE] * 9, dict.fromkeys(range(4), ("front", 0.9))
     assert doubts(texts, matters).is_empty()
