@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,15 @@ import dagster as dg
 from pydantic import Field
 
 from orchestration.execution.freshness import Freshness
-from orchestration.execution.fused_steps import FusedSteps, compute_fused, steps_to_fuse
-from orchestration.execution.items import batches, joined_batches
-from orchestration.execution.progress import say, with_progress
+from orchestration.execution.making import Making
+from orchestration.execution.progress import say
+from orchestration.execution.scopes import SentScope, judge, opened
 from orchestration.execution.turns import Turn
 from orchestration.execution.workers import Workers
-from orchestration.io_manager import ParquetIOManager, Staged
+from orchestration.execution.writing import Staged
+from orchestration.io_manager import ParquetIOManager
 from orchestration.pipelines import step_named
-from orchestration.previews import FirstPicture
+from orchestration.previews import first_picture
 from orchestration.tags import REDO_TAG, placement
 from orchestration.versions import MADE_FROM_TAG, OBSERVED, code_version, made_from, named_recipe, observed_by
 from typecase.errors import MachineFault
@@ -143,9 +143,8 @@ def _materialise(
         freshness = Freshness(pipeline, home, load_settings(home.settings_file))
         tags, before = {MADE_FROM_TAG: made_from(freshness, step, key)}, freshness.input_state(step, key)
         with _open_inputs(freshness, step, key, store) as scope:
-            fused = steps_to_fuse(step, scope, [node.name for node in context.job_def.nodes])
             try:
-                staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, fused, store, workers, turn)
+                staged, metadata = _bring_up_to_date(step, scope, redo, config.retry, store, workers, turn)
             except MachineFault:
                 if _have_inputs_changed(freshness, step, key, before):
                     continue
@@ -162,8 +161,7 @@ def _materialise(
                 tags=tags,
             )
             for check in step.checks:
-                with closing(store.partition(step.table, key)) as made:
-                    finding = check.judge(scope, made)
+                finding = _judged(step, check, scope, workers)
                 if not finding.passed:
                     log = context.log if is_home_instance else None
                     _warn(f"{step.name} {key} fails the check {check.name}.", finding, log)
@@ -199,7 +197,6 @@ def _bring_up_to_date(
     scope: Scope,
     redo: bool,
     retry: list[str],
-    fused: FusedSteps,
     store: ParquetIOManager,
     workers: Workers,
     turn: Turn,
@@ -208,19 +205,24 @@ def _bring_up_to_date(
     with closing(store.partition(step.table, scope.partition)) as stored:
         if step.partitioned_by == "bucket":
             _remove_other_buckets(stored, bucket_keys(scope.settings))
-        plan = make_plan(step, scope, stored.manifest, redo=redo, retry=stored.items if "all" in retry else set(retry))
-        picture = FirstPicture(step, plan, workers)
+        rejected = {item.key for item in stored.items.values() if item.error}
+        retried = rejected if "all" in retry else rejected.intersection(retry)
+        plan = make_plan(step, scope, stored.manifest, redo=redo, retry=retried)
         if stored.manifest and not plan.stale_because:
             staged = Staged(stored.manifest)
-            picture.choose_stored(stored)
-        elif step.joined:
-            staged = store.stage(stored, plan.recipe, turn.until_stopped(joined_batches(step, plan, scope)))
         else:
-            label = f"{step.name} {scope.partition}" + (f" and {len(fused.recipes)} more" if fused.recipes else "")
-            run = partial(compute_fused, fused) if fused.recipes else None
-            made = with_progress(batches(step, plan, stored, workers, run), label, len(plan.tasks))
-            staged = store.stage(stored, plan.recipe, map(picture.consider, turn.until_stopped(made)))
-        return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture.metadata()}
+            forced = {task.item.key for task in plan.tasks} if redo else retried
+            waiting = turn.waiting_steps() if step.chained else ()
+            staged = Making(step, scope, plan, stored, workers, waiting, forced, turn.check_now_and_then).staged()
+    with closing(opened(scope.home, step.table, scope.partition, staged.file)) as made:
+        picture = first_picture(step, plan, made, workers)
+    return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture}
+
+
+def _judged(step: Step, check: Check, scope: Scope, workers: Workers) -> Finding:
+    """Return what the check finds. It reads every row, so a worker does it, unless the run has needed none."""
+    job = step.name, check.name, SentScope.of(scope)
+    return next(workers.map(judge, [job], judge)) if workers.is_started else judge(job)
 
 
 def _warn(failure: str, finding: Finding, log: dg.DagsterLogManager | None) -> None:

@@ -2,14 +2,11 @@
 
 import base64
 import pkgutil
-from dataclasses import dataclass
 from typing import Any
 
 import dagster as dg
 import duckdb
-import polars as pl
 
-from orchestration.execution.items import Batch
 from orchestration.execution.workers import Workers
 from orchestration.pipelines import TABLES
 from typecase.errors import BadInput
@@ -24,36 +21,14 @@ from typecase.home.views import quoted_file, table_views
 _PREVIEW_ROWS, _MAX_CELL_CHARACTERS = 5, 160
 
 
-@dataclass
-class FirstPicture:
-    """Remembers a partition's first item that has rows, and draws it if the step declares a picture."""
-
-    step: Step
-    plan: Plan
-    workers: Workers
-    _first: tuple[str, pl.DataFrame] | None = None
-
-    def consider(self, batch: Batch) -> Batch:
-        """Remember the batch if it is the first with rows, and return it unchanged."""
-        record, rows = batch
-        if self.step.picture and not self._first and rows is not None and rows.height:
-            self._first = record.key, rows
-        return batch
-
-    def choose_stored(self, stored: Partition) -> None:
-        """Take the first item from the stored partition, for a run that computes nothing."""
-        if self.step.picture and (first := next((item for item in stored.items.values() if item.rows), None)):
-            self.consider((first, stored.rows(first.key)))
-
-    def metadata(self) -> dict[str, dg.MarkdownMetadataValue]:
-        """Draw the item, and return the picture as asset metadata."""
-        if not self._first or not self.step.picture:
-            return {}
-        key, rows = self._first
-        item = next(task.item for task in self.plan.tasks if task.item.key == key)
-        # A worker draws it, as it has the libraries loaded and the memory for a page.
-        (markdown,) = self.workers.map(_draw, [(self.step.picture, rows, *item.arguments())], lambda _: "Not drawn.")
-        return {"picture": dg.MetadataValue.md(f"`{key}`\n\n{markdown}")}
+def first_picture(step: Step, plan: Plan, made: Partition, workers: Workers) -> dict[str, dg.MarkdownMetadataValue]:
+    """Return, as asset metadata, a picture of the partition's first item that has rows, if the step declares one."""
+    if not step.picture or not (key := next((item.key for item in made.items.values() if item.rows), None)):
+        return {}
+    item = next(task.item for task in plan.tasks if task.item.key == key)
+    # A worker draws it, as it has the libraries loaded and the memory for a page.
+    (markdown,) = workers.map(_draw, [(step.picture, made.rows(key), *item.arguments())], lambda _: "Not drawn.")
+    return {"picture": dg.MetadataValue.md(f"`{key}`\n\n{markdown}")}
 
 
 def _draw(job: tuple[Any, ...]) -> str:

@@ -1,57 +1,40 @@
 """Carries out a pipeline's steps in this process, with no Dagster run and no worker."""
 
-import pkgutil
-from contextlib import ExitStack, closing
+from contextlib import closing
 
-from orchestration.execution.items import joined_batches, loaded
-from tests.storing import opened_store
+from orchestration.execution import checkpoints
+from orchestration.execution.freshness import Freshness
+from orchestration.execution.making import Making
+from orchestration.execution.scopes import SentScope, opened
 from typecase.graph.plans import make_plan
-from typecase.graph.steps import Scope
-from typecase.graph.tables import rows_of
 from typecase.home.files import publish
 from typecase.home.settings_file import load_settings
-from typecase.home.storage import ItemRecord, rows_digest
+
+
+class InProcess:
+    fatal_items = frozenset()
+
+    def map(self, run, jobs, *_, **__):
+        return map(run, jobs)
+
+
+def make(pipeline, home, step, key, *, redo=False, waiting=(), settings=None):
+    """Bring one partition up to date. An item that fails raises, where a run would reject it."""
+    settings = settings or load_settings(home.settings_file)
+    freshness = Freshness(pipeline, home, settings)
+    inputs = [(table, freshness.partitions_read(step, table, key)) for table in step.inputs]
+    with SentScope(home, key, settings, inputs).opened() as scope, closing(opened(home, step.table, key)) as stored:
+        plan = make_plan(step, scope, stored.manifest, redo=redo)
+        if plan.stale_because:
+            staged = Making(step, scope, plan, stored, InProcess(), waiting).staged()
+            assert not staged.manifest.rejects, staged.manifest.rejects
+            publish(staged.file, stored.path)
+            checkpoints.clear(stored.path)
 
 
 def made_steps(pipeline, home, steps):
-    """Gives each step once its table is stored. An item that fails raises, where a run would reject it."""
-    settings, by_name = load_settings(home.settings_file), {step.name: step for step in pipeline.steps}
-
-    def keys_of(source, step, key):
-        return [key] if source.sharded and step.sharded else pipeline.partitions(source, home)
-
-    with opened_store(home) as store:
-        for step in steps:
-            for key in pipeline.partitions(step, home):
-                with ExitStack() as stack:
-                    inputs = {
-                        table.name: [
-                            stack.enter_context(closing(store.partition(table, each)))
-                            for each in keys_of(by_name[table.name], step, key)
-                        ]
-                        for table in step.inputs
-                    }
-                    scope = Scope(home, key, settings, inputs)
-                    plan, stored = make_plan(step, scope, None), store.partition(step.table, key)
-                    batches = joined_batches(step, plan, scope) if step.joined else _batches(step, plan)
-                    publish(store.stage(stored, plan.recipe, batches).file, stored.path)
-            yield step
-
-
-def _batches(step, plan):
-    for task in plan.tasks:
-        item = task.item
-        rows = rows_of(step.table, item.key, pkgutil.resolve_name(step.compute)(*loaded(item.arguments())))
-        language = rows["language"][0] if "language" in rows and rows.height == 1 else item.language
-        yield (
-            ItemRecord(
-                item.key,
-                item.source,
-                task.fingerprint,
-                rows_digest(rows),
-                rows.height,
-                language,
-                text_from=item.text_from,
-            ),
-            rows,
-        )
+    """Gives each step once its table is stored."""
+    for step in steps:
+        for key in pipeline.partitions(step, home):
+            make(pipeline, home, step, key, redo=True)
+        yield step

@@ -36,19 +36,19 @@ from ib_assets.pages.tables import PAGE_SIMHASHES
 from newspaper_assets.crops.records import Crop
 from newspaper_assets.crops.rules.page import segment
 from orchestration.execution.workers import Workers
+from orchestration.execution.writing import stage
 from tests.ib_assets.intake.conftest import Library
 from tests.ib_assets.layout.test_cleaning import Cleaned
 from tests.newspaper_assets.crops.test_rules import COLUMN, GUTTER, columns
 from tests.newspaper_assets.deliveries import Desk, noise, page, saved
 from tests.newspaper_assets.set_pages import stated_tables
-from tests.storing import opened_store
 from typecase.errors import BadInput
 from typecase.formats.detect import read_document
 from typecase.formats.files import disk_file
 from typecase.home import open_home
 from typecase.home.files import publish
 from typecase.home.settings import Limits, Settings
-from typecase.home.storage import ItemRecord
+from typecase.home.storage import ItemRecord, partition_path
 from typecase.home.views import refresh_database
 from typecase.images.decode import checked_size
 from typecase.images.prepare import turned
@@ -108,11 +108,10 @@ def test_partitions_are_written_side_by_side_under_an_open_catalog(tmp_path):
     home, keys = open_home(tmp_path, create=True), [f"{number:05d}" for number in range(40)]
 
     def write(own):
-        with opened_store(home) as store:
-            for key in own:
-                rows = pl.DataFrame([(key, 0, "0")], PAGE_SIMHASHES.schema, orient="row")
-                stored = store.partition(PAGE_SIMHASHES, key)
-                publish(store.stage(stored, {}, [(ItemRecord(key, "", "", rows=1), rows)]).file, stored.path)
+        for key in own:
+            rows = pl.DataFrame([(key, 0, "0")], PAGE_SIMHASHES.schema, orient="row")
+            staged = stage(home, PAGE_SIMHASHES, key, {}, [(ItemRecord(key, "", "", rows=1), rows)])
+            publish(staged.file, partition_path(home, PAGE_SIMHASHES, key))
 
     write(keys[:1])
     refresh_database(home, [PAGE_SIMHASHES])

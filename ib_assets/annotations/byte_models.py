@@ -9,9 +9,9 @@ from ib_assets.intake.tables import PAGES
 from ib_assets.layout.tables import LINES
 from ib_assets.text import tables
 from ib_assets.text.stored_text import with_text
-from typecase.graph.steps import Item, Scope
+from typecase.graph.steps import Deferred, Item, Scope
 from typecase.graph.tables import Columns
-from typecase.home.storage import Partition
+from typecase.home.storage import Partition, RowsAt
 from typecase.text.hyphens import join_lines, learn_usage
 
 _LANGUAGE_CHARACTERS = 1_500_000
@@ -41,17 +41,19 @@ def build_byte_model(language: str, samples: Mapping[str, Sequence[Passage]]) ->
 
 def _arguments(
     models: Partition, language: str, held: Mapping[str, tuple[Partition, Partition]]
-) -> tuple[str, dict[str, list[Passage]]]:
-    """Read the passages of a language's sampled volumes, and return the arguments for `build_byte_model`."""
-    chosen = [volume for volume in models.rows(language)["volumes"][0] if volume in held]
+) -> tuple[str, Deferred]:
+    """Return the arguments for `build_byte_model`."""
+    chosen = (volume for volume in models.rows(language)["volumes"][0] if volume in held)
+    return language, Deferred(partial(_samples, {key: [part.place(key) for part in held[key]] for key in chosen}))
+
+
+def _samples(chosen: Mapping[str, Sequence[RowsAt]]) -> dict[str, list[Passage]]:
+    """Return the passages of a language's sampled volumes, from each one's pages and lines."""
     samples = {}
-    for volume in chosen:
-        pages, lines = held[volume]
-        printed = with_text(lines.rows(volume), pages.rows(volume)).filter(pl.col("role").is_in(("body", "verse")))
+    for volume, (pages, lines) in chosen.items():
+        printed = with_text(lines.read(), pages.read()).filter(pl.col("role").is_in(("body", "verse")))
         samples[volume] = _spread(printed["text"], _LANGUAGE_CHARACTERS // len(chosen))
-        pages.close()
-        lines.close()
-    return language, samples
+    return samples
 
 
 def _spread(lines: pl.Series, characters: int) -> list[Passage]:

@@ -91,8 +91,9 @@ def to_record(entry: Entry) -> Record:
     return record
 
 
-def load_shard(registry: Path, key: str) -> list[Entry]:
-    return list(map(from_record, load_records(registry, key).values()))
+def load_shard(registry: Path, key: str, only: str | None = None) -> list[Entry]:
+    """Return a shard's entries, or `only` the one with this id."""
+    return [from_record(record) for item, record in load_records(registry, key).items() if only in (None, item)]
 
 
 def from_record(record: Record) -> Entry:

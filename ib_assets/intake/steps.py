@@ -70,7 +70,7 @@ def _source_items(scope: Scope, *, described: bool) -> list[Item]:
         return scope.settings, entry, reader, handover, *[sketches, typed] * described
 
     items = []
-    for entry in load_shard(scope.home.registry("books"), scope.partition):
+    for entry in load_shard(scope.home.registry("books"), scope.partition, scope.only):
         if readable is None or (entry.volume_id in readable and not readable[entry.volume_id].error):
             stamp = entry_stamp(entry)
             typed = describing(load_corrections(scope.home, "books", entry.volume_id)) if described else []
@@ -86,7 +86,9 @@ def _source_items(scope: Scope, *, described: bool) -> list[Item]:
 
 def _from_source(table: Table, version: int, compute: str, *inputs: Table) -> Step:
     items = partial(_source_items, described=table is VOLUMES)
-    return Step(table, version, compute, items, inputs, LIMIT_NAMES, reads_sources=True, tools=("tesseract",))
+    return Step(
+        table, version, compute, items, inputs, LIMIT_NAMES, reads_sources=True, chained=True, tools=("tesseract",)
+    )
 
 
 STAGE = Stage(

@@ -11,7 +11,7 @@ from ib_assets.intake.tables import VOLUMES
 from typecase.graph.steps import LIGHT, Item, Needs, Scope, Step
 from typecase.graph.tables import Table
 from typecase.home.settings import Settings
-from typecase.home.storage import ItemRecord, RowsAt
+from typecase.home.storage import ItemRecord
 from typecase.models import Job, identity_of
 
 
@@ -22,7 +22,7 @@ def per_volume(table: Table, version: int, compute: str, *reads: Table) -> Step:
     it gets the rows of the volume's language.
     """
     inputs = tuple(dict.fromkeys((VOLUMES, *reads)))
-    return Step(table, version, compute, partial(_volume_items, reads, table.view_reads), inputs)
+    return Step(table, version, compute, partial(_volume_items, reads, table.view_reads), inputs, chained=True)
 
 
 def with_model(step: Step, job: Job, *, uses_gpu: bool = False) -> Step:
@@ -42,9 +42,9 @@ def _volume_items(reads: tuple[Table, ...], view_reads: tuple[str, ...], scope: 
     def key_in(table: Table, volume: ItemRecord) -> str:
         return {"language": volume.language or "", "shard": scope.partition}.get(table.key[0], volume.key)
 
-    def own_rows(table: Table, volume: ItemRecord) -> pl.DataFrame | RowsAt:
+    def own_rows(table: Table, volume: ItemRecord) -> pl.DataFrame:
         if table.key[0] == "volume_id":
-            return scope.input(table).rows_or_place(volume.key)
+            return scope.input(table).rows(volume.key)
         rows = shared(table, key_in(table, volume))
         return rows.filter(volume_id=volume.key) if "volume_id" in rows else rows
 

@@ -9,11 +9,11 @@ import polars as pl
 
 from ib_assets.intake.tables import PAGES, VOLUMES
 from ib_assets.text import tables
-from typecase.graph.steps import Item, Scope
+from typecase.graph.steps import Deferred, Item, Scope
 from typecase.graph.tables import Columns
 from typecase.home import Home
 from typecase.home.settings import Settings
-from typecase.home.storage import WHOLE_COLLECTION, Partition, digest_of, rows_digest
+from typecase.home.storage import WHOLE_COLLECTION, Partition, RowsAt, digest_of, rows_digest
 from typecase.home.withdrawals import ids_of, load_withdrawals
 from typecase.text.vocabulary import Vocabulary, count_words, matching_form
 
@@ -74,14 +74,14 @@ def sampled_volumes(home: Home) -> dict[str, str]:
 
 def _arguments(
     settings: Settings, language: str, volumes: Sequence[str], pages: Mapping[str, Partition]
-) -> tuple[Settings, str, dict[str, list[str]]]:
-    """Read the sample of a language's volumes, and return the arguments for `build_model`."""
+) -> tuple[Settings, str, Deferred]:
+    """Return the arguments for `build_model`."""
     chosen = [volume for volume in volumes if volume in pages][: settings.books.model_volumes]
-    samples = {}
-    for volume in chosen:
-        samples[volume] = _middle(pages[volume].rows(volume)["text"])
-        pages[volume].close()
-    return settings, language, samples
+    return settings, language, Deferred(partial(_samples, {volume: pages[volume].place(volume) for volume in chosen}))
+
+
+def _samples(pages: Mapping[str, RowsAt]) -> dict[str, list[str]]:
+    return {volume: _middle(place.read()["text"]) for volume, place in pages.items()}
 
 
 def _middle(pages: pl.Series) -> list[str]:

@@ -12,8 +12,8 @@ from ib_assets.duplicates.tables import RELATED_VOLUMES
 from ib_assets.intake.tables import VOLUMES
 from ib_assets.review.tables import CORRECTIONS
 from ib_assets.text.tables import BLOCKS, PARAGRAPHS
-from typecase.graph.steps import Item, Scope
-from typecase.home.storage import Partition
+from typecase.graph.steps import Deferred, Item, Scope
+from typecase.home.storage import Partition, RowsAt
 
 # Volumes that share less of the shorter one than this quote one another, and are not copies.
 _MIN_OVERLAP = 0.3
@@ -72,10 +72,9 @@ def _arguments(
     blocks: Mapping[str, Partition],
     paragraphs: Mapping[str, Partition],
 ) -> tuple[Any, ...]:
-    read = [Scan(key, blocks[key].rows(key), paragraphs[key].rows(key)) for key in scans]
-    for key in scans:
-        blocks[key].close()
-        paragraphs[key].close()
-    corrected = corrections.rows(scans[0])
-    corrections.close()
-    return language, corrected, *read
+    read = (Deferred(partial(_scan, key, blocks[key].place(key), paragraphs[key].place(key))) for key in scans)
+    return language, corrections.place(scans[0]), *read
+
+
+def _scan(volume_id: str, blocks: RowsAt, paragraphs: RowsAt) -> Scan:
+    return Scan(volume_id, blocks.read(), paragraphs.read())

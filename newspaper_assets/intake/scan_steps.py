@@ -26,7 +26,7 @@ def from_rows(table: Table, version: int, compute: str, *reads: Table) -> Step:
     issue it gets its issue's rows, and from one kept by shard, those that name the scan.
     """
     inputs = tuple(dict.fromkeys((SCANS, *reads)))
-    return Step(table, version, compute, partial(_scan_items, reads, False), inputs)
+    return Step(table, version, compute, partial(_scan_items, reads, False), inputs, chained=True)
 
 
 def from_pixels(

@@ -89,6 +89,8 @@ STAGE = Stage(
         replace(_FIRST, tools=("tesseract",), checks=(_CHECK,)),
         _LINES,
         _SECOND,
-        replace(_BEST, items=_with_nearby_pages, settings=("ocr.mend_fraktur", "newspapers.mend_misreadings")),
+        replace(
+            _BEST, items=_with_nearby_pages, chained=False, settings=("ocr.mend_fraktur", "newspapers.mend_misreadings")
+        ),
     ),
 )

@@ -1,4 +1,4 @@
-"""The finished items of a costly step, kept until their partition is published."""
+"""Work that is kept until its partition is published, such as the finished items of a costly step."""
 
 import shutil
 from pathlib import Path
@@ -15,7 +15,12 @@ def checkpoint_path(partition: Path, key: str, fingerprint: str) -> Path:
 
     It is named for the item's fingerprint, so that rows made from other settings or inputs are never found.
     """
-    return _folder(partition) / f"{digest_of([key, fingerprint])}.item"
+    return folder_of(partition) / f"{digest_of([key, fingerprint])}.item"
+
+
+def ahead_path(partition: Path) -> Path:
+    """Return where a whole partition waits that was made ahead of its step's turn."""
+    return folder_of(partition) / "partition.ahead"
 
 
 class Saved(NamedTuple):
@@ -34,16 +39,16 @@ def save(path: Path, rows: pl.DataFrame, seconds: float = 0) -> None:
 def restore(path: Path) -> Saved | None:
     """Return the checkpoint, or None if it is absent or damaged. Either way the item has to be computed."""
     try:
-        data = path.read_bytes()
-        return Saved(pl.read_parquet(data), float(pl.read_parquet_metadata(data)["seconds"]))
+        seconds = float(pl.read_parquet_metadata(data := path.read_bytes())["seconds"])
+        return Saved(pl.read_parquet(data), seconds)
     except (OSError, KeyError, pl.exceptions.PolarsError):
         return None
 
 
 def clear(partition: Path) -> None:
     """Delete all the checkpoints of a partition."""
-    shutil.rmtree(_folder(partition), ignore_errors=True)
+    shutil.rmtree(folder_of(partition), ignore_errors=True)
 
 
-def _folder(partition: Path) -> Path:
+def folder_of(partition: Path) -> Path:
     return partition.with_name(f".{partition.stem}.checkpoints")

@@ -2,10 +2,9 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import dagster as dg
 
@@ -17,8 +16,6 @@ from typecase.errors import MachineFault
 from typecase.graph.steps import Step
 from typecase.home import HOME_MARKER, Home
 from typecase.home.settings import Settings
-
-Item = TypeVar("Item")
 
 MOST_STARTS = 3
 """How often a step may start in one run. One that exhausts memory would otherwise kill every worker in turn."""
@@ -57,15 +54,19 @@ class Turn:
                 allow_retries=False,
             )
 
-    def until_stopped(self, items: Iterable[Item]) -> Iterator[Item]:
-        """Yield the items, and raise an error soon after the run is stopped.
+    def check_now_and_then(self) -> None:
+        """Raise an error soon after the run is stopped, if this is called often.
 
         No signal reaches a command or a Celery worker when its run is terminated in the UI.
         """
-        for item in items:
-            if time.monotonic() - self._last_checked > _SECONDS_BETWEEN_STOP_CHECKS:
-                self.check_not_stopped()
-            yield item
+        if time.monotonic() - self._last_checked > _SECONDS_BETWEEN_STOP_CHECKS:
+            self.check_not_stopped()
+
+    def waiting_steps(self) -> set[str]:
+        """Return the names of the run's steps that have not succeeded yet."""
+        context = self._context
+        done = context.instance.all_logs(context.run.run_id, dg.DagsterEventType.STEP_SUCCESS)
+        return {node.name for node in context.job_def.nodes} - {entry.step_key for entry in done}
 
     def check_not_stopped(self) -> None:
         """Raise Dagster's interruption if the run has ended, is being cancelled, or has been deleted."""

@@ -1,6 +1,7 @@
 """The worker processes that all the items of a run share."""
 
 import gc
+import math
 import multiprocessing
 import os
 import pkgutil
@@ -27,6 +28,7 @@ _THREAD_LIMITS = (
 )
 # Results come back in order, so this many may wait behind one slow item before a worker idles.
 _WAITING_PER_WORKER = 6
+_SECONDS_BETWEEN_LOOKS = 1
 
 
 def core_count() -> int:
@@ -52,24 +54,38 @@ class Workers:
         self.count = count
         self._executor: ProcessPoolExecutor | None = None
         self._unfinished: set[Future[Any]] = set()
+        self.fatal_items: set[str] = set()
+        """The ids of the items that have killed a worker in a chain of steps."""
+
+    @property
+    def is_started(self) -> bool:
+        return self._executor is not None
 
     def map(
-        self, run: Callable[[Job], Result], jobs: Iterable[Job], crashed: Callable[[Job], Result]
+        self,
+        run: Callable[[Job], Result],
+        jobs: Iterable[Job],
+        crashed: Callable[[Job], Result],
+        meanwhile: Callable[[], None] = lambda: None,
+        *,
+        are_small: bool = False,
     ) -> Iterator[Result]:
         """Yield the jobs' results in order, with few jobs loaded at once.
 
-        A job that kills its worker twice costs only itself: its result is `crashed(job)`.
+        A job that kills its worker twice costs only itself: its result is `crashed(job)`. `meanwhile` is called
+        often, and may raise. If jobs and results `are_small`, any number may wait behind a slow one.
         """
         pending: deque[tuple[Job, Future[Result]]] = deque()
+        running: set[Future[Result]] = set()
+        most_waiting = math.inf if are_small else _WAITING_PER_WORKER * self.count
         try:
             for job in jobs:
                 pending.append((job, self._submit(run, job)))
-                while len(running := [future for _, future in pending if not future.done()]) > self.count:
-                    wait(running, return_when=FIRST_COMPLETED)
-                while pending and (pending[0][1].done() or len(pending) > _WAITING_PER_WORKER * self.count):
-                    yield self._first_result(pending, run, crashed)
+                running = _wait_for({*running, pending[-1][1]}, self.count, meanwhile)
+                while pending and (pending[0][1].done() or len(pending) > most_waiting):
+                    yield self._first_result(pending, run, crashed, meanwhile)
             while pending:
-                yield self._first_result(pending, run, crashed)
+                yield self._first_result(pending, run, crashed, meanwhile)
         finally:
             for _, future in pending:
                 future.cancel()
@@ -92,7 +108,9 @@ class Workers:
         pending: deque[tuple[Job, Future[Result]]],
         run: Callable[[Job], Result],
         crashed: Callable[[Job], Result],
+        meanwhile: Callable[[], None],
     ) -> Result:
+        _wait_for({pending[0][1]}, 0, meanwhile)
         job, future = pending.popleft()
         if isinstance(future.exception(), BrokenProcessPool):
             # Any job in flight may be the culprit, so each is tried again alone.
@@ -120,6 +138,15 @@ class Workers:
             return failed
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _wait_for(futures: set[Future[Result]], most: int, meanwhile: Callable[[], None]) -> set[Future[Result]]:
+    """Wait until at most so many of the futures are unfinished, and return those."""
+    meanwhile()
+    while len(futures := {future for future in futures if not future.done()}) > most:
+        wait(futures, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+        meanwhile()
+    return futures
 
 
 _shared: Workers | None = None

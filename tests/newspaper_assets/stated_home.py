@@ -2,7 +2,6 @@
 
 import io
 import tarfile
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cache
 
@@ -22,15 +21,9 @@ from newspaper_assets.stories.rows import part_columns
 from newspaper_assets.stories.steps import SCAN_READS
 from newspaper_assets.stories.tables import STORY_PARTS
 from orchestration.app.demo import manuscript
-from orchestration.execution import checkpoints
-from orchestration.execution.freshness import Freshness
-from orchestration.execution.items import batches, joined_batches
 from tests.newspaper_assets.set_pages import stated_tables
-from tests.storing import opened_store
-from typecase.graph.plans import make_plan
-from typecase.graph.steps import Scope
+from tests.stepping import make
 from typecase.home import open_home
-from typecase.home.files import publish
 from typecase.home.settings_file import load_settings
 from typecase.images.straight import Frame
 
@@ -177,40 +170,13 @@ ANSWERED = READ | {
 }
 
 
-class InProcess:
-    def map(self, run, jobs, crashed):
-        return map(run, jobs)
-
-
 def run(home, stated=ANSWERED, redo=()):
     """Every step but those of `stated` is the real one. `redo` holds pairs of a table and a partition."""
-    with opened_store(home) as store:
-        for step in NEWSPAPERS.steps:
-            if step.table in stated:
-                step = replace(step, compute=f"{__name__}:{stated[step.table]}")
-            for key in NEWSPAPERS.partitions(step, home):
-                _make(home, store, step, key, redo=(step.table, key) in redo)
-
-
-def _make(home, store, step, key, redo):
-    with ExitStack() as stack:
-
-        def opened(table, part):
-            return stack.enter_context(closing(store.partition(table, part)))
-
-        freshness = Freshness(NEWSPAPERS, home, load_settings(home.settings_file))
-        inputs = {
-            table.name: [opened(table, part) for part in freshness.partitions_read(step, table, key)]
-            for table in step.inputs
-        }
-        stored, scope = opened(step.table, key), Scope(home, key, load_settings(home.settings_file), inputs)
-        plan = make_plan(step, scope, stored.manifest, redo=redo)
-        if plan.stale_because:
-            rows = joined_batches(step, plan, scope) if step.joined else batches(step, plan, stored, InProcess())
-            staged = store.stage(stored, plan.recipe, rows)
-            assert not staged.manifest.rejects
-            publish(staged.file, stored.path)
-            checkpoints.clear(stored.path)
+    for step in NEWSPAPERS.steps:
+        if step.table in stated:
+            step = replace(step, compute=f"{__name__}:{stated[step.table]}", chained=False)
+        for key in NEWSPAPERS.partitions(step, home):
+            make(NEWSPAPERS, home, step, key, redo=(step.table, key) in redo)
 
 
 def page_image(seed):

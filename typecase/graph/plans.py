@@ -36,6 +36,11 @@ def fingerprint_of(recipe: Mapping[str, str], item: Item) -> str:
     return digest_of([recipe, item.made_from])
 
 
+def stands(old: ItemRecord, item: Item, fingerprint: str) -> bool:
+    """Tell whether an item's rows need not be made again: nothing has changed, or its source is gone."""
+    return item.made_from is None or old.fingerprint == fingerprint
+
+
 def recipe_of(step: Step, settings: Settings) -> dict[str, str]:
     """Return a step's recipe: its code version, the settings that it reads, and its model, by name."""
     recipe = {"code version": str(step.version)} | {name: str(setting_value(settings, name)) for name in step.settings}
@@ -63,10 +68,9 @@ def make_plan(
     for item in step.items(scope):
         fingerprint = fingerprint_of(recipe, item)
         old = stored.items.get(item.key) if stored else None
-        if old and item.made_from is None:
+        is_forced = item.made_from is not None and (redo or (old and old.error and item.key in retry))
+        if old and stands(old, item, fingerprint) and not is_forced:
             tasks.append(Task(item, old.fingerprint, old))
-        elif old and old.fingerprint == fingerprint and not redo and not (old.error and item.key in retry):
-            tasks.append(Task(item, fingerprint, old))
         else:
             tasks.append(Task(item, fingerprint, None))
     return Plan(recipe, tasks, _why_stale(recipe, tasks, stored))

@@ -41,6 +41,13 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Deferred:
+    """An argument of a step's `compute` that the worker works out, as it has to read many rows for it."""
+
+    read: Callable[[], Any]
+
+
+@dataclass(frozen=True)
 class Scope:
     """All that a step is given to work on one partition: the home, the settings and the inputs."""
 
@@ -49,6 +56,9 @@ class Scope:
     settings: Settings
     inputs: Mapping[str, Sequence[Partition]]
     """Each input table's partitions, by its name: this shard's, or all for a step over the whole collection."""
+
+    only: str | None = None
+    """The id of the one item that is wanted, if any. A step may list others too."""
 
     def input(self, table: Table) -> Partition:
         """Return this shard's partition of an input table."""
@@ -100,7 +110,10 @@ class Step:
     costly: bool = False
     """Whether each item is saved as it is finished, so that a killed run goes on from there."""
     reads_pixels: bool = False
-    """Whether it decodes the scan. Consecutive costly steps that do so are fused, and share one decoding."""
+    """Whether it decodes the scan. Chained steps that do so share one decoding."""
+    chained: bool = False
+    """Whether an item's rows depend on no other item's, so that a worker can list it alone and take it on from the step
+    before."""
     joined: bool = False
     """Whether an item's rows depend on the other items too. `compute` is then called once, with the scope and the keys
     of the items that have not changed, and yields every row in batches, in the items' order."""

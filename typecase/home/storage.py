@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, dropwhile, takewhile
 from pathlib import Path
@@ -73,7 +73,8 @@ class Manifest:
         return [item for item in self.items.values() if item.error]
 
     def to_json(self) -> str:
-        return json.dumps({"recipe": self.recipe, "items": [asdict(item) for item in self.items.values()]})
+        items = [{name: getattr(item, name) for name in ItemRecord.__slots__} for item in self.items.values()]
+        return json.dumps({"recipe": self.recipe, "items": items})
 
 
 def digest_of(value: object) -> str:
@@ -133,11 +134,14 @@ class Partition:
     """Reads one stored partition an item at a time. Small items are read ahead, in their stored order.
 
     `connect` is needed only for the rows of a table that is `stored_by` another column, which have to be sorted.
+    `file` is read in place of the partition's own.
     """
 
-    def __init__(self, home: Home, table: Table, partition: str, connect: Connect | None = None) -> None:
+    def __init__(
+        self, home: Home, table: Table, partition: str, connect: Connect | None = None, file: Path | None = None
+    ) -> None:
         self.table = table
-        self.path = partition_path(home, table, partition)
+        self.path = file or partition_path(home, table, partition)
         self._connect = connect
         self._open = ExitStack()
         self._sorted: Iterator[pl.DataFrame] | None = None
@@ -168,13 +172,8 @@ class Partition:
             self._buffer, self._buffer_start = _slice_of(self.path, start, self._rows_worth_reading(key)), start
         return _checked(self._buffer.slice(start - self._buffer_start, item.rows), item, self.table, self.path)
 
-    def rows_or_place(self, key: str) -> pl.DataFrame | RowsAt:
-        """Return a small item's rows, or where a large item's rows lie.
-
-        Workers read large items themselves, as reading and sending them would make the parent the slowest process.
-        """
-        if self.table.stored_by or not self._is_large(self.items[key]):
-            return self.rows(key)
+    def place(self, key: str) -> RowsAt:
+        """Return where an item's rows lie, in a table that is stored in its items' order."""
         return RowsAt(self.path, self._starts[key], self.items[key], self.table)
 
     def close(self) -> None:

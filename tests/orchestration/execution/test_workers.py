@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from orchestration.execution.items import batches
+from orchestration.execution.making import Making
 from orchestration.execution.workers import Workers
 from typecase.graph.plans import make_plan
 from typecase.graph.steps import Item, Scope, Step
@@ -19,10 +19,11 @@ def outcomes(tmp_path, faults):
     """Each item's word, or the reason for which it was rejected."""
     items = [Item(fault, f"{fault}.txt", [], partial(tuple, [fault])) for fault in faults]
     step, home = Step(WORDS, 1, "tests.orchestration.execution.faulty:rows", lambda _: items), Home(tmp_path)
-    plan = make_plan(step, Scope(home, "0", Settings(), {}), None)
+    plan = make_plan(step, scope := Scope(home, "0", Settings(), {}), None)
     with closing(Workers(2)) as workers:
-        made = batches(step, plan, Partition(home, WORDS, "0"), workers)
-        return {record.key: record.error or rows["word"].item() for record, rows in made}
+        staged = Making(step, scope, plan, Partition(home, WORDS, "0"), workers).staged()
+    made = Partition(home, WORDS, "0", file=staged.file)
+    return {key: record.error or made.rows(key)["word"].item() for key, record in made.items.items()}
 
 
 def test_a_fault_or_a_dead_worker_costs_only_its_item(tmp_path):

@@ -7,8 +7,7 @@ import polars as pl
 import pyarrow.parquet as pq
 import pytest
 
-from orchestration import io_manager
-from tests.storing import opened_store
+from orchestration.execution import writing
 from typecase.errors import MachineFault
 from typecase.graph.tables import REAL, TEXT, Column, Table, rows_of
 from typecase.home import Home, storage
@@ -19,14 +18,14 @@ WIDE = Table("wide", "Large rows.", ("id",), (Column("id", TEXT, "The row."), Co
 
 def test_row_groups_and_batches_follow_the_size_of_the_rows(tmp_path, monkeypatch):
     vectors, row_bytes = np.random.default_rng(0).random((60, 1000), np.float32), 4000
-    monkeypatch.setattr(io_manager, "_ROW_GROUP_BYTES", 10 * row_bytes)
+    monkeypatch.setattr(writing, "_ROW_GROUP_BYTES", 10 * row_bytes)
     monkeypatch.setattr(storage, "_BATCH_STORED_BYTES", 3 * row_bytes)
     batches = (
         (storage.ItemRecord(str(key), "", "", rows=1), rows_of(WIDE, str(key), {"vector": [vector.tolist()]}))
         for key, vector in enumerate(vectors)
     )
-    with opened_store(Home(tmp_path)) as store, closing(store.partition(WIDE, "all")) as stored:
-        publish(store.stage(stored, {}, batches).file, stored.path)
+    with closing(storage.Partition(Home(tmp_path), WIDE, "all")) as stored:
+        publish(writing.stage(Home(tmp_path), WIDE, "all", {}, batches).file, stored.path)
         assert pq.read_metadata(stored.path).num_row_groups >= 6
         for key in (0, 1, 40, 44, 2, 59):
             assert stored.rows(str(key))["vector"].to_list() == [vectors[key].tolist()]
@@ -34,20 +33,18 @@ def test_row_groups_and_batches_follow_the_size_of_the_rows(tmp_path, monkeypatc
 
 
 def test_a_worker_reads_a_large_item_itself_and_notices_a_replaced_file(tmp_path):
-    def store_items(store, *keys):
+    def store_items(*keys):
         vectors = {key: np.full((1, 100_000), int(key)) + np.random.default_rng(0).random(100_000) for key in keys}
         batches = [
             (storage.ItemRecord(k, "", "", rows=1), rows_of(WIDE, k, {"vector": v.tolist()}))
             for k, v in vectors.items()
         ]
-        stored = store.partition(WIDE, "all")
-        publish(store.stage(stored, {}, batches).file, stored.path)
+        publish(writing.stage(Home(tmp_path), WIDE, "all", {}, batches).file, stored.path)
 
-    with opened_store(Home(tmp_path)) as store:
-        store_items(store, "1", "2")
-        with closing(store.partition(WIDE, "all")) as stored:
-            place = stored.rows_or_place("2")
-            assert place.read().equals(stored.rows("2"))
-        store_items(store, "2", "1")
+    stored = storage.Partition(Home(tmp_path), WIDE, "all")
+    store_items("1", "2")
+    place = stored.place("2")
+    assert place.read().equals(stored.rows("2"))
+    store_items("2", "1")
     with pytest.raises(MachineFault, match="was replaced"):
         place.read()
