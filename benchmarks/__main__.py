@@ -13,13 +13,13 @@ from newspaper_assets.stories.labels import OWN_LABELS
 from typecase.network import disable_telemetry
 
 BOOKS, NEWSPAPERS, SCRATCH = "a home of the sample volumes", "a home of the sample scans", "a new folder"
-FULL_SHARD, LABELLED = "the home of a full shard", "a home of the pages whose stories are labelled"
+LABELLED = "a home of the pages whose stories are labelled"
 TRANSCRIBED, WHOLE = "the folder that `page_text` leaves", "a home of the sample volumes and issues"
 ISSUES = "a home of the sample issues"
 BENCHMARKS = {
     **dict.fromkeys(("books", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
     "scale": (SCRATCH,),
-    "search": (FULL_SHARD,),
+    "search": (SCRATCH,),
     "enrichment": (SCRATCH,),
     "kills": (SCRATCH,),
     **dict.fromkeys(("debris", "endmatter", "sentences", "topics", "paragraph_languages"), ()),
@@ -67,10 +67,6 @@ def made(need: str, folder: Path, name: str) -> Path:
         if not (folder / "page_text").exists():
             subprocess.run([sys.executable, "-m", "benchmarks.page_text", folder / "page_text"], check=True)
         return folder / "page_text"
-    if need == FULL_SHARD:
-        if not (folder / "scale/shard").exists():
-            subprocess.run([sys.executable, "-m", "benchmarks.scale", folder / "scale", "shard"], check=True)
-        return folder / "scale/shard/home"
     return folder / name
 
 

@@ -27,10 +27,11 @@ from typecase.graph.pipelines import Pipeline
 from typecase.graph.plans import make_plan
 from typecase.graph.steps import Check, Finding, Scope, Step, bucket_keys
 from typecase.graph.tables import Table, sql_type
-from typecase.home import mark_as_current, open_home
+from typecase.home import Home, mark_as_current, open_home
 from typecase.home.settings import Models, Settings
 from typecase.home.settings_file import load_settings
 from typecase.home.storage import WHOLE_COLLECTION, Partition
+from typecase.search.summaries import kind_summarising, summarise_shard
 
 warnings.filterwarnings("ignore", "Parameter `(data_version|backfill_policy|owners)`", dg.BetaWarning)
 warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckSpec", dg.PreviewWarning)
@@ -125,6 +126,7 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         turn = Turn(context, home, current, step)
         with turn.taken(key):
             yield from _materialise(context, config, turn, io_manager, workers)
+            _summarise_for_search(home, step, key, workers)
 
     return asset
 
@@ -223,6 +225,13 @@ def _judged(step: Step, check: Check, scope: Scope, workers: Workers) -> Finding
     """Return what the check finds. It reads every row, so a worker does it, unless the run has needed none."""
     job = step.name, check.name, SentScope.of(scope)
     return next(workers.map(judge, [job], judge)) if workers.is_started else judge(job)
+
+
+def _summarise_for_search(home: Home, step: Step, key: str, workers: Workers) -> None:
+    """Bring the shard's summary up to date, if it is made from the step's table."""
+    if kind := kind_summarising(step.table):
+        job = home, kind, key
+        next(workers.map(summarise_shard, [job], summarise_shard)) if workers.is_started else summarise_shard(job)
 
 
 def _warn(failure: str, finding: Finding, log: dg.DagsterLogManager | None) -> None:

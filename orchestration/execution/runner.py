@@ -28,6 +28,7 @@ from typecase.home.files import UNFINISHED
 from typecase.home.settings_file import load_settings
 from typecase.home.storage import ItemRecord
 from typecase.home.views import refresh_database
+from typecase.search.summaries import summarise_home
 
 # A run in the UI may be writing too, so only files that nobody has touched for this long are leftovers.
 _LEFTOVER_SECONDS = 3600
@@ -71,6 +72,8 @@ def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequ
                         freshness.refresh()
                         for name in done.assets:
                             _add_to_outcome(outcome, freshness, name, done.key, before.pop((name, done.key)), request)
+        # A step summarises its own shard. This reaches those of a home that was copied, or made by an earlier release.
+        summarise_home(home)
     return outcome
 
 

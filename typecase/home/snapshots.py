@@ -59,10 +59,10 @@ def snapshot(path: Path) -> Iterator[Snapshot | None]:
             raise MachineFault(damaged) from error
 
 
-def version_of(path: Path) -> tuple[int, int, int] | None:
+def version_of(path: str | Path) -> tuple[int, int, int] | None:
     """Return a value that changes whenever the file is replaced, or None if there is no file."""
     try:
-        return _version(path.stat())
+        return _version(os.stat(path))  # noqa: PTH116
     except FileNotFoundError:
         return None
 

@@ -1,4 +1,4 @@
-"""Finds the blocks and crops that hold a query, in every shard's index."""
+"""Finds the blocks and crops that hold a query, in the index of each shard that may have its words."""
 
 import heapq
 from collections import Counter, defaultdict
@@ -13,9 +13,11 @@ import polars as pl
 from typecase.errors import BadSetting
 from typecase.home.snapshots import snapshot
 from typecase.home.storage import partition_path
+from typecase.search.bloom import Probe
 from typecase.search.library import KINDS, Holding, Kind, Library, Rows, as_holdings, lookup_for
 from typecase.search.matching import Matches, Units, matching_units
 from typecase.search.query import Query
+from typecase.search.summaries import TALLY, Summary, item_probe, summaries, word_probe
 from typecase.text.ranges import Bounds, read_years
 
 Order = Literal["oldest", "newest", "relevance"]
@@ -81,7 +83,7 @@ def find(
     limit: int | None = None,
 ) -> Found:
     """Count every hit, and keep the `limit` hits that follow the first `skip` in the given order."""
-    if filters.item and not any(library.holding(kind, filters.item) for kind in KINDS):
+    if filters.item and not is_held(library, filters.item):
         raise BadSetting(f"No volume or scan has the id {filters.item!r}.")
     shards, end = _counted(library, query, filters, found := Found()), None if limit is None else skip + limit
     if order == "relevance":
@@ -89,6 +91,12 @@ def find(
     else:
         _select_by_date(found, shards, skip, end, is_newest_first=order == "newest")
     return found
+
+
+def is_held(library: Library, item: str) -> bool:
+    """Tell whether any volume or scan has this id."""
+    listed = (library.holdings_in(kind, shard) for kind in KINDS for shard in _shards_for_item(library, kind, item))
+    return any(item in holdings["item"] for holdings in listed)
 
 
 def _counted(library: Library, query: Query, filters: Filters, found: Found) -> _Shards:
@@ -139,15 +147,57 @@ def _select_by_date(found: Found, shards: _Shards, skip: int, end: int | None, *
 def _by_shard(library: Library, query: Query, filters: Filters, found: Found) -> _Shards:
     """Yield each shard's matches, and count in `found` the items that are undated or not indexed."""
     for kind in [filters.kind] if filters.kind else KINDS:
-        every = library.holdings(kind)
-        if filters.years:
-            found.undated += replace(filters, years=None).apply(every)["year"].null_count()
-        for (shard,), holdings in filters.apply(every).group_by("shard", maintain_order=True):
-            with snapshot(partition_path(library.home, lookup_for(kind).index, str(shard))) as index:
+        for shard in _shards_to_open(library, kind, query, filters, found):
+            every = library.holdings_in(kind, shard)
+            if filters.years:
+                found.undated += replace(filters, years=None).apply(every)["year"].null_count()
+            if (holdings := filters.apply(every)).is_empty():
+                continue
+            with snapshot(partition_path(library.home, lookup_for(kind).index, shard)) as index:
                 indexed = [item for item in holdings["item"] if index and index.holds(item)]
                 units = matching_units(index, query, indexed) if index and indexed else {}
             found.unindexed += holdings.height - len(indexed)
             yield [(each, units[each.item]) for each in as_holdings(holdings) if each.item in units]
+
+
+def _shards_to_open(library: Library, kind: Kind, query: Query, filters: Filters, found: Found) -> list[str]:
+    """Return the shards that may hold a hit, and count in `found` the others' items that are undated or not indexed."""
+    if filters.item:
+        return _shards_for_item(library, kind, filters.item)
+    needed = [
+        [
+            [[word_probe(each, is_prefix=word.is_prefix) for each in word.spellings] for word in phrase]
+            for phrase in clause.phrases
+        ]
+        for clause in query
+        if not clause.is_excluded
+    ]
+    shards, left_out = [], []
+    for shard, summary in summaries(library, kind):
+        if summary and not all(any(_may_hold(summary, phrase) for phrase in clause) for clause in needed):
+            left_out += summary.header.left_out
+        else:
+            shards.append(shard)
+    tally = pl.DataFrame(left_out, TALLY, orient="row")
+    found.unindexed += int(filters.apply(tally).filter(is_indexed=False)["count"].sum())
+    if filters.years:
+        found.undated += int(replace(filters, years=None).apply(tally).filter(pl.col("year").is_null())["count"].sum())
+    return shards
+
+
+def _may_hold(summary: Summary, phrase: list[list[Probe]]) -> bool:
+    """Tell whether a shard may have some spelling of each word in a phrase."""
+    return all(any(map(summary.may_hold, spellings)) for spellings in phrase)
+
+
+def _shards_for_item(library: Library, kind: Kind, item: str) -> list[str]:
+    """Return the shards that may list an item. A summary has the id of every item that is indexed."""
+    probe = item_probe(item)
+    return [
+        shard
+        for shard, summary in summaries(library, kind)
+        if not summary or summary.may_hold(probe) or summary.has_unindexed
+    ]
 
 
 def _date_order(holding: Holding) -> tuple[int, str, str]:

@@ -9,6 +9,8 @@ UNIT_STARTS = ""
 """The word of the row that says where each unit, which is a block or a crop, begins."""
 JOINED = "-"
 """Opens a word that is printed as two with a hyphen. It stands at its first half's position, and takes up two."""
+SHORTEST_PREFIX = 3
+"""The fewest letters that may stand before a `*`."""
 
 
 def index_table(name: str, item: Column, unit: str, text: str) -> Table:

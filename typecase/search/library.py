@@ -64,6 +64,11 @@ class Library:
         lookup = lookup_for(kind)
         return self.gathered(lookup.describe, *lookup.described_by)
 
+    def holdings_in(self, kind: Kind, shard: str) -> Rows:
+        """Return one shard's rows of `holdings`."""
+        lookup = lookup_for(kind)
+        return self._cached(lookup.describe, shard, lookup.described_by)
+
     def holding(self, kind: Kind, item: str) -> Holding | None:
         """Return the volume or scan with this id, or None if there is none."""
         return next(iter(as_holdings(self.holdings(kind).filter(item=item))), None)
@@ -85,13 +90,7 @@ class Library:
 
     def gathered(self, summarise: Callable[..., pl.LazyFrame], *tables: Table) -> Rows:
         """Return every shard's `summary` in one frame. A summary is made again only when its files have changed."""
-        parts = []
-        for shard in self.shards(tables[0]) or [""]:
-            version = [version_of(partition_path(self.home, table, shard)) for table in tables]
-            if (cached := self._by_shard.get((summarise, shard))) is None or cached[0] != version:
-                cached = self._by_shard[summarise, shard] = version, self.summary(summarise, shard, tables)
-            parts.append(cached[1])
-        return pl.concat(parts)
+        return pl.concat([self._cached(summarise, shard, tables) for shard in self.shards(tables[0]) or [""]])
 
     def summary(self, summarise: Callable[..., pl.LazyFrame], shard: str, tables: Sequence[Table]) -> Rows:
         """Return what `summarise` makes of one shard of each table, with a column `shard` added."""
@@ -101,6 +100,12 @@ class Library:
             ]
             frames = (stored.every_row() if stored else pl.LazyFrame(schema=table.schema) for stored, table in opened)
             return summarise(*frames).with_columns(shard=pl.lit(shard)).collect()
+
+    def _cached(self, summarise: Callable[..., pl.LazyFrame], shard: str, tables: Sequence[Table]) -> Rows:
+        version = [version_of(partition_path(self.home, table, shard)) for table in tables]
+        if (cached := self._by_shard.get((summarise, shard))) is None or cached[0] != version:
+            cached = self._by_shard[summarise, shard] = version, self.summary(summarise, shard, tables)
+        return cached[1]
 
 
 def as_holdings(rows: Rows) -> list[Holding]:

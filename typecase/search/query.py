@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, combinations, islice, pairwise, product
 
 from typecase.errors import BadSetting
+from typecase.search.index import SHORTEST_PREFIX
 from typecase.search.misreadings import misreadings_of
 from typecase.search.words import HYPHENS, LONGEST_WORD, joined_words, words_in
 
 MOST_WORDS = 32
-_SHORTEST_PREFIX, _MOST_LONG_S, _MOST_HYPHENS = 3, 4, 4
+_MOST_LONG_S, _MOST_HYPHENS = 4, 4
 _QUOTES = '"“”„«»'
 _TERM = re.compile(rf"(?:(?<!\S)-)?[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[^\s{_QUOTES}]+")
 _AS_A_WORD = "To find the word itself, write it in small letters."
@@ -173,8 +174,8 @@ def _phrases(term: str, f_for_s: bool) -> tuple[Phrase, ...]:
 def _word(letters: str, mark: str, f_for_s: bool) -> Word:
     """Return a word of the query, given the character that was typed after it."""
     is_prefix = mark == "*"
-    if is_prefix and len(letters) < _SHORTEST_PREFIX:
-        raise BadSetting(f"{letters}* would match too many words. Put at least {_SHORTEST_PREFIX} letters before a *.")
+    if is_prefix and len(letters) < SHORTEST_PREFIX:
+        raise BadSetting(f"{letters}* would match too many words. Put at least {SHORTEST_PREFIX} letters before a *.")
     spellings = frozenset(_with_f_for_s(letters, is_prefix) if f_for_s else (letters,))
     return Word(spellings | misreadings_of(letters) if mark == "~" else spellings, is_prefix)
 

@@ -8,11 +8,11 @@ from flask import Blueprint, Response, render_template, request
 from orchestration.app.viewer import parameters
 from orchestration.app.viewer.marking import hit_marks, pieces
 from orchestration.app.viewer.year_plot import bars_of
-from typecase.search.finding import Filters, Order, find
+from typecase.search.finding import Filters, Order, find, is_held
 from typecase.search.hits import concordance, hits_of
-from typecase.search.library import KINDS
 from typecase.search.output import as_csv, in_context, summary
 from typecase.search.query import parse_query
+from typecase.search.summaries import languages_of
 
 routes = Blueprint("search", __name__)
 
@@ -23,7 +23,7 @@ _ORDERS: dict[Order, str] = {"oldest": "Oldest first", "newest": "Newest first",
 @routes.get("/search")
 def results() -> str:
     library = parameters.library()
-    languages = {code for kind in KINDS for code in library.holdings(kind)["language"].drop_nulls().unique()}
+    languages = languages_of(library)
     query, filters, skip = parameters.query(), _filters(), parameters.number("skip", 0)
     # Hits that a wrong filter has let through would be taken for the answer.
     if not query or parameters.mistakes().keys() - {"skip"}:
@@ -60,7 +60,7 @@ def download() -> Response:
 
 def _filters() -> Filters:
     item = request.args.get("item")
-    if item and not any(parameters.library().holding(kind, item) for kind in KINDS):
+    if item and not is_held(parameters.library(), item):
         parameters.pass_over("item", f"No volume or scan has the id {item!r}. Untick it to search them all.")
     return replace(parameters.filters(), kind=parameters.kind(), item=item)
 

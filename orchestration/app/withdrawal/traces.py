@@ -16,13 +16,19 @@ from typecase.home import Home
 from typecase.home.files import UNFINISHED
 from typecase.home.storage import digest_of, read_manifest
 from typecase.home.withdrawals import Withdrawal, ids_of
+from typecase.search.summaries import forget_shard
 
 _EVENTS_AT_ONCE = 1000
 
 
 def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal]) -> None:
-    """Remove the items' page readings, and what stopped runs left behind. Other items keep their checkpoints."""
+    """Remove the items' page readings, their shards' summaries, and what stopped runs left behind.
+
+    Other items keep their checkpoints.
+    """
     withdrawn = ids_of(withdrawals)
+    for shard in {each.shard for each in withdrawals}:
+        forget_shard(home, pipeline.name, shard)
     readings = [home.page_readings / digest_of(each.item_id) for each in withdrawals if each.kind == "volume"]
     for folder in (*readings, *home.path.glob(".spill-*")):
         if folder.exists():

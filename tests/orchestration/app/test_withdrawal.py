@@ -28,6 +28,8 @@ from typecase.home.shards import all_records
 from typecase.home.storage import digest_of
 from typecase.home.withdrawals import load_withdrawals
 from typecase.reader import Book
+from typecase.search.bloom import BLOCK_BYTES, may_hold
+from typecase.search.summaries import word_probe
 
 
 def holding(folder, *words):
@@ -39,6 +41,15 @@ def holding(folder, *words):
             content += str(pl.read_parquet(file).rows()).encode()
         if any(word.encode() in content for word in words):
             found.add(str(file.relative_to(folder)))
+    return found
+
+
+def confirming(home, word):
+    """The shards whose summaries for search would confirm a guess at the word, trusted or not."""
+    found, probe = [], word_probe(word, is_prefix=False)
+    for file in home.glob(".summaries/search/books/*"):
+        bits = file.read_bytes().partition(b"\n")[2]
+        found += [file.name] * may_hold(lambda at, bits=bits: bits[at : at + BLOCK_BYTES], len(bits), probe)
     return found
 
 
@@ -94,11 +105,13 @@ def test_a_kept_copy_leaves_every_table_and_export_of_a_moved_home(tmp_path, war
     assert any(name.startswith("dagster/") for name in holding(home, kept))
     assert f"jsonl/{copy}.jsonl" in holding(out, kept)
     assert any(each.is_duplicate for book in books_in(out / "institutional") for each in book.paragraphs)
+    assert confirming(home, "quagga") == ["00000"]
 
     said = typecase("withdraw", home / "downloads" / "best.txt", "--home", home)
 
     assert f"Withdrew 1 volume: {kept}." in said.out
     assert holding(home, kept, "uagga") == {"sources/books/withdrawn.json", "downloads/best.txt"}
+    assert not confirming(home, "quagga")
     assert not holding(out, kept, "uagga")
     assert sql(home, "select volume_id, source from book_volumes") == [(copy, f"{home}/downloads/other.txt")]
     assert sql(home, "select count(*) from book_duplicates") == [(0,)]

@@ -2,11 +2,15 @@
 
 import csv
 import json
+import shutil
 from collections import Counter
 
 from orchestration.app.viewer.year_plot import bars_of
 from tests.orchestration.app.viewer.test_pages import shown, titles, words
 from tests.orchestration.running import sql, typecase
+from typecase.home import Home
+from typecase.search.library import KINDS, Library
+from typecase.search.summaries import summaries
 
 
 def test_a_phrase_is_marked_in_the_source_across_a_lines_end(viewed):
@@ -61,3 +65,12 @@ def test_bars_are_of_equal_width_and_leave_no_year_out():
     assert bars_of(Counter({1850: 2, 1852: 1, None: 9})) == [(1850, 1850, 2), (1851, 1851, 0), (1852, 1852, 1)]
     wide = bars_of(Counter({1668: 1, 1901: 2, 1904: 3}))
     assert (wide[0], wide[-1], len(wide)) == ((1665, 1669, 1), (1900, 1904, 5), 48)
+
+
+def test_a_run_leaves_every_shard_summarised_and_the_hits_are_those_of_a_copy_that_is_not(whole_demo, tmp_path):
+    homes = [Home(whole_demo), Home(shutil.copytree(whole_demo, tmp_path / "copy"))]
+    trusted = [{bool(each) for kind in KINDS for _, each in summaries(Library(home), kind)} for home in homes]
+    assert trusted == [{True}, {False}]
+    for query in ("ferry", "brid* -toll", '"the ferry" OR council~'):
+        own, copied = (typecase("search", query, "--format", "csv", "--home", home.path) for home in homes)
+        assert own == copied and "newspaper page" in own.err
