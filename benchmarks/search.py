@@ -2,7 +2,7 @@
 
 Run `python -m benchmarks.search FOLDER`, with a new folder. Only eleven volumes go through the graph. The first has a
 rare word, and the rows of the other ten are repeated under new ids to fill two shards. Every later shard is a link to
-the second one's files, so the operating system has them all in its cache.
+the second one's files, so the operating system has them all in its cache. Times are CPU seconds.
 """
 
 import os
@@ -10,7 +10,6 @@ import shutil
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
@@ -48,19 +47,8 @@ def source_home(folder: Path) -> Home:
     write_collection(folder / "books", 11, 400)
     first = min((folder / "books").iterdir())
     first.write_text(first.read_text().replace(". ", f". The {RARE} grazed. ", 1))
-    typecase(
-        folder / "home",
-        "books",
-        folder / "books",
-        "--folder",
-        "books",
-        "--language",
-        "eng",
-        "--until",
-        SEARCH_INDEX.name,
-    )
-    for table in (READING_QUALITY, PARAGRAPHS):
-        typecase(folder / "home", "run", "--until", table.name)
+    options = "--folder", "books", "--language", "eng", "--workers", 1, "--set", "duplicates.buckets=1"
+    typecase(folder / "home", "books", folder / "books", *options)
     return Home(folder / "home")
 
 
@@ -102,34 +90,30 @@ def queries(library: Library) -> dict[str, str]:
     }
 
 
-def times(home: Home, query: str, repeats: int = 3) -> tuple[float, float]:
-    """Return the seconds that the viewer's page takes once it is warm, and those of the whole command."""
+def times(home: Home, query: str) -> tuple[float, float]:
+    """Return the CPU seconds that the viewer's page takes once it is warm, and those of the whole command."""
     page = partial(create_app(home).test_client().get, "/search", query_string={"q": query})
     assert b"<mark" in page().data, query
-    command = median(typecase(home.path, "search", query).wall for _ in range(repeats))
-    return _seconds(page, 2 * repeats - 1), command
-
-
-def _seconds(call: Callable[[], object], repeats: int) -> float:
-    return median(repeat(call, number=1, repeat=repeats))
+    command = median(typecase(home.path, "search", query).cpu for _ in range(3))
+    return median(repeat(page, timer=time.process_time, number=1, repeat=5)), command
 
 
 def kinds_of_query(home: Home) -> None:
     with connect(home, TABLES) as database:
-        started = time.monotonic()
+        started = time.process_time()
         scan = "select sum(strlen(text)) / 1e6, count(*) filter (contains(lower(text), ?)) from book_blocks"
         ((size, _),) = database.execute(scan, [RARE]).fetchall()
-        scanned = time.monotonic() - started
+        scanned = time.process_time() - started
     print(f"{Library(home).holdings('books').height:,} volumes, {size:.0f} MB: a scan takes {scanned:.2f} s")
     for name, query in queries(Library(home)).items():
         page, command = times(home, query)
         print(f"{name}: the page {page:.2f} s ({page / scanned:.2f} of a scan), the command {command:.2f} s")
 
 
-def rare_word(home: Home, shards: int, size: int, repeats: int = 3) -> tuple[float, float]:
+def rare_word(home: Home, shards: int, size: int) -> tuple[float, float]:
     multiply(home, shards)
     assert find(Library(home), parse_query(RARE), Filters()).total == 1
-    page, command = times(home, RARE, repeats)
+    page, command = times(home, RARE)
     summarised = "with" if (home.path / ".summaries").exists() else "without"
     print(f"{shards:,} shards of {size}, {summarised} summaries: the page {page:.3f} s, the command {command:.2f} s")
     return page, command
