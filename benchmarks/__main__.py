@@ -17,7 +17,7 @@ LABELLED = "a home of the pages whose stories are labelled"
 TRANSCRIBED, WHOLE = "the folder that `page_text` leaves", "a home of the sample volumes and issues"
 ISSUES = "a home of the sample issues"
 BENCHMARKS = {
-    **dict.fromkeys(("books", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
+    **dict.fromkeys(("books", "parent", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
     "scale": (SCRATCH,),
     "search": (SCRATCH,),
     "enrichment": (SCRATCH,),

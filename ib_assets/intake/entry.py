@@ -1,6 +1,7 @@
 """The record of one volume to read: where it lies, and what the user said of it."""
 
 import json
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -137,7 +138,10 @@ def description(entry: Entry) -> str:
 def sidecar_routes(entry: Entry) -> list[Route]:
     """Return the routes of the metadata files: those known when it was added, and new ones under the usual names."""
     usual = [] if entry.kind == "row" else sidecar_names(item_stem(Path(entry.source).name))
-    return list(dict.fromkeys([*entry.sidecars, *((name,) for name in usual if (entry.base / name).is_file())]))
+    base = entry.base
+    # A run asks this several times of each volume, and a `Path` for each name would take longer than the call.
+    found = ((name,) for name in usual if os.path.isfile(f"{base}/{name}"))  # noqa: PTH113
+    return list(dict.fromkeys([*entry.sidecars, *found]))
 
 
 def entry_stamp(entry: Entry) -> str | None:

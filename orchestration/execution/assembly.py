@@ -8,10 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from orchestration.execution.scopes import opened
-from orchestration.execution.writing import Batch, Staged, disk_faults, stage
+from orchestration.execution.writing import Batch, Staged, Written, disk_faults, stage, write_piece
 from typecase.errors import MachineFault
 from typecase.graph.tables import Table
 from typecase.home import Home
@@ -41,8 +39,7 @@ class Pieces:
             return Part(record, "")
         with disk_faults(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-            with (path := self.folder / f"{uuid.uuid4().hex}{_PIECE}").open("wb") as file:
-                rows.write_ipc(file)
+            write_piece(rows, path := self.folder / f"{uuid.uuid4().hex}{_PIECE}")
         return Part(record, str(path))
 
     def close(self) -> None:
@@ -67,7 +64,13 @@ def assemble(assembly: Assembly) -> Staged:
         return stage(assembly.home, assembly.table, assembly.key, assembly.recipe, batches)
 
 
-def _batches(assembly: Assembly) -> Generator[Batch, None, None]:
+def remove_pieces(assembly: Assembly) -> None:
+    """Delete the pieces of a partition that is written, which spares the parent thousands of files."""
+    for part in (part for part in assembly.parts if part.file.endswith(_PIECE)):
+        Path(part.file).unlink(missing_ok=True)
+
+
+def _batches(assembly: Assembly) -> Generator[Written, None, None]:
     with ExitStack() as files:
 
         @cache
@@ -78,8 +81,7 @@ def _batches(assembly: Assembly) -> Generator[Batch, None, None]:
             if not record.rows:
                 yield record, None
             elif file.endswith(_PIECE):
-                with Path(file).open("rb") as piece:
-                    yield record, pl.read_ipc(piece)
+                yield record, Path(file)
             elif reader(file).items.get(record.key) == record:
                 yield record, reader(file).rows(record.key)
             else:

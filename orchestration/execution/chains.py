@@ -47,7 +47,8 @@ class Chain:
 
 def steps_to_chain(step: Step, settings: Settings, waiting: Collection[str]) -> Recipes:
     """Return the recipes of the steps that can follow this one, out of those that are still `waiting` in its run."""
-    recipes, needs = {}, step.needs(settings)
+    recipes: Recipes = {}
+    needs = step.needs(settings)
     for later in step_named(step.name)[0].steps:
         inputs, made = {table.name for table in later.inputs}, {step.name, *recipes}
         # Steps that load large models would hold them all at once, which pays only if they share a decoded scan.

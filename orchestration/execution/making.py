@@ -8,7 +8,7 @@ from typing import NoReturn
 from uuid import uuid4
 
 from orchestration.execution import checkpoints
-from orchestration.execution.assembly import Assembly, Part, Pieces, assemble
+from orchestration.execution.assembly import Assembly, Part, Pieces, assemble, remove_pieces
 from orchestration.execution.chains import Chain, Later, Results, compute_chain, steps_to_chain
 from orchestration.execution.items import Job, compute_item, crashed, job_for
 from orchestration.execution.joins import join_for, stage_joined
@@ -163,6 +163,11 @@ def _compute_piece(pieces: Pieces, job: Job) -> Part:
 def _assemble(job: tuple[Assembly, bool]) -> Staged | None:
     """Write a partition. One that is only written ahead may fail, as its own step will then say why."""
     assembly, is_ahead = job
-    with suppress(*[MachineFault] * is_ahead):
-        return assemble(assembly)
-    return None
+    try:
+        staged = assemble(assembly)
+    except MachineFault:
+        if is_ahead:
+            return None
+        raise
+    remove_pieces(assembly)
+    return staged

@@ -19,7 +19,7 @@ from typecase.home.settings import Settings
 
 MOST_STARTS = 3
 """How often a step may start in one run. One that exhausts memory would otherwise kill every worker in turn."""
-_SECONDS_BETWEEN_STOP_CHECKS, _SECONDS_BEFORE_ASKING_AGAIN = 2, 15
+_SECONDS_BETWEEN_STOP_CHECKS, _SECONDS_BEFORE_ASKING_AGAIN = 5, 15
 
 
 class Turn:

@@ -20,6 +20,8 @@ from typecase.home.views import DUCKDB_CONFIG
 
 Batch = tuple[ItemRecord, pl.DataFrame | None]
 """An item's record with its rows, which are None if there are none to write."""
+Written = tuple[ItemRecord, pl.DataFrame | Path | None]
+"""A batch whose rows may be in a file from `write_piece`."""
 
 # DuckDB's cache would go on serving a file that has been replaced under the same name.
 DATABASE_CONFIG = {**DUCKDB_CONFIG, "threads": "1", "enable_external_file_cache": "false"}
@@ -43,7 +45,7 @@ class Staged:
             self.file.unlink(missing_ok=True)
 
 
-def stage(home: Home, table: Table, key: str, recipe: dict[str, str], batches: Iterable[Batch]) -> Staged:
+def stage(home: Home, table: Table, key: str, recipe: dict[str, str], batches: Iterable[Written]) -> Staged:
     """Stream the batches to a temporary file beside the partition's own."""
     target = partition_path(home, table, key)
     with disk_faults(target), ExitStack() as leftovers:
@@ -60,6 +62,12 @@ def stage(home: Home, table: Table, key: str, recipe: dict[str, str], batches: I
     return Staged(manifest, file)
 
 
+def write_piece(rows: pl.DataFrame, path: Path) -> None:
+    """Write an item's rows in the form that the spool takes, so that they are copied into it and not converted."""
+    with path.open("wb") as file:
+        rows.write_ipc(file, compat_level=pl.CompatLevel.oldest())
+
+
 def sorting_database(home: Home) -> duckdb.DuckDBPyConnection:
     """Return a new database that may spill. No two may share a folder for that, and each removes its own."""
     return duckdb.connect(config={**DATABASE_CONFIG, "temp_directory": str(home.path / f".spill-{uuid.uuid4().hex}")})
@@ -71,7 +79,7 @@ def _streaming_database() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={**DATABASE_CONFIG, "temp_directory": ""})
 
 
-def _spool(table: Table, batches: Iterable[Batch], spool: Path) -> dict[str, ItemRecord]:
+def _spool(table: Table, batches: Iterable[Written], spool: Path) -> dict[str, ItemRecord]:
     """Write the batches' rows to an Arrow stream on disk, and return each item's record by its key."""
     import pyarrow as pa  # type: ignore[import-untyped]
 
@@ -79,7 +87,10 @@ def _spool(table: Table, batches: Iterable[Batch], spool: Path) -> dict[str, Ite
     with pa.ipc.new_stream(str(spool), pl.DataFrame(schema=table.schema).to_arrow().schema) as writer:
         for record, rows in batches:
             records[record.key] = record
-            if rows is not None and rows.height:
+            if isinstance(rows, Path):
+                with pa.OSFile(str(rows)) as piece:
+                    writer.write_table(pa.ipc.open_file(piece).read_all())
+            elif rows is not None and rows.height:
                 writer.write_table(rows.to_arrow())
     return records
 
