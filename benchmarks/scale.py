@@ -23,6 +23,7 @@ from typecase.home.settings import Service
 from typecase.home.views import connect
 
 SHARDS = 5000
+_FEW, _MANY, _PAGES = 400, 10_000, 4
 _RELATED = """
     select distinct parse_filename(own.source), parse_filename(other.source) from book_duplicates marked
     join book_volumes own using (volume_id) join book_volumes other on other.volume_id = of_volume_id"""
@@ -45,10 +46,10 @@ def first_run(folder: Path, volumes: int, pages: int) -> Cost:
 
 
 def growth(folder: Path) -> None:
-    first_run(folder / "warming", 1, 40)
-    start, small, large = (first_run(folder / str(volumes), volumes, 40) for volumes in (1, 100, 1000))
-    net = (large.cpu - start.cpu) / 999 / ((small.cpu - start.cpu) / 99)
-    print(f"CPU a volume grows {large.cpu / small.cpu / 10 - 1:+.0%}, or {net - 1:+.0%} without start-up")
+    first_run(folder / "warming", 1, _PAGES)
+    start, small, large = (first_run(folder / str(volumes), volumes, _PAGES) for volumes in (1, _FEW, _MANY))
+    net = (large.cpu - start.cpu) / (_MANY - 1) / ((small.cpu - start.cpu) / (_FEW - 1))
+    print(f"CPU a volume grows {net - 1:+.0%}, without start-up")
     print(f"Peak memory grows {large.memory_mb / small.memory_mb - 1:+.0%}")
 
 
