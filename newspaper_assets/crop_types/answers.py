@@ -1,4 +1,4 @@
-"""A classifier's answer, and the published rule that merges the answers from text and image."""
+"""A classifier's answer, and the rule that merges the answers from text and image."""
 
 import re
 from collections.abc import Iterable
@@ -9,6 +9,8 @@ from newspaper_assets.crop_types.tables import ADVERT, CARTOON, CONTENT, EMPTY, 
 Modality = Literal["text", "image"]
 
 _IMAGE_WINS_ABOVE = {PICTURE: 0.5, EMPTY: 0.4}
+# Faint print can look empty. The published rule would then lose a column that reads plainly as prose.
+_NEVER_EMPTY_ABOVE = 0.9
 _SPELLINGS = {
     CONTENT: "content",
     ADVERT: "advertisement advert ad",
@@ -34,6 +36,8 @@ def unless_blank(answers: Iterable[Answer], texts: Iterable[str]) -> list[Answer
 def merged(text: Answer | None, image: Answer | None) -> tuple[Answer, Modality]:
     """Return the more confident answer, or the text's on a tie, and which it is. One of the two may be missing."""
     if text and image:
+        if image.type == EMPTY and text.type == CONTENT and text.confidence > _NEVER_EMPTY_ABOVE:
+            return text, "text"
         overrules = text.type == EMPTY or image.confidence > min(text.confidence, _IMAGE_WINS_ABOVE.get(image.type, 1))
         return (image, "image") if overrules else (text, "text")
     answer = text or image

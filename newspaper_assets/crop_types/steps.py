@@ -37,6 +37,6 @@ STAGE = Stage(
     (
         switched(replace(_BY_TEXT, model=partial(identity_of, "text_types")), "text_types"),
         _BY_IMAGE,
-        from_rows(CROP_TYPES, 1, "newspaper_assets.review.corrected:types", TEXT_TYPES, IMAGE_TYPES, CORRECTIONS),
+        from_rows(CROP_TYPES, 2, "newspaper_assets.review.corrected:types", TEXT_TYPES, IMAGE_TYPES, CORRECTIONS),
     ),
 )

@@ -85,12 +85,13 @@ def final(page, **settings):
         ((CONTENT, 0.9), (CARTOON, 0.8), "text"),
         ((CONTENT, 0.9), (EMPTY, 0.41), "image"),
         ((CONTENT, 0.9), (EMPTY, 0.4), "text"),
+        ((CONTENT, 0.97), (EMPTY, 0.99), "text"),
         ((EMPTY, 1.0), (ADVERT, 0.2), "image"),
         ((EMPTY, 1.0), None, "text"),
         (None, (ADVERT, 0.2), "image"),
     ],
 )
-def test_two_answers_are_merged_by_the_published_rule(text, image, winner):
+def test_two_answers_are_merged(text, image, winner):
     answers = {"text": text and Answer(*text), "image": image and Answer(*image)}
     assert merged(*answers.values()) == (answers[winner], winner)
 
