@@ -16,9 +16,13 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.commands import Cost, cost_of, typecase
 from benchmarks.corpus import corpus_folder
+from orchestration.execution.workers import core_count
 from orchestration.pipelines import TABLES
 from typecase.home import Home
 from typecase.home.views import connect
+from typecase.network import disable_telemetry
+
+ONE_ASSET = "import dagster as dg; dg.materialize([dg.asset(lambda: 1, name='one')])"
 
 
 def volumes() -> list[Path]:
@@ -80,15 +84,23 @@ def wall_of(arguments: tuple[object, ...], workers: int) -> float:
 
 
 def answers() -> None:
+    disable_telemetry()
+    for name, book in {"The smallest book": volumes()[0], "The median book": volumes()[len(volumes()) // 2]}.items():
+        # Taking turns spreads the machine's changes of pace over both.
+        turns = [(cleaned([book], core_count())[0], cost_of(sys.executable, "-c", ONE_ASSET)) for _ in range(3)]
+        ours, trivial = (min(costs, key=lambda cost: cost.wall) for costs in zip(*turns, strict=True))
+        print(
+            f"{name}: {ours.wall:.1f} s, or {ours.wall / trivial.wall:.1f} times importing Dagster and making one "
+            f"trivial asset ({trivial.wall:.1f} s). In CPU, {ours.cpu:.1f} s, or {ours.cpu / trivial.cpu:.1f} times"
+        )
     bare, program = (
         min(cost_of(sys.executable, "-c", "").wall for _ in range(3)),
         Path(sys.executable).with_name("typecase"),
     )
     with TemporaryDirectory() as folder:
-        walls = {"One book": typecase(Path(folder), "books", volumes()[len(volumes()) // 2]).wall}
-        walls["sql"] = min(typecase(Path(folder), "sql", "select count(*) from book_blocks").wall for _ in range(3))
-    walls["--help"] = min(cost_of(program, "--help").wall for _ in range(3))
-    for name, wall in walls.items():
+        typecase(Path(folder), "books", volumes()[len(volumes()) // 2])
+        sql = min(typecase(Path(folder), "sql", "select count(*) from book_blocks").wall for _ in range(3))
+    for name, wall in {"sql": sql, "--help": min(cost_of(program, "--help").wall for _ in range(3))}.items():
         print(f"{name}: {wall:.2f} s, or {wall / bare:.0f} times Python's own start")
 
 
