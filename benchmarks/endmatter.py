@@ -14,8 +14,7 @@ from rapidfuzz import fuzz, process
 from sklearn.metrics import accuracy_score, f1_score  # type: ignore[import-untyped]
 
 from benchmarks.corpus import corpus_folder
-from ib_assets.endmatter import classify_pages
-from ib_assets.endmatter.classifier import KINDS
+from ib_assets.endmatter.classifier import KINDS, classify_pages
 from ib_assets.endmatter.labels import labelled_volumes, read_pages
 from ib_assets.endmatter.train import split_works, train
 from ib_assets.pages.rescans import SHORTEST_FULL_PAGE, find_rescans

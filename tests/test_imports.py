@@ -39,6 +39,20 @@ def test_help_imports_nothing_heavy(command):
     assert not loaded & {"dagster", "duckdb", "polars", "numpy", "numba", "pydantic", "torch"}
 
 
+@pytest.mark.parametrize(
+    ("program", "unwanted"),
+    [
+        ("import orchestration.app.commands.update", {"cv2", "dagster", "numba", "scipy", "torch"}),
+        ("from typecase.text.counts import count_tokens; assert count_tokens('the ferry') == 2", {"bpe_openai"}),
+    ],
+)
+def test_a_run_starts_without_the_libraries_that_it_does_not_need(program, unwanted):
+    command = [sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+    assert "polars" in loaded
+    assert not loaded & unwanted
+
+
 def test_importing_the_library_changes_no_environment_variable():
     program = "import os; before = dict(os.environ); import typecase.reader; assert dict(os.environ) == before"
     assert subprocess.run([sys.executable, "-c", program], env={}, cwd=ROOT, check=False).returncode == 0

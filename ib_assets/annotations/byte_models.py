@@ -12,7 +12,6 @@ from ib_assets.text.stored_text import with_text
 from typecase.graph.steps import Deferred, Item, Scope
 from typecase.graph.tables import Columns
 from typecase.home.storage import Partition, RowsAt
-from typecase.text.hyphens import join_lines, learn_usage
 
 _LANGUAGE_CHARACTERS = 1_500_000
 # The sample is stored, and must stay small beside the collection.
@@ -68,5 +67,7 @@ def _spread(lines: pl.Series, characters: int) -> list[Passage]:
 
 
 def _run_together(passages: Sequence[Passage], language: str) -> list[str]:
+    from typecase.text.hyphens import join_lines, learn_usage
+
     usage = learn_usage([line for passage in passages for line in passage], language)
     return [join_lines(passage, usage) for passage in passages]

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -15,12 +16,14 @@ from typecase.home import Home
 from typecase.home.settings import Settings
 from typecase.home.storage import WHOLE_COLLECTION, Partition, RowsAt, digest_of, rows_digest
 from typecase.home.withdrawals import ids_of, load_withdrawals
-from typecase.text.vocabulary import Vocabulary, count_words, matching_form
+
+if TYPE_CHECKING:
+    from typecase.text.vocabulary import Vocabulary
 
 _SAMPLE_CHARACTERS = 400_000
 _MAX_WORDS = 100_000
 _FIRST_HALF = re.compile(r" ([^\W\d_]{2,8})[-¬⸗]\s")
-_loaded: dict[str, Vocabulary] = {}
+_loaded: dict[str, "Vocabulary"] = {}
 
 
 def volumes_by_language(volumes: Iterable[Partition]) -> dict[str, list[str]]:
@@ -95,6 +98,7 @@ def _middle(pages: pl.Series) -> list[str]:
 def build_model(settings: Settings, language: str, samples: Mapping[str, Sequence[str]]) -> Columns:
     """Return a language's row of `book_language_models`, from the sampled pages of each volume."""
     from typecase.text.sentences import learn_abbreviations
+    from typecase.text.vocabulary import count_words, matching_form
 
     pages = [page for sample in samples.values() for page in sample]
     counts = count_words([line for page in pages for line in page.split("\n") if line]).counts
@@ -111,8 +115,10 @@ def build_model(settings: Settings, language: str, samples: Mapping[str, Sequenc
     }
 
 
-def vocabulary_of(model: pl.DataFrame) -> Vocabulary:
+def vocabulary_of(model: pl.DataFrame) -> "Vocabulary":
     """Return a model's word counts. The last is cached, since volumes of one language tend to come together."""
+    from typecase.text.vocabulary import Vocabulary
+
     digest = rows_digest(model)
     if digest not in _loaded:
         _loaded.clear()

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from typecase.errors import MachineFault
 from typecase.formats.records import Box
-from typecase.images.straight import Grey
+
+if TYPE_CHECKING:
+    from typecase.images.straight import Grey
 
 Layout = Literal["page", "block", "line"]
 _MODES: dict[Layout, int] = {"page": 3, "block": 6, "line": 13}
@@ -31,7 +33,7 @@ class Word(NamedTuple):
     line: int
 
 
-def read_words(image: Grey, folder: Path, data: str, layout: Layout = "block") -> list[Word]:
+def read_words(image: "Grey", folder: Path, data: str, layout: Layout = "block") -> list[Word]:
     """Return the words in an image, as read with the language data named `data` in `folder`."""
     engine = _engine(folder, data)
     height, width = image.shape

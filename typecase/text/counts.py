@@ -1,14 +1,16 @@
 """Counts of words, tokens and n-grams, as the Institutional Books dataset defines them."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 import numpy as np
 import polars as pl
-from bpe_openai._bindings import tokenizer_for_encoding  # type: ignore[import-untyped]
 from icu4py.breakers import WordBreaker
 
 from typecase.text.numbering import Keys, distinct_texts, numbered, ranges
@@ -75,8 +77,19 @@ _word_tokens = lru_cache(maxsize=1 << 16)(count_tokens)
 
 @cache
 def _tokenizer() -> Any:
-    # The public wrapper takes 0.7 s to build tables that counting never reads, and has no way to count alone.
-    return tokenizer_for_encoding("o200k_base")
+    """Return the tokenizer from `bpe_openai`'s extension module, without importing the package around it.
+
+    The package takes a second to build three vocabularies that counting never reads, and has no way to count alone.
+    """
+    name = "bpe_openai._bindings"
+    if name not in sys.modules:
+        package = find_spec("bpe_openai")
+        spec = package and PathFinder.find_spec(name, package.submodule_search_locations)
+        if not (spec and spec.loader):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        sys.modules[name] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return sys.modules[name].tokenizer_for_encoding("o200k_base")
 
 
 def _words_of(chunks: pl.Series) -> tuple[pl.Series, Keys]:

@@ -60,7 +60,7 @@ def _duckdb() -> str:
 
 
 def _cleaning() -> str:
-    from ib_assets.endmatter import classify_pages
+    from ib_assets.endmatter.classifier import classify_pages
     from typecase.text.simhash import simhashes
 
     importlib.import_module("ib_assets.text.rows")

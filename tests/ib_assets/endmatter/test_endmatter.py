@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ib_assets.endmatter import classify_pages, train
+from ib_assets.endmatter import train
+from ib_assets.endmatter.classifier import classify_pages
 from ib_assets.endmatter.edges import best_run
 from ib_assets.endmatter.labels import LabelledVolume, labelled_volumes
 

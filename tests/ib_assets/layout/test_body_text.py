@@ -5,7 +5,7 @@ from textwrap import fill
 
 import pytest
 
-from ib_assets.endmatter import classify_pages
+from ib_assets.endmatter.classifier import classify_pages
 from ib_assets.layout.lines import page_layout
 from ib_assets.layout.roles import assign_roles
 from tests.ib_assets.layout.test_cleaning import WORDS, Cleaned, book, prose, running_text
