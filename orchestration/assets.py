@@ -49,7 +49,8 @@ def shard_partitions(pipeline: Pipeline) -> dg.DynamicPartitionsDefinition:
     return dg.DynamicPartitionsDefinition(name=f"{pipeline.name}_shards")
 
 
-def _partitions(pipeline: Pipeline, step: Step, settings: Settings) -> dg.PartitionsDefinition[str]:
+def step_partitions(pipeline: Pipeline, step: Step, settings: Settings) -> dg.PartitionsDefinition[str]:
+    """Return the partitions of the step's asset."""
     if step.sharded:
         return shard_partitions(pipeline)
     return dg.StaticPartitionsDefinition(
@@ -75,7 +76,7 @@ def observed_assets(pipeline: Pipeline) -> list[dg.AssetSpec]:
 
 def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.AssetsDefinition:
     """Return the step as a partitioned asset, with its checks, its code version and its place in the queues."""
-    place, partitions = placement(step.needs(settings)), _partitions(pipeline, step, settings)
+    place, partitions = placement(step.needs(settings)), step_partitions(pipeline, step, settings)
     checks = step.checks
     can_use_gpu = bool(step.needs(Settings(models=Models(profile="gpu"))).gpus)
     # A model that is not built in has a revision or a hash.

@@ -13,6 +13,8 @@ import sqlalchemy as db
 from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage
 
 _BUSY_SECONDS = 30
+# This keeps the write-ahead log near 1 MB, within the free space that a command asks for before a run.
+_PAGES_BETWEEN_CHECKPOINTS = 250
 
 
 class EventLog(ConsolidatedSqliteEventLogStorage):
@@ -29,6 +31,7 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
         connection = sqlite3.connect(self.get_db_path(), _BUSY_SECONDS, check_same_thread=False)
         # A power cut may then lose the last events, which the next run records again. It cannot damage the file.
         connection.execute("pragma synchronous = normal")
+        connection.execute(f"pragma wal_autocheckpoint = {_PAGES_BETWEEN_CHECKPOINTS}")
         return connection
 
     @contextmanager

@@ -1,14 +1,15 @@
 """Assembles a home's assets with their resources and executor. `definitions` adds the jobs, schedule and sensors."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import dagster as dg
 
-from orchestration.assets import build_asset, observed_assets
+from orchestration.assets import build_asset, observed_assets, step_partitions
 from orchestration.cluster.servers import check_extra
 from orchestration.execution.workers import Workers, core_count, shared_workers
 from orchestration.io_manager import parquet_io_manager
 from orchestration.pipelines import PIPELINES
+from typecase.graph.pipelines import Pipeline
 from typecase.home import Home
 from typecase.home.settings import Settings
 from typecase.home.settings_file import load_settings
@@ -28,14 +29,30 @@ def build_definitions(home: Home) -> dg.Definitions:
             *(spec for pipeline in PIPELINES for spec in observed_assets(pipeline)),
             *(build_asset(pipeline, step, settings) for pipeline in PIPELINES for step in pipeline.steps),
         ],
-        resources={"io_manager": parquet_io_manager(home), "workers": run_workers},
+        resources=_resources(home),
         executor=executor_for(settings),
     )
 
 
-def asset_job(definitions: dg.Definitions) -> dg.JobDefinition:
-    """Return the job of all the assets, of which every run is a part. No other job may mix kinds of partition."""
+def asset_job(home: Home, settings: Settings, pipeline: Pipeline, names: Collection[str]) -> dg.JobDefinition:
+    """Return Dagster's job of all the assets, but with only these defined. The UI re-executes its runs in the whole.
+
+    Dagster takes a snapshot of the entire job for each run, however few assets the run selects.
+    """
+    steps = [step for step in pipeline.steps if step.name in names]
+    read = {table.name for step in steps for table in step.inputs}.difference(names)
+    inputs = [
+        dg.AssetSpec(step.name, partitions_def=step_partitions(pipeline, step, settings))
+        for step in pipeline.steps
+        if step.name in read
+    ]
+    assets = [build_asset(pipeline, step, settings) for step in steps]
+    definitions = dg.Definitions([*observed_assets(pipeline), *inputs, *assets], resources=_resources(home))
     return definitions.resolve_implicit_global_asset_job_def()
+
+
+def _resources(home: Home) -> dict[str, object]:
+    return {"io_manager": parquet_io_manager(home), "workers": run_workers}
 
 
 def executor_for(settings: Settings) -> dg.ExecutorDefinition:

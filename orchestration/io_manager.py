@@ -18,7 +18,7 @@ from orchestration.versions import observe_for_run
 from typecase.graph.tables import Table
 from typecase.home import Home
 from typecase.home.files import publish
-from typecase.home.storage import Partition, partition_path
+from typecase.home.storage import Partition, digest_of, partition_path
 from typecase.home.views import refresh_database
 
 
@@ -75,5 +75,10 @@ class ParquetIOManager(dg.ConfigurableIOManager):
 
 
 def parquet_io_manager(home: Home) -> ParquetIOManager:
+    return ParquetIOManager(home=str(home.path), database=home_database(home))
+
+
+def home_database(home: Home) -> DuckDBResource:
+    """Return the home's in-memory DuckDB. It has a name, so runs share it for as long as any connection is open."""
     config = {**DATABASE_CONFIG, "temp_directory": str(home.path / "spill")}
-    return ParquetIOManager(home=str(home.path), database=DuckDBResource(database=":memory:", connection_config=config))
+    return DuckDBResource(database=f":memory:{digest_of(str(home.path))}", connection_config=config)

@@ -1,6 +1,7 @@
 """Brings a home up to date from the command line, recording to the instance that the UI shows."""
 
 import errno
+import gc
 import io
 import os
 import shutil
@@ -10,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple, TextIO
 
 import dagster as dg
@@ -17,8 +19,9 @@ import dagster as dg
 from orchestration.execution.freshness import Freshness
 from orchestration.execution.planning import QUIET, Launch, Request, next_phase
 from orchestration.execution.workers import shared_workers
-from orchestration.graph import asset_job, build_definitions
+from orchestration.graph import asset_job
 from orchestration.instance import close_killed_runs, open_instance
+from orchestration.io_manager import home_database
 from orchestration.pipelines import PIPELINES, TABLES
 from orchestration.tags import COMMAND_LINE_TAG
 from typecase.errors import MachineFault
@@ -55,9 +58,16 @@ class _Stored(NamedTuple):
 
 def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequence[Pipeline] = PIPELINES) -> Outcome:
     """Run what is stale, phase by phase. The caller holds `exclusive(home)`."""
-    outcome, settings, job = Outcome(), load_settings(home.settings_file), asset_job(build_definitions(home))
+    outcome, settings = Outcome(), load_settings(home.settings_file)
     _remove_leftovers(home)
-    with _views_refreshed(home), _plain_errors(), open_instance(home) as instance, shared_workers(workers):
+    with (
+        _views_refreshed(home),
+        _plain_errors(),
+        open_instance(home) as instance,
+        shared_workers(workers),
+        home_database(home).get_connection(),
+    ):
+        _set_libraries_aside()
         close_killed_runs(instance)
         for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
             launches: list[Launch] = []
@@ -68,7 +78,7 @@ def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequ
                         for each in launches
                         for name in each.assets
                     }
-                    for done in execute(launches, home, job, instance):
+                    for done in execute(launches, home, pipeline, instance):
                         freshness.refresh()
                         for name in done.assets:
                             _add_to_outcome(outcome, freshness, name, done.key, before.pop((name, done.key)), request)
@@ -86,6 +96,12 @@ def bring_assets_up_to_date(home: Home, pipeline: Pipeline, names: Collection[st
         for until in [None] if len({*names, *needed}) == len(pipeline.steps) else last:
             outcome.rejects += bring_up_to_date(home, Request(until), workers, [pipeline]).rejects
     return outcome
+
+
+@cache
+def _set_libraries_aside() -> None:
+    """Hide from the garbage collector, once, the half a million objects that Dagster and the other libraries load."""
+    gc.freeze()
 
 
 def _stored(freshness: Freshness, name: str, key: str) -> _Stored:
@@ -166,15 +182,14 @@ def _remove_leftovers(home: Home) -> None:
                 leftover.unlink()
 
 
-def execute(
-    launches: list[Launch], home: Home, job: dg.JobDefinition, instance: dg.DagsterInstance
-) -> Iterator[Launch]:
+def execute(launches: list[Launch], home: Home, pipeline: Pipeline, instance: dg.DagsterInstance) -> Iterator[Launch]:
     """Carry out the launches, and yield each once it has succeeded. A failed step's fault is raised."""
     if (settings := load_settings(home.settings_file)).cluster.enabled:
         from orchestration.cluster.runs import execute_on_workers
 
         yield from execute_on_workers(launches, home, settings, instance)
         return
+    job = asset_job(home, settings, pipeline, {name for launch in launches for name in launch.assets})
     for launch in launches:
         if shutil.disk_usage(home.path).free < _LEAST_FREE_BYTES:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(home.path))

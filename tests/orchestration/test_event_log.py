@@ -1,12 +1,15 @@
-"""The event log keeps its connections open, and behaves as Dagster's own class does."""
+"""What a command records in the event log, and what the UI sees of it."""
 
+from hashlib import sha256
 from queue import Queue
 
 import dagster as dg
 import yaml
 
 from orchestration.instance import configure_instance, open_instance
-from typecase.home import open_home
+from orchestration.pipelines import BOOKS
+from orchestration.versions import DATA_VERSION_TAG, observed_by
+from typecase.home import Home, open_home
 from typecase.home.settings import Cluster
 
 
@@ -42,3 +45,17 @@ def test_a_history_that_dagsters_own_class_wrote_goes_on(tmp_path):
     with open_instance(home) as instance:
         report(instance, "new")
         assert notes(instance) == ["old", "new"]
+
+
+def test_a_commands_runs_are_of_the_job_of_all_assets_and_record_every_input(demo_home):
+    """A command defines one phase at a time, but the UI must find its runs and their lineage in the whole graph."""
+    with open_instance(Home(demo_home)) as instance:
+        for step in BOOKS.steps:
+            (record,) = instance.fetch_materializations(key := dg.AssetKey(step.name), 1).records
+            run, tags = instance.get_run_by_id(record.run_id), record.asset_materialization.tags
+            assert run.job_name == "__ASSET_JOB"
+            assert key in run.asset_selection
+            for each in (*step.inputs, *observed_by(step)):
+                (made,) = instance.fetch_materializations(dg.AssetKey(each.name), 1).records
+                version = sha256(made.asset_materialization.tags[DATA_VERSION_TAG].encode()).hexdigest()
+                assert tags[f"dagster/input_data_version/{each.name}"] == version

@@ -46,7 +46,7 @@ def refresh_database(home: Home, tables: Sequence[Table]) -> None:
         # The older storage version lets older clients open the file.
         connection.execute(f"attach {quoted(str(scratch))} as made (type duckdb, storage_version 'v1.2.0'); use made")
         with damage_reported():
-            connection.execute(views)
+            connection.execute(f"begin; {views}; commit")
     write_text(record, state + digest_of(views))
 
 

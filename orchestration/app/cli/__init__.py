@@ -1,5 +1,7 @@
 """The `typecase` command. Each command imports what it needs when it runs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -64,6 +66,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
     disable_telemetry()
     collect_garbage_rarely()
+    # Python would spend most of a second on exit collecting what the system is about to take back.
+    atexit.register(gc.freeze)
     # Training is one process, which should have every core.
     if list(sys.argv[1:] if arguments is None else arguments)[:1] != ["train"]:
         limit_threads()

@@ -22,6 +22,7 @@ from typecase.home import Home, home_at, open_home
 from typecase.home.relocation import follow_home
 from typecase.home.settings import Settings
 from typecase.home.settings_file import load_settings, save_settings
+from typecase.home.shards import ids_in, load_records
 from typecase.models.pins import unpin_all
 from typecase.wording import counted, printable
 
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from orchestration.execution.runner import Outcome
 
 _MAX_ENTRIES_LISTED = 10
+# Every worker needs these sooner or later, though no step's module imports them.
+_COMMON_MODULES = ("wordfreq", "orchestration.execution.making", "pyarrow.compute")
 
 
 def update(
@@ -78,11 +81,11 @@ def update(
             return 0
         if retry:
             named |= prepare_retry(home, settings, retry)
-        with shared_workers(count := workers or core_count()) as pool:
+        with shared_workers(count := _useful_workers(home, pipelines, workers or core_count())) as pool:
             if not settings.cluster.enabled:
                 # The workers load their libraries while this process loads Dagster.
                 steps = pipelines[0].needed_for(until) if until else pipelines[0].steps
-                pool.preload([step.compute for step in steps if not step.joined], new)
+                pool.preload([*_COMMON_MODULES, *(step.compute for step in steps if not step.joined)], new)
             from orchestration.execution.planning import Request
             from orchestration.execution.runner import bring_up_to_date
 
@@ -96,6 +99,12 @@ def update(
         home, outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}"
     )
     return len(outcome.rejects)
+
+
+def _useful_workers(home: Home, pipelines: Sequence[Pipeline], most: int) -> int:
+    """Return no more workers than the home has items. Another would only load every library to write a small table."""
+    shards = [(home.registry(each.name), key) for each in pipelines for key in each.shards(home)]
+    return min(most, sum(len(ids_in(load_records(*shard))) for shard in shards[:most]) or most)
 
 
 def prepare(home: Home) -> None:
