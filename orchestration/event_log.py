@@ -7,6 +7,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as db
@@ -25,10 +26,11 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
         # Only what exists is remembered, as a migration may add to the schema.
         self._known_tables: set[str] = set()
         self._known_columns: set[str] = set()
+        self._file = Path(base_dir, "event_log.db").absolute()
         super().__init__(base_dir, inst_data)
 
     def _open(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(self.get_db_path(), _BUSY_SECONDS, check_same_thread=False)
+        connection = sqlite3.connect(self._file, _BUSY_SECONDS, check_same_thread=False)
         # A power cut may then lose the last events, which the next run records again. It cannot damage the file.
         connection.execute("pragma synchronous = normal")
         connection.execute(f"pragma wal_autocheckpoint = {_PAGES_BETWEEN_CHECKPOINTS}")
@@ -43,7 +45,7 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
         if has_written:
             # The UI follows a run by watching this file, but a commit changes only the write-ahead log beside it.
             with suppress(OSError):
-                os.utime(self.get_db_path())
+                os.utime(self._file)
 
     def run_connection(self, run_id: str | None) -> AbstractContextManager[db.Connection]:
         return self.index_connection()
@@ -59,5 +61,5 @@ class EventLog(ConsolidatedSqliteEventLogStorage):
         return column_name in self._known_columns
 
     def dispose(self) -> None:
-        super().dispose()
+        super().dispose()  # type: ignore[no-untyped-call]
         self._engine.dispose()
