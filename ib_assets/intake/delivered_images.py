@@ -31,6 +31,8 @@ _STATED_IMAGE = {
     "djvu_xml": re.compile(rb"""\busemap=["']([^"'<]{1,1000})"""),
 }
 """Where each format names the image that a page was read from."""
+_MIN_PAGES_PAIRED_BY_COUNT = 20
+"""A shorter text has as many pages as there are pictures beside it too often by chance."""
 
 
 class Frame(NamedTuple):
@@ -78,15 +80,19 @@ def beside_page_files(entry: Entry, listed: list[MetsPage], count: int, limits: 
     return frames if len(frames) == count else [None] * count
 
 
-def beside_one_file(entry: Entry, form: str, count: int, limits: Limits) -> list[Frame | None]:
-    """Return the image of each of the `count` pages of a volume that was read from one file, in the format `form`."""
+def beside_one_file(entry: Entry, form: str, count: int, limits: Limits, *, has_sizes: bool) -> list[Frame | None]:
+    """Return the image of each of the `count` pages of a volume that was read from one file, in the format `form`.
+
+    `has_sizes` says that the text gives its pages' sizes, against which the caller checks images that no name ties.
+    """
     parent, stem = folder_at(entry, entry.routes[0][:-1], limits), entry.name.lower()
     namesakes = [file for file in parent.files.values() if item_stem(file.name).lower() == stem]
     is_alone = not any(
         format_of(file) in TEXT_FORMATS and not is_paperwork(file.name) and item_stem(file.name).lower() != stem
         for file in parent.files.values()
     )
-    folders = [*_named(parent, stem, limits), *([parent, *_scan_folders(parent, limits)] if is_alone else [])]
+    named = _named(parent, stem, limits)
+    folders = [*named, *([parent, *_scan_folders(parent, limits)] if is_alone else [])]
     read = (file_at(entry, route, limits) for route in entry.routes if route[-1] in parent.files)
     stated = next((_stated_images(file, form, limits) for file in read if format_of(file) == form), [])
 
@@ -100,8 +106,11 @@ def beside_one_file(entry: Entry, form: str, count: int, limits: Limits) -> list
     for file in sorted(filter(is_page_image, namesakes), key=_preference):
         if frames_of(file, limits) == count:
             return [Frame(file, frame, is_by_position=True) for frame in range(count)]
-    for folder in folders:
-        if len(_by_stem(folder)) == count and len(files := page_images(folder.files.values(), limits)) == count:
+    for place, folder in enumerate(folders):
+        images = _by_stem(folder)
+        is_named = place < len(named) or all(name.startswith(stem) for name in images)
+        is_likely = len(images) == count and (is_named or has_sizes or count >= _MIN_PAGES_PAIRED_BY_COUNT)
+        if is_likely and len(files := page_images(folder.files.values(), limits)) == count:
             return [Frame(file, is_by_position=True) for file in files]
     return [None] * count
 

@@ -127,7 +127,8 @@ def images_of(entry: Entry, form: str, pages: pl.DataFrame, limits: Limits) -> l
     elif entry.kind == "pages":
         frames = beside_page_files(entry, listed, len(pages), limits)
     else:
-        frames = [None] * len(pages) if form == "pdf" else beside_one_file(entry, form, len(pages), limits)
+        count, has_sizes = len(pages), pages["width"].is_not_null().any()
+        frames = [None] * count if form == "pdf" else beside_one_file(entry, form, count, limits, has_sizes=has_sizes)
         frames = frames if any(frames) else _pdf_pages(entry, form, pages["text"].to_list(), limits)
     if len(frames) != len(pages):
         return [None] * len(pages)

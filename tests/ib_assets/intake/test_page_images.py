@@ -95,6 +95,14 @@ DELIVERIES = {
     ),
     "a TIFF of as many pages": ({"x.txt": TWO_PAGES, "x.tif": blank(frames=2, form="TIFF")}, ["x.tif", "x.tif#1"]),
     "a TIFF of more pages": ({"x.txt": TWO_PAGES, "x.tif": blank(frames=3, form="TIFF")}, [None, None]),
+    "as many pictures by chance": ({"x.txt": TWO_PAGES} | series("photo{}.png", (1, 2)), [None, None]),
+    "as many illustrations by chance": ({"x.txt": TWO_PAGES} | series("images/{}.png", (1, 2)), [None, None]),
+    "as many images, named for the text": ({"x.txt": TWO_PAGES} | series("x/{}.png", (1, 2)), ["1.png", "2.png"]),
+    "too many images for chance": (
+        {"x.txt": "\f".join([TWO_PAGES] * 10)} | series("images/{}.png", range(20)),
+        [f"{number}.png" for number in range(20)],
+    ),
+    "as many images, of the same shape": ({"x.xml": text(1), "images/1.png": blank()}, ["1.png"]),
     "as many images, of another shape": ({"x.xml": text(1), "x.png": blank((100, 50))}, [None]),
     "images among several books": ({"x.xml": text(1), "y.xml": text(2), "images/1.png": blank()}, [None]),
 }
