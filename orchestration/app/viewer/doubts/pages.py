@@ -101,7 +101,7 @@ def _back(key: Key, **more: object) -> Response:
 
 
 def _ranked() -> list[Key]:
-    return ranked(parameters.library(), parameters.kind(), request.values.get("doubt"))
+    return ranked(parameters.library(), parameters.kind(), parameters.choice("doubt", advice.NAMES))
 
 
 def _key() -> Key:
@@ -124,5 +124,5 @@ def _link(entry: Entry, spot: Spot, **more: object) -> str:
 
 def _check_link(path: str, **values: object) -> str:
     """Return an address that keeps the list's filters, so that "Next" keeps to them too."""
-    every = values | {name: request.values.get(name) for name in ("in", "doubt")}
+    every = values | {"in": parameters.kind(), "doubt": parameters.choice("doubt", advice.NAMES)}
     return f"{path}?{urlencode({name: value for name, value in every.items() if value not in (None, '')})}"

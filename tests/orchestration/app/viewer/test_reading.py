@@ -138,6 +138,7 @@ def test_a_page_without_a_number_is_counted_from_its_neighbours(typed, expected)
         ("/books?years=18", "Books", "does not give whole years"),
         ("/newspapers?language=zzzz", "Newspapers", "is not a language"),
         ("/books?skip=900", "Books", "The list ends at 4"),
+        ("/check?doubt=smudge", "Pages to check", "is not a choice"),
         ("/corrections?skip=two", "Corrections", "must be a whole number"),
         ("/search?q=ferry&item=nothing", "Search", "No volume or scan has the id"),
         ("/search?q=ferry&years=1900-1800", "Search", "runs backwards"),
