@@ -8,14 +8,18 @@ from typing import Any
 import polars as pl
 
 from ib_assets.export.copies import Passages
+from ib_assets.export.repeated_headings import pages_repeating
 from ib_assets.export.volume import CleanVolume
 from ib_assets.intake.tables import PAGES
 
 Block = dict[str, Any]
 
 
-def without_copies(volume: CleanVolume, passages: Passages) -> CleanVolume:
-    """Return the volume without any note, front matter or back matter that repeats the withheld passages."""
+def without_copies(volume: CleanVolume, passages: Passages, withheld: Collection[int]) -> CleanVolume:
+    """Return the volume without any note, front matter or back matter that repeats the withheld passages.
+
+    `withheld` has the numbers of its own paragraphs that are withheld.
+    """
     is_note, is_body = pl.col("kind") == "footnote", pl.col("matter") == "body"
     # Notes and text are matched apart, as each runs on across the other.
     streams = volume.blocks.filter(is_note), volume.blocks.filter(~is_note, ~is_body)
@@ -26,7 +30,7 @@ def without_copies(volume: CleanVolume, passages: Passages) -> CleanVolume:
     for page, line in (each for place, each in enumerate(lines) if place not in copied):
         left[page].append(line)
     pages = [replace(page, text="\n".join(left[page.page])) for page in volume.end_pages if left[page.page]]
-    in_source = frozenset(passages.found_in(volume.rows(PAGES)["text"].to_list()))
+    in_source = frozenset(passages.found_in(volume.rows(PAGES)["text"].to_list()) | pages_repeating(volume, withheld))
     return replace(volume, withheld_blocks=blocks, end_pages=pages, withheld_pages=in_source)
 
 

@@ -101,7 +101,9 @@ class Selection:
             volume = gather(rows, kept=self.kept(stored), marks=self.marks(stored), matters=matters, fold=fold)
             volume = replace(volume, readings=Counter(readings["paragraph"]))
             if self.criteria.passages:
-                volume = without_copies(volume, self.criteria.passages)
+                volume = without_copies(
+                    volume, self.criteria.passages, self.criteria.withheld.get(stored.volume_id, ())
+                )
             if kinds:
                 volume = of_kinds(volume, kinds)
             self.paragraphs_dropped += sum(not paragraph.kept for paragraph in volume.paragraphs)

@@ -100,7 +100,7 @@ class CleanVolume:
     rows: Rows = field(default=lambda table: table.schema.to_frame())
     """Its rows in the tables that the export reads, to which no filter has been applied."""
     withheld_pages: frozenset[int] = frozenset()
-    """The pages that, as they were read, hold some of a withheld passage."""
+    """The pages that, as they were read, hold some of a withheld passage, if only its heading in a running head."""
 
     @cached_property
     def is_abridged(self) -> bool:

@@ -20,6 +20,8 @@ from typecase.formats.pdf import read_pdf
 from typecase.home import open_home
 
 PAGES = ferry_pages()
+# The last page's running head is its chapter's title, misread.
+PAGES[-1] = PAGES[-1].replace("THE FERRY AT WEND.", "THE BRIDGF.")
 
 
 def scan(number):
@@ -102,6 +104,16 @@ def test_a_withheld_passage_takes_the_scans_of_its_pages_with_it(scanned, tmp_pa
     assert not [part for part in textwrap.wrap(letters(text), 30)[:-1] if part in left]
     assert len(pages) == len(PAGES)
     assert pages[first].text or pages[last].text
+
+
+def test_a_running_head_that_repeats_a_withheld_heading_takes_its_scan_with_it(scanned, tmp_path):
+    home, last = shutil.copytree(scanned, tmp_path / "home"), len(PAGES) - 1
+    query = "select volume_id, paragraph, last_page from book_paragraphs where text like '%THE BRIDGE.%'"
+    volume, paragraph, page = open_typecase(home).sql(query).row(0)
+    (listing := tmp_path / "withhold.txt").write_text(f"{volume}:{paragraph}\n")
+    shown = scans_in(exported(home, tmp_path / "out", "--withhold", listing)[0])
+    assert page < last
+    assert [number for number in shown if number >= page - 1] == [page - 1]
 
 
 def test_parts_that_are_left_out_have_no_page(scanned, tmp_path):
