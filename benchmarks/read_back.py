@@ -1,7 +1,6 @@
 """Exports volumes as TEI and ALTO, reads those into a new home, and compares the two cleaned texts.
 
-Usage: `python -m benchmarks.read_back HOME SCRATCH`, where HOME holds the sample volumes. Mending is off in the new
-home, since a second pass would mend further words.
+Usage: `python -m benchmarks.read_back HOME SCRATCH`, where HOME holds the sample volumes.
 """
 
 import sys
@@ -23,7 +22,7 @@ def compare(home: Path, folder: Path, style: str, ids: list[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (listed := folder / "ids.txt").write_text("\n".join(ids), encoding="utf-8")
     typecase(home, "export", "books", out := folder / "out", "--format", style, "--ids", listed)
-    options = ("--until", "book_blocks", "--set", "books.mend_misreadings=false", "--workers", "1")
+    options = ("--until", "book_blocks", "--workers", "1")
     typecase(folder / "home", "books", out, *options)
     before = dict(open_home(home).sql(_BLOCKS.format(key="volume_id")).rows())
     after = dict(open_home(folder / "home").sql(_BLOCKS.format(key="source")).rows())

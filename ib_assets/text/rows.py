@@ -26,7 +26,8 @@ def blocks(settings: Settings, pages: Rows, lines: Rows, endmatter: Rows, model:
     made = make_blocks(
         with_text(lines, pages), matter, language, vocabulary_of(model), typed, is_export=is_export(pages)
     )
-    if settings.books.mend_misreadings:
+    # An export has been mended once, and must read back as it was written.
+    if settings.books.mend_misreadings and not is_export(pages):
         lexicon = lexicon_of(language, model["words"][0], model["counts"][0])
         made = mend_blocks(made, lexicon, rejected_mendings(corrections), typed)
     return made.to_dict()

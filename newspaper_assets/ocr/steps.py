@@ -61,7 +61,7 @@ _SECOND = from_pixels(
     # A vision model's GPU is its server's.
     needs=lambda settings: LIGHT if second_ocr(settings.models) == "none" else ONE_PAGE,
 )
-_BEST = from_rows(BEST_TEXT, 4, "newspaper_assets.review.corrected:text", CROPS, TESSERACT_OCR, NEURAL_OCR, CORRECTIONS)
+_BEST = from_rows(BEST_TEXT, 5, "newspaper_assets.review.corrected:text", CROPS, TESSERACT_OCR, NEURAL_OCR, CORRECTIONS)
 _CHECK = Check("reading_is_confident", "Tesseract's confidence reaches `checks.least_confidence`.", _confidence)
 
 

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from lxml import etree  # type: ignore[import-untyped]
 
 from typecase.export.xml import attributes_of, legal
+from typecase.formats.alto import SOFTWARE
 from typecase.formats.markup import Element
 from typecase.formats.records import Box
 from typecase.formats.regions import TextLine
@@ -27,7 +28,7 @@ def new_alto(source: str, identifier: str, models: Sequence[str], unit: str = "p
     processing = add(description, "Processing", ID="processing")
     add(processing, "processingStepSettings").text = legal("; ".join(models))
     software = add(processing, "processingSoftware")
-    add(software, "softwareName").text = "Typecase"
+    add(software, "softwareName").text = SOFTWARE
     add(software, "softwareVersion").text = version("typecase")
     return root
 

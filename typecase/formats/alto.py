@@ -22,6 +22,8 @@ CROP_TYPES: dict[Kind, str] = {
     "picture": "Illustration",
 }
 """The TYPE of the ComposedBlock that Typecase writes for each kind of crop."""
+SOFTWARE = "Typecase"
+"""The name of the software in the files that Typecase writes."""
 HEADED = "Headed"
 """The label of the tag on a crop that opens with a heading."""
 LINE_ROLE = "book_lines.role"

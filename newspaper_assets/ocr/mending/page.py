@@ -12,6 +12,7 @@ from newspaper_assets.ocr.mending.edits import Change, EditedText
 from newspaper_assets.ocr.mending.read_words import ReadWord, read_words
 from newspaper_assets.ocr.mending.word_model import LIST_CODES, WordModel
 from newspaper_assets.ocr.readings import FirstWord
+from typecase.formats.alto import SOFTWARE
 from typecase.home.settings import Settings
 from typecase.ocr import fraktur
 from typecase.text.mending.lexicon import Lexicon, lexicon_of
@@ -20,6 +21,7 @@ from typecase.text.mending.mender import Mending, find_misreadings
 Reading = Mapping[str, Any]
 
 _OWN_ENGINES = ("tesseract", "rapidocr")
+_OWN_EXPORT = f"ALTO from {SOFTWARE}"
 _CHANCE_OF_FRAKTUR_RULE = 0.8
 """The rules give no confidence of their own. About this share of their changes is right."""
 _TITLE = re.compile(r"\b(?:Mrs?|Messrs|Miss|Dr|Rev|Prof|Sir|Herrn?|Hrn?|Frau|Frl|M|Mme|Mlle)\.? \Z")
@@ -35,13 +37,15 @@ def mended_page(
 ) -> list[EditedText]:
     """Return the crops' texts, mended. `issue` has the first readings of this page and of others of its issue.
 
-    A vision model's text is left alone, since its mistakes are not those of letters that look alike.
+    A vision model's text is left alone, since its mistakes are not those of letters that look alike. So is
+    the text of Typecase's own export, which has been mended once and must read back as it was written.
     """
     page = [EditedText(text) for text in texts]
     chosen = [
         i
         for i, reading in enumerate(readings)
         if reading["engine"] in (*_OWN_ENGINES, "delivered") and (settings.ocr.mend_fraktur or not reading["fraktur"])
+        if reading.get("model") != _OWN_EXPORT
     ]
     if settings.newspapers.mend_misreadings and chosen:
         own = _mended([page[i] for i in chosen], [readings[i] for i in chosen], language, sure_words(issue), settings)

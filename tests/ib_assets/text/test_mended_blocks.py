@@ -13,7 +13,7 @@ LINES = ["He spoke witli tlie cap-", "tain, who was very hke his bro-", "tlier, 
 CLEAN = "He spoke with the captain, who was very like his brother, and then walked with them home."
 
 
-def blocks(*corrections, **settings):
+def blocks(*corrections, read_by="source", **settings):
     pages = ["\n".join(misread(story(), "h", "li", 0.03)), "\n".join(LINES)]
     lines = pl.DataFrame(
         [
@@ -27,7 +27,7 @@ def blocks(*corrections, **settings):
     model = pl.DataFrame({"language": ["eng"], "words": [["the"]], "counts": [[2]]})
     saved = pl.DataFrame(corrections, ["kind", "page", "line", "value"], orient="row").with_columns(fault=None)
     endmatter = pl.DataFrame({"matter": ["body"] * 2})
-    read = pl.DataFrame({"text": pages, "read_by": "source"})
+    read = pl.DataFrame({"text": pages, "read_by": read_by})
     made = rows.blocks(Settings(books=Books(**settings)), read, lines, endmatter, model, saved)
     return rows_of(BLOCKS, "story", made).row(-1, named=True)
 
@@ -51,6 +51,10 @@ def test_lines_and_other_edits_move_with_the_text():
     assert [CLEAN[line["start"] :][:4] for line in block["lines"]] == ["He s", "tain", "ther", "them"]
     others = [(edit["kind"], CLEAN[edit["start"] :][:4]) for edit in block["edits"] if edit["kind"] != "misreading"]
     assert others == [("hyphen_removed", "tain"), ("hyphen_removed", "ther"), ("stray_mark", "them")]
+
+
+def test_an_export_is_not_mended_again():
+    assert "witli tlie" in blocks(read_by="export")["text"]
 
 
 def test_the_setting_turns_mending_off():

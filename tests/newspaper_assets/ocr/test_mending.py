@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
 
+from newspaper_assets.crops.delivered import delivered_reading
 from newspaper_assets.crops.records import Crop
 from newspaper_assets.export.alto import as_alto
 from newspaper_assets.ocr.best_text import best_text
@@ -12,6 +13,7 @@ from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from tests.newspaper_assets.export.test_scan_exports import FRAME, page_of
 from tests.newspaper_assets.misread_page import MISREAD, MISREAD_WORDS, PROSE
 from tests.newspaper_assets.set_pages import stated_tables
+from typecase.export.alto import add, new_alto, serialised
 from typecase.graph.tables import rows_of
 from typecase.home.settings import Settings
 
@@ -47,6 +49,16 @@ def test_each_change_is_recorded_with_what_was_read():
     assert [(edit.removed, edit.added) for edit in made.edits] == MISREAD_WORDS
     assert all(made.text[edit.start : edit.stop] == edit.added and 0.7 <= edit.confidence <= 1 for edit in made.edits)
     assert made.as_read == MISREAD.replace("-\n", "").replace("\n", " ")
+
+
+def test_delivered_text_is_mended_unless_it_is_an_export():
+    def edits(root):
+        return mended(MISREAD, engine="delivered", model=delivered_reading(root, 9, 9, "eng")["model"][0]).edits
+
+    page = add(add(root := new_alto("scan.png", "scan", []), "Layout"), "Page", WIDTH=9, HEIGHT=9)
+    add(add(add(page, "TextBlock", (0, 0, 9, 9)), "TextLine"), "String", CONTENT="word")
+    assert not edits(own := serialised(root))
+    assert edits(own.replace(b"Typecase", b"FineReader"))
 
 
 def test_the_setting_turns_all_mending_off():
