@@ -49,13 +49,14 @@ def _rows(issue: Issue, scans: Sequence[pl.DataFrame], limits: Limits) -> Iterat
                 if not (page := pages.get(place)):
                     continue
                 try:
-                    boxes = page.boxes(list(areas))
+                    boxes = page.boxes(own := list(areas))
                 except BadInput as error:
                     faults.append(f"Its place on page {place + 1} is not known: {str(error).rstrip('.')}.")
                 else:
                     shared = {"scan_id": page.scan.scan_id, "is_headline": block.is_headline}
                     regions += [shared | {"box": list(box)} for box in boxes]
-                    parts += [{"role": block.role, "heading": block.heading}] * len(boxes)
+                    lines = page.lines(own) if block.role else {}
+                    parts += [{"role": block.role, "heading": block.heading, **lines}] * len(boxes)
         if regions or faults:
             # A page that is withdrawn or rejected takes its headlines with it.
             headline = article.headline if article.blocks[0].areas[0].page in pages else None
@@ -87,6 +88,11 @@ class _Alto:
             block += local_name(element) in ("ComposedBlock", "TextBlock", "Illustration")
             self._places[element.get("ID", "")] = len(self._boxes)
             self._boxes.append((block, _box(element)))
+        # A crop of Typecase's own export is a ComposedBlock. Its own id stands for it where it has no lines.
+        self.in_crops: dict[str, tuple[Box | None, int | None]] = {}
+        for crop in page.iterfind("{*}PrintSpace/{*}ComposedBlock"):
+            self.in_crops[crop.get("ID", "")] = (box := _box(crop)), None
+            self.in_crops |= {line.get("ID", ""): (box, place) for place, line in enumerate(crop.iter("{*}TextLine"))}
 
     def boxes(self, begin: str, end: str | None) -> list[Box]:
         """Return the box of an element, or one for each block that a run of elements passes through."""
@@ -130,6 +136,17 @@ class _Page:
                 raise BadInput("its ALTO gives no size for the page")
             drawn = [(box, size) for area in areas if area.begin for box in alto.boxes(area.begin, area.end)]
         return [self._upright(box, size) for box, size in drawn]
+
+    def lines(self, areas: Sequence[Area]) -> dict[str, Any]:
+        """Return the crop and the lines that a block of Typecase's own export names, or nothing if they are gone."""
+        area, alto = next((area for area in areas if area.begin), None), self._alto
+        if not area or isinstance(alto, str) or not alto.size:
+            return {}
+        (box, first), (_, last) = (alto.in_crops.get(name or "", (None, None)) for name in (area.begin, area.end))
+        if not box:
+            return {}
+        count = 0 if first is None else max(first, last or 0) - first + 1
+        return {"crop_box": list(self._upright(box, alto.size)), "first_line": first or 0, "lines": count}
 
     def _image_size(self, area: Area) -> tuple[int, int] | None:
         """Return the size of the image that an area is drawn on, of which the scan may be a smaller copy."""

@@ -124,11 +124,11 @@ def _blocks_of_lines(
     for number, article in enumerate(listed):
         for place, (scan_id, box) in enumerate(article.regions):
             regions[scan_id].append((box, _Block(number, place)))
-    blocks, debris = {}, set()
+    blocks, debris, named = {}, set(), _named_lines(scans, listed)
     for scan, piece in ((scans[each.scan], each.piece) for each in pieces):
         for line, box in [(line.line, line.box) for line in piece.lines] or [(piece.first_line, piece.box)]:
             at = LineAt(scan.scan_id, piece.crop.crop, line)
-            blocks[at] = _covering(scan.on_scan(at.crop, box), regions[scan.scan_id])
+            blocks[at] = named.get(at) or _covering(scan.on_scan(at.crop, box), regions[scan.scan_id])
             debris |= {at} if piece.is_debris else set()
     # A line that the library's OCR missed goes with the article on both sides of it, and a speck with either side.
     for _, crop in groupby(sorted(blocks), lambda at: at[:2]):
@@ -139,6 +139,23 @@ def _blocks_of_lines(
                 is_headline = before and before.region in listed[before.article].headline_regions
                 blocks |= dict.fromkeys(own, (after or before) if is_headline else (before or after))
     return blocks
+
+
+def _named_lines(scans: Sequence[ScanRows], listed: Sequence[ListedArticle]) -> dict[LineAt, _Block]:
+    """Return the block of each line that Typecase's own export names, since boxes overlap where crops do."""
+    crops = {
+        (scan.scan_id, *box): crop
+        for scan in (scans if any(article.stated for article in listed) else ())
+        for crop, *box in scan.crops.filter(segmenter="delivered")["crop", "x0", "y0", "x1", "y1"].rows()
+    }
+    named: dict[LineAt, _Block] = {}
+    for number, article in enumerate(listed):
+        for place, ((scan_id, _), said) in enumerate(zip(article.regions, article.stated, strict=False)):
+            if (crop := crops.get((scan_id, *(said.crop_box or ())))) is not None:
+                first, block = said.first_line or 0, _Block(number, place)
+                named.setdefault(LineAt(scan_id, crop, first), block)
+                named |= {LineAt(scan_id, crop, first + step): block for step in range(said.lines or 0)}
+    return named
 
 
 def _covering(box: Box, regions: Sequence[tuple[Box, _Block]]) -> _Block | None:

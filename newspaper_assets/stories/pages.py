@@ -103,7 +103,10 @@ class Story:
 
 
 class Stated(NamedTuple):
-    """A piece's role as a delivery states it, and its text if it is a heading."""
+    """A piece's role as a delivery states it, its text if it is a heading, and its lines in the crop with this box."""
 
     role: str | None
     heading: str | None
+    crop_box: Sequence[int] | None = None
+    first_line: int | None = None
+    lines: int | None = None

@@ -86,7 +86,7 @@ STAGE = Stage(
     (
         Step(
             LISTED_ARTICLES,
-            1,
+            2,
             "newspaper_assets.stories.listed:listed_articles",
             _listing_items,
             (SCANS,),

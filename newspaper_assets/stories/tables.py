@@ -46,8 +46,9 @@ LISTED_ARTICLES = Table(
         Column("warning", TEXT, "Why some or all of its regions are missing.", nullable=True),
         Column(
             "parts",
-            records(role=TEXT, heading=TEXT),
-            "The role of each region, and a heading's text. Only a METS that Typecase exported states these.",
+            records(role=TEXT, heading=TEXT, crop_box=_BOX, first_line=INTEGER, lines=INTEGER),
+            "The role of each region, a heading's text, the box of its crop, and which lines of that it holds. Only a "
+            "METS that Typecase exported states these.",
             "source",
             nullable=True,
             added=True,

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import shutil
 
 import numpy as np
@@ -155,6 +156,11 @@ def test_mets_reads_back_with_the_same_issue_stories_and_text(tmp_path):
         (source / name).write_text(content)
     home, first = read("first", source)
     out, _ = export(home, "mets")
+    # Where crops overlap, so do the stories' boxes, and only the ids of their lines tell them apart.
+    (mets,) = out.glob("*.mets.xml")
+    overlapping, boxes = re.subn(r'COORDS="[^"]+"', 'COORDS="0,0,9999,9999"', mets.read_text())
+    mets.write_text(overlapping)
+    assert boxes > len(first[1])
     assert read("again", out)[1] == first
     assert len(first[1]) == 4
     assert "# The Ferry\n\nThe ferry was" in str(first[1]).replace("\\n", "\n")
