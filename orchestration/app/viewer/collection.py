@@ -73,7 +73,7 @@ def _listing(kind: str, every: Rows) -> str:
     described = folded_texts(pl.concat_str("title", "author", "item", separator=" ", ignore_nulls=True))
     for word in pl.select(folded_texts(pl.lit(given.get("title", "")))).item().split()[:_MAX_FILTER_WORDS]:
         rows = rows.filter(described.str.contains(word, literal=True))
-    by, descending = given["sort"] if given.get("sort") in _SORTS else "title", "down" in given
+    by, descending = parameters.choice("sort", _SORTS) or "title", "down" in given
     key = pl.col(by).str.to_lowercase() if rows.schema[by] == pl.String else pl.col(by)
     rows = rows.sort(key, "date", "item", descending=[descending, False, False], nulls_last=True)
     paging = parameters.Paging(parameters.number("skip", 0), _PAGE_SIZE, rows.height)

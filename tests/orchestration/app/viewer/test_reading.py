@@ -137,6 +137,7 @@ def test_a_page_without_a_number_is_counted_from_its_neighbours(typed, expected)
     [
         ("/books?years=18", "Books", "does not give whole years"),
         ("/newspapers?language=zzzz", "Newspapers", "is not a language"),
+        ("/books?sort=size", "Books", "is not a choice"),
         ("/books?skip=900", "Books", "The list ends at 4"),
         ("/check?doubt=smudge", "Pages to check", "is not a choice"),
         ("/corrections?skip=two", "Corrections", "must be a whole number"),
