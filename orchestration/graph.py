@@ -35,7 +35,7 @@ def build_definitions(home: Home) -> dg.Definitions:
 
 
 def asset_job(home: Home, settings: Settings, pipeline: Pipeline, names: Collection[str]) -> dg.JobDefinition:
-    """Return Dagster's job of all the assets, but with only these defined. The UI re-executes its runs in the whole.
+    """Return Dagster's job of all the assets, with only these defined. No other job may mix kinds of partition.
 
     Dagster takes a snapshot of the entire job for each run, however few assets the run selects.
     """
