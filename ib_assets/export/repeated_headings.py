@@ -27,7 +27,8 @@ def pages_repeating(volume: CleanVolume, withheld: Collection[int]) -> set[int]:
     gone = {span["block"] for each in volume.paragraphs if each.paragraph in withheld for span in each.spans}
     headings = volume.blocks.filter(kind="heading").select("block", "text").rows()
     hidden = set(_words(text for block, text in headings if block in gone)) - {""}
-    if not hidden:
+    # A format that does not read the printed lines has no running heads.
+    if not hidden or volume.rows(LINES).is_empty():
         return set()
     shown = _words([volume.record["title"] or "", *(text for block, text in headings if block not in gone)])
 

@@ -114,6 +114,7 @@ def test_a_running_head_that_repeats_a_withheld_heading_takes_its_scan_with_it(s
     shown = scans_in(exported(home, tmp_path / "out", "--withhold", listing)[0])
     assert page < last
     assert [number for number in shown if number >= page - 1] == [page - 1]
+    assert "Filters dropped 1 paragraph" in export(home, tmp_path / "dataset", "--withhold", listing).out
 
 
 def test_parts_that_are_left_out_have_no_page(scanned, tmp_path):
