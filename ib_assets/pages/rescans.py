@@ -13,10 +13,9 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from datasketch import MinHash  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
@@ -50,6 +49,7 @@ Pair = tuple[int, int]
 
 _PAGES_PER_BATCH = 64
 _SAMPLED_HASH_BITS = 30  # Shingles have 32 bits, so this keeps a quarter of them.
+_PERMUTATIONS, _SHINGLES_PER_BATCH = 128, 1024
 _FAINT_LIKENESS_PERCENT = 50
 _CLEAR_LIKENESS_PERCENT = 75
 _MAX_PAGE_NUMBER_DIGITS = 4
@@ -81,7 +81,7 @@ def find_rescans(pages: Sequence[str], hashes: Sequence[int]) -> list[Rescan]:
     words = cache(lambda page: _words(pages[page]))
 
     def similarity(first: int, second: int) -> float:
-        return 1.0 if pages[first] == pages[second] else float(sketch(first).jaccard(sketch(second)))
+        return 1.0 if pages[first] == pages[second] else int((sketch(first) == sketch(second)).sum()) / _PERMUTATIONS
 
     alike = {pair: share for pair in _candidates(pages, hashes) if (share := similarity(*pair)) >= LEAST_SIMILARITY}
     swaps = {(a, b): [] if pages[a] == pages[b] else _swaps(words(a), words(b)) for a, b in alike}
@@ -138,16 +138,27 @@ def _shingles(text: str, size: int) -> NDArray[np.uint32]:
 
 
 @cache
-def _empty_sketch() -> Any:
-    return MinHash(num_perm=128, seed=1, hashfunc=int)
+def _permutations() -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """Return the odd factor and the offset of each permutation of 32-bit hashes, as columns."""
+    # NumPy promises that this generator, unlike its newer ones, gives the same numbers in every release.
+    random = np.random.RandomState(1)
+    halves, offsets = (random.randint(0, 1 << bits, (_PERMUTATIONS, 1), np.uint32) for bits in (31, 32))
+    return halves * np.uint32(2) + np.uint32(1), offsets
 
 
-def _sketch(text: str) -> Any:
+def _sketch(text: str) -> NDArray[np.uint32]:
     """Return the MinHash of a page's shingles."""
     shingles = _shingles(hard(text).lower(), SHINGLE_CHARACTERS)
-    sketch = _empty_sketch().copy()
-    # Sampling by hash picks the same quarter of the shingles on both pages.
-    sketch.update_batch(shingles[shingles < 1 << _SAMPLED_HASH_BITS].tolist())
+    # Sampling by hash picks the same quarter of the shingles on both pages. MurmurHash3's last step spreads them again.
+    hashes = shingles[shingles < 1 << _SAMPLED_HASH_BITS]
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1)):
+        hashes = (hashes ^ hashes >> np.uint32(shift)) * np.uint32(factor)
+    factors, offsets = _permutations()
+    sketch = np.full(_PERMUTATIONS, np.iinfo(np.uint32).max, np.uint32)
+    for start in range(0, len(hashes), _SHINGLES_PER_BATCH):
+        permuted = factors * hashes[start : start + _SHINGLES_PER_BATCH]
+        permuted += offsets
+        np.minimum(sketch, permuted.min(axis=1), out=sketch)
     return sketch
 
 

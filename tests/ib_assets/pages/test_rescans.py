@@ -38,6 +38,12 @@ def test_a_book_with_no_rescans_or_no_pages(book):
     assert set_aside(book) == set_aside([]) == set_aside(["", "", ""]) == {}
 
 
+def test_a_pages_similarity_is_the_same_in_every_release(book):
+    book.insert(6, misread(book[5]))
+    (rescan,) = find_rescans(book, simhashes(book))
+    assert rescan.similarity == 104 / 128
+
+
 def test_the_earlier_copy_is_kept_on_a_tie(book):
     book.insert(6, book[5])
     (rescan,) = find_rescans(book, simhashes(book))
