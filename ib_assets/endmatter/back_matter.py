@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 from statistics import median, quantiles
 
@@ -62,19 +63,18 @@ def end_of_body(pages: Sequence[str], end: int, proven: Sequence[bool]) -> int:
     """
     texts = [page[:_MAX_CHARACTERS_READ] for page in pages[end:]]
     usual = median(map(len, pages[:end] or [""]))
-    listed = [known or _is_listing(text, len(pages)) for text, known in zip(texts, proven, strict=True)]
+    is_listed = cache(lambda place: proven[place] or _is_listing(texts[place], len(pages)))
     first = end
     for place, text in enumerate(texts):
         page = first + place
         if page == end and _finishes_sentence(pages[page - 1], text) and not _has_heading(text):
             end = page + 1
             continue
-        ahead = [
-            each
-            for each, other in list(zip(listed, texts, strict=True))[place : place + _PAGES_AHEAD]
-            if len(other) > usual / _USUAL_PAGE_IN_SHORT_PAGES
-        ]
-        if proven[place] or _has_heading(text) or (listed[place] and 2 * sum(ahead) >= len(ahead)):
+        if proven[place] or _has_heading(text):
+            break
+        ahead = range(place, min(place + _PAGES_AHEAD, len(texts)))
+        long = [other for other in ahead if len(texts[other]) > usual / _USUAL_PAGE_IN_SHORT_PAGES]
+        if is_listed(place) and 2 * sum(map(is_listed, long)) >= len(long):
             break
         if _is_text(text, usual):
             end = page + 1

@@ -3,16 +3,28 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+import polars as pl
 from rapidfuzz import fuzz, process
 
 from ib_assets.layout.cues import letters_of
-from ib_assets.layout.lines import Line
+from ib_assets.layout.lines import Line, PageLayout, Texts
+from typecase.text.numbering import distinct_texts, ranges
 
 NEAR_PAGES = 6
 _MAX_CHARACTERS = 120
 
 _MIN_LETTERS_FOR_LOOSE_MATCH = 5
 _MIN_MATCH_PERCENT = 76
+
+
+def count_inner_lines(layouts: Sequence[PageLayout], all_lines: Texts) -> Counter[str]:
+    """Count the lines that stand more than once below a page's first two lines and above its last."""
+    sizes = np.array([len(layout.lines) for layout in layouts], np.int64)
+    inner = ranges(sizes.cumsum() - sizes + 2, np.maximum(sizes - 3, 0))
+    texts, numbers = distinct_texts(all_lines.texts.gather(inner))
+    counts = np.bincount(numbers)
+    return Counter(dict(zip(texts.filter(pl.Series(counts > 1)).to_list(), counts[counts > 1].tolist(), strict=True)))
 
 
 class Repeats:

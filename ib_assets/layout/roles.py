@@ -1,6 +1,5 @@
 """Gives every line of a volume a role and a reason, and finds where printed blocks open."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ib_assets.layout.breaks import mark_breaks
@@ -22,6 +21,7 @@ from ib_assets.layout.lines import (
     measure_layouts,
     measure_lines,
 )
+from ib_assets.layout.repeats import count_inner_lines
 from ib_assets.layout.stamps import mark_stamps
 from ib_assets.layout.table_lines import table_cues
 from ib_assets.pages.page_numbers import Folio
@@ -52,7 +52,7 @@ def _claim_lines(layouts: Sequence[PageLayout], folios: Mapping[int, Folio]) -> 
     mark_stamps(layouts, all_lines, folios, notices=not is_reflowed)
     mark_stated(stated, OUTSIDE_TEXT)
     mark_chapters(layouts, all_lines, folios)
-    inner_counts = Counter([line.text for layout in layouts for line in layout.lines[2:-1]])
+    inner_counts = count_inner_lines(layouts, all_lines)
     if not is_reflowed:
         mark_heads(layouts, folios, inner_counts)
         split_joined_heads(layouts, folios)
