@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import polars as pl
 
-from ib_assets.text.language_models import vocabulary_of
+from ib_assets.text.language_models import sample_of
 from ib_assets.text.stored_text import cleaned_lines, paragraph_texts
 from typecase.graph.tables import Columns
 from typecase.home.settings import Settings
@@ -44,7 +44,7 @@ def paragraph_quality(_: Settings, blocks: Rows, paragraphs: Rows, languages: Ro
     """Return each paragraph's kinds of block, and its shares of misread words and of running prose."""
     texts, kinds = paragraph_texts(blocks, paragraphs), blocks["kind"].to_list()
     passages = list(map(Passage, texts, languages["language"], map(prose_share, texts)))
-    shown = misread_shares(passages, model["language"][0], vocabulary_of(model).counts)
+    shown = misread_shares(passages, model["language"][0], sample_of(model).vocabulary.counts)
     shares = with_hidden_misreadings(passages, shown, _mended_counts(blocks, paragraphs))
     return {
         "paragraph": paragraphs["paragraph"],

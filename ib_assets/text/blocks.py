@@ -29,8 +29,9 @@ _CLOSING_STRAY = re.compile(rf" [{re.escape(_STRAY[:-1])}]{{1,2}}$|(?<=[^\W\d_]-
 _LINE_NUMBER = re.compile(r" (\d{0,3}[05])$|^(\d{0,3}[05]) ")
 _LINE_NUMBER_STEPS = (-10, -5, 5, 10)
 # Polars finds the few lines that these patterns might match, and Python tries only those.
-_MAY_HAVE_STRAY = r"^[^\p{L}\d]{1,2} |(?:- | [^\p{L}\d]?)[^\p{L}\d]$"
-_MAY_HAVE_NUMBER = r" \d{0,3}[05]$|^\d{0,3}[05] "
+# Each end has a pattern of its own, as one that is anchored at a single end never reads the middle of a line.
+_MAY_HAVE_STRAY = r"^[^\p{L}\d]{1,2} ", r"(?:- | [^\p{L}\d]?)[^\p{L}\d]$"
+_MAY_HAVE_NUMBER = r" \d{0,3}[05]$", r"^\d{0,3}[05] "
 
 _EDITS = pl.Schema({"row": pl.UInt32(), "start": INTEGER, "kind": TEXT, "removed": TEXT})
 _text, _role = pl.col("text"), pl.col("role")
@@ -100,6 +101,10 @@ def _where(kept: pl.DataFrame, condition: pl.Expr, *columns: str) -> list[tuple[
     return kept.select("row", *columns).filter(kept.select(condition).to_series()).rows()
 
 
+def _matches(patterns: Sequence[str]) -> pl.Expr:
+    return pl.any_horizontal(_text.str.contains(pattern) for pattern in patterns)
+
+
 def _with_texts(kept: pl.DataFrame, texts: Sequence[str], edits: Sequence[_Edit]) -> pl.DataFrame:
     """Return the frame with the text of each edited row taken from `texts`."""
     return kept.with_columns(_changed(kept["text"], {row: texts[row] for row, *_ in edits}))
@@ -107,7 +112,7 @@ def _with_texts(kept: pl.DataFrame, texts: Sequence[str], edits: Sequence[_Edit]
 
 def _line_numbers(kept: pl.DataFrame, texts: Sequence[str]) -> dict[int, re.Match[str]]:
     """Return an editor's line numbers, by row. They stand on every fifth line, and rise by five each time."""
-    likely = _where(kept, _role.is_in(["body", "verse"]) & _text.str.contains(_MAY_HAVE_NUMBER), "place")
+    likely = _where(kept, _role.is_in(["body", "verse"]) & _matches(_MAY_HAVE_NUMBER), "place")
     found = {place: (row, number) for row, place in likely if (number := _LINE_NUMBER.search(texts[row]))}
     values = {place: int(number[1] or number[2]) for place, (_, number) in found.items()}
     return dict(
@@ -120,9 +125,7 @@ def _line_numbers(kept: pl.DataFrame, texts: Sequence[str]) -> dict[int, re.Matc
 def _trim_edges(kept: pl.DataFrame, texts: list[str]) -> Iterator[_Edit]:
     """Take line numbers and stray marks off the edges of `texts`, and yield each edit."""
     numbers = _line_numbers(kept, texts)
-    may_stray = (
-        (_role != "table") & (_text.str.len_chars() >= _MIN_CHARACTERS_TO_TRIM) & _text.str.contains(_MAY_HAVE_STRAY)
-    )
+    may_stray = (_role != "table") & (_text.str.len_chars() >= _MIN_CHARACTERS_TO_TRIM) & _matches(_MAY_HAVE_STRAY)
     may_trim = (may_stray | pl.col("row").is_in(list(numbers))) & pl.col("typed").is_null()
     for row, opens_block in _where(kept, may_trim, "opens_block"):
         text = texts[row]

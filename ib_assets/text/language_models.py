@@ -1,9 +1,9 @@
 """Builds each language's model: its word counts and abbreviations, from capped samples of its volumes."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -18,12 +18,13 @@ from typecase.home.storage import WHOLE_COLLECTION, Partition, RowsAt, digest_of
 from typecase.home.withdrawals import ids_of, load_withdrawals
 
 if TYPE_CHECKING:
+    from typecase.text.mending.lexicon import Lexicon
     from typecase.text.vocabulary import Vocabulary
 
 _SAMPLE_CHARACTERS = 400_000
 _MAX_WORDS = 100_000
-_FIRST_HALF = re.compile(r" ([^\W\d_]{2,8})[-¬⸗]\s")
-_loaded: dict[str, "Vocabulary"] = {}
+_FIRST_HALF = r" [\p{L}\p{Nl}\p{No}]{2,8}[-¬⸗][\s\x1c-\x1f]"
+_LANGUAGES_KEPT = 4
 
 
 def volumes_by_language(volumes: Iterable[Partition]) -> dict[str, list[str]]:
@@ -103,8 +104,9 @@ def build_model(settings: Settings, language: str, samples: Mapping[str, Sequenc
     pages = [page for sample in samples.values() for page in sample]
     counts = count_words([line for page in pages for line in page.split("\n") if line]).counts
     # A word seen once is as likely to be a misreading, and one seen more often before a line's hyphen is a half.
-    halves = Counter(matching_form(half) for page in pages for half in _FIRST_HALF.findall(page))
-    words = sorted(word for word, count in counts.items() if count > max(1, halves[word]))
+    broken = pl.Series(pages, dtype=pl.String).str.extract_all(_FIRST_HALF).explode().drop_nulls()
+    halves = Counter(matching_form(half[1:-2]) for half in broken.to_list())
+    words = sorted(word for word, count in counts.items() if count > 1 and count > halves.get(word, 0))
     words.sort(key=counts.__getitem__, reverse=True)
     return {
         "volumes": [list(samples)],
@@ -115,15 +117,34 @@ def build_model(settings: Settings, language: str, samples: Mapping[str, Sequenc
     }
 
 
-def vocabulary_of(model: pl.DataFrame) -> "Vocabulary":
-    """Return a model's word counts. The last is cached, since volumes of one language tend to come together."""
-    from typecase.text.vocabulary import Vocabulary
+@dataclass(frozen=True)
+class Sample:
+    """A language's row of `book_language_models`, with the tables for looking words up, each made when first used."""
 
-    digest = rows_digest(model)
-    if digest not in _loaded:
-        _loaded.clear()
-        _loaded[digest] = Vocabulary(dict(zip(model["words"][0].to_list(), model["counts"][0].to_list(), strict=True)))
-    return _loaded[digest]
+    digest: str
+    row: pl.DataFrame = field(compare=False)
+
+    @cached_property
+    def vocabulary(self) -> "Vocabulary":
+        from typecase.text.vocabulary import Vocabulary
+
+        return Vocabulary(dict(zip(self.row["words"][0].to_list(), self.row["counts"][0].to_list(), strict=True)))
+
+    @cached_property
+    def lexicon(self) -> "Lexicon":
+        from typecase.text.mending.lexicon import lexicon_of
+
+        return lexicon_of(*(self.row[name][0] for name in ("language", "words", "counts")))
+
+
+def sample_of(model: pl.DataFrame) -> Sample:
+    """Return a model's sample. The last few languages' are kept, with the tables that have been made for them."""
+    return _first_equal(Sample(rows_digest(model), model))
+
+
+@lru_cache(maxsize=_LANGUAGES_KEPT)
+def _first_equal(sample: Sample) -> Sample:
+    return sample
 
 
 def abbreviations_of(model: pl.DataFrame) -> list[str]:

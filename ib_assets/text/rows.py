@@ -2,34 +2,31 @@
 
 from bisect import bisect_right
 
+import numpy as np
 import polars as pl
 
 from ib_assets.intake.tables import is_export
 from ib_assets.review.corrections import rejected_mendings, typed_lines
 from ib_assets.text import tables
 from ib_assets.text.blocks import make_blocks
-from ib_assets.text.language_models import abbreviations_of, vocabulary_of
+from ib_assets.text.language_models import abbreviations_of, sample_of
 from ib_assets.text.mended_blocks import mend_blocks
 from ib_assets.text.paragraphs import BlockText, make_paragraphs
 from ib_assets.text.stored_text import with_text
-from typecase.graph.tables import Columns, Rows, record_lists
+from typecase.graph.tables import INTEGER, Columns, Rows, record_lists
 from typecase.home.settings import Settings
 from typecase.models import model_for
-from typecase.text.mending.lexicon import lexicon_of
 from typecase.text.sentences import split_sentences
 
 
 def blocks(settings: Settings, pages: Rows, lines: Rows, endmatter: Rows, model: Rows, corrections: Rows) -> Columns:
     """Return a volume's printed blocks, with their cleaned text."""
     matter, language = endmatter["matter"].to_list(), model["language"][0]
-    typed = typed_lines(corrections)
-    made = make_blocks(
-        with_text(lines, pages), matter, language, vocabulary_of(model), typed, is_export=is_export(pages)
-    )
+    typed, sample = typed_lines(corrections), sample_of(model)
+    made = make_blocks(with_text(lines, pages), matter, language, sample.vocabulary, typed, is_export=is_export(pages))
     # An export has been mended once, and must read back as it was written.
     if settings.books.mend_misreadings and not is_export(pages):
-        lexicon = lexicon_of(language, model["words"][0], model["counts"][0])
-        made = mend_blocks(made, lexicon, rejected_mendings(corrections), typed)
+        made = mend_blocks(made, sample.lexicon, rejected_mendings(corrections), typed)
     return made.to_dict()
 
 
@@ -37,13 +34,13 @@ def sentences(settings: Settings, blocks: Rows, model: Rows) -> Columns:
     """Return where each sentence starts and stops in its block."""
     splitter = model_for("sentences", settings.models)
     split = split_sentences(blocks["text"].to_list(), model["language"][0], abbreviations_of(model), splitter)
-    spans = [span for own in split.spans for span in own]
+    count = len(split.starts)
     return {
-        "sentence": range(len(spans)),
-        "block": [block for block, own in enumerate(split.spans) for _ in own],
-        "start": [start for start, _ in spans],
-        "stop": [stop for _, stop in spans],
-        "splitter": [split.splitter] * len(spans),
+        "sentence": pl.int_range(count, dtype=INTEGER, eager=True),
+        "block": np.repeat(np.arange(blocks.height), split.counts),
+        "start": split.starts,
+        "stop": split.stops,
+        "splitter": pl.repeat(split.splitter, count, eager=True),
     }
 
 

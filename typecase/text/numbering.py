@@ -29,7 +29,8 @@ class Numbering(NamedTuple):
 
     def look_up(self, keys: Keys, values: NDArray[Any], absent: float) -> NDArray[Any]:
         """Return the entry of `values` at each key's number, or `absent` for a key that has none."""
-        return np.append(values, np.array(absent, values.dtype)).take(self.find(keys))
+        numbers, missing = self.find(keys), np.array(absent, values.dtype)
+        return np.where(numbers == ABSENT, missing, values.take(numbers) if len(values) else missing)
 
 
 def numbered(keys: Keys) -> tuple[Numbering, Numbers]:

@@ -10,9 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.typecase.text.invented import invented_texts, true_sentences
+from typecase.text.mending.confusions import edit
 from typecase.text.mending.letters import word_list
 from typecase.text.mending.lexicon import lexicon_of
 from typecase.text.mending.mender import MIN_CONFIDENCE, find_misreadings, mended_texts
+from typecase.text.mending.search import Channel, search
 from typecase.text.mending.trie import build_trie, descend
 
 SUBJECTS = "The miller|His brother|The little girl|An old farmer|The schoolmaster|Their neighbour|The other man"
@@ -160,3 +162,29 @@ def test_a_trie_holds_its_words_though_their_letters_share_bits(words):
             node = descend(nodes, node, ord(letter))
         assert nodes[node]["word"] == number
     assert (nodes["word"] >= 0).sum() == len(words)
+
+
+CONFUSIONS = {("", "a"): 0.05, ("b", "a"): 0.03, ("ab", "b"): 0.07, ("a", "bc"): 0.11, ("ca", "cab"): 0.13}
+
+
+def chances_of_printings(read, edits=3):
+    """Yield every string that so many confusions could have made into this one, with the chance of that."""
+    if not read:
+        yield "", 1
+        return
+    yield from ((read[0] + rest, chance) for rest, chance in chances_of_printings(read[1:], edits))
+    for (printed, taken), rate in CONFUSIONS.items():
+        if edits and read.startswith(taken):
+            later = chances_of_printings(read[len(taken) :], edits - 1)
+            yield from ((printed + rest, rate * chance) for rest, chance in later)
+
+
+@given(st.text("abc", min_size=1, max_size=5), st.sampled_from([1e-5, 2e-3, 0.04]))
+def test_the_search_finds_a_word_exactly_if_its_chance_reaches_the_floor(read, floor):
+    rules = sorted(CONFUSIONS, key=lambda rule: (rule[1][0], -CONFUSIONS[rule]))
+    edits, rates = np.array([edit(*rule) for rule in rules], np.uint32), np.array([CONFUSIONS[rule] for rule in rules])
+    channel = Channel(edits, np.append(0, np.bincount(edits[:, 2]).cumsum()), rates, 0.0, 0.0)
+    printings, strings = list(chances_of_printings(read)), word_list([read])
+    for word in {printed for printed, _ in printings} - {"", read}:
+        found = search(build_trie(word_list([word]), np.ones(1)), channel, strings, strings.codes, np.array([floor]))
+        assert len(found[0]) == any(printed == word and chance >= floor for printed, chance in printings)

@@ -1,7 +1,9 @@
 import subprocess
 import sys
 from itertools import accumulate
+from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -127,6 +129,41 @@ def test_every_character_but_space_is_in_one_trimmed_span(texts):
         assert all(piece and piece == piece.strip() for piece in pieces)
         assert "".join("".join(pieces).split()) == "".join(text.split())
         assert spans == sorted(spans)
+
+
+TOKENS = [
+    "Mr.",
+    "The",
+    "he",
+    "road.",
+    "J.",
+    "I.",
+    "Ill",
+    "II.",
+    "12.",
+    "1887.",
+    "3.5",
+    "vol.",
+    "p.,",
+    "a.b",
+    "etc.",
+    "Äh.",
+    ".",
+    "...",
+    "?.",
+    '"No."',
+    "Art.2",
+    "end.12",
+    "\n",
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(TOKENS), max_size=40).map(" ".join), max_size=3), st.sampled_from(list(BOOKS)))
+def test_plain_stops_are_settled_as_they_would_be_one_at_a_time(texts, language):
+    texts = [*texts, *[BOOKS[language]] * 4]
+    with patch("typecase.text.sentences.boundaries.settle", lambda _, marks, __: np.zeros((2, len(marks)), bool)):
+        one_at_a_time = split_sentences(texts, language, [], RULES).spans
+    assert split_sentences(texts, language, [], RULES).spans == one_at_a_time
 
 
 @pytest.mark.parametrize("unit", ["word ", "x", ". ", '" ', "a.", "row\n", "雨", ".)", "-"])

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from typecase.text.mending.confusions import ErrorRates, edit
-from typecase.text.mending.letters import Reals, WordList, keys_of
+from typecase.text.mending.letters import Reals
 from typecase.text.mending.places import WITH_INNER_CAPITAL, Places
 from typecase.text.mending.running_text import Gap, RunningText
 from typecase.text.mending.search import MAX_EDITS, PLACE, PRINTED, Channel, Edits, search
 from typecase.text.mending.trie import Trie, build_trie, halves
 from typecase.text.mending.word_priors import WordPriors
 from typecase.text.numbering import Keys, Mask, distinct, is_in
+from typecase.text.tokens import WordList, keys_of
 
 _LEAST_ODDS = 0.002
 """A candidate must have these odds against the string as it stands, before its neighbours are weighed."""

@@ -160,9 +160,8 @@ class ErrorRates:
         chosen = np.flatnonzero(is_sought & (edits[:, 2] > 0))
         chosen = chosen[np.lexsort((-rates[chosen], edits[chosen, 2]))]
         guesses = may_guess * self.noise
-        return Channel(
-            edits[chosen], edits[chosen, 2], rates[chosen], guesses * _OTHER_RATE, guesses * _OTHER_DOUBLE_RATE
-        )
+        firsts = np.append(0, np.bincount(edits[chosen, 2]).cumsum())
+        return Channel(edits[chosen], firsts, rates[chosen], guesses * _OTHER_RATE, guesses * _OTHER_DOUBLE_RATE)
 
 
 def edit(printed: str, read: str) -> list[int]:

@@ -4,7 +4,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from typecase.text.mending.letters import Reals, WordList, mixed
+from typecase.text.mending.letters import Reals
+from typecase.text.tokens import WordList, mixed
 
 Counts = NDArray[np.float32]
 """Hashed runs of letters: how often each occurs, and how many different letters follow it."""

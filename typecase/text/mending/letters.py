@@ -3,35 +3,17 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from typecase.text.numbering import Keys, Mask, Numbers, ranges
-from typecase.text.tokens import Codes, code_points, text_of
+from typecase.text.numbering import Keys, Numbers, ranges
+from typecase.text.tokens import Codes, WordList, code_points, text_of
 
 Reals = NDArray[np.float64]
 
 _CASED_CODE_POINTS = 0x2200
-_SHARP_S, _S = ord("ß"), ord("s")
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
-
-
-class WordList(NamedTuple):
-    """Words as stretches of one array of code points."""
-
-    codes: Codes
-    starts: Keys
-    stops: Keys
-
-    @property
-    def sizes(self) -> Keys:
-        return self.stops - self.starts
-
-    def chosen(self, which: Keys | Mask) -> "WordList":
-        return WordList(self.codes, self.starts[which], self.stops[which])
 
 
 def sums(groups: Keys | Numbers, values: Reals, size: int = 0) -> Reals:
@@ -80,24 +62,3 @@ def _mapped(codes: Codes, table: Codes) -> Codes:
     for at, code in enumerate(codes):
         mapped[at] = table[code] if code < len(table) else code
     return mapped
-
-
-@njit(cache=True, nogil=True, inline="always")
-def mixed(key: np.uint64, code: int) -> np.uint64:
-    """Return the key of some letters followed by one more."""
-    return (key ^ key >> np.uint64(29) ^ np.uint64(code)) * _MIXER
-
-
-@njit(cache=True, nogil=True)
-def keys_of(words: WordList, sharp_s_as_ss: bool = False) -> Keys:
-    """Return a hash of each word. Lists of word frequencies have "ss" for "ß"."""
-    keys = np.empty(len(words.starts), np.int64)
-    for word in range(len(keys)):
-        key = _MIXER
-        for at in range(np.uint64(words.starts[word]), np.uint64(words.stops[word])):
-            if sharp_s_as_ss and words.codes[at] == _SHARP_S:
-                key = mixed(mixed(key, _S), _S)
-            else:
-                key = mixed(key, words.codes[at])
-        keys[word] = key
-    return keys

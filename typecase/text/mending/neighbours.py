@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from typecase.text.mending.letters import Reals, WordList
+from typecase.text.mending.letters import Reals
 from typecase.text.mending.running_text import Bytes, Gap
 from typecase.text.numbering import Keys, Mask, numbered
+from typecase.text.tokens import WordList
 
 _ENDINGS = 2039
 _MIN_USES = 3

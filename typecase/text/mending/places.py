@@ -6,12 +6,12 @@ from functools import cache
 import numpy as np
 
 from typecase.text.mending.confusions import BROKEN_LETTERS, GAPS_IN_WORDS
-from typecase.text.mending.letters import Reals, WordList, joined, keys_of, word_list
+from typecase.text.mending.letters import Reals, joined, word_list
 from typecase.text.mending.running_text import Gap, RunningText
 from typecase.text.mending.word_priors import WordPriors
 from typecase.text.numbering import Keys, Mask, distinct, is_in
 from typecase.text.spellings import Spellings
-from typecase.text.tokens import SPACE, Codes, character_table, code_points
+from typecase.text.tokens import SPACE, Codes, WordList, character_table, code_points, keys_of
 
 _MIN_LETTERS, _MIN_LETTERS_AFTER_ELISION, _MIN_LETTERS_BEFORE_QUOTE, _MIN_LETTERS_WITH_FIGURE = 2, 4, 8, 4
 _MAX_ABBREVIATION_LETTERS, _MAX_GAP, _MIN_LETTERS_AROUND_MARK = 4, 3, 4

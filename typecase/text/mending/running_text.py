@@ -8,9 +8,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from typecase.text.mending.letters import Reals, WordList, folded, keys_of, sums
+from typecase.text.mending.letters import Reals, folded, sums
 from typecase.text.numbering import Keys, Mask, distinct, ranges
-from typecase.text.tokens import Codes, character_table, code_points
+from typecase.text.tokens import Codes, WordList, character_table, code_points, keys_of
 
 Bytes = NDArray[np.uint8]
 

@@ -6,8 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from typecase.text.mending.letters import Reals, WordList
+from typecase.text.mending.letters import Reals
 from typecase.text.numbering import ABSENT, Keys
+from typecase.text.tokens import Codes, WordList, mixed
 
 LENGTHS = (0, 4, 6, 9)
 NODE = np.dtype(
@@ -19,18 +20,49 @@ NODE = np.dtype(
 letters: short words are far the commonest, and would otherwise keep every branch open for a long string.
 """
 Nodes = NDArray[np.void]
+LetterSets = NDArray[np.uint64]
+"""Sets of letters, each as the sum of their `bit`s."""
 
 
 class Trie(NamedTuple):
     nodes: Nodes
     weights: Reals
+    endings: LetterSets
+    """By the hash of each ending of a word, the letters that stand before it. A collision only adds letters."""
 
 
 def build_trie(words: WordList, weights: Reals) -> Trie:
     """Return a trie of the words that have any weight."""
     chosen = np.flatnonzero(weights > 0)
-    nodes = np.empty(1 + words.sizes[chosen].sum(), NODE)
-    return Trie(nodes[: _fill(nodes, words, chosen, weights)].copy(), weights)
+    letters = int(words.sizes[chosen].sum())
+    nodes, endings = np.empty(1 + letters, NODE), np.zeros(1 << (letters // 2).bit_length(), np.uint64)
+    _note_endings(endings, words.chosen(chosen))
+    return Trie(nodes[: _fill(nodes, words, chosen, weights)].copy(), weights, endings)
+
+
+@njit(cache=True, nogil=True)
+def _note_endings(endings: LetterSets, words: WordList) -> None:
+    for word in range(len(words.starts)):
+        key = np.uint64(0)
+        for at in range(words.stops[word] - 1, words.starts[word] - 1, -1):
+            endings[key >> np.uint64(32) & np.uint64(len(endings) - 1)] |= bit(words.codes[at])
+            key = mixed(key, words.codes[at])
+
+
+@njit(cache=True, nogil=True, forceinline=True)
+def known_ending(endings: LetterSets, lower: Codes, start: int, size: int, before: LetterSets) -> int:
+    """Return the first place from which a string may be the ending of a word.
+
+    `before` is filled with the letters that a word may have before the string's rest, for each place in it.
+    """
+    key, tail = np.uint64(0), size
+    for at in range(size):
+        before[at] = 0
+    while True:
+        before[tail] = endings[key >> np.uint64(32) & np.uint64(len(endings) - 1)]
+        if not tail or not before[tail] & bit(lower[start + tail - 1]):
+            return tail
+        key, tail = mixed(key, lower[start + tail - 1]), tail - 1
 
 
 @njit(cache=True, nogil=True)
@@ -43,18 +75,19 @@ def length_class(letters: int) -> int:
     return (letters >= LENGTHS[1]) + (letters >= LENGTHS[2]) + (letters >= LENGTHS[3])
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def descend(nodes: Nodes, node: int, letter: int) -> int:
     """Return the node's child for a letter, or 0."""
-    if not nodes[node]["letters"] & bit(letter):
+    own = nodes[np.uint64(node)]
+    if not own["letters"] & bit(letter):
         return 0
-    child, lower_bits = np.int64(nodes[node]["first"]), nodes[node]["letters"] & bit(letter) - np.uint64(1)
+    child, lower_bits = np.int64(own["first"]), own["letters"] & bit(letter) - np.uint64(1)
     while lower_bits:  # The compiler makes one instruction of this count.
         child, lower_bits = child + 1, lower_bits & lower_bits - np.uint64(1)
     # Letters may share a bit.
-    while child < nodes[node]["stop"] and nodes[child]["letter"] != letter:
+    while child < own["stop"] and nodes[np.uint64(child)]["letter"] != letter:
         child += 1
-    return int(child) if child < nodes[node]["stop"] else 0
+    return int(child) if child < own["stop"] else 0
 
 
 @njit(cache=True, nogil=True)
@@ -90,7 +123,7 @@ def _fill(nodes: Nodes, words: WordList, order: Keys, weights: Reals) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, forceinline=True)
 def _sort(values: Keys, low: int, high: int) -> None:
     """Sort a stretch of the values. Nearly all stretches are so short that Numba's own sort takes longer to start."""
     gap = 1

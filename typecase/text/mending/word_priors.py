@@ -3,10 +3,11 @@
 import numpy as np
 
 from typecase.text.mending.letter_model import count_letters, likelihoods
-from typecase.text.mending.letters import Reals, WordList, keys_of, sums
+from typecase.text.mending.letters import Reals, sums
 from typecase.text.mending.lexicon import Lexicon
 from typecase.text.mending.running_text import RunningText
 from typecase.text.numbering import Mask
+from typecase.text.tokens import WordList, keys_of
 
 # The lexicon counts as a further text of this many words, and this share of the text's own length.
 _LEXICON_WORDS, _LEXICON_SHARE = 2000.0, 0.15

@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+import numpy as np
 import regex  # type: ignore[import-untyped]
 
 from typecase.models import Model
+from typecase.text.numbering import Keys
 from typecase.text.sentences.abbreviations import confirmed, train
 from typecase.text.sentences.boundaries import Boundaries
+from typecase.text.sentences.joined import Joined
 from typecase.text.sentences.judge import Judge
 from typecase.text.sentences.sat import sat_cuts
 from typecase.text.sentences.usage import sample, usage_of
@@ -27,10 +31,19 @@ _PUNKT_LETTERS = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Hebrew}\p{Geo
 class Split:
     """The sentences of a book's blocks, and which splitter found them."""
 
-    spans: list[list[tuple[int, int]]]
-    """For each text, its sentences' start and end in code points. Only white space lies outside them."""
+    counts: Keys
+    """The number of sentences in each text."""
+    starts: Keys
+    stops: Keys
+    """Each sentence's start and end in its text, in code points. Only white space lies outside them."""
     splitter: str
     """`nupunkt`, `rules`, or the SaT model's name."""
+
+    @property
+    def spans(self) -> list[list[tuple[int, int]]]:
+        """Return the starts and ends text by text."""
+        spans = list(zip(self.starts.tolist(), self.stops.tolist(), strict=True))
+        return [spans[first:stop] for first, stop in pairwise([0, *self.counts.cumsum().tolist()])]
 
 
 def learn_abbreviations(texts: Sequence[str]) -> list[str]:
@@ -44,15 +57,19 @@ def learn_abbreviations(texts: Sequence[str]) -> list[str]:
 def split_sentences(texts: Sequence[str], language: str, abbreviations: Collection[str], model: Model) -> Split:
     """Split the printed blocks of one book. `model` is used only if the book's main script does not suit Nupunkt."""
     splitter = "nupunkt" if _suits_punkt(texts) else model.name
+    book = Joined(texts)
     if splitter != "nupunkt" and model.folder is not None:
-        cuts = sat_cuts(texts, model)
+        cuts = book.offsets(enumerate(sat_cuts(texts, model)))
     else:
         usage = usage_of(sample(texts, _BOOK_COUNTING))
         learnt = train(sample(texts, _BOOK_TRAINING) if splitter == "nupunkt" else "")
         learnt.abbrev_types = confirmed(learnt.abbrev_types, usage, fewest_uses=1).union(abbreviations)
-        boundaries = Boundaries("\n".join(texts), language, Judge(language, learnt.abbrev_types, usage, learnt))
-        cuts = boundaries.cuts(texts)
-    return Split([_spans(text, own) for text, own in zip(texts, cuts, strict=True)], splitter)
+        cuts = Boundaries(book, language, Judge(language, learnt.abbrev_types, usage, learnt)).cuts()
+    edges = _with_pauses(book.whole, np.sort(np.concatenate([book.starts, book.stops, cuts])))
+    starts, stops = book.trimmed(edges[:-1], edges[1:])
+    owners = book.owners(starts)
+    shifts = book.starts[owners]
+    return Split(np.bincount(owners, minlength=len(texts)), starts - shifts, stops - shifts, splitter)
 
 
 def _suits_punkt(texts: Sequence[str]) -> bool:
@@ -62,17 +79,15 @@ def _suits_punkt(texts: Sequence[str]) -> bool:
     return 2 * sum(map(len, _PUNKT_LETTERS.findall(letters))) >= len(letters)
 
 
-def _spans(text: str, cuts: list[int]) -> list[tuple[int, int]]:
-    """Return the start and end of each sentence between the cuts, with overlong ones cut further."""
-    spans, start = [], 0
-    for cut in (*cuts, len(text)):
-        while start < cut:
-            end = cut if cut - start <= LONGEST_SENTENCE else _pause(text, start)
-            if piece := text[start:end].lstrip():
-                first = end - len(piece)
-                spans.append((first, first + len(piece.rstrip())))
-            start = end
-    return spans
+def _with_pauses(text: str, edges: Keys) -> Keys:
+    """Return the edges of the sentences, with overlong ones cut further."""
+    overlong = np.flatnonzero(np.diff(edges) > LONGEST_SENTENCE)
+    pauses = []
+    for start, stop in zip(edges[overlong].tolist(), edges[overlong + 1].tolist(), strict=True):
+        pause = start
+        while stop - pause > LONGEST_SENTENCE:
+            pauses.append(pause := _pause(text, pause))
+    return np.sort(np.append(edges, pauses)) if pauses else edges
 
 
 def _pause(text: str, start: int) -> int:

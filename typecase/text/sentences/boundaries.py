@@ -1,15 +1,19 @@
 """Finds where a block's sentences end: at Unicode's sentence terminals, and at the stops that the `Judge` accepts."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
+import numpy as np
 import polars as pl
 
+from typecase.text.numbering import Keys
 from typecase.text.sentences.abbreviations import BEFORE_NUMBERS
+from typecase.text.sentences.joined import Joined
 from typecase.text.sentences.judge import Judge, Word
+from typecase.text.sentences.plain_stops import LONGEST_WORD, settle
 from typecase.text.sentences.usage import OPENERS, Usage, word_in
-from typecase.text.tokens import character_table, code_points
+from typecase.text.tokens import Codes, character_table, code_points
 
 _LATIN_MARKS = ".!?…"
 # Unicode's sentence terminals, with the Tibetan shad, which it does not count, and without the dot of a leader.
@@ -27,7 +31,7 @@ _SPEAKER = re.compile(r"\w+ (?:[a-z]+ed|said|says|asks|thought)(?: [a-z]+ly)? ?[
 _THAI_SPACE = re.compile("(?<=[\u0e01-\u0e2e\u0e30-\u0e45\u0e47-\u0eff”]) (?=[\u0e01-\u0e44\u0e81-\u0ec4“]\\S{14})")
 _MIN_THAI_SENTENCE_CHARACTERS = 60
 _ROW_END = re.compile(r"\n(?:(?<=\d\n)|(?=\d+ \d))")
-_LONGEST_WORD, _LONGEST_LABEL = 40, 16
+_LONGEST_LABEL = 16
 _LONGEST_QUOTATION, _QUOTES_COUNTED = 2000, 24
 _MAX_ABBREVIATION_LETTERS = 4
 _DOTS_THAT_END = (2, 4)
@@ -42,16 +46,17 @@ _MAX_OPENERS, _MAX_USES_PER_OPENING = 30, 3
 class Boundaries:
     """The rules for where sentences end, fitted to the marks and words of one book."""
 
-    def __init__(self, book: str, language: str, judge: Judge) -> None:
-        self._judge = judge
-        self._script_marks = "".join(map(chr, _terminals_in(book)))
-        self._stops = _stop_pattern(self._script_marks + _OWN_MARKS.get(language, ""), language in _INWARD_GUILLEMETS)
+    def __init__(self, book: Joined, language: str, judge: Judge) -> None:
+        self._book, self._judge, whole = book, judge, book.whole
+        self._script_marks = "".join(map(chr, _terminals_in(book.codes)))
+        self._other_marks = self._script_marks + _OWN_MARKS.get(language, "")
+        self._stops = _stop_pattern(self._other_marks, language in _INWARD_GUILLEMETS)
         # Beside the danda or the ideographic stop, a dot is for abbreviations.
-        own_stops = sum(book.count(mark) for mark in self._script_marks if mark not in "؟？！")
-        self._dots_abbreviate = own_stops > book.count(". ")
+        own_stops = sum(whole.count(mark) for mark in self._script_marks if mark not in "؟？！")
+        self._dots_abbreviate = own_stops > 0 and own_stops > whole.count(". ")
         # Each way to cut where there is no mark, after a pattern that a block must hold for it to apply.
         self._unmarked: list[tuple[str, Callable[[str], Iterable[int]]]] = [("\n", _row_ends)]
-        if "\u0e32" in book or "\u0eb2" in book:
+        if "\u0e32" in whole or "\u0eb2" in whole:
             self._unmarked.append(("[\u0e01-\u0ec4]", _thai_cuts))
         if openers := _commonest_openers(judge.usage):
             # Looking behind only after the word lets `re` skip from one capital to the next.
@@ -59,35 +64,55 @@ class Boundaries:
             lost_stops = partial(self._lost_stops, re.compile(rf"(?:{unmarked}) (?=[a-zß-ÿа-яά-ώ])"))
             self._unmarked.append((rf"[^.,;:!?] (?:{'|'.join(openers)}) ", lost_stops))
 
-    def cuts(self, texts: Sequence[str]) -> list[list[int]]:
-        """Return, for each block, the offsets between its sentences, in order."""
-        cuts = list(map(self._marked, texts))
+    def cuts(self) -> Keys:
+        """Return the offsets between the book's sentences, in no order."""
+        book, cuts = self._book, [self._marked()]
         # The other kinds of cut are rare, and Polars is far quicker than `re` to rule a block out.
-        blocks = pl.Series(texts, dtype=pl.String)
+        blocks = pl.Series(book.texts, dtype=pl.String)
         for likely, find in self._unmarked:
-            for place in blocks.str.contains(likely).arg_true().to_list():
-                cuts[place] = sorted([*cuts[place], *find(texts[place])])
-        return cuts
+            places = blocks.str.contains(likely).arg_true().to_list()
+            cuts.append(book.offsets((place, list(find(book.texts[place]))) for place in places))
+        return np.concatenate(cuts)
 
-    def _marked(self, text: str) -> list[int]:
+    def _marked(self) -> Keys:
         """Return the cuts that follow a punctuation mark."""
-        cuts = [0]
-        for match in self._stops.finditer(text):
-            marks, closers, gap, lead, after = match.groups()
-            if not after:
-                continue
-            cut = match.end(2)
-            if marks[0] in self._script_marks or (not gap and _UNSPACED_LETTER.match(lead or after)):
-                ends = _ends_unspaced(text, match.start(), cut, marks)
-            elif not after[0].isalnum() and not (gap and after[0] in "$£€§&"):
-                ends = False
-            elif marks == ".":
-                ends = self._ends_at_stop(text, match.start(), cuts[-1], closers, bool(gap or lead), after)
-            else:
-                ends = bool(gap or lead) and self._ends_at_mark(text, match)
-            if ends:
-                cuts.append(_cut_between(text, match) if closers or lead else cut)
-        return cuts[1:]
+        book = self._book
+        is_mark = np.zeros(len(book.codes), bool)
+        for code in code_points(_LATIN_MARKS + self._other_marks):
+            is_mark |= book.codes == code
+        marks = np.flatnonzero(is_mark)
+        ends, goes_on = settle(book, marks, self._judge)
+        ends &= not self._dots_abbreviate
+        sure, doubtful = marks[ends] + 1, marks[~ends & ~goes_on]
+        owners = book.owners(doubtful)
+        starts = book.starts[owners]
+        openings = np.maximum(np.append(0, sure)[np.searchsorted(sure, doubtful, "right")], starts)
+        cuts, read = [0], 0
+        columns = (each.tolist() for each in (doubtful, owners, starts, openings))
+        for mark, owner, start, opening in zip(*columns, strict=True):
+            if mark >= read and (match := self._stops.match(text := book.texts[owner], mark - start)):
+                read = start + match.end()
+                if cut := self._cut_at(text, match, max(opening, cuts[-1]) - start):
+                    cuts.append(start + cut)
+        return np.append(sure, cuts)
+
+    def _cut_at(self, text: str, match: re.Match[str], opened: int) -> int | None:
+        """Return the cut after some marks, if they end the sentence that began at `opened`."""
+        marks, closers, gap, lead, after = match.groups()
+        if not after:
+            return None
+        start, cut = match.span()
+        if marks[0] in self._script_marks or (not gap and _UNSPACED_LETTER.match(lead or after)):
+            ends = _ends_unspaced(text, start, cut, marks)
+        elif not after[0].isalnum() and not (gap and after[0] in "$£€§&"):
+            ends = False
+        elif marks == ".":
+            ends = self._ends_at_stop(text, start, opened, closers, bool(gap or lead), after)
+        else:
+            ends = bool(gap or lead) and self._ends_at_mark(text, match)
+        if not ends:
+            return None
+        return _cut_between(text, match) if closers or lead else cut
 
     def _ends_at_stop(self, text: str, stop: int, opened: int, closers: str, spaced: bool, after: str) -> bool:
         """Tell whether a single full stop ends the sentence that began at `opened`."""
@@ -129,7 +154,7 @@ class Boundaries:
 
     def _lost_stops(self, opener: re.Pattern[str], text: str) -> list[int]:
         """Return the cuts where a stop seems lost: before a word such as "The" that no mark precedes."""
-        spaces = [match.start() - 1 for match in opener.finditer(text)] if len(text) > _LONGEST_WORD else []
+        spaces = [match.start() - 1 for match in opener.finditer(text)] if len(text) > LONGEST_WORD else []
         return [space for space in spaces if self._could_end(text, space)]
 
     def _could_end(self, text: str, end: int) -> bool:
@@ -144,9 +169,8 @@ class Boundaries:
         )
 
 
-def _terminals_in(book: str) -> list[int]:
+def _terminals_in(codes: Codes) -> list[int]:
     """Return the code points of the book's sentence terminals beyond Latin-1."""
-    codes = code_points(book)
     beyond_latin = codes[codes > _LAST_LATIN_1]
     return sorted(set(beyond_latin[character_table(_TERMINAL).take(beyond_latin, mode="clip")].tolist()))
 
@@ -162,7 +186,7 @@ def _stop_pattern(other_marks: str, inward_guillemets: bool) -> re.Pattern[str]:
     )
     lead = rf"(?:[{re.escape(OPENERS)}]\ ?){{0,4}}+"
     marks = rf"{mark}(?!(?<=\d\.)\d)(?:\ ?{mark})*+"  # Not a decimal point.
-    return re.compile(rf"({marks})((?:{closers})*+)(?=(\s*+)({lead})(\S{{0,{_LONGEST_WORD}}}))")
+    return re.compile(rf"({marks})((?:{closers})*+)(?=(\s*+)({lead})(\S{{0,{LONGEST_WORD}}}))")
 
 
 def _commonest_openers(usage: Usage) -> list[str]:
@@ -195,7 +219,7 @@ def _cut_between(text: str, match: re.Match[str]) -> int:
 
 
 def _token_before(text: str, end: int) -> str:
-    tokens = text[end - _LONGEST_WORD if end > _LONGEST_WORD else 0 : end].rsplit(None, 1)
+    tokens = text[end - LONGEST_WORD if end > LONGEST_WORD else 0 : end].rsplit(None, 1)
     return tokens[-1] if tokens else ""
 
 

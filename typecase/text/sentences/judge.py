@@ -22,7 +22,7 @@ _INITIAL = regex.compile(r"\p{L}\p{M}*")
 _DOTTED = regex.compile(r"(?:(?:\p{L}\p{M}*){1,3}\.-?)+(?:\p{L}\p{M}*){1,2}")
 _NO_VOWEL = re.compile("[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz][b-df-hj-np-tv-xz]{1,4}")
 _LAST_PART = re.compile(r"[^—(\[/]*$")
-_YEAR_DIGITS, _MAX_ORDINAL_DIGITS = 4, 3
+YEAR_DIGITS, _MAX_ORDINAL_DIGITS = 4, 3
 _COMMON_WORD_USES = 20
 # The longest unlisted word that may be an abbreviation before a number.
 _MAX_LABEL_LETTERS, _MAX_CAPITALISED_LABEL_LETTERS = 3, 4
@@ -64,9 +64,7 @@ class Judge:
             return kind is Word.ORDINARY and not self.usage.capitalises
         if first.isdigit():
             if kind is Word.NUMBER:
-                return len(before) == _YEAR_DIGITS and not after.endswith(
-                    "."
-                )  # A year, and no list of verses or pages.
+                return len(before) == YEAR_DIGITS and not after.endswith(".")  # A year, and no list of verses or pages.
             return kind is Word.ORDINARY and not self._takes_numbers(before.lstrip(OPENERS))
         if kind is Word.ORDINARY:
             return not (after[-1] in ".," and ROMAN.fullmatch(after[:-1]) and self._takes_numbers(before))
@@ -108,9 +106,9 @@ class Judge:
             return Word.ORDINAL if self._ordinals and day.isdigit() and len(day) <= _MAX_ORDINAL_DIGITS else Word.NUMBER
         if word in TITLES:
             return Word.TITLE
-        if _INITIAL.fullmatch(word):
+        if (len(word) == 1 or not word.isalpha()) and _INITIAL.fullmatch(word):
             return Word.INITIAL if not word.islower() else Word.ABBREVIATION
-        if _DOTTED.fullmatch(word):
+        if "." in word and _DOTTED.fullmatch(word):
             return Word.INITIAL if word.isupper() else Word.ABBREVIATION
         if ROMAN.fullmatch(word):
             return Word.ORDINAL
