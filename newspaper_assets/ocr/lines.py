@@ -1,5 +1,6 @@
 """Makes a scan's rows of `newspaper_lines`: where each printed line stands, and in what type."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -30,6 +31,7 @@ _MAX_RULE_THICKNESS_IN_LINES = 0.3
 _RULE_REACH_IN_LINES = 2.5
 _MIN_SHARE_OF_ORNAMENT_IN_RULE = 0.45
 _MAX_ORNAMENT_CONFIDENCE = 0.8
+_MIN_DISTINCT_LETTERS_IN_WORD = 4
 _CONFIDENCE_IF_UNSTATED = 0.85
 
 
@@ -47,6 +49,12 @@ class _Line:
     rules: int = 0
     is_ornament: bool = False
     second_reading: str | None = None
+
+    @property
+    def has_words(self) -> bool:
+        """Whether it holds several real words. A rule is read as dashes and a letter or two, repeated."""
+        words = re.findall(r"[^\W\d_]+", self.text.lower())
+        return sum(len(set(word)) >= _MIN_DISTINCT_LETTERS_IN_WORD for word in words) > 1
 
 
 def lines(settings: Settings, scan: Scan, crops: pl.DataFrame, tesseract: pl.DataFrame) -> Columns:
@@ -122,7 +130,7 @@ class _Print:
             through = rules[(levels >= y0 - 2) & (levels <= y1 + 2)]
             ruled = (np.minimum(through[:, 2], x1) - np.maximum(through[:, 0], x0)).max(initial=0)
             is_ruled = ruled > _MIN_SHARE_OF_ORNAMENT_IN_RULE * (x1 - x0) and line.confidence < _MAX_ORNAMENT_CONFIDENCE
-            line.is_ornament = bool(is_ruled and len(heights) * LINE < (x1 - x0) / 2 + LINE)
+            line.is_ornament = bool(is_ruled and len(heights) * LINE < (x1 - x0) / 2 + LINE and not line.has_words)
             if line.is_ornament:
                 continue
             if len(heights):

@@ -50,7 +50,7 @@ def _confidence(scope: Scope, made: Partition) -> Finding:
 
 
 _FIRST = from_pixels(TESSERACT_OCR, 2, "newspaper_assets.ocr.first_reading:tesseract_ocr", CROPS, model=_tesseract)
-_LINES = from_pixels(LINES, 1, "newspaper_assets.ocr.lines:lines", CROPS, TESSERACT_OCR, model=_headline_reader)
+_LINES = from_pixels(LINES, 2, "newspaper_assets.ocr.lines:lines", CROPS, TESSERACT_OCR, model=_headline_reader)
 _SECOND = from_pixels(
     NEURAL_OCR,
     1,

@@ -3,6 +3,7 @@
 import textwrap
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from newspaper_assets.crops.records import Crop, crop_columns
@@ -10,7 +11,7 @@ from newspaper_assets.crops.tables import CROPS
 from newspaper_assets.intake.records import Scan
 from newspaper_assets.ocr.display_type import DisplayLine, read_display_lines
 from newspaper_assets.ocr.first_reading import tesseract_ocr
-from newspaper_assets.ocr.lines import lines
+from newspaper_assets.ocr.lines import _Line, _Print, lines
 from newspaper_assets.ocr.tables import LINES, TESSERACT_OCR
 from typecase.graph.tables import rows_of
 from typecase.home.settings import Settings
@@ -54,3 +55,11 @@ def test_a_condensed_headline_is_widened_and_read():
     assert read_display_lines(scan, [head, DisplayLine(frame, (0, 0, 9, 9), TEXT, 12, 2, 1)]) == {
         0: "CRISIS IS REACHED"
     }
+
+
+@pytest.mark.parametrize(("text", "is_ornament"), [("——ontinued on Second Page.)", False), ("—— eee ———— oeee", True)])
+def test_a_line_of_words_is_no_ornament_though_a_rule_runs_through_it(text, is_ornament):
+    ImageDraw.Draw(page := Image.new("L", (900, 400), 255)).line((100, 200, 700, 200), width=2)
+    line = _Line(0, 0, text, (100, 185, 700, 215), 0.6, 20, 0.6)
+    _Print(np.asarray(page), 1).measure([line], (50, 100, 850, 300))
+    assert line.is_ornament == is_ornament
