@@ -1,7 +1,5 @@
 """The functions that make a volume's rows of blocks, sentences and paragraphs."""
 
-from bisect import bisect_right
-
 import numpy as np
 import polars as pl
 
@@ -16,6 +14,7 @@ from ib_assets.text.stored_text import with_text
 from typecase.graph.tables import INTEGER, Columns, Rows, record_lists
 from typecase.home.settings import Settings
 from typecase.models import model_for
+from typecase.text.numbering import Keys
 from typecase.text.sentences import split_sentences
 
 
@@ -49,32 +48,40 @@ def paragraphs(settings: Settings, blocks: Rows, sentences: Rows) -> Columns:
     body = blocks.filter(pl.col("matter") == "body", pl.col("kind") != "footnote")
     places = list(zip(sentences["start"].to_list(), sentences["stop"].to_list(), strict=True))
     edges = (sentences["block"].search_sorted(body["block"] + later, "left").to_list() for later in (0, 1))
-    spans = [places[first:stop] for first, stop in zip(*edges, strict=True)]
+    by_block = [places[first:stop] for first, stop in zip(*edges, strict=True)]
     vectors = model_for("tiling_vectors", settings.models)
     made = make_paragraphs(
-        list(map(BlockText, *(body[name].to_list() for name in ("block", "kind", "text")), spans)),
+        list(map(BlockText, *(body[name].to_list() for name in ("block", "kind", "text")), by_block)),
         settings.books.chunker,
         settings.books.long_block,
         vectors,
     )
-    placed = blocks["lines"].explode().struct.unnest()
-    pages, lines, starts = (placed[name].to_list() for name in ("page", "line", "start"))
-    ends = [0, *blocks["lines"].list.len().cum_sum()]
-
-    def line_at(block: int, offset: int) -> tuple[int, int]:
-        place = bisect_right(starts, offset, ends[block], ends[block + 1]) - 1
-        return pages[place], lines[place]
-
-    firsts = [line_at(*paragraph.spans[0][:2]) for paragraph in made]
-    # A caption follows the paragraph that it interrupts, so the last span need not reach furthest.
-    lasts = [max(line_at(block, stop - 1) for block, _, stop in paragraph.spans) for paragraph in made]
+    spans = record_lists(tables.PARAGRAPHS.schema["spans"], [paragraph.spans for paragraph in made])
     return {
         "paragraph": range(len(made)),
         "section": [paragraph.section for paragraph in made],
-        "first_page": [page for page, _ in firsts],
-        "first_line": [line for _, line in firsts],
-        "last_page": [page for page, _ in lasts],
-        "last_line": [line for _, line in lasts],
-        "spans": record_lists(tables.PARAGRAPHS.schema["spans"], [paragraph.spans for paragraph in made]),
+        **_outer_lines(blocks, spans),
+        "spans": spans,
         "method": [f"{settings.books.chunker}, {vectors.identity}"] * len(made),
     }
+
+
+def _outer_lines(blocks: Rows, spans: pl.Series) -> Columns:
+    """Return the first and last page and line of each list of spans."""
+    page, line, line_start = _fields(blocks["lines"], "page", "line", "start")
+    places = np.repeat(np.arange(blocks.height), blocks["lines"].list.len()) << 32 | line_start
+    cited = page << 32 | line
+    block, start, stop = _fields(spans, "block", "start", "stop")
+    opening, closing = (cited[np.searchsorted(places, block << 32 | at, "right") - 1] for at in (start, stop - 1))
+    counts = spans.list.len().to_numpy().astype(np.int64)
+    heads = counts.cumsum() - counts
+    # A caption follows the paragraph that it interrupts, so the last span need not reach furthest.
+    first_page, first_line = np.divmod(opening[heads], 1 << 32)
+    last_page, last_line = np.divmod(np.maximum.reduceat(closing, heads), 1 << 32)
+    return {"first_page": first_page, "first_line": first_line, "last_page": last_page, "last_line": last_line}
+
+
+def _fields(lists: pl.Series, *names: str) -> list[Keys]:
+    """Return the named fields of all the records in a column of lists."""
+    records = lists.explode().drop_nulls().struct.unnest()
+    return [records[name].to_numpy().astype(np.int64) for name in names]
