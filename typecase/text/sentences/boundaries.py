@@ -88,7 +88,8 @@ class Boundaries:
         starts = book.starts[owners]
         openings = np.maximum(np.append(0, sure)[np.searchsorted(sure, doubtful, "right")], starts)
         cuts, read = [0], 0
-        columns = (each.tolist() for each in (doubtful, owners, starts, openings))
+        # A view yields its integers one by one, where a list of a long run of dots would fill the memory.
+        columns = (each.data for each in (doubtful, owners, starts, openings))
         for mark, owner, start, opening in zip(*columns, strict=True):
             if mark >= read and (match := self._stops.match(text := book.texts[owner], mark - start)):
                 read = start + match.end()
