@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -45,6 +45,8 @@ class Pieces:
     def close(self) -> None:
         for path in self.folder.glob(f"*{_PIECE}"):
             path.unlink(missing_ok=True)
+        with suppress(OSError):  # It may also hold checkpoints.
+            self.folder.rmdir()
 
 
 @dataclass(frozen=True)
