@@ -37,7 +37,7 @@ def _managed_configuration(home: Home, cluster: Cluster) -> dict[str, Any]:
     concurrency = {"runs": {"max_concurrent_runs": runs + 1, "tag_concurrency_limits": by_tag}}
     if cluster.enabled:
         return {"storage": {"postgres": {"postgres_url": postgres_url(cluster)}}, "concurrency": concurrency}
-    log = {"module": "orchestration.event_log", "class": "EventLog"}
+    log = {"module": "dagster.core.storage.event_log", "class": "ConsolidatedSqliteEventLogStorage"}
     return {
         "event_log_storage": log | {"config": {"base_dir": str(home.instance / "history")}},
         "concurrency": concurrency,

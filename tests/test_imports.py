@@ -59,14 +59,10 @@ def test_importing_the_library_changes_no_environment_variable():
 
 
 def test_only_dagsters_public_modules_are_used():
-    """`dagster_celery.app` is the application that Celery's workers are documented to load.
-
-    The event log's base class is marked public, but Dagster's reference gives it no other module than this one.
-    """
-    documented = "from dagster._core.storage.event_log import ConsolidatedSqliteEventLogStorage\n"
+    """`dagster_celery.app` is the application that Celery's workers are documented to load."""
     folders = ("orchestration", "tests", "benchmarks")
     for path in (path for folder in folders for path in (ROOT / folder).rglob("*.py") if path != Path(__file__)):
-        text = path.read_text(encoding="utf-8").replace(documented, "")
+        text = path.read_text(encoding="utf-8")
         modules = set(re.findall(r"(?m)^\s*(?:from|import) (dagster[\w.]*)", text))
         assert modules <= {"dagster", "dagster_duckdb", "dagster_celery", "dagster_celery.app"}, path
         assert not re.search(r"\b(?:dagster\w*|dg|instance|context)\._|\.(?:event_log|run)_storage\b", text), path
