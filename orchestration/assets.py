@@ -27,7 +27,7 @@ from typecase.graph.pipelines import Pipeline
 from typecase.graph.plans import make_plan
 from typecase.graph.steps import Check, Finding, Scope, Step, bucket_keys
 from typecase.graph.tables import Table, sql_type
-from typecase.home import Home, mark_as_current, open_home
+from typecase.home import mark_as_current, open_home
 from typecase.home.settings import Models, Settings
 from typecase.home.settings_file import load_settings
 from typecase.home.storage import WHOLE_COLLECTION, Partition
@@ -127,7 +127,8 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         turn = Turn(context, home, current, step)
         with turn.taken(key):
             yield from _materialise(context, config, turn, io_manager, workers)
-            _summarise_for_search(home, step, key, workers)
+            if kind := kind_summarising(step.table):
+                workers.call(summarise_shard, (home, kind, key))
 
     return asset
 
@@ -164,7 +165,7 @@ def _materialise(
                 tags=tags,
             )
             for check in step.checks:
-                finding = _judged(step, check, scope, workers)
+                finding = workers.call(judge, (step.name, check.name, SentScope.of(scope)))
                 if not finding.passed:
                     log = context.log if is_home_instance else None
                     _warn(f"{step.name} {key} fails the check {check.name}.", finding, log)
@@ -220,19 +221,6 @@ def _bring_up_to_date(
     with closing(opened(scope.home, step.table, scope.partition, staged.file)) as made:
         picture = first_picture(step, plan, made, workers)
     return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture}
-
-
-def _judged(step: Step, check: Check, scope: Scope, workers: Workers) -> Finding:
-    """Return what the check finds. It reads every row, so a worker does it, unless the run has needed none."""
-    job = step.name, check.name, SentScope.of(scope)
-    return next(workers.map(judge, [job], judge)) if workers.is_started else judge(job)
-
-
-def _summarise_for_search(home: Home, step: Step, key: str, workers: Workers) -> None:
-    """Bring the shard's summary up to date, if it is made from the step's table."""
-    if kind := kind_summarising(step.table):
-        job = home, kind, key
-        next(workers.map(summarise_shard, [job], summarise_shard)) if workers.is_started else summarise_shard(job)
 
 
 def _warn(failure: str, finding: Finding, log: dg.DagsterLogManager | None) -> None:

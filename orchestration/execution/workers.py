@@ -57,9 +57,9 @@ class Workers:
         self.fatal_items: set[str] = set()
         """The ids of the items that have killed a worker in a chain of steps."""
 
-    @property
-    def is_started(self) -> bool:
-        return self._executor is not None
+    def call(self, run: Callable[[Job], Result], job: Job) -> Result:
+        """Return one small job's result from a worker, or from this process if the run has needed no worker."""
+        return next(self.map(run, [job], run)) if self._executor else run(job)
 
     def map(
         self,
