@@ -1,6 +1,7 @@
 PYTHON ?= python3
-# `make install EXTRAS=dev` leaves out torch, which entities, subjects, embeddings and the `gpu` profile need.
-EXTRAS ?= dev,neural
+# The `neural` extra adds torch, for the `gpu` profile and most models other than the defaults. These goals use it.
+WITH_TORCH := dev,neural
+EXTRAS ?= $(if $(filter test lint bench,$(MAKECMDGOALS)),$(WITH_TORCH),dev)
 BIN := .venv/bin
 
 .PHONY: install demo test test-fast cluster-servers test-cluster lint docs bench

@@ -30,7 +30,7 @@ BENCHMARKS = {
     "page_text": (SCRATCH,),
     "newspaper_mending": (TRANSCRIBED,),
     **dict.fromkeys(("crops", "order", "articles", "entities"), ()),
-    **dict.fromkeys(("crop_types", "subjects", "reprints"), (NEWSPAPERS,)),
+    **dict.fromkeys(("crop_types", "subjects", "int8", "reprints"), (NEWSPAPERS,)),
     "issue_exports": (ISSUES,),
     "stories": (LABELLED,),
 }

@@ -2,6 +2,8 @@
 
 Run `python -m benchmarks.neural [bits_per_byte|entities|text_embeddings|image_embeddings]...`. It reads the demo's book
 and newspaper, and downloads the models if they are absent.
+
+`benchmarks.int8` judges the defaults' answers on real pages.
 """
 
 import math
@@ -29,10 +31,10 @@ from orchestration.app.demo.newspaper import true_pages  # noqa: E402
 from typecase.home.settings import Models  # noqa: E402
 from typecase.images.embedding import embed_images  # noqa: E402
 from typecase.models import Model, model_for  # noqa: E402
-from typecase.models.networks import load_processor, multiplies_bfloat16, windows  # noqa: E402
+from typecase.models.networks import load_processor, windows  # noqa: E402
 from typecase.text.causal import causal_bits_per_byte  # noqa: E402
 from typecase.text.embedding import embed_texts, unit  # noqa: E402
-from typecase.text.entities import tagged_tokens  # noqa: E402
+from typecase.text.entities import find_mentions  # noqa: E402
 
 ROUNDS = 2
 
@@ -86,18 +88,11 @@ def bits_per_byte() -> None:
 def entities() -> None:
     model = model_for("entities", Models())
     tokenizer, network = load_processor(model), plain_network(model, "AutoModelForTokenClassification")
-    labels = [network.config.id2label[label] for label in range(network.config.num_labels)]
-    # Typecase keeps people, places and organisations, and no other type.
-    kinds = np.array([label[2:].removesuffix("MISC") for label in labels])
 
-    def plain(text: str) -> list[tuple[str, float]]:
-        odds = network(**tokenizer(text, return_tensors="pt")).logits[0, 1:-1].softmax(-1).numpy()
-        return [(kinds[own.argmax()], own[kinds == kinds[own.argmax()]].sum()) for own in odds]
+    def plain(text: str) -> Any:
+        return network(**tokenizer(text, return_tensors="pt")).logits.softmax(-1)
 
-    theirs, ours = race(crop_texts(), plain, lambda texts: tagged_tokens(texts, model))
-    pairs = [pair for both in zip(theirs, ours, strict=True) for pair in zip(*both, strict=True)]
-    apart = [abs(confidence - token.confidence) for (kind, confidence), token in pairs if kind == (token.type or "")]
-    print(f"  {len(apart)} of {len(pairs)} tokens have the same type, with confidences at most {max(apart):.4f} apart")
+    race(crop_texts(), plain, lambda texts: find_mentions(texts, model))
 
 
 def text_embeddings() -> None:
@@ -131,7 +126,6 @@ def print_likeness(theirs: Any, ours: Any) -> None:
 
 
 if __name__ == "__main__":
-    print(f"Products are in {'bfloat16' if multiplies_bfloat16() else 'float32'} on this processor")
     for measure in (bits_per_byte, entities, text_embeddings, image_embeddings):
         if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
             print(measure.__name__)

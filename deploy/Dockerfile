@@ -3,8 +3,8 @@ FROM python:3.11-slim-bookworm
 
 # One package for each language whose scans you read.
 ARG TESSDATA="tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-frk tesseract-ocr-script-frak"
-# Without `neural` there is no torch, which entities, subjects, embeddings and the `gpu` profile need.
-ARG EXTRAS=cluster,neural,s3
+# Add `neural` for torch, which the `gpu` profile and most models other than the defaults need.
+ARG EXTRAS=cluster,s3
 
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends $TESSDATA \

@@ -31,6 +31,7 @@ from typecase.home import mark_as_current, open_home
 from typecase.home.settings import Models, Settings
 from typecase.home.settings_file import load_settings
 from typecase.home.storage import WHOLE_COLLECTION, Partition
+from typecase.models import INT8
 from typecase.search.summaries import kind_summarising, summarise_shard
 
 warnings.filterwarnings("ignore", "Parameter `(data_version|backfill_policy|owners)`", dg.BetaWarning)
@@ -80,7 +81,8 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
     checks = step.checks
     can_use_gpu = bool(step.needs(Settings(models=Models(profile="gpu"))).gpus)
     # A model that is not built in has a revision or a hash.
-    uses_torch = can_use_gpu and "@" in named_recipe(step, settings).get("model", "").partition(", subjects")[0]
+    model = named_recipe(step, settings).get("model", "").partition(", subjects")[0]
+    runtimes = ["onnx" if INT8 in model else "pytorch"] if can_use_gpu and "@" in model else []
 
     def mapping(table: Table) -> dg.PartitionMapping | None:
         is_partitioned_alike = step_named(table.name)[1].partitioned_by == step.partitioned_by
@@ -90,7 +92,7 @@ def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.Assets
         name=step.name,
         description=step.table.description,
         group_name=f"{pipeline.name}_{pipeline.stage_of(step)}",
-        kinds={"polars" if step.sharded else "duckdb", *step.tools, *["pytorch"] * uses_torch, *["gpu"] * can_use_gpu},
+        kinds={"polars" if step.sharded else "duckdb", *step.tools, *runtimes, *["gpu"] * can_use_gpu},
         tags={
             "pipeline": pipeline.name,
             "gpu": "required" if place.pool == "gpu" else "optional" if can_use_gpu else "no",

@@ -7,14 +7,14 @@ from importlib.metadata import version
 
 from newspaper_assets.crops.tables import CROPS
 from newspaper_assets.enrichment import tables
-from newspaper_assets.intake.scan_steps import from_rows, model_needs, switched, switched_pixels
+from newspaper_assets.intake.scan_steps import ONE_PAGE, from_rows, model_needs, switched, switched_pixels
 from newspaper_assets.intake.tables import ISSUES
 from newspaper_assets.ocr.tables import BEST_TEXT, NEURAL_OCR, TESSERACT_OCR
 from typecase.graph.pipelines import Stage
-from typecase.graph.steps import Item, Scope, Step
+from typecase.graph.steps import Item, Needs, Scope, Step
 from typecase.home.settings import Settings
 from typecase.home.storage import digest_of
-from typecase.models import identity_of, model_for, named_model
+from typecase.models import INT8, identity_of, model_for, model_name, named_model
 
 
 def check_settings(settings: Settings) -> list[str]:
@@ -74,6 +74,11 @@ def _ranker(settings: Settings) -> str:
     return f"{model.identity}{embedder}, subjects@{digest_of(read_subjects(settings.enrichment.subjects_file)[0])}"
 
 
+def _image_needs(settings: Settings) -> Needs:
+    """An int8 model is small enough to share a worker, and so a decoded scan, with the steps that read the page."""
+    return ONE_PAGE if model_name("image_embeddings", settings.models).startswith(INT8) else model_needs(settings)
+
+
 def _neural(step: Step, model: Callable[[Settings], str]) -> Step:
     return replace(step, model=model, needs=model_needs, costly=True)
 
@@ -118,7 +123,7 @@ STAGE = Stage(
             "newspaper_assets.enrichment.rows:image_embeddings",
             CROPS,
             model=partial(identity_of, "image_embeddings"),
-            needs=model_needs,
+            needs=_image_needs,
         ),
     ),
 )

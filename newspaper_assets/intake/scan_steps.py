@@ -89,7 +89,7 @@ def nulls(table: Table, keys: pl.DataFrame) -> Columns:
 
 
 def model_needs(settings: Settings) -> Needs:
-    """Return the cores, memory and GPUs for a step that loads torch."""
+    """Return the cores, memory and GPUs for a step that loads a neural model."""
     return Needs(cpus=2, memory_gb=8, gpus=1) if settings.models.profile == "gpu" else Needs(cpus=1, memory_gb=4)
 
 

@@ -159,7 +159,7 @@ def test_the_graph_shows_stages_and_what_each_asset_runs_on(tmp_path):
     assert max(Counter(spec.group_name for spec in specs.values()).values()) < 10
     assert (specs["book_lines"].group_name, specs["book_lines"].kinds) == ("books_layout", {"polars"})
     assert "tesseract" in specs["newspaper_tesseract_ocr"].kinds
-    assert specs["newspaper_entities"].kinds == {"polars", "pytorch", "gpu"}
+    assert specs["newspaper_entities"].kinds == {"polars", "onnx", "gpu"}
     assert (specs["book_bpb"].kinds, specs["book_bpb"].tags["gpu"]) == ({"polars", "gpu"}, "optional")
 
 

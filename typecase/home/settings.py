@@ -168,11 +168,14 @@ class Models(Section):
         "Classifier of a crop's image: `shipped`, a folder from `typecase train`, or a YOLO classifier."
     )
     entities: str = _model(
-        "Token classifier for English, as a Hub name or folder. `deu=NAME, fra=NAME` adds other languages."
+        "Token classifier for English, as a Hub name or folder. `deu=NAME, fra=NAME` adds other languages. "
+        "`int8:NAME` runs a BERT model in 8-bit integers."
     )
     subjects: str = _model("`similarity` of text embeddings to the labels' descriptions, or an NLI model.")
-    text_embeddings: str = _model("A Sentence Transformers or Model2Vec model, as a Hub name or folder.")
-    image_embeddings: str = _model("A vision transformer, as a Hub name or folder.")
+    text_embeddings: str = _model(
+        "A Sentence Transformers or Model2Vec model, as a Hub name or folder. `int8:NAME` is for BERT."
+    )
+    image_embeddings: str = _model("A vision transformer, as a Hub name or folder. `int8:NAME` is for DINOv2.")
     _home: Path | None = PrivateAttr(default=None)
     _is_by_name: bool = PrivateAttr(default=False)
 

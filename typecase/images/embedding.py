@@ -5,11 +5,13 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from typecase.errors import MachineFault
 from typecase.images.straight import Grey
 from typecase.models import Model
+from typecase.models.dinov2 import load_dinov2
 from typecase.models.networks import in_batches, load_network, load_processor
 
 _BATCH = {"cpu": 4, "cuda": 128}
@@ -20,15 +22,22 @@ def embed_images(images: Iterable[Grey], model: Model) -> list[list[float]]:
 
     Each image is squeezed into the model's square, since its processor would keep only the middle.
     """
+    if model.is_int8:
+        side, class_token = load_dinov2(model)
+        return [class_token(np.asarray(_squeezed(image, side))).tolist() for image in images]
     processor, network = load_processor(model, "AutoImageProcessor"), load_network(model, "AutoModel")
     size = getattr(processor, "crop_size", None) or processor.size
     side = size.get("height") or size["shortest_edge"]
-    squares = (Image.fromarray(image).resize((side, side), Image.Resampling.BICUBIC, None, 3) for image in images)
+    squares = (_squeezed(image, side) for image in images)
     vectors: list[list[float]] = []
     while batch := [square.convert("RGB") for square in islice(squares, _BATCH[network.device.type])]:
         pixels = processor(batch, do_resize=False, do_center_crop=False, return_tensors="pt")["pixel_values"]
         vectors += in_batches(model, [1] * len(batch), len(batch), partial(_class_tokens, model, network, pixels))
     return vectors
+
+
+def _squeezed(image: Grey, side: int) -> Image.Image:
+    return Image.fromarray(image).resize((side, side), Image.Resampling.BICUBIC, None, 3)
 
 
 def _class_tokens(model: Model, network: Any, pixels: Any, chosen: list[int]) -> list[list[float]]:

@@ -1,13 +1,14 @@
 """Which model does each job, and what stands for it in a fingerprint."""
 
 import hashlib
+import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, cast
 
 import xxhash
 
@@ -41,13 +42,16 @@ BUILT_IN: dict[Job, str] = {
     "subjects": "similarity",
 }
 DOWNLOADING = ("entities", "subjects", "text_embeddings", "image_embeddings")
-"""The enrichments whose `cpu` models come from the Hub, and need the neural extra."""
+"""The enrichments whose `cpu` models come from the Hub."""
+INT8 = "int8:"
+"""Before a model's name, this has it run in 8-bit integers, without torch. It is part of the model's identity."""
+_INT8_JOBS: tuple[Job, ...] = ("entities", "text_embeddings", "image_embeddings")
 _IN_BOTH_PROFILES: dict[Job, str] = {"entities": "dslim/bert-base-NER", "image_embeddings": "facebook/dinov2-small"}
 PROFILES: dict[str, dict[Job, str]] = {
     "cpu": {
         **BUILT_IN,
-        **_IN_BOTH_PROFILES,
-        "text_embeddings": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        **{job: INT8 + name for job, name in _IN_BOTH_PROFILES.items()},
+        "text_embeddings": f"{INT8}sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     },
     "gpu": {
         "endmatter": "shipped",
@@ -90,6 +94,7 @@ class Model:
     file: Path | None = None
     """Its weights, where the setting names one file of `folder`."""
     needs_gpu: bool = False
+    is_int8: bool = False
 
 
 def model_for(job: Job, models: Models) -> Model:
@@ -107,6 +112,11 @@ def named_model(job: Job, name: str, setting: str, models: Models | None = None)
 
     `setting` is where the user gave the name, for messages. `models` has the home's profile and pinned revisions.
     """
+    if name.startswith(INT8):
+        if job not in _INT8_JOBS:
+            raise MachineFault(f"{setting} is {name!r}, but `{INT8}` is only for entities and embeddings. Take it off.")
+        model = _located(job, name.removeprefix(INT8), setting, models or Models())
+        return replace(model, name=INT8 + model.name, identity=INT8 + model.identity, is_int8=True)
     model = _located(job, name, setting, models or Models())
     return replace(model, needs_gpu=bool(models and models.profile == "gpu"))
 
@@ -150,6 +160,13 @@ def identity_of(job: Job, settings: Settings) -> str:
     return model_for(job, settings.models).identity
 
 
+@cache
+def json_file(model: Model, name: str) -> Any:
+    """Return the content of one of the model's JSON files, or an empty dict if it lacks that file."""
+    with loading(model.name, model.setting):
+        return json.loads(path.read_bytes()) if model.folder and (path := model.folder / name).exists() else {}
+
+
 @contextmanager
 def loading(name: str, setting: str) -> Iterator[None]:
     """Report a failure to fetch or load a model as a fault of the machine, with its remedy."""
@@ -163,8 +180,7 @@ def loading(name: str, setting: str) -> Iterator[None]:
         raise
     except ImportError as error:
         if job in DOWNLOADING:
-            switches = " ".join(f"--set enrichment.{each}=false" for each in DOWNLOADING)
-            without = f" `{switches}` goes without it, and without the other steps that need the extra."
+            without = f" Its default in the `cpu` profile, {PROFILES['cpu'][cast(Job, job)]!r}, does not."
         raise MachineFault(
             f"{setting} is {name!r}, which needs the neural extra ({error}).{without} "
             "To install it, run: pip install 'typecase[neural]'"

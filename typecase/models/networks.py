@@ -3,7 +3,7 @@
 import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -14,8 +14,6 @@ from typecase.models import Model, loading
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
 # On a CPU, one more batch costs about as much as this many tokens, so more padding than that does not pay.
 _MAX_PADDING_TOKENS = {"cpu": 48, "cuda": 16_384}
-# A narrower layer gains less from bfloat16 than its conversions cost.
-_MIN_BFLOAT16_WIDTH = 256
 
 Answer = TypeVar("Answer")
 
@@ -54,21 +52,7 @@ def load_network(model: Model, auto_class: str) -> Any:
         # Transformers fills them in at random, so a model for another task would load, and answer nonsense.
         if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
             raise ValueError(f"it was made for another task, and has no {missing[0]}")
-        if not on_gpu and multiplies_bfloat16():
-            _multiply_in_bfloat16(network)
         return network.to(device).eval()
-
-
-def multiplies_bfloat16() -> bool:
-    """Tell whether the CPU has instructions for bfloat16.
-
-    With them it multiplies twice as fast as in float32, and without them several times slower.
-    """
-    import torch
-
-    # Older releases of torch cannot say.
-    abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-    return bool(abilities.get("avx512_bf16")) and torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 
 @cache
@@ -155,23 +139,6 @@ def windows(model: Model, network: Any, texts: Sequence[str], width: int, overla
         return_offsets_mapping=True,
         split_special_tokens=True,
     )
-
-
-def _multiply_in_bfloat16(network: Any) -> None:
-    """Make the wide linear layers, which take nine tenths of the time, multiply in bfloat16.
-
-    Attention, norms and sums stay in float32.
-    """
-    import torch
-
-    def forward(weight: Any, bias: Any, states: Any) -> Any:
-        return torch.nn.functional.linear(states.bfloat16(), weight, bias).float()
-
-    for layer in network.modules():
-        if type(layer) is torch.nn.Linear and min(layer.weight.shape) >= _MIN_BFLOAT16_WIDTH:
-            # The layer keeps its own weights, which may be the embeddings too.
-            halved = (each if each is None else each.detach().bfloat16() for each in (layer.weight, layer.bias))
-            layer.forward = partial(forward, *halved)  # type: ignore[method-assign]
 
 
 def _transformers() -> Any:

@@ -1,6 +1,5 @@
 """A vector for the whole of each text, from a Sentence Transformers or a Model2Vec model."""
 
-import json
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from typecase.models import Model, loading
+from typecase.models import Model, json_file, loading
+from typecase.models.bert import bert_windows, load_bert
 from typecase.models.networks import in_token_batches, load_network, windows
 
 Vectors = NDArray[np.float32]
@@ -19,7 +19,7 @@ _DEFAULT_WINDOW_TOKENS = 256
 def embed_texts(texts: Sequence[str], model: Model) -> Vectors:
     """Return a vector of unit length for each text. There must be at least one text."""
     # Model2Vec does not always write a type, and a transformer always has one.
-    is_static = _json_file(model, "config.json").get("model_type", "model2vec") == "model2vec"
+    is_static = not model.is_int8 and json_file(model, "config.json").get("model_type", "model2vec") == "model2vec"
     return static_vectors(texts, model) if is_static else _pooled(texts, model)
 
 
@@ -39,26 +39,23 @@ def _pooled(texts: Sequence[str], model: Model) -> Vectors:
 
     A long text is read in windows of the length that the model was trained on, and each counts by its tokens.
     """
-    network = load_network(model, "AutoModel")
-    width = _json_file(model, "sentence_bert_config.json").get("max_seq_length") or _DEFAULT_WINDOW_TOKENS
-    by_first_token = _json_file(model, "1_Pooling/config.json").get("pooling_mode_cls_token")
-    encoded = windows(model, network, texts, width)
+    width = json_file(model, "sentence_bert_config.json").get("max_seq_length") or _DEFAULT_WINDOW_TOKENS
+    by_first_token = json_file(model, "1_Pooling/config.json").get("pooling_mode_cls_token")
 
     def summed(_: list[int], arguments: dict[str, Any]) -> list[Vectors]:
         states, mask = network(**arguments).last_hidden_state.float(), arguments["attention_mask"][..., None]
         return list(((states[:, :1] if by_first_token else states) * mask).sum(1).cpu().numpy())
 
-    totals = np.zeros((len(texts), network.config.hidden_size), np.float32)
-    sums = in_token_batches(model, network, encoded["input_ids"], summed)
+    if model.is_int8:
+        read, encoded = load_bert(model), bert_windows(model, texts, width)
+        sums = [own[0] * len(own) if by_first_token else own.sum(0) for own in map(read, encoded["input_ids"])]
+    else:
+        network = load_network(model, "AutoModel")
+        encoded = windows(model, network, texts, width)
+        sums = in_token_batches(model, network, encoded["input_ids"], summed)
+    totals = np.zeros((len(texts), len(sums[0])), np.float32)
     np.add.at(totals, encoded["overflow_to_sample_mapping"], sums)
     return unit(totals)
-
-
-@cache
-def _json_file(model: Model, name: str) -> Any:
-    """Return the content of one of the model's JSON files, or an empty dict if it lacks that file."""
-    with loading(model.name, model.setting):
-        return json.loads(path.read_bytes()) if model.folder and (path := model.folder / name).exists() else {}
 
 
 @cache

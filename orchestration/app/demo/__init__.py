@@ -9,7 +9,6 @@ import sys
 import zipfile
 from contextlib import redirect_stdout
 from importlib.resources import files
-from importlib.util import find_spec
 from pathlib import Path
 
 from orchestration.app.commands.sources import BookSources, NewspaperSources
@@ -108,10 +107,7 @@ def run_demo(path: str, workers: int | None, *, downloads: bool = True) -> None:
     """Run both pipelines on the sample collection, and say what to try next."""
     sample = open_home(path, create=True).path / "sample"
     write_text(catalogue := sample / "books.csv", _CATALOGUE)
-    if downloads and not find_spec("transformers"):
-        say("Entities, subjects and embeddings are switched off, as they need the neural extra.")
-        downloads = False
-    elif downloads:
+    if downloads:
         say("Entities, subjects and embeddings download 1 GB of models once. `--no-downloads` goes without them.")
     # The commands' own summaries would break into the line of progress, so they follow it.
     with redirect_stdout(summaries := io.StringIO()):

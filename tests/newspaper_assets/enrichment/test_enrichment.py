@@ -285,7 +285,7 @@ def test_a_file_is_found_from_any_folder_and_moves_with_the_home(tmp_path, monke
 
 
 def test_each_language_may_have_its_own_entity_model():
-    assert model_names(Models()) == {"eng": "dslim/bert-base-NER"}
+    assert model_names(Models()) == {"eng": "int8:dslim/bert-base-NER"}
     assert model_names(Models(entities="/my, own, German = a/b; fr=c/d")) == {
         "deu": "a/b",
         "eng": "/my, own",
@@ -302,11 +302,10 @@ def test_a_missing_embedding_model_names_both_steps_that_use_it():
         raise OSError("absent")
 
 
-def test_a_missing_extra_names_every_step_that_needs_it_at_once():
-    with pytest.raises(MachineFault) as fault, loading("a/b", "models.image_embeddings"):
+def test_a_missing_extra_names_the_default_that_does_without_it():
+    remedy = "needs the neural extra.*int8:facebook/dinov2-small"
+    with pytest.raises(MachineFault, match=remedy), loading("a/b", "models.image_embeddings"):
         raise ImportError("No module named 'torch'")
-    for step in ("entities", "subjects", "text_embeddings", "image_embeddings"):
-        assert f"--set enrichment.{step}=false" in str(fault.value)
 
 
 @pytest.mark.parametrize(("body", "found", "entities"), [("DEU", None, None), ("ENG", [], [])])

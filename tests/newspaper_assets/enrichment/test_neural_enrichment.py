@@ -14,7 +14,7 @@ from typecase.images.embedding import embed_images
 from typecase.models import model_for, named_model
 from typecase.models.networks import load_network, load_processor
 from typecase.text.embedding import embed_texts
-from typecase.text.entities import find_mentions
+from typecase.text.entities import find_mentions, near_capitals
 
 torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
 
@@ -48,6 +48,18 @@ def test_a_long_crop_is_read_to_its_end_and_german_gets_null():
 def test_a_model_for_another_task_is_refused():
     with pytest.raises(MachineFault, match=r"models\.entities.*another task"):
         find_mentions([TRIAL], model_for("entities", Models(entities=model_for("text_embeddings", Models()).name)))
+
+
+def test_only_words_near_a_likely_name_are_read_and_none_moves():
+    text = "It was late when the mayor of Boston came home in the rain.\nThe end came soon 東京"
+    read = near_capitals(text)
+    assert read.split() == ["mayor", "of", "Boston", "came", "home", "came", "soon", "東京"]
+    assert (len(read), read.index("Boston")) == (len(text), text.index("Boston"))
+
+
+def test_a_vector_does_not_depend_on_the_other_texts():
+    model = model_for("text_embeddings", Models())
+    assert (embed_texts([MARKET, TRIAL, RAIN], model)[1] == embed_texts([TRIAL], model)[0]).all()
 
 
 def test_the_end_of_a_long_text_counts_in_its_vector():

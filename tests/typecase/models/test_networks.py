@@ -11,10 +11,10 @@ transformers = pytest.importorskip("transformers")
 TEXTS = [text[:30] for text in invented_texts(9, 12, seed=0)]
 
 
-def tiny_model(folder, width=8):
+def tiny_model(folder):
     torch.manual_seed(0)
     transformers.ByT5Tokenizer().save_pretrained(folder)
-    sizes = {"hidden_size": width, "intermediate_size": width, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
     config = transformers.LlamaConfig(vocab_size=384, tie_word_embeddings=True, **sizes)
     transformers.LlamaForCausalLM(config).save_pretrained(folder)
     return named_model("bpb", str(folder), "models.bpb")
@@ -57,11 +57,3 @@ def test_a_batch_keeps_to_its_budget_and_its_padding(tmp_path):
 
     assert networks.in_batches(tiny_model(tmp_path), sizes, 100, answer, padding=5) == list(range(6))
     assert batches == [[200], [50, 49], [48], [10, 9]]
-
-
-def test_products_in_bfloat16_shift_the_scores_only_slightly(tmp_path, monkeypatch):
-    scores = []
-    for halved in (False, True):
-        monkeypatch.setattr(networks, "multiplies_bfloat16", lambda halved=halved: halved)
-        scores.append(causal_bits_per_byte(TEXTS[:2], tiny_model(tmp_path / str(halved), width=256)))
-    assert scores[1] != scores[0] == pytest.approx(scores[1], rel=1e-3)

@@ -105,9 +105,8 @@ def one_at_a_time(folder, texts, width=None):
         return [nats(torch.tensor(tokenizer.encode(text))).item() / len(text.encode()) / math.log(2) for text in texts]
 
 
-def test_batches_of_a_real_model_agree_with_one_text_at_a_time(monkeypatch):
+def test_batches_of_a_real_model_agree_with_one_text_at_a_time():
     pytest.importorskip("transformers")
-    monkeypatch.setattr(networks, "multiplies_bfloat16", lambda: False)
     try:
         model = model_for("bpb", Models(bpb="HuggingFaceTB/SmolLM2-135M"))
     except MachineFault as error:
