@@ -71,14 +71,13 @@ def similar_crops(library: Library, table: Table, crops: Sequence[tuple[Holding,
     if not own:
         return []
     scan, model, left_out = crops[0][0], own[0][1], {(scan.item, crop) for scan, crop, _ in crops}
-    total = np.sum([embedding for embedding, _ in own], axis=0)
+    total = np.sum([embedding for embedding, made_by in own if made_by == model], axis=0)
     vector = (total / np.linalg.norm(total)).astype(np.float32)
     best: list[tuple[float, str, int]] = []
     for shard in sorted(library.shards(table), key=lambda key: abs(int(key) - int(scan.shard)))[:SHARDS_COMPARED]:
         path = partition_path(library.home, table, shard)
-        keys, vectors = _unit_vectors(path, version_of(path))
-        # A shard that still has another model's vectors cannot be compared.
-        if vectors.shape[1:] == vector.shape and keys["model"][0] == model:
+        keys, vectors = _unit_vectors(path, version_of(path), model)
+        if vectors.shape[1:] == vector.shape:
             scores = vectors @ vector
             for row in np.argsort(-scores)[: _MAX_SIMILAR_CROPS + len(left_out)].tolist():
                 best.append((float(scores[row]), keys["scan_id"][row], keys["crop"][row]))
@@ -91,14 +90,17 @@ def similar_crops(library: Library, table: Table, crops: Sequence[tuple[Holding,
 
 
 @lru_cache(2 * SHARDS_COMPARED)
-def _unit_vectors(path: Path, version: object) -> tuple[Rows, NDArray[np.float32]]:
-    """Return a partition's keys, and its embeddings scaled to unit length. `version` only keys the cache."""
+def _unit_vectors(path: Path, version: object, model: str) -> tuple[Rows, NDArray[np.float32]]:
+    """Return the keys of a partition's embeddings by one model, and those embeddings scaled to unit length.
+
+    A scan whose file is gone keeps the vectors of an earlier model. `version` only keys the cache.
+    """
     with snapshot(path) as stored:
-        rows = stored.every_row().drop_nulls("embedding").collect() if stored else Rows()
+        rows = stored.every_row().filter(model=model).drop_nulls("embedding").collect() if stored else Rows()
     if rows.is_empty():
         return rows, np.empty((0, 0), np.float32)
     vectors = rows["embedding"].explode().to_numpy().reshape(rows.height, -1)
-    return rows["scan_id", "crop", "model"], vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    return rows["scan_id", "crop"], vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
 
 
 def _related(
