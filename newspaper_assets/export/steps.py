@@ -20,7 +20,7 @@ def _items(scope: Scope) -> list[Item]:
 
     Only the registry knows that source, so it cannot come with the rows.
     """
-    issues = load_issues(scope.home.registry("newspapers"), scope.partition)
+    issues = load_issues(scope.home.registry("newspapers"), scope.partition, scope.only)
     sources = {scan.scan_id: _metadata_source(issue) for issue in issues for scan in issue.scans}
 
     def arguments(item: Item) -> tuple[Any, ...]:

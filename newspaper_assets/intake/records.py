@@ -125,12 +125,19 @@ def to_record(issue: Issue) -> Record:
     return record
 
 
-def load_issues(registry: Path, shard_key: str) -> list[Issue]:
-    return [from_record(record) for record in load_records(registry, shard_key).values()]
+def load_issues(registry: Path, shard_key: str, only: str | None = None) -> list[Issue]:
+    """Return a shard's issues, or `only` the one that has the scan with this id."""
+    return [
+        from_record(record)
+        for record in load_records(registry, shard_key).values()
+        if only is None or any(scan["scan_id"] == only for scan in record["scans"])
+    ]
 
 
-def load_scans(registry: Path, shard_key: str) -> list[Scan]:
-    return [scan for issue in load_issues(registry, shard_key) for scan in issue.scans]
+def load_scans(registry: Path, shard_key: str, only: str | None = None) -> list[Scan]:
+    """Return a shard's scans, or `only` the one with this id."""
+    issues = load_issues(registry, shard_key, only)
+    return [scan for issue in issues for scan in issue.scans if only in (None, scan.scan_id)]
 
 
 def upright(scan: Scan, scans: Partition) -> Scan:

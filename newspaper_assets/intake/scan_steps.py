@@ -115,7 +115,7 @@ def _scan_items(reads: tuple[Table, ...], pixels: bool, scope: Scope) -> list[It
         return scope.settings, upright(scan, scope.input(SCANS)), *(own_rows(table, scan) for table in reads)
 
     items = []
-    for scan in load_scans(scope.home.registry("newspapers"), scope.partition):
+    for scan in load_scans(scope.home.registry("newspapers"), scope.partition, scope.only):
         found = [readable.get(scan.scan_id), *(part.items.get(key_in(part.table, scan)) for part in inputs)]
         if len(records := [record for record in found if record and not record.error]) == len(found):
             # Only the segmenter, which reads no table, is blind to language.

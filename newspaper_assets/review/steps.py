@@ -37,7 +37,7 @@ def _with_joined_scans(scope: Scope) -> list[Item]:
 STAGE = Stage(
     "review",
     (
-        reading_corrections(replace(_FITTING, items=_with_joined_scans), "newspapers"),
+        reading_corrections(replace(_FITTING, items=_with_joined_scans, chained=False), "newspapers"),
         from_rows(tables.SEARCH_INDEX, 2, "newspaper_assets.review.rows:search_index", BEST_TEXT),
         from_rows(
             tables.DOUBTS,
