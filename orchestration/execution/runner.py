@@ -176,10 +176,11 @@ def _plain_errors() -> Iterator[None]:
 
 
 def _remove_leftovers(home: Home) -> None:
-    for leftover in home.tables.glob(f"*/.*{UNFINISHED}"):
+    """Delete the files that killed workers were writing, and the folders into which they had spilt."""
+    for leftover in (*home.tables.glob(f"*/.*{UNFINISHED}"), *home.path.glob(".spill-*")):
         with suppress(FileNotFoundError):
             if time.time() - leftover.stat().st_mtime > _LEFTOVER_SECONDS:
-                leftover.unlink()
+                (shutil.rmtree if leftover.is_dir() else os.unlink)(leftover)
 
 
 def execute(launches: list[Launch], home: Home, pipeline: Pipeline, instance: dg.DagsterInstance) -> Iterator[Launch]:

@@ -54,6 +54,8 @@ def remove_orphaned_partitions(home: Home, withdrawals: Sequence[Withdrawal]) ->
                 path.unlink()
         for folder in (home.tables / name).glob(".*.checkpoints"):
             shutil.rmtree(folder)
+        for leftover in (home.tables / name).glob(f".*{UNFINISHED}"):
+            leftover.unlink(missing_ok=True)
 
 
 def _orphaned_tables(home: Home) -> list[str]:

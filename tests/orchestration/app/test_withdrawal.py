@@ -15,17 +15,19 @@ from newspaper_assets.intake.registry import add_issues
 from orchestration.app.demo import ferry_pages
 from orchestration.app.withdrawal import registries
 from orchestration.app.withdrawal.exports import mark_outdated, update_exports
-from orchestration.app.withdrawal.traces import remove_working_files
+from orchestration.app.withdrawal.traces import remove_orphaned_partitions, remove_working_files
 from orchestration.execution import checkpoints
+from orchestration.execution.assembly import Pieces
 from tests.newspaper_assets import stated_home
 from tests.newspaper_assets.stated_home import FIRST, FRONT, LATE, REPRINT, SECOND
 from tests.orchestration.running import file_stamps, rewritten, sql, typecase, write_book
 from typecase.errors import BadSetting
 from typecase.home import Home, open_home
+from typecase.home.files import unfinished_name
 from typecase.home.relocation import follow_home
 from typecase.home.settings import Limits
 from typecase.home.shards import all_records
-from typecase.home.storage import digest_of
+from typecase.home.storage import ItemRecord, digest_of
 from typecase.home.withdrawals import load_withdrawals
 from typecase.reader import Book
 from typecase.search.bloom import BLOCK_BYTES, may_hold
@@ -259,6 +261,21 @@ def test_only_its_own_readings_and_checkpoints_go(bare, tmp_path):
 
     assert list(filter(Path.is_file, bare.tables.rglob("*"))) == [checkpoints.checkpoint_path(partition, "stays", "")]
     assert [folder.name for folder in bare.page_readings.iterdir()] == [digest_of("stays")]
+
+
+def test_what_was_made_ahead_goes_and_so_does_what_an_uninstalled_plugin_left_unfinished(bare, tmp_path):
+    add_books(bare, write_rows(tmp_path / "rows.jsonl", "stays", "gone"))
+    rows = pl.DataFrame({"volume_id": ["stays", "gone"]})
+    ahead = checkpoints.ahead_path(bare.tables / "book_bpb" / "00000.parquet")
+    Pieces(ahead.parent).leave((ItemRecord("gone", "", ""), rows.tail(1)))
+    rows.write_parquet(ahead)
+    unfinished_name(bare.tables / "of_a_plugin" / "00000.parquet").write_text("gone")
+    take_out(bare, "gone")
+
+    remove_working_files(bare, registries.PIPELINES[0], withdrawals := load_withdrawals(bare.registry("books")))
+    remove_orphaned_partitions(bare, withdrawals)
+
+    assert not any(map(Path.is_file, bare.tables.rglob("*")))
 
 
 def test_files_that_the_home_did_not_write_are_left_and_reported(home, tmp_path):

@@ -159,9 +159,12 @@ def test_only_old_unfinished_files_are_swept(home):
     old, in_use = (home / "tables/book_pages" / f".{name}.unfinished" for name in ("old", "new"))
     old.touch()
     in_use.touch()
-    os.utime(old, (1e9, 1e9))
+    (spill := home / ".spill-old").mkdir()
+    (spill / "block").touch()
+    for each in (old, spill):
+        os.utime(each, (1e9, 1e9))
     typecase("run", "--home", home)
-    assert (old.exists(), in_use.exists()) == (False, True)
+    assert (old.exists(), spill.exists(), in_use.exists()) == (False, False, True)
 
 
 def test_the_runs_of_a_dead_command_and_of_a_dead_ui_are_closed(home):
