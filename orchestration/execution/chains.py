@@ -99,7 +99,7 @@ class Later:
 
 
 def compute_chain(job: tuple[Chain, str]) -> Results:
-    """Take the item with this id through the chain, as far as the first later step that the machine cannot do."""
+    """Take the item with this id through the chain, as far as the first later step that raises an error."""
     chain, key = job
     first, *later = chain.recipes
     made: dict[str, Partition] = {}
@@ -107,7 +107,7 @@ def compute_chain(job: tuple[Chain, str]) -> Results:
     for name in later:
         try:
             results[name] = _compute(chain, step_named(name)[1], key, made, is_forced=False)
-        except (TypecaseError, ImportError, OSError):
+        except Exception:  # Even a plugin that cannot be imported must not cost the steps before it their work.
             break
     return results
 
@@ -120,7 +120,8 @@ class _OneItem(Partition):
         self.manifest, self._read = Manifest({}, {record.key: record} if record else {}), cache(read)
 
     def rows(self, key: str) -> pl.DataFrame:
-        return self._read(key)
+        # Several steps are given these rows, and one may change its frame in place. A clone shares their memory.
+        return self._read(key).clone()
 
 
 def _compute(chain: Chain, step: Step, key: str, made: dict[str, Partition], *, is_forced: bool) -> Part | None:
@@ -136,7 +137,9 @@ def _compute(chain: Chain, step: Step, key: str, made: dict[str, Partition], *, 
         made[step.name] = _OneItem(stored, None, stored.rows)
         return None
     fingerprint = fingerprint_of(chain.recipes[step.name], item)
-    for source in () if is_forced else (stored, reader(step.name, chain.made_ahead.get(step.name))):
+    # The step before may have left what it read of the source on disk, which only computing this one clears away.
+    ahead = None if step.reads_sources else chain.made_ahead.get(step.name)
+    for source in () if is_forced else (stored, reader(step.name, ahead)):
         if (old := source.items.get(key)) and stands(old, item, fingerprint):
             made[step.name] = _OneItem(source, old, source.rows)
             return Part(old, str(source.path))

@@ -75,7 +75,9 @@ class Making:
         if task.reuse:
             return Part(task.reuse, str(self.stored.path))
         record = ahead.items.get(task.item.key) if ahead and task.item.key not in self.forced else None
-        return Part(record, str(ahead.path)) if ahead and record and record.fingerprint == task.fingerprint else None
+        # What was rejected ahead is tried again, as the cause may have been the chain's memory, or be mended by now.
+        is_wanted = record and record.fingerprint == task.fingerprint and not record.error
+        return Part(record, str(ahead.path)) if ahead and record and is_wanted else None
 
     def _is_all_of(self, ahead: Partition, parts: Mapping[str, Part]) -> bool:
         """Tell whether the partition that was made ahead is the very one that the plan asks for."""
@@ -133,9 +135,14 @@ class Making:
     def _assembled(self, own: Assembly, later: Later) -> Staged:
         """Write this partition and those of the later steps, side by side."""
         jobs = [(own, False), *((each, True) for each in later.assemblies([part.record.key for part in own.parts]))]
+
+        def died(job: tuple[Assembly, bool]) -> None:
+            if job[0] is own:
+                self._died(job)
+
         with ExitStack() as unwanted:
             made = []
-            for staged in self.workers.map(_assemble, jobs, self._died, self.check_not_stopped, are_small=True):
+            for staged in self.workers.map(_assemble, jobs, died, self.check_not_stopped, are_small=True):
                 made.append(staged)
                 if staged:
                     unwanted.callback(staged.discard)
@@ -165,7 +172,7 @@ def _assemble(job: tuple[Assembly, bool]) -> Staged | None:
     assembly, is_ahead = job
     try:
         staged = assemble(assembly)
-    except MachineFault:
+    except Exception:
         if is_ahead:
             return None
         raise

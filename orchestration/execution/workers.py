@@ -115,7 +115,7 @@ class Workers:
         if isinstance(future.exception(), BrokenProcessPool):
             # Any job in flight may be the culprit, so each is tried again alone.
             self.close()
-            future = self._submit(run, job)
+            _wait_for({future := self._submit(run, job)}, 0, meanwhile)
             if isinstance(future.exception(), BrokenProcessPool):
                 self.close()
                 return crashed(job)

@@ -1,15 +1,19 @@
 """One worker takes a scan or a volume through several steps, and each step takes up what was made for it."""
 
 import shutil
+from unittest.mock import Mock
 
 import pytest
 from PIL import ImageOps
 
-from ib_assets.intake.tables import PAGES
+from ib_assets.intake.tables import PAGES, VOLUMES
+from ib_assets.pages import rows as page_rows
+from ib_assets.pages.tables import PAGE_NUMBERS, PAGE_SIMHASHES
 from newspaper_assets.crops import tables
+from newspaper_assets.intake.records import load_scans
 from newspaper_assets.intake.tables import SCANS
 from newspaper_assets.ocr.tables import BEST_TEXT, LINES, NEURAL_OCR, TESSERACT_OCR
-from orchestration.execution import checkpoints
+from orchestration.execution import checkpoints, making
 from orchestration.execution.chains import steps_to_chain
 from orchestration.execution.workers import shared_workers
 from orchestration.pipelines import BOOKS, NEWSPAPERS, step_named
@@ -18,7 +22,7 @@ from tests.newspaper_assets.ocr.test_vision import (
     server,  # noqa: F401
 )
 from tests.orchestration.running import sql, typecase, write_book
-from tests.stepping import make
+from tests.stepping import InProcess, make
 from tests.typecase.ocr.test_tesseract import ENGLISH, printed
 from typecase.home import Home
 from typecase.home.settings_file import load_settings
@@ -26,6 +30,7 @@ from typecase.home.storage import Partition, partition_path
 from typecase.images import decode
 
 CROPS, SHARD = step_named(tables.CROPS.name)[1], "00000"
+BOOK_STEPS = BOOKS.needed_for("book_lines")
 READINGS = [TESSERACT_OCR.name, LINES.name, NEURAL_OCR.name]
 
 
@@ -90,17 +95,78 @@ def test_only_steps_of_the_same_run_and_needs_follow(home, waiting, assignments,
     assert list(steps_to_chain(CROPS, settings_of(home, *assignments), waiting)) == expected
 
 
-def test_what_was_made_ahead_from_a_source_that_has_changed_since_is_not_taken(tmp_path):
-    home, steps = Home(tmp_path / "home"), BOOKS.needed_for("book_lines")
-    books = [write_book(tmp_path / f"books/{village}.txt", village) for village in ("Orm", "Thorpe")]
-    typecase("books", *books, "--no-run", "--home", home.path)
-    make(BOOKS, home, steps[0], SHARD, waiting=[step.name for step in steps])
-    early = made_ahead(home, PAGES)
-    assert len(made_ahead(home, steps[-1].table)) == 2
+def test_a_chain_loads_only_its_own_scan_from_the_registry(home):
+    _, second = load_scans(registry := home.registry("newspapers"), SHARD)
+    assert load_scans(registry, SHARD, second.scan_id) == [second]
 
-    write_book(books[0], "Ormsby")
-    for step in steps:
+
+@pytest.fixture
+def books(tmp_path):
+    paths = [write_book(tmp_path / f"books/{village}.txt", village) for village in ("Orm", "Thorpe")]
+    typecase("books", *paths, "--no-run", "--home", tmp_path / "home")
+    return Home(tmp_path / "home")
+
+
+def start_chain(home):
+    make(BOOKS, home, BOOK_STEPS[0], SHARD, waiting=[step.name for step in BOOK_STEPS])
+
+
+def finish(home):
+    for step in BOOK_STEPS:
         make(BOOKS, home, step, SHARD)
+
+
+def test_a_later_step_whose_code_is_broken_does_not_fail_the_first(books, monkeypatch):
+    monkeypatch.delattr(page_rows, "page_numbers")
+    start_chain(books)
+    assert [len(made_ahead(books, table)) for table in (PAGE_SIMHASHES, PAGE_NUMBERS)] == [2, 0]
+
+
+def test_a_step_that_changes_its_input_in_place_changes_no_other_steps(books, monkeypatch):
+    simhashes = page_rows.page_simhashes
+
+    def careless(settings, pages):
+        made = simhashes(settings, pages)
+        pages.drop_in_place("text")
+        return made
+
+    monkeypatch.setattr(page_rows, "page_simhashes", careless)
+    start_chain(books)
+    assert [record.error for record in made_ahead(books, BOOK_STEPS[-1].table).values()] == [None, None]
+
+
+def test_what_was_rejected_ahead_is_tried_again_in_its_own_turn(books, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(page_rows, "page_numbers", Mock(side_effect=MemoryError))
+        start_chain(books)
+    assert [bool(record.error) for record in made_ahead(books, PAGE_NUMBERS).values()] == [True, True]
+    finish(books)
+    assert len(Partition(books, BOOK_STEPS[-1].table, SHARD).items) == 2
+
+
+def test_a_worker_that_dies_writing_ahead_does_not_fail_the_first_step(books, monkeypatch):
+    def dying(_, run, jobs, crashed, *__, **___):
+        return (crashed(job) if run is making._assemble and job[0].table is PAGES else run(job) for job in jobs)
+
+    monkeypatch.setattr(InProcess, "map", dying)
+    start_chain(books)
+    assert [len(made_ahead(books, table)) for table in (PAGES, PAGE_NUMBERS)] == [0, 2]
+
+
+def test_a_chain_that_is_run_again_after_a_kill_leaves_no_copy_of_the_pages(books):
+    start_chain(books)
+    partition_path(books, VOLUMES, SHARD).unlink()
+    start_chain(books)
+    assert not any(books.page_readings.glob("*"))
+
+
+def test_what_was_made_ahead_from_a_source_that_has_changed_since_is_not_taken(books, tmp_path):
+    start_chain(home := books)
+    early = made_ahead(home, PAGES)
+    assert len(made_ahead(home, BOOK_STEPS[-1].table)) == 2
+
+    write_book(tmp_path / "books/Orm.txt", "Ormsby")
+    finish(home)
     pages = Partition(home, PAGES, SHARD)
     changed, same = pages.items.values()
     assert "Ormsby" in "".join(pages.rows(changed.key)["text"])

@@ -1,3 +1,4 @@
+import os
 from contextlib import closing
 from functools import partial
 
@@ -41,3 +42,15 @@ def test_a_fault_or_a_dead_worker_costs_only_its_item(tmp_path):
 def test_a_full_disk_fails_the_step(tmp_path):
     with pytest.raises(OSError, match="No space left"):
         outcomes(tmp_path, ["word", "disk full"])
+
+
+def test_a_stop_is_heeded_while_a_job_that_killed_its_worker_is_tried_again():
+    pools = set()
+
+    def stop_in_the_second_pool():
+        pools.add(workers._executor)
+        if len(pools) > 1:
+            raise InterruptedError
+
+    with closing(Workers(1)) as workers, pytest.raises(InterruptedError):
+        list(workers.map(os._exit, [1], str, stop_in_the_second_pool))
