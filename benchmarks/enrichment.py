@@ -7,7 +7,7 @@ go to `typecase newspapers`.
 import os
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from types import SimpleNamespace
 
 from benchmarks.corpus import corpus_folder
@@ -39,7 +39,9 @@ def main(folder: str, *options: str) -> None:
     with workers.shared_workers(1):
         for pages in ([WARM_UP], DENSE):
             paths = [str(corpus_folder() / "newspapers/issues" / page) for page in pages]
-            typecase(["newspapers", *paths, "--language", "eng", "--workers", "1", "--home", folder, *options])
+            # A poor scan fails a check, and the command then exits. A step that was not made fails the report.
+            with suppress(SystemExit):
+                typecase(["newspapers", *paths, "--language", "eng", "--workers", "1", "--home", folder, *options])
     report(folder, sum(os.times()[:4]))
 
 
