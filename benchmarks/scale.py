@@ -23,7 +23,7 @@ from typecase.home.settings import Service
 from typecase.home.views import connect
 
 SHARDS = 5000
-_FEW, _MANY, _PAGES = 400, 10_000, 4
+_FEW, _MANY, _PAGES = 400, 10_000, 2
 _RELATED = """
     select distinct parse_filename(own.source), parse_filename(other.source) from book_duplicates marked
     join book_volumes own using (volume_id) join book_volumes other on other.volume_id = of_volume_id"""
@@ -31,9 +31,7 @@ _RELATED = """
 
 def first_run(folder: Path, volumes: int, pages: int) -> Cost:
     copies = write_collection(folder / "books", volumes, pages)
-    cost = typecase(
-        folder / "home", "books", folder / "books", "--folder", "books", "--language", "eng", "--workers", 1
-    )
+    cost = typecase(folder / "home", "books", folder / "books", "--folder", "books", "--language", "eng")
     with connect(Home(folder / "home"), TABLES) as connection:
         pairs = [pair for pair in connection.execute(_RELATED).fetchall() if pair[0] != pair[1]]
     true = [pair for pair in pairs if len({copies.get(name, name) for name in pair}) == 1]
