@@ -99,7 +99,7 @@ def test_every_command_is_understood(tmp_path, monkeypatch):
     "text",
     [
         "Run `typecase stats`.",
-        "Run `typecase export\nbooks OUT --format pdf`.",
+        "Run `typecase export\nbooks OUT --format docx`.",
         "Run `typecase run --redo book_line`.",
         "```sh\n.venv/bin/typecase export books  # where?\n```",
         "```sh\ntypecase books PATH \\\n  --set books.shard=2\n```",
