@@ -211,15 +211,12 @@ def _bring_up_to_date(
     with closing(store.partition(step.table, scope.partition)) as stored:
         if step.partitioned_by == "bucket":
             _remove_other_buckets(stored, bucket_keys(scope.settings))
-        rejected = {item.key for item in stored.items.values() if item.error}
-        retried = rejected if "all" in retry else rejected.intersection(retry)
-        plan = make_plan(step, scope, stored.manifest, redo=redo, retry=retried)
+        plan = make_plan(step, scope, stored.manifest, redo=redo, retry=stored.items if "all" in retry else set(retry))
         if stored.manifest and not plan.stale_because:
             staged = Staged(stored.manifest)
         else:
-            forced = {task.item.key for task in plan.tasks} if redo else retried
             waiting = turn.waiting_steps() if step.chained else ()
-            staged = Making(step, scope, plan, stored, workers, waiting, forced, turn.check_now_and_then).staged()
+            staged = Making(step, scope, plan, stored, workers, waiting, redo, turn.check_now_and_then).staged()
     with closing(opened(scope.home, step.table, scope.partition, staged.file)) as made:
         picture = first_picture(step, plan, made, workers)
     return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture}

@@ -106,7 +106,7 @@ def _hidden_pages(volume: CleanVolume) -> set[int]:
         for each in volume.paragraphs:
             hidden.update(() if each.kept else range(each.first_page, each.last_page + 1))
         # No filter has seen the text of a page that could not be read, or of a second scan of a page.
-        pages = PAGES.filled(volume.rows(PAGES).lazy()).collect()
+        pages = PAGES.filled(volume.rows(PAGES))
         hidden.update(pages.drop_nulls("fault")["page"], volume.rows(LINES).filter(role="duplicate_page")["page"])
     return hidden
 

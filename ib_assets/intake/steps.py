@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from ib_assets.intake.entry import Entry, description, entry_stamp, load_shard
@@ -49,12 +50,14 @@ def _source_items(scope: Scope, *, described: bool) -> list[Item]:
 
     `described` is true for `book_volumes`: what the user said of a volume bears on its metadata, not on its pages.
     """
+    tessdata = scope.settings.ocr.tessdata
     readable = None if described else scope.input(VOLUMES).items
     stored = cache(lambda: Partition(scope.home, PAGES, scope.partition).items)
     # Pages that lacked their language's data are read once it is installed.
-    installed = cache(partial(languages, scope.settings.ocr.tessdata))
+    installed = cache(partial(languages, tessdata))
 
-    def arguments(entry: Entry, reader: PageReader, stamp: str | None, typed: list[Correction]) -> tuple[Any, ...]:
+    def arguments(entry: Entry, folder: Path, stamp: str | None, typed: list[Correction]) -> tuple[Any, ...]:
+        reader = PageReader(tessdata, folder)
         # A volume that has pages already may not be asked for them again, and they would be left lying.
         wanted = not described or entry.volume_id not in stored()
         made_from = [_PAGES_VERSION, stamp, ascii([entry, scope.settings.limits, reader.tessdata])]
@@ -64,9 +67,7 @@ def _source_items(scope: Scope, *, described: bool) -> list[Item]:
         earlier = Partition(scope.home, PAGES, scope.partition) if is_of_format_1 and entry.catalogue else None
         file = scope.home.registry("books") / "described" / f"{digest_of(entry.volume_id)}.json"
         sketches = Sketches(file, earlier.rows(entry.volume_id)["text"].to_list() if earlier else ())
-        handover = (
-            Handover(scope.home.page_readings / digest_of(entry.volume_id), digest_of(made_from)) if wanted else None
-        )
+        handover = Handover(folder, digest_of(made_from)) if wanted else None
         return scope.settings, entry, reader, handover, *[sketches, typed] * described
 
     items = []
@@ -75,11 +76,10 @@ def _source_items(scope: Scope, *, described: bool) -> list[Item]:
             stamp = entry_stamp(entry)
             typed = describing(load_corrections(scope.home, "books", entry.volume_id)) if described else []
             folder = scope.home.page_readings / digest_of(entry.volume_id)
-            reader = PageReader(scope.settings.ocr.tessdata, folder)
-            made_from = _made_from(entry, stamp, reader.tessdata, installed, described=described)
+            made_from = _made_from(entry, stamp, tessdata, installed, described=described)
             made_from = made_from and [*made_from, *map(repr, typed)]
             items.append(
-                Item(entry.volume_id, entry.source, made_from, partial(arguments, entry, reader, stamp, typed))
+                Item(entry.volume_id, entry.source, made_from, partial(arguments, entry, folder, stamp, typed))
             )
     return items
 

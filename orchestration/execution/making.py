@@ -35,8 +35,8 @@ class Making:
     workers: Workers
     waiting: Collection[str] = ()
     """The steps of the run that have not finished, for which this one may work ahead."""
-    forced: Collection[str] = ()
-    """The items that the user asked to have computed again."""
+    redo: bool = False
+    """Whether the user asked to have every item computed again, so that none is taken from what was made ahead."""
     check_not_stopped: Callable[[], None] = lambda: None
     _leftovers: ExitStack = field(default_factory=ExitStack)
 
@@ -74,7 +74,7 @@ class Making:
         """Return the item's part if it is stored or was made ahead, and None if it has to be computed."""
         if task.reuse:
             return Part(task.reuse, str(self.stored.path))
-        record = ahead.items.get(task.item.key) if ahead and task.item.key not in self.forced else None
+        record = ahead.items.get(task.item.key) if ahead and not self.redo else None
         # What was rejected ahead is tried again, as the cause may have been the chain's memory, or be mended by now.
         is_wanted = record and record.fingerprint == task.fingerprint and not record.error
         return Part(record, str(ahead.path)) if ahead and record and is_wanted else None

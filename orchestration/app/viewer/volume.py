@@ -22,7 +22,7 @@ from orchestration.app.viewer import parameters
 from orchestration.app.viewer.copies import copies_of
 from orchestration.app.viewer.corrections import CHANGED, EXCERPT_CHARACTERS, back, entries, save
 from typecase.home.corrections import corrections_lock
-from typecase.search.library import Holding
+from typecase.search.library import Holding, Rows
 from typecase.text.normalise import soft
 
 routes = Blueprint("volume", __name__)
@@ -40,8 +40,10 @@ def describe() -> Response | tuple[str, int]:
     """Save the title, author and year where the user changed them, unless they have changed elsewhere since."""
     volume, anchor = _volume_seen()
     typed = {name: " ".join(soft(request.form.get(name, "")).split()) for name in DESCRIBING}
-    with corrections_lock(parameters.library().home, volume.kind):
-        now, shown = _description(volume), {name: request.form.get(f"shown_{name}", "") for name in DESCRIBING}
+    shown = {name: request.form.get(f"shown_{name}", "") for name in DESCRIBING}
+    library, record = parameters.library(), _record(volume)
+    with corrections_lock(library.home, volume.kind):
+        now = _description(record, library.corrections(volume))
         changed = {name: value for name, value in typed.items() if value not in (shown[name], now[name])}
         for name, value in changed.items():
             if fault := value_fault(name, value):
@@ -49,7 +51,7 @@ def describe() -> Response | tuple[str, int]:
             if now[name] != shown[name]:
                 fault = f"The {name} was changed elsewhere to “{now[name]}”. Save again to replace that."
                 return _page(volume, fault, changed), HTTPStatus.CONFLICT
-        if changed and not Path(source := _record(volume)["source"]).exists():
+        if changed and not Path(source := record["source"]).exists():
             return _page(volume, _SOURCE_IS_GONE.format(source), changed), HTTPStatus.CONFLICT
         for name, value in changed.items():
             save(volume, [{"kind": name, "value": value, "anchor": anchor}])
@@ -67,8 +69,8 @@ def distinguish() -> Response:
 
 
 def _page(volume: Holding, fault: str = "", typed: dict[str, str] | None = None) -> str:
-    library, record, now = parameters.library(), _record(volume), _description(volume)
-    saved = entries(volume, library.corrections(volume))
+    record, corrections = _record(volume), parameters.library().corrections(volume)
+    now, saved = _description(record, corrections), entries(volume, corrections)
     return render_template(
         "volume.html",
         volume=volume,
@@ -85,16 +87,14 @@ def _page(volume: Holding, fault: str = "", typed: dict[str, str] | None = None)
 
 
 def _record(volume: Holding) -> dict[str, Any]:
-    return VOLUMES.filled(parameters.library().rows(VOLUMES, volume).lazy()).collect().row(0, named=True)
+    return VOLUMES.filled(parameters.library().rows(VOLUMES, volume)).row(0, named=True)
 
 
-def _description(volume: Holding) -> dict[str, str]:
+def _description(record: dict[str, Any], corrections: Rows) -> dict[str, str]:
     """Return the title, author and year as the next run will have them."""
-    typed = parameters.library().corrections(volume).filter(pl.col("fault").is_null(), pl.col("kind").is_in(DESCRIBING))
-    record = _record(volume)
-    return {name: " ".join(str(record[name] or "").split()) for name in DESCRIBING} | dict(
-        typed["kind", "value"].rows()
-    )
+    stored = {name: " ".join(str(record[name] or "").split()) for name in DESCRIBING}
+    typed = corrections.filter(pl.col("fault").is_null(), pl.col("kind").is_in(DESCRIBING))
+    return stored | dict(typed["kind", "value"].rows())
 
 
 def _anchor(volume: Holding) -> str:
