@@ -18,8 +18,7 @@ from orchestration.pipelines import TABLES
 from typecase.home import open_home
 from typecase.home.views import connect
 from typecase.text.hidden_misreading import with_hidden_misreadings
-from typecase.text.passage_misreading import Passage, misread_shares
-from typecase.text.prose import prose_share
+from typecase.text.passage_misreading import Passages, misread_shares
 
 HELD_OUT = ("hathi-uc2-t9m32ps9k", "hathi-loc-t6b28cj7c", "hathi-miun-aas6023")
 # A paragraph is in the proofread text if that has this share of its pairs of words.
@@ -59,10 +58,10 @@ def kept_of_proofread(proofread: str, language: str) -> float:
     for printed in re.split(r"\n\s*\n", proofread.replace("_", "").replace("--", "—")):
         texts[-1] += " ".join(printed.split()) + "\n"
         texts += [""] * (len(texts[-1]) > 600)
-    passages = [Passage(text, language, prose_share(text)) for text in texts]
-    estimates = with_hidden_misreadings(passages, misread_shares(passages, language, {}), [0] * len(passages))
-    shares = zip(passages, estimates, strict=True)
-    kept = [each.text for each, share in shares if share <= TRAINING.max_misread and each.prose >= TRAINING.min_prose]
+    passages = Passages.of(texts, [language] * len(texts))
+    estimates = with_hidden_misreadings(passages, misread_shares(passages, language, {}), [0] * len(texts))
+    shares = zip(texts, estimates, passages.prose, strict=True)
+    kept = [text for text, share, prose in shares if share <= TRAINING.max_misread and prose >= TRAINING.min_prose]
     return sum(map(len, kept)) / sum(map(len, texts))
 
 

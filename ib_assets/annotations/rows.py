@@ -15,8 +15,7 @@ from typecase.text.held_out import score_held_out
 from typecase.text.hidden_misreading import with_hidden_misreadings
 from typecase.text.misreading import judge_reading
 from typecase.text.passage_languages import passage_languages
-from typecase.text.passage_misreading import Passage, misread_shares
-from typecase.text.prose import prose_share
+from typecase.text.passage_misreading import Passages, misread_shares
 
 Rows = pl.DataFrame
 
@@ -43,14 +42,14 @@ def paragraph_languages(_: Settings, volume: Rows, blocks: Rows, paragraphs: Row
 def paragraph_quality(_: Settings, blocks: Rows, paragraphs: Rows, languages: Rows, model: Rows) -> Columns:
     """Return each paragraph's kinds of block, and its shares of misread words and of running prose."""
     texts, kinds = paragraph_texts(blocks, paragraphs), blocks["kind"].to_list()
-    passages = list(map(Passage, texts, languages["language"], map(prose_share, texts)))
+    passages = Passages.of(texts, languages["language"].to_list())
     shown = misread_shares(passages, model["language"][0], sample_of(model).vocabulary.counts)
     shares = with_hidden_misreadings(passages, shown, _mended_counts(blocks, paragraphs))
     return {
         "paragraph": paragraphs["paragraph"],
         "kinds": [list(dict.fromkeys(kinds[span["block"]] for span in own)) for own in paragraphs["spans"].to_list()],
         "misread": [round(share, _SHARE_DIGITS) for share in shares],
-        "prose": [round(each.prose, _SHARE_DIGITS) for each in passages],
+        "prose": [round(share, _SHARE_DIGITS) for share in passages.prose],
     }
 
 

@@ -9,8 +9,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from typecase.text.passage_misreading import Passage
-from typecase.text.word_faults import tokens_of
+from typecase.text.passage_misreading import Passages
 
 # These many misread words are taken to hide for each fault nearby, and for each word that was mended.
 _HIDDEN_PER_FAULT, _HIDDEN_PER_MENDING = 0.3, 0.1
@@ -22,30 +21,34 @@ _MIN_PROSE, _MAX_FAULT_SHARE = 0.75, 0.02
 # In English, these are what a lost apostrophe or a false break leaves: "Isabel s", "you ll", "then- own", "2 1 st".
 # An engine that makes one keeps making it, so their number in the volume does not vouch for them.
 _FRAGMENT = re.compile(
-    r"(?<=[A-Za-z] )(?:[dmst]|ll|ve)(?=[ ,;:!?]|$)"
-    r"|(?<=\d )(?:st|nd|rd|th)\b|(?<=[a-z]{2})- (?!(?:and|or|to)\b)(?=[a-z])"
+    r" (?:(?:[dmst](?<=[A-Za-z] .)|(?:ll|ve)(?<=[A-Za-z] ..))(?=[ ,;:!?]|$)"
+    r"|(?<=\d )(?:st|nd|rd|th)\b|(?<=[a-z]{2}- )(?!(?:and|or|to)\b)(?=[a-z]))"
 )
 
 
-def with_hidden_misreadings(passages: Sequence[Passage], shown: Sequence[float], mended: Sequence[int]) -> list[float]:
-    """Return the estimated share of misread words in each of a volume's passages, which are in order.
+def with_hidden_misreadings(passages: Passages, shown: Sequence[float], mended: Sequence[int]) -> list[float]:
+    """Return the estimated share of misread words in each of a volume's passages.
 
     `shown` has the shares that their own words show, and `mended` the number of words that were mended in each.
     """
-    rows = [
-        (each.language, each.prose >= _MIN_PROSE, max(len(tokens_of(each.text)), 1), _fragments(each), share, count)
-        for each, share, count in zip(passages, shown, mended, strict=True)
-    ]
-    schema = {"language": str, "is_prose": bool, "words": int, "fragments": int, "shown": float, "mended": int}
+    columns = {
+        "language": passages.languages,
+        "is_prose": [share >= _MIN_PROSE for share in passages.prose],
+        "words": passages.tokens.by_passage().clip(1),
+        "fragments": list(map(_fragments, passages.texts, passages.languages)),
+        "shown": shown,
+        "mended": mended,
+    }
+    schema = {"language": str, "is_prose": bool, "words": float, "fragments": int, "shown": float, "mended": int}
     words, own_mended = pl.col("words"), pl.col("mended")
     faults = pl.col("shown").clip(0, _MAX_FAULT_SHARE) * words
     nearby = _nearby(_HIDDEN_PER_FAULT * faults + _HIDDEN_PER_MENDING * own_mended) / _nearby(words).clip(1)
     own = pl.col("shown") + (pl.col("fragments") + _HIDDEN_PER_MENDING * own_mended) / words
-    return pl.DataFrame(rows, schema, orient="row").select((own + nearby).clip(0, 1)).to_series().to_list()
+    return pl.DataFrame(columns, schema).select((own + nearby).clip(0, 1)).to_series().to_list()
 
 
-def _fragments(passage: Passage) -> int:
-    return len(_FRAGMENT.findall(passage.text)) if passage.language == "eng" else 0
+def _fragments(text: str, language: str) -> int:
+    return len(_FRAGMENT.findall(text)) if language == "eng" else 0
 
 
 def _nearby(count: pl.Expr) -> pl.Expr:

@@ -9,7 +9,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from typecase.text.word_faults import Lexicon, Sign, tokens_of
+import numpy as np
+from numpy.typing import NDArray
+
+from typecase.text.passage_tokens import Tokens, tokens_of
+from typecase.text.prose import prose_shares
+from typecase.text.word_faults import Lexicon, Sign, TextCounts
 from typecase.text.word_lists import word_list
 
 # For each plain fault of a volume, this many of its misread words show each lesser sign.
@@ -22,8 +27,8 @@ _MISREAD_PER_FAULT = {
     Sign.STRAY: 0.4,
     Sign.LOOK_ALIKE: 2.0,
 }
-_PLAIN_FAULTS = (Sign.LOOK_ALIKE, Sign.DEBRIS)
-_RARE = (Sign.RARE, Sign.NEAR, Sign.STRAY)
+_PLAIN_FAULTS = [Sign.LOOK_ALIKE, Sign.DEBRIS]
+_RARE = [Sign.RARE, Sign.NEAR, Sign.STRAY]
 # Proofread books show plain faults and near words in up to these shares of their words.
 _CLEAN_FAULT_SHARE, _CLEAN_NEAR_SHARE = 0.0001, 0.001
 _FAULTS_PER_NEAR_WORD = 0.3
@@ -35,49 +40,58 @@ _MAX_LANGUAGES = 3
 
 
 @dataclass(frozen=True)
-class Passage:
-    """A passage's text, its ISO 639-3 language, and its share of running prose."""
+class Passages:
+    """A volume's passages in order, with each one's ISO 639-3 language and its share of running prose."""
 
-    text: str
-    language: str
-    prose: float
+    texts: Sequence[str]
+    languages: Sequence[str]
+    prose: Sequence[float]
+    tokens: Tokens
+
+    @classmethod
+    def of(cls, texts: Sequence[str], languages: Sequence[str]) -> "Passages":
+        return cls(texts, languages, prose_shares(tokens := tokens_of(texts)), tokens)
 
 
-def misread_shares(passages: Sequence[Passage], language: str, sampled: Mapping[str, int]) -> list[float]:
+def misread_shares(passages: Passages, language: str, sampled: Mapping[str, int]) -> list[float]:
     """Return the estimated share of each passage's words that are misread or debris.
 
     `language` is the volume's, and `sampled` has the counts of words in a sample of that language.
     """
-    tokens = [tokens_of(each.text) for each in passages]
-    commonest = Counter(each.language for each in passages).most_common(_MAX_LANGUAGES)
-    lexicons = {
-        code: Lexicon(tokens, sampled, tuple(dict.fromkeys((language, code))))
-        for code in {language, *(code for code, _ in commonest if word_list(code))}
-    }
-    signs = [
-        Counter(lexicons.get(each.language, lexicons[language]).signs(own))
-        for each, own in zip(passages, tokens, strict=True)
-    ]
-    prose = [own for own, each in zip(signs, passages, strict=True) if each.prose] or signs
-    total = sum(prose, Counter[Sign]())
-    weights, usual = _weights(prose, total), sum(total[sign] for sign in _RARE) / max(total.total(), 1)
-    shares = []
-    for each, own in zip(passages, signs, strict=True):
-        misread = sum(weights[sign] * count for sign, count in own.items())
-        rare = sum(own[sign] for sign in _RARE)
-        # A quotation in another language is all rare words.
-        if each.language == language and rare > (_MAX_RARE_SHARE + _MAX_RARE_RATIO * usual) * own.total():
-            misread += sum((1 - weights[sign]) * own[sign] for sign in _RARE)
-        shares.append(min(misread / own.total(), 1.0) if own else 0.0)
+    signs = _counted_signs(passages, language, sampled)
+    prose = signs[np.flatnonzero(passages.prose)] if any(passages.prose) else signs
+    weights, usual = _weights(prose), prose[:, _RARE].sum() / max(prose.sum(), 1)
+    words, rare = signs.sum(axis=1), signs[:, _RARE]
+    is_debris = rare.sum(axis=1) > (_MAX_RARE_SHARE + _MAX_RARE_RATIO * usual) * words
+    # A quotation in another language is all rare words.
+    is_debris &= np.array(passages.languages, np.str_) == language
+    misread = signs @ weights + is_debris * (rare @ (1 - weights[_RARE]))
+    shares: list[float] = (misread / words.clip(1)).clip(max=1).tolist()
     return shares
 
 
-def _weights(passages: Sequence[Counter[Sign]], total: Counter[Sign]) -> dict[Sign, float]:
+def _counted_signs(passages: Passages, language: str, sampled: Mapping[str, int]) -> NDArray[np.int64]:
+    """Return a row for each passage, with the number of its words that show each sign in that sign's column."""
+    tokens, counts = passages.tokens, TextCounts(passages.tokens)
+    listed = {code for code, _ in Counter(passages.languages).most_common(_MAX_LANGUAGES) if word_list(code)}
+    judged_as = np.array([code if code in listed else language for code in passages.languages], np.str_)
+    signs = np.zeros((tokens.passage_count, max(Sign) + 1), np.int64)
+    for code in np.unique(judged_as).tolist():
+        chosen = (judged_as == code)[tokens.passage]
+        found = Lexicon(counts, sampled, tuple(dict.fromkeys((language, code)))).signs(chosen)
+        np.add.at(signs, (tokens.passage[chosen], found), 1)
+    return signs
+
+
+def _weights(signs: NDArray[np.int64]) -> NDArray[np.float64]:
     """Return, for each sign, the chance that a word of this volume which shows it is misread."""
-    plain = sum(min(sum(own[sign] for sign in _PLAIN_FAULTS), _MAX_FAULT_SHARE * own.total()) for own in passages)
-    near = max(0, total[Sign.NEAR] - _CLEAN_NEAR_SHARE * total.total())
-    faults = max(0, plain - _CLEAN_FAULT_SHARE * total.total())
+    total = signs.sum(axis=0)
+    plain = np.minimum(signs[:, _PLAIN_FAULTS].sum(axis=1), _MAX_FAULT_SHARE * signs.sum(axis=1)).sum()
+    near = max(0, total[Sign.NEAR] - _CLEAN_NEAR_SHARE * total.sum())
+    faults = max(0, plain - _CLEAN_FAULT_SHARE * total.sum())
     # Old spelling has near words too, so they only add to plain faults.
     faults += min(faults, _FAULTS_PER_NEAR_WORD * near)
-    weights = {sign: min(1, rate * faults / max(total[sign], 1)) for sign, rate in _MISREAD_PER_FAULT.items()}
-    return weights | {Sign.DEBRIS: 1}
+    weights = np.ones(len(total))
+    for sign, rate in _MISREAD_PER_FAULT.items():
+        weights[sign] = min(1, rate * faults / max(total[sign], 1))
+    return weights

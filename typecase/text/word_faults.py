@@ -1,14 +1,16 @@
 """Sorts the words of a text by the signs that they were misread."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 from functools import cache
-from itertools import chain, pairwise
 
+import numpy as np
+import polars as pl
 import regex  # type: ignore[import-untyped]
 
+from typecase.text.numbering import Keys, Mask, distinct_texts, numbered
+from typecase.text.passage_tokens import UNSPACED, Tokens, closes_group, opens_group
 from typecase.text.vocabulary import matching_form
 from typecase.text.word_lists import word_list
 
@@ -34,9 +36,7 @@ class Sign(IntEnum):
 
 
 _LETTER = r"[\p{L}\p{M}]"
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_TOKEN = regex.compile(rf"(?V1){_UNSPACED}|[^\s—–{_UNSPACED}]+")
-UNSPACED = regex.compile(_UNSPACED)
+_UNSPACED = regex.compile(UNSPACED)
 _PART = regex.compile(rf"{_LETTER}+")
 _PLAIN = regex.compile(r"(\p{Lu}?[a-z]+)[.,;:!?]?")
 _DEBRIS = regex.compile(
@@ -62,8 +62,7 @@ _CONFUSIONS = (
     "и:н н:и п:н н:п п:и и:п с:е е:с о:с ш:щ щ:ш ь:ъ ь:ѣ ъ:ѣ б:ѣ л:д д:л г:т т:г"
 )
 _SWAPS = [pair.split(":") for pair in _CONFUSIONS.split()]
-_PRINTED_FOR = {read: [printed for other, printed in _SWAPS if other == read] for read, _ in _SWAPS}
-_MAX_CONFUSED_LETTERS = max(map(len, _PRINTED_FOR))
+_SWAPS_FROM = {read[0]: [swap for swap in _SWAPS if swap[0][0] == read[0]] for read, _ in _SWAPS}
 
 # Shares of a language's running words. The lists hold OCR's errors too, below the first.
 _SURE_SHARE, _COMMON_SHARE, _LONE_LETTER_SHARE = 1e-6, 5e-6, 1.5e-3
@@ -79,41 +78,86 @@ _MIN_COMMON_COUNT, _MIN_SAMPLED_COUNT = 5, 3
 _MIN_DOUBTED_LETTERS, _MAX_DOUBTED_LETTERS = 3, 30
 
 
-def tokens_of(text: str) -> list[str]:
-    """Return what stands between spaces and dashes. In a script without spaces, each character stands alone."""
-    if text.isascii():
-        return text.split()
-    return list(_TOKEN.findall(unicodedata.normalize("NFC", text)))
+class TextCounts:
+    """How often a volume uses each word, and each pair of neighbouring tokens."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self.tokens = tokens
+        self.distinct: list[str] = tokens.distinct.to_list()
+        self.words: Counter[str] = Counter()
+        for token, count in zip(self.distinct, np.bincount(tokens.number).tolist(), strict=True):
+            for part in (token,) if token.isalpha() else _PART.findall(token):
+                self.words[matching_form(part)] += count
+        common = (word for word, count in self.words.items() if count >= _MIN_COMMON_COUNT)
+        self.common_shortened = {short for word in common for short in _shortened(word)}
+        forms, numbers = distinct_texts(pl.Series(map(_bare, self.distinct), dtype=pl.String))
+        self.forms: list[str] = forms.to_list()
+        """The distinct tokens in small letters and without their closing marks."""
+        self.form: Keys = numbers[tokens.number]
+        self.number_of = {form: number for number, form in enumerate(self.forms)}
+        self._pairs, pair = numbered(self.form[:-1] << 32 | self.form[1:])
+        self._pair_counts = np.bincount(pair)
+
+    def pairs(self, first: Keys, second: Keys) -> Keys:
+        """Return how often each of these forms stands before the other."""
+        return self._pairs.look_up(first << 32 | second, self._pair_counts, 0)
 
 
 class Lexicon:
     """Judges words by a volume's own text, a sample of its language, and the word lists of some languages."""
 
-    def __init__(self, passages: Sequence[Sequence[str]], sampled: Mapping[str, int], languages: Sequence[str]) -> None:
-        self._own: Counter[str] = Counter()
-        for token, count in Counter(chain.from_iterable(passages)).items():
-            for part in _PART.findall(token):
-                self._own[matching_form(part)] += count
-        self._total, self._sampled, self._lists = self._own.total(), sampled, list(map(word_list, languages))
-        common = (word for word, count in self._own.items() if count >= _MIN_COMMON_COUNT)
-        self._near = [{short for word in common for short in _shortened(word)}, *map(_common_shortened, languages)]
-        self._sign_of, self._share = cache(self._token_sign), cache(self._listed_share)
-        self._sign_of_word, self._half_of = cache(self._word_sign), cache(_bare)
-        self._pairs = Counter(pairwise(map(self._half_of, chain.from_iterable(passages))))
-        self._rivals_of = cache(self._rivals)
+    def __init__(self, text: TextCounts, sampled: Mapping[str, int], languages: Sequence[str]) -> None:
+        self._text, self._own, self._total = text, text.words, text.words.total()
+        self._sampled, self._lists = sampled, list(map(word_list, languages))
+        self._near = [text.common_shortened, *map(_common_shortened, languages)]
+        self._share, self._sign_of_word = cache(self._listed_share), cache(self._word_sign)
+        # No other word can be a look-alike, and a set finds these among a word's many variants in one step.
+        counted = (word for counts in (self._own, sampled) for word, n in counts.items() if n >= _MIN_COUNTED_RATIO)
+        self._likely = [set(counted), *map(_sure_words, languages)]
 
-    def signs(self, tokens: Sequence[str]) -> list[Sign]:
-        """Return the sign against each of a passage's tokens."""
-        signs, halves = list(map(self._sign_of, tokens)), list(map(self._half_of, tokens))
-        for place, (first, second) in enumerate(pairwise(halves)):
-            is_word = first + second in self._own or first + second in self._sampled
-            if is_word and first and second and tokens[place].isalpha() and self._is_split(first, second):
-                signs[place : place + 2] = Sign.LOOK_ALIKE, Sign.NONE
-            elif place and (rivals := self._rivals_of(tokens[place])):
-                before = halves[place - 1] if tokens[place - 1][-1].isalpha() else None
-                if self._fits_worse(first, rivals, before, second):
-                    signs[place] = max(signs[place], Sign.LOOK_ALIKE)
-        return signs
+    def signs(self, chosen: Mask) -> Keys:
+        """Return the sign against each of the chosen tokens, which are those of whole passages."""
+        text, tokens = self._text, self._text.tokens
+        used = np.flatnonzero(np.bincount(tokens.number[chosen], minlength=len(text.distinct))).tolist()
+        of_token = np.zeros(len(text.distinct), np.int64)
+        of_token[used] = [self._token_sign(text.distinct[number]) for number in used]
+        signs, is_followed = of_token[tokens.number], chosen & ~closes_group(tokens.passage)
+        splits = self._splits(is_followed)
+        signs[splits + 1] = Sign.NONE
+        misfits = self._misfits(is_followed & ~opens_group(tokens.passage), used)
+        signs[misfits] = signs[misfits].clip(Sign.LOOK_ALIKE)
+        signs[splits] = Sign.LOOK_ALIKE
+        return np.asarray(signs[chosen])
+
+    def _splits(self, chosen: Mask) -> Keys:
+        """Return the places of the chosen tokens that are the first half of a word which a space has split."""
+        text, forms = self._text, self._text.forms
+        is_rare = np.array([self._share(form) <= _COMMON_SHARE for form in forms], np.bool_)[text.form]
+        places = np.flatnonzero(chosen & text.tokens.matching(r"^\p{L}+$") & (is_rare | np.roll(is_rare, -1)))
+        firsts, seconds = (map(forms.__getitem__, text.form[at].tolist()) for at in (places, places + 1))
+        is_split = [
+            bool(second) and (first + second in self._own or first + second in self._sampled)
+            and self._is_split(first, second)
+            for first, second in zip(firsts, seconds, strict=True)
+        ]  # fmt: skip
+        return np.asarray(places[np.array(is_split, np.bool_)])
+
+    def _misfits(self, chosen: Mask, used: Sequence[int]) -> Keys:
+        """Return the places of the chosen tokens for which the volume has a rival beside the same neighbours."""
+        text = self._text
+        rivals = [
+            (number, text.number_of[rival])
+            for number in used
+            for rival in self._rivals(text.distinct[number])
+            if rival in text.number_of
+        ]
+        at = pl.DataFrame({"place": np.flatnonzero(chosen), "number": text.tokens.number[chosen]})
+        met = at.join(pl.DataFrame(rivals, {"number": pl.Int64, "rival": pl.Int64}, orient="row"), "number")
+        place, rival = met["place"].to_numpy(), met["rival"].to_numpy()
+        before, own, after = (text.form[place + step] for step in (-1, 0, 1))
+        follows_mark = text.tokens.matching(r"\P{L}$")[place - 1]
+        fits_better = text.pairs(rival, after) > text.pairs(own, after)
+        return np.asarray(place[fits_better & (follows_mark | (text.pairs(before, rival) > 0))])
 
     def _rivals(self, token: str) -> list[str]:
         """Return the far commoner words for which this real word may have been read, as "arid" is for "and"."""
@@ -123,22 +167,15 @@ class Lexicon:
             return []
         least, least_share = _MIN_RIVAL_RATIO * max(self._own[word], 1), _MIN_RIVAL_RATIO * self._share(word)
         return [
-            other for other in _look_alikes(word) if self._own[other] >= least and self._share(other) >= least_share
+            other
+            for other in self._likely[0].intersection(_look_alikes(word))
+            if self._own[other] >= least and self._share(other) >= least_share
         ]
 
-    def _fits_worse(self, word: str, rivals: Sequence[str], before: str | None, after: str) -> bool:
-        """Tell whether the volume has a rival beside the same neighbours. After punctuation, `before` is None."""
-        return any(
-            self._pairs[rival, after] > self._pairs[word, after] and (before is None or self._pairs[before, rival])
-            for rival in rivals
-        )
-
     def _token_sign(self, token: str) -> Sign:
-        if UNSPACED.match(token):
-            return Sign.NONE
         if plain := _PLAIN.fullmatch(token):
             return Sign.STRAY if self._is_stray_letter(token) else self._sign_of_word(plain[1], False)
-        if _ADDRESS.search(token):
+        if _UNSPACED.match(token) or _ADDRESS.search(token):
             return Sign.NONE
         if _DEBRIS.search(token):
             return Sign.DEBRIS
@@ -175,7 +212,8 @@ class Lexicon:
             return Sign.NONE
         if is_elided or len(word) < _MIN_DOUBTED_LETTERS:
             return Sign.RARE_NAME if is_name or is_elided else Sign.RARE
-        if any(short in near for short in _shortened(word) for near in self._near) or self._is_run_together(word):
+        shortened = _shortened(word)
+        if not all(near.isdisjoint(shortened) for near in self._near) or self._is_run_together(word):
             return Sign.NEAR_NAME if is_name else Sign.NEAR
         return Sign.RARE_NAME if is_name else Sign.RARE
 
@@ -186,7 +224,10 @@ class Lexicon:
         if share >= (_DIALECT_SHARE if count >= _MIN_COMMON_COUNT else _SURE_SHORT_SHARE if is_short else _SURE_SHARE):
             return False
         least = max(_MIN_LISTED_RATIO * share, _SURE_SHARE)
-        for other in _look_alikes(word):
+        others = _look_alikes(word)
+        if word == word.casefold():
+            others = [other for likely in self._likely for other in likely.intersection(others)]
+        for other in others:
             if self._listed_share(other) >= least:
                 # A spelling that the book prefers is its own, unless it has f for a long s.
                 if self._own[other] >= count or (count == 1 and not is_name) or other.count("f") < word.count("f"):
@@ -221,26 +262,31 @@ def _bare(token: str) -> str:
     return matching_form(token.rstrip(".,;:!?"))
 
 
-def _look_alikes(word: str) -> Iterator[str]:
-    """Yield the words that one of OCR's usual confusions would turn into this one."""
-    for start in range(len(word)):
-        for stop in range(start + 1, min(start + _MAX_CONFUSED_LETTERS, len(word)) + 1):
-            for printed in _PRINTED_FOR.get(word[start:stop], ()):
-                yield word[:start] + printed + word[stop:]
-    if word.count("f") > 1:
-        yield word.replace("f", "s")
+def _look_alikes(word: str) -> list[str]:
+    """Return the words that one of OCR's usual confusions would turn into this one."""
+    others = [
+        word[:start] + printed + word[start + len(read) :]
+        for start, letter in enumerate(word)
+        for read, printed in _SWAPS_FROM.get(letter, ())
+        if len(read) == 1 or word.startswith(read, start)
+    ]
+    return [*others, word.replace("f", "s")] if word.count("f") > 1 else others
 
 
-def _shortened(word: str) -> Iterator[str]:
-    """Yield the word, and the word without each letter but the last, which is where words inflect.
+def _shortened(word: str) -> list[str]:
+    """Return the word, and the word without each letter but the last, which is where words inflect.
 
-    Two words that yield the same differ by about one letter.
+    Two words that have one of these in common differ by about one letter.
     """
-    yield word
-    yield from (word[:place] + word[place + 1 :] for place in range(min(len(word), _MAX_DOUBTED_LETTERS) - 1))
+    return [word, *[word[:place] + word[place + 1 :] for place in range(min(len(word), _MAX_DOUBTED_LETTERS) - 1)]]
 
 
 @cache
-def _common_shortened(language: str) -> frozenset[str]:
+def _sure_words(language: str) -> set[str]:
+    return {word for word, share in word_list(language).items() if share >= _SURE_SHARE}
+
+
+@cache
+def _common_shortened(language: str) -> set[str]:
     common = (word for word, share in word_list(language).items() if share >= _COMMON_SHARE)
-    return frozenset(short for word in common for short in _shortened(word))
+    return {short for word in common for short in _shortened(word)}

@@ -1,21 +1,27 @@
 import pytest
 
 from typecase.text.hidden_misreading import with_hidden_misreadings
-from typecase.text.passage_misreading import Passage
+from typecase.text.passage_misreading import Passages
 
-PLAIN = Passage("The miller said that he would have the boat ready.", "eng", 1)
+PLAIN = "The miller said that he would have the boat ready."
+
+
+def english(*texts):
+    return Passages.of(texts, ["eng"] * len(texts))
 
 
 def test_a_passage_among_faults_or_mended_words_is_doubted_and_a_distant_one_is_not():
-    among_faults = with_hidden_misreadings([PLAIN] * 30, [0] + [0.02] * 5 + [0] * 24, [0] * 30)
-    among_mended = with_hidden_misreadings([PLAIN] * 30, [0] * 30, [0] + [1] * 5 + [0] * 24)
+    among_faults = with_hidden_misreadings(english(*[PLAIN] * 30), [0] + [0.02] * 5 + [0] * 24, [0] * 30)
+    among_mended = with_hidden_misreadings(english(*[PLAIN] * 30), [0] * 30, [0] + [1] * 5 + [0] * 24)
     assert (among_faults[0], among_mended[0]) == pytest.approx((0.005, 0.05 / 6))
     assert (among_faults[-1], among_mended[-1]) == pytest.approx((0, 0))
 
 
-@pytest.mark.parametrize("beside", [Passage("^ .,-■ ii'", "eng", 0), Passage("Gallia est o^nis divisa", "lat", 1)])
-def test_a_plate_or_another_language_costs_its_neighbour_nothing(beside):
-    assert with_hidden_misreadings([PLAIN, beside], [0, 1], [0, 0]) == [0, 1]
+@pytest.mark.parametrize(
+    ("text", "language"), [("^ .,-■ ii'", "eng"), ("Gallia est omnis divisa in partes tres", "lat")]
+)
+def test_a_plate_or_another_language_costs_its_neighbour_nothing(text, language):
+    assert with_hidden_misreadings(Passages.of([PLAIN, text], ["eng", language]), [0, 1], [0, 0]) == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -31,8 +37,8 @@ def test_a_plate_or_another_language_costs_its_neighbour_nothing(beside):
     ],
 )
 def test_what_a_lost_apostrophe_or_a_false_break_leaves_counts_as_misread(text, share):
-    assert with_hidden_misreadings([Passage(text, "eng", 1)], [0], [0]) == [pytest.approx(share)]
+    assert with_hidden_misreadings(english(text), [0], [0]) == [pytest.approx(share)]
 
 
 def test_a_volume_with_no_passage_has_no_share():
-    assert with_hidden_misreadings([], [], []) == []
+    assert with_hidden_misreadings(english(), [], []) == []

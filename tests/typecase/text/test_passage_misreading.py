@@ -1,15 +1,18 @@
 import pytest
 
 from orchestration.app.demo import manuscript
-from typecase.text.passage_misreading import Passage, misread_shares
-from typecase.text.prose import prose_share
+from typecase.text.passage_misreading import Passages, misread_shares
 
 BOOK = [line for line in manuscript("ferry.txt").splitlines() if len(line) > 200]
 PLAIN = "The miller said that he would like to have the little boat ready before the morning came over the water."
 
 
 def share_of(text, book=BOOK, language="eng"):
-    return misread_shares([Passage(each, language, prose_share(each)) for each in (text, *book)], language, {})[0]
+    return misread_shares(Passages.of([text, *book], [language] * (len(book) + 1)), language, {})[0]
+
+
+def prose_share(text):
+    return Passages.of([text], ["und"]).prose[0]
 
 
 @pytest.mark.parametrize(
@@ -82,3 +85,19 @@ def test_running_text_is_prose_in_any_language(text):
 )
 def test_rosters_indexes_and_figures_are_not(text):
     assert prose_share(text) < 0.3
+
+
+def test_a_run_of_prose_does_not_reach_into_the_next_passage():
+    texts = ["the miller said that", "", "he would like the boat", "We met Ann Lee, Tom Hay", f"Kate {PLAIN}"]
+    assert Passages.of(texts, ["eng"] * len(texts)).prose == [0, 0, 0, 0, 1]
+
+
+def test_a_word_that_a_space_has_split_counts_once_and_only_inside_a_passage():
+    book, split = [PLAIN] * 5 + BOOK, PLAIN.replace("morning", "morni ng")
+    assert share_of(split, book) == pytest.approx(1 / len(split.split()), abs=0.01)
+    assert share_of(f"{PLAIN} Good morni", [f"ng {PLAIN}", *book]) < 0.01
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["", " \n"], ["word"]])
+def test_a_volume_of_hardly_any_text_has_no_misreading(texts):
+    assert misread_shares(Passages.of(texts, ["eng"] * len(texts)), "eng", {}) == [0] * len(texts)
