@@ -39,6 +39,8 @@ warnings.filterwarnings("ignore", "Specifying a partitions_def on an AssetCheckS
 
 _MAX_ATTEMPTS = 3
 
+Partitions = dg.PartitionsDefinition[str]
+
 
 class StepConfig(dg.Config):
     redo: bool = Field(default=False, description="Compute every item again, even when nothing has changed.")
@@ -50,16 +52,16 @@ def shard_partitions(pipeline: Pipeline) -> dg.DynamicPartitionsDefinition:
     return dg.DynamicPartitionsDefinition(name=f"{pipeline.name}_shards")
 
 
-def step_partitions(pipeline: Pipeline, step: Step, settings: Settings) -> dg.PartitionsDefinition[str]:
+def step_partitions(step: Step, settings: Settings, shards: Partitions) -> Partitions:
     """Return the partitions of the step's asset."""
     if step.sharded:
-        return shard_partitions(pipeline)
+        return shards
     return dg.StaticPartitionsDefinition(
         bucket_keys(settings) if step.partitioned_by == "bucket" else [WHOLE_COLLECTION]
     )
 
 
-def observed_assets(pipeline: Pipeline) -> list[dg.AssetSpec]:
+def observed_assets(pipeline: Pipeline, shards: Partitions) -> list[dg.AssetSpec]:
     """Return a spec for each of the pipeline's inputs that no step makes: its sources and its saved corrections."""
     return [
         dg.AssetSpec(
@@ -68,16 +70,16 @@ def observed_assets(pipeline: Pipeline) -> list[dg.AssetSpec]:
             group_name=f"{pipeline.name}_{each.stage}",
             kinds={"file"},
             tags={"pipeline": pipeline.name},
-            partitions_def=shard_partitions(pipeline),
+            partitions_def=shards,
         )
         for each in OBSERVED
         if each.pipeline == pipeline.name
     ]
 
 
-def build_asset(pipeline: Pipeline, step: Step, settings: Settings) -> dg.AssetsDefinition:
+def build_asset(pipeline: Pipeline, step: Step, settings: Settings, shards: Partitions) -> dg.AssetsDefinition:
     """Return the step as a partitioned asset, with its checks, its code version and its place in the queues."""
-    place, partitions = placement(step.needs(settings)), step_partitions(pipeline, step, settings)
+    place, partitions = placement(step.needs(settings)), step_partitions(step, settings, shards)
     checks = step.checks
     can_use_gpu = bool(step.needs(Settings(models=Models(profile="gpu"))).gpus)
     # A model that is not built in has a revision or a hash.

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import dagster as dg
 
-from orchestration.assets import build_asset, observed_assets, step_partitions
+from orchestration.assets import build_asset, observed_assets, shard_partitions, step_partitions
 from orchestration.cluster.servers import check_extra
 from orchestration.execution.workers import Workers, core_count, shared_workers
 from orchestration.io_manager import parquet_io_manager
@@ -24,10 +24,11 @@ def run_workers() -> Iterator[Workers]:
 def build_definitions(home: Home) -> dg.Definitions:
     """Return the assets of every pipeline, with the resources and the executor that they need."""
     settings = load_settings(home.settings_file)
+    pipelines = [(pipeline, shard_partitions(pipeline)) for pipeline in PIPELINES]
     return dg.Definitions(
         assets=[
-            *(spec for pipeline in PIPELINES for spec in observed_assets(pipeline)),
-            *(build_asset(pipeline, step, settings) for pipeline in PIPELINES for step in pipeline.steps),
+            *(spec for pipeline, shards in pipelines for spec in observed_assets(pipeline, shards)),
+            *(build_asset(pipeline, step, settings, shards) for pipeline, shards in pipelines for step in pipeline.steps),
         ],
         resources=_resources(home),
         executor=executor_for(settings),
@@ -39,15 +40,17 @@ def asset_job(home: Home, settings: Settings, pipeline: Pipeline, names: Collect
 
     Dagster takes a snapshot of the entire job for each run, however few assets the run selects.
     """
+    # No shard is added while a command runs. Dagster would ask its database for dynamic ones at every step's every input.
+    shards = dg.StaticPartitionsDefinition(pipeline.shards(home))
     steps = [step for step in pipeline.steps if step.name in names]
     read = {table.name for step in steps for table in step.inputs}.difference(names)
     inputs = [
-        dg.AssetSpec(step.name, partitions_def=step_partitions(pipeline, step, settings))
+        dg.AssetSpec(step.name, partitions_def=step_partitions(step, settings, shards))
         for step in pipeline.steps
         if step.name in read
     ]
-    assets = [build_asset(pipeline, step, settings) for step in steps]
-    definitions = dg.Definitions([*observed_assets(pipeline), *inputs, *assets], resources=_resources(home))
+    assets = [build_asset(pipeline, step, settings, shards) for step in steps]
+    definitions = dg.Definitions([*observed_assets(pipeline, shards), *inputs, *assets], resources=_resources(home))
     return definitions.resolve_implicit_global_asset_job_def()
 
 

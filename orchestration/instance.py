@@ -1,5 +1,8 @@
 """The Dagster instance in a home, which the command line and the UI share."""
 
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 import dagster as dg
@@ -16,6 +19,7 @@ from typecase.home.settings_file import load_settings
 
 UNFINISHED_RUNS = [dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 
+_BUSY_SECONDS = 60
 _DEFAULTS = {
     "telemetry": {"enabled": False},
     "nux": {"enabled": False},
@@ -65,6 +69,18 @@ def open_instance(home: Home) -> dg.DagsterInstance:
     instance = dg.DagsterInstance.from_config(str(home.instance))
     sync_partitions(home, instance)
     return instance
+
+
+@contextmanager
+def history_kept_open(home: Home) -> Iterator[None]:
+    """Hold the instance's SQLite files open. Dagster connects anew for each event and each query.
+
+    Whenever a file's last connection closes, SQLite copies its write-ahead log into it and flushes both to disk.
+    """
+    with ExitStack() as connections:
+        for file in (home.instance / "history").glob("*.db"):
+            connections.enter_context(closing(sqlite3.connect(file, _BUSY_SECONDS))).execute("pragma user_version")
+        yield
 
 
 def sync_partitions(home: Home, instance: dg.DagsterInstance) -> None:

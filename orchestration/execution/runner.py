@@ -20,7 +20,7 @@ from orchestration.execution.freshness import Freshness
 from orchestration.execution.planning import QUIET, Launch, Request, next_phase
 from orchestration.execution.workers import shared_workers
 from orchestration.graph import asset_job
-from orchestration.instance import close_killed_runs, open_instance
+from orchestration.instance import close_killed_runs, history_kept_open, open_instance
 from orchestration.io_manager import home_database
 from orchestration.pipelines import PIPELINES, TABLES
 from orchestration.tags import COMMAND_LINE_TAG
@@ -64,6 +64,7 @@ def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequ
         _views_refreshed(home),
         _plain_errors(),
         open_instance(home) as instance,
+        history_kept_open(home),
         shared_workers(workers),
         home_database(home).get_connection(),
     ):

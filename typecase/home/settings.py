@@ -51,7 +51,7 @@ class Duplicates(Section):
         default=4, ge=1, description="Each copy of a passage is compared with this many of the best-read ones."
     )
     buckets: int = Field(
-        default=4, ge=1, le=256, description="Number of runs that the join is split into. More runs spill less to disk."
+        default=1, ge=1, le=256, description="Number of runs that the join is split into. More runs spill less to disk."
     )
     memory_mb: int = Field(default=1024, ge=256, description="Most memory that DuckDB takes for a join.")
 
