@@ -28,7 +28,11 @@ def build_definitions(home: Home) -> dg.Definitions:
     return dg.Definitions(
         assets=[
             *(spec for pipeline, shards in pipelines for spec in observed_assets(pipeline, shards)),
-            *(build_asset(pipeline, step, settings, shards) for pipeline, shards in pipelines for step in pipeline.steps),
+            *(
+                build_asset(pipeline, step, settings, shards)
+                for pipeline, shards in pipelines
+                for step in pipeline.steps
+            ),
         ],
         resources=_resources(home),
         executor=executor_for(settings),

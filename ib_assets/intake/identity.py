@@ -1,9 +1,10 @@
 """Tells whether two files are the same, and whether a changed file is still the book that a catalogue described."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import xxhash
@@ -19,16 +20,35 @@ _MIN_RESEMBLANCE = 0.3
 """Two readings of one book share at least this Jaccard index of their runs of letters. Two books have under 0.05."""
 
 
+Spread = Callable[[Callable[[Entry], Entry], Sequence[Entry]], Iterable[Entry]]
+"""A function that works as `map` does, and may share the work among processes."""
+
+
 def with_content(found: Entry, known: Entry | None, limits: Limits) -> Entry:
     """Return the entry with a hash of all its content. Files that have not changed since `known` are not read."""
-    from ib_assets.intake.routes import content_files  # It loads the XML readers, which most commands do not need.
+    return _without_reading(found, known) or _hashed(limits, found)
 
+
+def with_contents(found: Sequence[Entry], known: Mapping[str, Entry], limits: Limits, spread: Spread) -> list[Entry]:
+    """Return what `with_content` does for each entry. `known` has the registered entries by their places."""
+    ready = [_without_reading(entry, known.get(entry.place)) for entry in found]
+    unread = [entry for entry, done in zip(found, ready, strict=True) if not done]
+    hashed = iter(list(spread(partial(_hashed, limits), unread)))
+    return [done or next(hashed) for done in ready]
+
+
+def _without_reading(found: Entry, known: Entry | None) -> Entry | None:
     if found.kind == "row" or not found.digest:
         return replace(found, content=found.digest)
-    now = entry_stamp(found) or ""
-    if known and known.content and (known.hashed_at, known.digest) == (now, found.digest):
-        return replace(found, content=known.content, hashed_at=now)
-    digest = xxhash.xxh3_128()
+    if known and known.content and (known.hashed_at, known.digest) == (entry_stamp(found) or "", found.digest):
+        return replace(found, content=known.content, hashed_at=known.hashed_at)
+    return None
+
+
+def _hashed(limits: Limits, found: Entry) -> Entry:
+    from ib_assets.intake.routes import content_files  # It loads the XML readers, which most commands do not need.
+
+    now, digest = entry_stamp(found) or "", xxhash.xxh3_128()
     with suppress(BadInput):
         for file in content_files(found, limits):
             if file.size > limits.file_mb * MB and found.kind != "scans":

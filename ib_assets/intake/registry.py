@@ -9,7 +9,7 @@ from pathlib import Path
 import xxhash
 
 from ib_assets.intake.entry import Entry, FolderMode, from_record, to_record
-from ib_assets.intake.identity import has_same_content, with_content
+from ib_assets.intake.identity import Spread, has_same_content, with_contents
 from ib_assets.intake.library_records import apply_records
 from ib_assets.intake.withdrawing import lookalikes, restored
 from typecase.errors import BadInput, BadSetting
@@ -47,6 +47,7 @@ def add_volumes(
     catalogue: Path | None = None,
     folder: FolderMode = "auto",
     exports: Collection[Path] = (),
+    spread: Spread = map,
 ) -> Added:
     """Register the volumes under `paths`. Those that a rescanned source no longer holds are removed."""
     from ib_assets.intake.catalogue import apply_catalogue, read_catalogue
@@ -65,7 +66,7 @@ def add_volumes(
     notes += discovery.notes + listed("Skipped, as no volume or page", skipped)
 
     at_place = {entry.place: entry for entry in known}
-    found = [with_content(entry, at_place.get(entry.place), limits) for entry in found]
+    found = with_contents(found, at_place, limits, spread)
     registry = Registry(known, found, set(roots), limits)
     # Volumes that are where they were go first, so that no copy of one is taken for it.
     ids = {

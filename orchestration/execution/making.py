@@ -1,5 +1,6 @@
 """Carries out a plan. Workers compute, check and write every row, and this process handles only the items' records."""
 
+import os
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
@@ -117,14 +118,23 @@ class Making:
         return later
 
     def _size_class(self, task: Task) -> int:
-        """Return about the logarithm of an item's size, so that large items go first and like ones keep their order."""
+        """Return about the logarithm of an item's size, so that large items go first and like ones keep their order.
+
+        Until an item has rows that show its size, that of its file stands in.
+        """
         records = (part.items.get(task.item.key) for parts in self.scope.inputs.values() for part in parts)
-        return max((record.rows for record in records if record), default=0).bit_length()
+        if (rows := max((record.rows for record in records if record), default=0)) > 1:
+            return rows.bit_length()
+        try:
+            return os.path.getsize(task.item.source).bit_length()  # noqa: PTH202
+        except (OSError, ValueError):
+            return 0
 
     def _computed(self, due: Sequence[Task], pieces: Pieces) -> dict[str, Part]:
         """Compute items for this step alone."""
         if not due:
             return {}
+        due = sorted(due, key=self._size_class, reverse=True) if self.step.reads_sources else due
         jobs = (job_for(self.step, task.item, task.fingerprint, self.stored.path) for task in due)
         made = self.workers.map(
             partial(_compute_piece, pieces), jobs, lambda job: Part(crashed(job), ""), self.check_not_stopped

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 from typecase.network import disable_telemetry
@@ -29,6 +31,7 @@ _THREAD_LIMITS = (
 # Results come back in order, so this many may wait behind one slow item before a worker idles.
 _WAITING_PER_WORKER = 6
 _SECONDS_BETWEEN_LOOKS = 1
+_MOST_IN_A_BATCH = 64
 
 
 def core_count() -> int:
@@ -54,6 +57,7 @@ class Workers:
         self.count = count
         self._executor: ProcessPoolExecutor | None = None
         self._unfinished: set[Future[Any]] = set()
+        self._has_preloaded = False
         self.fatal_items: set[str] = set()
         """The ids of the items that have killed a worker in a chain of steps."""
 
@@ -90,10 +94,17 @@ class Workers:
             for _, future in pending:
                 future.cancel()
 
+    def in_batches(self, run: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+        """Yield the results of small jobs in order. Those that kill a worker twice are run in this process."""
+        size = min(_MOST_IN_A_BATCH, 1 + len(jobs) // (_WAITING_PER_WORKER * self.count))
+        batches, run_all = (jobs[start : start + size] for start in range(0, len(jobs), size)), partial(_run_all, run)
+        return chain.from_iterable(self.map(run_all, batches, run_all, are_small=True))
+
     def preload(self, functions: Sequence[str], items: int) -> None:
         """Start a worker for each item, as far as there are any, and let it import these `module:function`s."""
-        for _ in range(0 if self._executor else min(items, self.count)):
+        for _ in range(0 if self._has_preloaded else min(items, self.count)):
             self._submit(_import, functions)
+        self._has_preloaded = True
 
     def close(self) -> None:
         """End the workers. A run that was stopped neither waits for a long item nor leaves it running."""
@@ -181,6 +192,10 @@ def _import(functions: Sequence[str]) -> None:
     for function in functions:
         pkgutil.resolve_name(function)
     gc.freeze()
+
+
+def _run_all(run: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    return list(map(run, jobs))
 
 
 def _run_and_collect(run: Callable[[Job], Result], job: Job) -> Result:

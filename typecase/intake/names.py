@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Container, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _NAME = re.compile(r"(.*\D)?(\d+)([^\d.]*)(?:\.\D*)?", re.DOTALL)
 _DIGITS = re.compile(r"(\d+)")
 _MAX_NAME_IN_ID_CHARS = 80
+# Each name is parsed several times, and the pages of most volumes have the same names.
+_NAMES_CACHED = 4096
 
 
 class PageName(NamedTuple):
@@ -22,9 +25,15 @@ class PageName(NamedTuple):
 
         A letter for a plate or a side (`12a`, `12v`) does not count.
         """
-        return _DIGITS.sub("#", self.before) + "#" + _DIGITS.sub("#", self.after if len(self.after) > 1 else "")
+        return _shape(self.before, self.after)
 
 
+@lru_cache(_NAMES_CACHED)
+def _shape(before: str, after: str) -> str:
+    return _DIGITS.sub("#", before) + "#" + _DIGITS.sub("#", after if len(after) > 1 else "")
+
+
+@lru_cache(_NAMES_CACHED)
 def page_name(name: str) -> PageName | None:
     """Return the parts of a file's name, or None if it has no number."""
     parts = _NAME.fullmatch(name.lower().removesuffix(".gz").rpartition(".")[0])

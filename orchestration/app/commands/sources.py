@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from ib_assets.intake.identity import Spread
 from ib_assets.intake.registry import add_volumes
 from ib_assets.intake.tables import VOLUMES
 from newspaper_assets.intake.registry import add_issues
@@ -48,7 +49,7 @@ class AddedItems(NamedTuple):
     """How many of the volumes or scans the home did not hold."""
 
 
-def add_books(home: Home, settings: Settings, sources: BookSources) -> AddedItems:
+def add_books(home: Home, settings: Settings, sources: BookSources, spread: Spread = map) -> AddedItems:
     """Register the sources' volumes in the home, and say how many were found."""
     added = add_volumes(
         home.registry(BOOKS.name),
@@ -59,6 +60,7 @@ def add_books(home: Home, settings: Settings, sources: BookSources) -> AddedItem
         catalogue=sources.catalogue,
         folder=sources.folder,
         exports=export_folders(home),
+        spread=spread,
     )
     say(*added.notes, f"Found {counted(len(added.volume_ids), 'volume')}, {added.new} new.")
     return AddedItems(set(added.volume_ids), added.new)

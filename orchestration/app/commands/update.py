@@ -1,9 +1,12 @@
 """Carries out `typecase books`, `newspapers` and `run`, and prints their summary."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING
 
+from ib_assets.intake.entry import Entry
 from ib_assets.intake.tables import VOLUMES
 from newspaper_assets.enrichment.steps import check_settings
 from newspaper_assets.intake.tables import SCANS
@@ -30,6 +33,8 @@ if TYPE_CHECKING:
     from orchestration.execution.runner import Outcome
 
 _MAX_ENTRIES_LISTED = 10
+# Fewer volumes are hashed sooner than a worker starts.
+_MIN_VOLUMES_FOR_WORKERS = 8
 # Every worker needs these sooner or later, though no step's module imports them.
 _COMMON_MODULES = ("wordfreq", "orchestration.execution.making", "pyarrow.compute")
 
@@ -57,7 +62,7 @@ def update(
         # A mistyped setting must not leave an empty home behind.
         load_settings(home_at(path).settings_file, assignments)
     home = open_home(path, create=bool(sources and sources.paths))
-    with exclusive(home):
+    with exclusive(home), ExitStack() as pools:
         follow_home(home)
         settings = load_settings(home.settings_file, assignments)
         if NEWSPAPERS in pipelines:
@@ -66,7 +71,7 @@ def update(
         named: set[str] = set()
         new = 0
         if isinstance(sources, BookSources):
-            named, new = add_books(home, settings, sources)
+            named, new = add_books(home, settings, sources, partial(_spread, pools, workers or core_count()))
         elif sources:
             named, new = add_newspapers(home, settings, sources)
         save_settings(home.settings_file, assignments)
@@ -99,6 +104,13 @@ def update(
         home, outcome, time.monotonic() - started, f"{home.path} holds {_holdings(home, settings, pipelines)}"
     )
     return len(outcome.rejects)
+
+
+def _spread(pools: ExitStack, workers: int, run: Callable[[Entry], Entry], entries: Sequence[Entry]) -> Iterable[Entry]:
+    """Share work on many volumes among workers, which then stay until `pools` is closed."""
+    if len(entries) < _MIN_VOLUMES_FOR_WORKERS:
+        return map(run, entries)
+    return pools.enter_context(shared_workers(workers)).in_batches(run, entries)
 
 
 def _useful_workers(home: Home, pipelines: Sequence[Pipeline], most: int) -> int:
