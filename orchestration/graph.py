@@ -44,7 +44,7 @@ def asset_job(home: Home, settings: Settings, pipeline: Pipeline, names: Collect
 
     Dagster takes a snapshot of the entire job for each run, however few assets the run selects.
     """
-    # No shard is added while a command runs. Dagster would ask its database for dynamic ones at every step's every input.
+    # No shard is added while a command runs. Dagster would look dynamic ones up for every input of every step.
     shards = dg.StaticPartitionsDefinition(pipeline.shards(home))
     steps = [step for step in pipeline.steps if step.name in names]
     read = {table.name for step in steps for table in step.inputs}.difference(names)
