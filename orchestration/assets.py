@@ -12,6 +12,7 @@ from pydantic import Field
 
 from orchestration.execution.freshness import Freshness
 from orchestration.execution.making import Making
+from orchestration.execution.overlapping import outside_dagster
 from orchestration.execution.progress import say
 from orchestration.execution.scopes import SentScope, judge, opened
 from orchestration.execution.turns import Turn
@@ -218,7 +219,8 @@ def _bring_up_to_date(
             staged = Staged(stored.manifest)
         else:
             waiting = turn.waiting_steps() if step.chained else ()
-            staged = Making(step, scope, plan, stored, workers, waiting, redo, turn.check_now_and_then).staged()
+            with outside_dagster():
+                staged = Making(step, scope, plan, stored, workers, waiting, redo, turn.check_now_and_then).staged()
     with closing(opened(scope.home, step.table, scope.partition, staged.file)) as made:
         picture = first_picture(step, plan, made, workers)
     return staged, {"items computed": sum(not task.reuse for task in plan.tasks), **picture}

@@ -1,6 +1,6 @@
 """Carries out a pipeline's steps in this process, with no Dagster run and no worker."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 from orchestration.execution import checkpoints
 from orchestration.execution.freshness import Freshness
@@ -16,6 +16,9 @@ class InProcess:
 
     def map(self, run, jobs, *_, **__):
         return map(run, jobs)
+
+    def first_in_line(self, _):
+        return nullcontext(lambda: None)
 
 
 def make(pipeline, home, step, key, *, redo=False, waiting=(), settings=None):

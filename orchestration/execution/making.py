@@ -54,7 +54,8 @@ class Making:
                 return Staged(ahead.manifest, ahead.path.rename(unfinished_name(self.stored.path)))
             later = Later(self.scope, {}, {})
             if self.step.chained and (due := self._due(parts, but=self.workers.fatal_items)):
-                later = self._chain(due, pieces, parts)
+                with self.workers.first_in_line(self.check_not_stopped) as let_next_in:
+                    later = self._chain(due, pieces, parts, let_next_in)
             parts |= self._computed(self._due(parts), pieces)
             in_order = [parts[task.item.key] for task in tasks]
             own = Assembly(self.scope.home, self.step.table, self.scope.partition, self.plan.recipe, in_order)
@@ -88,7 +89,9 @@ class Making:
     def _due(self, parts: Collection[str], but: Collection[str] = ()) -> list[Task]:
         return [task for task in self.plan.tasks if task.item.key not in parts and task.item.key not in but]
 
-    def _chain(self, due: Sequence[Task], pieces: Pieces, parts: dict[str, Part]) -> Later:
+    def _chain(
+        self, due: Sequence[Task], pieces: Pieces, parts: dict[str, Part], all_begun: Callable[[], None]
+    ) -> Later:
         """Take the items through this step and those that can follow, and add this step's results to `parts`."""
         scope, name = self.scope, self.step.name
         recipes = steps_to_chain(self.step, scope.settings, self.waiting)
@@ -99,7 +102,8 @@ class Making:
         due = sorted(due, key=self._size_class, reverse=True)
 
         def jobs() -> Iterator[tuple[Chain, str]]:
-            return ((chain, task.item.key) for task in due)
+            yield from ((chain, task.item.key) for task in due)
+            all_begun()
 
         def died(job: tuple[Chain, str]) -> Results:
             # The step that is to blame finds that out in its own turn, and no chain takes the item again.

@@ -8,8 +8,8 @@ import shutil
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, suppress
+from collections.abc import Collection, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, redirect_stderr, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple, TextIO
@@ -17,8 +17,9 @@ from typing import NamedTuple, TextIO
 import dagster as dg
 
 from orchestration.execution.freshness import Freshness
+from orchestration.execution.overlapping import one_by_one, overlapped
 from orchestration.execution.planning import QUIET, Launch, Request, next_phase
-from orchestration.execution.workers import shared_workers
+from orchestration.execution.workers import core_count, shared_workers
 from orchestration.graph import asset_job
 from orchestration.instance import close_killed_runs, history_kept_open, open_instance
 from orchestration.io_manager import home_database
@@ -73,13 +74,14 @@ def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequ
         for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
             launches: list[Launch] = []
             while launches := next_phase(home, instance, pipeline, request, launches[0].phase if launches else 0):
-                with Freshness(pipeline, home, settings) as freshness:
+                done_runs = closing(execute(launches, home, pipeline, instance))
+                with Freshness(pipeline, home, settings) as freshness, done_runs as runs:
                     before = {
                         (name, each.key): _stored(freshness, name, each.key)
                         for each in launches
                         for name in each.assets
                     }
-                    for done in execute(launches, home, pipeline, instance):
+                    for done in runs:
                         freshness.refresh()
                         for name in done.assets:
                             _add_to_outcome(outcome, freshness, name, done.key, before.pop((name, done.key)), request)
@@ -184,7 +186,9 @@ def _remove_leftovers(home: Home) -> None:
                 (shutil.rmtree if leftover.is_dir() else os.unlink)(leftover)
 
 
-def execute(launches: list[Launch], home: Home, pipeline: Pipeline, instance: dg.DagsterInstance) -> Iterator[Launch]:
+def execute(
+    launches: list[Launch], home: Home, pipeline: Pipeline, instance: dg.DagsterInstance
+) -> Generator[Launch, None, None]:
     """Carry out the launches, and yield each once it has succeeded. A failed step's fault is raised."""
     if (settings := load_settings(home.settings_file)).cluster.enabled:
         from orchestration.cluster.runs import execute_on_workers
@@ -192,7 +196,8 @@ def execute(launches: list[Launch], home: Home, pipeline: Pipeline, instance: dg
         yield from execute_on_workers(launches, home, settings, instance)
         return
     job = asset_job(home, settings, pipeline, {name for launch in launches for name in launch.assets})
-    for launch in launches:
+
+    def carry_out(launch: Launch) -> None:
         if shutil.disk_usage(home.path).free < _LEAST_FREE_BYTES:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(home.path))
         job.execute_in_process(
@@ -202,4 +207,10 @@ def execute(launches: list[Launch], home: Home, pipeline: Pipeline, instance: dg
             asset_selection=launch.selection,
             tags=COMMAND_LINE_TAG,
         )
-        yield launch
+
+    if not pipeline.phases[launches[0].phase - 1][0].sharded:
+        # Each of a join's runs may take all the memory that the settings allow.
+        yield from one_by_one(carry_out, launches)
+        return
+    with shared_workers(core_count()) as workers:
+        yield from overlapped(carry_out, launches, workers)

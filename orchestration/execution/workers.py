@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
@@ -51,13 +51,16 @@ def collect_garbage_rarely() -> None:
 
 
 class Workers:
-    """A pool of processes that starts on first use, and survives the death of a worker."""
+    """A pool of processes that starts on first use, and survives the death of a worker. Threads may share it."""
 
     def __init__(self, count: int) -> None:
         self.count = count
         self._executor: ProcessPoolExecutor | None = None
         self._unfinished: set[Future[Any]] = set()
         self._has_preloaded = False
+        self._submitting, self._first_in_line = threading.RLock(), threading.Lock()
+        self.interrupted = threading.Event()
+        """While this is set, every thread that waits for the workers gets a `KeyboardInterrupt`."""
         self.fatal_items: set[str] = set()
         """The ids of the items that have killed a worker in a chain of steps."""
 
@@ -85,7 +88,7 @@ class Workers:
         try:
             for job in jobs:
                 pending.append((job, self._submit(run, job)))
-                running = _wait_for({*running, pending[-1][1]}, self.count, meanwhile)
+                running = self._wait_for({*running, pending[-1][1]}, self.count, meanwhile)
                 while pending and (pending[0][1].done() or len(pending) > most_waiting):
                     yield self._first_result(pending, run, crashed, meanwhile)
             while pending:
@@ -93,6 +96,18 @@ class Workers:
         finally:
             for _, future in pending:
                 future.cancel()
+
+    @contextmanager
+    def first_in_line(self, meanwhile: Callable[[], None]) -> Iterator[Callable[[], None]]:
+        """Wait until no other thread is first in line, and yield a function that lets the next one in early.
+
+        Runs that shared the workers evenly would all come to their idle times together.
+        """
+        while not self._first_in_line.acquire(timeout=_SECONDS_BETWEEN_LOOKS):
+            self._heed_stops(meanwhile)
+        with ExitStack() as place:
+            place.callback(self._first_in_line.release)
+            yield place.close
 
     def in_batches(self, run: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
         """Yield the results of small jobs in order. Those that kill a worker twice are run in this process."""
@@ -121,26 +136,25 @@ class Workers:
         crashed: Callable[[Job], Result],
         meanwhile: Callable[[], None],
     ) -> Result:
-        _wait_for({pending[0][1]}, 0, meanwhile)
+        self._wait_for({pending[0][1]}, 0, meanwhile)
         job, future = pending.popleft()
         if isinstance(future.exception(), BrokenProcessPool):
             # Any job in flight may be the culprit, so each is tried again alone.
-            self.close()
-            _wait_for({future := self._submit(run, job)}, 0, meanwhile)
-            if isinstance(future.exception(), BrokenProcessPool):
+            with self._submitting:
+                self._wait_for(self._unfinished.copy(), 0, meanwhile)
                 self.close()
-                return crashed(job)
+                self._wait_for({future := self._submit(run, job)}, 0, meanwhile)
+                if isinstance(future.exception(), BrokenProcessPool):
+                    self.close()
+                    return crashed(job)
         return future.result()
 
     def _submit(self, run: Callable[[Job], Result], job: Job) -> Future[Result]:
-        if self._executor is None:
-            limit_threads()
-            disable_telemetry()
-            self._executor = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _start_worker)
         # A worker inherits the mask, so a Ctrl-C while it starts is left to this process to report.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            self._unfinished.add(future := self._executor.submit(_run_and_collect, run, job))
+            with self._submitting:
+                self._unfinished.add(future := self._started().submit(_run_and_collect, run, job))
             future.add_done_callback(self._unfinished.discard)
             return future
         except BrokenProcessPool as error:
@@ -150,14 +164,25 @@ class Workers:
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
+    def _started(self) -> ProcessPoolExecutor:
+        if self._executor is None:
+            limit_threads()
+            disable_telemetry()
+            self._executor = ProcessPoolExecutor(self.count, multiprocessing.get_context("spawn"), _start_worker)
+        return self._executor
 
-def _wait_for(futures: set[Future[Result]], most: int, meanwhile: Callable[[], None]) -> set[Future[Result]]:
-    """Wait until at most so many of the futures are unfinished, and return those."""
-    meanwhile()
-    while len(futures := {future for future in futures if not future.done()}) > most:
-        wait(futures, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+    def _wait_for(self, futures: set[Future[Result]], most: int, meanwhile: Callable[[], None]) -> set[Future[Result]]:
+        """Wait until at most so many of the futures are unfinished, and return those."""
+        self._heed_stops(meanwhile)
+        while len(futures := {future for future in futures if not future.done()}) > most:
+            wait(futures, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+            self._heed_stops(meanwhile)
+        return futures
+
+    def _heed_stops(self, meanwhile: Callable[[], None]) -> None:
+        if self.interrupted.is_set():
+            raise KeyboardInterrupt
         meanwhile()
-    return futures
 
 
 _shared: Workers | None = None

@@ -23,7 +23,7 @@ def prose_shares(tokens: Tokens) -> list[float]:
     """
     is_word = ~tokens.matching(_ONLY_PUNCTUATION)
     is_capitalised, is_punctuated = tokens.matching(_CAPITALISED), tokens.matching(_PUNCTUATED)
-    words = is_word * np.where(tokens.matching(f"^{UNSPACED}"), _WORDS_PER_UNSPACED_CHARACTER, 1)
+    words = np.where(tokens.matching(f"^{UNSPACED}"), _WORDS_PER_UNSPACED_CHARACTER, is_word).astype(np.float64)
     breaks = (
         _is_in_short_line(tokens, words, is_punctuated)
         | (is_word & tokens.matching(_OF_AN_ENTRY))
