@@ -80,5 +80,5 @@ def parquet_io_manager(home: Home) -> ParquetIOManager:
 
 def home_database(home: Home) -> DuckDBResource:
     """Return the home's in-memory DuckDB. It has a name, so runs share it for as long as any connection is open."""
-    config = {**DATABASE_CONFIG, "temp_directory": str(home.path / "spill")}
+    config = {**DATABASE_CONFIG, "temp_directory": str(home.spill)}
     return DuckDBResource(database=f":memory:{digest_of(str(home.path))}", connection_config=config)

@@ -22,7 +22,7 @@ from typecase.home.settings import LIMIT_NAMES, Settings
 from typecase.home.storage import Manifest, Partition, digest_of
 from typecase.ocr.tessdata import languages
 
-_PAGES_VERSION = 8
+_PAGES_VERSION = 9
 
 
 def _made_from(
@@ -94,7 +94,7 @@ def _from_source(table: Table, version: int, compute: str, *inputs: Table) -> St
 STAGE = Stage(
     "intake",
     (
-        replace(_from_source(VOLUMES, 3, "ib_assets.intake.rows:volumes"), checks=(few_rejects(VOLUMES),)),
+        replace(_from_source(VOLUMES, 4, "ib_assets.intake.rows:volumes"), checks=(few_rejects(VOLUMES),)),
         _from_source(PAGES, _PAGES_VERSION, "ib_assets.intake.rows:pages", VOLUMES),
     ),
 )

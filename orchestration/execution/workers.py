@@ -1,5 +1,6 @@
 """The worker processes that all the items of a run share."""
 
+import atexit
 import gc
 import math
 import multiprocessing
@@ -206,6 +207,8 @@ def shared_workers(count: int) -> Iterator[Workers]:
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     collect_garbage_rarely()
+    # The run waits for its workers to end, and they would first collect every library's objects.
+    atexit.register(gc.freeze)
     exit_with_parent()
 
 

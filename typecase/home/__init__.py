@@ -47,6 +47,11 @@ class Home:
         """Return the folder that caches the OCR of books' pages."""
         return self.path / "ocr"
 
+    @property
+    def spill(self) -> Path:
+        """Return the folder in which the runs' own DuckDB puts what does not fit in memory."""
+        return self.path / "spill"
+
     def registry(self, pipeline: str) -> Path:
         """Return the folder that records a pipeline's items, and the shard of each."""
         return self.path / "sources" / pipeline

@@ -10,8 +10,9 @@ from string import ascii_letters, digits
 # the start of a misread accent or dash, or two misread letters of another script in a row.
 _MISREAD = re.compile(r"[Â-Å][\x80-\xac\xae-\xba\xbc-\xbf€‚ƒ„†‡ˆ‰ŠŒŽ˜™šœžŸ]|â[€\x80]|(?:[Î-Ù][^\0-\x7fÀ-ÿ]){2}")
 _MISREAD_INITIALS = "ÂÃÄÅâÎÏÐÑÒÓÔÕÖ×ØÙ"  # These alone are many times quicker to look for.
-# A byte order mark, also after a later step has put ASCII stand-ins for two of its three characters.
-_MISREAD_BOM = re.compile(r"ï(?:»¿|~~|\?\?)")
+# A byte order mark, also after a later step has put ASCII stand-ins for two of its three characters, or blank lines
+# before it.
+_MISREAD_BOM = re.compile(r"(\s*+)ï(?:»¿|~~|\?\?)")
 _ENTITY = re.compile(r"&(#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});")
 _DEEPEST_ESCAPING = 3
 _NEVER_RESTORED = frozenset(ascii_letters + digits)
@@ -19,7 +20,7 @@ _NEVER_RESTORED = frozenset(ascii_letters + digits)
 
 def repair_pages(pages: Sequence[str]) -> tuple[list[str], dict[str, int]]:
     """Return one item's repaired pages, and the number of each kind of repair. No line is added or removed."""
-    repaired = [page[3:] if _MISREAD_BOM.match(page) else page for page in pages]
+    repaired = [mark[1] + page[mark.end() :] if (mark := _MISREAD_BOM.match(page)) else page for page in pages]
     counts = {"double_encoding": sum(new is not old for new, old in zip(repaired, pages, strict=True)), "entities": 0}
     for _ in range(_DEEPEST_ESCAPING):
         repaired, count = _repair_entities(repaired)

@@ -30,7 +30,7 @@ def remove_working_files(home: Home, pipeline: Pipeline, withdrawals: Sequence[W
     for shard in {each.shard for each in withdrawals}:
         forget_shard(home, pipeline.name, shard)
     readings = [home.page_readings / digest_of(each.item_id) for each in withdrawals if each.kind == "volume"]
-    for folder in (*readings, *home.path.glob(".spill-*")):
+    for folder in (*readings, home.spill, *home.path.glob(".spill-*")):
         if folder.exists():
             shutil.rmtree(folder)
     for folder in (home.registry(pipeline.name), *(home.tables / step.name for step in pipeline.steps)):

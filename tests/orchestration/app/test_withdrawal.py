@@ -257,7 +257,10 @@ def test_only_its_own_readings_and_checkpoints_go(bare, tmp_path):
     partition.with_name(".spool.unfinished").write_text("gone")
     take_out(bare, "gone")
 
+    bare.spill.mkdir()
+    (bare.spill / "left by a killed run").write_text("gone")
     remove_working_files(bare, registries.PIPELINES[0], load_withdrawals(bare.registry("books")))
+    assert not bare.spill.exists()
 
     assert list(filter(Path.is_file, bare.tables.rglob("*"))) == [checkpoints.checkpoint_path(partition, "stays", "")]
     assert [folder.name for folder in bare.page_readings.iterdir()] == [digest_of("stays")]

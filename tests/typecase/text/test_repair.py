@@ -35,3 +35,4 @@ def test_entities_only_where_most_ampersands_are_escaped():
 
 def test_a_misread_byte_order_mark_goes():
     assert repair_pages(["ï»¿12 THE TIDES", "ï~~13"]) == (["12 THE TIDES", "13"], {"double_encoding": 2})
+    assert repair_pages(["\n\nï~~14\n\nTHE TIDES"]) == (["\n\n14\n\nTHE TIDES"], {"double_encoding": 1})
