@@ -19,6 +19,7 @@ ISSUES = "a home of the sample issues"
 BENCHMARKS = {
     **dict.fromkeys(("books", "parent", "book_steps", "neural", "large_books", "large_scans", "duplicates"), ()),
     "scale": (SCRATCH,),
+    "sizing": (SCRATCH,),
     "search": (SCRATCH,),
     "enrichment": (SCRATCH,),
     "kills": (SCRATCH,),
