@@ -101,10 +101,10 @@ _STEPS = {
         settings=("enrichment.thesaurus_scope",),
     ),
     "entities": _neural(
-        from_rows(tables.ENTITIES, 2, "newspaper_assets.enrichment.rows:entities", *_BOTH, tables.LANGUAGES), _taggers
+        from_rows(tables.ENTITIES, 3, "newspaper_assets.enrichment.rows:entities", *_BOTH, tables.LANGUAGES), _taggers
     ),
     "text_embeddings": _neural(
-        from_rows(tables.TEXT_EMBEDDINGS, 2, "newspaper_assets.enrichment.rows:text_embeddings", BEST_TEXT),
+        from_rows(tables.TEXT_EMBEDDINGS, 3, "newspaper_assets.enrichment.rows:text_embeddings", BEST_TEXT),
         partial(identity_of, "text_embeddings"),
     ),
     "subjects": _neural(

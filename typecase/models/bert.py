@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from typecase.models import Model, json_file, loading
 from typecase.models.int8 import STATES, Floats, Graph, Rounding, Weights
 
@@ -22,8 +24,11 @@ def load_bert(model: Model, head: str | None = None) -> Callable[[list[int]], Fl
             raise ValueError(f"`int8:` takes only absolute positions, and these are {kind}")
 
         def normalised(states: str, name: str) -> str:
-            norm = weights.layer(f"{name}.LayerNorm")
-            return graph.add("LayerNormalization", states, *norm, epsilon=config.get("layer_norm_eps", 1e-12))
+            # ONNX Runtime's own layer norm takes several times as long as these parts of it.
+            gain, bias = weights.layer(f"{name}.LayerNorm")
+            centred = graph.add("Sub", states, graph.add("ReduceMean", states, np.array([-1])))
+            epsilon = config.get("layer_norm_eps", 1e-12)
+            return graph.add("Add", graph.add("SimplifiedLayerNormalization", centred, gain, epsilon=epsilon), bias)
 
         def added(states: str, inner: str, name: str, rounding: Rounding) -> str:
             change = graph.linear(inner, weights.layer(f"{name}.dense"), rounding)
