@@ -143,27 +143,30 @@ class Workers:
             # Any job in flight may be the culprit, so each is tried again alone.
             with self._submitting:
                 self._wait_for(self._unfinished.copy(), 0, meanwhile)
-                self.close()
-                self._wait_for({future := self._submit(run, job)}, 0, meanwhile)
-                if isinstance(future.exception(), BrokenProcessPool):
+                # A pool that an earlier try has started is kept, with its libraries. Only a new one rejects a job.
+                for _ in range(2):
+                    self._wait_for({future := self._submit(run, job)}, 0, meanwhile)
+                    if not isinstance(future.exception(), BrokenProcessPool):
+                        return future.result()
                     self.close()
-                    return crashed(job)
+            return crashed(job)
         return future.result()
 
     def _submit(self, run: Callable[[Job], Result], job: Job) -> Future[Result]:
-        # A worker inherits the mask, so a Ctrl-C while it starts is left to this process to report.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            with self._submitting:
-                self._unfinished.add(future := self._started().submit(_run_and_collect, run, job))
-            future.add_done_callback(self._unfinished.discard)
-            return future
-        except BrokenProcessPool as error:
-            failed: Future[Result] = Future()
-            failed.set_exception(error)
-            return failed
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        with self._submitting:
+            executor = self._started()  # Starting it clears the mask of signals, so that is set afterwards.
+            # A worker inherits the mask, so a Ctrl-C while it starts is left to this process to report.
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            try:
+                self._unfinished.add(future := executor.submit(_run_and_collect, run, job))
+                future.add_done_callback(self._unfinished.discard)
+                return future
+            except BrokenProcessPool as error:
+                failed: Future[Result] = Future()
+                failed.set_exception(error)
+                return failed
+            finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def _started(self) -> ProcessPoolExecutor:
         if self._executor is None:

@@ -1,6 +1,7 @@
 """Builds a transformer's layers as an ONNX graph whose large products are of 8-bit integers."""
 
 from collections.abc import Callable
+from tempfile import NamedTemporaryFile
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -46,7 +47,7 @@ class Weights:
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self._names:
-            raise ValueError(f"it was made for another task, and has no {name}")
+            raise ValueError(f"it has no {name}, so it was made for another task, or `int8:` cannot take its form")
         return np.asarray(self._file.get_tensor(self._names[name]), np.float32)
 
     def layer(self, name: str) -> Linear:
@@ -106,5 +107,9 @@ class Graph:
         saved = helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION).SerializeToString()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        session = onnxruntime.InferenceSession(saved, options, providers=["CPUExecutionProvider"])
+        # A session that is made from bytes keeps them, which would hold every weight twice.
+        with NamedTemporaryFile(prefix="typecase-", suffix=".onnx") as file:
+            file.write(saved)
+            file.flush()
+            session = onnxruntime.InferenceSession(file.name, options, providers=["CPUExecutionProvider"])
         return lambda states: np.asarray(session.run(None, {STATES: states[None]})[0][0])

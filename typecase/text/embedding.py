@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from typecase.errors import MachineFault
 from typecase.models import Model, json_file, loading
 from typecase.models.bert import bert_windows, load_bert
 from typecase.models.networks import in_token_batches, load_network, windows
@@ -14,6 +15,7 @@ from typecase.models.networks import in_token_batches, load_network, windows
 Vectors = NDArray[np.float32]
 
 _DEFAULT_WINDOW_TOKENS = 256
+_MODE = "pooling_mode_"
 
 
 def embed_texts(texts: Sequence[str], model: Model) -> Vectors:
@@ -40,7 +42,7 @@ def _pooled(texts: Sequence[str], model: Model) -> Vectors:
     A long text is read in windows of the length that the model was trained on, and each counts by its tokens.
     """
     width = json_file(model, "sentence_bert_config.json").get("max_seq_length") or _DEFAULT_WINDOW_TOKENS
-    by_first_token = json_file(model, "1_Pooling/config.json").get("pooling_mode_cls_token")
+    by_first_token = _pools_by_first_token(model)
 
     def summed(_: list[int], arguments: dict[str, Any]) -> list[Vectors]:
         states, mask = network(**arguments).last_hidden_state.float(), arguments["attention_mask"][..., None]
@@ -56,6 +58,20 @@ def _pooled(texts: Sequence[str], model: Model) -> Vectors:
     totals = np.zeros((len(texts), len(sums[0])), np.float32)
     np.add.at(totals, encoded["overflow_to_sample_mapping"], sums)
     return unit(totals)
+
+
+def _pools_by_first_token(model: Model) -> bool:
+    """Tell whether a model's vector is its first token's, and not the mean of all. Any other pooling is refused."""
+    config = json_file(model, "1_Pooling/config.json")
+    switched_on = [name.removeprefix(_MODE) for name, is_on in config.items() if name.startswith(_MODE) and is_on]
+    # A model either names its mode, or has a switch for each.
+    mode = config.get("pooling_mode") or " and ".join(switched_on) or "mean"
+    if mode not in ("mean", "mean_tokens", "cls", "cls_token"):
+        raise MachineFault(
+            f"{model.setting} is {model.name!r}, whose pooling is {mode}. "
+            "Name a model with mean or first-token pooling."
+        )
+    return mode in ("cls", "cls_token")
 
 
 @cache

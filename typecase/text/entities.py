@@ -115,7 +115,10 @@ def _logits(texts: Sequence[str], model: Model) -> tuple[Any, list[Floats]]:
     """Return the texts' windows, and in each the score of every token for every label."""
     if model.is_int8:
         read, encoded = load_bert(model, "classifier"), bert_windows(model, texts, _WINDOW_TOKENS, _OVERLAP_TOKENS)
-        return encoded, list(map(read, encoded["input_ids"]))
+        # Every text with no capital has the same empty window.
+        windows_read = list(map(tuple, encoded["input_ids"]))
+        scores = {tokens: read(list(tokens)) for tokens in set(windows_read)}
+        return encoded, [scores[tokens] for tokens in windows_read]
     network = load_network(model, "AutoModelForTokenClassification")
     encoded = windows(model, network, texts, _WINDOW_TOKENS, _OVERLAP_TOKENS)
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from typecase.text.numbering import Keys, Mask, distinct_texts
 
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-_TOKEN = rf"{UNSPACED}|[^\s—–{UNSPACED}]+"
+_TOKEN = rf"{UNSPACED}|[^\s\x1c-\x1f—–{UNSPACED}]+"
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def update(
         named: set[str] = set()
         new = 0
         if isinstance(sources, BookSources):
-            named, new = add_books(home, settings, sources, partial(_spread, pools, workers or core_count()))
+            named, new = add_books(home, settings, sources, partial(_spread, pools, home, workers or core_count()))
         elif sources:
             named, new = add_newspapers(home, settings, sources)
         save_settings(home.settings_file, assignments)
@@ -106,17 +106,23 @@ def update(
     return len(outcome.rejects)
 
 
-def _spread(pools: ExitStack, workers: int, run: Callable[[Entry], Entry], entries: Sequence[Entry]) -> Iterable[Entry]:
+def _spread(
+    pools: ExitStack, home: Home, workers: int, run: Callable[[Entry], Entry], entries: Sequence[Entry]
+) -> Iterable[Entry]:
     """Share work on many volumes among workers, which then stay until `pools` is closed."""
     if len(entries) < _MIN_VOLUMES_FOR_WORKERS:
         return map(run, entries)
-    return pools.enter_context(shared_workers(workers)).in_batches(run, entries)
+    useful = _useful_workers(home, [BOOKS], workers, len(entries))
+    return pools.enter_context(shared_workers(useful)).in_batches(run, entries)
 
 
-def _useful_workers(home: Home, pipelines: Sequence[Pipeline], most: int) -> int:
-    """Return no more workers than the home has items. Another would only load every library to write a small table."""
+def _useful_workers(home: Home, pipelines: Sequence[Pipeline], most: int, coming: int = 0) -> int:
+    """Return no more workers than the items that the home has, and that are `coming`.
+
+    Another would only load every library to write a small table.
+    """
     shards = [(home.registry(each.name), key) for each in pipelines for key in each.shards(home)]
-    return min(most, sum(len(ids_in(load_records(*shard))) for shard in shards[:most]) or most)
+    return min(most, coming + sum(len(ids_in(load_records(*shard))) for shard in shards[:most]) or most)
 
 
 def prepare(home: Home) -> None:

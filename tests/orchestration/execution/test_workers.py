@@ -1,4 +1,7 @@
 import os
+import subprocess
+import sys
+import time
 from contextlib import closing
 from functools import partial
 
@@ -54,3 +57,32 @@ def test_a_stop_is_heeded_while_a_job_that_killed_its_worker_is_tried_again():
 
     with closing(Workers(1)) as workers, pytest.raises(InterruptedError):
         list(workers.map(os._exit, [1], str, stop_in_the_second_pool))
+
+
+def own_id_unless(job):
+    """End the worker the first time that a job names a file, and otherwise give the worker's id."""
+    if job and not job.exists():
+        job.touch()
+        os._exit(1)
+    time.sleep(0.1)
+    return os.getpid()
+
+
+def test_one_dead_worker_costs_one_new_pool(tmp_path):
+    with closing(Workers(1)) as workers:
+        assert len(set(workers.map(own_id_unless, [tmp_path / "died", None, None], str))) == 1
+
+
+def test_the_first_worker_starts_deaf_to_an_interrupt():
+    program = """if True:
+        import functools, signal
+        from orchestration.execution.workers import shared_workers
+        with shared_workers(1) as workers:
+            (mask,) = workers.map(functools.partial(signal.pthread_sigmask, signal.SIG_BLOCK), [[]], str)
+        assert signal.SIGINT in mask"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_batches_of_small_jobs_keep_their_order():
+    with closing(Workers(2)) as workers:
+        assert list(workers.in_batches(abs, range(0, -1000, -1))) == list(range(1000))

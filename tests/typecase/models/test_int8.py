@@ -9,7 +9,7 @@ import pytest
 from typecase.errors import MachineFault
 from typecase.home.settings import Models
 from typecase.images.embedding import embed_images
-from typecase.models import model_for
+from typecase.models import Model, model_for
 from typecase.models.int8 import STATES, Graph, Linear
 from typecase.text.embedding import embed_texts, unit
 
@@ -81,3 +81,11 @@ def test_what_cannot_run_in_integers_is_refused(tmp_path):
         embed_texts(TEXTS, model_for("text_embeddings", Models(text_embeddings=f"int8:{tmp_path}")))
     with pytest.raises(MachineFault, match=r"models\.bpb.*only for entities and embeddings"):
         model_for("bpb", Models(bpb=f"int8:{tmp_path}"))
+
+
+@pytest.mark.parametrize("config", ['{"pooling_mode_max_tokens": true}', '{"pooling_mode": "max"}'])
+def test_a_model_that_pools_in_another_way_is_refused(tmp_path, config):
+    (tmp_path / "1_Pooling").mkdir()
+    (tmp_path / "1_Pooling/config.json").write_text(config)
+    with pytest.raises(MachineFault, match=r"models\.text_embeddings.*pooling is max"):
+        embed_texts(["tide"], Model("pooled", "models.text_embeddings", "pooled", tmp_path, is_int8=True))
