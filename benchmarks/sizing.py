@@ -95,11 +95,19 @@ def volumes(home: Path) -> None:
     print(f"{count} volumes, {pages} pages, {text:.0f} MB of text: {usage}; {on_disk(home)}")
 
 
-def scans(home: Path) -> None:
-    sources = [corpus_folder() / "newspapers" / name for name in ("pages", "packages", "issues")]
+def scans(folder: Path) -> None:
+    home, sources = folder / "all", [corpus_folder() / "newspapers" / name for name in ("pages", "packages", "issues")]
     usage = watched(lambda: typecase(home, "newspapers", *sources))
     ((count, crops),) = answer(home, "select count(distinct scan_id), count(*) from newspaper_crops")
     print(f"{count} scans, {crops} crops: {usage}; {on_disk(home)}")
+    largest_scan(home, folder / "largest")
+
+
+def largest_scan(among: Path, home: Path) -> None:
+    """Memory is flat if all the scans take little more than the largest does alone."""
+    query = "select source, width::bigint * height / 1e6 as size from newspaper_scans order by size desc limit 1"
+    ((source, megapixels),) = answer(among, query)
+    print(f"The largest scan, of {megapixels:.0f} megapixels: {watched(lambda: typecase(home, 'newspapers', source))}")
 
 
 if __name__ == "__main__":
