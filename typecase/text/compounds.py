@@ -2,8 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
+from itertools import repeat
 from math import log10
+
+LISTS_KEPT = 4
+"""How many languages' word lists a process keeps. One takes up to 100 MB, and a collection may touch dozens."""
 
 
 @dataclass(frozen=True)
@@ -93,10 +97,13 @@ def zipf(word: str, language: str) -> float:
     return 9 + log10(share) if share else 0
 
 
-@cache
+@lru_cache(LISTS_KEPT)
 def word_shares(language: str) -> dict[str, float]:
     """Return each listed word's share of all the words of a language, given as a `wordfreq` code."""
-    from wordfreq import get_frequency_dict
+    from wordfreq import available_languages, cB_to_freq, read_cBpack
 
-    shares: dict[str, float] = get_frequency_dict(language)
+    # `get_frequency_dict` would keep every list for ever.
+    shares: dict[str, float] = {}
+    for step, words in enumerate(read_cBpack(available_languages()[language])):
+        shares.update(zip(words, repeat(cB_to_freq(-step))))
     return shares

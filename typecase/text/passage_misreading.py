@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from typecase.text.passage_tokens import Tokens, tokens_of
 from typecase.text.prose import prose_shares
 from typecase.text.word_faults import Lexicon, Sign, TextCounts
-from typecase.text.word_lists import word_list
+from typecase.text.word_lists import list_code
 
 # For each plain fault of a volume, this many of its misread words show each lesser sign.
 _MISREAD_PER_FAULT = {
@@ -73,7 +73,7 @@ def misread_shares(passages: Passages, language: str, sampled: Mapping[str, int]
 def _counted_signs(passages: Passages, language: str, sampled: Mapping[str, int]) -> NDArray[np.int64]:
     """Return a row for each passage, with the number of its words that show each sign in that sign's column."""
     tokens, counts = passages.tokens, TextCounts(passages.tokens)
-    listed = {code for code, _ in Counter(passages.languages).most_common(_MAX_LANGUAGES) if word_list(code)}
+    listed = {code for code, _ in Counter(passages.languages).most_common(_MAX_LANGUAGES) if list_code(code)}
     judged_as = np.array([code if code in listed else language for code in passages.languages], np.str_)
     signs = np.zeros((tokens.passage_count, max(Sign) + 1), np.int64)
     for code in np.unique(judged_as).tolist():

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import polars as pl
 import regex  # type: ignore[import-untyped]
 
+from typecase.text.compounds import LISTS_KEPT
 from typecase.text.numbering import Keys, Mask, distinct_texts, numbered
 from typecase.text.passage_tokens import UNSPACED, Tokens, closes_group, opens_group
 from typecase.text.vocabulary import matching_form
@@ -281,12 +282,12 @@ def _shortened(word: str) -> list[str]:
     return [word, *[word[:place] + word[place + 1 :] for place in range(min(len(word), _MAX_DOUBTED_LETTERS) - 1)]]
 
 
-@cache
+@lru_cache(LISTS_KEPT)
 def _sure_words(language: str) -> set[str]:
     return {word for word, share in word_list(language).items() if share >= _SURE_SHARE}
 
 
-@cache
+@lru_cache(LISTS_KEPT)
 def _common_shortened(language: str) -> set[str]:
     common = (word for word, share in word_list(language).items() if share >= _COMMON_SHARE)
     return {short for word in common for short in _shortened(word)}

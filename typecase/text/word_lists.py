@@ -10,7 +10,6 @@ _NOT_OF_WORDS = ("zh", "ja", "ko")
 _CODES = {"nor": "nb", "hrv": "sh", "bos": "sh", "hbs": "sh", "tgl": "fil", "zsm": "ms"}
 
 
-@cache
 def word_list(language: str) -> Mapping[str, float]:
     """Return each case-folded word's share of modern text in a language, given as ISO 639-3. It may have no list."""
     code = list_code(language)
