@@ -68,7 +68,7 @@ def main(folder: Path, times: int) -> None:
         (sources / f"{village}.txt").write_text("\f".join(ferry_pages()).replace("Wend", village), encoding="utf-8")
     write_offprint(sources)
     books, exports = folder / "books", folder / "home/exports"
-    typecase(books, "books", sources, "--set", "books.shard_size=2", "--set", "duplicates.buckets=1")
+    typecase(books, "books", sources, "--set", "books.shard_size=2")
     for style in ("institutional", "jsonl"):
         typecase(books, "export", "books", books / "exports" / style, "--format", style)
     write_newspaper(folder / "scans")

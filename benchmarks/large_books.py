@@ -58,12 +58,10 @@ def _stages(text: str, folder: Path) -> Iterator[str]:
     from tests.stepping import made_steps
     from typecase.home import open_home
     from typecase.home.settings import Limits
-    from typecase.home.settings_file import save_settings
 
     (source := folder / "sources/book.txt").parent.mkdir()
     source.write_text(text, encoding="utf-8")
     home = open_home(folder / "home", create=True)
-    save_settings(home.settings_file, ["duplicates.buckets=1"])
     add_volumes(home.registry("books"), [source], shard_size=1, limits=Limits(), language="eng")
     yield "adding"
     yield from (step.name for step in made_steps(BOOKS, home, BOOKS.steps))

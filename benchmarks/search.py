@@ -47,7 +47,7 @@ def source_home(folder: Path) -> Home:
     write_collection(folder / "books", 11, 400)
     first = min((folder / "books").iterdir())
     first.write_text(first.read_text().replace(". ", f". The {RARE} grazed. ", 1))
-    options = "--folder", "books", "--language", "eng", "--workers", 1, "--set", "duplicates.buckets=1"
+    options = "--folder", "books", "--language", "eng", "--workers", 1
     typecase(folder / "home", "books", folder / "books", *options)
     return Home(folder / "home")
 

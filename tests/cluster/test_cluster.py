@@ -30,7 +30,7 @@ from typecase.models import DOWNLOADING
 
 slow = pytest.mark.skipif(not WHOLE, reason="left to `make test-cluster WHOLE=1`, to fit in CI")
 SHARDS = ["00000", "00001"]
-TINY = ["--set", "books.shard_size=1", "--set", "duplicates.buckets=1"]
+TINY = ["--set", "books.shard_size=1"]
 Event = dg.DagsterEventType
 
 

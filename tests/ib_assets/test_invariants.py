@@ -20,7 +20,6 @@ from tests.orchestration.running import sql
 from tests.stepping import made_steps
 from typecase.home import open_home
 from typecase.home.settings import Limits
-from typecase.home.settings_file import save_settings
 from typecase.text.normalise import soft
 
 COUNT = 3
@@ -55,7 +54,6 @@ SOURCES = {f"volume{seed}": jumble(seed) for seed in range(COUNT)}
 
 def made_home(folder, steps, shard_size, names):
     home = open_home(folder / "home", create=True)
-    save_settings(home.settings_file, ["duplicates.buckets=1"])
     source = write_rows(folder / "sources/rows.jsonl", [row(name, SOURCES[name]) for name in names])
     add_volumes(home.registry("books"), [source], shard_size=shard_size, limits=Limits())
     list(made_steps(BOOKS, home, steps))

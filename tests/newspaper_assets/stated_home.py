@@ -206,7 +206,7 @@ def new_home(folder, switched_off=NO_MODELS, sources="*"):
     """Two shards: an issue of eleven pages, then three of one page, which reprint its story."""
     home, catalogue = open_home(folder / "home", create=True), _write_sources(folder / "sources")
     switches = "".join(f"enrichment.{name} = false\n" for name in switched_off)
-    home.settings_file.write_text(f'models.second_ocr = "none"\nduplicates.buckets = 1\n{switches}')
+    home.settings_file.write_text(f'models.second_ocr = "none"\n{switches}')
     limits = load_settings(home.settings_file).limits
     for path in sorted((folder / "sources").glob(sources)):
         add_issues(home.registry("newspapers"), [path], shard_size=11, limits=limits, catalogue=catalogue)

@@ -7,7 +7,6 @@ from filelock import FileLock
 from orchestration.app.demo import clean_books
 from orchestration.execution.workers import shared_workers
 from tests.orchestration.running import typecase
-from typecase.home.settings_file import save_settings
 
 
 @pytest.fixture(scope="session")
@@ -35,8 +34,6 @@ def made_once(tmp_path_factory, name, make):
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
     with FileLock(folder.with_suffix(".lock")):
         if not (folder / "made").exists():
-            # Each bucket is a run of its own, which every test of the home would pay for.
-            save_settings(folder / "home/typecase.toml", ["duplicates.buckets=1"])
             make(folder / "home")
             (folder / "made").touch()
     return folder / "home"

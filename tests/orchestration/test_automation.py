@@ -31,7 +31,6 @@ SCHEDULED = dg.RunsFilter(tags={"dagster/schedule_name": "keep_up_to_date"})
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, warm_workers):
     home = (folder := tmp_path_factory.mktemp("automation")) / "home"
-    save_settings(home / "typecase.toml", ["duplicates.buckets=1"])
     typecase("demo", "--no-downloads", "--home", home)
     with serving(home, folder / "log", "--set=service.schedule=* * * * *") as server:
         server.switch_schedule(on=False)

@@ -10,7 +10,7 @@ from typecase.graph.steps import Needs
 from typecase.home import Home
 
 BY_SHARD, NEWS, WHOLE = "books_shards", "newspapers_shards", ["all"]
-BY_BUCKET = ["000-063", "064-127", "128-191", "192-255"]
+BY_BUCKET = ["000-255"]
 ASSETS = {
     "book_sources": (BY_SHARD, ""),
     "book_saved_corrections": (BY_SHARD, ""),

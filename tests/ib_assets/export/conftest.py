@@ -13,7 +13,7 @@ os.environ.update(HF_DATASETS_OFFLINE="1")
 def home(tmp_path_factory):
     """Two shards. Tests that change it work on a copy, with the same warm worker."""
     folder = tmp_path_factory.mktemp("export")
-    settings = ("--set", "books.shard_size=8", "--set", "duplicates.buckets=1")
+    settings = ("--set", "books.shard_size=8")
     with shared_workers(1):
         typecase("books", write_collection(folder / "sources"), *settings, "--home", folder / "home")
         yield folder / "home"

@@ -44,7 +44,7 @@ def scans(tmp_path_factory):
         row("miscellany", typeset("\n".join([" ".join(NEWS[:3]), ROSTER]), "A MISCELLANY."), title="Odds"),
         row("worn", [NEWS[3].replace("e", "^", 3)]),
     ]
-    settings = ("--set", "duplicates.buckets=1", "--set", "books.chunker=printed")
+    settings = ("--set", "books.chunker=printed")
     with shared_workers(1):
         typecase("books", write_rows(folder / "sources/rows.jsonl", rows), *settings, "--home", folder / "home")
         yield folder / "home"

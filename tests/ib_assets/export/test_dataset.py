@@ -113,7 +113,7 @@ def test_datasets_opens_the_folder_and_the_cards_example_runs_there(whole, datas
 
 def test_the_card_states_rights_harm_filters_and_the_settings_that_made_the_rows(home, tmp_path):
     copy = shutil.copytree(home, tmp_path / "home")
-    (copy / "typecase.toml").write_text('books.chunker = "c99"\nduplicates.buckets = 1')
+    (copy / "typecase.toml").write_text('books.chunker = "c99"')
     assert "stale" in export(copy, tmp_path / "out", "--years", "1850-", "--fold").err
     card = (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
     assert yaml.safe_load(card.split("---\n")[1])["language"] == ["eng", "deu"]

@@ -30,7 +30,7 @@ from typecase.home.corrections import Correction, save_corrections
 NAMES = {"t": "http://www.tei-c.org/ns/1.0", "a": "http://www.loc.gov/standards/alto/ns-v4#"}
 LETTER, LINE = 10, 30
 TYPED = "The water is wide & the evening is <cold>,"
-QUICKLY = ("--set", "duplicates.buckets=1", "--set", "books.chunker=printed")
+QUICKLY = ("--set", "books.chunker=printed")
 
 
 def boxed(pages):

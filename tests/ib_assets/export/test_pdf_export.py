@@ -54,7 +54,7 @@ def scanned(home, tmp_path_factory):
     (plain := folder / "sources/plain.txt").write_text("A book that was never scanned has only its text.")
     Image.new("L", (80, 120), 255).save((leaflet := folder / "sources/leaflet.xml").with_suffix(".png"))
     leaflet.write_text(alto("A leaflet of one page\nthat lies beside its scan."))
-    typecase("books", volume, plain, leaflet, "--set", "duplicates.buckets=1", "--home", folder / "home")
+    typecase("books", volume, plain, leaflet, "--home", folder / "home")
     return folder / "home"
 
 

@@ -22,7 +22,7 @@ def copies(home, tmp_path_factory):
         row(WHOLE, [f"{BEFORE}\n\n{SHARED}\n\n{AFTER}"]),
         row(JOINED, misread([f"{OWN} {SHARED}\n\n{LAST}"], 0.005, 1)),
     ]
-    settings = ("--set", "duplicates.buckets=1", "--set", "books.chunker=printed")
+    settings = ("--set", "books.chunker=printed")
     typecase("books", write_rows(folder / "sources" / "rows.jsonl", rows), *settings, "--home", folder / "home")
     assert sql(folder / "home", "select count(*) from book_duplicates") == [(0,)]
     return folder / "home"
@@ -71,7 +71,7 @@ def told_four_times(tmp_path_factory):
         f'<div type="colophon"><p>{secret[:100]}<pb/>{secret[100:]}</p><p>A blameless end.</p></div></text></TEI>'
     )
     (folder / "parish_meta.xml").write_text("<metadata><identifier>parish</identifier></metadata>")
-    settings = ("--set", "duplicates.buckets=1", "--set", "books.chunker=printed")
+    settings = ("--set", "books.chunker=printed")
     typecase("books", book, *settings, "--home", folder / "home")
     assert sql(folder / "home", "select matter from book_blocks where text like '%oath%' order by block") == [
         (matter,) for matter in ("front", "body", "body", "back")

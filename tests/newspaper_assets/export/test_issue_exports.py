@@ -142,7 +142,7 @@ def test_mets_reads_back_with_the_same_issue_stories_and_text(tmp_path):
     def read(name, source):
         home = open_home(tmp_path / name / "home", create=True)
         switches = "".join(f"enrichment.{each} = false\n" for each in stated_home.NO_MODELS)
-        home.settings_file.write_text(f"newspapers.delivered_ocr = true\nduplicates.buckets = 1\n{switches}")
+        home.settings_file.write_text(f"newspapers.delivered_ocr = true\n{switches}")
         add_issues(home.registry("newspapers"), [source], shard_size=11, limits=Limits())
         stated_home.run(home, {})
         queries = (

@@ -88,7 +88,7 @@ def bare(tmp_path):
 
 def test_a_kept_copy_leaves_every_table_and_export_of_a_moved_home(tmp_path, warm_workers):
     first, out = tmp_path / "first", tmp_path / "out"
-    open_home(first, create=True).settings_file.write_text("books.shard_size = 1\nduplicates.buckets = 1\n")
+    open_home(first, create=True).settings_file.write_text("books.shard_size = 1\n")
     (downloads := first / "downloads").mkdir()
     chapter = "\f".join(ferry_pages()[-3:])
     (downloads / "best.txt").write_text(chapter.replace("The ", "The quagga and the ", 4))

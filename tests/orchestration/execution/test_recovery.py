@@ -51,7 +51,7 @@ def in_catalog(home, query):
 
 def test_a_run_that_is_killed_in_every_phase_and_interrupted_loses_and_doubles_nothing(demo_home, tmp_path):
     home, log = tmp_path / "home", tmp_path / "log"
-    typecase("books", demo_home / "sample", "--set", "duplicates.buckets=1", "--no-run", "--home", home)
+    typecase("books", demo_home / "sample", "--no-run", "--home", home)
     stops = [(signal.SIGINT, 130, 1), *((signal.SIGKILL, -signal.SIGKILL, phase) for phase in range(1, 7))]
     finished = {}
     with open_instance(Home(home)) as instance:

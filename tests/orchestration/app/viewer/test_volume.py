@@ -25,7 +25,7 @@ def three_copies(tmp_path_factory, warm_workers):
     folder = tmp_path_factory.mktemp("copies")
     rows = ({"barcode_src": name, "language_gen": "eng", "text_by_page_src": ferry_pages()} for name in "abc")
     (folder / "copies.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    typecase("books", folder / "copies.jsonl", "--set", "duplicates.buckets=1", "--home", folder / "home")
+    typecase("books", folder / "copies.jsonl", "--home", folder / "home")
     return folder / "home"
 
 
