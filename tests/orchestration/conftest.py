@@ -7,6 +7,7 @@ from filelock import FileLock
 from orchestration.app.demo import clean_books
 from orchestration.execution.workers import shared_workers
 from tests.orchestration.running import typecase
+from typecase.home.files import write_text
 
 
 @pytest.fixture(scope="session")
@@ -34,6 +35,7 @@ def made_once(tmp_path_factory, name, make):
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / name
     with FileLock(folder.with_suffix(".lock")):
         if not (folder / "made").exists():
+            write_text(folder / "home/typecase.toml", "")
             make(folder / "home")
             (folder / "made").touch()
     return folder / "home"
