@@ -29,9 +29,10 @@ def spent(sources: list[Path], *options: str) -> tuple[float, float]:
 
 
 def share(name: str, sources: list[Path], *options: str) -> None:
-    # The parent's start-up varies by more than a few books cost it, so the least of three runs is taken.
-    few = [min(each) for each in zip(*(spent(sources[:2], *options) for _ in range(3)), strict=True)]
-    parent, whole = ((many - own) / (len(sources) - 2) for many, own in zip(spent(sources, *options), few, strict=True))
+    # The parent's start-up varies by more than twenty books cost it, so the least of three runs is taken of each size.
+    turns = [(*spent(sources[:2], *options), *spent(sources, *options)) for _ in range(3)]
+    few_parent, few_whole, parent, whole = map(min, zip(*turns, strict=True))
+    parent, whole = (parent - few_parent) / (len(sources) - 2), (whole - few_whole) / (len(sources) - 2)
     print(f"Each further {name}: {whole:.2f} CPU s, of which the parent takes {parent / whole:.1%}")
 
 
