@@ -72,15 +72,17 @@ def open_instance(home: Home) -> dg.DagsterInstance:
 
 
 @contextmanager
-def history_kept_open(home: Home) -> Iterator[None]:
-    """Hold the instance's SQLite files open. Dagster connects anew for each event and each query.
+def history_kept_open(home: Home) -> Iterator[list[sqlite3.Connection]]:
+    """Hold the instance's SQLite files open, and yield their connections. Dagster connects anew for each query.
 
     Whenever a file's last connection closes, SQLite copies its write-ahead log into it and flushes both to disk.
     """
-    with ExitStack() as connections:
-        for file in (home.instance / "history").glob("*.db"):
-            connections.enter_context(closing(sqlite3.connect(file, _BUSY_SECONDS))).execute("pragma user_version")
-        yield
+    with ExitStack() as stack:
+        files = (home.instance / "history").glob("*.db")
+        connections = [stack.enter_context(closing(sqlite3.connect(file, _BUSY_SECONDS))) for file in files]
+        for connection in connections:
+            connection.execute("pragma user_version")  # SQLite opens the log only when it first reads.
+        yield connections
 
 
 def sync_partitions(home: Home, instance: dg.DagsterInstance) -> None:

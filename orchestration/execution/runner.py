@@ -19,7 +19,7 @@ import dagster as dg
 from orchestration.execution.freshness import Freshness
 from orchestration.execution.overlapping import one_by_one, overlapped
 from orchestration.execution.planning import QUIET, Launch, Request, next_phase
-from orchestration.execution.workers import core_count, shared_workers
+from orchestration.execution.workers import Workers, shared_workers
 from orchestration.graph import asset_job
 from orchestration.instance import close_killed_runs, history_kept_open, open_instance
 from orchestration.io_manager import home_database
@@ -66,7 +66,7 @@ def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequ
         _plain_errors(),
         open_instance(home) as instance,
         history_kept_open(home),
-        shared_workers(workers),
+        shared_workers(workers) as pool,
         home_database(home).get_connection(),
     ):
         _set_libraries_aside()
@@ -74,7 +74,7 @@ def bring_up_to_date(home: Home, request: Request, workers: int, pipelines: Sequ
         for pipeline in (pipeline for pipeline in pipelines if pipeline.shards(home)):
             launches: list[Launch] = []
             while launches := next_phase(home, instance, pipeline, request, launches[0].phase if launches else 0):
-                done_runs = closing(execute(launches, home, pipeline, instance))
+                done_runs = closing(execute(launches, home, pipeline, instance, pool))
                 with Freshness(pipeline, home, settings) as freshness, done_runs as runs:
                     before = {
                         (name, each.key): _stored(freshness, name, each.key)
@@ -187,7 +187,7 @@ def _remove_leftovers(home: Home) -> None:
 
 
 def execute(
-    launches: list[Launch], home: Home, pipeline: Pipeline, instance: dg.DagsterInstance
+    launches: list[Launch], home: Home, pipeline: Pipeline, instance: dg.DagsterInstance, workers: Workers
 ) -> Generator[Launch, None, None]:
     """Carry out the launches, and yield each once it has succeeded. A failed step's fault is raised."""
     if (settings := load_settings(home.settings_file)).cluster.enabled:
@@ -208,9 +208,8 @@ def execute(
             tags=COMMAND_LINE_TAG,
         )
 
-    if not pipeline.phases[launches[0].phase - 1][0].sharded:
+    if pipeline.phases[launches[0].phase - 1][0].sharded:
+        yield from overlapped(carry_out, launches, workers)
+    else:
         # Each of a join's runs may take all the memory that the settings allow.
         yield from one_by_one(carry_out, launches)
-        return
-    with shared_workers(core_count()) as workers:
-        yield from overlapped(carry_out, launches, workers)

@@ -2,12 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import repeat
 from math import log10
 
-LISTS_KEPT = 4
-"""How many languages' word lists a process keeps. One takes up to 100 MB, and a collection may touch dozens."""
+from typecase.text.word_lists import word_shares
 
 
 @dataclass(frozen=True)
@@ -95,15 +92,3 @@ def zipf(word: str, language: str) -> float:
     """
     share = word_shares(language).get(word)
     return 9 + log10(share) if share else 0
-
-
-@lru_cache(LISTS_KEPT)
-def word_shares(language: str) -> dict[str, float]:
-    """Return each listed word's share of all the words of a language, given as a `wordfreq` code."""
-    from wordfreq import available_languages, cB_to_freq, read_cBpack
-
-    # `get_frequency_dict` would keep every list for ever.
-    shares: dict[str, float] = {}
-    for step, words in enumerate(read_cBpack(available_languages()[language])):
-        shares.update(zip(words, repeat(cB_to_freq(-step))))
-    return shares

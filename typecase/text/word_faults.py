@@ -9,11 +9,10 @@ import numpy as np
 import polars as pl
 import regex  # type: ignore[import-untyped]
 
-from typecase.text.compounds import LISTS_KEPT
 from typecase.text.numbering import Keys, Mask, distinct_texts, numbered
 from typecase.text.passage_tokens import UNSPACED, Tokens, closes_group, opens_group
 from typecase.text.vocabulary import matching_form
-from typecase.text.word_lists import word_list
+from typecase.text.word_lists import LISTS_KEPT, word_list
 
 
 class Sign(IntEnum):
@@ -113,8 +112,10 @@ class Lexicon:
         self._near = [text.common_shortened, *map(_common_shortened, languages)]
         self._share, self._sign_of_word = cache(self._listed_share), cache(self._word_sign)
         # No other word can be a look-alike, and a set finds these among a word's many variants in one step.
-        counted = (word for counts in (self._own, sampled) for word, n in counts.items() if n >= _MIN_COUNTED_RATIO)
-        self._likely = [set(counted), *map(_sure_words, languages)]
+        self._often_used = {
+            word for counts in (self._own, sampled) for word, count in counts.items() if count >= _MIN_COUNTED_RATIO
+        }
+        self._likely = [self._often_used, *map(_sure_words, languages)]
 
     def signs(self, chosen: Mask) -> Keys:
         """Return the sign against each of the chosen tokens, which are those of whole passages."""
@@ -136,12 +137,7 @@ class Lexicon:
         is_rare = np.array([self._share(form) <= _COMMON_SHARE for form in forms], np.bool_)[text.form]
         places = np.flatnonzero(chosen & text.tokens.matching(r"^\p{L}+$") & (is_rare | np.roll(is_rare, -1)))
         firsts, seconds = (map(forms.__getitem__, text.form[at].tolist()) for at in (places, places + 1))
-        is_split = [
-            bool(second) and (first + second in self._own or first + second in self._sampled)
-            and self._is_split(first, second)
-            for first, second in zip(firsts, seconds, strict=True)
-        ]  # fmt: skip
-        return np.asarray(places[np.array(is_split, np.bool_)])
+        return np.asarray(places[np.fromiter(map(self._is_split, firsts, seconds), np.bool_)])
 
     def _misfits(self, chosen: Mask, used: Sequence[int]) -> Keys:
         """Return the places of the chosen tokens for which the volume has a rival beside the same neighbours."""
@@ -169,7 +165,7 @@ class Lexicon:
         least, least_share = _MIN_RIVAL_RATIO * max(self._own[word], 1), _MIN_RIVAL_RATIO * self._share(word)
         return [
             other
-            for other in self._likely[0].intersection(_look_alikes(word))
+            for other in self._often_used.intersection(_look_alikes(word))
             if self._own[other] >= least and self._share(other) >= least_share
         ]
 
@@ -242,10 +238,13 @@ class Lexicon:
         least = _LONE_LETTER_SHARE * self._total
         return any(max(map(self._own.__getitem__, cut)) >= least and all(map(self._is_common, cut)) for cut in cuts)
 
-    def _is_split(self, *halves: str) -> bool:
+    def _is_split(self, first: str, second: str) -> bool:
         """Tell whether two words are halves of one, which is known better than one of them."""
-        count, share = self._count(whole := "".join(halves)), min(self._share(whole), _COMMON_SHARE)
-        return any(count >= self._own[half] and self._share(half) <= share for half in halves)
+        whole = first + second
+        if not second or (whole not in self._own and whole not in self._sampled):
+            return False
+        count, share = self._count(whole), min(self._share(whole), _COMMON_SHARE)
+        return any(count >= self._own[half] and self._share(half) <= share for half in (first, second))
 
     def _is_common(self, word: str) -> bool:
         return self._count(word) >= _MIN_COMMON_COUNT or self._listed_share(word) >= _COMMON_SHARE

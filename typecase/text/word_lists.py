@@ -1,9 +1,11 @@
 """The `wordfreq` list of a language, for judging whether a word was read rightly."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
+from itertools import repeat
 
-from typecase.text.compounds import word_shares
+LISTS_KEPT = 4
+"""How many languages' word lists a process keeps. One takes up to 100 MB, and a collection may touch dozens."""
 
 # These lists hold morphemes or segments, not what stands between two spaces.
 _NOT_OF_WORDS = ("zh", "ja", "ko")
@@ -14,6 +16,18 @@ def word_list(language: str) -> Mapping[str, float]:
     """Return each case-folded word's share of modern text in a language, given as ISO 639-3. It may have no list."""
     code = list_code(language)
     return word_shares(code) if code else {}
+
+
+@lru_cache(LISTS_KEPT)
+def word_shares(language: str) -> dict[str, float]:
+    """Return each listed word's share of all the words of a language, given as a `wordfreq` code."""
+    from wordfreq import available_languages, cB_to_freq, read_cBpack
+
+    # `get_frequency_dict` would keep every list for ever.
+    shares: dict[str, float] = {}
+    for step, words in enumerate(read_cBpack(available_languages()[language])):
+        shares.update(zip(words, repeat(cB_to_freq(-step))))
+    return shares
 
 
 @cache

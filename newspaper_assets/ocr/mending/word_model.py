@@ -8,10 +8,10 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from typecase.text.compounds import word_shares
 from typecase.text.mending.letter_model import likelihoods
 from typecase.text.mending.letters import Reals, word_list
 from typecase.text.mending.lexicon import Lexicon
+from typecase.text.word_lists import word_shares
 
 COMMON, _PROPOSED, _PART, _TRUSTED = 1e-5, 1.5e-7, 3e-7, 1e-7
 """Shares of running text. The list comes from the web, so its rarest words are often misprints."""

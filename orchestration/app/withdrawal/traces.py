@@ -1,14 +1,12 @@
 """Removes what a home holds of a withdrawn item outside its tables."""
 
 import shutil
-import sqlite3
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
 
 import dagster as dg
 
 from orchestration.execution import checkpoints
-from orchestration.instance import open_instance
+from orchestration.instance import history_kept_open, open_instance
 from orchestration.pipelines import TABLES
 from orchestration.versions import MADE_FROM_TAG
 from typecase.graph.pipelines import Pipeline
@@ -82,8 +80,8 @@ def delete_runs(home: Home, pipeline: Pipeline, withdrawals: Sequence[Withdrawal
 
 def compact_history(home: Home) -> None:
     """Vacuum Dagster's event log, as SQLite leaves deleted rows in its files until they are overwritten."""
-    for file in (home.instance / "history").glob("*.db"):
-        with closing(sqlite3.connect(file, timeout=60)) as database:
+    with history_kept_open(home) as databases:
+        for database in databases:
             database.executescript("vacuum; pragma wal_checkpoint(truncate)")
 
 

@@ -2,8 +2,7 @@ import sys
 
 from wordfreq import get_frequency_dict
 
-from typecase.text.compounds import LISTS_KEPT
-from typecase.text.word_lists import word_list
+from typecase.text.word_lists import LISTS_KEPT, word_list
 
 
 def test_a_list_has_the_shares_that_wordfreq_gives():
